@@ -1,0 +1,56 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** The folders of src/, lowest first. Each imports only from the rows above its own. */
+const layers = [
+  ['graph'],
+  ['check', 'secrets'],
+  ['engine', 'logs'],
+  ['nodes', 'approval', 'store'],
+  ['report'],
+  ['session'],
+  ['github'],
+  ['cli', 'action', 'script-host'],
+];
+
+const layerRules = layers.flatMap((row, height) =>
+  row.map((folder) => {
+    const forbidden = layers.slice(height).flatMap((names) => names.filter((name) => name !== folder));
+    const pattern = {
+      regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+      message: `${folder}/ may import only the layers before it in eslint.config.js.`,
+    };
+    const pure = {
+      regex: '^node:(?!crypto$)',
+      message: 'The engine reaches the world only through ports.ts.',
+    };
+    return {
+      files: [`src/${folder}/**`],
+      rules: {
+        'no-restricted-imports': ['error', { patterns: folder === 'engine' ? [pattern, pure] : [pattern] }],
+      },
+    };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist/', '.build/', 'coverage/', '__tests__/fixtures/'] },
+  { languageOptions: { globals: globals.node } },
+  js.configs.recommended,
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  { files: ['__tests__/**'], languageOptions: { globals: globals.jest } },
+  layerRules,
+);

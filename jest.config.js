@@ -1,0 +1,12 @@
+import { swcOptions } from './scripts/transpile.js';
+
+export default {
+  roots: ['<rootDir>/__tests__'],
+  testMatch: ['**/*.test.js'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', swcOptions] },
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  globalSetup: '<rootDir>/__tests__/support/before-all.js',
+  globalTeardown: '<rootDir>/__tests__/support/after-all.js',
+  testTimeout: 60_000,
+};

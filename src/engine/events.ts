@@ -1,0 +1,125 @@
+// The journal's vocabulary. Everything about a run follows from these, in order.
+import type { Json, JsonObject } from '../graph/json.js';
+import type { Merge, NodeId } from '../graph/model.js';
+import type { AttemptResult, StopSignal } from './ports.js';
+
+export const journalVersion = 1;
+
+export type RunStatus = 'succeeded' | 'failed' | 'cancelled';
+export type EndStatus = 'succeeded' | 'failed' | 'cancelled';
+export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running';
+
+/** A guard as written, and each value that it read, by the name it read it under. */
+export interface GuardTrace {
+  guard: string;
+  values: JsonObject;
+}
+
+export interface RunStart {
+  type: 'run_start';
+  version: number;
+  run_id: string;
+  name: string;
+  nodes: NodeId[];
+  inputs: JsonObject;
+  /** The fields that start with a value. */
+  state: JsonObject;
+}
+
+export interface EdgeSelected extends Partial<GuardTrace> {
+  type: 'edge_selected';
+  from: NodeId[];
+  to: NodeId;
+}
+
+/** A visit begins. The node may still have to wait for a slot. */
+export interface NodeReady {
+  type: 'node_ready';
+  node: NodeId;
+}
+
+export interface NodeSkip extends Partial<GuardTrace> {
+  type: 'node_skip';
+  node: NodeId;
+  status: 'skipped' | 'blocked';
+  reason: string;
+  /** The nodes whose skip or failure led to this. */
+  causes: NodeId[];
+}
+
+export interface NodeStart {
+  type: 'node_start';
+  node: NodeId;
+  attempt: number;
+}
+
+export interface Retry {
+  type: 'retry';
+  node: NodeId;
+  /** The attempt that failed. */
+  attempt: number;
+  reason: string;
+  due: number;
+}
+
+/** The running attempt is told to stop. */
+export interface NodeStop {
+  type: 'node_stop';
+  node: NodeId;
+  reason: string;
+  signal: StopSignal;
+}
+
+export interface NodeEnd extends Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary'> {
+  type: 'node_end';
+  node: NodeId;
+  status: EndStatus;
+  reason?: string;
+  exit_code?: number;
+  cut_off?: boolean;
+  latency_ms: number;
+}
+
+export interface StateDelta {
+  type: 'state_delta';
+  node: NodeId;
+  field: string;
+  merge: Merge;
+  value: Json;
+  /** Writes to one field are merged by rising order, compared item by item, whenever they arrive. */
+  order: number[];
+}
+
+/** The run cannot succeed any more, and starts to wind down. */
+export interface RunError {
+  type: 'error';
+  status: Exclude<RunStatus, 'succeeded'>;
+  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'outputs' | 'fault';
+  reason: string;
+  node?: NodeId;
+  signal?: StopSignal;
+}
+
+export interface RunEnd {
+  type: 'run_end';
+  status: RunStatus;
+  reason?: string;
+  /** The graph's own `outputs`, if it has any. */
+  outputs?: JsonObject;
+}
+
+export type EventBody =
+  | RunStart
+  | EdgeSelected
+  | NodeReady
+  | NodeSkip
+  | NodeStart
+  | Retry
+  | NodeStop
+  | NodeEnd
+  | StateDelta
+  | RunError
+  | RunEnd;
+
+/** `at` is in milliseconds since 1970. */
+export type RunEvent = EventBody & { at: number };

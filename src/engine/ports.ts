@@ -1,0 +1,57 @@
+// What the driver needs from the world. Doors and tests supply these.
+import type { Json, JsonObject } from '../graph/json.js';
+import type { Body, GraphNode } from '../graph/model.js';
+
+/** One try at a node's body. */
+export interface Attempt {
+  node: GraphNode;
+  body: Body;
+  /** Stands before its lines in the log. */
+  label: string;
+  /** Counts from 1. */
+  number: number;
+  idempotencyKey: string;
+  /** The graph's `env`, then what ancestors exported, then the node's own `env`. */
+  env: Record<string, string>;
+  /** Folders that ancestors added, to stand in this order before the inherited PATH. */
+  path: readonly string[];
+  /** The state fields by name, and the outputs that it may read as `workflow:<id>`. */
+  state: JsonObject;
+  /** What a script sees besides `state`. Costs a walk over the node's ancestors. */
+  scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json };
+}
+
+export interface AttemptResult {
+  /** Why it failed, such as "exited with code 2". Absent on success. */
+  failure?: string;
+  /** The body was stopped or killed part-way, so its effect may or may not have happened. */
+  cutOff?: boolean;
+  /** A failed attempt gives what it had written, if that can be read. */
+  output?: Json;
+  exitCode?: number;
+  /** Its last 16 KiB, redacted. */
+  log?: string;
+  /** What it wrote to $GITHUB_ENV, $GITHUB_PATH (in the order written) and $GITHUB_STEP_SUMMARY. */
+  env?: Record<string, string>;
+  path?: string[];
+  summary?: string;
+}
+
+export type StopSignal = 'SIGINT' | 'SIGTERM';
+
+export interface RunningAttempt {
+  /** Never rejects. A body that had ended by itself before `stop` keeps its own result; any other is `cutOff`. */
+  result: Promise<AttemptResult>;
+  stop(signal: StopSignal): void;
+}
+
+export interface Runner {
+  start(attempt: Attempt): RunningAttempt;
+}
+
+export interface Clock {
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** Calls back once `time` has come, however far off it is. Returns what cancels that. */
+  at(time: number, callback: () => void): () => void;
+}
