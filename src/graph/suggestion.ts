@@ -1,0 +1,48 @@
+import { distance } from 'fastest-levenshtein';
+
+const LONGEST_NAME = 128;
+/** Comparisons that one collection of candidates may cost, over all the names looked up in it. */
+const COMPARISONS = 200_000;
+const spent = new WeakMap<object, number>();
+
+/**
+ * The candidate that `name` is most likely a slip for. Pass the same collection for every name (a Map stands for
+ * its keys): guessing stops once that collection has had its share of work, so thousands of typos stay cheap.
+ */
+export function nearestName(
+  name: string,
+  candidates: Iterable<string> | ReadonlyMap<string, unknown>,
+): string | undefined {
+  let work = spent.get(candidates) ?? 0;
+  if (work >= COMPARISONS || name.length > LONGEST_NAME) return undefined;
+  const wanted = name.toLowerCase();
+  let nearest: string | undefined;
+  let limit = Math.min(3, Math.max(1, Math.floor(name.length / 3)));
+  for (const candidate of (candidates instanceof Map ? candidates.keys() : candidates) as Iterable<string>) {
+    work++;
+    if (Math.abs(candidate.length - name.length) > limit) continue;
+    const slips = slipsBetween(wanted, candidate.toLowerCase());
+    if (slips > limit) continue;
+    nearest = candidate;
+    limit = slips - 1;
+  }
+  spent.set(candidates, work);
+  return nearest;
+}
+
+/** Two swapped neighbours are one slip of the fingers, though two edits. */
+function slipsBetween(typed: string, meant: string): number {
+  const edits = distance(typed, meant);
+  if (edits !== 2 || typed.length !== meant.length) return edits;
+  let at = 0;
+  while (typed[at] === meant[at]) at++;
+  return typed[at] === meant[at + 1] && typed[at + 1] === meant[at] ? 1 : 2;
+}
+
+export function didYouMean(
+  name: string,
+  candidates: Iterable<string> | ReadonlyMap<string, unknown>,
+): string | undefined {
+  const nearest = nearestName(name, candidates);
+  return nearest === undefined ? undefined : `did you mean "${nearest}"?`;
+}
