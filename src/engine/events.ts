@@ -66,6 +66,8 @@ export interface Retry {
 export interface NodeStop {
   type: 'node_stop';
   node: NodeId;
+  /** What the attempt counts as, unless it had ended by itself. */
+  status: 'failed' | 'cancelled';
   reason: string;
   signal: StopSignal;
 }
@@ -94,7 +96,7 @@ export interface StateDelta {
 export interface RunError {
   type: 'error';
   status: Exclude<RunStatus, 'succeeded'>;
-  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'outputs' | 'fault';
+  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'outputs';
   reason: string;
   node?: NodeId;
   signal?: StopSignal;

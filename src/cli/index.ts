@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { Refusal, messageOf } from '../graph/refusal.js';
+import { refusalDocument } from '../report/document.js';
+import { findingsAsJson, findingsAsText } from '../report/findings.js';
+import { exitCodes, hasColour, printJson } from './output.js';
+import { addRun } from './run.js';
+import { addValidate } from './validate.js';
+
+const program = new Command('graphgate')
+  .description('Check and run a workflow graph.')
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride();
+addRun(program);
+addValidate(program);
+
+function refuse({ message, findings }: Refusal): void {
+  if (process.argv.includes('--json'))
+    printJson({ ...refusalDocument(message), ...findingsAsJson(findings) });
+  process.exitCode = exitCodes.refused;
+}
+
+// A reader that has gone, such as `head`, must not end a deployment.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    if (error.exitCode !== 0) refuse(new Refusal(error.message));
+  } else if (error instanceof Refusal) {
+    if (error.findings.length > 0) console.error(findingsAsText(error.findings, hasColour(process.stderr)));
+    console.error(`graphgate: ${error.message}`);
+    refuse(error);
+  } else {
+    console.error(`graphgate: ${messageOf(error)}`);
+    process.exitCode = exitCodes.unsuccessful;
+  }
+}

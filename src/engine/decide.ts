@@ -1,0 +1,74 @@
+import prettyMilliseconds from 'pretty-ms';
+import { admit } from './admission.js';
+import { conclude, reportFailure, stopWork } from './ending.js';
+import { journalVersion } from './events.js';
+import type { Run } from './run.js';
+import { type Stimulus, Step } from './step.js';
+import { endAttempt, startAttempt, timeOut } from './tasks.js';
+import { initialState, writeState } from './writes.js';
+
+function take(step: Step, stimulus: Stimulus): void {
+  const { run } = step;
+  const { graph } = run;
+  switch (stimulus.type) {
+    case 'begin': {
+      const outline = { name: graph.name, nodes: [...graph.nodes.keys()], state: initialState(graph) };
+      const { runId, inputs } = stimulus;
+      step.emit({ type: 'run_start', version: journalVersion, run_id: runId, inputs, ...outline });
+      if (graph.timeout === undefined) return;
+      step.commands.push({ type: 'alarm', time: step.now + graph.timeout, stimulus: { type: 'time_up' } });
+      return;
+    }
+    case 'attempt_ended':
+      return endAttempt(step, run.task(stimulus.task), stimulus.result);
+    case 'attempt_overdue':
+      return timeOut(step, run.task(stimulus.task));
+    case 'retry_due': {
+      const task = run.tasks.get(stimulus.task);
+      if (task?.phase === 'backoff' && task.attempts === stimulus.attempt) run.requeue(task);
+      return;
+    }
+    case 'time_up': {
+      const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout ?? 0)}`;
+      return step.emit({ type: 'error', status: 'failed', cause: 'timeout', reason });
+    }
+    case 'signal': {
+      const { signal } = stimulus;
+      const reason = `the run was cancelled by ${signal}`;
+      return step.emit({ type: 'error', status: 'cancelled', cause: 'signal', signal, reason });
+    }
+  }
+}
+
+/** Does the most pressing thing that is left to do, and says whether there was one. */
+function advance(step: Step): boolean {
+  const { run } = step;
+  const [writer] = run.unwritten;
+  const halted = run.record.error !== undefined;
+  const failure = run.failures.first();
+  const decidable = halted ? undefined : run.decidable.first();
+  const hasSlot = run.running < run.graph.concurrency;
+  const startable = halted ? undefined : (run.slotless.first() ?? (hasSlot ? run.queued.first() : undefined));
+
+  if (run.record.status) return false;
+  if (writer) writeState(step, ...writer);
+  else if (run.unheeded) stopWork(step, run.unheeded);
+  else if (failure) reportFailure(step, failure);
+  else if (decidable) admit(step, decidable);
+  else if (startable) startAttempt(step, startable);
+  else if (halted ? run.running === 0 : run.tasks.size === 0) conclude(step);
+  else return false;
+  return true;
+}
+
+/**
+ * The scheduler. It reads no clock and touches no process, file or network: it brings `run` up to date, and returns
+ * the events that did so and what the driver should do about them.
+ */
+export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Step, 'events' | 'commands'> {
+  const step = new Step(run, now);
+  if (run.record.status) return step;
+  take(step, stimulus);
+  while (advance(step));
+  return step;
+}

@@ -1,0 +1,32 @@
+import { valueOfRead } from '../graph/expression.js';
+import type { Formula, Scope } from '../graph/formula.js';
+import type { Json } from '../graph/json.js';
+import type { GuardTrace } from './events.js';
+import { valueOf } from './scope.js';
+
+const longestTracedValue = 2000;
+
+/** A long value is left out whole: cutting it could leave part of a secret that redaction would miss. */
+function traced(value: Json): Json {
+  const { length } = JSON.stringify(value);
+  return length > longestTracedValue ? `(${length} characters, not recorded)` : value;
+}
+
+/** Asks a guard, and notes what it read. Throws if it has no trustworthy answer. */
+export function ask(guard: Formula, scope: Scope, owner: string): { holds: boolean; trace: GuardTrace } {
+  const what = `the guard of ${owner}, ${guard.text.trim()},`;
+  const value = valueOf(guard, scope, what);
+  if (typeof value === 'string' && value.trim().toLowerCase() === 'false') {
+    throw new Error(`${what} gave the text '${value}', which would count as true. Compare it: ... == 'true'`);
+  }
+  const values = guard.reads.map((read): [string, Json] => {
+    const name = [read.context, ...read.keys].join('.');
+    try {
+      return [name, traced(valueOfRead(read, scope))];
+    } catch {
+      // The guard had a value, so it never came to this read.
+      return [name, null];
+    }
+  });
+  return { holds: Boolean(value), trace: { guard: guard.text, values: Object.fromEntries(values) } };
+}

@@ -1,0 +1,23 @@
+import type { GraphNode } from '../graph/model.js';
+
+/** What a settled node passes along each of its edges. */
+export type Token = 'taken' | 'skipped' | 'failed';
+export type Tally = Record<Token, number>;
+
+/** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
+export function readinessOf(
+  node: GraphNode,
+  { taken, skipped, failed }: Tally,
+): 'wait' | 'run' | 'skip' | 'block' {
+  const total = node.incoming.length;
+  const { need } = node.trigger;
+  if (total === 0) return 'run';
+  if (need === 'all') {
+    if (failed > 0) return 'block';
+    if (taken + skipped < total) return 'wait';
+    return taken > 0 ? 'run' : 'skip';
+  }
+  if (taken >= need) return 'run';
+  if (total - skipped < need) return 'skip';
+  return taken + skipped + failed === total ? 'block' : 'wait';
+}

@@ -1,0 +1,36 @@
+// Our own lines in a run's log.
+import prettyMilliseconds from 'pretty-ms';
+import type { NodeStatus, RunEvent } from '../engine/events.js';
+import type { RunRecord } from '../engine/record.js';
+
+const marks = { succeeded: '✓', failed: '✗', cancelled: '■' };
+
+/** The line for an event, if people need one. Blocked nodes are only counted, in the closing line. */
+export function narrate(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'node_start':
+      return `▶ ${event.node}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
+    case 'node_end': {
+      const line = `${marks[event.status]} ${event.node} ${event.status} in ${prettyMilliseconds(event.latency_ms)}`;
+      return event.reason ? `${line}: ${event.reason}` : line;
+    }
+    case 'node_skip':
+      return event.status === 'skipped' ? `- ${event.node} skipped: ${event.reason}` : undefined;
+    case 'retry': {
+      const delay = prettyMilliseconds(event.due - event.at);
+      return `↻ ${event.node} attempt ${event.attempt} failed: ${event.reason}. Next attempt in ${delay}`;
+    }
+    case 'error':
+      return event.cause === 'node' ? undefined : `Stopping: ${event.reason}`;
+    default:
+      return undefined;
+  }
+}
+
+export function closingLine(record: RunRecord): string {
+  const counts = new Map<NodeStatus, number>();
+  for (const { status } of record.nodes.values()) counts.set(status, (counts.get(status) ?? 0) + 1);
+  const tally = [...counts].map(([status, count]) => `${count} ${status}`).join(', ');
+  const time = prettyMilliseconds((record.endedAt ?? record.startedAt) - record.startedAt);
+  return `${record.name} ${record.status} in ${time} (${tally})${record.reason ? `: ${record.reason}` : ''}`;
+}

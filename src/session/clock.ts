@@ -1,0 +1,17 @@
+import type { Clock } from '../engine/ports.js';
+
+/** A longer delay overflows setTimeout, which then fires at once. */
+const longestTimer = 2 ** 31 - 1;
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  at(time, callback) {
+    let timer: NodeJS.Timeout;
+    const wait = (): void => {
+      const delay = Math.min(Math.max(time - Date.now(), 0), longestTimer);
+      timer = setTimeout(() => (Date.now() >= time ? callback() : wait()), delay);
+    };
+    wait();
+    return () => clearTimeout(timer);
+  },
+};
