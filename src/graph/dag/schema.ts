@@ -1,0 +1,90 @@
+import * as z from 'zod/mini';
+import { valueTypes } from '../json.js';
+import type { Salvaged } from '../shape/read.js';
+import * as is from '../shape/values.js';
+import { env, retry, shell, workKeys } from '../work.js';
+
+const names = is.oneOrMany(is.text);
+const description = is.optional(is.prose, 'What it is for, in words.');
+
+const input = z.strictObject({
+  description,
+  type: is.optional(
+    z.enum(valueTypes),
+    'Left out, it is the type of the default or the enum, or else string.',
+  ),
+  default: is.optional(is.anyValue, 'The value when none is given. An input without a default is required.'),
+  enum: is.optional(z.array(is.anyValue), 'The only values allowed.'),
+});
+
+const field = z.strictObject({
+  description,
+  type: is.optional(
+    z.enum(valueTypes),
+    'Left out, it follows from the default or the merge, or else is string.',
+  ),
+  merge: is.optional(
+    z.enum(['replace', 'append', 'reduce', 'reject-conflict']),
+    'How a write meets the value so far. The default is replace.',
+  ),
+  reducer: is.optional(
+    z.enum(['sum', 'min', 'max', 'merge', 'union']),
+    'How `merge: reduce` combines values.',
+  ),
+  sensitive: is.optional(is.flag, 'Redact the value in all that is printed or posted.'),
+  default: is.optional(is.anyValue, 'The value before any write.'),
+});
+
+const joinForms = { expected: 'all, any or { quorum: N }' };
+const join = is.worded(
+  z.union([
+    is.worded(z.enum(['all', 'any']), joinForms),
+    z.strictObject({ quorum: is.required(is.count, 'How many dependencies must succeed.') }),
+  ]),
+  joinForms,
+);
+
+const node = z.strictObject({
+  description,
+  after: is.optional(names, 'The nodes that this one waits for.'),
+  join: is.optional(join, 'How many of `after` make the node ready. The default is all.'),
+  when: is.optional(is.looseText, 'An expression. The node is skipped when it is false.'),
+  ...workKeys,
+  reads: is.optional(names, 'Earlier nodes, beyond `after`, whose outputs go in $GRAPHGATE_STATE.'),
+  writes: is.optional(names, 'State fields that the node supplies as outputs of the same name.'),
+  side_effects: is.optional(
+    names,
+    'What the node changes outside the run. It may finish when the run fails.',
+  ),
+  idempotent: is.optional(is.flag, 'Running it twice is safe, so it may be retried despite side effects.'),
+  allow_failure: is.optional(is.flag, 'Go on as if the node had succeeded when it fails.'),
+  retry: is.optional(retry, 'Try again after a failure.'),
+  timeout: is.optional(is.duration, 'The longest that each attempt may take.'),
+});
+
+const defaults = z.strictObject({
+  shell: is.optional(shell, 'The shell of `run` nodes that name none.'),
+  working_directory: is.optional(is.text, 'The folder of nodes that name none.'),
+  timeout: is.optional(is.duration, 'The timeout of nodes that have none.'),
+});
+
+export const dagSchema = z.strictObject({
+  name: is.optional(is.text, "The graph's name. The default is the file's name without its extension."),
+  description,
+  inputs: is.optional(z.record(is.identifier, z.nullable(input)), 'Values given when the run starts.'),
+  state: is.optional(z.record(is.identifier, z.nullable(field)), 'Fields that nodes write and read.'),
+  env: is.optional(env, 'Environment variables for every node. Values may hold ${{ }}.'),
+  defaults: is.optional(defaults, 'Settings for nodes that do not have their own.'),
+  concurrency: is.optional(is.count, 'How many nodes may run at once. The default is 16.'),
+  timeout: is.optional(is.duration, 'The longest that the whole run may take.'),
+  nodes: is.required(z.record(is.identifier, z.nullable(node)), 'The nodes, by id.'),
+  outputs: is.optional(
+    z.record(is.identifier, is.anyValue),
+    'The results of the run. Values may hold ${{ }}.',
+  ),
+});
+
+export type DagText = Salvaged<z.output<typeof dagSchema>>;
+export type NodeText = Salvaged<z.output<typeof node>>;
+export type InputText = Salvaged<z.output<typeof input>>;
+export type FieldText = Salvaged<z.output<typeof field>>;

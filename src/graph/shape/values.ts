@@ -1,0 +1,74 @@
+// The kinds of value that graph files are made of.
+import * as z from 'zod/mini';
+import { durationPattern, parseDelay, parseDuration } from '../duration.js';
+import type { Json } from '../json.js';
+
+export interface Wording {
+  /** Completes "must be ...". */
+  expected?: string;
+  /** For a value that is not as expected, in place of `wrong-type` and `bad-value`. */
+  rule?: string;
+  /** A number or a boolean stands for its text. */
+  asWritten?: boolean;
+}
+
+export const wording = z.registry<Wording>();
+
+export function worded<T extends z.ZodMiniType>(schema: T, words: Wording): T {
+  wording.add(schema, words);
+  return schema;
+}
+
+export function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
+  return required(z.optional(schema), description);
+}
+
+export function required<T extends z.ZodMiniType>(schema: T, description: string): T {
+  const described = schema.clone();
+  z.globalRegistry.add(described, { description });
+  return described;
+}
+
+export function oneOrMany<T extends z.ZodMiniType>(item: T) {
+  return worded(z.union([item, z.array(item)]), { expected: 'a name or a list of names' });
+}
+
+export const anyValue = z.unknown() as z.ZodMiniType<Json>;
+
+export const flag = worded(z.boolean(), { expected: 'true or false' });
+
+export const count = worded(z.int().check(z.minimum(1)), { expected: 'a whole number, 1 or more' });
+
+export const prose = worded(z.string(), { expected: 'text', asWritten: true });
+
+export const text = worded(z.string().check(z.regex(/\S/)), {
+  expected: 'text that is not empty',
+  asWritten: true,
+});
+
+/** Text, in a place where people leave out the quotes: `run: true`, `when: false`. */
+export const looseText = worded(z.union([text, z.boolean(), z.number()]), {
+  expected: 'text that is not empty',
+  asWritten: true,
+}) as z.ZodMiniType<string>;
+
+export const identifier = worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_-]*$/)), {
+  expected: 'letters, digits, "_" and "-", starting with a letter or "_"',
+  rule: 'bad-identifier',
+});
+
+export const variableName = worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_]*$/)), {
+  expected: 'letters, digits and "_", not starting with a digit',
+  rule: 'bad-identifier',
+});
+
+function durationReadBy(read: (text: string) => number | undefined, expected: string) {
+  const usable = z.refine<string>((value) => read(value) !== undefined);
+  return worded(z.string().check(z.regex(durationPattern), usable), {
+    expected: `${expected}: a number and ms, s, m, h or d, such as 30s or 1h30m`,
+    rule: 'bad-duration',
+  });
+}
+
+export const duration = durationReadBy(parseDuration, 'a duration above zero');
+export const delay = durationReadBy(parseDelay, 'a duration');

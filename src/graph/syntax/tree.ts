@@ -1,0 +1,85 @@
+// What YAML and JSON are both parsed into: values that know where they stand in the text.
+import type { Fault, Path, Place } from '../finding.js';
+import type { Json } from '../json.js';
+import { MAX_NESTING, MAX_NODES } from '../limits.js';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Scalar extends Span {
+  kind: 'scalar';
+  value: null | boolean | number | string;
+}
+
+export interface List extends Span {
+  kind: 'list';
+  items: Tree[];
+}
+
+export interface Mapping extends Span {
+  kind: 'map';
+  entries: Map<string, Entry>;
+}
+
+export interface Entry {
+  key: Span;
+  value: Tree;
+}
+
+/** An alias is the very same object as its anchor's value. */
+export type Tree = Scalar | List | Mapping;
+
+/** A place that no path leads to, such as a syntax error or the second of two equal keys. */
+export interface ExactPlace extends Place {
+  span: Span;
+}
+
+export function exactly(span: Span): ExactPlace {
+  return { path: [], span };
+}
+
+/** Ends parsing: nothing in the file is usable. */
+export class Unreadable extends Error {
+  readonly fault: Fault;
+
+  constructor(rule: string, message: string, span: Span, fix?: string) {
+    super(message);
+    this.fault = { rule, severity: 'error', message, place: exactly(span), ...(fix && { fix }) };
+  }
+}
+
+export function tooDeep(span: Span): Unreadable {
+  return new Unreadable('limit-exceeded', `nesting is deeper than the limit of ${MAX_NESTING} levels`, span);
+}
+
+export function tooManyNodes(span: Span): Unreadable {
+  const message = `the graph has more than the limit of ${MAX_NODES.toLocaleString('en-US')} nodes`;
+  return new Unreadable('limit-exceeded', message, span, 'split it into several graphs');
+}
+
+/** Adds an entry to the map at `at`. Of two equal keys the first is kept and the second reported. */
+export function addEntry(map: Mapping, at: Path, name: string, entry: Entry, faults: Fault[]): void {
+  const holdsNodes = at.length === 1 && at[0] === 'nodes';
+  const first = map.entries.get(name);
+  if (!first) {
+    map.entries.set(name, entry);
+    if (holdsNodes && map.entries.size > MAX_NODES) throw tooManyNodes(entry.key);
+    return;
+  }
+  faults.push({
+    rule: holdsNodes ? 'duplicate-id' : 'duplicate-key',
+    severity: 'error',
+    message: holdsNodes ? `two nodes have the id "${name}"` : `the key "${name}" is given twice`,
+    place: exactly(entry.key),
+    fix: holdsNodes ? 'rename or remove one of them' : 'remove one of them',
+    related: [{ place: exactly(first.key), message: 'first given here' }],
+  });
+}
+
+export function toJson(tree: Tree): Json {
+  if (tree.kind === 'scalar') return tree.value;
+  if (tree.kind === 'list') return tree.items.map(toJson);
+  return Object.fromEntries(Array.from(tree.entries, ([name, { value }]) => [name, toJson(value)]));
+}

@@ -1,0 +1,106 @@
+// The keys that say what a node does and in what surroundings, whatever form the graph is written in.
+import * as z from 'zod/mini';
+import { parseDelay, parseDuration } from './duration.js';
+import { parseTemplate } from './expression.js';
+import type { Fault, Path } from './finding.js';
+import type { Formula } from './formula.js';
+import type { Json } from './json.js';
+import type { Body, Milliseconds, Reference, Retry } from './model.js';
+import { errorAt } from './shape/read.js';
+import type { Salvaged } from './shape/read.js';
+import * as is from './shape/values.js';
+
+export const shell = is.worded(z.string().check(z.regex(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/)), {
+  expected:
+    'bash, sh, python, pwsh, powershell, cmd, or a command with {0} for the script, such as "perl {0}"',
+});
+
+export const env = z.record(is.variableName, is.worded(is.anyValue.clone(), { asWritten: true }));
+
+const script = is.worded(
+  z.union([
+    is.text,
+    z.strictObject({ file: is.required(is.text, 'A module whose default export is called.') }),
+  ]),
+  { expected: 'JavaScript or { file: path }' },
+);
+
+export const workKeys = {
+  run: is.optional(is.looseText, 'A shell script, run as a workflow step would be.'),
+  script: is.optional(script, 'JavaScript: the body of an async function, or { file: path }.'),
+  shell: is.optional(shell, 'The shell for `run`. The default is bash with -eo pipefail.'),
+  working_directory: is.optional(is.text, 'The folder to run in, relative to where graphgate was started.'),
+  env: is.optional(env, 'Environment variables. Values may hold ${{ }}.'),
+  secrets: is.optional(is.oneOrMany(is.variableName), 'Variables that only the nodes naming them receive.'),
+};
+
+export const retry = z.strictObject({
+  max_attempts: is.required(is.count, 'How many times to try, the first included.'),
+  delay: is.optional(is.delay, 'The wait before the second attempt. The default is 1s.'),
+  backoff: is.optional(
+    is.worded(z.number().check(z.minimum(1)), { expected: 'a number, 1 or more' }),
+    'Each wait is this many times the one before. The default is 2.',
+  ),
+});
+
+type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>>;
+
+const bodyKeys = ['run', 'script'] as const;
+
+export function readBody(
+  work: Work,
+  at: Path,
+  defaultShell: string | undefined,
+  faults: Fault[],
+): Body | undefined {
+  const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
+  if (second) {
+    const message = `"${at.at(-1)}" has both "${first}" and "${second}", but a node has one body at most`;
+    faults.push(
+      errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
+    );
+  }
+  if (work.run !== undefined) {
+    return { kind: 'run', at: [...at, 'run'], command: work.run, shell: work.shell ?? defaultShell };
+  }
+  if (work.script === undefined) return undefined;
+  const source = typeof work.script === 'string' ? { code: work.script } : { file: work.script.file ?? '' };
+  return { kind: 'script', at: [...at, 'script'], source };
+}
+
+export function readRetry(given: Salvaged<z.output<typeof retry>> = {}): Retry {
+  return {
+    maxAttempts: given.max_attempts ?? 1,
+    delay: parseDelay(given.delay ?? '') ?? 1000,
+    backoff: given.backoff ?? 2,
+  };
+}
+
+export function readTimeout(text: string | undefined): Milliseconds | undefined {
+  return text === undefined ? undefined : parseDuration(text);
+}
+
+export function readTemplates(
+  values: ReadonlyMap<string, unknown> | undefined,
+  at: Path,
+  faults: Fault[],
+): Map<string, Formula> {
+  const formulas = new Map<string, Formula>();
+  for (const [name, value] of values ?? []) {
+    const path = [...at, name];
+    // The name stays even when its value is broken, or each read of it would be reported too.
+    const formula = parseTemplate(value as Json, path, faults) ?? parseTemplate('', path, faults);
+    if (formula) formulas.set(name, formula);
+  }
+  return formulas;
+}
+
+/** One name or a list of them, each kept once. */
+export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
+  if (typeof given === 'string') return [{ name: given, at }];
+  const references = new Map<string, Reference>();
+  given?.forEach((name, index) => {
+    if (name !== undefined && !references.has(name)) references.set(name, { name, at: [...at, index] });
+  });
+  return [...references.values()];
+}
