@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import { messageOf } from '../graph/refusal.js';
+
+/** How a body is run. */
+export interface Command {
+  program: string;
+  args: string[];
+  /** Why a body that exited with this code has failed, if it has. */
+  failureAt(exitCode: number): string | undefined;
+}
+
+export function checkVariables(variables: ReadonlyMap<string, string>): void {
+  for (const [name, value] of variables) {
+    if (name.includes('\0') || value.includes('\0')) {
+      throw new Error(
+        `the variable ${name} holds a NUL character, which no environment can; read it from $GRAPHGATE_STATE`,
+      );
+    }
+  }
+}
+
+export function checkFolder(folder: string): void {
+  const stats = fs.statSync(folder, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) return;
+  throw new Error(`the working directory ${folder} ${stats ? 'is not a folder' : 'does not exist'}`);
+}
+
+export function explainSpawnError(
+  error: unknown,
+  program: string,
+  variables: ReadonlyMap<string, string>,
+): string {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT')
+    return `the shell "${program}" was not found; install it, or choose another with "shell"`;
+  if (code === 'EACCES') return `the shell "${program}" may not be run: permission denied`;
+  if (code !== 'E2BIG') return `could not start "${program}": ${messageOf(error)}`;
+  const [name, bytes] = [...variables]
+    .map(([name, value]) => [name, Buffer.byteLength(value)] as const)
+    .reduce((largest, next) => (next[1] > largest[1] ? next : largest));
+  return (
+    `the variable ${name} (${bytes} bytes) makes the environment too large for the operating system's limit; ` +
+    'read large values from the JSON file $GRAPHGATE_STATE'
+  );
+}

@@ -1,0 +1,105 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const GRACE_MS = 5000;
+/** A process stuck in the kernel outlasts even SIGKILL. */
+const AFTER_KILL_MS = 1000;
+const POLL_MS = 25;
+const SWEEP_MS = 1000;
+
+/** The processes that a run has started, each family known by the id of the shell that leads it. */
+export class ProcessGroups {
+  private readonly leaders = new Set<number>();
+  private sweeper?: NodeJS.Timeout;
+
+  add(leader: number): void {
+    this.leaders.add(leader);
+    // The id of a family that is gone may be given to a stranger, so it must not be remembered for long.
+    this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
+  }
+
+  /** Windows reuses an id at once, and cannot find the children of a process that has exited. */
+  leaderExited(leader: number): void {
+    if (process.platform === 'win32') this.leaders.delete(leader);
+  }
+
+  /** One signal, and SIGKILL for what is left after the grace period. Resolves when they are gone. */
+  async end(leaders: readonly number[], signal: NodeJS.Signals): Promise<void> {
+    if (!send(leaders, signal) || (await goneWithin(leaders, GRACE_MS))) return;
+    send(leaders, 'SIGKILL');
+    await goneWithin(leaders, AFTER_KILL_MS);
+  }
+
+  async endAll(): Promise<void> {
+    await this.end([...this.leaders], 'SIGTERM');
+    clearInterval(this.sweeper);
+    this.leaders.clear();
+  }
+
+  killAll(): void {
+    send([...this.leaders], 'SIGKILL');
+  }
+
+  private sweep(): void {
+    const living = new Set(livingGroups([...this.leaders]).values());
+    for (const leader of this.leaders) if (!living.has(leader)) this.leaders.delete(leader);
+  }
+}
+
+/** Tells whether anything was there to signal. */
+function send(leaders: readonly number[], signal: NodeJS.Signals): boolean {
+  const groups = livingGroups(leaders);
+  for (const group of groups.keys()) {
+    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(group), '/t', '/f']);
+    else kill(-group, signal);
+  }
+  return groups.size > 0;
+}
+
+async function goneWithin(leaders: readonly number[], milliseconds: number): Promise<boolean> {
+  const deadline = performance.now() + milliseconds;
+  while (performance.now() < deadline) {
+    await sleep(POLL_MS);
+    if (livingGroups(leaders).size === 0) return true;
+  }
+  return false;
+}
+
+/** The process groups of these families that still have a member, each with its family's leader. */
+function livingGroups(leaders: readonly number[]): Map<number, number> {
+  if (leaders.length > 0 && process.platform === 'linux') return groupsInSessions(new Set(leaders));
+  const living = leaders.filter((leader) => kill(process.platform === 'win32' ? leader : -leader, 0));
+  return new Map(living.map((leader) => [leader, leader]));
+}
+
+/**
+ * A signal cannot tell a zombie from the living, and a container may have no init to reap them.
+ * The session also holds the groups that `timeout` and `set -m` split off.
+ */
+function groupsInSessions(sessions: ReadonlySet<number>): Map<number, number> {
+  const groups = new Map<number, number>();
+  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    const [state, , group, session] = statusOf(pid);
+    if (state !== 'Z' && sessions.has(Number(session))) groups.set(Number(group), Number(session));
+  }
+  return groups;
+}
+
+/** The fields after the program's name, or none if the process has just ended. */
+function statusOf(pid: string): string[] {
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    return stat.slice(stat.lastIndexOf(')') + 2).split(' ', 4);
+  } catch {
+    return [];
+  }
+}
+
+function kill(target: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,145 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
+import { messageOf } from '../graph/refusal.js';
+import type { NodeLog } from '../logs/node-log.js';
+import type { LogPrinter } from '../logs/printer.js';
+import type { NodeEnvironment } from '../secrets/environment.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { AttemptFiles } from './attempt-files.js';
+import { BodyProcess, type Exit } from './body-process.js';
+import type { Command } from './command.js';
+import { Pipes } from './pipes.js';
+import { ProcessGroups } from './process-groups.js';
+import { scriptCommand } from './script-command.js';
+import { shellCommand } from './shell-command.js';
+
+export interface RunnerOptions {
+  cwd: string;
+  environment: NodeEnvironment;
+  printer: LogPrinter;
+  redactor: Redactor;
+}
+
+/** Runs `run` and `script` bodies, each attempt in a process of its own. */
+export class ProcessRunner implements Runner {
+  private readonly groups = new ProcessGroups();
+  /** Those to which a process may still write. */
+  private readonly logs = new Set<NodeLog>();
+  private scratch?: { folder: string; pipes: Pipes };
+  private started = 0;
+
+  constructor(private readonly options: RunnerOptions) {}
+
+  start(attempt: Attempt): RunningAttempt {
+    const body = new BodyProcess(this.groups);
+    return { result: this.attempt(attempt, body), stop: (signal) => body.stop(signal) };
+  }
+
+  /** Ends every process that is left, prints what they wrote, and removes our files. */
+  async close(): Promise<void> {
+    await this.groups.endAll();
+    await Promise.all([...this.logs].map((log) => log.close()));
+    process.off('exit', this.abandon);
+    if (this.scratch) remove(this.scratch.folder);
+    await this.options.printer.flushed();
+  }
+
+  /** For an exit that comes before `close` is done. */
+  private readonly abandon = () => {
+    this.groups.killAll();
+    if (this.scratch) remove(this.scratch.folder);
+  };
+
+  private async attempt(attempt: Attempt, body: BodyProcess): Promise<AttemptResult> {
+    const log = this.options.printer.open(attempt.label);
+    this.logs.add(log);
+    const result = await this.execute(attempt, body, log).catch((error: unknown): AttemptResult => ({
+      failure: messageOf(error),
+    }));
+    if (result.failure) result.failure = this.options.redactor.text(result.failure);
+    result.log = await log.finish();
+    void log.ended().then(() => this.logs.delete(log));
+    return result;
+  }
+
+  private async execute(attempt: Attempt, body: BodyProcess, log: NodeLog): Promise<AttemptResult> {
+    const { folder: scratch, pipes } = this.openScratch();
+    const folder = path.join(scratch, String(this.started++));
+    try {
+      const files = new AttemptFiles(folder, attempt.state);
+      const variables = this.variablesFor(attempt, files);
+      const command =
+        attempt.body.kind === 'run'
+          ? shellCommand(attempt.body, files, variables.get('PATH') ?? '')
+          : scriptCommand(attempt.body, attempt, files, path.resolve(this.options.cwd));
+      const cwd = path.resolve(this.options.cwd, attempt.node.workingDirectory ?? '.');
+      const exit = await body.run(command, {
+        cwd,
+        variables,
+        pipes,
+        onOutput: (stream) => log.follow(stream),
+      });
+      const result = this.collect(files, endingOf(exit, command));
+      await log.drain();
+      return result;
+    } finally {
+      remove(folder);
+    }
+  }
+
+  private variablesFor(attempt: Attempt, files: AttemptFiles): Map<string, string> {
+    const variables = this.options.environment.variablesFor(attempt.node, attempt.env);
+    if (attempt.path.length > 0) {
+      variables.set('PATH', [...attempt.path, variables.get('PATH')].filter(Boolean).join(path.delimiter));
+    }
+    for (const [name, file] of files.variables()) variables.set(name, file);
+    return variables
+      .set('GRAPHGATE_NODE', attempt.node.id)
+      .set('GRAPHGATE_ATTEMPT', String(attempt.number))
+      .set('GRAPHGATE_IDEMPOTENCY_KEY', attempt.idempotencyKey);
+  }
+
+  /** Adds what the body wrote. A file that cannot be read fails it, unless it has failed already. */
+  private collect(files: AttemptFiles, result: AttemptResult): AttemptResult {
+    const read = <Key extends keyof AttemptResult>(key: Key, reader: () => AttemptResult[Key]) => {
+      try {
+        result[key] = reader();
+      } catch (error) {
+        result.failure ??= messageOf(error);
+      }
+    };
+    read('output', () => files.output());
+    read('env', () => files.exportedEnv());
+    read('path', () => files.exportedPath());
+    read('summary', () => files.summary() || undefined);
+    this.options.environment.learn(result.env ?? {});
+    return result;
+  }
+
+  private openScratch(): { folder: string; pipes: Pipes } {
+    if (!this.scratch) {
+      const folder = fs.mkdtempSync(path.resolve(os.tmpdir(), 'graphgate-'));
+      this.scratch = { folder, pipes: new Pipes(folder) };
+      process.on('exit', this.abandon);
+    }
+    return this.scratch;
+  }
+}
+
+function endingOf({ code, signal, stoppedBy }: Exit, command: Command): AttemptResult {
+  const exitCode = code ?? 128 + (signal ? os.constants.signals[signal] : 0);
+  if (stoppedBy) return { exitCode, cutOff: true, failure: `was stopped with ${stoppedBy}` };
+  if (signal) return { exitCode, cutOff: true, failure: `was killed by ${signal}` };
+  const failure = command.failureAt(exitCode);
+  return failure === undefined ? { exitCode } : { exitCode, failure };
+}
+
+function remove(folder: string): void {
+  try {
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // A background child may be writing there. A leftover temporary file must not change a result.
+  }
+}

@@ -1,0 +1,68 @@
+// The process in which one `script` node runs. Its argument names the file that holds the request.
+import fs from 'node:fs';
+import Module from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+import { messageOf } from '../graph/refusal.js';
+import type { ScriptRequest } from '../nodes/script-command.js';
+import { inlineFileName, loadScript } from './load.js';
+import { serialise } from './serialise.js';
+import { loadToolkit } from './toolkit.js';
+
+// Taken now, since the script may change the environment.
+const { GRAPHGATE_STATE = '', GRAPHGATE_RESULT = '', GITHUB_OUTPUT = '' } = process.env;
+const readJson = (file: string): unknown => JSON.parse(fs.readFileSync(file, 'utf8'));
+const request = readJson(process.argv[2] ?? '') as ScriptRequest;
+let declaredFailure: string | undefined;
+
+async function run(): Promise<void> {
+  const { source } = request;
+  const toolkit = await loadToolkit(
+    (name) => 'file' in source || source.code.includes(name),
+    (message) => (declaredFailure = message),
+  );
+  const script = await loadScript(request);
+  const value = await script({
+    ...request.scope,
+    ...toolkit,
+    state: readJson(GRAPHGATE_STATE),
+    require: Module.createRequire(inlineFileName(request)),
+  });
+  // A rejection that the script left unhandled is raised only once the microtasks have run.
+  await new Promise(setImmediate);
+  if (value === undefined) return;
+  fs.writeFileSync(GRAPHGATE_RESULT, serialise(value));
+  fs.writeFileSync(GITHUB_OUTPUT, '');
+}
+
+/** Exits whatever timers and sockets the script has left open. */
+function finish(failure = declaredFailure): never {
+  fs.writeFileSync(request.verdictFile, failure ?? '');
+  process.exit(failure === undefined ? process.exitCode : 1);
+}
+
+function fail(error: unknown): never {
+  if (!(error instanceof Error))
+    finish(typeof error === 'string' && error ? error : `threw ${inspect(error)}`);
+  console.error(usersStack(error));
+  finish(messageOf(error) || error.name);
+}
+
+function usersStack(error: Error): string {
+  const ourUrl = import.meta.url.slice(0, import.meta.url.lastIndexOf('/') + 1);
+  const ourFolder = fileURLToPath(ourUrl);
+  const isOurs = (line: string) =>
+    /^\s+at /.test(line) && (/[( ]node:/.test(line) || line.includes(ourUrl) || line.includes(ourFolder));
+  const lines = (error.stack ?? String(error)).split('\n');
+  return lines.filter((line) => !isOurs(line)).join('\n');
+}
+
+// Otherwise an exit drops whatever the pipe had no room for yet.
+for (const stream of [process.stdout, process.stderr]) {
+  (stream as { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true);
+}
+process.on('uncaughtException', fail).on('unhandledRejection', fail);
+process.on('beforeExit', () =>
+  finish('the script never returned: it awaits a promise that nothing can settle'),
+);
+run().then(() => finish(), fail);

@@ -1,0 +1,81 @@
+import type { Graph, GraphNode } from '../graph/model.js';
+import type { Redactor } from './redactor.js';
+
+const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|KEY)$/i;
+const SHORTEST_GUESSED_SECRET = 8;
+
+const OIDC_VARIABLES = ['ACTIONS_ID_TOKEN_REQUEST_URL', 'ACTIONS_ID_TOKEN_REQUEST_TOKEN'];
+/** The outer job's credentials and files, and our own key. No node gets them, even by asking. */
+const PRIVATE =
+  /^(ACTIONS_(RUNTIME_(TOKEN|URL)|CACHE_URL|RESULTS_URL)|GITHUB_(STATE|OUTPUT|ENV|PATH|STEP_SUMMARY)|GRAPHGATE_CHECKPOINT_KEY)$/;
+
+/** Windows ignores the case of a variable's name. */
+const canonical = (name: string) => (process.platform === 'win32' ? name.toUpperCase() : name);
+
+/** Decides which variables each node gets. */
+export class NodeEnvironment {
+  /** What every node inherits, which expressions see as `env`. */
+  readonly shared: Readonly<Record<string, string>>;
+  /** The variables that only a node which lists them gets. */
+  private readonly secretNames = new Set(['GITHUB_TOKEN', ...OIDC_VARIABLES]);
+  private readonly secretValues = new Map<string, string>();
+
+  constructor(
+    graph: Graph,
+    inherited: NodeJS.ProcessEnv,
+    private readonly redactor: Redactor,
+    options: { token?: string } = {},
+  ) {
+    const listed = new Set([...graph.nodes.values()].flatMap((node) => node.secrets.map(canonical)));
+    for (const name of listed) this.secretNames.add(name);
+
+    const shared = new Map<string, string>();
+    for (const [spelling, value = ''] of Object.entries(inherited)) {
+      const name = canonical(spelling);
+      const looksSecret = LOOKS_SECRET.test(name) && value.length >= SHORTEST_GUESSED_SECRET;
+      if (looksSecret || listed.has(name)) redactor.add(value);
+      if (PRIVATE.test(name) || (inherited.GITHUB_ACTIONS && name.startsWith('INPUT_'))) continue;
+      (this.secretNames.has(name) ? this.secretValues : shared).set(name, value);
+    }
+    this.shared = Object.fromEntries(shared);
+
+    if (options.token) {
+      redactor.add(options.token);
+      this.secretValues.set('GITHUB_TOKEN', options.token);
+    }
+  }
+
+  /** A node's variables, given those that the graph, its ancestors and itself set. Throws if a secret is unset. */
+  variablesFor(node: GraphNode, given: Readonly<Record<string, string>>): Map<string, string> {
+    this.learn(given, node);
+    const variables = new Map(Object.entries(this.shared));
+    const withheld = new Map<string, string>();
+    for (const [spelling, value] of Object.entries(given)) {
+      const name = canonical(spelling);
+      (this.secretNames.has(name) && !node.env.has(spelling) ? withheld : variables).set(name, value);
+    }
+
+    for (const secret of node.secrets) {
+      for (const name of secret === 'ID_TOKEN' ? OIDC_VARIABLES : [canonical(secret)]) {
+        const value = variables.get(name) || withheld.get(name) || this.secretValues.get(name);
+        if (!value) throw new Error(unsetMessage(secret));
+        variables.set(name, value);
+      }
+    }
+    return variables;
+  }
+
+  /** Redacts from now on whatever is set under a secret's name, but for a stand-in in a node's own `env`. */
+  learn(variables: Readonly<Record<string, string>>, node?: GraphNode): void {
+    for (const [name, value] of Object.entries(variables)) {
+      const standIn = node?.env.has(name) && !node.secrets.includes(name);
+      if (this.secretNames.has(canonical(name)) && !standIn) this.redactor.add(value);
+    }
+  }
+}
+
+function unsetMessage(secret: string): string {
+  return secret === 'ID_TOKEN'
+    ? 'the secret ID_TOKEN is not set: the job needs "permissions: id-token: write"'
+    : `the secret ${secret} is not set, or is empty`;
+}

@@ -1,0 +1,90 @@
+import { isObject, type Json } from '../graph/json.js';
+import { encodingsOf, linesOf } from './forms.js';
+
+const MASK = '***';
+/** Masking a number such as 1 would shred all output. */
+const SHORTEST_NUMBER = 4;
+
+type Span = [start: number, end: number];
+
+/** Knows every secret of a run, and takes them out of text. */
+export class Redactor {
+  private readonly secrets = new Set<string>();
+  private readonly forms = new Set<string>();
+  private longestForm = 0;
+
+  /** `onAdd` hears of each new secret, a line at a time. */
+  constructor(private readonly onAdd?: (secret: string) => void) {}
+
+  /** Takes a secret, or a value whose strings and numbers are all secret. */
+  add(value: Json): void {
+    const pending = [value];
+    for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+      if (typeof next === 'string') this.addText(next);
+      else if (typeof next === 'number' && String(next).length >= SHORTEST_NUMBER) this.addText(String(next));
+      else if (typeof next === 'object' && next) for (const child of Object.values(next)) pending.push(child);
+    }
+  }
+
+  text(text: string): string {
+    return masked(text, this.find(text));
+  }
+
+  /** A number that shows a secret becomes a string. */
+  json<T extends Json>(value: T): T {
+    return this.forms.size === 0 ? value : (this.copy(value) as T);
+  }
+
+  /** Splits text that will go on into a redacted head, and the raw rest in which a secret may yet be completed. */
+  split(text: string): [head: string, rest: string] {
+    const spans = this.find(text);
+    const settled = Math.max(0, text.length - this.longestForm);
+    let cut = spans.find(([start, end]) => start < settled && end > settled)?.[0] ?? settled;
+    if (/[\uD800-\uDBFF]/.test(text.charAt(cut - 1))) cut -= 1;
+    const before = spans.filter(([start]) => start < cut);
+    return [masked(text.slice(0, cut), before), text.slice(cut)];
+  }
+
+  private addText(secret: string): void {
+    if (secret.trim() === '' || this.secrets.has(secret)) return;
+    this.secrets.add(secret);
+    const lines = linesOf(secret);
+    for (const form of [secret, ...lines, ...encodingsOf(secret), ...encodingsOf(secret.trim())]) {
+      this.forms.add(form);
+      this.longestForm = Math.max(this.longestForm, form.length);
+    }
+    for (const line of lines) this.onAdd?.(line);
+  }
+
+  /** Every occurrence of every form, overlapping ones included, by where it starts. */
+  private find(text: string): Span[] {
+    const spans: Span[] = [];
+    for (const form of this.forms) {
+      for (let at = text.indexOf(form); at !== -1; at = text.indexOf(form, at + 1)) {
+        spans.push([at, at + form.length]);
+      }
+    }
+    return spans.sort((a, b) => a[0] - b[0]);
+  }
+
+  private copy(value: Json): Json {
+    if (typeof value === 'string') return this.text(value);
+    if (typeof value === 'number') {
+      const shown = this.text(String(value));
+      return shown === String(value) ? value : shown;
+    }
+    if (Array.isArray(value)) return value.map((item) => this.copy(item));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.copy(item)]));
+  }
+}
+
+function masked(text: string, spans: readonly Span[]): string {
+  let shown = '';
+  let covered = 0;
+  for (const [start, end] of spans) {
+    if (start >= covered) shown += text.slice(covered, start) + MASK;
+    covered = Math.max(covered, end);
+  }
+  return shown + text.slice(covered);
+}
