@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import type { StopSignal } from '../engine/ports.js';
 import { checkFolder, checkVariables, explainSpawnError, type Command } from './command.js';
 import type { Pipes } from './pipes.js';
-import type { ProcessGroups } from './process-groups.js';
+import { isRunning, type ProcessGroups } from './process-groups.js';
 
 export interface Exit {
   code: number | null;
@@ -58,6 +58,8 @@ export class BodyProcess {
   }
 
   stop(signal: StopSignal): void {
-    if (this.leader) this.stopping ??= { signal, gone: this.groups.end([this.leader], signal) };
+    // It may have ended by itself a moment ago, with the news still on its way to us.
+    if (!this.leader || !isRunning(this.leader)) return;
+    this.stopping ??= { signal, gone: this.groups.end([this.leader], signal) };
   }
 }

@@ -47,6 +47,10 @@ export class ProcessGroups {
   }
 }
 
+export function isRunning(pid: number): boolean {
+  return kill(pid, 0) && statusOf(String(pid))[0] !== 'Z';
+}
+
 /** Tells whether anything was there to signal. */
 function send(leaders: readonly number[], signal: NodeJS.Signals): boolean {
   const groups = livingGroups(leaders);
@@ -86,7 +90,7 @@ function groupsInSessions(sessions: ReadonlySet<number>): Map<number, number> {
   return groups;
 }
 
-/** The fields after the program's name, or none if the process has just ended. */
+/** The fields after the program's name, or none if the process has ended or this is not Linux. */
 function statusOf(pid: string): string[] {
   try {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');

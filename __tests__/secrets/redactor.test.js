@@ -1,0 +1,54 @@
+import fc from 'fast-check';
+import { Redactor } from '../../src/secrets/redactor.js';
+
+function knowing(...secrets) {
+  const redactor = new Redactor();
+  for (const secret of secrets) redactor.add(secret);
+  return redactor;
+}
+
+test('covers overlapping secrets wholly', () => {
+  expect(knowing('abcdef', 'defghi', 'xyxy').text('<abcdefghi> <xyxyxy>')).toBe('<***> <***>');
+});
+
+test('finds a secret in its encodings', () => {
+  const secret = 'p@ss "word"/100%';
+  const redactor = knowing(secret);
+  expect(redactor.text(JSON.stringify(secret))).toBe('"***"');
+  expect(redactor.text(encodeURIComponent(secret))).toBe('***');
+  expect(redactor.text(btoa(secret))).toBe('***');
+  for (const user of ['a:', 'ab:', 'abc:']) {
+    expect(redactor.text(btoa(`${user}${secret}\n`))).toMatch(/^.{2,6}\*{3}.{0,5}$/);
+  }
+});
+
+test('takes each line of a secret, but not its lone brackets', () => {
+  const heard = [];
+  const redactor = new Redactor((line) => heard.push(line));
+  redactor.add('{\r\n  first-line\r\n  second-line\r\n}');
+  expect(redactor.text('{ second-line }')).toBe('{ *** }');
+  expect(heard).toEqual(['first-line', 'second-line']);
+});
+
+test('redacts the strings, keys and numbers of JSON, and ignores short leaves', () => {
+  const redactor = knowing({ pin: 482913, on: true, count: 1, list: ['hidden', ''] });
+  const value = JSON.parse('{"hidden": [482913, 1, true, "a hidden b"], "__proto__": null}');
+  expect(JSON.stringify(redactor.json(value))).toBe('{"***":["***",1,true,"a *** b"],"__proto__":null}');
+});
+
+test('text that is split anywhere shows what the whole would', () => {
+  const word = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom('a', 'b'), minLength, maxLength, size: 'max' });
+  const property = fc.property(
+    fc.array(word(3, 6), { maxLength: 3 }),
+    word(0, 60),
+    word(0, 9),
+    (secrets, start, end) => {
+      const redactor = knowing(...secrets);
+      const [head, rest] = redactor.split(start);
+      const shown = (text) => text.replace(/\*+/g, '*');
+      expect(shown(head + redactor.text(rest + end))).toBe(shown(redactor.text(start + end)));
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
