@@ -1,0 +1,58 @@
+// What more than one family of rules needs to know about a graph.
+import type { Fault, Place } from '../graph/finding.js';
+import type { Formula, Read } from '../graph/formula.js';
+import type { Graph, GraphNode } from '../graph/model.js';
+import { topologicalOrder } from '../graph/topology.js';
+import { Damage } from './damage.js';
+import { Precedence } from './precedence.js';
+
+/** A formula, and where in the graph it is evaluated. */
+export type Site = { formula: Formula } & (
+  { role: 'guard' | 'node-env'; node: GraphNode } | { role: 'graph-env' | 'output'; node?: undefined }
+);
+
+export interface Analysis {
+  graph: Graph;
+  damage: Damage;
+  /** Without the nodes on or behind a cycle. */
+  order: readonly GraphNode[];
+  precedence: Precedence;
+  sites: readonly Site[];
+}
+
+export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis {
+  const damage = new Damage(loaderFaults);
+  const order = topologicalOrder(graph);
+  const precedence = new Precedence(withIntactDependencies(order, damage));
+  return { graph, damage, order, precedence, sites: [...sitesOf(graph)] };
+}
+
+function withIntactDependencies(order: readonly GraphNode[], damage: Damage): GraphNode[] {
+  const doubtful = new Set<string>();
+  for (const { id, at, incoming } of order) {
+    const damaged = damage.touches([...at, 'after']) || damage.touches([...at, 'join']);
+    if (damaged || incoming.some(({ from }) => doubtful.has(from))) doubtful.add(id);
+  }
+  return order.filter(({ id }) => !doubtful.has(id));
+}
+
+function* sitesOf(graph: Graph): Iterable<Site> {
+  for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
+  for (const node of graph.nodes.values()) {
+    if (node.when) yield { role: 'guard', node, formula: node.when };
+    for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
+  }
+  for (const formula of graph.outputs?.values() ?? []) yield { role: 'output', formula };
+}
+
+/** Points at a read's context and its first `depth` keys. */
+export function placeOfRead(formula: Formula, { context, keys }: Read, depth = 1): Place {
+  const dotted = [context, ...keys.slice(0, depth)].join('.');
+  return { path: formula.at, text: formula.text.includes(dotted) ? dotted : keys[depth - 1] };
+}
+
+/** Looks names up as an expression does: ignoring case, unless one matches exactly. */
+export function ignoringCase<T>(named: ReadonlyMap<string, T>): (name: string) => T | undefined {
+  const folded = new Map(Array.from(named, ([name, value]) => [name.toLowerCase(), value]));
+  return (name) => named.get(name) ?? folded.get(name.toLowerCase());
+}

@@ -1,0 +1,37 @@
+import type { Fault, Finding } from '../graph/finding.js';
+import type { LoadedGraph } from '../graph/load.js';
+import type { Graph } from '../graph/model.js';
+import { analyse } from './analysis.js';
+import { checkBodies } from './rules/bodies.js';
+import { checkCycles } from './rules/cycles.js';
+import { checkEnvironment } from './rules/environment.js';
+import { checkGuards } from './rules/guards.js';
+import { checkReads } from './rules/reads.js';
+import { checkRetries } from './rules/retries.js';
+import { checkState } from './rules/state.js';
+
+const families = [
+  checkCycles,
+  checkReads,
+  checkEnvironment,
+  checkGuards,
+  checkState,
+  checkRetries,
+  checkBodies,
+];
+
+/** What merely follows from one of `loaderFaults` is not reported again. */
+export function checkGraph(graph: Graph, loaderFaults: readonly Fault[] = []): Fault[] {
+  const analysis = analyse(graph, loaderFaults);
+  return families.flatMap((check) => [...check(analysis)]);
+}
+
+export function findingsOf({ source, graph, faults }: LoadedGraph): Finding[] {
+  const findings = [...faults, ...(graph ? checkGraph(graph, faults) : [])].map((fault) =>
+    source.locate(fault),
+  );
+  const distinct = new Map(
+    findings.map((one) => [`${one.line}:${one.column} ${one.rule} ${one.message}`, one]),
+  );
+  return [...distinct.values()].sort((a, b) => a.line - b.line || a.column - b.column);
+}

@@ -1,0 +1,28 @@
+import type { Fault, Path } from '../graph/finding.js';
+
+/** A section, a name in it and one of its keys, such as `nodes.build.after`. */
+const SETTING_DEPTH = 3;
+
+/** The parts of a file that the loader could not use. Rules keep quiet about what depends on them. */
+export class Damage {
+  private readonly paths = new Set<string>();
+
+  constructor(faults: readonly Fault[]) {
+    for (const { rule, place, fix } of faults) {
+      this.paths.add(keyOf(place.path));
+      if (rule !== 'unknown-key') continue;
+      // The key that was meant is missing too.
+      for (const [, meant = ''] of fix?.matchAll(/"(\w+)"/g) ?? [])
+        this.paths.add(keyOf(place.path.with(-1, meant)));
+    }
+  }
+
+  /** Whether the value at `path`, or one that holds it, was unusable. */
+  touches(path: Path): boolean {
+    return this.paths.size > 0 && path.some((_, index) => this.paths.has(keyOf(path.slice(0, index + 1))));
+  }
+}
+
+function keyOf(path: Path): string {
+  return path.slice(0, SETTING_DEPTH).join('\0');
+}

@@ -1,0 +1,40 @@
+/** One bit for each node, by its rank. Sets of thousands of nodes then meet in a few hundred machine words. */
+export type NodeSet = bigint;
+
+export function only(rank: number): NodeSet {
+  return 1n << BigInt(rank);
+}
+
+export function without(set: NodeSet, others: NodeSet): NodeSet {
+  return set ^ (set & others);
+}
+
+export function unionOf(sets: readonly NodeSet[]): NodeSet {
+  return sets.length === 0 ? 0n : sets.reduce((union, set) => union | set);
+}
+
+/** The set must not be empty. */
+export function highestRank(set: NodeSet): number {
+  const digits = set.toString(16);
+  return (digits.length - 1) * 4 + 31 - Math.clz32(parseInt(digits.charAt(0), 16));
+}
+
+/** The nodes that are in at least `count` of the sets, where `count` is from 1 to their number. */
+export function inAtLeast(count: number, sets: readonly NodeSet[]): NodeSet {
+  if (count === sets.length) return sets.reduce((common, set) => common & set);
+  const union = unionOf(sets);
+  if (count === 1) return union;
+  // Each node has a binary counter, one plane for each digit, that starts `count` short of overflowing.
+  const width = 32 - Math.clz32(count);
+  const start = 2 ** width - count;
+  const planes = Array.from({ length: width }, (_, digit) => ((start >> digit) & 1 ? union : 0n));
+  let overflowed = 0n;
+  for (let carry of sets) {
+    for (const [digit, plane] of planes.entries()) {
+      planes[digit] = plane ^ carry;
+      carry &= plane;
+    }
+    overflowed |= carry;
+  }
+  return overflowed;
+}

@@ -1,0 +1,47 @@
+// Data never becomes code: a body takes values from its environment, not from ${{ }}.
+import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
+import type { Fault } from '../../graph/finding.js';
+import type { Body } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import type { Analysis } from '../analysis.js';
+
+const FINDINGS_PER_BODY = 20;
+const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
+
+export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
+  for (const { id, body } of graph.nodes.values()) {
+    if (!body) continue;
+    const placeholders = splitTemplate(codeOf(body)).filter((piece) => typeof piece !== 'string');
+    const distinct = new Map(placeholders.map((placeholder) => [placeholder.written, placeholder]));
+    for (const placeholder of [...distinct.values()].slice(0, FINDINGS_PER_BODY)) {
+      const place = { path: body.at, text: placeholder.written.split('\n', 1)[0] };
+      const message = `\${{ }} in the "${body.kind}" of "${id}" would turn data into code: pass the value through env`;
+      yield errorAt(place, 'expression-in-body', message, rewriteOf(placeholder, body));
+    }
+  }
+}
+
+function codeOf(body: Body): string {
+  if (body.kind === 'run') return body.command;
+  return 'code' in body.source ? body.source.code : '';
+}
+
+function rewriteOf({ source, closed }: Placeholder, body: Body): string {
+  const expression = closed ? source.trim().replace(/\s+/g, ' ') : '...';
+  const [, context, key = ''] = /^(\w+)(?:\.[\w-]+)*?\.([\w-]+)$/.exec(expression.slice(0, 200)) ?? [];
+  if (context === 'env') return `write ${accessTo(key, body)} here`;
+  if (context === 'secrets')
+    return `write ${accessTo(key, body)} here, and give the node\n  secrets: [${key}]`;
+  const derived = key.toUpperCase().replaceAll('-', '_');
+  const name = /^[A-Z_]/.test(derived) && !variablesInUse.has(derived) ? derived : 'VALUE';
+  const value = `\${{ ${expression} }}`;
+  const yaml = /: | #/.test(value) ? JSON.stringify(value) : value;
+  return `write ${accessTo(name, body)} here, and give the node\n  env:\n    ${name}: ${yaml}`;
+}
+
+function accessTo(variable: string, body: Body): string {
+  if (body.kind === 'script') return `process.env.${variable}`;
+  if (body.shell?.startsWith('python')) return `os.environ["${variable}"]`;
+  if (body.shell === 'cmd') return `%${variable}%`;
+  return /^(pwsh|powershell)/.test(body.shell ?? '') ? `$env:${variable}` : `"$${variable}"`;
+}

@@ -1,0 +1,36 @@
+// Variables that look readable from an expression, and are not.
+import { secretFault } from '../../graph/expression/names.js';
+import type { Fault } from '../../graph/finding.js';
+import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
+
+export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
+  const secrets = [...graph.nodes.values()].flatMap((node) => node.secrets);
+  const secretNamed = ignoringCase(new Map(secrets.map((name) => [name, name])));
+  const sharedNamed = ignoringCase(graph.env);
+  for (const { role, node, formula } of sites) {
+    for (const read of formula.reads) {
+      const [name] = read.keys;
+      if (name === undefined) continue;
+      if (read.context === 'github' && name.toLowerCase() === 'token') {
+        yield secretFault(placeOfRead(formula, read), 'github.token', 'GITHUB_TOKEN');
+      }
+      if (read.context !== 'env') continue;
+      const own = (node ?? graph).env.get(name);
+      if ((role !== 'graph-env' && sharedNamed(name)) || (role === 'guard' && own)) continue;
+      const secret = secretNamed(name);
+      if (secret) {
+        yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);
+      } else if (own && own !== formula) {
+        const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
+        const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
+        yield {
+          rule: 'sibling-variable',
+          severity: 'warning',
+          message,
+          place: placeOfRead(formula, read),
+          fix,
+        };
+      }
+    }
+  }
+}

@@ -1,0 +1,127 @@
+// The language turns a typo into null, so every name that can be checked before the run is.
+import type { Fault, Place } from '../../graph/finding.js';
+import type { Read } from '../../graph/formula.js';
+import type { GraphNode } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { didYouMean } from '../../graph/suggestion.js';
+import { type Analysis, type Site, ignoringCase, placeOfRead } from '../analysis.js';
+
+const nodeProperties = ['outputs', 'status', 'exit_code', 'log'];
+const workflowProperties = new Set(['result', 'outcome', 'conclusion']);
+const homeOfContext = new Map([
+  ['item', 'a node with for_each'],
+  ['loop', 'a loop'],
+  ['failure', 'a handler'],
+]);
+
+export function* checkReads(analysis: Analysis): Iterable<Fault> {
+  const rules = new ReadRules(analysis);
+  for (const site of analysis.sites) {
+    for (const read of site.formula.reads) yield* rules.ofExpression(site, read);
+  }
+  for (const node of analysis.graph.nodes.values()) yield* rules.ofReadsList(node);
+}
+
+class ReadRules {
+  private readonly inputNamed;
+  private readonly fieldNamed;
+  private readonly nodeNamed;
+
+  constructor(private readonly analysis: Analysis) {
+    this.inputNamed = ignoringCase(analysis.graph.inputs);
+    this.fieldNamed = ignoringCase(analysis.graph.fields);
+    this.nodeNamed = ignoringCase(analysis.graph.nodes);
+  }
+
+  *ofExpression(site: Site, read: Read): Iterable<Fault> {
+    const { graph, damage } = this.analysis;
+    const { context } = read;
+    const [name] = read.keys;
+    const home =
+      context === 'nodes' && site.role === 'graph-env'
+        ? "a node or the graph's outputs"
+        : homeOfContext.get(context);
+    if (home) {
+      const fix = context === 'nodes' ? 'move this variable to the env of the nodes that need it' : undefined;
+      const message = `"${context}" has no value here, only in ${home}`;
+      yield errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, fix);
+      return;
+    }
+    if (name === undefined) return;
+    const place = placeOfRead(site.formula, read);
+    if (context === 'nodes') {
+      yield* this.ofNode(site, read, name, place);
+    } else if (context === 'inputs' && !this.inputNamed(name) && !damage.touches(['inputs', name])) {
+      const fix = didYouMean(name, graph.inputs) ?? 'declare it under "inputs"';
+      yield errorAt(place, 'unknown-input', `the graph has no input "${name}"`, fix);
+    } else if (context === 'state' && !this.fieldNamed(name)) {
+      yield* this.ofUndeclaredField(name, place);
+    }
+  }
+
+  *ofReadsList(reader: GraphNode): Iterable<Fault> {
+    const { graph, damage } = this.analysis;
+    for (const { name, at } of reader.readsNodes) {
+      const node = graph.nodes.get(name);
+      if (node) {
+        yield* this.unsettled(reader, node, { path: at });
+      } else if (!damage.touches(['state', name]) && !damage.touches(['nodes', name])) {
+        const message = `"${reader.id}" reads "${name}", which is neither a node nor a state field`;
+        const fix = didYouMean(name, graph.nodes) ?? didYouMean(name, graph.fields);
+        yield errorAt({ path: at }, 'unknown-node', message, fix);
+      }
+    }
+  }
+
+  private *ofUndeclaredField(name: string, place: Place): Iterable<Fault> {
+    const { graph, damage } = this.analysis;
+    if (damage.touches(['state', name])) return;
+    const node = this.nodeNamed(name.replace(/^workflow:/, ''));
+    const otherwise = node
+      ? `for the node's output, read nodes.${node.id}.outputs`
+      : 'declare it under "state"';
+    yield errorAt(
+      place,
+      'unknown-field',
+      `the graph has no state field "${name}"`,
+      didYouMean(name, graph.fields) ?? otherwise,
+    );
+  }
+
+  private *ofNode(site: Site, read: Read, name: string, place: Place): Iterable<Fault> {
+    const { graph, damage } = this.analysis;
+    const node = this.nodeNamed(name);
+    if (!node) {
+      if (damage.touches(['nodes', name])) return;
+      yield errorAt(place, 'unknown-node', `the graph has no node "${name}"`, didYouMean(name, graph.nodes));
+      return;
+    }
+    if (site.node) yield* this.unsettled(site.node, node, place);
+    const property = read.keys[1];
+    if (property === undefined || nodeProperties.includes(property.toLowerCase())) return;
+    const meant = workflowProperties.has(property) ? 'status' : property;
+    const fix =
+      didYouMean(meant, [...nodeProperties]) ?? `for an output, read nodes.${name}.outputs.${property}`;
+    const message = `a node has no "${property}", only outputs, status, exit_code and log`;
+    yield errorAt(placeOfRead(site.formula, read, 2), 'unknown-property', message, fix);
+  }
+
+  private *unsettled(reader: GraphNode, node: GraphNode, place: Place): Iterable<Fault> {
+    const { precedence } = this.analysis;
+    if (node === reader) {
+      yield errorAt(place, 'unsettled-read', `"${reader.id}" reads itself, but has no result until it ends`);
+    } else if (precedence.knows(reader) && !precedence.settlesBefore(node, reader)) {
+      const message = `"${reader.id}" reads "${node.id}", which is not sure to have settled by then`;
+      yield errorAt(place, 'unsettled-read', message, this.orderingFix(reader, node));
+    }
+  }
+
+  private orderingFix(reader: GraphNode, node: GraphNode): string {
+    const { precedence } = this.analysis;
+    if (precedence.knows(node) && precedence.settlesBefore(reader, node)) {
+      return `"${node.id}" comes after "${reader.id}": read an earlier node, or turn the order round`;
+    }
+    if (reader.trigger.need === 'all') return `add "${node.id}" to the "after" of "${reader.id}"`;
+    return `its join does not wait for every dependency: read "${node.id}" in a node that waits for it`;
+  }
+}

@@ -1,0 +1,112 @@
+// Who writes each field, and whether the result depends on timing.
+import type { Fault, Place } from '../../graph/finding.js';
+import type { Read } from '../../graph/formula.js';
+import type { Field, GraphNode } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { didYouMean } from '../../graph/suggestion.js';
+import { type Analysis, type Site, ignoringCase, placeOfRead } from '../analysis.js';
+
+/** The nodes that write one field, in the order of declaration, and where each says so. */
+type Writers = Map<GraphNode, Place>;
+
+export function* checkState(analysis: Analysis): Iterable<Fault> {
+  const { graph, damage } = analysis;
+  const writers = new Map(Array.from(graph.fields.values(), (field): [Field, Writers] => [field, new Map()]));
+  for (const node of graph.nodes.values()) {
+    for (const { name, at } of node.writes) {
+      const field = graph.fields.get(name);
+      if (field) {
+        writers.get(field)?.set(node, { path: at });
+      } else if (!damage.touches(['state', name])) {
+        const fix = didYouMean(name, graph.fields) ?? 'declare it under "state"';
+        yield errorAt(
+          { path: at },
+          'unknown-field',
+          `"${node.id}" writes "${name}", which is not a state field`,
+          fix,
+        );
+      }
+    }
+  }
+  for (const [field, ofField] of writers) {
+    if (ofField.size < 2 || damage.touches([...field.at, 'merge'])) continue;
+    if (field.merge === 'replace') yield* concurrentWrites(analysis, field, ofField);
+    if (field.merge === 'reject-conflict') yield* repeatedWrites(analysis, field, ofField);
+  }
+  yield* racingReads(analysis, writers);
+}
+
+function* concurrentWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Fault> {
+  const nodes = new Set(writers.keys());
+  const overlaps = precedence.overlaps(nodes, nodes);
+  const [pair] = overlaps;
+  if (!pair) return;
+  const others = overlaps.size > 2 ? `; ${overlaps.size} of its writers overlap in all` : '';
+  const problem = `could run at once, and both replace "${field.name}"${others}`;
+  const fix = 'put one after the other, or give the field "merge: append" or "merge: reduce"';
+  yield* conflict(writers, pair, problem, fix);
+}
+
+function* repeatedWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Fault> {
+  const certain = [...writers.keys()].filter(
+    (node) => precedence.knows(node) && !precedence.canBeSkipped(node) && !node.allowFailure,
+  );
+  const problem = `both always write "${field.name}", which is reject-conflict and can be written once`;
+  yield* conflict(writers, certain.slice(0, 2), problem, 'give them guards, or give the field another merge');
+}
+
+function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: string): Iterable<Fault> {
+  const [first, second] = [...writers].filter(([node]) => pair.includes(node));
+  if (!first || !second) return;
+  yield {
+    ...errorAt(second[1], 'conflicting-writers', `"${first[0].id}" and "${second[0].id}" ${problem}`, fix),
+    related: [{ place: first[1], message: `"${first[0].id}" writes it here` }],
+  };
+}
+
+interface StateRead {
+  site: Site;
+  read: Read;
+}
+
+function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterable<Fault> {
+  const { graph, sites } = analysis;
+  const fieldNamed = ignoringCase(graph.fields);
+  const readsOf = new Map<Field | 'all', StateRead[]>();
+  for (const site of sites.filter(({ role }) => role !== 'output')) {
+    for (const read of site.formula.reads.filter(({ context }) => context === 'state')) {
+      const field = read.keys[0] === undefined ? 'all' : fieldNamed(read.keys[0]);
+      if (field) (readsOf.get(field) ?? readsOf.set(field, []).get(field))?.push({ site, read });
+    }
+  }
+  const working = new Set([...graph.nodes.values()].filter(({ body }) => body));
+  for (const [field, reads] of readsOf) {
+    const ofField = field === 'all' ? [...writers.values()] : [writers.get(field) ?? []];
+    const nodes = new Set(ofField.flatMap((some) => Array.from(some, ([node]) => node)));
+    if (nodes.size > 0)
+      yield* races(analysis, reads, nodes, working, field === 'all' ? 'the state' : `"${field.name}"`);
+  }
+}
+
+function* races(
+  { precedence }: Analysis,
+  reads: StateRead[],
+  writers: Set<GraphNode>,
+  working: Set<GraphNode>,
+  what: string,
+): Iterable<Fault> {
+  const overlaps = precedence.overlaps(new Set(reads.flatMap(({ site }) => site.node ?? [])), writers);
+  // The graph's env is evaluated anew for each node that has a body.
+  const [shared] = reads.some(({ site }) => !site.node) ? precedence.overlaps(working, writers) : [];
+  for (const { site, read } of reads) {
+    const [reader, writer] = site.node ? [site.node, overlaps.get(site.node)] : (shared ?? []);
+    if (!reader || !writer) continue;
+    yield {
+      rule: 'racing-read',
+      severity: 'warning',
+      message: `"${reader.id}" reads ${what} while "${writer.id}" may be writing it, so the value depends on timing`,
+      place: placeOfRead(site.formula, read),
+      fix: site.node ? 'put one after the other' : 'move this variable to the env of the nodes that need it',
+    };
+  }
+}

@@ -1,0 +1,76 @@
+// Guards and templates: from what the user wrote to a Formula.
+import { type Expression, compile } from './expression/compile.js';
+import { splitTemplate } from './expression/template.js';
+import { jsonOf, memberOf } from './expression/values.js';
+import type { Fault, Path } from './finding.js';
+import type { Formula, Read, Scope } from './formula.js';
+import { type Json, asText, isObject } from './json.js';
+import { errorAt } from './shape/read.js';
+
+const contexts = ['inputs', 'state', 'env', 'github', 'item', 'loop', 'failure', 'nodes'];
+
+export function parseGuard(text: string, at: Path, faults: Fault[]): Formula | undefined {
+  const pieces = splitTemplate(text.trim());
+  const [only] = pieces;
+  const fault = (rule: string, message: string, fix?: string) =>
+    void faults.push(errorAt({ path: at }, rule, message, fix));
+  if (only === undefined) return fault('expression-syntax', 'the guard is empty', 'remove it, or write one');
+  if (pieces.length > 1) {
+    const message = 'the guard has text outside its ${{ }}, so it would always be true';
+    return fault('text-outside-expression', message, 'leave the braces out, or put one pair around it all');
+  }
+  const guard =
+    typeof only === 'string' ? compile(only, contexts, at, faults) : parseText(text.trim(), at, faults);
+  return guard && formulaOf(text, at, guard);
+}
+
+export function parseTemplate(value: Json, at: Path, faults: Fault[]): Formula | undefined {
+  const template = parseValue(value, at, faults);
+  return template && formulaOf(typeof value === 'string' ? value : JSON.stringify(value), at, template);
+}
+
+export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
+  return jsonOf(keys.reduce(memberOf, scope(context)));
+}
+
+function formulaOf(text: string, at: Path, { reads, evaluate }: Expression): Formula {
+  const distinct = new Map(reads.map((read) => [JSON.stringify(read), read]));
+  return { text, at, reads: [...distinct.values()], evaluate };
+}
+
+function constant(value: Json): Expression {
+  return { reads: [], evaluate: () => value };
+}
+
+function combine(parts: (Expression | undefined)[], build: (values: Json[]) => Json): Expression | undefined {
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  return {
+    reads: parts.flatMap(({ reads }) => reads),
+    evaluate: (scope) => build(parts.map((part) => part.evaluate(scope))),
+  };
+}
+
+function parseValue(value: Json, at: Path, faults: Fault[]): Expression | undefined {
+  if (typeof value === 'string') return parseText(value, at, faults);
+  if (Array.isArray(value)) {
+    const items = value.map((item, index) => parseValue(item, [...at, index], faults));
+    return combine(items, (values) => values);
+  }
+  if (!isObject(value)) return constant(value);
+  const entries = Object.entries(value);
+  const members = entries.map(([key, member]) => parseValue(member, [...at, key], faults));
+  return combine(members, (values) =>
+    Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null])),
+  );
+}
+
+function parseText(text: string, at: Path, faults: Fault[]): Expression | undefined {
+  const parts = splitTemplate(text).map((piece) => {
+    if (typeof piece === 'string') return constant(piece);
+    if (piece.closed) return compile(piece.source, contexts, at, faults);
+    const place = { path: at, text: piece.written.split('\n', 1)[0] };
+    const fix = 'close it with }}, and any string inside it with its quote';
+    return void faults.push(errorAt(place, 'expression-syntax', 'this ${{ is never closed', fix));
+  });
+  return parts.length === 1 ? parts[0] : combine(parts, (values) => values.map(asText).join(''));
+}

@@ -1,0 +1,108 @@
+// One expression, without its braces.
+import { Evaluator, type Expr, Lexer, Parser, data } from '@actions/expressions';
+import * as ast from '@actions/expressions/ast';
+import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
+import { type Token, TokenType } from '@actions/expressions/lexer';
+import type { Fault, Path } from '../finding.js';
+import type { Read, Scope } from '../formula.js';
+import type { Json } from '../json.js';
+import { messageOf } from '../refusal.js';
+import { errorAt } from '../shape/read.js';
+import { functions } from './functions.js';
+import { nameFaults } from './names.js';
+import { fromData, toData } from './values.js';
+
+export interface Expression {
+  reads: readonly Read[];
+  evaluate: (scope: Scope) => Json;
+}
+
+class Contexts extends data.Dictionary {
+  constructor(private readonly scope: Scope) {
+    super();
+  }
+
+  override get(name: string): data.ExpressionData {
+    return toData(this.scope(name.toLowerCase()));
+  }
+}
+
+/** `roots` are the names that the expression may start from. */
+export function compile(
+  source: string,
+  roots: readonly string[],
+  at: Path,
+  faults: Fault[],
+): Expression | undefined {
+  try {
+    const tokens = tokensOf(source);
+    const misnamed = nameFaults(tokens, roots, at);
+    if (misnamed.length > 0) return void faults.push(...misnamed);
+    const tree = new Parser(tokens, [...roots], []).parse();
+    return {
+      reads: readsOf(tree),
+      evaluate: (scope) => fromData(new Evaluator(tree, new Contexts(scope), functions).evaluate()),
+    };
+  } catch (error) {
+    return void faults.push(syntaxFault(messageOf(error), source, at));
+  }
+}
+
+function syntaxFault(problem: string, source: string, path: Path): Fault {
+  const cause = problem
+    .replace(/\. Located at position .*/s, '')
+    .replace(/^./, (first) => first.toLowerCase());
+  const fix = cause.endsWith("symbol: '='") ? 'compare with ==' : undefined;
+  const place = { path, text: source.trim().split('\n', 1)[0] };
+  return errorAt(place, 'expression-syntax', `this is not a valid expression: ${cause}`, fix);
+}
+
+function tokensOf(source: string): Token[] {
+  if (!source.trim()) throw new Error('it is empty');
+  if (source.length > MAX_EXPRESSION_LENGTH) {
+    throw new Error(
+      `it is longer than the limit of ${MAX_EXPRESSION_LENGTH.toLocaleString('en-US')} characters`,
+    );
+  }
+  const { tokens } = new Lexer(source.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/gs, singleQuoted)).lex();
+  for (const token of tokens) {
+    // The lexer undoubles only the first quote in a string.
+    if (token.type === TokenType.STRING) token.value = token.lexeme.slice(1, -1).replaceAll("''", "'");
+  }
+  return tokens;
+}
+
+function singleQuoted(literal: string): string {
+  if (literal.startsWith("'")) return literal;
+  try {
+    return `'${(JSON.parse(literal) as string).replaceAll("'", "''")}'`;
+  } catch {
+    throw new Error(`${literal} is not a JSON string, so it needs single quotes`);
+  }
+}
+
+function readsOf(tree: Expr): Read[] {
+  const reads: Read[] = [];
+  const pending = [tree];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    let keys: string[] = [];
+    while (next instanceof ast.IndexAccess || next instanceof ast.Grouping) {
+      if (next instanceof ast.Grouping) {
+        next = next.group;
+        continue;
+      }
+      keys = next.index instanceof ast.Literal ? [next.index.literal.coerceString(), ...keys] : [];
+      pending.push(next.index);
+      next = next.expr;
+    }
+    if (next instanceof ast.ContextAccess) reads.push({ context: next.name.lexeme.toLowerCase(), keys });
+    else pending.push(...operandsOf(next).toReversed());
+  }
+  return reads;
+}
+
+function operandsOf(expression: Expr): Expr[] {
+  if (expression instanceof ast.Unary) return [expression.expr];
+  if (expression instanceof ast.Binary) return [expression.left, expression.right];
+  return expression instanceof ast.Logical || expression instanceof ast.FunctionCall ? expression.args : [];
+}

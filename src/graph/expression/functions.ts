@@ -1,0 +1,27 @@
+import { data, wellKnownFunctions } from '@actions/expressions';
+import type { FunctionDefinition } from '@actions/expressions/funcs/info';
+import { type Json, describeType, typeOf } from '../json.js';
+import { fromData, toData } from './values.js';
+
+function fromJson(text: data.ExpressionData): data.ExpressionData {
+  if (!text.primitive)
+    throw new Error(`fromJSON was given ${describeType(typeOf(fromData(text)))}, not text`);
+  const json = text.coerceString();
+  try {
+    return toData(JSON.parse(json) as Json);
+  } catch {
+    // The parser's own message quotes a part of the text, and redaction would miss a part of a secret.
+    throw new Error(`fromJSON was given ${json.trim() ? 'text that is not JSON' : 'an empty value'}`);
+  }
+}
+
+function toJson(value: data.ExpressionData): data.ExpressionData {
+  return new data.StringData(JSON.stringify(fromData(value), null, 2));
+}
+
+/** By lower-case name. The library's own JSON functions lose keys such as `constructor`. */
+export const functions = new Map<string, FunctionDefinition>([
+  ...Object.entries(wellKnownFunctions),
+  ['fromjson', { name: 'fromJSON', minArgs: 1, maxArgs: 1, call: fromJson }],
+  ['tojson', { name: 'toJSON', minArgs: 1, maxArgs: 1, call: toJson }],
+]);

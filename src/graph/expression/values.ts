@@ -1,0 +1,81 @@
+// Our values as the expression library sees them. Nothing is converted until it is read.
+import { data } from '@actions/expressions';
+import { LazyObject } from '../formula.js';
+import { type Json, type JsonObject, isObject } from '../json.js';
+
+type Value = Json | LazyObject;
+
+function keysOf(object: JsonObject | LazyObject): string[] {
+  return object instanceof LazyObject ? [...object.keys()] : Object.keys(object);
+}
+
+/** Keys ignore letter case, but one that matches exactly wins. */
+export function memberOf(value: Value | undefined, key: string): Json | undefined {
+  if (value instanceof LazyObject) return value.get(key);
+  if (Array.isArray(value)) return value[Math.floor(Number(key))];
+  if (!isObject(value)) return undefined;
+  if (Object.hasOwn(value, key)) return value[key];
+  const wanted = key.toLowerCase();
+  const match = Object.keys(value).find((name) => name.toLowerCase() === wanted);
+  return match === undefined ? undefined : value[match];
+}
+
+export function jsonOf(value: Value | undefined): Json {
+  if (!(value instanceof LazyObject)) return value ?? null;
+  return Object.fromEntries(keysOf(value).map((key) => [key, value.get(key) ?? null]));
+}
+
+class ObjectView extends data.Dictionary {
+  constructor(readonly source: JsonObject | LazyObject) {
+    super();
+  }
+
+  override get(key: string): data.ExpressionData | undefined {
+    const member = memberOf(this.source, key);
+    return member === undefined ? undefined : toData(member);
+  }
+
+  override values(): data.ExpressionData[] {
+    return keysOf(this.source).map((key) => toData(memberOf(this.source, key)));
+  }
+}
+
+class ArrayView extends data.Array {
+  constructor(readonly source: Json[]) {
+    super();
+  }
+
+  override get(index: number): data.ExpressionData {
+    return toData(this.source[index]);
+  }
+
+  /** The evaluator asks for every value just to learn the length, so these too are converted on demand. */
+  override values(): data.ExpressionData[] {
+    return new Proxy(this.source as unknown as data.ExpressionData[], {
+      get: (items, key): unknown =>
+        typeof key === 'string' && /^\d/.test(key) ? this.get(Number(key)) : Reflect.get(items, key),
+    });
+  }
+}
+
+/** The language compares objects by identity, so each has one view. */
+const views = new WeakMap<object, data.ExpressionData>();
+
+export function toData(value: Value | undefined): data.ExpressionData {
+  if (value === null || value === undefined) return new data.Null();
+  if (typeof value === 'string') return new data.StringData(value);
+  if (typeof value === 'number') return new data.NumberData(value);
+  if (typeof value === 'boolean') return new data.BooleanData(value);
+  const view = views.get(value) ?? (Array.isArray(value) ? new ArrayView(value) : new ObjectView(value));
+  views.set(value, view);
+  return view;
+}
+
+export function fromData(value: data.ExpressionData): Json {
+  if (value instanceof ObjectView || value instanceof ArrayView) return jsonOf(value.source);
+  if (value instanceof data.Array) return value.values().map(fromData);
+  if (value instanceof data.StringData || value instanceof data.BooleanData) return value.value;
+  if (!(value instanceof data.NumberData)) return null;
+  if (!Number.isFinite(value.value)) throw new Error(`${value.value} is not a number that JSON can hold`);
+  return value.value;
+}

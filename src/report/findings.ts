@@ -1,0 +1,70 @@
+import picocolors from 'picocolors';
+import type { Finding, Location } from '../graph/finding.js';
+import type { JsonObject } from '../graph/json.js';
+
+type Palette = ReturnType<typeof picocolors.createColors>;
+type Paint = (text: string) => string;
+/** A long line is cut, and then `sourceColumn` says where in what is left the finding starts. */
+type Excerpt = Location & { sourceColumn?: number };
+
+const RELATED_SHOWN = 30;
+const hues = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
+
+/** Without a line end after the last. */
+export function findingsAsText(findings: readonly Finding[], colour: boolean): string {
+  const palette = picocolors.createColors(colour);
+  return findings.map((finding) => linesOf(finding, palette).join('\n')).join('\n\n');
+}
+
+export function findingsAsJson(findings: readonly Finding[]): JsonObject {
+  return {
+    findings: findings.map(({ file, line, column, rule, severity, message, fix, related }) => ({
+      file,
+      line,
+      column,
+      rule,
+      severity,
+      message,
+      ...(fix !== undefined && { fix }),
+      ...(related && { related: related.map(({ line, column, message }) => ({ line, column, message })) }),
+    })),
+  };
+}
+
+function linesOf(finding: Finding, palette: Palette): string[] {
+  const { file, line, column, severity, rule, message, fix, related = [] } = finding;
+  const paint = palette[hues[severity]];
+  const shown = related.slice(0, RELATED_SHOWN);
+  const width = String(Math.max(line, ...shown.map((other) => other.line))).length;
+  const gutter = (label: number | '') => palette.dim(`  ${String(label).padStart(width)} |`);
+  const excerpt = (at: Excerpt, mark: string, hue: Paint, note = '') => {
+    const { indent, marks } = underlineOf(at, mark);
+    const [first, ...rest] = note.split('\n').map(printable);
+    return [
+      `${gutter(at.line)} ${printable(at.sourceLine)}`.trimEnd(),
+      `${gutter('')} ${indent}${hue(`${marks} ${first}`.trimEnd())}`,
+      ...rest.map((more) => `${gutter('')} ${indent}${hue(more)}`),
+    ];
+  };
+  const hidden = related.length - shown.length;
+  return [
+    `${palette.bold(`${printable(file)}:${line}:${column}`)} ${paint(`${severity} ${rule}:`)} ${printable(message)}`,
+    ...excerpt(finding, '^', paint, fix),
+    ...shown.flatMap((other) => excerpt(other, '-', palette.cyan, other.message)),
+    ...(hidden > 0 ? [`${gutter('')} and ${hidden} more`] : []),
+  ];
+}
+
+function underlineOf({ sourceLine, column, sourceColumn = column, length }: Excerpt, mark: string) {
+  const start = sourceColumn - 1;
+  const characters = (from: number, to: number) => [...sourceLine.slice(from, to)].length;
+  return {
+    indent: ' '.repeat(characters(0, start)),
+    marks: mark.repeat(Math.max(1, characters(start, start + length))),
+  };
+}
+
+/** One character for one, so that the underline stays in place. */
+function printable(text: string): string {
+  return text.replace(/[\t\n]/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
+}
