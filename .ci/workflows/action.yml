@@ -1,0 +1,28 @@
+# Run by ../under-act.js. Three uses in one job: one succeeds, one fails and one is refused.
+name: The action as shipped
+on: push
+permissions: {}
+
+jobs:
+  use:
+    runs-on: ubuntu-latest
+    steps:
+      - run: cp -a "$CHECKOUT/." .
+      - id: hello
+        uses: acme/graphgate@v1
+        with:
+          graph: examples/hello/graph.yml
+          inputs: 'who: 1.10'
+      - id: failing
+        uses: acme/graphgate@v1
+        continue-on-error: true
+        with:
+          graph: .ci/failing-graph.yml
+      - id: absent
+        uses: acme/graphgate@v1
+        continue-on-error: true
+        with:
+          graph: absent.yml
+      - env:
+          STEPS: ${{ toJSON(steps) }}
+        run: printenv STEPS > "$RESULTS"

@@ -1,0 +1,70 @@
+import { RunRecord } from '../../src/engine/record.js';
+import { runSummary } from '../../src/report/summary.js';
+import { Redactor } from '../../src/secrets/redactor.js';
+import { openGraph } from '../../src/session/session.js';
+import { Workspace } from '../support/workspace.js';
+
+/** The summary of a chain of nodes, each of which ended as `endings` says. */
+function summaryOf(endings, redactor = new Redactor()) {
+  const ids = Object.keys(endings);
+  const nodes = Object.fromEntries(ids.map((id, at) => [id, { run: 'true', after: ids[at - 1] }]));
+  const { graph } = openGraph(new Workspace({ nodes }).path('graph.yml'), false);
+  const eventsOf = ([node, ending]) =>
+    ending.status === 'skipped'
+      ? [{ type: 'node_skip', node, ...ending, at: 0 }]
+      : [
+          { type: 'node_start', node, attempt: 1, at: 0 },
+          { type: 'node_end', node, status: 'succeeded', ...ending, at: 1500 },
+        ];
+  const record = RunRecord.of([
+    { type: 'run_start', run_id: 'r1', name: 'release', nodes: ids, inputs: {}, state: {}, at: 0 },
+    ...Object.entries(endings).flatMap(eventsOf),
+    { type: 'run_end', status: 'failed', reason: 'it broke', at: 2000 },
+  ]);
+  return runSummary(graph, record, redactor);
+}
+
+test('the status leads, then come the diagram, nodes, failures, outputs and summaries', () => {
+  const summary = summaryOf({
+    build: { output: { version: '1|2' }, summary: '```\nunclosed' },
+    docs: { status: 'skipped', reason: 'a || b is false' },
+    end: { status: 'failed', reason: 'exit code 1', log: 'last words\n', summary: '**Mine**' },
+  });
+  const inOrder = [
+    'release: failed',
+    're-run the job',
+    'n2["end"]:::failed',
+    'n1 --> n2',
+    '| build | ✅ succeeded | 1.5s | 1 |  |',
+    'a \\|\\| b is false',
+    'last words',
+    '| build.version | 1\\|2 |',
+    'unclosed\n```',
+    '**Mine**',
+  ].map((text) => summary.indexOf(text));
+  expect(inOrder).not.toContain(-1);
+  expect(inOrder).toEqual(inOrder.toSorted((a, b) => a - b));
+});
+
+test('a secret is redacted before it could be escaped or clipped', () => {
+  const secret = 'pass|word*that"goes on';
+  const redactor = new Redactor();
+  redactor.add(secret);
+  const output = { long: 'x'.repeat(990) + secret, nested: { secret } };
+  const summary = summaryOf(
+    { a: { output, summary: secret }, b: { status: 'failed', reason: secret, log: secret } },
+    redactor,
+  );
+  expect(summary).not.toContain('pass');
+});
+
+test('a summary over 1 MiB loses its least important parts, and says which', () => {
+  const many = Array.from({ length: 600 }, (_, at) => [`n${at}`, { summary: '語'.repeat(1000) }]);
+  const summary = summaryOf({ ...Object.fromEntries(many), bad: { status: 'failed', log: 'last words' } });
+  expect(Buffer.byteLength(summary)).toBeLessThanOrEqual(1024 * 1024);
+  expect(Buffer.byteLength(summary)).toBeGreaterThan(1_000_000);
+  expect(summary).toContain('last words');
+  expect(summary).toContain('| n599 |');
+  expect(summary).toContain('The diagram is left out');
+  expect(summary).toMatch(/Left out:_ n\d+, .* and \d+ more\n$/);
+});

@@ -1,0 +1,65 @@
+name: graphgate
+description: Check a workflow graph kept in your repository, and run its nodes concurrently
+branding:
+  icon: git-merge
+  color: green
+
+inputs:
+  command:
+    description: What to do. The only command is `run`
+    default: run
+  graph:
+    description: Path of the graph file, from the workspace
+    required: true
+  inputs:
+    description: The graph's inputs, as a YAML or JSON map
+  token:
+    description: The token for nodes that list GITHUB_TOKEN in their secrets
+    default: ${{ github.token }}
+  strict:
+    description: Refuse a graph that has warnings
+    default: 'false'
+  concurrency:
+    description: How many nodes may run at once. By default, what the graph says
+  log:
+    description: '`live` prints lines as they come, `grouped` prints a block when each node ends'
+    default: live
+
+outputs:
+  status:
+    description: succeeded, failed, cancelled, or refused when nothing was run
+    value: ${{ steps.graphgate.outputs.status }}
+  outputs:
+    description: As JSON, the graph's outputs if it has any, else those of each node that succeeded
+    value: ${{ steps.graphgate.outputs.outputs }}
+  run-id:
+    description: The id of this run of the graph
+    value: ${{ steps.graphgate.outputs.run-id }}
+  journal:
+    description: Path of the redacted event log, one JSON object a line
+    value: ${{ steps.graphgate.outputs.journal }}
+
+runs:
+  using: composite
+  steps:
+    - id: graphgate
+      shell: bash
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_GRAPH: ${{ inputs.graph }}
+        INPUT_INPUTS: ${{ inputs.inputs }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_CONCURRENCY: ${{ inputs.concurrency }}
+        INPUT_LOG: ${{ inputs.log }}
+      # The runner signals only the step's own process, so Node has to take the shell's place.
+      run: |
+        found=$(node --version 2>/dev/null) || found=none
+        if [[ ! $found =~ ^v([0-9]+)\. ]] || ((BASH_REMATCH[1] < 20)); then
+          message="graphgate needs Node 20 or later on PATH, and found $found. Add actions/setup-node before this step."
+          echo "::error::$message"
+          echo "$message" >> "$GITHUB_STEP_SUMMARY"
+          printf 'status=refused\noutputs={}\n' >> "$GITHUB_OUTPUT"
+          exit 1
+        fi
+        exec node "$GITHUB_ACTION_PATH/dist/action/index.js"

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { error, notice, warning, type AnnotationProperties } from '@actions/core';
+import type { RunRecord } from '../engine/record.js';
+import type { Finding, Severity } from '../graph/finding.js';
+import { nodeOf, type Graph } from '../graph/model.js';
+import { disarmBrackets } from '../logs/commands.js';
+import { clipped } from '../report/markdown.js';
+import type { Redactor } from '../secrets/redactor.js';
+
+const commands = { error, warning, note: notice };
+
+/** @actions/core keeps each annotation on one line, so only the syntax that works mid-line needs disarming. */
+export class Annotations {
+  constructor(private readonly redactor: Redactor) {}
+
+  add(severity: Severity, message: string, properties: AnnotationProperties = {}): void {
+    const safe = (text?: string) => text && disarmBrackets(clipped(this.redactor.text(text), 4000));
+    const { title, file } = properties;
+    commands[severity](safe(message) ?? '', { ...properties, title: safe(title), file: safe(file) });
+  }
+
+  findings(findings: readonly Finding[]): void {
+    for (const { severity, rule, message, fix, file, line, column, length } of findings) {
+      this.add(severity, fix ? `${message}\n${fix}` : message, {
+        title: rule,
+        file: path.relative(process.cwd(), file).replaceAll(path.sep, '/'),
+        startLine: line,
+        endLine: line,
+        startColumn: column,
+        endColumn: column + Math.max(length - 1, 0),
+      });
+    }
+  }
+
+  /** Each failed node, and why the run ended if no node was the cause. */
+  ending(graph: Graph, record: RunRecord): void {
+    const title = record.name;
+    if (record.status !== 'succeeded' && record.error?.cause !== 'node') {
+      this.add('error', record.reason ?? `The run ended ${record.status}.`, { title });
+    }
+    for (const [id, { status, reason }] of record.nodes) {
+      if (status !== 'failed') continue;
+      const allowed = nodeOf(graph, id).allowFailure;
+      const message = `"${id}" failed${allowed ? ', which is allowed' : ''}: ${reason ?? 'no reason was given'}`;
+      this.add(allowed ? 'warning' : 'error', message, { title });
+    }
+  }
+}

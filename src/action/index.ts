@@ -1,0 +1,24 @@
+import { getInput } from '@actions/core';
+import { Refusal } from '../graph/refusal.js';
+import { run } from './run.js';
+import { choiceInput } from './settings.js';
+import { Step } from './step.js';
+
+const commands = { run };
+const step = new Step();
+
+// The step has failed until a run is known to have succeeded.
+process.exitCode = 1;
+process.on('uncaughtException', (error) => {
+  step.crashed(error);
+  process.exit(1);
+});
+
+try {
+  const token = getInput('token') || undefined;
+  if (token) step.redactor.add(token);
+  await commands[choiceInput('command', ['run'])](step, token);
+} catch (error) {
+  if (error instanceof Refusal) step.refused(error);
+  else step.crashed(error);
+}

@@ -1,0 +1,95 @@
+// What one use of the action leaves with the runner: outputs, a journal, a summary and an exit code.
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setOutput, setSecret } from '@actions/core';
+import type { RunEvent, RunStatus } from '../engine/events.js';
+import type { RunRecord } from '../engine/record.js';
+import type { Graph } from '../graph/model.js';
+import { messageOf, type Refusal } from '../graph/refusal.js';
+import { disarm } from '../logs/commands.js';
+import { redactedEvent } from '../report/document.js';
+import { findingsAsText } from '../report/findings.js';
+import { someOf } from '../report/markdown.js';
+import { crashSummary, refusalSummary, runSummary } from '../report/summary.js';
+import { Redactor } from '../secrets/redactor.js';
+import { Annotations } from './annotations.js';
+import { fittedOutputs } from './job-outputs.js';
+
+function newRunId(): string {
+  const { GITHUB_RUN_ID: run, GITHUB_RUN_ATTEMPT: attempt } = process.env;
+  return [run, attempt, randomBytes(4).toString('hex')].filter(Boolean).join('-');
+}
+
+export class Step {
+  readonly runId = newRunId();
+  readonly redactor = new Redactor(setSecret);
+  readonly annotations = new Annotations(this.redactor);
+  /** Written only at the end, so that a secret learnt late is redacted in earlier events too. */
+  readonly events: RunEvent[] = [];
+
+  ended(graph: Graph, record: RunRecord): void {
+    this.annotations.ending(graph, record);
+    const summary = runSummary(graph, record, this.redactor);
+    this.finish(record.status ?? 'failed', this.jobOutputs(record), summary);
+  }
+
+  refused(refusal: Refusal): void {
+    if (refusal.findings.length > 0) this.print(findingsAsText(refusal.findings, false));
+    this.annotations.findings(refusal.findings);
+    this.annotations.add('error', refusal.message);
+    this.finish('refused', '{}', refusalSummary(refusal, this.redactor));
+  }
+
+  crashed(error: unknown): void {
+    process.exitCode = 1;
+    this.annotations.add('error', `An unexpected error stopped graphgate: ${messageOf(error)}`);
+    try {
+      this.finish('failed', '{}', crashSummary(messageOf(error), this.redactor));
+    } catch (second) {
+      this.print(`The step's results are incomplete: ${messageOf(second)}`);
+    }
+  }
+
+  private print(text: string): void {
+    console.log(disarm(this.redactor.text(text)));
+  }
+
+  private jobOutputs(record: RunRecord): string {
+    const outputs = Object.entries(record.outputs ?? record.nodeOutputs());
+    const redacted = Object.fromEntries(outputs.map(([name, value]) => [name, this.redactor.json(value)]));
+    const { json, leftOut } = fittedOutputs(redacted, !record.outputs);
+    if (leftOut.length > 0) {
+      const names = someOf(leftOut, 20);
+      this.annotations.add('warning', `Too big for a job output, so left out of "outputs": ${names}.`);
+    }
+    return json;
+  }
+
+  /** Until all else is written the status says `failed`, so that a full disk leaves nothing green. */
+  private finish(status: RunStatus | 'refused', outputs: string, summary: string): void {
+    const succeeded = status === 'succeeded';
+    setOutput('status', succeeded ? 'failed' : status);
+    setOutput('outputs', outputs);
+    setOutput('run-id', this.runId);
+    setOutput('journal', this.writeJournal());
+    if (process.env.GITHUB_STEP_SUMMARY) fs.writeFileSync(process.env.GITHUB_STEP_SUMMARY, summary);
+    if (succeeded) setOutput('status', status);
+    process.exitCode = succeeded ? 0 : 1;
+  }
+
+  private writeJournal(): string {
+    const folder = fs.mkdtempSync(path.join(process.env.RUNNER_TEMP || os.tmpdir(), 'graphgate-journal-'));
+    const file = path.join(folder, 'journal.jsonl');
+    const descriptor = fs.openSync(file, 'w');
+    try {
+      for (const event of this.events) {
+        fs.writeFileSync(descriptor, `${JSON.stringify(redactedEvent(event, this.redactor))}\n`);
+      }
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    return file;
+  }
+}

@@ -1,0 +1,56 @@
+// Puts users' text into GitHub's Markdown so that it stays text. Redact first: an escaped secret no longer matches.
+import { stripVTControlCharacters } from 'node:util';
+
+const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n');
+}
+
+function backticksAround(text: string, atLeast: number): string {
+  let length = atLeast;
+  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  return '`'.repeat(length);
+}
+
+/** One line of Markdown, fit for a paragraph, a heading or a table cell. */
+export function escaped(text: string): string {
+  return (
+    plain(text)
+      .trim()
+      .replace(
+        /[\\`*[\]|~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)]/gi,
+        '\\$&',
+      )
+      .replace(/[&<>]/g, (character) => entities[character] ?? character)
+      // GitHub finds mentions and issue numbers after rendering, so only a zero-width space stops them.
+      .replace(/@(?=\w)|#(?=\d)/g, '$&&#8203;')
+      .replaceAll('\n', '<br>')
+  );
+}
+
+export function codeBlock(text: string, language = 'text'): string {
+  const content = plain(text);
+  const fence = backticksAround(content, 3);
+  return `${fence}${language}\n${content}\n${fence}`;
+}
+
+/** `cells` are Markdown already. */
+export function tableRow(cells: readonly string[]): string {
+  return `| ${cells.join(' | ')} |`;
+}
+
+export function tableHead(titles: readonly string[]): string {
+  return `${tableRow(titles)}\n${tableRow(titles.map(() => '---'))}`;
+}
+
+/** At most `length` characters and an ellipsis. Clip before escaping, so that no escape is split. */
+export function clipped(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** "a, b, c and 4 more". */
+export function someOf(names: readonly string[], count: number): string {
+  const shown = names.slice(0, count).map((name) => clipped(name, 80));
+  return shown.join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
+}

@@ -1,0 +1,57 @@
+// Lays sections out on a page of limited size.
+import { escaped, someOf } from './markdown.js';
+
+/** Kept or left out whole, so that a cut never splits a fence, a row or a character. */
+export interface Part {
+  /** Plain text, for saying that the part was left out. */
+  name: string;
+  markdown: string;
+}
+
+export interface Section {
+  title: string;
+  /** Sections get room by falling importance. */
+  importance: number;
+  /** Makes the parts the rows of a table. */
+  tableHead?: string;
+  parts: readonly Part[];
+}
+
+const namesInNote = 5;
+/** Enough for a section's title, its table head and its note with every character escaped. */
+const frameBytes = 4096;
+
+function fitted(section: Section, room: number): { markdown: string; spent: number } {
+  const separator = section.tableHead ? '\n' : '\n\n';
+  const kept: string[] = [];
+  const leftOut: string[] = [];
+  let spent = 0;
+  for (const { name, markdown } of section.parts) {
+    const size = Buffer.byteLength(markdown) + separator.length;
+    if (spent + size > room) {
+      leftOut.push(name);
+    } else {
+      kept.push(markdown);
+      spent += size;
+    }
+  }
+  const blocks = [`### ${section.title}`];
+  if (kept.length > 0) blocks.push((section.tableHead ? [section.tableHead, ...kept] : kept).join(separator));
+  if (leftOut.length > 0) {
+    blocks.push(`_Cut to fit GitHub's size limit. Left out:_ ${escaped(someOf(leftOut, namesInNote))}`);
+  }
+  return { markdown: blocks.join('\n\n'), spent };
+}
+
+/** `lead` and then the sections that have parts, in their order, within `bytes` of UTF-8. */
+export function page(lead: string, sections: readonly Section[], bytes: number): string {
+  const shown = sections.filter(({ parts }) => parts.length > 0);
+  const texts = new Map<Section, string>();
+  let room = bytes - Buffer.byteLength(lead) - shown.length * frameBytes;
+  for (const section of shown.toSorted((a, b) => b.importance - a.importance)) {
+    const { markdown, spent } = fitted(section, room);
+    texts.set(section, markdown);
+    room -= spent;
+  }
+  return `${[lead, ...shown.map((section) => texts.get(section))].join('\n\n')}\n`;
+}

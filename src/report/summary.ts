@@ -1,0 +1,146 @@
+// The job summary. Each piece of users' text is redacted first, then clipped, then escaped.
+import prettyMs from 'pretty-ms';
+import type { NodeStatus, RunStatus } from '../engine/events.js';
+import type { NodeRecord, RunRecord } from '../engine/record.js';
+import { isObject, type Json } from '../graph/json.js';
+import { nodeOf, type Graph, type NodeId } from '../graph/model.js';
+import type { Refusal } from '../graph/refusal.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { contained } from './contained.js';
+import { findingsAsText } from './findings.js';
+import { clipped, codeBlock, escaped, tableHead, tableRow } from './markdown.js';
+import { diagramLimits, mermaid } from './mermaid.js';
+import { page, type Part } from './page.js';
+
+/** GitHub drops a larger summary whole. */
+const summaryBytes = 1024 * 1024;
+const lastLines = 40;
+
+const marks: Record<NodeStatus, string> = {
+  succeeded: '✅',
+  failed: '❌',
+  cancelled: '🛑',
+  blocked: '⛔',
+  skipped: '⏭️',
+  pending: '⏳',
+  running: '🔄',
+};
+
+const nextSteps: Record<RunStatus, string> = {
+  succeeded: 'Nothing is left to do.',
+  failed: 'Fix the cause, then re-run the job. The graph will start from the beginning.',
+  cancelled: 'Check what the cancelled nodes left half done, then re-run the job.',
+};
+
+function shown(text: string, redactor: Redactor, length = 1000): string {
+  return escaped(clipped(redactor.text(text), length));
+}
+
+function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt'>): string {
+  return startedAt === undefined || endedAt === undefined ? '' : prettyMs(Math.max(0, endedAt - startedAt));
+}
+
+function lead(record: RunRecord, redactor: Redactor): string {
+  const status = record.status ?? 'failed';
+  const counts = new Map<NodeStatus, number>();
+  for (const node of record.nodes.values()) counts.set(node.status, (counts.get(node.status) ?? 0) + 1);
+  const tally = [...counts].map(([name, count]) => `${count} ${name}`).join(', ');
+  return [
+    `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
+    ...(record.reason ? [shown(record.reason, redactor)] : []),
+    `**${nextSteps[status]}**`,
+    `Nodes: ${tally}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
+  ].join('\n\n');
+}
+
+function diagram(graph: Graph, record: RunRecord, redactor: Redactor): Part {
+  const chart = mermaid(graph, record, (id) => redactor.text(id));
+  const limits = `${diagramLimits.edges} edges or ${diagramLimits.characters.toLocaleString('en')} characters`;
+  const markdown = chart
+    ? codeBlock(chart, 'mermaid')
+    : `The diagram is left out: it is too large for GitHub, which stops at ${limits}.`;
+  return { name: 'the diagram', markdown };
+}
+
+function row(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): string {
+  const allowed = node.status === 'failed' && nodeOf(graph, id).allowFailure;
+  return tableRow([
+    shown(id, redactor),
+    `${marks[node.status]} ${node.status}${allowed ? ' (allowed)' : ''}`,
+    elapsed(node),
+    String(node.attempts || ''),
+    shown(node.reason ?? '', redactor, 300),
+  ]);
+}
+
+function failure(id: NodeId, node: NodeRecord, redactor: Redactor): string {
+  const log = redactor.text(node.log ?? '').trimEnd();
+  return [
+    `#### ${shown(id, redactor)}`,
+    shown(node.reason ?? '', redactor),
+    log ? codeBlock(log.split('\n').slice(-lastLines).join('\n')) : 'It printed nothing.',
+  ].join('\n\n');
+}
+
+function outputRows(record: RunRecord, redactor: Redactor): Part[] {
+  const byKey = ([id, output]: [NodeId, Json]): [string, Json][] => {
+    if (isObject(output)) return Object.entries(output).map(([key, value]) => [`${id}.${key}`, value]);
+    return output === null ? [] : [[id, output]];
+  };
+  const values = record.outputs
+    ? Object.entries(record.outputs)
+    : Object.entries(record.nodeOutputs()).flatMap(byKey);
+  return values.map(([name, value]) => {
+    const redacted = redactor.json(value);
+    const text = typeof redacted === 'string' ? redacted : JSON.stringify(redacted);
+    return {
+      name: redactor.text(name),
+      markdown: tableRow([shown(name, redactor), escaped(clipped(text, 1000))]),
+    };
+  });
+}
+
+export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor): string {
+  const perNode = (view: (id: NodeId, node: NodeRecord) => string | false | undefined): Part[] =>
+    [...record.nodes].flatMap(([id, node]) => {
+      const markdown = view(id, node);
+      return markdown ? [{ name: redactor.text(id), markdown }] : [];
+    });
+  const rows = perNode((id, node) => row(graph, id, node, redactor));
+  const failures = perNode((id, node) => node.status === 'failed' && failure(id, node, redactor));
+  const summaries = perNode(
+    (id, { summary }) =>
+      summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactor.text(summary))}`,
+  );
+  const nodeColumns = tableHead(['Node', 'Status', 'Time', 'Attempts', 'Reason']);
+  const outputColumns = tableHead(['Name', 'Value']);
+  const sections = [
+    { title: 'Graph', importance: 4, parts: [diagram(graph, record, redactor)] },
+    { title: 'Nodes', importance: 3, tableHead: nodeColumns, parts: rows },
+    { title: 'Failures', importance: 5, parts: failures },
+    { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(record, redactor) },
+    { title: 'From the nodes', importance: 1, parts: summaries },
+  ];
+  return page(lead(record, redactor), sections, summaryBytes);
+}
+
+export function refusalSummary(refusal: Refusal, redactor: Redactor): string {
+  const opening = [
+    '## 🚫 graphgate: refused',
+    shown(refusal.message, redactor, 4000),
+    '**Nothing was run. Fix this, then start the workflow again.**',
+  ];
+  const parts = refusal.findings.map((finding) => ({
+    name: `line ${finding.line}`,
+    markdown: codeBlock(clipped(redactor.text(findingsAsText([finding], false)).trimEnd(), 10_000)),
+  }));
+  return page(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
+}
+
+export function crashSummary(message: string, redactor: Redactor): string {
+  return [
+    `## ${marks.failed} graphgate: failed`,
+    `An unexpected error stopped graphgate itself: ${shown(message, redactor)}`,
+    '**Some nodes may have run. Read the log before you re-run the job.**\n',
+  ].join('\n\n');
+}
