@@ -50,9 +50,14 @@ function fail(error: unknown): never {
 
 function usersStack(error: Error): string {
   const ourUrl = import.meta.url.slice(0, import.meta.url.lastIndexOf('/') + 1);
-  const ourFolder = fileURLToPath(ourUrl);
-  const isOurs = (line: string) =>
-    /^\s+at /.test(line) && (/[( ]node:/.test(line) || line.includes(ourUrl) || line.includes(ourFolder));
+  const ours = [
+    ourUrl,
+    fileURLToPath(ourUrl),
+    '(node:',
+    ' node:',
+    `module.exports (${inlineFileName(request)}`,
+  ];
+  const isOurs = (line: string) => /^\s+at /.test(line) && ours.some((place) => line.includes(place));
   const lines = (error.stack ?? String(error)).split('\n');
   return lines.filter((line) => !isOurs(line)).join('\n');
 }

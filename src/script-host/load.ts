@@ -7,6 +7,8 @@ import type { ScriptRequest } from '../nodes/script-command.js';
 export type Script = (names: Record<string, unknown>) => unknown;
 
 const NAMES = 'state, nodes, inputs, item, require, core, exec, github, context';
+/** Shares the code's first line, to keep its line numbers. Two functions, so that it can declare the names anew. */
+const OPENING = `module.exports = ({ ${NAMES} }) => (async () => { `;
 
 /** The name of an inline script in stacks. Its folder is where `require` and `import()` start from. */
 export function inlineFileName({ workspace, node }: ScriptRequest): string {
@@ -30,7 +32,14 @@ export async function loadScript(request: ScriptRequest): Promise<Script> {
 /** As a CommonJS module, since on Node 20 `import()` in code from `vm` needs an experimental option. */
 function compile(code: string, fileName: string): Script {
   const holder = new Module(fileName) as Module & { _compile(code: string, fileName: string): void };
-  // On the code's first line, to keep its line numbers. Two functions, so that it can declare the names anew.
-  holder._compile(`module.exports = ({ ${NAMES} }) => (async () => { ${code}\n})();`, fileName);
+  try {
+    holder._compile(`${OPENING}${code}\n})();`, fileName);
+  } catch (error) {
+    // A syntax error quotes its line, with a caret beneath.
+    if (error instanceof Error && error.stack?.includes(OPENING)) {
+      error.stack = error.stack.replace(OPENING, '').replace(' '.repeat(OPENING.length), '');
+    }
+    throw error;
+  }
   return holder.exports as Script;
 }
