@@ -1,0 +1,77 @@
+export const id = 847;
+export const ids = [847];
+export const modules = {
+
+/***/ 847:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+__webpack_require__.r(__webpack_exports__);
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   Progress: () => (/* binding */ Progress)
+/* harmony export */ });
+/* harmony import */ var node_stream__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7075);
+/* harmony import */ var log_update__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9886);
+/* harmony import */ var pretty_ms__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(1692);
+
+
+
+const frameMs = 100;
+const mostRows = 8;
+const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+/** Keeps what is running, and how much is done, at the foot of a terminal while the log scrolls above it. */ class Progress {
+    terminal;
+    /** Write the log here. */ output;
+    footer;
+    timer = setInterval(()=>this.draw(), frameMs).unref();
+    running = new Set();
+    done = new Set();
+    record;
+    constructor(terminal){
+        this.terminal = terminal;
+        this.footer = (0,log_update__WEBPACK_IMPORTED_MODULE_1__/* .createLogUpdate */ .SY)(terminal, {
+            showCursor: true
+        });
+        this.output = new node_stream__WEBPACK_IMPORTED_MODULE_0__.Writable({
+            write: (chunk, _encoding, written)=>{
+                this.footer.clear();
+                terminal.write(chunk);
+                written();
+            }
+        });
+    }
+    follow(event, record) {
+        this.record = record;
+        if (event.type === 'node_start') this.running.add(event.node);
+        if (event.type === 'node_end' || event.type === 'node_skip') {
+            this.running.delete(event.node);
+            this.done.add(event.node);
+        }
+    }
+    close() {
+        clearInterval(this.timer);
+        this.footer.clear();
+    }
+    draw() {
+        const { record } = this;
+        if (!record) return;
+        const now = Date.now();
+        const since = (time = now)=>(0,pretty_ms__WEBPACK_IMPORTED_MODULE_2__/* ["default"] */ .A)(now - time, {
+                keepDecimalsOnWholeSeconds: true
+            });
+        const frame = spinner[Math.floor(now / frameMs) % spinner.length];
+        const rows = [
+            ...this.running
+        ].slice(0, mostRows).map((id)=>`${frame} ${id} ${since(record.node(id).startedAt)}`);
+        const total = `${this.done.size} of ${record.nodes.size} done, ${this.running.size} running, ${since(record.startedAt)}`;
+        this.footer([
+            '',
+            ...rows,
+            total
+        ].map((row)=>row.slice(0, this.terminal.columns || undefined)).join('\n'));
+    }
+}
+
+
+/***/ })
+
+};
