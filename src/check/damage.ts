@@ -8,7 +8,7 @@ export class Damage {
   private readonly paths = new Set<string>();
 
   constructor(faults: readonly Fault[]) {
-    for (const { rule, place, fix } of faults) {
+    for (const { rule, place, fix } of faults.filter(({ severity }) => severity === 'error')) {
       this.paths.add(keyOf(place.path));
       if (rule !== 'unknown-key') continue;
       // The key that was meant is missing too.

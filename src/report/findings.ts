@@ -50,7 +50,11 @@ function linesOf(finding: Finding, palette: Palette): string[] {
   return [
     `${palette.bold(`${printable(file)}:${line}:${column}`)} ${paint(`${severity} ${rule}:`)} ${printable(message)}`,
     ...excerpt(finding, '^', paint, fix),
-    ...shown.flatMap((other) => excerpt(other, '-', palette.cyan, other.message)),
+    ...shown.flatMap((other, index) => {
+      const above = shown[index - 1] ?? finding;
+      const sameLine = above.line === other.line && above.sourceLine === other.sourceLine;
+      return excerpt(other, '-', palette.cyan, other.message).slice(sameLine ? 1 : 0);
+    }),
     ...(hidden > 0 ? [`${gutter('')} and ${hidden} more`] : []),
   ];
 }

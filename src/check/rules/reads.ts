@@ -76,7 +76,7 @@ class ReadRules {
   private *ofUndeclaredField(name: string, place: Place): Iterable<Fault> {
     const { graph, damage } = this.analysis;
     if (damage.touches(['state', name])) return;
-    const node = this.nodeNamed(name.replace(/^workflow:/, ''));
+    const node = this.nodeNamed(name);
     const otherwise = node
       ? `for the node's output, read nodes.${node.id}.outputs`
       : 'declare it under "state"';

@@ -4,13 +4,13 @@ import * as ast from '@actions/expressions/ast';
 import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
 import { type Token, TokenType } from '@actions/expressions/lexer';
 import type { Fault, Path } from '../finding.js';
-import type { Read, Scope } from '../formula.js';
+import { LazyObject, type Read, type Scope } from '../formula.js';
 import type { Json } from '../json.js';
 import { messageOf } from '../refusal.js';
 import { errorAt } from '../shape/read.js';
 import { functions } from './functions.js';
 import { nameFaults } from './names.js';
-import { fromData, toData } from './values.js';
+import { fromData, keysOf, memberOf, toData } from './values.js';
 
 export interface Expression {
   reads: readonly Read[];
@@ -23,8 +23,26 @@ class Contexts extends data.Dictionary {
   }
 
   override get(name: string): data.ExpressionData {
-    return toData(this.scope(name.toLowerCase()));
+    const context = name.toLowerCase();
+    return toData(context === 'state' ? stateWithOutputs(this.scope) : this.scope(context));
   }
+}
+
+/** `state['workflow:build']` is another way to write `nodes.build.outputs`. */
+function nodeInStateKey(key: string | undefined): string | undefined {
+  return /^workflow:(.*)$/is.exec(key ?? '')?.[1];
+}
+
+function stateWithOutputs(scope: Scope): LazyObject {
+  return new LazyObject(
+    () => keysOf(scope('state')),
+    (key) => {
+      const id = nodeInStateKey(key);
+      return id === undefined
+        ? memberOf(scope('state'), key)
+        : memberOf(memberOf(scope('nodes'), id), 'outputs');
+    },
+  );
 }
 
 /** `roots` are the names that the expression may start from. */
@@ -95,10 +113,15 @@ function readsOf(tree: Expr): Read[] {
       pending.push(next.index);
       next = next.expr;
     }
-    if (next instanceof ast.ContextAccess) reads.push({ context: next.name.lexeme.toLowerCase(), keys });
+    if (next instanceof ast.ContextAccess) reads.push(readOf(next.name.lexeme.toLowerCase(), keys));
     else pending.push(...operandsOf(next).toReversed());
   }
   return reads;
+}
+
+function readOf(context: string, keys: string[]): Read {
+  const id = context === 'state' ? nodeInStateKey(keys[0]) : undefined;
+  return id === undefined ? { context, keys } : { context: 'nodes', keys: [id, 'outputs', ...keys.slice(1)] };
 }
 
 function operandsOf(expression: Expr): Expr[] {

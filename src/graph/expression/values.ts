@@ -5,8 +5,8 @@ import { type Json, type JsonObject, isObject } from '../json.js';
 
 type Value = Json | LazyObject;
 
-function keysOf(object: JsonObject | LazyObject): string[] {
-  return object instanceof LazyObject ? [...object.keys()] : Object.keys(object);
+export function keysOf(object: Value | undefined): string[] {
+  return object instanceof LazyObject ? [...object.keys()] : Object.keys(object ?? {});
 }
 
 /** Keys ignore letter case, but one that matches exactly wins. */

@@ -1,0 +1,124 @@
+import { findingsOf } from '../../src/check/check.js';
+import { loadGraph } from '../../src/graph/load.js';
+import { ancestorsOf, topologicalOrder } from '../../src/graph/topology.js';
+
+const load = (graph) => loadGraph('graph.json', JSON.stringify(graph, null, 1));
+const check = (graph) => findingsOf(load(graph));
+const rulesOf = (graph) => check(graph).map(({ rule }) => rule);
+const reading = (expression) => ({ env: { X: `\${{ ${expression} }}` } });
+const writer = (more) => ({ run: 'true', writes: 'f', ...more });
+const maybe = { when: 'github.ref' };
+
+describe('reading nodes', () => {
+  const read = reading('nodes.a.status');
+  test.each([
+    ['a distant ancestor', { a: {}, b: { after: 'a' }, z: { after: 'b', ...read } }, []],
+    ['another letter case', { a: {}, z: { after: 'a', ...reading('NODES.A.Status') } }, []],
+    ['itself', { a: read }, ['unsettled-read']],
+    ['a descendant', { z: read, a: { after: 'z' } }, ['unsettled-read']],
+    ['an unrelated node in a list', { a: {}, z: { reads: 'a' } }, ['unsettled-read']],
+    [
+      'what every branch of a join implies',
+      { a: {}, b: { after: 'a' }, c: { after: 'a' }, z: { after: ['b', 'c'], join: 'any', ...read } },
+      [],
+    ],
+    [
+      'what a quorum cannot avoid',
+      { a: {}, b: { after: 'a' }, c: {}, z: { after: ['a', 'b', 'c'], join: { quorum: 2 }, ...read } },
+      [],
+    ],
+    [
+      'past a quorum that may be skipped early',
+      {
+        a: {},
+        b: maybe,
+        c: {},
+        j: { after: ['a', 'b'], join: { quorum: 2 } },
+        z: { after: ['j', 'c'], ...read },
+      },
+      ['unsettled-read'],
+    ],
+    [
+      'past such a quorum, if skipped along with it',
+      { a: {}, b: maybe, j: { after: ['a', 'b'], join: { quorum: 2 } }, z: { after: 'j', ...read } },
+      [],
+    ],
+  ])('%s', (_, nodes, expected) => expect(rulesOf({ nodes })).toEqual(expected));
+
+  test('outputs may read any node', () => {
+    expect(rulesOf({ nodes: { a: {}, b: {} }, outputs: { x: '${{ nodes.a.log }}' } })).toEqual([]);
+  });
+
+  test('names on the prototype are not found', () => {
+    const z = reading('inputs.constructor || state.__proto__ || nodes.toString');
+    expect(rulesOf({ nodes: { z } })).toEqual(['unknown-input', 'unknown-field', 'unknown-node']);
+  });
+});
+
+describe('state', () => {
+  test.each([
+    ['replace', { a: writer(), b: writer({ after: 'a' }) }, []],
+    ['replace', { a: writer(), b: writer(), c: writer() }, ['conflicting-writers']],
+    [
+      'replace',
+      { a: writer(), b: {}, c: writer({ after: ['a', 'b'], join: 'any' }) },
+      ['conflicting-writers'],
+    ],
+    ['append', { a: writer(), b: writer() }, []],
+    ['reject-conflict', { a: writer(), b: writer({ after: 'a' }) }, ['conflicting-writers']],
+    ['reject-conflict', { a: writer(), b: maybe, c: writer({ after: 'b' }) }, []],
+    ['replace', { a: reading('state.f'), b: writer() }, ['racing-read']],
+    ['replace', { a: writer(), b: reading('toJSON(state)') }, ['racing-read']],
+    ['replace', { a: reading('state.f'), b: writer({ after: 'a', ...reading('state.f') }) }, []],
+  ])('%s, case %#', (merge, nodes, expected) => {
+    expect(rulesOf({ state: { f: { merge } }, nodes })).toEqual(expected);
+  });
+
+  test("the graph's env is read by every node with a body", () => {
+    const graph = { state: { f: {} }, ...reading('state.f') };
+    expect(rulesOf({ ...graph, nodes: { a: writer(), b: { run: 'true' } } })).toEqual(['racing-read']);
+    expect(rulesOf({ ...graph, nodes: { a: writer(), b: { run: 'true', after: 'a' } } })).toEqual([]);
+  });
+});
+
+describe('one mistake is one finding', () => {
+  const read = reading('nodes.a.status');
+  test.each([
+    [
+      'cycle',
+      {
+        state: { f: {} },
+        nodes: { a: writer({ after: 'b' }), b: { after: 'a' }, z: writer({ after: 'b', ...read }) },
+      },
+    ],
+    ['unknown-dependency', { nodes: { a: {}, b: { after: 'aa' }, z: { after: 'b', ...read } } }],
+    ['unknown-key', { input: { x: {} }, nodes: { a: reading('inputs.x') } }],
+    ['unknown-key', { state: { f: { merg: 'append' } }, nodes: { a: writer(), b: writer() } }],
+    ['wrong-type', { state: ['f'], nodes: { a: writer() } }],
+    ['unknown-input', { nodes: { a: reading('inputs.x.y || inputs.x.z') } }],
+  ])('%s, case %#', (rule, graph) => expect(rulesOf(graph)).toEqual([rule]));
+
+  test('separate mistakes are all reported, in the order of the file', () => {
+    const nodes = {
+      a: { after: 'a' },
+      b: { colour: 1, ...read },
+      c: { after: 'd' },
+      d: { after: ['a', 'c'] },
+    };
+    expect(rulesOf({ nodes })).toEqual(['cycle', 'unknown-key', 'unsettled-read', 'cycle']);
+  });
+});
+
+test('a cycle of 20,000 nodes is one finding with every hop and a short message', () => {
+  const ring = Array.from({ length: 20_000 }, (_, n) => [`n${n}`, { after: `n${(n + 1) % 20_000}` }]);
+  const findings = check({ nodes: Object.fromEntries(ring) });
+  expect(findings.map(({ rule, related }) => [rule, related.length])).toEqual([['cycle', 20_000]]);
+  expect(findings[0].message.length).toBeLessThan(500);
+});
+
+test('the order takes the earliest-declared ready node, and leaves cycles out', () => {
+  const nodes = { a: { after: 'c' }, b: { after: 'a' }, c: {}, d: {}, e: { after: 'e' }, f: { after: 'e' } };
+  const { graph } = load({ nodes });
+  expect(topologicalOrder(graph).map(({ id }) => id)).toEqual(['c', 'a', 'b', 'd']);
+  expect([...ancestorsOf(graph, 'b')]).toEqual(['a', 'c']);
+});
