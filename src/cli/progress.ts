@@ -19,6 +19,9 @@ export class Progress {
   private record?: RunRecord;
 
   constructor(private readonly terminal: NodeJS.WriteStream) {
+    // A terminal made by a container or a CI system may have no size.
+    terminal.columns ||= 80;
+    terminal.rows ||= 24;
     this.footer = createLogUpdate(terminal, { showCursor: true });
     this.output = new Writable({
       write: (chunk: Buffer, _encoding, written) => {
@@ -54,8 +57,6 @@ export class Progress {
       .slice(0, mostRows)
       .map((id) => `${frame} ${id} ${since(record.node(id).startedAt)}`);
     const total = `${this.done.size} of ${record.nodes.size} done, ${this.running.size} running, ${since(record.startedAt)}`;
-    this.footer(
-      ['', ...rows, total].map((row) => row.slice(0, this.terminal.columns || undefined)).join('\n'),
-    );
+    this.footer(['', ...rows, total].map((row) => row.slice(0, this.terminal.columns)).join('\n'));
   }
 }

@@ -30,6 +30,8 @@ export interface Location {
   /** How many characters of `sourceLine` to underline. */
   length: number;
   sourceLine: string;
+  /** Where the underline starts in `sourceLine`, when the start of a long line was cut off. */
+  sourceColumn?: number;
 }
 
 export interface Finding extends Location, Omit<Fault, 'place' | 'related'> {
