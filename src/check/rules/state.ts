@@ -11,7 +11,8 @@ type Writers = Map<GraphNode, Place>;
 
 export function* checkState(analysis: Analysis): Iterable<Fault> {
   const { graph, damage } = analysis;
-  const writers = new Map(Array.from(graph.fields.values(), (field): [Field, Writers] => [field, new Map()]));
+  const writers = new Map<Field, Writers>();
+  for (const field of graph.fields.values()) writers.set(field, new Map());
   for (const node of graph.nodes.values()) {
     for (const { name, at } of node.writes) {
       const field = graph.fields.get(name);
