@@ -4,6 +4,8 @@ import { takeMasks } from './commands.js';
 
 /** A longer line is passed on in pieces, so that it need not be held in memory. */
 const LONGEST_LINE = 1024 * 1024;
+/** The pieces after the first are small, because large strings linger in the heap. */
+const LATER_PIECE = 32 * 1024;
 
 /** Turns one stream's bytes into redacted runs of whole lines. Only a piece or a last line lacks its `\n`. */
 export class LineStream {
@@ -46,7 +48,7 @@ export class LineStream {
     const [head, rest] = this.redactor.split(line);
     // The rest of an overlong mask is secret too.
     this.unfinished = line ? rest : '::add-mask::';
-    this.cutAt = rest.length + LONGEST_LINE;
+    this.cutAt = 2 * rest.length + LATER_PIECE;
     if (head) this.onLines(head);
   }
 
