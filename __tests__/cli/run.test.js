@@ -9,7 +9,7 @@ test('--json gives one document on stdout, and logs go to stderr', async () => {
       a: {
         env: { N: '${{ inputs.count }}' },
         writes: 'token',
-        run: 'echo "n is $N"; echo token=s3cr3t-value >> "$GITHUB_OUTPUT"',
+        run: 'echo "n is $N"; echo token=s3cr3t-value | tee -a "$GITHUB_OUTPUT"',
       },
       b: { after: 'a', env: { T: '${{ state.token }}' }, run: 'echo "saw $T"' },
       off: { when: 'inputs.count > 5', run: 'true' },

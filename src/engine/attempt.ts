@@ -7,6 +7,7 @@ import { searchPathOf } from './exports.js';
 import type { Attempt } from './ports.js';
 import type { Run, Task } from './run.js';
 import { environmentOf, resultOf } from './scope.js';
+import { sensitiveWritesOf } from './writes.js';
 
 /** Throws if one of the node's variables has no value. */
 export function attemptOf(run: Run, task: Task, body: Body): Attempt {
@@ -27,6 +28,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
     path: searchPathOf(exports),
     state: { ...record.state.snapshot(), ...Object.fromEntries(outputs) },
+    sensitiveIn: sensitiveWritesOf(run.graph, node),
     scriptScope: () => ({
       nodes: Object.fromEntries([...ancestorsOf(run.graph, node.id)].map((id) => [id, resultOf(run, id)])),
       inputs: record.inputs,

@@ -17,6 +17,8 @@ export interface Attempt {
   path: readonly string[];
   /** The state fields by name, and the outputs that it may read as `workflow:<id>`. */
   state: JsonObject;
+  /** The sensitive values in an output of this node. Absent if it writes no sensitive field. */
+  sensitiveIn?: (output: Json | undefined) => Json[];
   /** What a script sees besides `state`. Costs a walk over the node's ancestors. */
   scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json };
 }

@@ -1,6 +1,7 @@
 // How a node's output becomes state.
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../graph/json.js';
 import type { Field, Graph, GraphNode, Merge } from '../graph/model.js';
+import type { Attempt } from './ports.js';
 import type { Flow, Run } from './run.js';
 import type { Step } from './step.js';
 
@@ -18,6 +19,16 @@ function fieldsWrittenBy(graph: Graph, node: GraphNode): Field[] {
 
 function suppliedFor(field: Field, output: Json | undefined): Json | undefined {
   return isObject(output) ? ownValue(output, field.name) : undefined;
+}
+
+export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensitiveIn'] {
+  const fields = fieldsWrittenBy(graph, node).filter((field) => field.sensitive);
+  if (fields.length === 0) return undefined;
+  return (output) =>
+    fields.map((field) => {
+      const supplied = suppliedFor(field, output) ?? null;
+      return asType(supplied, field.type) ?? supplied;
+    });
 }
 
 /** Why this output cannot be written, if it cannot. The value is not shown, since it may be sensitive. */

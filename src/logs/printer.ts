@@ -35,12 +35,13 @@ export class LogPrinter {
     this.outlet.write(terminated(disarm(this.options.redactor.text(text))));
   }
 
-  open(label: string): NodeLog {
+  /** A log that is `held` is grouped in either mode, for a node whose secrets are known only when it ends. */
+  open(label: string, held = false): NodeLog {
     const { mode, redactor } = this.options;
     const name = disarmBrackets(redactor.text(label).replace(/[\r\n]+/g, ' '));
     const paint = this.colours[LABEL_COLOURS[this.opened++ % LABEL_COLOURS.length] ?? 'cyan'];
     const live = this.liveSink(`${paint(`[${name}]`)} `);
-    return new NodeLog(mode === 'live' ? live : this.groupedSink(name, live), this.outlet, redactor);
+    return new NodeLog(mode === 'live' && !held ? live : this.groupedSink(name, live), this.outlet, redactor);
   }
 
   /** Resolves when the output has taken everything so far, or has closed. */

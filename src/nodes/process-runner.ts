@@ -53,11 +53,12 @@ export class ProcessRunner implements Runner {
   };
 
   private async attempt(attempt: Attempt, body: BodyProcess): Promise<AttemptResult> {
-    const log = this.options.printer.open(attempt.label);
+    const log = this.options.printer.open(attempt.label, attempt.sensitiveIn !== undefined);
     this.logs.add(log);
     const result = await this.execute(attempt, body, log).catch((error: unknown): AttemptResult => ({
       failure: messageOf(error),
     }));
+    this.options.redactor.add(attempt.sensitiveIn?.(result.output) ?? []);
     if (result.failure) result.failure = this.options.redactor.text(result.failure);
     result.log = await log.finish();
     void log.ended().then(() => this.logs.delete(log));

@@ -5,7 +5,6 @@ import type { JsonObject } from '../graph/json.js';
 type Palette = ReturnType<typeof picocolors.createColors>;
 type Paint = (text: string) => string;
 /** A long line is cut, and then `sourceColumn` says where in what is left the finding starts. */
-type Excerpt = Location & { sourceColumn?: number };
 
 const RELATED_SHOWN = 30;
 const hues = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
@@ -37,7 +36,7 @@ function linesOf(finding: Finding, palette: Palette): string[] {
   const shown = related.slice(0, RELATED_SHOWN);
   const width = String(Math.max(line, ...shown.map((other) => other.line))).length;
   const gutter = (label: number | '') => palette.dim(`  ${String(label).padStart(width)} |`);
-  const excerpt = (at: Excerpt, mark: string, hue: Paint, note = '') => {
+  const excerpt = (at: Location, mark: string, hue: Paint, note = '') => {
     const { indent, marks } = underlineOf(at, mark);
     const [first, ...rest] = note.split('\n').map(printable);
     return [
@@ -59,7 +58,7 @@ function linesOf(finding: Finding, palette: Palette): string[] {
   ];
 }
 
-function underlineOf({ sourceLine, column, sourceColumn = column, length }: Excerpt, mark: string) {
+function underlineOf({ sourceLine, column, sourceColumn = column, length }: Location, mark: string) {
   const start = sourceColumn - 1;
   const characters = (from: number, to: number) => [...sourceLine.slice(from, to)].length;
   return {

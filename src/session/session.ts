@@ -49,14 +49,6 @@ export interface SessionResult {
   signal?: StopSignal;
 }
 
-function maskSensitiveValues(graph: Graph, event: RunEvent, redactor: Redactor): void {
-  if (event.type === 'state_delta' && graph.fields.get(event.field)?.sensitive) redactor.add(event.value);
-  if (event.type !== 'run_start') return;
-  for (const [name, value] of Object.entries(event.state)) {
-    if (graph.fields.get(name)?.sensitive) redactor.add(value);
-  }
-}
-
 /** Nodes have process groups of their own, so a closed terminal reaches them only through us. */
 const stopSignals = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGHUP: 'SIGTERM' } as const;
 
@@ -70,6 +62,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const { redactor, printer } = options;
   const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
   const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
+  for (const field of graph.fields.values()) if (field.sensitive) redactor.add(field.default ?? null);
   const inputs = resolveInputs(graph, options.inputs);
   const run = new Run(graph, { env: environment.shared, github: options.github });
   const result: SessionResult = { record: run.record, events: [] };
@@ -78,7 +71,6 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     runner,
     clock: systemClock,
     onEvents(events) {
-      for (const event of events) maskSensitiveValues(graph, event, redactor);
       for (const event of events) {
         result.events.push(event);
         const line = narrate(event);
