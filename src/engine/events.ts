@@ -1,13 +1,13 @@
 // The journal's vocabulary. Everything about a run follows from these, in order.
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
-import type { AttemptResult, StopSignal } from './ports.js';
+import type { AttemptResult, Decision, GateRequest, StopSignal } from './ports.js';
 
 export const journalVersion = 1;
 
-export type RunStatus = 'succeeded' | 'failed' | 'cancelled';
-export type EndStatus = 'succeeded' | 'failed' | 'cancelled';
-export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running';
+export type RunStatus = EndStatus | 'superseded' | 'suspended';
+export type EndStatus = 'succeeded' | 'failed' | 'rejected' | 'expired' | 'cancelled';
+export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running' | 'waiting';
 
 /** A guard as written, and each value that it read, by the name it read it under. */
 export interface GuardTrace {
@@ -82,6 +82,17 @@ export interface NodeEnd extends Pick<AttemptResult, 'output' | 'log' | 'env' | 
   latency_ms: number;
 }
 
+export interface GateRequested extends Omit<GateRequest, 'at'> {
+  type: 'gate_request';
+}
+
+export interface GateDecided {
+  type: 'gate_decision';
+  node: NodeId;
+  decision: Decision;
+  used: string[];
+}
+
 export interface StateDelta {
   type: 'state_delta';
   node: NodeId;
@@ -95,16 +106,23 @@ export interface StateDelta {
 /** The run cannot succeed any more, and starts to wind down. */
 export interface RunError {
   type: 'error';
-  status: Exclude<RunStatus, 'succeeded'>;
-  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'outputs';
+  status: Exclude<RunStatus, 'succeeded' | 'suspended'>;
+  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'outputs';
   reason: string;
   node?: NodeId;
   signal?: StopSignal;
 }
 
+/** Only gates are left, and the process is going away. */
+export interface RunSuspend {
+  type: 'run_suspend';
+  waiting: NodeId[];
+  reason: string;
+}
+
 export interface RunEnd {
   type: 'run_end';
-  status: RunStatus;
+  status: Exclude<RunStatus, 'suspended'>;
   reason?: string;
   /** The graph's own `outputs`, if it has any. */
   outputs?: JsonObject;
@@ -119,7 +137,10 @@ export type EventBody =
   | Retry
   | NodeStop
   | NodeEnd
+  | GateRequested
+  | GateDecided
   | StateDelta
+  | RunSuspend
   | RunError
   | RunEnd;
 

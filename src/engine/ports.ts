@@ -1,6 +1,6 @@
 // What the driver needs from the world. Doors and tests supply these.
 import type { Json, JsonObject } from '../graph/json.js';
-import type { Body, GraphNode } from '../graph/model.js';
+import type { Body, GraphNode, NodeId } from '../graph/model.js';
 
 /** One try at a node's body. */
 export interface Attempt {
@@ -49,6 +49,55 @@ export interface RunningAttempt {
 
 export interface Runner {
   start(attempt: Attempt): RunningAttempt;
+}
+
+/** The SHA-256 of each file, by its path from the start folder. */
+export type FileHashes = Record<string, string>;
+
+export interface Files {
+  /** Hashes the files that match the patterns. */
+  hash(patterns: readonly string[]): Promise<FileHashes>;
+}
+
+export interface GateRequest {
+  node: NodeId;
+  /** Counts this gate's requests in the run, from 1. */
+  round: number;
+  /** Not redacted. */
+  message?: string;
+  show?: string;
+  files: FileHashes;
+  /** One SHA-256 over `files`. Absent when there are none. */
+  digest?: string;
+  at: number;
+  expires_at: number;
+}
+
+/** Also the gate's output. */
+export type Decision = {
+  status: 'approved' | 'rejected' | 'expired';
+  by: string[];
+  reason: string | null;
+  fields: JsonObject;
+  /** When it was made, in ISO 8601. */
+  at: string;
+};
+
+export type Answer =
+  /** `used` names what the decision was made of, so that the controller never uses it again. */
+  | { decision: Decision; used: string[] }
+  /** Ends the whole run, whatever routes the gate has. */
+  | { ending: 'cancelled' | 'superseded'; reason: string };
+
+/** Is told about requests, and reports decisions. It keeps those that come early. */
+export interface Controller {
+  /**
+   * Resolves when the gate is settled. Expiry is the controller's to declare, since only it knows when it has seen
+   * everything that came in time. A rejection fails the gate. `signal` withdraws the request.
+   */
+  ask(request: GateRequest, signal: AbortSignal): Promise<Answer>;
+  /** Called when only gates are left, and aborted when that ends. Resolves if the run should suspend. */
+  suspension?(signal: AbortSignal): Promise<void>;
 }
 
 export interface Clock {

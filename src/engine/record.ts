@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
-import type { NodeStatus, RunError, RunEvent, RunStatus } from './events.js';
+import type { GateDecided, NodeStatus, RunError, RunEvent, RunStatus } from './events.js';
+import type { GateRequest } from './ports.js';
 import { State } from './state.js';
 
 export interface NodeRecord {
@@ -17,6 +18,8 @@ export interface NodeRecord {
   exitCode?: number;
   log?: string;
   summary?: string;
+  /** A gate's latest. */
+  request?: GateRequest;
 }
 
 /** What has happened in a run, from its journal alone. Every view reads this. */
@@ -26,7 +29,7 @@ export class RunRecord {
   inputs: JsonObject = {};
   startedAt = 0;
   endedAt?: number;
-  /** Absent until the run has ended. */
+  /** Absent until the run has ended or suspended. */
   status?: RunStatus;
   reason?: string;
   /** What first went wrong. */
@@ -36,6 +39,8 @@ export class RunRecord {
   state = new State();
   /** In the order of declaration. */
   readonly nodes = new Map<NodeId, NodeRecord>();
+  /** Oldest first. */
+  readonly decisions: GateDecided[] = [];
 
   static of(events: Iterable<RunEvent>): RunRecord {
     const record = new RunRecord();
@@ -53,6 +58,10 @@ export class RunRecord {
   nodeOutputs(): JsonObject {
     const succeeded = [...this.nodes].filter(([, node]) => node.status === 'succeeded');
     return Object.fromEntries(succeeded.map(([id, node]) => [id, node.output ?? null]));
+  }
+
+  waiting(): NodeId[] {
+    return [...this.nodes].filter(([, node]) => node.status === 'waiting').map(([id]) => id);
   }
 
   apply(event: RunEvent): void {
@@ -83,6 +92,18 @@ export class RunRecord {
         Object.assign(this.node(event.node), { status, reason, output, log, summary, exitCode, endedAt });
         break;
       }
+      case 'gate_request':
+        Object.assign(this.node(event.node), { status: 'waiting', request: event });
+        break;
+      case 'gate_decision':
+        this.node(event.node).status = 'running';
+        this.decisions.push(event);
+        break;
+      case 'run_suspend':
+        this.status = 'suspended';
+        this.reason = event.reason;
+        this.endedAt = event.at;
+        break;
       case 'state_delta':
         this.state.write(event);
         break;

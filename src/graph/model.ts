@@ -23,6 +23,8 @@ export interface Graph {
   /** Absent when the graph does not choose its outputs. */
   outputs?: ReadonlyMap<string, Formula>;
   concurrency: number;
+  /** Patterns for the files that must survive a pause. Absent when the graph does not say. */
+  checkpointFiles?: readonly string[];
   timeout?: Milliseconds;
 }
 
@@ -80,6 +82,28 @@ export interface ScriptBody {
 
 export type Body = ShellBody | ScriptBody;
 
+/** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
+export interface Policy {
+  /** Logins and `org/team` names. Empty for anyone with write access. */
+  approvers: readonly string[];
+  minimum: number;
+  allowSelf: boolean;
+  via: readonly ('comment' | 'review')[];
+  /** What an approval must supply; one with a default may be left out. */
+  fields: readonly Omit<Input, 'at'>[];
+}
+
+export interface Gate {
+  at: Path;
+  message?: Formula;
+  show?: Formula;
+  /** Patterns for the files that are pinned at the request. */
+  files: readonly string[];
+  policy: Policy;
+  /** From the request. */
+  expiry: Milliseconds;
+}
+
 export interface Retry {
   maxAttempts: number;
   delay: Milliseconds;
@@ -96,15 +120,20 @@ export interface GraphNode {
   incoming: readonly Edge[];
   outgoing: readonly Edge[];
   when?: Formula;
-  /** Absent for a plain join. */
+  /** A node has a body or a gate, or is a plain join. */
   body?: Body;
+  gate?: Gate;
+  /** Gates that it is meant to run without, when they are skipped. */
+  maySkip: readonly Reference[];
+  /** Prepares the machine, and so runs again on a resume. */
+  setup: boolean;
   env: ReadonlyMap<string, Formula>;
   workingDirectory?: string;
   secrets: readonly string[];
   /** Earlier nodes, beyond its dependencies, whose outputs go in its state file. */
   readsNodes: readonly Reference[];
   writes: readonly Reference[];
-  /** Empty when it has none. */
+  /** Empty when it has none. A body behind a gate has one unless it says otherwise. */
   sideEffects: readonly string[];
   idempotent: boolean;
   allowFailure: boolean;
