@@ -117,3 +117,17 @@ test('a stopped body is cut off even if it exits cleanly, and what ignores the s
   expect(await running.result).toMatchObject({ cutOff: true, failure: expect.any(String), log: 'caught\n' });
   expect(alive('pid')).toBe(false);
 });
+
+test('withholds the log and summary of a sensitive writer whose output cannot be read', async () => {
+  const command = `printf 't=hunter2\\nhunter3\\n' | tee "$GITHUB_OUTPUT" "$GITHUB_STEP_SUMMARY"`;
+  const result = await start(command, { sensitiveIn: () => [] }).result;
+  await runner.close();
+  expect(result.failure).toMatch(/line 2 of \$GITHUB_OUTPUT.*log is withheld/);
+  expect(printed + JSON.stringify(result)).not.toContain('hunter');
+});
+
+test('fails a result that is nested past the limit', async () => {
+  const nested = (depth) => start(`echo '${'['.repeat(depth)}${']'.repeat(depth)}' > "$GRAPHGATE_RESULT"`);
+  expect((await nested(500).result).failure).toBeUndefined();
+  expect((await nested(501).result).failure).toMatch(/nested past the limit of 500/);
+});

@@ -32,6 +32,7 @@ interface Source {
 export class NodeLog {
   private readonly sources: Source[] = [];
   private tail = '';
+  private withheld = false;
 
   constructor(
     private readonly sink: Sink,
@@ -76,8 +77,14 @@ export class NodeLog {
     for (const source of this.sources) source.lines.flush();
   }
 
+  /** Shows nothing of a held log, now or later. */
+  withhold(): void {
+    this.withheld = true;
+  }
+
   /** Gives the last 16 KiB. */
   async finish(): Promise<string> {
+    if (this.withheld) return '';
     this.sink.finish();
     // Again, for masks that came after the lines did.
     const bytes = Buffer.from(this.redactor.text(this.tail));
@@ -101,6 +108,7 @@ export class NodeLog {
   }
 
   private take(lines: string): void {
+    if (this.withheld) return;
     const kept = 2 * TAIL_BYTES;
     this.tail = (lines.length >= kept ? lines : this.tail + lines).slice(-kept);
     this.sink.write(lines);

@@ -6,6 +6,8 @@ import { parseKeyValues } from './key-values.js';
 const MiB = 1024 * 1024;
 const LARGEST_FILE = 16 * MiB;
 const LARGEST_SUMMARY = MiB;
+/** Whatever prints or redacts a much deeper value would overflow the stack. */
+const DEEPEST_RESULT = 500;
 const SUMMARY_CUT = '\n\n(This summary was cut at 1 MiB.)\n';
 
 const GITHUB_FILES = ['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STEP_SUMMARY'] as const;
@@ -39,13 +41,9 @@ export class AttemptFiles {
     if (Object.keys(values).length > 0) {
       throw new Error('wrote both $GITHUB_OUTPUT and $GRAPHGATE_RESULT; its output can be only one of them');
     }
-    try {
-      return JSON.parse(result) as Json;
-    } catch (cause) {
-      // The parser's message quotes a few characters, which could be too little of a secret to redact.
-      const position = /at position \d+/.exec(String(cause));
-      throw new Error(`$GRAPHGATE_RESULT is not valid JSON${position ? ` ${position[0]}` : ''}`, { cause });
-    }
+    const value = parseResult(result);
+    checkNesting(value);
+    return value;
   }
 
   exportedEnv(): Record<string, string> {
@@ -93,5 +91,25 @@ export class AttemptFiles {
 
   private pathOf(name: Variable): string {
     return this.place(name.toLowerCase());
+  }
+}
+
+function parseResult(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch (cause) {
+    // The parser's message quotes a few characters, which could be too little of a secret to redact.
+    const position = /at position \d+/.exec(String(cause));
+    throw new Error(`$GRAPHGATE_RESULT is not valid JSON${position ? ` ${position[0]}` : ''}`, { cause });
+  }
+}
+
+function checkNesting(value: Json): void {
+  const isNested = (part: Json): part is Json[] | JsonObject => typeof part === 'object' && part !== null;
+  let level = [value].filter(isNested);
+  for (let depth = 1; level.length > 0; depth++) {
+    if (depth > DEEPEST_RESULT)
+      throw new Error(`its output is nested past the limit of ${DEEPEST_RESULT} deep`);
+    level = level.flatMap((part) => Object.values(part).filter(isNested));
   }
 }

@@ -84,7 +84,11 @@ export class ProcessRunner implements Runner {
       });
       const result = this.collect(files, endingOf(exit, command));
       await log.drain();
-      return result;
+      if (!attempt.sensitiveIn || result.output !== undefined) return result;
+      // With its output unreadable, we cannot know what to redact.
+      log.withhold();
+      const failure = `${result.failure} (its log is withheld, since it may show a sensitive field)`;
+      return { ...result, failure, summary: undefined };
     } finally {
       remove(folder);
     }
