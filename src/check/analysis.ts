@@ -2,14 +2,10 @@
 import type { Fault, Place } from '../graph/finding.js';
 import type { Formula, Read } from '../graph/formula.js';
 import type { Graph, GraphNode } from '../graph/model.js';
+import { type Site, sitesOf } from '../graph/sites.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Damage } from './damage.js';
 import { Precedence } from './precedence.js';
-
-/** A formula, and where in the graph it is evaluated. */
-export type Site = { formula: Formula } & (
-  { role: 'guard' | 'node-env'; node: GraphNode } | { role: 'graph-env' | 'output'; node?: undefined }
-);
 
 export interface Analysis {
   graph: Graph;
@@ -34,15 +30,6 @@ function withIntactDependencies(order: readonly GraphNode[], damage: Damage): Gr
     if (damaged || incoming.some(({ from }) => doubtful.has(from))) doubtful.add(id);
   }
   return order.filter(({ id }) => !doubtful.has(id));
-}
-
-function* sitesOf(graph: Graph): Iterable<Site> {
-  for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
-  for (const node of graph.nodes.values()) {
-    if (node.when) yield { role: 'guard', node, formula: node.when };
-    for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
-  }
-  for (const formula of graph.outputs?.values() ?? []) yield { role: 'output', formula };
 }
 
 /** Points at a read's context and its first `depth` keys. */

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import type { Formula } from '../graph/formula.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
+import { sitesOf } from '../graph/sites.js';
 
 function git(...args: string[]): string | null {
   const { status, stdout } = spawnSync('git', args, {
@@ -11,17 +11,10 @@ function git(...args: string[]): string | null {
   return status === 0 ? stdout.trim() : null;
 }
 
-function formulasOf(graph: Graph): Formula[] {
-  const ofNodes = [...graph.nodes.values()].flatMap((node) => [
-    ...node.env.values(),
-    ...(node.when ? [node.when] : []),
-  ]);
-  return [...graph.env.values(), ...(graph.outputs?.values() ?? []), ...ofNodes];
-}
-
 /** The `github` context of a local run. Asking git takes time, so a graph that never reads it gets none. */
 export function gitContext(graph: Graph): JsonObject {
-  if (!formulasOf(graph).some(({ reads }) => reads.some(({ context }) => context === 'github'))) return {};
+  const reads = [...sitesOf(graph)].flatMap(({ formula }) => formula.reads);
+  if (!reads.some(({ context }) => context === 'github')) return {};
   const branch = git('symbolic-ref', '--quiet', '--short', 'HEAD');
   const tag = branch ? null : git('describe', '--tags', '--exact-match');
   const [, owner, name] =

@@ -3,8 +3,9 @@ import type { Fault, Place } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
 import type { GraphNode } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
+import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
-import { type Analysis, type Site, ignoringCase, placeOfRead } from '../analysis.js';
+import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 const nodeProperties = ['outputs', 'status', 'exit_code', 'log'];
 const workflowProperties = new Set(['result', 'outcome', 'conclusion']);

@@ -1,3 +1,4 @@
+import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
 import type { Fault } from '../../graph/finding.js';
 import { errorAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
@@ -6,8 +7,15 @@ export function* checkRetries({ graph, damage }: Analysis): Iterable<Fault> {
   for (const { id, at, retry, sideEffects, idempotent } of graph.nodes.values()) {
     if (retry.maxAttempts === 1 || sideEffects.length === 0) continue;
     if (idempotent || damage.touches([...at, 'idempotent'])) continue;
-    const message = `"${id}" is not idempotent, so a retry could repeat its side effects (${sideEffects.join(', ')})`;
-    const fix = 'remove "retry", or add "idempotent: true" if running it twice is safe';
+    const [message, fix] = sideEffects.includes(IMPLIED_EFFECT)
+      ? [
+          `"${id}" comes after a gate, so it is taken to have side effects, which a retry could repeat`,
+          'add "side_effects: []" if it has none, or "idempotent: true" if running it twice is safe',
+        ]
+      : [
+          `"${id}" is not idempotent, so a retry could repeat its side effects (${sideEffects.join(', ')})`,
+          'remove "retry", or add "idempotent: true" if running it twice is safe',
+        ];
     yield errorAt({ path: [...at, 'retry'], key: true }, 'unsafe-retry', message, fix);
   }
 }

@@ -3,8 +3,9 @@ import type { Fault, Place } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
 import type { Field, GraphNode } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
+import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
-import { type Analysis, type Site, ignoringCase, placeOfRead } from '../analysis.js';
+import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 /** The nodes that write one field, in the order of declaration, and where each says so. */
 type Writers = Map<GraphNode, Place>;

@@ -1,11 +1,11 @@
-// Inputs and state fields.
-import { isDeepStrictEqual } from 'node:util';
-import type { Fault, Path } from '../finding.js';
-import { describeType, typeOf } from '../json.js';
+// State fields.
+import type { Fault } from '../finding.js';
+import { describeType } from '../json.js';
 import type { Json, ValueType } from '../json.js';
-import type { Field, Input, Merge } from '../model.js';
+import type { Field, Merge } from '../model.js';
 import { errorAt } from '../shape/read.js';
-import type { FieldText, InputText } from './schema.js';
+import { hasType, impliedType } from '../typed-value.js';
+import type { FieldText } from './schema.js';
 
 const typeForMerge: Partial<Record<Merge, ValueType>> = {
   append: 'array',
@@ -15,23 +15,6 @@ const typeForMerge: Partial<Record<Merge, ValueType>> = {
   min: 'number',
   max: 'number',
 };
-
-export function readInput(name: string, given: InputText, faults: Fault[]): Input {
-  const at = ['inputs', name];
-  const choices = given.enum as Json[] | undefined;
-  let fallback = given.default as Json | undefined;
-  const type = given.type ?? impliedType(fallback ?? choices?.[0]) ?? 'string';
-  const allowed = choices?.filter((choice, index) => hasType(choice, type, [...at, 'enum', index], faults));
-  if (choices?.length === 0) {
-    faults.push(errorAt({ path: [...at, 'enum'] }, 'bad-value', `the enum of "${name}" allows no value`));
-  }
-  if (fallback !== undefined && !hasType(fallback, type, [...at, 'default'], faults)) fallback = undefined;
-  if (fallback !== undefined && allowed?.length && !allowed.some((one) => isDeepStrictEqual(one, fallback))) {
-    const message = `the default of "${name}" is not in its enum`;
-    faults.push(errorAt({ path: [...at, 'default'] }, 'bad-value', message));
-  }
-  return { name, at, description: given.description, type, default: fallback, enum: allowed };
-}
 
 export function readField(name: string, given: FieldText, faults: Fault[]): Field {
   const at = ['state', name];
@@ -73,19 +56,4 @@ function readMerge(name: string, given: FieldText, faults: Fault[]): Merge | und
     errorAt({ path: ['state', name, 'reducer'] }, 'unusable-merge', message, 'set "merge: reduce"'),
   );
   return undefined;
-}
-
-function impliedType(value: Json | undefined): ValueType | undefined {
-  const type = typeOf(value ?? null);
-  return type === 'null' ? undefined : type;
-}
-
-function hasType(value: Json, type: ValueType, path: Path, faults: Fault[]): boolean {
-  const actual = typeOf(value);
-  if (actual === type) return true;
-  const role = path[2] === 'enum' ? 'each enum value' : 'the default';
-  const message = `${role} of "${path[1]}" must be ${describeType(type)}, but this is ${describeType(actual)}`;
-  const fix = type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined;
-  faults.push(errorAt({ path }, 'wrong-type', message, fix));
-  return false;
 }

@@ -1,10 +1,12 @@
-import type { Fault } from '../finding.js';
+import { reportCaseClashes } from '../case-clashes.js';
+import { readPatterns } from '../file-patterns.js';
 import type { Graph } from '../model.js';
 import { errorAt, readShape } from '../shape/read.js';
 import type { Reading } from '../shape/read.js';
 import type { Tree } from '../syntax/tree.js';
+import { readInput } from '../typed-value.js';
 import { readTemplates, readTimeout } from '../work.js';
-import { readField, readInput } from './declarations.js';
+import { readField } from './declarations.js';
 import { readNodes } from './nodes.js';
 import { dagSchema } from './schema.js';
 
@@ -20,37 +22,23 @@ export function readDag(tree: Tree, reading: Reading, defaultName: string): Grap
     );
   }
   for (const section of ['inputs', 'state', 'nodes', 'outputs'] as const) {
-    reportCaseClashes(section, dag[section]?.keys() ?? [], faults);
+    reportCaseClashes([section], dag[section]?.keys() ?? [], faults);
   }
+  const checkpointFiles = readPatterns(dag.checkpoint?.files, ['checkpoint', 'files'], faults);
   return {
     name: dag.name ?? defaultName,
     description: dag.description,
-    inputs: mapValues(dag.inputs, (name, given) => readInput(name, given ?? {}, faults)),
+    inputs: mapValues(dag.inputs, (name, given) => readInput(name, given ?? {}, ['inputs', name], faults)),
     fields: mapValues(dag.state, (name, given) => readField(name, given ?? {}, faults)),
     env: readTemplates(dag.env, ['env'], faults),
-    nodes: readNodes(dag, faults),
+    nodes: readNodes(dag, checkpointFiles ?? [], faults),
     outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], faults),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
+    checkpointFiles,
     timeout: readTimeout(dag.timeout),
   };
 }
 
 function mapValues<From, To>(map: Map<string, From> | undefined, convert: (name: string, value: From) => To) {
   return new Map(Array.from(map ?? [], ([name, value]) => [name, convert(name, value)]));
-}
-
-function reportCaseClashes(section: string, names: Iterable<string>, faults: Fault[]): void {
-  const seen = new Map<string, string>();
-  for (const name of names) {
-    const first = seen.get(name.toLowerCase());
-    if (first === undefined) {
-      seen.set(name.toLowerCase(), name);
-      continue;
-    }
-    const message = `"${name}" and "${first}" differ only in case, which expressions ignore`;
-    faults.push({
-      ...errorAt({ path: [section, name], key: true }, 'duplicate-id', message, 'rename one of them'),
-      related: [{ place: { path: [section, first], key: true }, message: 'first given here' }],
-    });
-  }
 }

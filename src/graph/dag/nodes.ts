@@ -4,25 +4,34 @@ import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readBody, readNames, readRetry, readTemplates, readTimeout } from '../work.js';
+import { keptBesideGate, readGate } from './gates.js';
 import type { DagText, NodeText } from './schema.js';
+import { implySideEffects, readSetup } from './side-effects.js';
 
 type UnlinkedNode = GraphNode & { incoming: Edge[]; outgoing: Edge[] };
 
 const OUTPUT_PREFIX = 'workflow:';
 
-export function readNodes(dag: DagText, faults: Fault[]): Map<NodeId, GraphNode> {
+export function readNodes(
+  dag: DagText,
+  checkpointFiles: readonly string[],
+  faults: Fault[],
+): Map<NodeId, GraphNode> {
   const nodes = new Map<NodeId, UnlinkedNode>();
   const dependencies = new Map<UnlinkedNode, Reference[]>();
   for (const [id, text] of dag.nodes ?? []) {
     const given = text ?? {};
     const after = readNames(given.after, ['nodes', id, 'after']);
-    const node = readNode(id, given, readTrigger(id, given, after.length, faults), dag, faults);
+    const trigger = readTrigger(id, given, after.length, faults);
+    const gate = readGate(id, given, checkpointFiles, faults);
+    const node = { ...readNode(id, gate ? keptBesideGate(given) : given, trigger, dag, faults), gate };
     nodes.set(id, node);
     dependencies.set(node, after);
   }
   for (const [node, after] of dependencies) {
     for (const dependency of after) link(dependency, node, nodes, faults);
   }
+  implySideEffects(nodes, dag);
   return nodes;
 }
 
@@ -35,7 +44,8 @@ function readNode(
 ): UnlinkedNode {
   const at = ['nodes', id];
   const body = readBody(given, at, dag.defaults?.shell, faults);
-  const names = (key: 'secrets' | 'reads' | 'writes' | 'side_effects') => readNames(given[key], [...at, key]);
+  const names = (key: 'secrets' | 'reads' | 'writes' | 'side_effects' | 'may_skip') =>
+    readNames(given[key], [...at, key]);
   return {
     id,
     at,
@@ -45,6 +55,8 @@ function readNode(
     outgoing: [],
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
+    maySkip: names('may_skip'),
+    setup: readSetup(id, given, faults),
     env: readTemplates(given.env, [...at, 'env'], faults),
     workingDirectory: given.working_directory ?? dag.defaults?.working_directory,
     secrets: names('secrets').map(({ name }) => name),

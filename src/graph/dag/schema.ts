@@ -1,21 +1,14 @@
 import * as z from 'zod/mini';
+import { filePatterns } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
+import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';
+import { input } from '../typed-value.js';
 import { env, retry, shell, workKeys } from '../work.js';
 
 const names = is.oneOrMany(is.text);
 const description = is.optional(is.prose, 'What it is for, in words.');
-
-const input = z.strictObject({
-  description,
-  type: is.optional(
-    z.enum(valueTypes),
-    'Left out, it is the type of the default or the enum, or else string.',
-  ),
-  default: is.optional(is.anyValue, 'The value when none is given. An input without a default is required.'),
-  enum: is.optional(z.array(is.anyValue), 'The only values allowed.'),
-});
 
 const field = z.strictObject({
   description,
@@ -50,6 +43,18 @@ const node = z.strictObject({
   join: is.optional(join, 'How many of `after` make the node ready. The default is all.'),
   when: is.optional(is.looseText, 'An expression. The node is skipped when it is false.'),
   ...workKeys,
+  approval: is.optional(
+    z.nullable(z.strictObject(policyKeys)),
+    'Makes the node a gate, which waits for a person to decide.',
+  ),
+  may_skip: is.optional(
+    names,
+    'Earlier gates that this node and those after it are meant to be able to run without.',
+  ),
+  setup: is.optional(
+    is.flag,
+    'It only prepares the machine, as an install or a login does, and has no side effects.',
+  ),
   reads: is.optional(names, 'Earlier nodes, beyond `after`, whose outputs go in $GRAPHGATE_STATE.'),
   writes: is.optional(names, 'State fields that the node supplies as outputs of the same name.'),
   side_effects: is.optional(
@@ -59,13 +64,16 @@ const node = z.strictObject({
   idempotent: is.optional(is.flag, 'Running it twice is safe, so it may be retried despite side effects.'),
   allow_failure: is.optional(is.flag, 'Go on as if the node had succeeded when it fails.'),
   retry: is.optional(retry, 'Try again after a failure.'),
-  timeout: is.optional(is.duration, 'The longest that each attempt may take.'),
+  timeout: is.optional(
+    is.duration,
+    'The longest that each attempt may take. On a gate, its expiry: 7d by default.',
+  ),
 });
 
 const defaults = z.strictObject({
   shell: is.optional(shell, 'The shell of `run` nodes that name none.'),
   working_directory: is.optional(is.text, 'The folder of nodes that name none.'),
-  timeout: is.optional(is.duration, 'The timeout of nodes that have none.'),
+  timeout: is.optional(is.duration, 'The timeout of nodes that have a body and no timeout.'),
 });
 
 export const dagSchema = z.strictObject({
@@ -77,6 +85,12 @@ export const dagSchema = z.strictObject({
   defaults: is.optional(defaults, 'Settings for nodes that do not have their own.'),
   concurrency: is.optional(is.count, 'How many nodes may run at once. The default is 16.'),
   timeout: is.optional(is.duration, 'The longest that the whole run may take.'),
+  checkpoint: is.optional(
+    z.strictObject({
+      files: is.required(filePatterns, 'Patterns for the files. Gates pin them unless they list their own.'),
+    }),
+    'What must survive a pause.',
+  ),
   nodes: is.required(z.record(is.identifier, z.nullable(node)), 'The nodes, by id.'),
   outputs: is.optional(
     z.record(is.identifier, is.anyValue),
@@ -86,5 +100,4 @@ export const dagSchema = z.strictObject({
 
 export type DagText = Salvaged<z.output<typeof dagSchema>>;
 export type NodeText = Salvaged<z.output<typeof node>>;
-export type InputText = Salvaged<z.output<typeof input>>;
 export type FieldText = Salvaged<z.output<typeof field>>;

@@ -14,6 +14,9 @@ const synonyms = new Map(
     max_attempts: ['attempts'],
     env: ['environment'],
     enum: ['options', 'choices'],
+    approval: ['gate', 'approve'],
+    approvers: ['reviewers'],
+    minimum: ['min', 'minimum_approvals'],
     description: ['name'],
   }).flatMap(([ours, theirs]) => theirs.map((key) => [key, ours])),
 );

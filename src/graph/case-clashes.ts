@@ -1,0 +1,18 @@
+import type { Fault, Path } from './finding.js';
+import { errorAt } from './shape/read.js';
+
+export function reportCaseClashes(at: Path, names: Iterable<string>, faults: Fault[]): void {
+  const seen = new Map<string, string>();
+  for (const name of names) {
+    const first = seen.get(name.toLowerCase());
+    if (first === undefined) {
+      seen.set(name.toLowerCase(), name);
+      continue;
+    }
+    const message = `"${name}" and "${first}" differ only in case, which expressions ignore`;
+    faults.push({
+      ...errorAt({ path: [...at, name], key: true }, 'duplicate-id', message, 'rename one of them'),
+      related: [{ place: { path: [...at, first], key: true }, message: 'first given here' }],
+    });
+  }
+}

@@ -1,0 +1,54 @@
+// The declaration of a value that someone supplies: a run's input, or a field of an approval.
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod/mini';
+import type { Fault, Path } from './finding.js';
+import { describeType, typeOf, valueTypes } from './json.js';
+import type { Json, ValueType } from './json.js';
+import type { Input } from './model.js';
+import { errorAt } from './shape/read.js';
+import type { Salvaged } from './shape/read.js';
+import * as is from './shape/values.js';
+
+export const input = z.strictObject({
+  description: is.optional(is.prose, 'What it is for, in words.'),
+  type: is.optional(
+    z.enum(valueTypes),
+    'Left out, it is the type of the default or the enum, or else string.',
+  ),
+  default: is.optional(is.anyValue, 'The value when none is given. Without a default, a value is required.'),
+  enum: is.optional(z.array(is.anyValue), 'The only values allowed.'),
+});
+
+type InputText = Salvaged<z.output<typeof input>>;
+
+export function readInput(name: string, given: InputText, at: Path, faults: Fault[]): Input {
+  const choices = given.enum as Json[] | undefined;
+  let fallback = given.default as Json | undefined;
+  const type = given.type ?? impliedType(fallback ?? choices?.[0]) ?? 'string';
+  const allowed = choices?.filter((choice, index) => hasType(choice, type, [...at, 'enum', index], faults));
+  if (choices?.length === 0) {
+    faults.push(errorAt({ path: [...at, 'enum'] }, 'bad-value', `the enum of "${name}" allows no value`));
+  }
+  if (fallback !== undefined && !hasType(fallback, type, [...at, 'default'], faults)) fallback = undefined;
+  if (fallback !== undefined && allowed?.length && !allowed.some((one) => isDeepStrictEqual(one, fallback))) {
+    const message = `the default of "${name}" is not in its enum`;
+    faults.push(errorAt({ path: [...at, 'default'] }, 'bad-value', message));
+  }
+  return { name, at, description: given.description, type, default: fallback, enum: allowed };
+}
+
+export function impliedType(value: Json | undefined): ValueType | undefined {
+  const type = typeOf(value ?? null);
+  return type === 'null' ? undefined : type;
+}
+
+export function hasType(value: Json, type: ValueType, path: Path, faults: Fault[]): boolean {
+  const actual = typeOf(value);
+  if (actual === type) return true;
+  const [role, name] =
+    path.at(-1) === 'default' ? ['the default', path.at(-2)] : ['each enum value', path.at(-3)];
+  const message = `${role} of "${name}" must be ${describeType(type)}, but this is ${describeType(actual)}`;
+  const fix = type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined;
+  faults.push(errorAt({ path }, 'wrong-type', message, fix));
+  return false;
+}
