@@ -1,0 +1,149 @@
+// What the policy judges, and what it concludes. Times are milliseconds since 1970. From policy.ts:
+//
+//   judge(request: ApprovalRequest, thread: Thread): Verdict
+//   standingNeeded(request: ApprovalRequest, thread: Omit<Thread, 'standings'>): StandingQuery[]
+//   commandToType(request: ApprovalRequest, others: readonly ApprovalRequest[], verb = 'approve'): string
+import type { Decision } from '../engine/ports.js';
+import type { NodeId, Policy } from '../graph/model.js';
+
+export type RequestState =
+  'waiting' | 'suspended' | 'approved' | 'rejected' | 'expired' | 'aborted' | 'superseded' | 'withdrawn';
+
+/** Plain JSON, kept in the marker of the request's comment, so that it can be judged without the graph. */
+export interface ApprovalRequest {
+  /** Identifies one run of one graph: the same after a resume, another after starting over. */
+  run: string;
+  /** The run's name, as in `<name>/gate`. */
+  name: string;
+  gate: NodeId;
+  /** Counts this gate's requests in the run, from 1. */
+  round: number;
+  policy: Policy;
+  hasShow: boolean;
+  /** No other gate of the graph takes reviews. */
+  onlyReviewGate: boolean;
+  /** In full. On a pull request, its head. */
+  commit: string;
+  fromFork: boolean;
+  /** The pull request's author and the run's original actor. */
+  self: readonly string[];
+  /** When the run's event happened, or when the attempt that started over began. */
+  since: number;
+  /** Absent when the request could not be posted. */
+  commentId?: number;
+  /** When it was made: its comment's creation time, if it has one. */
+  at: number;
+  expiresAt: number;
+  state: RequestState;
+  /** When it stopped waiting, which also orders claims. Absent while it is `waiting` or `suspended`. */
+  stoppedAt?: number;
+  /** Its claim: the ids of the commands that settled it. */
+  used: readonly string[];
+}
+
+export interface Author {
+  login: string;
+  bot: boolean;
+}
+
+interface Written {
+  id: number;
+  /** Absent when the account was deleted. */
+  author?: Author;
+  body: string;
+  /** When it was created or submitted. GitHub gives whole seconds. */
+  at: number;
+}
+
+export interface Comment extends Written {
+  edited: boolean;
+  /** Ours are never commands. They may also be left out. */
+  ours?: boolean;
+}
+
+/** Pending reviews are left out. */
+export interface Review extends Written {
+  state: 'approved' | 'changes_requested' | 'commented' | 'dismissed';
+  /** Absent when the commit is gone. */
+  commit?: string;
+  /** Absent when it is not known. */
+  edited?: boolean;
+}
+
+/** What to find out about one person. */
+export interface StandingQuery {
+  /** In lower case. */
+  login: string;
+  /** Whether their write access matters. */
+  write: boolean;
+  /** The `org/team` names to look for them in. */
+  teams: readonly string[];
+}
+
+/** `teams` holds those of the policy's teams that they are in, in any letter case. */
+export type Standing = { write: boolean; teams: readonly string[] } | 'unreadable';
+
+export interface Thread {
+  comments: readonly Comment[];
+  reviews: readonly Review[];
+  /** The requests of this run and of others, posted or not. The one being judged may be among them. */
+  requests: readonly ApprovalRequest[];
+  /** By login in lower case. Someone who is needed and missing is `unreadable`. */
+  standings: ReadonlyMap<string, Standing>;
+  /** When the reading began: everything written before then is here. */
+  readAt: number;
+}
+
+export type Cause =
+  | 'other-gate'
+  | 'unknown-gate'
+  | 'ambiguous'
+  | 'already-used'
+  | 'not-eligible'
+  | 'via'
+  | 'self-approval'
+  | 'edited'
+  | 'dismissed'
+  | 'before-run'
+  | 'other-commit'
+  | 'commit-missing'
+  | 'before-request'
+  | 'after-expiry'
+  | 'fields';
+
+/** A command that does not count. */
+export interface Uncounted {
+  /** `comment:<id>:<line>`, `review:<id>:<line>`, or `review:<id>:0` for the review itself. One reply for each. */
+  id: string;
+  source: { kind: 'comment' | 'review'; id: number };
+  login: string;
+  cause: Cause;
+  /** Plain text that may quote what was typed, so it needs escaping. To be followed by `retype`. */
+  reason: string;
+  /** The command that would count, if this person can give one. */
+  retype?: string;
+  /** Whether this request owes a reply. The caller remembers which it has sent. */
+  reply: boolean;
+}
+
+export interface Approval {
+  /** The command's id. */
+  id: string;
+  login: string;
+  at: number;
+}
+
+export type Outcome =
+  | { status: 'waiting' }
+  | { status: 'approved' | 'rejected' | 'expired'; decision: Decision }
+  | { status: 'aborted'; by: string; reason: string | null };
+
+export type Verdict = Outcome & {
+  /** The commands to claim. Empty while waiting. */
+  used: string[];
+  /** Those that stand, oldest first, one for each person. */
+  approvals: Approval[];
+  uncounted: Uncounted[];
+  /** People whose decision waits until their standing can be read. */
+  unread: string[];
+};
