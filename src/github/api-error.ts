@@ -1,0 +1,48 @@
+export type FailureKind = 'transient' | 'permission' | 'not-found' | 'credentials' | 'invalid';
+
+/** What a call is for, in the words of an error message, and the `permissions:` lines that allow it. */
+export interface Purpose {
+  action: string;
+  permissions: readonly string[];
+}
+
+interface Details {
+  status?: number;
+  retryAt?: number;
+}
+
+function advice(kind: FailureKind, { permissions }: Purpose): string {
+  if (kind === 'credentials') return ' The token is wrong or has expired.';
+  if (kind !== 'permission' || permissions.length === 0) return '';
+  return ` Add to the job:\npermissions:\n${permissions.map((line) => `  ${line}`).join('\n')}`;
+}
+
+/** After a transient failure, a write may or may not have had its effect. */
+export class GitHubError extends Error {
+  readonly kind: FailureKind;
+  /** Absent when GitHub gave no answer. */
+  readonly status?: number;
+  /** Set by a rate limit: trying again any sooner fails too. */
+  readonly retryAt?: number;
+  /** The lines that are missing, such as `statuses: write`. */
+  readonly permissions: readonly string[];
+
+  constructor(kind: FailureKind, purpose: Purpose, reason: string, details: Details = {}) {
+    super(`Cannot ${purpose.action}: ${reason.replace(/\.$/, '')}.${advice(kind, purpose)}`);
+    this.kind = kind;
+    this.status = details.status;
+    this.retryAt = details.retryAt;
+    this.permissions = kind === 'permission' ? purpose.permissions : [];
+  }
+}
+
+export function failedAs(error: unknown, ...kinds: FailureKind[]): error is GitHubError {
+  return error instanceof GitHubError && kinds.includes(error.kind);
+}
+
+export function kindOfStatus(status: number): FailureKind {
+  if (status === 401) return 'credentials';
+  if (status === 403) return 'permission';
+  if (status === 404 || status === 410) return 'not-found';
+  return status >= 500 || status === 408 ? 'transient' : 'invalid';
+}

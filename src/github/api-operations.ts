@@ -1,0 +1,46 @@
+const repo = '/repos/{owner}/{repo}';
+const readThreads = ['issues: read', 'pull-requests: read'];
+const writeThreads = ['issues: write', 'pull-requests: write'];
+
+/** Each operation's route, its purpose, and the permissions that it needs. */
+export const operations = {
+  viewer: ['GET /user', "read the token's user", []],
+  pullRequest: [`GET ${repo}/pulls/{pull_number}`, 'read the pull request', ['pull-requests: read']],
+  issue: [`GET ${repo}/issues/{issue_number}`, 'read the issue', readThreads],
+  issues: [`GET ${repo}/issues`, 'list issues', ['issues: read']],
+  createIssue: [`POST ${repo}/issues`, 'open an issue', ['issues: write']],
+  closeIssue: [`PATCH ${repo}/issues/{issue_number}`, 'close the issue', ['issues: write']],
+  comments: [`GET ${repo}/issues/{issue_number}/comments`, 'read comments', readThreads],
+  commentsSince: [`GET ${repo}/issues/comments`, "read the repository's comments", readThreads],
+  comment: [`GET ${repo}/issues/comments/{comment_id}`, 'read a comment', readThreads],
+  createComment: [`POST ${repo}/issues/{issue_number}/comments`, 'post a comment', writeThreads],
+  editComment: [`PATCH ${repo}/issues/comments/{comment_id}`, 'edit a comment', writeThreads],
+  reviews: [`GET ${repo}/pulls/{pull_number}/reviews`, 'read reviews', ['pull-requests: read']],
+  requestReviewers: [
+    `POST ${repo}/pulls/{pull_number}/requested_reviewers`,
+    'request reviews',
+    ['pull-requests: write'],
+  ],
+  permission: [
+    `GET ${repo}/collaborators/{username}/permission`,
+    "read a person's access",
+    ['contents: read'],
+  ],
+  team: ['GET /orgs/{org}/teams/{team_slug}', 'read the team', []],
+  teamMembers: ['GET /orgs/{org}/teams/{team_slug}/members', "list the team's members", []],
+  membership: ['GET /orgs/{org}/teams/{team_slug}/memberships/{username}', 'read a team membership', []],
+  setStatus: [`POST ${repo}/statuses/{sha}`, 'set the commit status', ['statuses: write']],
+  run: [`GET ${repo}/actions/runs/{run_id}`, 'read the workflow run', ['actions: read']],
+  attempt: [
+    `GET ${repo}/actions/runs/{run_id}/attempts/{attempt_number}`,
+    "read the run's attempt",
+    ['actions: read'],
+  ],
+  jobs: [
+    `GET ${repo}/actions/runs/{run_id}/attempts/{attempt_number}/jobs`,
+    "list the run's jobs",
+    ['actions: read'],
+  ],
+  job: [`GET ${repo}/actions/jobs/{job_id}`, 'read the job', ['actions: read']],
+  rerunJob: [`POST ${repo}/actions/jobs/{job_id}/rerun`, 're-run the job', ['actions: write']],
+} as const;

@@ -1,0 +1,245 @@
+// The operations that we ask of GitHub. Each fails with a GitHubError, or with its signal's reason.
+// Reads are conditional, so asking again for what has not changed spends no rate limit.
+// Writes are sent once: after a transient failure, look for the effect before trying again.
+import type { z } from 'zod';
+import type { Clock } from '../engine/ports.js';
+import { systemClock } from '../session/clock.js';
+import { failedAs, type FailureKind } from './api-error.js';
+import { operations } from './api-operations.js';
+import * as replies from './api-replies.js';
+import type {
+  Comment,
+  Issue,
+  Job,
+  Permission,
+  PullRequest,
+  Review,
+  Team,
+  User,
+  WorkflowRun,
+} from './api-replies.js';
+import { Transport, type Call } from './api-transport.js';
+
+export type { Comment, Issue, Job, Permission, PullRequest, Review, Team, User, WorkflowRun };
+
+export interface ApiSettings {
+  token: string;
+  apiUrl: string;
+  /** `owner/name`. */
+  repository: string;
+  clock?: Clock;
+}
+
+export interface IssueFilter {
+  creator?: string;
+  /** Last updated at or after this time. */
+  since?: number;
+  /** Default: all. */
+  state?: 'open' | 'closed' | 'all';
+}
+
+export interface CommitStatus {
+  state: 'pending' | 'success' | 'failure' | 'error';
+  context: string;
+  description: string;
+  url?: string;
+}
+
+const longestDescription = 140;
+const wholeSecond = (time: number): number => Math.floor(time / 1000) * 1000;
+const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
+
+async function unless<T, F>(kinds: FailureKind[], fallback: F, result: Promise<T>): Promise<T | F> {
+  try {
+    return await result;
+  } catch (error) {
+    if (failedAs(error, ...kinds)) return fallback;
+    throw error;
+  }
+}
+
+/** GitHub refuses a description that is too long, or that has a character of four bytes. */
+function statusDescription(text: string): string {
+  const plain = text.replace(/[\u{10000}-\u{10ffff}]/gu, '\ufffd');
+  return plain.length > longestDescription ? `${plain.slice(0, longestDescription - 1)}…` : plain;
+}
+
+export class GitHubApi {
+  private readonly transport: Transport;
+  private readonly repository: Record<string, unknown>;
+
+  constructor({ token, apiUrl, repository, clock = systemClock }: ApiSettings) {
+    const [owner, name] = repository.split('/');
+    this.repository = { owner, repo: name };
+    this.transport = new Transport(token, apiUrl, clock);
+  }
+
+  /** Null for a token that has no user, such as GITHUB_TOKEN. */
+  viewer(signal?: AbortSignal): Promise<User | null> {
+    return unless(
+      ['permission'],
+      null,
+      this.transport.read(this.call('viewer', {}, replies.account, signal)),
+    );
+  }
+
+  pullRequest(number: number, signal?: AbortSignal): Promise<PullRequest> {
+    return this.transport.read(
+      this.call('pullRequest', { pull_number: number }, replies.pullRequest, signal),
+    );
+  }
+
+  /** A pull request is an issue too. */
+  issue(number: number, signal?: AbortSignal): Promise<Issue> {
+    return this.transport.read(this.call('issue', { issue_number: number }, replies.issue, signal));
+  }
+
+  openIssues(signal?: AbortSignal): Promise<Issue[]> {
+    return this.issues({ state: 'open' }, signal);
+  }
+
+  /** Oldest first, without pull requests. */
+  async issues({ creator, since, state = 'all' }: IssueFilter, signal?: AbortSignal): Promise<Issue[]> {
+    const query = { state, creator, since: since === undefined ? since : timestamp(since), direction: 'asc' };
+    const issues = await this.transport.list(this.call('issues', query, replies.pages.issues, signal));
+    return issues.filter(
+      (issue) =>
+        !issue.isPullRequest &&
+        issue.updatedAt >= wholeSecond(since ?? 0) &&
+        (!creator || issue.user?.login.toLowerCase() === creator.toLowerCase()),
+    );
+  }
+
+  createIssue(title: string, body: string, signal?: AbortSignal): Promise<Issue> {
+    return this.transport.write(this.call('createIssue', { title, body }, replies.issue, signal));
+  }
+
+  async closeIssue(number: number, signal?: AbortSignal): Promise<void> {
+    const change = { issue_number: number, state: 'closed' };
+    await this.transport.write(this.call('closeIssue', change, replies.ignored, signal));
+  }
+
+  /** All the comments of an issue or pull request, in rising id. */
+  comments(thread: number, signal?: AbortSignal): Promise<Comment[]> {
+    return this.transport.list(
+      this.call('comments', { issue_number: thread }, replies.pages.comments, signal),
+    );
+  }
+
+  /** The comments of every thread that were written or edited at or after `since`, in rising id. */
+  commentsSince(since: number, signal?: AbortSignal): Promise<Comment[]> {
+    const query = { since: timestamp(since) };
+    return this.transport.list(this.call('commentsSince', query, replies.pages.comments, signal));
+  }
+
+  comment(id: number, signal?: AbortSignal): Promise<Comment> {
+    return this.transport.read(this.call('comment', { comment_id: id }, replies.comment, signal));
+  }
+
+  createComment(thread: number, body: string, signal?: AbortSignal): Promise<Comment> {
+    return this.transport.write(
+      this.call('createComment', { issue_number: thread, body }, replies.comment, signal),
+    );
+  }
+
+  editComment(id: number, body: string, signal?: AbortSignal): Promise<Comment> {
+    return this.transport.write(this.call('editComment', { comment_id: id, body }, replies.comment, signal));
+  }
+
+  /** Without drafts. */
+  async reviews(pull: number, signal?: AbortSignal): Promise<Review[]> {
+    const reviews = await this.transport.list(
+      this.call('reviews', { pull_number: pull }, replies.pages.reviews, signal),
+    );
+    return reviews.filter((review): review is Review => review.submittedAt !== null);
+  }
+
+  /** `teams` are slugs. Naming the author or a non-collaborator makes the whole request invalid. */
+  async requestReviewers(
+    pull: number,
+    { users = [], teams = [] }: { users?: readonly string[]; teams?: readonly string[] },
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const request = { pull_number: pull, reviewers: users, team_reviewers: teams };
+    await this.transport.write(this.call('requestReviewers', request, replies.ignored, signal));
+  }
+
+  permission(login: string, signal?: AbortSignal): Promise<Permission> {
+    const call = this.call('permission', { username: login }, replies.permission, signal);
+    return unless(['not-found'], 'none', this.transport.read(call));
+  }
+
+  /** Null if there is no such team, or the token cannot see it. */
+  team(org: string, slug: string, signal?: AbortSignal): Promise<Team | null> {
+    const call = this.call('team', { org, team_slug: slug }, replies.team, signal);
+    return unless(['not-found', 'permission'], null, this.transport.read(call));
+  }
+
+  teamMembers(org: string, slug: string, signal?: AbortSignal): Promise<User[]> {
+    return this.transport.list(
+      this.call('teamMembers', { org, team_slug: slug }, replies.pages.accounts, signal),
+    );
+  }
+
+  /** Also false for a team that the token cannot see: `team` tells the two apart. */
+  isTeamMember(org: string, slug: string, login: string, signal?: AbortSignal): Promise<boolean> {
+    const call = this.call(
+      'membership',
+      { org, team_slug: slug, username: login },
+      replies.activeMembership,
+      signal,
+    );
+    return unless(['not-found'], false, this.transport.read(call));
+  }
+
+  async setStatus(
+    sha: string,
+    { state, context, description, url }: CommitStatus,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const status = { sha, state, context, description: statusDescription(description), target_url: url };
+    await this.transport.write(this.call('setStatus', status, replies.ignored, signal));
+  }
+
+  /** As of its latest attempt. */
+  run(id: number, signal?: AbortSignal): Promise<WorkflowRun> {
+    return this.transport.read(this.call('run', { run_id: id }, replies.workflowRun, signal));
+  }
+
+  attempt(runId: number, attempt: number, signal?: AbortSignal): Promise<WorkflowRun> {
+    const which = { run_id: runId, attempt_number: attempt };
+    return this.transport.read(this.call('attempt', which, replies.workflowRun, signal));
+  }
+
+  jobs(runId: number, attempt: number, signal?: AbortSignal): Promise<Job[]> {
+    const which = { run_id: runId, attempt_number: attempt };
+    return this.transport.list(this.call('jobs', which, replies.pages.jobs, signal));
+  }
+
+  job(id: number, signal?: AbortSignal): Promise<Job> {
+    return this.transport.read(this.call('job', { job_id: id }, replies.job, signal));
+  }
+
+  /** False if GitHub will not: the run is still going, has a later attempt, or is past its re-runs. */
+  async rerunJob(id: number, signal?: AbortSignal): Promise<boolean> {
+    try {
+      await this.transport.write(this.call('rerunJob', { job_id: id }, replies.ignored, signal));
+      return true;
+    } catch (error) {
+      // These share their status with a missing permission, and differ only in wording.
+      if (failedAs(error, 'permission') && !/not accessible|admin rights/i.test(error.message)) return false;
+      throw error;
+    }
+  }
+
+  private call<T>(
+    name: keyof typeof operations,
+    given: Record<string, unknown>,
+    reply: z.ZodType<T>,
+    signal: AbortSignal | undefined,
+  ): Call<T> {
+    const [route, action, permissions] = operations[name];
+    const parameters = route.includes('{repo}') ? { ...this.repository, ...given } : given;
+    return { route, action, permissions, parameters, reply, signal };
+  }
+}
