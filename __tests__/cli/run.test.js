@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { Workspace, eventually, heldUntil, programPath, traced } from '../support/workspace.js';
+import { onTerminal, terminalTest } from '../support/terminal.js';
+import { Workspace, eventually, heldUntil, traced } from '../support/workspace.js';
 
 test('--json gives one document on stdout, and logs go to stderr', async () => {
   const workspace = new Workspace({
@@ -92,13 +93,9 @@ test('the github context comes from git', async () => {
   expect(json.graph_outputs.where).toBe(`acme/app refs/heads/topic ${git('rev-parse', 'HEAD')}`);
 });
 
-// util-linux's `script` gives the program a terminal.
-const onLinux = process.platform === 'linux' ? test : test.skip;
-
-onLinux('a terminal shows what is running and how many are done', async () => {
+terminalTest('a terminal shows what is running and how many are done', async () => {
   const workspace = new Workspace({ nodes: { quick: { run: 'true' }, slow: { run: heldUntil('seen') } } });
-  const command = `"${process.execPath}" "${programPath('cli')}" run graph.yml`;
-  const running = workspace.spawn('script', ['-qec', command, '/dev/null'], { TERM: 'xterm' });
+  const running = onTerminal(workspace, 'run graph.yml');
   await eventually(() => /1 of 2 done, 1 running/.test(running.printed()));
   workspace.write('seen', '');
   const { code, stdout } = await running;

@@ -1,4 +1,5 @@
 // The real engine and driver on a virtual clock, with node results given by the test.
+import { DecisionQueue } from '../../src/approval/decision-queue.js';
 import { findingsOf } from '../../src/check/check.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
@@ -39,9 +40,13 @@ class VirtualClock {
 
 /**
  * `results` maps a node to its AttemptResult, or to a function from the attempt to one. `takes` in a result is how
- * long it runs (10 ms by default). `signalAt` sends SIGINT at that time.
+ * long it runs (10 ms by default). `signalAt` sends SIGINT at that time. Each of `decisions` is
+ * `[time, gate, status, reason]`, and `hash` gives the pinned files' hashes at a time.
  */
-export async function simulate(file, { results = {}, inputs = {}, env = {}, signalAt } = {}) {
+export async function simulate(
+  file,
+  { results = {}, inputs = {}, env = {}, signalAt, decisions = [], hash = () => ({}), suspends = false } = {},
+) {
   const clock = new VirtualClock();
   const run = new Run(file.nodes instanceof Map ? file : graphOf(file), { env, github: {} });
   const events = [];
@@ -61,7 +66,20 @@ export async function simulate(file, { results = {}, inputs = {}, env = {}, sign
       return { result, stop };
     },
   };
-  const driver = new Driver(run, { runner, clock, onEvents: (batch) => events.push(...batch) });
+  const controller = new DecisionQueue(clock);
+  if (suspends) controller.suspension = () => new Promise((resolve) => clock.at(clock.now() + 1, resolve));
+  for (const [id, [time, gate, status, reason = null]] of decisions.entries()) {
+    const decision = { status, by: ['alice'], reason, fields: {}, at: new Date(time).toISOString() };
+    clock.at(time, () => controller.post({ id: String(id), gate, decision }));
+  }
+  const files = { hash: async () => hash(clock.now()) };
+  const driver = new Driver(run, {
+    runner,
+    clock,
+    controller,
+    files,
+    onEvents: (batch) => events.push(...batch),
+  });
   if (signalAt !== undefined) clock.at(signalAt, () => driver.cancel('SIGINT'));
   await clock.runUntil(driver.drive('run-1', inputs));
   const { record } = run;
@@ -78,4 +96,6 @@ export async function simulate(file, { results = {}, inputs = {}, env = {}, sign
 
 /** Gives each node that has no body one, so that tests state only what matters to them. */
 export const withBodies = (nodes) =>
-  Object.fromEntries(Object.entries(nodes).map(([id, node]) => [id, { run: 'true', ...node }]));
+  Object.fromEntries(
+    Object.entries(nodes).map(([id, node]) => [id, node.approval ? node : { run: 'true', ...node }]),
+  );

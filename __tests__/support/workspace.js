@@ -55,11 +55,11 @@ export class Workspace {
   }
 
   /** Resolves when the program ends. Until then the promise offers `child`, and `printed()` for its output so far. */
-  spawn(file, args, env = {}) {
+  spawn(file, args, env = {}, stdin = 'ignore') {
     const child = spawn(file, args, {
       cwd: this.dir,
       env: { PATH: process.env.PATH, HOME: this.dir, ...env },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [stdin, 'pipe', 'pipe'],
     });
     live.add(child);
     let stdout = '';

@@ -1,6 +1,13 @@
 import type { Json } from '../graph/json.js';
 
-export const exitCodes = { succeeded: 0, unsuccessful: 1, refused: 2, SIGINT: 130, SIGTERM: 143 } as const;
+export const exitCodes = {
+  succeeded: 0,
+  unsuccessful: 1,
+  refused: 2,
+  suspended: 3,
+  SIGINT: 130,
+  SIGTERM: 143,
+} as const;
 
 export function hasColour(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && stream.hasColors();

@@ -17,6 +17,7 @@ export class Progress {
   private readonly running = new Set<string>();
   private readonly done = new Set<string>();
   private record?: RunRecord;
+  private question?: string;
 
   constructor(private readonly terminal: NodeJS.WriteStream) {
     // A terminal made by a container or a CI system may have no size.
@@ -26,7 +27,7 @@ export class Progress {
     this.output = new Writable({
       write: (chunk: Buffer, _encoding, written) => {
         this.footer.clear();
-        terminal.write(chunk);
+        terminal.write(this.question ? `\r\x1b[K${chunk.toString()}${this.question}` : chunk);
         written();
       },
     });
@@ -41,6 +42,13 @@ export class Progress {
     }
   }
 
+  /** A question takes the footer's place, since redrawing would wipe what the person is typing. */
+  showQuestion(question: string | undefined): void {
+    this.question = question;
+    this.footer.clear();
+    this.terminal.write(`\r\x1b[K${question ?? ''}`);
+  }
+
   close(): void {
     clearInterval(this.timer);
     this.footer.clear();
@@ -48,7 +56,7 @@ export class Progress {
 
   private draw(): void {
     const { record } = this;
-    if (!record) return;
+    if (!record || this.question) return;
     const now = Date.now();
     const since = (time = now): string =>
       prettyMilliseconds(now - time, { keepDecimalsOnWholeSeconds: true });

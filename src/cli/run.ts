@@ -1,16 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import { type Command, Option } from 'commander';
-import { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
 import { findingsAsText } from '../report/findings.js';
 import { closingLine } from '../report/narration.js';
 import { Redactor } from '../secrets/redactor.js';
 import { openGraph, runSession } from '../session/session.js';
 import { type Pairs, addPair, positiveInteger } from './arguments.js';
+import {
+  type DecisionOptions,
+  decisionsFromFlags,
+  refuseUndecided,
+  withDecisionOptions,
+} from './decisions.js';
+import { openDisplay } from './display.js';
 import { gitContext } from './git-context.js';
+import { LocalController } from './local-controller.js';
 import { exitCodes, hasColour, printJson } from './output.js';
+import { Prompt } from './prompt.js';
 
-interface RunOptions {
+interface RunOptions extends DecisionOptions {
   input?: Pairs;
   concurrency?: number;
   log: 'live' | 'grouped';
@@ -31,19 +39,15 @@ async function run(file: string, options: RunOptions): Promise<void> {
   const { graph, findings } = openGraph(file, options.strict ?? false);
   if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
 
-  const stream = options.json ? process.stderr : process.stdout;
-  const inActions = process.env.GITHUB_ACTIONS === 'true';
-  const isLive = stream.isTTY && !inActions && process.env.TERM !== 'dumb';
-  const progress = isLive ? new (await import('./progress.js')).Progress(stream) : undefined;
+  const decisions = decisionsFromFlags(graph, options);
+  const canPrompt = process.stdin.isTTY && process.stderr.isTTY && !options.suspend;
+  if (!canPrompt && !options.suspend) refuseUndecided(graph, decisions);
+
   const redactor = new Redactor();
-  const output = progress?.output ?? stream;
-  const printer = new LogPrinter({
-    output,
-    mode: options.log,
-    inActions,
-    colour: hasColour(stream),
-    redactor,
-  });
+  const display = await openDisplay(options, redactor);
+  const prompt = canPrompt ? new Prompt(graph, display) : undefined;
+  const controller = new LocalController(prompt);
+  for (const decision of decisions) controller.queue.post(decision);
 
   const { record, signal } = await runSession({
     graph,
@@ -51,19 +55,25 @@ async function run(file: string, options: RunOptions): Promise<void> {
     runId: newRunId(),
     concurrency: options.concurrency,
     github: gitContext(graph),
+    controller,
     redactor,
-    printer,
-    onEvent: (event, current) => progress?.follow(event, current),
-  }).finally(() => progress?.close());
+    printer: display.printer,
+    onEvent: (event, current) => display.follow(event, current),
+  }).finally(() => {
+    controller.queue.close();
+    prompt?.close();
+    display.close();
+  });
 
-  printer.note(closingLine(record));
+  display.printer.note(closingLine(record));
   if (options.json) printJson(runDocument(record, redactor));
-  process.exitCode = exitCodes[signal ?? (record.status === 'succeeded' ? 'succeeded' : 'unsuccessful')];
+  const { status } = record;
+  process.exitCode =
+    exitCodes[signal ?? (status === 'succeeded' || status === 'suspended' ? status : 'unsuccessful')];
 }
 
 export function addRun(program: Command): void {
-  program
-    .command('run')
+  withDecisionOptions(program.command('run'))
     .description('Check a graph, then run it.')
     .argument('<file>', 'the graph, in YAML or JSON')
     .option('--input <name=value>', 'set an input (repeatable)', addPair)

@@ -1,10 +1,11 @@
-import prettyMilliseconds from 'pretty-ms';
 import { admit } from './admission.js';
-import { conclude, reportFailure, stopWork } from './ending.js';
+import { checkTime, setTimeAlarm } from './budget.js';
+import { conclude, reportFailure, stopWork, suspend } from './ending.js';
 import { journalVersion } from './events.js';
-import type { Run } from './run.js';
+import { hashGateFiles, takeAnswer, takeHashes } from './gates.js';
+import type { Run, Task } from './run.js';
 import { type Stimulus, Step } from './step.js';
-import { endAttempt, startAttempt, timeOut } from './tasks.js';
+import { endAttempt, startBody, timeOut } from './tasks.js';
 import { initialState, writeState } from './writes.js';
 
 function take(step: Step, stimulus: Stimulus): void {
@@ -14,10 +15,7 @@ function take(step: Step, stimulus: Stimulus): void {
     case 'begin': {
       const outline = { name: graph.name, nodes: [...graph.nodes.keys()], state: initialState(graph) };
       const { runId, inputs } = stimulus;
-      step.emit({ type: 'run_start', version: journalVersion, run_id: runId, inputs, ...outline });
-      if (graph.timeout === undefined) return;
-      step.commands.push({ type: 'alarm', time: step.now + graph.timeout, stimulus: { type: 'time_up' } });
-      return;
+      return step.emit({ type: 'run_start', version: journalVersion, run_id: runId, inputs, ...outline });
     }
     case 'attempt_ended':
       return endAttempt(step, run.task(stimulus.task), stimulus.result);
@@ -28,16 +26,28 @@ function take(step: Step, stimulus: Stimulus): void {
       if (task?.phase === 'backoff' && task.attempts === stimulus.attempt) run.requeue(task);
       return;
     }
-    case 'time_up': {
-      const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout ?? 0)}`;
-      return step.emit({ type: 'error', status: 'failed', cause: 'timeout', reason });
-    }
+    case 'hashed':
+      return takeHashes(step, run.task(stimulus.task), stimulus.files);
+    case 'answered':
+      return takeAnswer(step, run.task(stimulus.task), stimulus.answer);
+    case 'suspend':
+      return suspend(step);
+    case 'time_up':
+      run.alarmIsSet = false;
+      return checkTime(step);
     case 'signal': {
       const { signal } = stimulus;
       const reason = `the run was cancelled by ${signal}`;
       return step.emit({ type: 'error', status: 'cancelled', cause: 'signal', signal, reason });
     }
   }
+}
+
+function startAttempt(step: Step, task: Task): void {
+  const { id, gate } = task.flow.node;
+  step.emit({ type: 'node_start', node: id, attempt: task.attempts + 1 });
+  if (gate) hashGateFiles(step, task);
+  else startBody(step, task);
 }
 
 /** Does the most pressing thing that is left to do, and says whether there was one. */
@@ -70,5 +80,6 @@ export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Step, 'e
   if (run.record.status) return step;
   take(step, stimulus);
   while (advance(step));
+  setTimeAlarm(step);
   return step;
 }

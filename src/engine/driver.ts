@@ -1,20 +1,25 @@
 import type { JsonObject } from '../graph/json.js';
+import { messageOf } from '../graph/refusal.js';
 import { decide } from './decide.js';
 import type { RunEvent } from './events.js';
-import type { Clock, Runner, RunningAttempt, StopSignal } from './ports.js';
+import type { Clock, Controller, Files, Runner, StopSignal } from './ports.js';
 import type { Run } from './run.js';
 import type { Command, Stimulus } from './step.js';
 
 export interface Ports {
   runner: Runner;
   clock: Clock;
+  files: Files;
+  controller: Controller;
   /** Hears of events before anything is done about them. */
   onEvents(events: readonly RunEvent[]): void;
 }
 
 /** Carries out what `decide` asks for, and tells it what came of that. */
 export class Driver {
-  private readonly attempts = new Map<string, RunningAttempt>();
+  /** How to stop what each task is doing. */
+  private readonly stoppers = new Map<string, (signal: StopSignal) => void>();
+  private idleness?: AbortController;
   private readonly alarms = new Set<() => void>();
   private finish?: { resolve: () => void; reject: (error: unknown) => void };
 
@@ -23,7 +28,7 @@ export class Driver {
     private readonly ports: Ports,
   ) {}
 
-  /** Resolves when the run has ended, well or not. */
+  /** Resolves when the run has ended, well or not, or has suspended. */
   async drive(runId: string, inputs: JsonObject): Promise<void> {
     try {
       await new Promise<void>((resolve, reject) => {
@@ -33,6 +38,7 @@ export class Driver {
     } finally {
       this.finish = undefined;
       for (const cancel of this.alarms) cancel();
+      this.idleness?.abort();
     }
   }
 
@@ -47,6 +53,7 @@ export class Driver {
       this.ports.onEvents(events);
       for (const command of commands) this.carryOut(command);
       if (this.run.record.status) this.finish.resolve();
+      else if (events.length > 0) this.watchForSuspension();
     } catch (error) {
       this.finish.reject(error);
     }
@@ -57,7 +64,19 @@ export class Driver {
       case 'start':
         return this.start(command);
       case 'stop':
-        return this.attempts.get(command.task)?.stop(command.signal);
+        return this.stoppers.get(command.task)?.(command.signal);
+      case 'hash':
+        return this.serveGate(command.task, async () => {
+          return { type: 'hashed', task: command.task, files: await this.ports.files.hash(command.patterns) };
+        });
+      case 'ask':
+        return this.serveGate(command.task, async (signal) => {
+          return {
+            type: 'answered',
+            task: command.task,
+            answer: await this.ports.controller.ask(command.request, signal),
+          };
+        });
       case 'alarm':
         this.setAlarm(command.time, command.stimulus);
     }
@@ -65,16 +84,40 @@ export class Driver {
 
   private start({ task, attempt, timeout }: Extract<Command, { type: 'start' }>): void {
     const running = this.ports.runner.start(attempt);
-    this.attempts.set(task, running);
+    this.stoppers.set(task, (signal) => running.stop(signal));
     const cancelAlarm =
       timeout === undefined
         ? undefined
         : this.setAlarm(this.ports.clock.now() + timeout, { type: 'attempt_overdue', task });
     void running.result.then((result) => {
       cancelAlarm?.();
-      this.attempts.delete(task);
+      this.stoppers.delete(task);
       this.tell({ type: 'attempt_ended', task, result });
     });
+  }
+
+  /** The engine ends a gate that it stops, so what comes of the work after that is dropped. */
+  private serveGate(task: string, work: (signal: AbortSignal) => Promise<Stimulus>): void {
+    const withdrawal = new AbortController();
+    this.stoppers.set(task, () => withdrawal.abort());
+    void work(withdrawal.signal)
+      .catch((error: unknown): Stimulus => ({
+        type: 'attempt_ended',
+        task,
+        result: { failure: messageOf(error) },
+      }))
+      .then((stimulus) => withdrawal.signal.aborted || this.tell(stimulus));
+  }
+
+  private watchForSuspension(): void {
+    this.idleness?.abort();
+    this.idleness = this.run.onlyGatesLeft ? new AbortController() : undefined;
+    if (!this.idleness) return;
+    const { signal } = this.idleness;
+    this.ports.controller.suspension?.(signal).then(
+      () => signal.aborted || this.tell({ type: 'suspend' }),
+      (error: unknown) => signal.aborted || this.finish?.reject(error),
+    );
   }
 
   private setAlarm(time: number, stimulus: Stimulus): () => void {

@@ -9,13 +9,18 @@ import type { Step } from './step.js';
 import { endTask, stopAttempt } from './tasks.js';
 
 export function reportFailure(step: Step, { node }: Flow): void {
-  const reason = `"${node.id}" failed: ${step.run.record.node(node.id).reason}`;
-  step.emit({ type: 'error', status: 'failed', cause: 'node', node: node.id, reason });
+  const record = step.run.record.node(node.id);
+  const status = record.status === 'rejected' || record.status === 'expired' ? record.status : 'failed';
+  const verb = { failed: 'failed: ', rejected: 'was ', expired: '' }[status];
+  const reason = `"${node.id}" ${verb}${record.reason}`;
+  step.emit({ type: 'error', status, cause: 'node', node: node.id, reason });
 }
 
 /** Names the cause without its details, which would otherwise stand beside every node that it held up. */
 function causeOf(error: RunError): string {
-  return error.cause === 'node' ? `"${error.node}" ${error.status}` : error.reason;
+  return error.cause === 'node'
+    ? `"${error.node}" ${error.status === 'rejected' ? 'was ' : ''}${error.status}`
+    : error.reason;
 }
 
 /** A side effect is left to finish unless a person asked us to stop: half an apply is worse than the failure. */
@@ -23,12 +28,19 @@ export function stopWork(step: Step, error: RunError): void {
   step.run.unheeded = undefined;
   const reason = `stopped because ${causeOf(error)}`;
   for (const task of [...step.run.tasks.values()]) {
-    if (task.phase !== 'running') {
+    const { id, gate, sideEffects } = task.flow.node;
+    if (gate) step.commands.push({ type: 'stop', task: id, signal: 'SIGTERM' });
+    if (gate || task.phase !== 'running') {
       if (task.attempts > 0) endTask(step, task, 'cancelled', { failure: reason });
-    } else if (error.signal || task.flow.node.sideEffects.length === 0) {
+    } else if (error.signal || sideEffects.length === 0) {
       stopAttempt(step, task, { status: 'cancelled', reason, signal: error.signal ?? 'SIGTERM' });
     }
   }
+}
+
+export function suspend(step: Step): void {
+  const waiting = step.run.record.waiting();
+  step.emit({ type: 'run_suspend', waiting, reason: `waiting for a decision on ${quotedList(waiting)}` });
 }
 
 function unsettled(run: Run): Flow[] {

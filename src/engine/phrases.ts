@@ -1,7 +1,5 @@
-const mostNames = 5;
-
 /** `"a", "b" and "c"`, kept short however many there are. */
-export function quotedList(names: readonly string[]): string {
+export function quotedList(names: readonly string[], mostNames = 5): string {
   const shown = names.slice(0, mostNames).map((name) => `"${name}"`);
   if (names.length > mostNames) shown.push(`${names.length - mostNames} more`);
   const last = shown.pop() ?? '';

@@ -4,6 +4,7 @@ import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
 import type { NodeEnd, NodeStop, RunError, RunEvent } from './events.js';
 import { type Exports, joinExports, noExports, withExports } from './exports.js';
+import type { Decision } from './ports.js';
 import { RunRecord } from './record.js';
 import { type Tally, type Token, readinessOf } from './tokens.js';
 
@@ -29,9 +30,11 @@ export interface Flow {
 /** A body that is to run, through all of its attempts. */
 export interface Task {
   flow: Flow;
-  phase: 'queued' | 'running' | 'backoff';
+  phase: 'queued' | 'running' | 'backoff' | 'waiting';
   attempts: number;
   stop?: NodeStop;
+  /** A gate's, while it is acted on. */
+  decision?: Decision;
 }
 
 /**
@@ -51,7 +54,12 @@ export class Run {
   readonly slotless = new Agenda<Task>();
   /** Nodes that failed and that the run has yet to act on. */
   readonly failures = new Agenda<Flow>();
+  /** How many tasks hold a slot. */
   running = 0;
+  readonly waiting = new Set<Task>();
+  alarmIsSet = false;
+  private worked = 0;
+  private lastEventAt = 0;
   /** An error that running work has not been stopped for yet. */
   unheeded?: RunError;
   private readonly idsInLowerCase = new Map<string, NodeId>();
@@ -69,6 +77,18 @@ export class Run {
       this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
       this.consider(flow);
     }
+  }
+
+  get working(): boolean {
+    return this.tasks.size > this.waiting.size;
+  }
+
+  get onlyGatesLeft(): boolean {
+    return this.waiting.size > 0 && !this.working;
+  }
+
+  workedBy(now: number): number {
+    return this.worked + (this.working ? now - this.lastEventAt : 0);
   }
 
   flow(id: NodeId): Flow {
@@ -94,6 +114,8 @@ export class Run {
   }
 
   apply(event: RunEvent): void {
+    this.worked = this.workedBy(event.at);
+    this.lastEventAt = event.at;
     this.record.apply(event);
     switch (event.type) {
       case 'node_ready':
@@ -108,6 +130,11 @@ export class Run {
         return this.move(this.task(event.node), 'running');
       case 'retry':
         return this.move(this.task(event.node), 'backoff');
+      case 'gate_request':
+        return this.move(this.task(event.node), 'waiting');
+      case 'gate_decision':
+        this.task(event.node).decision = event.decision;
+        return this.move(this.task(event.node), 'running');
       case 'node_stop':
         this.task(event.node).stop = event;
         return;
@@ -133,13 +160,15 @@ export class Run {
   }
 
   private move(task: Task, phase: Task['phase'] | 'over'): void {
-    if (task.phase === 'running') this.running--;
-    const line = task.flow.node.body ? this.queued : this.slotless;
+    const { id, body } = task.flow.node;
+    const line = body ? this.queued : this.slotless;
     line.delete(task);
-    if (phase === 'over') this.tasks.delete(task.flow.node.id);
+    this.waiting.delete(task);
+    if (body) this.running += Number(phase === 'running') - Number(task.phase === 'running');
+    if (phase === 'over') this.tasks.delete(id);
     else task.phase = phase;
-    if (phase === 'running') this.running++;
     if (phase === 'queued') line.add(task);
+    if (phase === 'waiting') this.waiting.add(task);
   }
 
   private consider(flow: Flow): void {
@@ -161,7 +190,7 @@ export class Run {
     if (succeeded && node.writes.length > 0)
       this.unwritten.set(flow, new Set(node.writes.map(({ name }) => name)));
     flow.exports = withExports(flow.exports, flow.rank, event);
-    if (event.status === 'failed' && !node.allowFailure && !this.record.error) this.failures.add(flow);
+    if (!succeeded && !node.allowFailure && !this.record.error) this.failures.add(flow);
     this.settle(flow, succeeded || (event.status === 'failed' && node.allowFailure) ? 'taken' : 'failed');
   }
 

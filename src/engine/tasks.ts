@@ -16,9 +16,8 @@ export function endTask(step: Step, task: Task, status: EndStatus, result: Attem
   step.emit({ type: 'node_end', node: id, status, ...facts, ...products });
 }
 
-export function startAttempt(step: Step, task: Task): void {
+export function startBody(step: Step, task: Task): void {
   const { id, body, timeout } = task.flow.node;
-  step.emit({ type: 'node_start', node: id, attempt: task.attempts + 1 });
   if (!body) return endAttempt(step, task, { output: {} });
   try {
     step.commands.push({ type: 'start', task: id, attempt: attemptOf(step.run, task, body), timeout });

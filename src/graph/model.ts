@@ -147,3 +147,7 @@ export function nodeOf(graph: Graph, id: NodeId): GraphNode {
   if (!node) throw new Error(`the graph has no node "${id}"`);
   return node;
 }
+
+export function gatesOf(graph: Graph): Map<NodeId, Gate> {
+  return new Map([...graph.nodes.values()].flatMap(({ id, gate }) => (gate ? [[id, gate] as const] : [])));
+}

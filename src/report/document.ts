@@ -1,19 +1,27 @@
 // A run as JSON for other programs. Only what users supplied is redacted, so that a secret which happens to be
 // a word or a number of ours cannot change a status or a time.
 import type { RunEvent } from '../engine/events.js';
+import type { Decision } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 const suppliedKeys = new Set(
-  'inputs state values guard reason output outputs value log env path summary'.split(' '),
+  'inputs state values guard reason output outputs value log env path summary message show files'.split(' '),
 );
+
+function redactedPart(key: string, value: Json, redactor: Redactor): Json {
+  if (key === 'decision') return redactedDecision(value as Decision, redactor);
+  return suppliedKeys.has(key) ? redactor.json(value) : value;
+}
+
+export function redactedDecision(decision: Decision, redactor: Redactor): Decision {
+  return { ...decision, reason: redactor.json(decision.reason), fields: redactor.json(decision.fields) };
+}
 
 export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
   const entries = Object.entries(event).filter(([, value]) => value !== undefined) as [string, Json][];
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, suppliedKeys.has(key) ? redactor.json(value) : value]),
-  );
+  return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
 }
 
 function redactedValues(object: JsonObject, redactor: Redactor): JsonObject {

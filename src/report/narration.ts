@@ -3,7 +3,7 @@ import prettyMilliseconds from 'pretty-ms';
 import type { NodeStatus, RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 
-const marks = { succeeded: '✓', failed: '✗', cancelled: '■' };
+const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
 
 /** The line for an event, if people need one. Blocked nodes are only counted, in the closing line. */
 export function narrate(event: RunEvent): string | undefined {
@@ -12,8 +12,15 @@ export function narrate(event: RunEvent): string | undefined {
       return `▶ ${event.node}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
     case 'node_end': {
       const line = `${marks[event.status]} ${event.node} ${event.status} in ${prettyMilliseconds(event.latency_ms)}`;
+      if (event.status === 'rejected' || event.status === 'expired') return `✗ ${event.node} ${event.reason}`;
       return event.reason ? `${line}: ${event.reason}` : line;
     }
+    case 'gate_request':
+      return `? ${event.node} is waiting for a decision`;
+    case 'gate_decision':
+      return event.decision.status === 'approved'
+        ? `  ${event.node} approved by ${event.decision.by.join(', ')}`
+        : undefined;
     case 'node_skip':
       return event.status === 'skipped' ? `- ${event.node} skipped: ${event.reason}` : undefined;
     case 'retry': {

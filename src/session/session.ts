@@ -1,8 +1,9 @@
 // One run of a graph file with real processes, as the CLI and the action both need it.
 import { findingsOf } from '../check/check.js';
+import { nobody } from '../approval/nobody.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent } from '../engine/events.js';
-import type { StopSignal } from '../engine/ports.js';
+import type { Controller, StopSignal } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { Run } from '../engine/run.js';
 import type { Finding } from '../graph/finding.js';
@@ -37,6 +38,8 @@ export interface SessionOptions {
   github: JsonObject;
   /** For nodes with `secrets: [GITHUB_TOKEN]`. */
   token?: string;
+  /** Without one, a graph with gates is refused. */
+  controller?: Controller;
   redactor: Redactor;
   printer: LogPrinter;
   onEvent?(event: RunEvent, record: RunRecord): void;
@@ -64,12 +67,17 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
   for (const field of graph.fields.values()) if (field.sensitive) redactor.add(field.default ?? null);
   const inputs = resolveInputs(graph, options.inputs);
+  const controller = options.controller ?? nobody(graph);
   const run = new Run(graph, { env: environment.shared, github: options.github });
   const result: SessionResult = { record: run.record, events: [] };
   const runner = new ProcessRunner({ cwd: process.cwd(), environment, printer, redactor });
   const driver = new Driver(run, {
     runner,
     clock: systemClock,
+    controller,
+    files: {
+      hash: async (patterns) => (await import('../store/files.js')).hashFiles(process.cwd(), patterns),
+    },
     onEvents(events) {
       for (const event of events) {
         result.events.push(event);

@@ -1,0 +1,100 @@
+// A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
+import { createHash } from 'node:crypto';
+import type { Formula } from '../graph/formula.js';
+import { asText, ownValue } from '../graph/json.js';
+import type { Gate } from '../graph/model.js';
+import { messageOf } from '../graph/refusal.js';
+import { quotedList } from './phrases.js';
+import type { Answer, Decision, FileHashes } from './ports.js';
+import type { Task } from './run.js';
+import { environmentOf, valueOf } from './scope.js';
+import type { Step } from './step.js';
+import { endAttempt, endTask } from './tasks.js';
+
+function gateOf(task: Task): Gate {
+  const { gate, id } = task.flow.node;
+  if (!gate) throw new Error(`"${id}" is not a gate`);
+  return gate;
+}
+
+/** The same as `sha256sum` of the files in path order, piped through `sha256sum`. */
+function digestOf(files: FileHashes): string | undefined {
+  const paths = Object.keys(files).sort();
+  if (paths.length === 0) return undefined;
+  return createHash('sha256')
+    .update(paths.map((path) => `${files[path]}  ${path}\n`).join(''))
+    .digest('hex');
+}
+
+/** The files of `before` that have changed or gone. */
+export function changedFiles(before: FileHashes, now: FileHashes): string[] {
+  return Object.keys(before).filter((path) => ownValue(now, path) !== before[path]);
+}
+
+function request(step: Step, task: Task, files: FileHashes): void {
+  const { flow } = task;
+  const gate = gateOf(task);
+  const { scope } = environmentOf(step.run, flow, flow.exports);
+  const textOf = (formula: Formula | undefined, key: string) =>
+    formula && asText(valueOf(formula, scope, `its ${key}`));
+  let texts;
+  try {
+    texts = { message: textOf(gate.message, 'message'), show: textOf(gate.show, 'show') };
+  } catch (error) {
+    return endTask(step, task, 'failed', { failure: messageOf(error) });
+  }
+  const node = flow.node.id;
+  const round = (step.run.record.node(node).request?.round ?? 0) + 1;
+  const terms = { node, round, ...texts, files, digest: digestOf(files), expires_at: step.now + gate.expiry };
+  step.emit({ type: 'gate_request', ...terms });
+  step.commands.push({ type: 'ask', task: node, request: { ...terms, at: step.now } });
+}
+
+function open(step: Step, task: Task, decision: Decision, files: FileHashes): void {
+  const { id } = task.flow.node;
+  const changed = changedFiles(step.run.record.node(id).request?.files ?? {}, files);
+  if (changed.length === 0) return endAttempt(step, task, { output: decision });
+  const failure = `${quotedList(changed, 50)} changed after approval was requested`;
+  step.emit({
+    type: 'error',
+    status: 'failed',
+    cause: 'node',
+    node: id,
+    reason: `"${id}" failed: ${failure}`,
+  });
+  endTask(step, task, 'failed', { failure });
+}
+
+export function takeHashes(step: Step, task: Task, files: FileHashes): void {
+  if (task.decision) open(step, task, task.decision, files);
+  else request(step, task, files);
+}
+
+export function hashGateFiles(step: Step, task: Task): void {
+  const patterns = gateOf(task).files;
+  if (patterns.length === 0) takeHashes(step, task, {});
+  else step.commands.push({ type: 'hash', task: task.flow.node.id, patterns });
+}
+
+function followDecision(step: Step, task: Task, decision: Decision): void {
+  if (decision.status === 'approved') return hashGateFiles(step, task);
+  const who = decision.by.length > 0 ? ` by ${decision.by.join(', ')}` : '';
+  const rejection = `rejected${who}${decision.reason ? `: ${decision.reason}` : ''}`;
+  const failure = decision.status === 'expired' ? 'expired with no decision' : rejection;
+  endTask(step, task, decision.status, { failure, output: decision });
+}
+
+export function takeAnswer(step: Step, task: Task, answer: Answer): void {
+  const node = task.flow.node.id;
+  if ('ending' in answer) {
+    return step.emit({
+      type: 'error',
+      status: answer.ending,
+      cause: 'controller',
+      node,
+      reason: answer.reason,
+    });
+  }
+  step.emit({ type: 'gate_decision', node, ...answer });
+  followDecision(step, task, answer.decision);
+}

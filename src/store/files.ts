@@ -1,0 +1,38 @@
+// The files that a graph names with patterns.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import glob from 'fast-glob';
+import type { FileHashes } from '../engine/ports.js';
+
+/** Files and symbolic links, in order, by their paths from `root`. A pattern that matches a folder takes all of it. */
+export async function matchingFiles(root: string, patterns: readonly string[]): Promise<string[]> {
+  const plain = patterns.map((pattern) => pattern.replace(/\/+$/, ''));
+  const options = { cwd: root, dot: true, followSymbolicLinks: false, ignore: ['**/.git', '.graphgate'] };
+  const match = (some: string[]) => glob(some, { ...options, onlyFiles: false, objectMode: true });
+  const entries = await match(plain);
+  const folders = entries.filter(({ dirent }) => dirent.isDirectory()).map((entry) => entry.path);
+  const known = new Set(folders);
+  const outermost = folders.filter((folder) => !known.has(path.posix.dirname(folder)));
+  const exclusions = plain.filter((pattern) => pattern.startsWith('!'));
+  const inside = await match([...outermost.map((folder) => `${glob.escapePath(folder)}/**`), ...exclusions]);
+  const files = [...entries, ...inside].filter(({ dirent }) => dirent.isFile() || dirent.isSymbolicLink());
+  return [...new Set(files.map((entry) => path.posix.normalize(entry.path)))].sort();
+}
+
+/** A link counts as where it points, and as what is there if that is a file. */
+async function hashOf(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  if (fs.lstatSync(file).isSymbolicLink()) hash.update(`${fs.readlinkSync(file)}\0`);
+  if (fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    for await (const chunk of fs.createReadStream(file)) hash.update(chunk as Buffer);
+  }
+  return hash.digest('hex');
+}
+
+export async function hashFiles(root: string, patterns: readonly string[]): Promise<FileHashes> {
+  const hashes: [string, string][] = [];
+  for (const file of await matchingFiles(root, patterns))
+    hashes.push([file, await hashOf(path.join(root, file))]);
+  return Object.fromEntries(hashes);
+}
