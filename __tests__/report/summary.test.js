@@ -68,3 +68,37 @@ test('a summary over 1 MiB loses its least important parts, and says which', () 
   expect(summary).toContain('The diagram is left out');
   expect(summary).toMatch(/Left out:_ n\d+, .* and \d+ more\n$/);
 });
+
+test('gates show who decided what and when, or until when they wait', () => {
+  const nodes = { review: { approval: {} }, legal: { approval: {} } };
+  const { graph } = openGraph(new Workspace({ nodes }).path('graph.yml'), false);
+  const decision = {
+    status: 'approved',
+    by: ['alice'],
+    reason: 'a|b @all',
+    fields: { region: 'eu' },
+    at: '2025-01-02T03:04:05.000Z',
+  };
+  const record = RunRecord.of([
+    {
+      type: 'run_start',
+      run_id: 'r1',
+      name: 'release',
+      nodes: Object.keys(nodes),
+      inputs: {},
+      state: {},
+      at: 0,
+    },
+    { type: 'gate_request', node: 'legal', message: 'Sign?', expires_at: 86_400_000, at: 0 },
+    { type: 'gate_decision', node: 'review', decision, used: [], at: 1 },
+    { type: 'node_end', node: 'review', status: 'succeeded', at: 1 },
+    { type: 'run_suspend', waiting: ['legal'], reason: 'legal waits', at: 2 },
+  ]);
+  const summary = runSummary(graph, record, new Redactor());
+  expect(summary).toContain('release: suspended');
+  expect(summary).toContain('n1{{"legal"}}:::waiting');
+  expect(summary).toContain('| legal | Sign? | 1970-01-02 00:00:00 UTC |');
+  expect(summary).toContain(
+    '| review | ✅ approved | alice | 2025-01-02 03:04:05 UTC | a\\|b @&#8203;all | region=eu |',
+  );
+});

@@ -5,6 +5,7 @@ import { analyse } from './analysis.js';
 import { checkBodies } from './rules/bodies.js';
 import { checkCycles } from './rules/cycles.js';
 import { checkEnvironment } from './rules/environment.js';
+import { checkGates } from './rules/gates.js';
 import { checkGuards } from './rules/guards.js';
 import { checkReads } from './rules/reads.js';
 import { checkRetries } from './rules/retries.js';
@@ -17,6 +18,7 @@ const families = [
   checkGuards,
   checkState,
   checkRetries,
+  checkGates,
   checkBodies,
 ];
 

@@ -5,6 +5,10 @@ export function only(rank: number): NodeSet {
   return 1n << BigInt(rank);
 }
 
+export function has(set: NodeSet, rank: number): boolean {
+  return BigInt.asUintN(1, set >> BigInt(rank)) === 1n;
+}
+
 export function without(set: NodeSet, others: NodeSet): NodeSet {
   return set ^ (set & others);
 }

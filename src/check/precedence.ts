@@ -1,6 +1,6 @@
 // Which nodes are sure to have settled by the time another is ready, whatever the timing and the guards.
 import type { GraphNode, NodeId } from '../graph/model.js';
-import { type NodeSet, highestRank, inAtLeast, only, unionOf, without } from './node-set.js';
+import { type NodeSet, has, highestRank, inAtLeast, only, unionOf, without } from './node-set.js';
 
 /** What is sure to have settled at each turn that a node can take. All but `ready` hold the node itself. */
 interface Certainty {
@@ -19,7 +19,7 @@ export class Precedence {
   private readonly certainties: Certainty[] = [];
 
   /** `order` is topological, and holds the dependencies of all its nodes. */
-  constructor(private readonly order: readonly GraphNode[]) {
+  constructor(readonly order: readonly GraphNode[]) {
     this.ranks = new Map(order.map(({ id }, rank) => [id, rank]));
   }
 
@@ -34,7 +34,15 @@ export class Precedence {
 
   settlesBefore(earlier: GraphNode, later: GraphNode): boolean {
     const rank = this.ranks.get(earlier.id);
-    return rank !== undefined && BigInt.asUintN(1, this.certaintyOf(later.id).ready >> BigInt(rank)) === 1n;
+    return rank !== undefined && has(this.settledBefore(later), rank);
+  }
+
+  settledBefore(node: GraphNode): NodeSet {
+    return this.certaintyOf(node.id).ready;
+  }
+
+  dependenciesOf(node: GraphNode): GraphNode[] {
+    return node.incoming.map(({ from }) => this.nodeAt(this.rankOf(from)));
   }
 
   /** Each of `nodes` that could run at once with one of `others`, and one that it could. */
@@ -63,13 +71,13 @@ export class Precedence {
     return overlaps;
   }
 
-  private rankOf(id: NodeId): number {
+  rankOf(id: NodeId): number {
     const rank = this.ranks.get(id);
     if (rank === undefined) throw new Error(`"${id}" has no place in the order`);
     return rank;
   }
 
-  private nodeAt(rank: number): GraphNode {
+  nodeAt(rank: number): GraphNode {
     return this.order[rank] as GraphNode;
   }
 

@@ -1,8 +1,8 @@
 // The job summary. Each piece of users' text is redacted first, then clipped, then escaped.
 import prettyMs from 'pretty-ms';
-import type { NodeStatus, RunStatus } from '../engine/events.js';
+import type { GateDecided, NodeStatus, RunStatus } from '../engine/events.js';
 import type { NodeRecord, RunRecord } from '../engine/record.js';
-import { isObject, type Json } from '../graph/json.js';
+import { asText, isObject, type Json } from '../graph/json.js';
 import { nodeOf, type Graph, type NodeId } from '../graph/model.js';
 import type { Refusal } from '../graph/refusal.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -16,9 +16,14 @@ import { page, type Part } from './page.js';
 const summaryBytes = 1024 * 1024;
 const lastLines = 40;
 
-const marks: Record<NodeStatus, string> = {
+const marks: Record<NodeStatus | RunStatus, string> = {
   succeeded: '✅',
   failed: '❌',
+  rejected: '👎',
+  expired: '⌛',
+  superseded: '⏩',
+  suspended: '⏸️',
+  waiting: '✋',
   cancelled: '🛑',
   blocked: '⛔',
   skipped: '⏭️',
@@ -29,6 +34,12 @@ const marks: Record<NodeStatus, string> = {
 const nextSteps: Record<RunStatus, string> = {
   succeeded: 'Nothing is left to do.',
   failed: 'Fix the cause, then re-run the job. The graph will start from the beginning.',
+  rejected:
+    'Deal with the reason for the rejection, then push a change or re-run the job. It will need new approvals.',
+  expired: 'The gate was not approved in time. Re-run the job to start from the beginning and ask again.',
+  superseded: 'A newer commit or run has taken the place of this one. Give any approval there.',
+  suspended:
+    'The run stopped at a gate, and nothing behind the gate has run. It needs a decision to go further.',
   cancelled: 'Check what the cancelled nodes left half done, then re-run the job.',
 };
 
@@ -73,6 +84,29 @@ function row(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): st
   ]);
 }
 
+function utc(time: number | string): string {
+  return new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
+}
+
+function decisionRow({ node, decision }: GateDecided, redactor: Redactor): Part {
+  const { status, by, at, reason, fields } = decision;
+  const values = Object.entries(fields).map(([name, value]) => `${name}=${asText(redactor.json(value))}`);
+  const markdown = tableRow([
+    shown(node, redactor),
+    `${marks[status === 'approved' ? 'succeeded' : status]} ${status}`,
+    shown(by.join(', '), redactor),
+    utc(at),
+    shown(reason ?? '', redactor),
+    shown(values.join('\n'), redactor),
+  ]);
+  return { name: redactor.text(node), markdown };
+}
+
+function waitingRow(id: NodeId, { status, request }: NodeRecord, redactor: Redactor): string | undefined {
+  if (status !== 'waiting' || !request) return undefined;
+  return tableRow([shown(id, redactor), shown(request.message ?? '', redactor), utc(request.expires_at)]);
+}
+
 function failure(id: NodeId, node: NodeRecord, redactor: Redactor): string {
   const log = redactor.text(node.log ?? '').trimEnd();
   return [
@@ -115,6 +149,18 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor):
   const nodeColumns = tableHead(['Node', 'Status', 'Time', 'Attempts', 'Reason']);
   const outputColumns = tableHead(['Name', 'Value']);
   const sections = [
+    {
+      title: 'Waiting',
+      importance: 7,
+      tableHead: tableHead(['Gate', 'Message', 'Expires']),
+      parts: perNode((id, node) => waitingRow(id, node, redactor)),
+    },
+    {
+      title: 'Decisions',
+      importance: 6,
+      tableHead: tableHead(['Gate', 'Decision', 'By', 'When', 'Reason', 'Fields']),
+      parts: record.decisions.map((decided) => decisionRow(decided, redactor)),
+    },
     { title: 'Graph', importance: 4, parts: [diagram(graph, record, redactor)] },
     { title: 'Nodes', importance: 3, tableHead: nodeColumns, parts: rows },
     { title: 'Failures', importance: 5, parts: failures },

@@ -1,0 +1,77 @@
+// No side effect starts without the approval of each gate before it, unless the graph says that it may.
+import type { Fault } from '../../graph/finding.js';
+import type { GraphNode, NodeId, Reference } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { didYouMean } from '../../graph/suggestion.js';
+import type { Analysis } from '../analysis.js';
+import { Approvals } from '../approvals.js';
+import { Bypass, listOf } from '../bypass.js';
+import { type NodeSet, has, highestRank, only, unionOf, without } from '../node-set.js';
+
+/** Explaining one can take a walk over the whole graph. */
+const MOST_BYPASSES = 100;
+const MOST_GATES_NAMED = 10;
+
+export function* checkGates(analysis: Analysis): Iterable<Fault> {
+  const { graph, precedence, damage } = analysis;
+  if (!precedence.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
+  const approvals = new Approvals(precedence);
+  /** The gates that are excused or reported at a node, and so for all that comes after it. */
+  const dealtWith = new Map<NodeId, NodeSet>();
+  let reported = 0;
+  for (const node of precedence.order) {
+    const faults = node.maySkip.flatMap(
+      (reference) => maySkipFault(node, reference, analysis, approvals) ?? [],
+    );
+    yield* faults;
+    const excused =
+      faults.length > 0 || damage.touches([...node.at, 'may_skip'])
+        ? approvals.before(node)
+        : approvals.setOf(node.maySkip.flatMap(({ name }) => graph.nodes.get(name) ?? []));
+    const quiet = unionOf([excused, ...node.incoming.map(({ from }) => dealtWith.get(from) ?? 0n)]);
+    const bypassed = node.sideEffects.length > 0 ? without(approvals.avoidable(node), quiet) : 0n;
+    dealtWith.set(node.id, quiet | bypassed);
+    if (bypassed !== 0n && reported++ < MOST_BYPASSES) yield bypassFault(node, bypassed, analysis, approvals);
+  }
+}
+
+function maySkipFault(
+  node: GraphNode,
+  { name, at }: Reference,
+  { graph, precedence }: Analysis,
+  approvals: Approvals,
+): Fault | undefined {
+  const named = graph.nodes.get(name);
+  const fault = (problem: string, fix = 'remove it, or name a gate that this node comes after') =>
+    errorAt(
+      { path: at },
+      'bad-may-skip',
+      `the "may_skip" of "${node.id}" names "${name}", which ${problem}`,
+      fix,
+    );
+  if (!named) return fault('is not a node', didYouMean(name, graph.nodes));
+  if (!named.gate) return fault('is not a gate');
+  const isBefore = precedence.knows(named) && has(approvals.before(node), precedence.rankOf(name));
+  return isBefore ? undefined : fault('does not come before it');
+}
+
+function bypassFault(
+  node: GraphNode,
+  bypassed: NodeSet,
+  { precedence }: Analysis,
+  approvals: Approvals,
+): Fault {
+  const gates: GraphNode[] = [];
+  for (let rest = bypassed; rest !== 0n && gates.length < MOST_GATES_NAMED; rest ^= only(highestRank(rest))) {
+    gates.push(precedence.nodeAt(highestRank(rest)));
+  }
+  const [gate, ...others] = gates as [GraphNode, ...GraphNode[]];
+  const bypass = new Bypass(gate, node, precedence, approvals);
+  const also = others.length > 0 ? `; it can also start without ${listOf(others)}` : '';
+  const message = `"${node.id}" can start without the approval of "${gate.id}" (${bypass.path()}): ${bypass.how()}${also}`;
+  const fix = `${bypass.remedy()}\nor, if this is meant, give "${node.id}" "may_skip: ${listOf(gates)}"`;
+  return {
+    ...errorAt({ path: [...node.at, 'after'], key: true }, 'gate-bypass', message, fix),
+    related: [{ place: { path: gate.at, key: true }, message: 'the gate is here' }],
+  };
+}
