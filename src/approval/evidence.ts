@@ -1,8 +1,4 @@
-// What the policy judges, and what it concludes. Times are milliseconds since 1970. From policy.ts:
-//
-//   judge(request: ApprovalRequest, thread: Thread): Verdict
-//   standingNeeded(request: ApprovalRequest, thread: Omit<Thread, 'standings'>): StandingQuery[]
-//   commandToType(request: ApprovalRequest, others: readonly ApprovalRequest[], verb = 'approve'): string
+// What the policy judges, and what it concludes. Times are milliseconds since 1970.
 import type { Decision } from '../engine/ports.js';
 import type { NodeId, Policy } from '../graph/model.js';
 
@@ -16,6 +12,8 @@ export interface ApprovalRequest {
   /** The run's name, as in `<name>/gate`. */
   name: string;
   gate: NodeId;
+  /** The graph's gates. Without them, only a near miss of this gate's id can be told from an early command. */
+  gates?: readonly NodeId[];
   /** Counts this gate's requests in the run, from 1. */
   round: number;
   policy: Policy;
