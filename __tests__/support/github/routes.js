@@ -1,0 +1,191 @@
+// How the fake answers each operation. A handler takes the hub, the parameters and the body.
+import * as view from './views.js';
+
+export class Denial extends Error {
+  constructor(status, message, headers = {}) {
+    super(message);
+    Object.assign(this, { status, headers });
+  }
+}
+
+const month = 30 * 24 * 3_600_000;
+const same = (a, b) => a.toLowerCase() === b.toLowerCase();
+const updatedSince = (since) => (item) => !since || item.updatedAt >= Date.parse(since);
+const scopeOf = (thread) => (thread.isPull ? 'pull-requests' : 'issues');
+
+function found(item) {
+  if (!item) throw new Denial(404, 'Not Found');
+  return item;
+}
+
+/** Any one of the scopes is enough. */
+function need({ token }, level, ...scopes) {
+  if (scopes.some((scope) => [level, 'write'].includes(token.scopes[scope]))) return;
+  throw new Denial(403, `Resource not accessible by ${token.user ? 'personal access token' : 'integration'}`);
+}
+
+function fitting(text) {
+  if ([...text].length > 65_536) throw new Denial(422, 'Body is too long (maximum is 65536 characters)');
+  return text;
+}
+
+function threadOf(hub, level, number) {
+  const thread = found(hub.threads.get(number));
+  need(hub, level, scopeOf(thread));
+  return thread;
+}
+
+function pullOf(hub, level, number) {
+  found(hub.threads.get(number)?.isPull);
+  return threadOf(hub, level, number);
+}
+
+function commentOf(hub, level, id) {
+  const comment = found(hub.comments.find((each) => each.id === id));
+  threadOf(hub, level, comment.thread);
+  return comment;
+}
+
+function teamOf(hub, { org, team_slug }) {
+  const team = hub.teams.get(`${org}/${team_slug}`.toLowerCase());
+  return found(team?.visible && team);
+}
+
+function runOf(hub, { run_id, attempt_number = 1 }) {
+  need(hub, 'read', 'actions');
+  found(hub.runs.get(run_id)?.attempts[attempt_number - 1]);
+  return hub.runs.get(run_id);
+}
+
+function jobOf(hub, level, id) {
+  need(hub, level, 'actions');
+  const jobs = [...hub.runs.values()].flatMap((run) =>
+    run.attempts.flatMap((_, index) => view.jobs(hub, run, index + 1)),
+  );
+  return found(jobs.find((job) => job.id === id));
+}
+
+function rerunJob(hub, { job_id }) {
+  const job = jobOf(hub, 'write', job_id);
+  const run = hub.runs.get(job.run_id);
+  if (view.run(hub, run).status !== 'completed')
+    throw new Denial(403, 'The workflow run containing this job is already running');
+  if (job.run_attempt !== run.attempts.length)
+    throw new Denial(403, 'Only jobs from the current attempt can be re-run');
+  if (hub.now() - run.createdAt > month || run.attempts.length > 50)
+    throw new Denial(403, 'This workflow run cannot be retried');
+  hub.reruns.push(job_id);
+  hub.rerun({ run, job: job.name, actor: hub.self });
+  return {};
+}
+
+function requestReviewers(hub, { pull_number }, { reviewers = [], team_reviewers = [] }) {
+  const pull = pullOf(hub, 'write', pull_number);
+  if (reviewers.some((login) => same(login, pull.user)))
+    throw new Denial(422, 'Review cannot be requested from pull request author.');
+  if (reviewers.some((login) => (hub.people.get(login.toLowerCase()) ?? 'none') === 'none')) {
+    throw new Denial(422, 'Reviews may only be requested from collaborators.');
+  }
+  hub.reviewRequests.push({ thread: pull_number, users: reviewers, teams: team_reviewers });
+  return view.pull(hub, pull);
+}
+
+function listIssues(hub, { state = 'open', creator, since, direction = 'desc' }) {
+  need(hub, 'read', 'issues');
+  const threads = [...hub.threads.values()]
+    .filter((thread) => ['all', thread.state].includes(state) && (!creator || same(creator, thread.user)))
+    .filter(updatedSince(since))
+    .map((thread) => view.issue(hub, thread));
+  return direction === 'asc' ? threads : threads.reverse();
+}
+
+function permission(hub, { username }) {
+  const known = hub.people.get(username.toLowerCase());
+  const role = known === undefined ? 'read' : found(known);
+  return {
+    permission: { maintain: 'write', triage: 'read' }[role] ?? role,
+    role_name: role,
+    user: view.account(username),
+  };
+}
+
+function membership(hub, parameters) {
+  const { members, pending } = teamOf(hub, parameters);
+  const isThem = (login) => same(login, parameters.username);
+  return { state: found(members.some(isThem) ? 'active' : pending.some(isThem) && 'pending') };
+}
+
+const repo = '/repos/{owner}/{repo}';
+const getRun = (hub, parameters) => view.run(hub, runOf(hub, parameters), parameters.attempt_number);
+
+export const routes = {
+  'GET /user': (hub) => {
+    if (!hub.token.user) throw new Denial(403, 'Resource not accessible by integration');
+    return { ...view.account(hub.token.user), user_view_type: 'private' };
+  },
+  [`GET ${repo}/pulls/{pull_number}`]: (hub, { pull_number }) => {
+    const pull = pullOf(hub, 'read', pull_number);
+    return { ...view.pull(hub, pull), merged: pull.merged };
+  },
+  [`GET ${repo}/issues`]: listIssues,
+  [`GET ${repo}/issues/{issue_number}`]: (hub, { issue_number }) =>
+    view.issue(hub, threadOf(hub, 'read', issue_number)),
+  [`POST ${repo}/issues`]: (hub, _, { title, body = '' }) => {
+    need(hub, 'write', 'issues');
+    return view.issue(hub, hub.openIssue({ user: hub.self, title, body: fitting(body) }));
+  },
+  [`PATCH ${repo}/issues/{issue_number}`]: (hub, { issue_number }, { state }) => {
+    const thread = threadOf(hub, 'write', issue_number);
+    if (state === 'closed') hub.close(issue_number);
+    return view.issue(hub, thread);
+  },
+  [`GET ${repo}/issues/{issue_number}/comments`]: (hub, { issue_number, since }) => {
+    threadOf(hub, 'read', issue_number);
+    const comments = hub.comments.filter(({ thread }) => thread === issue_number).filter(updatedSince(since));
+    return comments.map((comment) => view.comment(hub, comment));
+  },
+  [`GET ${repo}/issues/comments`]: (hub, { since }) => {
+    need(hub, 'read', 'issues', 'pull-requests');
+    return hub.comments.filter(updatedSince(since)).map((comment) => view.comment(hub, comment));
+  },
+  [`GET ${repo}/issues/comments/{comment_id}`]: (hub, { comment_id }) =>
+    view.comment(hub, commentOf(hub, 'read', comment_id)),
+  [`POST ${repo}/issues/{issue_number}/comments`]: (hub, { issue_number }, { body }) => {
+    threadOf(hub, 'write', issue_number);
+    return view.comment(hub, hub.say(hub.self, fitting(body), { thread: issue_number }));
+  },
+  [`PATCH ${repo}/issues/comments/{comment_id}`]: (hub, { comment_id }, { body }) => {
+    const comment = commentOf(hub, 'write', comment_id);
+    return view.comment(hub, Object.assign(comment, { body: fitting(body), updatedAt: hub.now() }));
+  },
+  [`GET ${repo}/pulls/{pull_number}/reviews`]: (hub, { pull_number }) => {
+    pullOf(hub, 'read', pull_number);
+    return hub.reviews
+      .filter(({ thread }) => thread === pull_number)
+      .map((review) => view.review(hub, review));
+  },
+  [`POST ${repo}/pulls/{pull_number}/requested_reviewers`]: requestReviewers,
+  [`GET ${repo}/collaborators/{username}/permission`]: permission,
+  'GET /orgs/{org}/teams/{team_slug}': (hub, parameters) => {
+    teamOf(hub, parameters);
+    return { slug: parameters.team_slug, name: parameters.team_slug };
+  },
+  'GET /orgs/{org}/teams/{team_slug}/members': (hub, parameters) =>
+    teamOf(hub, parameters).members.map(view.account),
+  'GET /orgs/{org}/teams/{team_slug}/memberships/{username}': membership,
+  [`POST ${repo}/statuses/{sha}`]: (hub, { sha }, status) => {
+    need(hub, 'write', 'statuses');
+    if (status.description?.length > 140)
+      throw new Denial(422, 'Description is too long (maximum is 140 characters)');
+    hub.statuses.push({ sha, ...status });
+    return status;
+  },
+  [`GET ${repo}/actions/runs/{run_id}`]: getRun,
+  [`GET ${repo}/actions/runs/{run_id}/attempts/{attempt_number}`]: getRun,
+  [`GET ${repo}/actions/runs/{run_id}/attempts/{attempt_number}/jobs`]: (hub, parameters) => {
+    const jobs = view.jobs(hub, runOf(hub, parameters), parameters.attempt_number);
+    return { total_count: jobs.length, jobs };
+  },
+  [`GET ${repo}/actions/jobs/{job_id}`]: (hub, { job_id }) => jobOf(hub, 'read', job_id),
+  [`POST ${repo}/actions/jobs/{job_id}/rerun`]: rerunJob,
+};
