@@ -44,7 +44,7 @@ function complete(given, value) {
   if (value === null || typeof value !== 'object') return value;
   const schema = resolve(given);
   if (Array.isArray(value) && schema.items) return value.map((item) => complete(schema.items, item));
-  const choices = schema.anyOf ?? schema.oneOf;
+  const choices = schema.anyOf ?? schema.oneOf ?? schema.allOf;
   if (choices && !schema.properties) return complete(choices[0], value);
   const result = {};
   for (const key of new Set([...(schema.required ?? []), ...Object.keys(value)])) {
