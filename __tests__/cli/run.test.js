@@ -33,6 +33,24 @@ test('--json gives one document on stdout, and logs go to stderr', async () => {
   expect(printed).not.toMatch(/s3cr3t/);
 });
 
+test('a sensitive field is masked whole, and a script cannot drop an output or quote a secret', async () => {
+  const workspace = new Workspace({
+    state: { pin: { type: 'number', sensitive: true }, flags: { type: 'object', sensitive: true } },
+    nodes: {
+      a: { writes: ['pin', 'flags'], script: 'return { pin: 7, flags: { hidden: true }, open: 1 }' },
+      both: { allow_failure: true, script: 'core.setOutput("x", "1"); return 2' },
+      parse: { allow_failure: true, secrets: 'PW', script: 'JSON.parse(process.env.PW)' },
+    },
+  });
+  const { json, printed } = await workspace.run([], { PW: 'hunter2'.repeat(9) });
+  expect([json.state, json.outputs]).toEqual([
+    { pin: '***', flags: '***' },
+    { a: { pin: '***', flags: '***', open: 1 } },
+  ]);
+  expect(json.nodes.both.reason).toMatch(/wrote both/);
+  expect(printed).not.toMatch(/hunter2/);
+});
+
 test('a failed run exits 1 and says why', async () => {
   const { code, stdout } = await new Workspace({
     nodes: { bad: { run: 'exit 7' }, next: { after: 'bad' } },
@@ -63,6 +81,7 @@ test.each([
   ['SIGINT', 130],
   ['SIGTERM', 143],
   ['SIGHUP', 143],
+  ['SIGQUIT', 143],
 ])('%s cancels the run with exit code %d', async (signal, exit) => {
   const workspace = new Workspace({
     nodes: { a: { run: `touch up; ${heldUntil('never')}` }, b: { after: 'a' } },

@@ -86,6 +86,15 @@ describe('variables', () => {
     }
   });
 
+  test('a secret that an ancestor exported cannot be read by an expression', async () => {
+    const nodes = withBodies({ a: { secrets: 'PW' }, b: { after: 'a', env: { ALL: '${{ toJSON(env) }}' } } });
+    const { attempts } = await simulate(
+      { nodes },
+      { results: { a: { env: { PW: 'hunter2', OPEN: 'yes' } } } },
+    );
+    expect(JSON.parse(attempts[1].env.ALL)).toEqual({ OPEN: 'yes' });
+  });
+
   test('dependents of a tolerated failure can read what happened', async () => {
     const env = { SEEN: '${{ nodes.a.status }} ${{ nodes.a.exit_code }} ${{ nodes.a.log }}' };
     const nodes = withBodies({ a: { allow_failure: true }, b: { after: 'a', env } });

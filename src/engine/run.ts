@@ -62,6 +62,7 @@ export class Run {
   private lastEventAt = 0;
   /** An error that running work has not been stopped for yet. */
   unheeded?: RunError;
+  readonly secretNames = new Set<string>();
   private readonly idsInLowerCase = new Map<string, NodeId>();
 
   constructor(
@@ -75,6 +76,7 @@ export class Run {
       const flow: Flow = { node, rank, phase: 'unready', tally, exports: noExports };
       this.flows.set(node.id, flow);
       this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
+      for (const name of node.secrets) this.secretNames.add(name);
       this.consider(flow);
     }
   }

@@ -76,7 +76,8 @@ export function environmentOf(run: Run, flow?: Flow, exports?: Exports): { set: 
     const inherited = Object.entries(run.surroundings.env).map(
       ([name, value]) => [name, () => value] as const,
     );
-    return new Map([...inherited, ...set]);
+    // An ancestor may have exported a secret, which only the runner may hand on.
+    return new Map([...inherited, ...[...set].filter(([name]) => !run.secretNames.has(name))]);
   };
   const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()))));
   for (const [name, { value }] of exports?.env ?? []) shared.set(name, () => value);

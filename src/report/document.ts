@@ -7,7 +7,7 @@ import type { Json, JsonObject } from '../graph/json.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 const suppliedKeys = new Set(
-  'inputs state values guard reason output outputs value log env path summary message show files'.split(' '),
+  'inputs state values guard reason output outputs log env path summary message show files'.split(' '),
 );
 
 function redactedPart(key: string, value: Json, redactor: Redactor): Json {
@@ -20,7 +20,9 @@ export function redactedDecision(decision: Decision, redactor: Redactor): Decisi
 }
 
 export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
-  const entries = Object.entries(event).filter(([, value]) => value !== undefined) as [string, Json][];
+  const shown =
+    event.type === 'state_delta' ? { ...event, value: redactor.member(event.field, event.value) } : event;
+  const entries = Object.entries(shown).filter(([, value]) => value !== undefined) as [string, Json][];
   return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
 }
 
@@ -39,7 +41,7 @@ export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
     reason: redactor.json(record.reason ?? null),
     outputs: redactedValues(record.nodeOutputs(), redactor),
     ...(record.outputs && { graph_outputs: redactedValues(record.outputs, redactor) }),
-    state: redactedValues(record.state.snapshot(), redactor),
+    state: redactor.json(record.state.snapshot()),
     nodes: Object.fromEntries(nodes),
   };
 }

@@ -10,7 +10,7 @@ import { serialise } from './serialise.js';
 import { loadToolkit } from './toolkit.js';
 
 // Taken now, since the script may change the environment.
-const { GRAPHGATE_STATE = '', GRAPHGATE_RESULT = '', GITHUB_OUTPUT = '' } = process.env;
+const { GRAPHGATE_STATE = '', GRAPHGATE_RESULT = '' } = process.env;
 const readJson = (file: string): unknown => JSON.parse(fs.readFileSync(file, 'utf8'));
 const request = readJson(process.argv[2] ?? '') as ScriptRequest;
 let declaredFailure: string | undefined;
@@ -32,7 +32,6 @@ async function run(): Promise<void> {
   await new Promise(setImmediate);
   if (value === undefined) return;
   fs.writeFileSync(GRAPHGATE_RESULT, serialise(value));
-  fs.writeFileSync(GITHUB_OUTPUT, '');
 }
 
 /** Exits whatever timers and sockets the script has left open. */

@@ -23,6 +23,8 @@ export function encodingsOf(secret: string): string[] {
     new URLSearchParams({ s: secret }).toString().slice('s='.length),
     // As @actions/core writes it in an annotation.
     secret.replace(/[%\r\n]/g, encodeURIComponent),
+    // As JSON.parse quotes the start of what it could not read.
+    `${secret.slice(0, 10)}"...`,
     ...base64FormsOf(bytes).filter((form) => form.length >= SHORTEST_ENCODED),
   ];
 }

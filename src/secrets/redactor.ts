@@ -11,6 +11,7 @@ type Span = [start: number, end: number];
 export class Redactor {
   private readonly secrets = new Set<string>();
   private readonly forms = new Set<string>();
+  private readonly fields = new Set<string>();
   private longestForm = 0;
 
   /** `onAdd` hears of each new secret, a line at a time. */
@@ -26,13 +27,24 @@ export class Redactor {
     }
   }
 
+  /** A sensitive field is masked whole wherever JSON names it, since its keys and flags cannot be found as text. */
+  addField(name: string): void {
+    this.fields.add(name.toLowerCase());
+  }
+
+  /** The value that stands under `key`, which may be a read such as `state.login.user`. */
+  member(key: string, value: Json): Json {
+    const isSensitive = key.split('.').some((part) => this.fields.has(part.toLowerCase()));
+    return isSensitive ? MASK : this.json(value);
+  }
+
   text(text: string): string {
     return masked(text, this.find(text));
   }
 
   /** A number that shows a secret becomes a string. */
   json<T extends Json>(value: T): T {
-    return this.forms.size === 0 ? value : (this.copy(value) as T);
+    return this.forms.size + this.fields.size === 0 ? value : (this.copy(value) as T);
   }
 
   /** Splits text that will go on into a redacted head, and the raw rest in which a secret may yet be completed. */
@@ -75,7 +87,9 @@ export class Redactor {
     }
     if (Array.isArray(value)) return value.map((item) => this.copy(item));
     if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.copy(item)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [this.text(key), this.member(key, item)]),
+    );
   }
 }
 

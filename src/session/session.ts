@@ -53,7 +53,7 @@ export interface SessionResult {
 }
 
 /** Nodes have process groups of their own, so a closed terminal reaches them only through us. */
-const stopSignals = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGHUP: 'SIGTERM' } as const;
+const stopSignals = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGHUP: 'SIGTERM', SIGQUIT: 'SIGTERM' } as const;
 
 function onStopSignal(listener: (signal: StopSignal) => void): () => void {
   const handler = (received: keyof typeof stopSignals): void => listener(stopSignals[received]);
@@ -65,7 +65,11 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const { redactor, printer } = options;
   const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
   const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
-  for (const field of graph.fields.values()) if (field.sensitive) redactor.add(field.default ?? null);
+  for (const field of graph.fields.values()) {
+    if (!field.sensitive) continue;
+    redactor.addField(field.name);
+    redactor.add(field.default ?? null);
+  }
   const inputs = resolveInputs(graph, options.inputs);
   const controller = options.controller ?? nobody(graph);
   const run = new Run(graph, { env: environment.shared, github: options.github });
@@ -88,7 +92,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     },
   });
   const stopListening = onStopSignal((signal) => {
-    result.signal ??= signal;
+    if (!run.record.status) result.signal ??= signal;
     driver.cancel(signal);
   });
   try {

@@ -9,8 +9,17 @@ const FINDINGS_PER_BODY = 20;
 const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
 
 export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
-  for (const { id, body } of graph.nodes.values()) {
+  for (const { id, at, body, workingDirectory } of graph.nodes.values()) {
     if (!body) continue;
+    const settings = {
+      working_directory: workingDirectory,
+      shell: body.kind === 'run' ? body.shell : undefined,
+    };
+    for (const [key] of Object.entries(settings).filter(([, text]) => text?.includes('${{'))) {
+      const message = `the "${key}" of "${id}" is taken as written, so it cannot hold \${{ }}`;
+      const fix = 'write it out, or pass the value through env and use it in the body';
+      yield errorAt({ path: [...at, key] }, 'expression-in-setting', message, fix);
+    }
     const placeholders = splitTemplate(codeOf(body)).filter((piece) => typeof piece !== 'string');
     const distinct = new Map(placeholders.map((placeholder) => [placeholder.written, placeholder]));
     for (const placeholder of [...distinct.values()].slice(0, FINDINGS_PER_BODY)) {
