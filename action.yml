@@ -13,8 +13,10 @@ inputs:
     required: true
   inputs:
     description: The graph's inputs, as a YAML or JSON map
+  name:
+    description: Tells this use of the graph from others, in commands, the commit status and superseding. By default, the graph's name and the matrix values
   token:
-    description: The token for nodes that list GITHUB_TOKEN in their secrets
+    description: The token for approval gates, and for nodes that list GITHUB_TOKEN in their secrets
     default: ${{ github.token }}
   strict:
     description: Refuse a graph that has warnings
@@ -24,14 +26,23 @@ inputs:
   log:
     description: '`live` prints lines as they come, `grouped` prints a block when each node ends'
     default: live
+  poll-interval:
+    description: How often a waiting gate looks for decisions
+    default: 5s
 
 outputs:
   status:
-    description: succeeded, failed, cancelled, or refused when nothing was run
+    description: succeeded, failed, rejected, expired, cancelled, superseded, or refused when nothing was run
     value: ${{ steps.graphgate.outputs.status }}
   outputs:
     description: As JSON, the graph's outputs if it has any, else those of each node that succeeded
     value: ${{ steps.graphgate.outputs.outputs }}
+  approvals:
+    description: As JSON, the latest decision of each gate that has one
+    value: ${{ steps.graphgate.outputs.approvals }}
+  waiting:
+    description: As JSON, the ids of the gates that still wait
+    value: ${{ steps.graphgate.outputs.waiting }}
   run-id:
     description: The id of this run of the graph
     value: ${{ steps.graphgate.outputs.run-id }}
@@ -48,10 +59,13 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_GRAPH: ${{ inputs.graph }}
         INPUT_INPUTS: ${{ inputs.inputs }}
+        INPUT_NAME: ${{ inputs.name }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_CONCURRENCY: ${{ inputs.concurrency }}
         INPUT_LOG: ${{ inputs.log }}
+        INPUT_POLL_INTERVAL: ${{ inputs.poll-interval }}
+        INPUT_MATRIX: ${{ toJSON(matrix) }}
       # The runner signals only the step's own process, so Node has to take the shell's place.
       run: |
         found=$(node --version 2>/dev/null) || found=none
@@ -59,7 +73,7 @@ runs:
           message="graphgate needs Node 20 or later on PATH, and found $found. Add actions/setup-node before this step."
           echo "::error::$message"
           echo "$message" >> "$GITHUB_STEP_SUMMARY"
-          printf 'status=refused\noutputs={}\n' >> "$GITHUB_OUTPUT"
+          printf 'status=refused\noutputs={}\napprovals={}\nwaiting=[]\n' >> "$GITHUB_OUTPUT"
           exit 1
         fi
         exec node "$GITHUB_ACTION_PATH/dist/action/index.js"

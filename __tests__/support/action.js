@@ -14,7 +14,10 @@ function inputVariables(inputs) {
     String(inputs[name] ?? manifest.inputs[name].default?.replace('${{ github.token }}', jobToken) ?? '');
   const variables = Object.entries(manifest.runs.steps[0].env);
   return Object.fromEntries(
-    variables.map(([key, text]) => [key, text.replace(/\${{ inputs\.(\S+) }}/, valueOf)]),
+    variables.map(([key, text]) => [
+      key,
+      text.replace('${{ toJSON(matrix) }}', 'null').replace(/\${{ inputs\.(\S+) }}/, valueOf),
+    ]),
   );
 }
 

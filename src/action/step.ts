@@ -11,7 +11,7 @@ import { messageOf, type Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';
 import { redactedEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings.js';
-import { someOf } from '../report/markdown.js';
+import { clipped, someOf } from '../report/markdown.js';
 import { crashSummary, refusalSummary, runSummary } from '../report/summary.js';
 import { Redactor } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
@@ -32,7 +32,7 @@ export class Step {
   ended(graph: Graph, record: RunRecord): void {
     this.annotations.ending(graph, record);
     const summary = runSummary(graph, record, this.redactor);
-    this.finish(record.status ?? 'failed', this.jobOutputs(record), summary);
+    this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, record);
   }
 
   refused(refusal: Refusal): void {
@@ -67,11 +67,22 @@ export class Step {
     return json;
   }
 
+  /** A reason can be as long as a comment, and shares the job's room for outputs. The journal has all of it. */
+  private approvals(record?: RunRecord): string {
+    const decisions = (record?.decisions ?? []).map(({ node, decision }) => {
+      const shown = this.redactor.json(decision);
+      return [node, { ...shown, reason: shown.reason && clipped(shown.reason, 2000) }];
+    });
+    return JSON.stringify(Object.fromEntries(decisions));
+  }
+
   /** Until all else is written the status says `failed`, so that a full disk leaves nothing green. */
-  private finish(status: RunStatus | 'refused', outputs: string, summary: string): void {
+  private finish(status: RunStatus | 'refused', outputs: string, summary: string, record?: RunRecord): void {
     const succeeded = status === 'succeeded';
     setOutput('status', succeeded ? 'failed' : status);
     setOutput('outputs', outputs);
+    setOutput('approvals', this.approvals(record));
+    setOutput('waiting', JSON.stringify(record?.waiting() ?? []));
     setOutput('run-id', this.runId);
     setOutput('journal', this.writeJournal());
     if (process.env.GITHUB_STEP_SUMMARY) fs.writeFileSync(process.env.GITHUB_STEP_SUMMARY, summary);

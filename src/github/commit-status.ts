@@ -1,0 +1,60 @@
+import type { RunStatus } from '../engine/events.js';
+import type { NodeId } from '../graph/model.js';
+import { failedAs } from './api-error.js';
+import type { CommitStatus } from './api.js';
+import type { RunContext } from './run-context.js';
+import { skipUrl, statusContext } from './skip-records.js';
+
+const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
+  succeeded: 'success',
+  suspended: 'pending',
+  cancelled: 'error',
+  superseded: 'error',
+};
+
+/** The run's commit status. Changes queue up until GitHub takes them. */
+export class RunStatusQueue {
+  private queue: CommitStatus[] = [];
+  private refused = false;
+
+  constructor(private readonly context: RunContext) {}
+
+  get pending(): boolean {
+    return this.queue.length > 0;
+  }
+
+  running(waiting: readonly NodeId[]): void {
+    this.add('pending', waiting.length > 0 ? `Waiting for a decision on ${waiting.join(', ')}` : 'Running');
+  }
+
+  skipped(gate: NodeId): void {
+    this.add('pending', `Running, and skipped ${gate}`, skipUrl(this.context.run, gate));
+  }
+
+  ended(status: RunStatus, reason?: string): void {
+    this.add(states[status] ?? 'failure', reason ? `${status}: ${reason}` : status);
+  }
+
+  async send(commit: string, signal: AbortSignal): Promise<void> {
+    for (let next = this.queue[0]; next; next = this.queue[0]) {
+      try {
+        await this.context.api.setStatus(commit, next, signal);
+        this.queue = this.queue.filter((status) => status !== next);
+      } catch (error) {
+        if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
+        this.context.warn('status', error.message);
+        this.refused = true;
+        this.queue = [];
+      }
+    }
+  }
+
+  /** A change that was not sent in time is out of date, unless it records a skip. */
+  private add(state: CommitStatus['state'], text: string, url = this.context.run.url): void {
+    const { name, redactor, run } = this.context;
+    if (this.refused) return;
+    const description = redactor.text(text).replace(/\s+/g, ' ');
+    this.queue = this.queue.filter((status, index) => index === 0 || status.url !== run.url);
+    this.queue.push({ state, context: statusContext(name), description, url });
+  }
+}

@@ -1,0 +1,82 @@
+// Without a pull request, the newest run of a name and ref to pass by a gate supersedes the others there.
+import type { NodeId } from '../graph/model.js';
+import { failedAs } from './api-error.js';
+import type { RequestMarker } from './marker.js';
+import type { Connection } from './run-context.js';
+import { SkipRecords } from './skip-records.js';
+import { markStale, startedOver, type Staleness } from './stale-requests.js';
+
+const overtaken = (run: number, did: string, gate: NodeId): Staleness => ({
+  state: 'superseded',
+  reason: `the newer run ${run} ${did} "${gate}"`,
+});
+
+export class OtherRuns {
+  private readonly skips: SkipRecords;
+  private readonly passed = new Map<NodeId, 'reached' | 'skipped'>();
+
+  constructor(private readonly context: Connection) {
+    this.skips = new SkipRecords(context.token, context.run, context.name);
+  }
+
+  get pending(): boolean {
+    return this.passed.size > 0;
+  }
+
+  async newerAt(gate: NodeId, signal: AbortSignal): Promise<Staleness | undefined> {
+    const { api, reader, run, scene } = this.context;
+    const newer = reader
+      .requestsIn(await api.commentsSince(scene.horizon, signal))
+      .map(({ marker }) => marker)
+      .find((marker) => this.competes(marker, gate) && marker.origin.workflowRun > run.origin.workflowRun);
+    return newer && overtaken(newer.origin.workflowRun, 'reached', gate);
+  }
+
+  /** Dearer than `newerAt`, so it is for the moments when a gate is asked for and when it opens. */
+  async newerAtOrPast(gate: NodeId, signal: AbortSignal): Promise<Staleness | undefined> {
+    const skipper = await this.skips.newerRun(gate, signal);
+    return skipper ? overtaken(skipper, 'skipped', gate) : this.newerAt(gate, signal);
+  }
+
+  pass(gate: NodeId, how: 'reached' | 'skipped'): void {
+    this.passed.set(gate, how);
+  }
+
+  /** Marks the requests that older runs have open at the gates that this one has passed. */
+  async markOlder(signal: AbortSignal): Promise<void> {
+    const passed = [...this.passed];
+    try {
+      if (passed.length > 0) await this.markAt(passed, signal);
+    } catch (error) {
+      if (!failedAs(error, 'permission', 'not-found')) throw error;
+      this.context.warn('older runs', `Older runs were not told of this one. ${error.message}`);
+    }
+    for (const [gate] of passed) this.passed.delete(gate);
+  }
+
+  private async markAt(passed: [NodeId, string][], signal: AbortSignal): Promise<void> {
+    const { api, reader, run, name, runId, scene } = this.context;
+    const threads = (await api.openIssues(signal)).filter((issue) => {
+      const marker = reader.markerOf(issue);
+      const opened = marker?.kind === 'issue' && marker.name === name && marker.run !== runId;
+      return opened || issue.number === scene.place?.number;
+    });
+    for (const { number } of threads) {
+      for (const posted of reader.requestsIn(await api.comments(number, signal))) {
+        const { marker } = posted;
+        const [gate, how] = passed.find(([id]) => this.competes(marker, id)) ?? [];
+        if (!gate || !how || marker.request.run === runId) continue;
+        const older = marker.origin.workflowRun < run.origin.workflowRun;
+        const stale = older
+          ? overtaken(run.origin.workflowRun, how, gate)
+          : startedOver(marker, name, run.origin);
+        if (stale) await markStale(api, posted, stale, Date.now(), signal);
+      }
+    }
+  }
+
+  private competes({ onPull, origin, request }: RequestMarker, gate: NodeId): boolean {
+    const { name, run } = this.context;
+    return !onPull && request.name === name && request.gate === gate && origin.ref === run.origin.ref;
+  }
+}

@@ -1,0 +1,130 @@
+import type { ApprovalRequest } from '../approval/evidence.js';
+import { commandToType } from '../approval/policy.js';
+import { isSameRequest } from '../approval/timeline.js';
+import type { GateRequest } from '../engine/ports.js';
+import { failedAs } from './api-error.js';
+import type { RequestMarker } from './marker.js';
+import { requestAsText, requestBody, type RequestView } from './request-text.js';
+import type { RunContext } from './run-context.js';
+import type { Place } from './scene.js';
+import type { PostedRequest, Reading } from './thread-reader.js';
+
+/** One of this run's requests, and the comment that shows it. What is in memory is the truth. */
+export class RequestComment {
+  standing = 'waiting for approval';
+  /** The other requests on the thread, which decide what has to be typed. */
+  others: readonly ApprovalRequest[] = [];
+  /** A post failed, and may have arrived all the same. */
+  unsure = false;
+  /** Not the request's `commentId` once a deleted comment has been replaced. */
+  private id?: number;
+  private readOnly = false;
+  private announced = false;
+  private written?: string;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly asked: GateRequest,
+    public marker: RequestMarker,
+  ) {}
+
+  get request(): ApprovalRequest {
+    return this.marker.request;
+  }
+
+  get missing(): boolean {
+    return this.id === undefined && !this.readOnly;
+  }
+
+  get outdated(): boolean {
+    return this.id !== undefined && this.written !== this.content();
+  }
+
+  change(request: Partial<ApprovalRequest>, claiming = false): void {
+    this.marker = { ...this.marker, request: { ...this.request, ...request }, claiming };
+  }
+
+  /** Finds the comment by its marker, since a post that seemed to fail, or an earlier attempt, may have made it. */
+  async locate({ posted }: Reading, signal: AbortSignal): Promise<PostedRequest | undefined> {
+    const found = posted.find(({ marker }) => isSameRequest(marker.request, this.request));
+    this.unsure = false;
+    if (found) {
+      const { commentId, at, since } = found.marker.request;
+      if (this.request.commentId === undefined) this.change({ commentId, at, since }, this.marker.claiming);
+      this.id = found.comment.id;
+    } else if (this.id !== undefined) {
+      await this.checkNotDeleted(this.id, signal);
+    }
+    return found;
+  }
+
+  /** A replacement keeps the first comment's id and time, so decisions made since then still count. */
+  async post(place: Place, signal: AbortSignal): Promise<void> {
+    try {
+      const { id, createdAt } = await this.context.api.createComment(place.number, this.body(), signal);
+      this.id = id;
+      if (this.request.commentId === undefined) this.change({ commentId: id, at: createdAt });
+      this.written = this.content();
+    } catch (error) {
+      if (!failedAs(error, 'permission', 'not-found')) {
+        this.unsure = true;
+        throw error;
+      }
+      this.readOnly = true;
+      this.context.warn('comment', `The request is only in this log, and the gate waits. ${error.message}`);
+    }
+  }
+
+  announce({ number, isPull }: Place): void {
+    const { note, run } = this.context;
+    const url = run.url.replace(
+      /actions\/runs\/\d+\/attempts\/\d+$/,
+      `${isPull ? 'pull' : 'issues'}/${number}`,
+    );
+    if (!this.announced) note(requestAsText(this.view(), url));
+    this.announced = true;
+  }
+
+  async save(signal: AbortSignal): Promise<void> {
+    if (this.id === undefined || !this.outdated) return;
+    const content = this.content();
+    // An edit that fails may still have had its effect.
+    this.written = undefined;
+    try {
+      await this.context.api.editComment(this.id, this.body(), signal);
+    } catch (error) {
+      if (!failedAs(error, 'permission', 'not-found')) throw error;
+      if (error.kind === 'not-found') this.id = undefined;
+      else this.context.warn('edit', error.message);
+    }
+    this.written = content;
+  }
+
+  /** A list can lag behind a post. A comment that is there but lost its marker is written again. */
+  private async checkNotDeleted(id: number, signal: AbortSignal): Promise<void> {
+    try {
+      await this.context.api.comment(id, signal);
+      this.written = undefined;
+    } catch (error) {
+      if (!failedAs(error, 'not-found')) throw error;
+      this.id = undefined;
+    }
+  }
+
+  private view(): RequestView {
+    const { request, asked, others } = this;
+    const commands = {
+      approve: commandToType(request, others),
+      reject: commandToType(request, others, 'reject'),
+    };
+    return { request, asked, commands, logUrl: this.context.run.url };
+  }
+
+  private content(): string {
+    return JSON.stringify([this.marker, this.standing, this.view().commands]);
+  }
+
+  private body(): string {
+    return requestBody(this.marker, this.standing, this.view(), this.context.redactor);
+  }
+}

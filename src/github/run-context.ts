@@ -1,0 +1,25 @@
+import type { Redactor } from '../secrets/redactor.js';
+import type { GitHubApi } from './api.js';
+import type { Scene } from './scene.js';
+import type { ThreadReader } from './thread-reader.js';
+import type { Warn } from './warnings.js';
+import type { WorkflowRun } from './workflow-run.js';
+
+/** What the parts of one run's controller share. */
+export interface RunContext {
+  api: GitHubApi;
+  token: string;
+  run: WorkflowRun;
+  /** The graph's run: the same after a resume, another after starting over. */
+  runId: string;
+  name: string;
+  redactor: Redactor;
+  note: (text: string) => void;
+  warn: Warn;
+}
+
+/** The same, once GitHub has answered. */
+export interface Connection extends RunContext {
+  scene: Scene;
+  reader: ThreadReader;
+}

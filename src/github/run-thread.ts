@@ -1,0 +1,51 @@
+import { clipped, escaped } from '../report/markdown.js';
+import { markerLine } from './marker.js';
+import type { Connection } from './run-context.js';
+import type { Place } from './scene.js';
+
+/** Where a run's requests go: the thread of its event, or else an issue that it opens and closes itself. */
+export class RunThread {
+  place?: Place;
+  private mayHaveOpened = false;
+
+  constructor(private readonly context: Connection) {
+    this.place = context.scene.place;
+  }
+
+  get needsClosing(): boolean {
+    return this.mayHaveOpened;
+  }
+
+  async open(signal: AbortSignal): Promise<Place> {
+    this.place ??= (await this.find(signal)) ?? (await this.create(signal));
+    return this.place;
+  }
+
+  async close(signal: AbortSignal): Promise<void> {
+    if (!this.mayHaveOpened) return;
+    const place = this.place ?? (await this.find(signal));
+    if (place) await this.context.api.closeIssue(place.number, signal);
+    this.mayHaveOpened = false;
+  }
+
+  private async find(signal: AbortSignal): Promise<Place | undefined> {
+    const { api, reader, runId } = this.context;
+    const issue = (await api.openIssues(signal)).find((candidate) => {
+      const marker = reader.markerOf(candidate);
+      return marker?.kind === 'issue' && marker.run === runId;
+    });
+    if (issue) this.mayHaveOpened = true;
+    return issue && { number: issue.number, isPull: false };
+  }
+
+  private async create(signal: AbortSignal): Promise<Place> {
+    const { api, run, runId, name, scene } = this.context;
+    const title = `Approval needed: ${clipped(name, 150)} at ${scene.commit.slice(0, 7)}`;
+    const body =
+      `${markerLine({ kind: 'issue', origin: run.origin, run: runId, name })}\n` +
+      `[A run](${run.url}) of ${escaped(name)} on ${escaped(run.origin.ref)} asks for decisions below. ` +
+      'It closes this issue when it is over. Closing it while a gate waits cancels the run.';
+    this.mayHaveOpened = true;
+    return { number: (await api.createIssue(title, body, signal)).number, isPull: false };
+  }
+}

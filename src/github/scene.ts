@@ -1,0 +1,64 @@
+// What a run's requests are about: which thread, which commit, and since when.
+import { failedAs } from './api-error.js';
+import type { GitHubApi } from './api.js';
+import type { WorkflowRun } from './workflow-run.js';
+
+export interface Place {
+  number: number;
+  isPull: boolean;
+}
+
+export interface Scene {
+  /** Absent when the run needs an issue of its own. */
+  place?: Place;
+  commit: string;
+  fromFork: boolean;
+  self: string[];
+  /** Decisions from before then are not about this run. */
+  since: number;
+  /** No newer run can have done anything before then. */
+  horizon: number;
+}
+
+const day = 86_400_000;
+
+async function timesOf(api: GitHubApi, { origin }: WorkflowRun, signal: AbortSignal) {
+  try {
+    const first = await api.run(origin.workflowRun, signal);
+    const current = first.attempt === origin.attempt;
+    const { startedAt } = current ? first : await api.attempt(origin.workflowRun, origin.attempt, signal);
+    return { createdAt: first.createdAt, startedAt };
+  } catch (error) {
+    if (failedAs(error, 'permission', 'not-found')) return undefined;
+    throw error;
+  }
+}
+
+/** Where GitHub does not say when the run began, `stepBegan` is late enough to be safe. */
+export async function readScene(
+  api: GitHubApi,
+  run: WorkflowRun,
+  stepBegan: number,
+  signal: AbortSignal,
+): Promise<Scene> {
+  const { thread, eventAt } = run;
+  const rerun = run.origin.attempt > 1;
+  const times = rerun || !eventAt || !thread?.isPull ? await timesOf(api, run, signal) : undefined;
+  const since = (rerun ? times?.startedAt : (eventAt ?? times?.createdAt)) ?? stepBegan;
+  const horizon = times?.createdAt ?? since - (rerun ? 30 * day : day);
+  const self = [...new Set([thread?.isPull ? (thread.author ?? '') : '', run.actor])].filter(Boolean);
+  const plain = { commit: run.sha, fromFork: false, self, since, horizon };
+  if (!thread || thread.closed) return plain;
+
+  const place = { number: thread.number, isPull: thread.isPull };
+  if (!thread.isPull) return { ...plain, place };
+  if (thread.head && !rerun)
+    return { ...plain, place, commit: thread.head.sha, fromFork: thread.head.fromFork };
+
+  const pull = await api.pullRequest(thread.number, signal);
+  const head = thread.head ?? { sha: pull.headSha, fromFork: pull.fork };
+  // A re-run has its first attempt's event, and may be of a commit that the pull request left behind.
+  const closedBefore = pull.state === 'closed' && pull.closedAt !== null && pull.closedAt < since;
+  if (closedBefore && head.sha === pull.headSha && !head.fromFork) return { ...plain, commit: head.sha };
+  return { ...plain, place, commit: head.sha, fromFork: head.fromFork };
+}

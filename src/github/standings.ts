@@ -1,0 +1,62 @@
+import type { ApprovalRequest, Standing, StandingQuery, Thread, Verdict } from '../approval/evidence.js';
+import { judge, standingNeeded } from '../approval/policy.js';
+import { GitHubError } from './api-error.js';
+import type { GitHubApi } from './api.js';
+import { teamParts } from './approvers.js';
+import type { Warn } from './warnings.js';
+
+type Written = Omit<Thread, 'standings'>;
+
+/** The time of the last thing that each person wrote. */
+function lastWords({ comments, reviews }: Written): Map<string, number> {
+  const times = new Map<string, number>();
+  for (const { author, at } of [...comments, ...reviews]) {
+    const login = author?.login.toLowerCase() ?? '';
+    times.set(login, Math.max(at, times.get(login) ?? 0));
+  }
+  return times;
+}
+
+/** Finds out who has access. An answer is kept until its person writes again, since a "no" is never a free 304. */
+export class Standings {
+  private readonly known = new Map<string, Standing>();
+
+  constructor(
+    private readonly api: GitHubApi,
+    private readonly warn: Warn,
+  ) {}
+
+  async judge(request: ApprovalRequest, written: Written, signal: AbortSignal): Promise<Verdict> {
+    const times = lastWords(written);
+    const standings = new Map<string, Standing>();
+    for (const query of standingNeeded(request, written)) {
+      const key = JSON.stringify([query, times.get(query.login)]);
+      const standing = this.known.get(key) ?? (await this.read(query, signal));
+      if (standing !== 'unreadable') this.known.set(key, standing);
+      standings.set(query.login, standing);
+    }
+    return judge(request, { ...written, standings });
+  }
+
+  forget(): void {
+    this.known.clear();
+  }
+
+  private async read({ login, write, teams }: StandingQuery, signal: AbortSignal): Promise<Standing> {
+    try {
+      const access = write ? await this.api.permission(login, signal) : 'none';
+      const memberOf: string[] = [];
+      for (const team of teams) {
+        if (await this.api.isTeamMember(...teamParts(team), login, signal)) memberOf.push(team);
+      }
+      return { write: access === 'admin' || access === 'write', teams: memberOf };
+    } catch (error) {
+      if (!(error instanceof GitHubError)) throw error;
+      this.warn(
+        `standing of ${login}`,
+        `What ${login} wrote waits until their access is known. ${error.message}`,
+      );
+      return 'unreadable';
+    }
+  }
+}

@@ -1,0 +1,86 @@
+// Reads an issue or pull request into what the policy judges, and picks out what we posted.
+import type { Thread } from '../approval/evidence.js';
+import type { Comment, GitHubApi, Review, User } from './api.js';
+import { readMarker, startsWithMarker, type Marker, type RequestMarker } from './marker.js';
+import type { Place } from './scene.js';
+
+export interface PostedRequest {
+  comment: Comment;
+  marker: RequestMarker;
+}
+
+export interface Reading extends Pick<Thread, 'comments' | 'reviews' | 'readAt'> {
+  place: Place;
+  posted: PostedRequest[];
+  /** The commands that have had their reply. */
+  answered: Set<string>;
+  closed: boolean;
+  /** A pull request's. */
+  head?: string;
+}
+
+type Post = Pick<Comment, 'body' | 'user'>;
+
+const reviewStates = ['approved', 'changes_requested', 'dismissed'] as const;
+
+function asEvidence({ id, user, body, state, commit, submittedAt }: Review): Thread['reviews'][number] {
+  const known = reviewStates.find((name) => name === state.toLowerCase()) ?? 'commented';
+  return { id, author: user ?? undefined, body, at: submittedAt, state: known, commit: commit ?? undefined };
+}
+
+export class ThreadReader {
+  private constructor(
+    private readonly api: GitHubApi,
+    private readonly viewer: User | null,
+  ) {}
+
+  static async open(api: GitHubApi, signal: AbortSignal): Promise<ThreadReader> {
+    return new ThreadReader(api, await api.viewer(signal));
+  }
+
+  /** The thread's state is read last, so that it is at least as new as any decision. */
+  async read(place: Place, signal: AbortSignal): Promise<Reading> {
+    const { api } = this;
+    const readAt = Date.now();
+    const comments = await api.comments(place.number, signal);
+    const reviews = place.isPull ? await api.reviews(place.number, signal) : [];
+    const pull = place.isPull ? await api.pullRequest(place.number, signal) : undefined;
+    const { state } = pull ?? (await api.issue(place.number, signal));
+    const markers = comments.map((comment) => this.markerOf(comment));
+    return {
+      place,
+      readAt,
+      comments: comments
+        .filter((comment) => !this.isOurs(comment))
+        .map(({ id, user, body, createdAt: at, updatedAt }) => {
+          return { id, author: user ?? undefined, body, at, edited: updatedAt !== at };
+        }),
+      reviews: reviews.map(asEvidence),
+      posted: this.requestsIn(comments),
+      answered: new Set(markers.flatMap((marker) => (marker?.kind === 'reply' ? marker.to : []))),
+      closed: state === 'closed',
+      head: pull?.headSha,
+    };
+  }
+
+  requestsIn(comments: readonly Comment[]): PostedRequest[] {
+    return comments.flatMap((comment) => {
+      const marker = this.markerOf(comment);
+      if (marker?.kind !== 'request') return [];
+      // A marker is first written before its comment has an id and a time.
+      if (marker.request.commentId === undefined) {
+        Object.assign(marker.request, { commentId: comment.id, at: comment.createdAt });
+      }
+      return [{ comment, marker }];
+    });
+  }
+
+  markerOf(post: Post): Marker | undefined {
+    return this.isOurs(post) ? readMarker(post.body) : undefined;
+  }
+
+  private isOurs({ body, user }: Post): boolean {
+    if (!user || !startsWithMarker(body)) return false;
+    return this.viewer ? user.login.toLowerCase() === this.viewer.login.toLowerCase() : user.bot;
+  }
+}
