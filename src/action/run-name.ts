@@ -1,4 +1,7 @@
+import { createHash } from 'node:crypto';
 import type { Json } from '../graph/json.js';
+
+const longest = 80;
 
 function valuesIn(value: Json): string[] {
   if (value === null) return [];
@@ -8,5 +11,7 @@ function valuesIn(value: Json): string[] {
 /** One word, since people type it in `/approve <name>/gate`. `matrix` is `toJSON(matrix)`. */
 export function defaultName(graphName: string, matrix: string | undefined): string {
   const words = [graphName, ...valuesIn(JSON.parse(matrix || 'null') as Json)];
-  return words.join('-').replace(/[^\p{L}\p{N}_.+-]+/gu, '-');
+  const name = words.join('-').replace(/[^\p{L}\p{N}_.+-]+/gu, '-');
+  if (name.length <= longest) return name;
+  return `${name.slice(0, longest - 9)}-${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
 }

@@ -60,11 +60,12 @@ export class RequestComment {
 
   /** A replacement keeps the first comment's id and time, so decisions made since then still count. */
   async post(place: Place, signal: AbortSignal): Promise<void> {
+    const content = this.content();
     try {
       const { id, createdAt } = await this.context.api.createComment(place.number, this.body(), signal);
       this.id = id;
       if (this.request.commentId === undefined) this.change({ commentId: id, at: createdAt });
-      this.written = this.content();
+      this.written = content;
     } catch (error) {
       if (!failedAs(error, 'permission', 'not-found')) {
         this.unsure = true;
@@ -121,7 +122,15 @@ export class RequestComment {
   }
 
   private content(): string {
-    return JSON.stringify([this.marker, this.standing, this.view().commands]);
+    const { state, stoppedAt, used } = this.request;
+    return JSON.stringify([
+      state,
+      stoppedAt,
+      used,
+      this.marker.claiming,
+      this.standing,
+      this.view().commands,
+    ]);
   }
 
   private body(): string {
