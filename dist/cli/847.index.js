@@ -26,15 +26,19 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
     running = new Set();
     done = new Set();
     record;
+    question;
     constructor(terminal){
         this.terminal = terminal;
+        // A terminal made by a container or a CI system may have no size.
+        terminal.columns ||= 80;
+        terminal.rows ||= 24;
         this.footer = (0,log_update__WEBPACK_IMPORTED_MODULE_1__/* .createLogUpdate */ .SY)(terminal, {
             showCursor: true
         });
         this.output = new node_stream__WEBPACK_IMPORTED_MODULE_0__.Writable({
             write: (chunk, _encoding, written)=>{
                 this.footer.clear();
-                terminal.write(chunk);
+                terminal.write(this.question ? `\r\x1b[K${chunk.toString()}${this.question}` : chunk);
                 written();
             }
         });
@@ -47,13 +51,18 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
             this.done.add(event.node);
         }
     }
+    /** A question takes the footer's place, since redrawing would wipe what the person is typing. */ showQuestion(question) {
+        this.question = question;
+        this.footer.clear();
+        this.terminal.write(`\r\x1b[K${question ?? ''}`);
+    }
     close() {
         clearInterval(this.timer);
         this.footer.clear();
     }
     draw() {
         const { record } = this;
-        if (!record) return;
+        if (!record || this.question) return;
         const now = Date.now();
         const since = (time = now)=>(0,pretty_ms__WEBPACK_IMPORTED_MODULE_2__/* ["default"] */ .A)(now - time, {
                 keepDecimalsOnWholeSeconds: true
@@ -67,7 +76,7 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
             '',
             ...rows,
             total
-        ].map((row)=>row.slice(0, this.terminal.columns || undefined)).join('\n'));
+        ].map((row)=>row.slice(0, this.terminal.columns)).join('\n'));
     }
 }
 
