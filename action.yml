@@ -15,6 +15,10 @@ inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
     description: Tells this use of the graph from others, in commands, the commit status and superseding. By default, the graph's name and the matrix values
+  # An input, because act gives a composite action's steps no matrix context.
+  matrix:
+    description: The job's matrix values as JSON, for the default name. Leave it unset
+    default: ${{ toJSON(matrix) }}
   token:
     description: The token for approval gates, and for nodes that list GITHUB_TOKEN in their secrets
     default: ${{ github.token }}
@@ -65,7 +69,7 @@ runs:
         INPUT_CONCURRENCY: ${{ inputs.concurrency }}
         INPUT_LOG: ${{ inputs.log }}
         INPUT_POLL_INTERVAL: ${{ inputs.poll-interval }}
-        INPUT_MATRIX: ${{ toJSON(matrix) }}
+        INPUT_MATRIX: ${{ inputs.matrix }}
       # The runner signals only the step's own process, so Node has to take the shell's place.
       run: |
         found=$(node --version 2>/dev/null) || found=none

@@ -16,7 +16,7 @@ function inputVariables(inputs) {
   return Object.fromEntries(
     variables.map(([key, text]) => [
       key,
-      text.replace('${{ toJSON(matrix) }}', 'null').replace(/\${{ inputs\.(\S+) }}/, valueOf),
+      text.replace(/\${{ inputs\.(\S+) }}/, valueOf).replace('${{ toJSON(matrix) }}', 'null'),
     ]),
   );
 }
