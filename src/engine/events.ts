@@ -1,13 +1,13 @@
 // The journal's vocabulary. Everything about a run follows from these, in order.
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
-import type { AttemptResult, Decision, GateRequest, StopSignal } from './ports.js';
+import type { AttemptResult, Decision, Doubt, GateRequest, Resolution, StopSignal } from './ports.js';
 
 export const journalVersion = 1;
 
 export type RunStatus = EndStatus | 'superseded' | 'suspended';
 export type EndStatus = 'succeeded' | 'failed' | 'rejected' | 'expired' | 'cancelled';
-export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running' | 'waiting';
+export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running' | 'waiting' | 'in_doubt';
 
 /** A guard as written, and each value that it read, by the name it read it under. */
 export interface GuardTrace {
@@ -15,7 +15,22 @@ export interface GuardTrace {
   values: JsonObject;
 }
 
-export interface RunStart {
+/** What a run was started from. A resume must be from the same. */
+export interface RunOrigin {
+  /** The graph's path, as it was given. */
+  file: string;
+  graph_hash: string;
+  commit: string | null;
+}
+
+/** Names a piece of work: a node's own body or gate, or with `role` something else that is done for the node. */
+export interface TaskName {
+  node: NodeId;
+  /** On a resume, a `setup` node runs again, and a gate whose approval has lapsed asks for its `renewal`. */
+  role?: 'setup' | 'renewal';
+}
+
+export interface RunStart extends Partial<RunOrigin> {
   type: 'run_start';
   version: number;
   run_id: string;
@@ -47,15 +62,13 @@ export interface NodeSkip extends Partial<GuardTrace> {
   causes: NodeId[];
 }
 
-export interface NodeStart {
+export interface NodeStart extends TaskName {
   type: 'node_start';
-  node: NodeId;
   attempt: number;
 }
 
-export interface Retry {
+export interface Retry extends TaskName {
   type: 'retry';
-  node: NodeId;
   /** The attempt that failed. */
   attempt: number;
   reason: string;
@@ -63,23 +76,37 @@ export interface Retry {
 }
 
 /** The running attempt is told to stop. */
-export interface NodeStop {
+export interface NodeStop extends TaskName {
   type: 'node_stop';
-  node: NodeId;
   /** What the attempt counts as, unless it had ended by itself. */
   status: 'failed' | 'cancelled';
   reason: string;
   signal: StopSignal;
 }
 
-export interface NodeEnd extends Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary'> {
+export interface NodeEnd
+  extends TaskName, Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary'> {
   type: 'node_end';
-  node: NodeId;
   status: EndStatus;
   reason?: string;
   exit_code?: number;
   cut_off?: boolean;
+  /** It was cut off, and is a side effect that may not run again until a person has decided. */
+  doubtful?: boolean;
   latency_ms: number;
+}
+
+/** An attempt that died with the process is to be made again. */
+export interface NodeRestart extends TaskName {
+  type: 'node_restart';
+}
+
+export interface NodeDoubt extends TaskName, Omit<Doubt, 'at'> {
+  type: 'node_doubt';
+}
+
+export interface DoubtResolved extends TaskName, Resolution {
+  type: 'doubt_resolved';
 }
 
 export interface GateRequested extends Omit<GateRequest, 'at'> {
@@ -107,23 +134,55 @@ export interface StateDelta {
 export interface RunError {
   type: 'error';
   status: Exclude<RunStatus, 'succeeded' | 'suspended'>;
-  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'outputs';
+  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'checkpoint' | 'outputs';
   reason: string;
   node?: NodeId;
   signal?: StopSignal;
 }
 
-/** Only gates are left, and the process is going away. */
+/** Only gates and doubts are left, and the process is going away. */
 export interface RunSuspend {
   type: 'run_suspend';
   waiting: NodeId[];
   reason: string;
 }
 
+export interface RunResume {
+  type: 'run_resume';
+  /** The process never went away, so nothing needs setting up or starting again. */
+  in_place?: boolean;
+  /** The setup nodes that run again before anything else. */
+  setup: NodeId[];
+}
+
+/** A resume gave up before it changed anything. The next one starts from the same place. */
+export interface ResumeFailed {
+  type: 'resume_failed';
+  status: 'failed' | 'cancelled';
+  reason: string;
+}
+
+/** A run that had ended unsuccessfully takes up its work again. */
+export interface RunReopen {
+  type: 'run_reopen';
+  /** The nodes that are pending once more. */
+  nodes: NodeId[];
+  /** The gates whose approval has lapsed. */
+  renew: NodeId[];
+}
+
+/** A value to redact in whatever follows. Stores keep these; the redacted event log leaves them out. */
+export interface Mask {
+  type: 'mask';
+  secret: string;
+}
+
 export interface RunEnd {
   type: 'run_end';
   status: Exclude<RunStatus, 'suspended'>;
   reason?: string;
+  /** Whether a resume would do anything. A run that did not succeed and is not resumable is over. */
+  resumable: boolean;
   /** The graph's own `outputs`, if it has any. */
   outputs?: JsonObject;
 }
@@ -137,6 +196,13 @@ export type EventBody =
   | Retry
   | NodeStop
   | NodeEnd
+  | NodeRestart
+  | NodeDoubt
+  | DoubtResolved
+  | RunResume
+  | ResumeFailed
+  | RunReopen
+  | Mask
   | GateRequested
   | GateDecided
   | StateDelta

@@ -83,21 +83,52 @@ export type Decision = {
   at: string;
 };
 
+/** Ends the whole run, whatever routes its gates have. `cancelled` here is an abort, which no resume undoes. */
+export interface Ending {
+  ending: 'cancelled' | 'superseded';
+  reason: string;
+}
+
+/** A side effect that was cut off, and may or may not have happened. */
+export interface Doubt {
+  /** What people call it: the node's id, and for a part of a node more, as in `deploy[2]`. */
+  task: string;
+  node: NodeId;
+  /** Counts this task's doubts in the run, from 1. */
+  round: number;
+  reason: string;
+  at: number;
+}
+
+export interface Resolution {
+  action: 'retry' | 'assume-done';
+  by: string[];
+  used: string[];
+}
+
 export type Answer =
   /** `used` names what the decision was made of, so that the controller never uses it again. */
-  | { decision: Decision; used: string[] }
-  /** Ends the whole run, whatever routes the gate has. */
-  | { ending: 'cancelled' | 'superseded'; reason: string };
+  { decision: Decision; used: string[] } | Ending;
 
 /** Is told about requests, and reports decisions. It keeps those that come early. */
 export interface Controller {
   /**
-   * Resolves when the gate is settled. Expiry is the controller's to declare, since only it knows when it has seen
+   * Resolves when the gate is settled. A resumed run asks again with the very same request.
+   * Expiry is the controller's to declare, since only it knows when it has seen
    * everything that came in time. A rejection fails the gate. `signal` withdraws the request.
    */
   ask(request: GateRequest, signal: AbortSignal): Promise<Answer>;
-  /** Called when only gates are left, and aborted when that ends. Resolves if the run should suspend. */
+  /** Resolves when a person has said what to do. A doubt never expires. A rejection fails the run, with the doubt kept. */
+  resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution | Ending>;
+  /** No expiry is set later than this. Read at each request. */
+  readonly latestExpiry?: number;
+  /** Called when only gates and doubts are left, and aborted when that ends. Resolves if the run should suspend. */
   suspension?(signal: AbortSignal): Promise<void>;
+  /**
+   * Called once the suspension is saved, for a last look. After true, nothing is answered and the process ends.
+   * After false, or if the save fails, the run carries on in place, and `suspension` is called again in due course.
+   */
+  park?(): Promise<boolean>;
 }
 
 export interface Clock {
@@ -106,3 +137,6 @@ export interface Clock {
   /** Calls back once `time` has come, however far off it is. Returns what cancels that. */
   at(time: number, callback: () => void): () => void;
 }
+
+/** Thrown by a save when another process has taken the run. This one stops, and records and posts nothing more. */
+export class RunTaken extends Error {}

@@ -1,0 +1,28 @@
+// What a session needs in order to make a run outlive its process.
+import type { RunEvent } from '../engine/events.js';
+import type { FileHashes } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+
+export interface SavedRun {
+  events: RunEvent[];
+  /** Files that must still have these hashes, before the setup nodes run again and after. */
+  files: FileHashes;
+}
+
+export interface Checkpoint {
+  /** As of the events appended so far. It goes on changing while the save is under way. */
+  record: RunRecord;
+  /** The graph's `checkpoint.files`. */
+  patterns: readonly string[];
+  /** The paths that approved gates have pinned. */
+  pinned: readonly string[];
+}
+
+export interface Store {
+  /** Takes events before they are acted on. If it throws, the run stops where it is. */
+  append(events: readonly RunEvent[]): void;
+  /** Makes the events so far, and the files, safe from a crash. Rejects with the cause. Calls never overlap. */
+  save(checkpoint: Checkpoint): Promise<void>;
+  /** An attempt has started, as the leader of this process group. */
+  noteProcess?(task: string, leader: number): void;
+}
