@@ -4,7 +4,10 @@ import { run } from './run.js';
 import { choiceInput } from './settings.js';
 import { Step } from './step.js';
 
-const commands = { run };
+const commands = {
+  run,
+  wake: async (step: Step, token: string | undefined) => (await import('./wake.js')).wake(step, token),
+};
 const step = new Step();
 
 // The step has failed until a run is known to have succeeded.
@@ -17,7 +20,7 @@ process.on('uncaughtException', (error) => {
 try {
   const token = getInput('token') || undefined;
   if (token) step.redactor.add(token);
-  await commands[choiceInput('command', ['run'])](step, token);
+  await commands[choiceInput('command', ['run', 'wake'])](step, token);
 } catch (error) {
   if (error instanceof Refusal) step.refused(error);
   else step.crashed(error);

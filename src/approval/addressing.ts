@@ -72,6 +72,7 @@ export class Addressing {
   }
 
   private toBare(statement: Statement): Objection | undefined {
+    if (this.request.doubt) return this.open[0] === this.request ? undefined : ELSEWHERE;
     const isReview = isReviewDecision(statement) && this.request.policy.via.includes('review');
     const waiting = this.waitingAmong(this.rivals, statement).filter(
       ({ policy }) => !isReview || policy.via.includes('review'),
@@ -97,7 +98,11 @@ export class Addressing {
     const isStray = this.request.gates !== undefined && !target.includes('/') && this.wasAsking(statement);
     const answering = nearest === undefined ? isStray && this.open[0] : this.answering.get(nearest);
     if (answering !== this.request) return ELSEWHERE;
-    return { cause: 'unknown-gate', reason: `No gate called "${target.slice(0, 100)}" is waiting.` };
+    const name = target.slice(0, 100);
+    const reason = this.request.doubt
+      ? `No node called "${name}" is in doubt.`
+      : `No gate called "${name}" is waiting.`;
+    return { cause: 'unknown-gate', reason };
   }
 
   private wasAsking(statement: Statement): boolean {

@@ -1,7 +1,7 @@
 // Finds the commands in what a person wrote.
 import MarkdownIt from 'markdown-it';
 
-const VERBS = ['approve', 'reject', 'abort'] as const;
+const VERBS = ['approve', 'reject', 'abort', 'retry', 'assume-done'] as const;
 export type Verb = (typeof VERBS)[number];
 
 export interface Command {

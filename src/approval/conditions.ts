@@ -2,6 +2,7 @@
 import { resolveFields } from '../graph/inputs.js';
 import { Addressing } from './addressing.js';
 import type { Objection } from './addressing.js';
+import { resolvesDoubt } from './doubts.js';
 import type { ApprovalRequest, Thread } from './evidence.js';
 import { isPlainReview, isReviewDecision, sourceOf, statementsIn } from './statements.js';
 import type { Statement } from './statements.js';
@@ -13,10 +14,18 @@ export interface Examined {
 }
 
 const USED: Objection = { cause: 'already-used', reason: 'It has been used already.', silent: true };
+const EDITED: Objection = {
+  cause: 'edited',
+  reason: 'It was edited, and anyone with write access can edit it. Write a new one.',
+};
 
 export function examine(request: ApprovalRequest, thread: Omit<Thread, 'standings'>): Examined[] {
-  const others = thread.requests.filter((other) => !isSameRequest(other, request));
-  const statements = statementsIn(thread);
+  const others = thread.requests.filter(
+    (other) => !other.doubt === !request.doubt && !isSameRequest(other, request),
+  );
+  const statements = statementsIn(thread).filter(
+    ({ verb }) => resolvesDoubt(verb) === Boolean(request.doubt),
+  );
   const spent = spentCommands(request, others, statements);
   const addressing = new Addressing(request, others);
   const followsAnotherRun = others.some((other) => other.run !== request.run && other.at <= request.since);
@@ -35,6 +44,7 @@ export function examine(request: ApprovalRequest, thread: Omit<Thread, 'standing
       toLateness(statement, request) ??
       wrongWay ??
       toSubject(statement, request) ??
+      (request.doubt ? toResolution(statement, request) : undefined) ??
       (statement.verb === 'approve' ? toApproval(statement, request) : undefined)
     );
   };
@@ -94,17 +104,23 @@ function toSubject({ review, commit }: Statement, request: ApprovalRequest): Obj
   };
 }
 
+function toResolution(statement: Statement, request: ApprovalRequest): Objection | undefined {
+  if (statement.edited) return EDITED;
+  if (sinceRequest(statement, request) <= 0) {
+    return {
+      cause: 'before-request',
+      reason: 'It was written before the request, which says what is in doubt.',
+    };
+  }
+  return statement.target === undefined ? { cause: 'ambiguous', reason: 'It names no node.' } : undefined;
+}
+
 function toApproval(statement: Statement, request: ApprovalRequest): Objection | undefined {
   if (!request.policy.allowSelf && request.self.some((login) => login.toLowerCase() === statement.person)) {
     const reason = 'You opened the pull request or started the run, so someone else has to approve.';
     return { cause: 'self-approval', reason };
   }
-  if (statement.edited && !isPlainReview(statement)) {
-    return {
-      cause: 'edited',
-      reason: 'It was edited, and anyone with write access can edit it. Write a new one.',
-    };
-  }
+  if (statement.edited && !isPlainReview(statement)) return EDITED;
   if (request.fromFork && !statement.review && statement.commit === undefined) {
     return {
       cause: 'commit-missing',

@@ -1,9 +1,17 @@
 // What the policy judges, and what it concludes. Times are milliseconds since 1970.
-import type { Decision } from '../engine/ports.js';
+import type { Decision, Resolution } from '../engine/ports.js';
 import type { NodeId, Policy } from '../graph/model.js';
 
 export type RequestState =
-  'waiting' | 'suspended' | 'approved' | 'rejected' | 'expired' | 'aborted' | 'superseded' | 'withdrawn';
+  | 'waiting'
+  | 'suspended'
+  | 'approved'
+  | 'rejected'
+  | 'expired'
+  | 'aborted'
+  | 'resolved'
+  | 'superseded'
+  | 'withdrawn';
 
 /** Plain JSON, kept in the marker of the request's comment, so that it can be judged without the graph. */
 export interface ApprovalRequest {
@@ -11,7 +19,10 @@ export interface ApprovalRequest {
   run: string;
   /** The run's name, as in `<name>/gate`. */
   name: string;
+  /** For a doubt, its task. */
   gate: NodeId;
+  /** It asks for `/retry` or `/assume-done`, not for an approval. */
+  doubt?: boolean;
   /** The graph's gates. Without them, only a near miss of this gate's id can be told from an early command. */
   gates?: readonly NodeId[];
   /** Counts this gate's requests in the run, from 1. */
@@ -134,6 +145,7 @@ export interface Approval {
 export type Outcome =
   | { status: 'waiting' }
   | { status: 'approved' | 'rejected' | 'expired'; decision: Decision }
+  | ({ status: 'resolved' } & Omit<Resolution, 'used'>)
   | { status: 'aborted'; by: string; reason: string | null };
 
 export type Verdict = Outcome & {

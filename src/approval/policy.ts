@@ -57,7 +57,7 @@ export function judge(request: ApprovalRequest, thread: Thread): Verdict {
   const decisions = standing(counted);
   const unread = standing(pending);
   return {
-    ...settle(request, decisions, unread, thread.readAt),
+    ...(request.doubt ? resolve(decisions, unread) : settle(request, decisions, unread, thread.readAt)),
     approvals: withVerb(decisions, 'approve').map(({ id, author, at }) => ({ id, login: author.login, at })),
     uncounted,
     unread: [...new Set(unread.map(({ author }) => author.login))],
@@ -96,6 +96,15 @@ function standing(statements: Statement[]): Statement[] {
     latest.set(next.person, next);
   }
   return [...latest.values()];
+}
+
+/** When people disagree, the effect is not repeated. */
+function resolve(decisions: Statement[], unread: Statement[]): Settlement {
+  const action = withVerb(decisions, 'assume-done').length > 0 ? 'assume-done' : 'retry';
+  const mayBeOverruled = action === 'retry' && withVerb(unread, 'assume-done').length > 0;
+  if (decisions.length === 0 || mayBeOverruled) return { status: 'waiting', used: [] };
+  const by = withVerb(decisions, action).map(({ author }) => author.login);
+  return { status: 'resolved', action, by, used: decisions.map(({ id }) => id) };
 }
 
 function settle(

@@ -34,6 +34,7 @@ export interface Asking {
 type Settled = Exclude<Verdict, { status: 'waiting' }>;
 
 function settledAs(verdict: Settled): string {
+  if (verdict.status === 'resolved') return `resolved by ${verdict.by.join(', ')}: ${verdict.action}`;
   const { by, reason } = verdict.status === 'aborted' ? { ...verdict, by: [verdict.by] } : verdict.decision;
   return `${verdict.status}${by.length > 0 ? ` by ${by.join(', ')}` : ''}${reason ? `: ${reason}` : ''}`;
 }

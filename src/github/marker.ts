@@ -8,6 +8,7 @@ const request = z.object({
   run: z.string(),
   name: z.string(),
   gate: z.string(),
+  doubt: z.boolean().optional(),
   round: z.number(),
   gates: z.array(z.string()).optional(),
   policy: z.looseObject({
@@ -32,7 +33,15 @@ const request = z.object({
 });
 
 const marker = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('request'), origin, request, onPull: z.boolean(), claiming: z.boolean() }),
+  z.object({
+    kind: z.literal('request'),
+    origin,
+    request,
+    onPull: z.boolean(),
+    claiming: z.boolean(),
+    jobName: z.string().optional(),
+    checkpointed: z.boolean().optional(),
+  }),
   z.object({ kind: z.literal('reply'), to: z.array(z.string()) }),
   z.object({ kind: z.literal('issue'), origin, run: z.string(), name: z.string() }),
 ]);
@@ -42,11 +51,16 @@ export type Origin = z.infer<typeof origin>;
 
 export interface RequestMarker {
   kind: 'request';
+  /** Of the latest attempt that has taken the request up. */
   origin: Origin;
   request: ApprovalRequest;
   onPull: boolean;
   /** Its claim is written, but not yet known to be the only one. */
   claiming: boolean;
+  /** What the API calls the job, for re-running it. Absent when the job could not find itself. */
+  jobName?: string;
+  /** Its run had saved a checkpoint. */
+  checkpointed?: boolean;
 }
 
 export type Marker = RequestMarker | Exclude<z.infer<typeof marker>, { kind: 'request' }>;
