@@ -1,0 +1,118 @@
+// The checkpoint's format and its encryption. docs/checkpoints.md describes both.
+import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } from 'node:crypto';
+import { Refusal } from '../../graph/refusal.js';
+
+const formatVersion = 1;
+const shortestKey = 32;
+const algorithm = 'aes-256-gcm';
+
+/** A compressed and encrypted blob. */
+export interface Part {
+  blob: string;
+  iv: string;
+  tag: string;
+  bytes: number;
+}
+
+export interface JournalPart extends Part {
+  events: number;
+}
+
+export interface Manifest {
+  /** The attempt that holds the run. */
+  attempt: number;
+  /** Empty if the run has been claimed and never saved. */
+  journal: JournalPart[];
+  /** Holds a FileIndex. */
+  index?: Part;
+  archives: Part[];
+}
+
+export interface FileIndex {
+  /** For each of the manifest's archives, the members that count. The others are outdated. */
+  members: string[][];
+  deleted: string[];
+}
+
+export function refFor(run: { workflowRun: string; job: string; graphPath: string; name: string }): string {
+  const hash = createHash('sha256').update(JSON.stringify([run.job, run.graphPath, run.name]));
+  return `refs/graphgate/${run.workflowRun}/${hash.digest('hex').slice(0, 32)}`;
+}
+
+/** The key for one ref. */
+export class Seal {
+  private readonly key: Buffer;
+  /** Tells a wrong key from damage. */
+  private readonly keyCheck: string;
+
+  constructor(
+    secret: string,
+    readonly ref: string,
+  ) {
+    const material = secret.trim();
+    if (material.length < shortestKey) {
+      throw new Refusal(
+        `checkpoint-key is too short: it needs at least ${shortestKey} characters. Make one with: openssl rand -base64 32`,
+      );
+    }
+    const derive = (use: string, bytes: number) =>
+      Buffer.from(hkdfSync('sha256', material, ref, `graphgate checkpoint ${use}`, bytes));
+    this.key = derive('key', 32);
+    this.keyCheck = derive('check', 8).toString('hex');
+  }
+
+  encryptor() {
+    const iv = randomBytes(12);
+    const cipher = createCipheriv(algorithm, this.key, iv).setAAD(this.context());
+    return { cipher, finish: () => ({ iv: iv.toString('hex'), tag: cipher.getAuthTag().toString('hex') }) };
+  }
+
+  decryptor({ iv, tag }: Pick<Part, 'iv' | 'tag'>) {
+    const decipher = createDecipheriv(algorithm, this.key, Buffer.from(iv, 'hex'), { authTagLength: 16 });
+    return decipher.setAAD(this.context()).setAuthTag(Buffer.from(tag, 'hex'));
+  }
+
+  close(manifest: Manifest): Buffer {
+    const { cipher, finish } = this.encryptor();
+    const body = Buffer.concat([cipher.update(JSON.stringify(manifest)), cipher.final()]);
+    const { iv, tag } = finish();
+    const header = `graphgate-checkpoint ${formatVersion} ${this.ref} ${this.keyCheck} ${iv} ${tag}\n`;
+    return Buffer.concat([Buffer.from(header), body]);
+  }
+
+  open(bytes: Buffer): Manifest {
+    const end = bytes.indexOf('\n');
+    const [magic, version, ref = '', keyCheck, iv = '', tag = ''] = bytes
+      .toString('latin1', 0, end)
+      .split(' ');
+    if (magic !== 'graphgate-checkpoint') throw this.damaged('it has no graphgate header');
+    if (Number(version) > formatVersion) {
+      throw this.unusable(`has format ${Number(version)}, from a newer graphgate`, 'Upgrade graphgate');
+    }
+    if (version !== String(formatVersion) || !/^refs\/[\w/-]+$/.test(ref)) throw this.damaged('bad header');
+    if (ref !== this.ref) throw this.unusable(`belongs to another run or job: it was made for ${ref}`);
+    if (keyCheck !== this.keyCheck) {
+      const advice = 'Put back the checkpoint-key that it was saved with, or start a new workflow run';
+      throw this.unusable('cannot be decrypted: the checkpoint-key is wrong or has changed', advice);
+    }
+    try {
+      const decipher = this.decryptor({ iv, tag });
+      const plain = Buffer.concat([decipher.update(bytes.subarray(end + 1)), decipher.final()]);
+      return JSON.parse(plain.toString()) as Manifest;
+    } catch {
+      throw this.damaged('its manifest fails authentication');
+    }
+  }
+
+  damaged(detail: string): Refusal {
+    return this.unusable(`is damaged or was tampered with (${detail})`);
+  }
+
+  private unusable(problem: string, advice = 'Start a new workflow run'): Refusal {
+    return new Refusal(`the checkpoint at ${this.ref} ${problem}. ${advice}.`);
+  }
+
+  private context(): Buffer {
+    return Buffer.from(`graphgate-checkpoint ${formatVersion} ${this.ref}`);
+  }
+}

@@ -1,0 +1,222 @@
+// Keeps a run's checkpoint in a git ref, for a job that may carry on on another runner.
+import glob from 'fast-glob';
+import type { RunEvent } from '../../engine/events.js';
+import { type FileHashes, RunTaken } from '../../engine/ports.js';
+import { Refusal, messageOf } from '../../graph/refusal.js';
+import { hashFiles, matchingFiles } from '../files.js';
+import type { Checkpoint, SavedRun, Store } from '../store.js';
+import { addressOf } from './address.js';
+import { Cargo, type FileParts, sizeLimit } from './cargo.js';
+import { type Manifest, Seal, refFor } from './format.js';
+import { extendJournal, readJournal, resultOf } from './journal-parts.js';
+import { RemoteRef } from './remote-ref.js';
+import { Repository } from './repository.js';
+import { Selector } from './selection.js';
+import { sweep } from './sweep.js';
+import { Vault, bytesOf } from './vault.js';
+import { Workspace } from './workspace.js';
+
+export interface GitStoreOptions {
+  key: string;
+  /** A URL or a path. */
+  remote: string;
+  /** Sent only to the origin of `serverUrl`. */
+  token?: string;
+  serverUrl: string;
+  workspace: string;
+  /** The store makes a folder of its own in here, and `close` removes that. */
+  scratch: string;
+  workflowRun: string;
+  attempt: number;
+  job: string;
+  graphPath: string;
+  name: string;
+  note(text: string): void;
+}
+
+type Content = Omit<Manifest, 'attempt'>;
+
+const nothing: Content = { journal: [], archives: [] };
+
+export class GitStore implements Store {
+  private readonly remote: RemoteRef;
+  private readonly vault: Vault;
+  private readonly cargo: Cargo;
+  private savedEvents?: RunEvent[];
+  private savedAttempt = 0;
+  private content = nothing;
+  private journal: RunEvent[] = [];
+  private claimed = false;
+  /** False while the saved files are better than those in the workspace. */
+  private workspaceIsCurrent = true;
+  private readonly noted = new Set<string>();
+
+  private constructor(
+    private readonly options: GitStoreOptions,
+    private readonly repository: Repository,
+    private readonly workspace: Workspace,
+    private readonly selector: Selector,
+    seal: Seal,
+  ) {
+    this.remote = new RemoteRef(repository, seal.ref);
+    this.vault = new Vault(repository, seal);
+    this.cargo = new Cargo(this.vault, workspace);
+  }
+
+  /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
+  static async open(options: GitStoreOptions): Promise<GitStore> {
+    const seal = new Seal(options.key, refFor(options));
+    let repository: Repository | undefined;
+    try {
+      repository = await Repository.create(options.scratch, addressOf(options));
+      const workspace = new Workspace(options.workspace, repository.folder);
+      const store = new GitStore(options, repository, workspace, await Selector.from(workspace), seal);
+      await store.read();
+      return store;
+    } catch (error) {
+      await repository?.remove();
+      throw error instanceof Refusal ? error : new Refusal(`cannot open the checkpoint: ${messageOf(error)}`);
+    }
+  }
+
+  /** What an earlier attempt saved. */
+  get events(): RunEvent[] | undefined {
+    return this.savedEvents;
+  }
+
+  async claim(): Promise<void> {
+    if (this.savedAttempt >= this.options.attempt) {
+      throw new RunTaken(
+        `another runner has taken this run: attempt ${this.savedAttempt} has claimed it already`,
+      );
+    }
+    await this.push(this.content);
+    this.claimed = true;
+  }
+
+  async restore(patterns: readonly string[], pinned: readonly string[] = []): Promise<SavedRun> {
+    try {
+      const { files, deleted } = await this.cargo.unload(this.content);
+      this.selector.inherited = [...files, ...deleted];
+      this.workspaceIsCurrent = true;
+      return {
+        events: this.savedEvents ?? [],
+        files: await this.hashesAmong(new Set(files), patterns, pinned),
+      };
+    } catch (error) {
+      throw new Refusal(`cannot restore the checkpoint's files: ${messageOf(error)}`);
+    }
+  }
+
+  /** Forgets the saved run. The next push replaces it. */
+  startOver(): void {
+    this.savedEvents = undefined;
+    this.journal = [];
+    this.content = nothing;
+    this.selector.inherited = [];
+    this.workspaceIsCurrent = true;
+  }
+
+  append(events: readonly RunEvent[]): void {
+    for (const event of events) {
+      this.journal.push(event);
+      // A setup node may have spoilt the files, and the next resume must start from the same place.
+      if (event.type === 'resume_failed') this.workspaceIsCurrent = false;
+    }
+  }
+
+  async save({ record, patterns, pinned }: Checkpoint): Promise<void> {
+    // The run goes on during the save, so all that is needed of it is read before the first wait.
+    const events = [...this.journal];
+    const finished = record.status === 'succeeded' || record.isOver;
+    const suspended = record.status === 'suspended';
+    if (!this.claimed) await this.claim();
+    const journal = finished
+      ? await extendJournal(this.vault, [], resultOf(events))
+      : await extendJournal(this.vault, this.content.journal, events);
+    const room = sizeLimit - bytesOf(journal);
+    if (room < 0)
+      throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
+    if (suspended) await this.noteUnmatched(patterns);
+    const { index, archives } = finished ? nothing : await this.files(patterns, pinned, room);
+    await this.push({ journal, index, archives });
+  }
+
+  /** Best effort: what it cannot delete, a later run will. */
+  async sweep(): Promise<void> {
+    let partial: Repository | undefined;
+    try {
+      partial = await Repository.create(this.repository.folder, this.repository.address);
+      await sweep(partial, this.options.workflowRun);
+    } catch {
+      this.options.note('Old checkpoints could not be cleared away; a later run will try again.');
+    } finally {
+      await partial?.remove();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.repository.remove();
+  }
+
+  private async read(): Promise<void> {
+    const commit = await this.remote.fetch();
+    if (!commit) return;
+    const { attempt, ...content } = await this.vault.open(commit);
+    this.savedAttempt = attempt;
+    this.content = content;
+    if (content.journal.length === 0) return;
+    this.savedEvents = await readJournal(
+      this.vault,
+      content.journal,
+      `the checkpoint at ${this.remote.name}`,
+    );
+    this.journal = [...this.savedEvents];
+    this.workspaceIsCurrent = false;
+  }
+
+  private async push(content: Content): Promise<void> {
+    await this.remote.swap(await this.vault.commit({ ...content, attempt: this.options.attempt }));
+    this.content = content;
+  }
+
+  private async files(
+    patterns: readonly string[],
+    pinned: readonly string[],
+    room: number,
+  ): Promise<FileParts> {
+    if (!this.workspaceIsCurrent) return this.content;
+    const selection = await this.selector.select(patterns, pinned);
+    const [outside] = selection.outside;
+    if (outside)
+      this.noteOnce(`The checkpoint leaves out files that lie outside the workspace, such as "${outside}".`);
+    return this.cargo.load(selection, room);
+  }
+
+  private async hashesAmong(
+    restored: ReadonlySet<string>,
+    patterns: readonly string[],
+    pinned: readonly string[],
+  ): Promise<FileHashes> {
+    const { root } = this.workspace;
+    const exact = pinned.map((file) => glob.escapePath(file));
+    const hashes = Object.entries({
+      ...(await hashFiles(root, patterns)),
+      ...(await hashFiles(root, exact)),
+    });
+    return Object.fromEntries(hashes.filter(([file]) => restored.has(this.workspace.resolve(file) ?? '')));
+  }
+
+  private async noteUnmatched(patterns: readonly string[]): Promise<void> {
+    const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
+    for (const pattern of patterns.filter((one) => !one.startsWith('!'))) {
+      const files = await matchingFiles(this.workspace.root, [pattern, ...exclusions]);
+      if (files.length === 0) this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
+    }
+  }
+
+  private noteOnce(text: string): void {
+    if (!this.noted.has(text)) this.options.note(text);
+    this.noted.add(text);
+  }
+}

@@ -1,0 +1,76 @@
+// Runs git so that it cannot prompt, hang, or be pointed at the user's repository by the environment.
+import { spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
+
+export type GitConfig = readonly (readonly [key: string, value: string])[];
+
+export interface GitOptions {
+  cwd: string;
+  /** Passed in the environment, so it may hold secrets. */
+  config?: GitConfig;
+  env?: Record<string, string>;
+  input?: string;
+  seconds?: number;
+}
+
+export class GitFailure extends Error {}
+
+/** Of git's own variables, only those that say how to reach a remote are inherited. */
+const inheritable = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|PROXY_|EXEC_PATH$|ALLOW_PROTOCOL$|CEILING_)/;
+
+function environment({ config = [], env }: GitOptions): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => inheritable.test(name) && !name.startsWith('INPUT_'),
+  );
+  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const settings = config.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return {
+    ...Object.fromEntries([...inherited, ...settings]),
+    GIT_CONFIG_COUNT: String(first + config.length),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    GIT_OPTIONAL_LOCKS: '0',
+    GCM_INTERACTIVE: 'never',
+    SSH_ASKPASS_REQUIRE: 'never',
+    LC_ALL: 'C',
+    ...env,
+  };
+}
+
+/** Hands git's output to `consume`. Rejects with git's own words if it fails. */
+export async function streamGit<T>(
+  args: readonly string[],
+  options: GitOptions,
+  consume: (stdout: Readable) => Promise<T>,
+): Promise<{ output: T; stderr: string }> {
+  const { cwd, input, seconds = 300 } = options;
+  // A session of its own has no terminal for ssh to ask on, and outlives the signal that cancels the run.
+  const child = spawn('git', args, { cwd, env: environment(options), detached: true });
+  let timer: NodeJS.Timeout | undefined;
+  const exit = new Promise<number | null>((resolve, reject) => {
+    child.on('error', (error) => reject(new GitFailure(`git could not be started: ${error.message}`)));
+    child.on('close', resolve);
+    timer = setTimeout(() => {
+      reject(new GitFailure(`git did not finish within ${seconds} s`));
+      if (child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGKILL');
+    }, seconds * 1000);
+  });
+  // If git stops reading, its exit code says why.
+  child.stdin.on('error', () => {}).end(input);
+  try {
+    const [output, stderr, code] = await Promise.all([consume(child.stdout), text(child.stderr), exit]);
+    if (code !== 0) throw new GitFailure(stderr.trim() || `git ${args[0]} was cut off`);
+    return { output, stderr };
+  } finally {
+    clearTimeout(timer);
+    child.stdout.destroy();
+  }
+}
+
+export async function git(args: readonly string[], options: GitOptions): Promise<string> {
+  return (await streamGit(args, options, buffer)).output.toString();
+}

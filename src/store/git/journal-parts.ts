@@ -1,0 +1,38 @@
+// The journal of a checkpoint, in parts, so that a save uploads little more than its new events.
+import type { RunEvent } from '../../engine/events.js';
+import { journalText, parseJournal } from '../journal.js';
+import type { JournalPart } from './format.js';
+import type { Vault } from './vault.js';
+
+export async function readJournal(
+  vault: Vault,
+  parts: readonly JournalPart[],
+  name: string,
+): Promise<RunEvent[]> {
+  const pieces: Buffer[] = [];
+  for (const part of parts) pieces.push(await vault.read(part));
+  return parseJournal(Buffer.concat(pieces), name);
+}
+
+/** `parts` hold the first of `events`. Each stays over twice as long as the next, so there are few of them. */
+export async function extendJournal(
+  vault: Vault,
+  parts: readonly JournalPart[],
+  events: readonly RunEvent[],
+): Promise<JournalPart[]> {
+  const kept = [...parts];
+  let fresh = events.length - parts.reduce((sum, part) => sum + part.events, 0);
+  if (fresh === 0) return kept;
+  for (let last = kept.at(-1); last && last.events <= 2 * fresh; last = kept.at(-1)) {
+    fresh += last.events;
+    kept.pop();
+  }
+  return [...kept, { ...(await vault.write(journalText(events.slice(-fresh)))), events: fresh }];
+}
+
+/** Leaves out what only a run that carries on has a use for. Masks stay, since the outputs are shown again. */
+export function resultOf(events: readonly RunEvent[]): RunEvent[] {
+  return events.map((event) =>
+    event.type === 'node_end' ? { ...event, log: undefined, env: undefined, path: undefined } : event,
+  );
+}

@@ -1,0 +1,92 @@
+// Puts a checkpoint's parts into the scratch repository, compressed and encrypted, and takes them out.
+import fs from 'node:fs';
+import { Readable, Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import zlib from 'node:zlib';
+import type { Manifest, Part, Seal } from './format.js';
+import type { Repository } from './repository.js';
+
+export class OutOfRoom extends Error {}
+
+export type Chunks = AsyncIterable<Buffer>;
+
+const compression = { chunkSize: 2 ** 16, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } };
+
+export function bytesOf(parts: readonly Part[]): number {
+  return parts.reduce((sum, part) => sum + part.bytes, 0);
+}
+
+function namedParts({ journal, index, archives }: Manifest): [string, Part][] {
+  const numbered = (kind: string, parts: Part[]) =>
+    parts.map((part, place): [string, Part] => [`${kind}-${place}`, part]);
+  return [
+    ...numbered('journal', journal),
+    ...numbered('index', index ? [index] : []),
+    ...numbered('files', archives),
+  ];
+}
+
+export class Vault {
+  constructor(
+    private readonly repository: Repository,
+    private readonly seal: Seal,
+  ) {}
+
+  /** Throws OutOfRoom as soon as the part is larger than `room`. */
+  async write(content: Chunks | string, room = Infinity): Promise<Part> {
+    const { cipher, finish } = this.seal.encryptor();
+    let bytes = 0;
+    async function* counted(chunks: Chunks) {
+      for await (const chunk of chunks) {
+        bytes += chunk.length;
+        if (bytes > room) throw new OutOfRoom();
+        yield chunk;
+      }
+    }
+    const source = Readable.from(content, { objectMode: false });
+    const blob = await this.repository.addBlob((file) =>
+      pipeline(source, zlib.createBrotliCompress(compression), counted, cipher, fs.createWriteStream(file)),
+    );
+    return { blob, bytes, ...finish() };
+  }
+
+  async stream<T>(part: Part, consume: (content: Chunks) => Promise<T>): Promise<T> {
+    const { output } = await this.repository.stream(['cat-file', 'blob', part.blob], {}, (stdout) =>
+      pipeline(stdout, this.seal.decryptor(part), zlib.createBrotliDecompress(compression), consume),
+    );
+    return output;
+  }
+
+  read(part: Part): Promise<Buffer> {
+    return this.stream(part, buffer);
+  }
+
+  async commit(manifest: Manifest): Promise<string> {
+    const sealed = await this.repository.addBlob((file) =>
+      fs.promises.writeFile(file, this.seal.close(manifest)),
+    );
+    const parts = namedParts(manifest).map(([name, part]) => [name, part.blob] as const);
+    const message = `graphgate checkpoint, attempt ${manifest.attempt}`;
+    return this.repository.commit([['manifest', sealed], ...parts], message);
+  }
+
+  /** Authenticates every part, so that nothing that is read afterwards can be false. */
+  async open(commit: string): Promise<Manifest> {
+    const { output } = await this.repository
+      .stream(['cat-file', 'blob', `${commit}:manifest`], {}, buffer)
+      .catch(() => Promise.reject(this.seal.damaged('it has no manifest')));
+    const manifest = this.seal.open(output);
+    for (const [name, part] of namedParts(manifest)) {
+      const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+      await this.repository
+        .stream(['cat-file', 'blob', part.blob], {}, (stdout) =>
+          pipeline(stdout, this.seal.decryptor(part), nowhere),
+        )
+        .catch(() =>
+          Promise.reject(this.seal.damaged(`its part ${name} is missing or fails authentication`)),
+        );
+    }
+    return manifest;
+  }
+}
