@@ -79,6 +79,14 @@ class NaiveModel {
   }
 }
 
+/** Checkpoints take no time here. */
+function decideAndSave(run, stimulus) {
+  const { events, commands } = decide(run, stimulus, 0);
+  if (!commands.some(({ type }) => type === 'save')) return { events, commands };
+  const after = decideAndSave(run, { type: 'saved' });
+  return { events: [...events, ...after.events], commands: [...commands, ...after.commands] };
+}
+
 test('the engine agrees with a naive model, and no node starts twice', () => {
   const seen = new Set();
   const property = fc.property(
@@ -93,7 +101,7 @@ test('the engine agrees with a naive model, and no node starts twice', () => {
       const stopped = new Set();
 
       for (let stimulus = { type: 'begin', runId: 'r', inputs: {} }; ;) {
-        const { events, commands } = decide(run, stimulus, journal.length);
+        const { events, commands } = decideAndSave(run, stimulus);
         journal.push(...events);
         for (const { type, task } of commands) {
           if (type === 'stop') stopped.add(task);

@@ -1,21 +1,29 @@
 // The real engine and driver on a virtual clock, with node results given by the test.
 import { DecisionQueue } from '../../src/approval/decision-queue.js';
 import { findingsOf } from '../../src/check/check.js';
+import { apply } from '../../src/engine/apply.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
 
+export function errorsOf(loaded) {
+  return findingsOf(loaded).filter(({ severity }) => severity === 'error');
+}
+
 export function graphOf(file) {
   const loaded = loadGraph('graph.json', JSON.stringify(file));
-  const errors = findingsOf(loaded).filter(({ severity }) => severity === 'error');
+  const errors = errorsOf(loaded);
   if (errors.length > 0) throw new Error(errors.map(({ rule, message }) => `${rule}: ${message}`).join('\n'));
   return loaded.graph;
 }
 
 class VirtualClock {
-  time = 0;
   timers = new Set();
   now = () => this.time;
+
+  constructor(time) {
+    this.time = time;
+  }
 
   at(time, callback) {
     const timer = { time, callback };
@@ -30,6 +38,7 @@ class VirtualClock {
     for (;;) {
       await new Promise(setImmediate);
       if (over) return work;
+      if (this.timers.size === 0) throw new Error('the run is stuck');
       const next = [...this.timers].reduce((a, b) => (b.time < a.time ? b : a));
       this.timers.delete(next);
       this.time = Math.max(this.time, next.time);
@@ -38,23 +47,12 @@ class VirtualClock {
   }
 }
 
-/**
- * `results` maps a node to its AttemptResult, or to a function from the attempt to one. `takes` in a result is how
- * long it runs (10 ms by default). `signalAt` sends SIGINT at that time. Each of `decisions` is
- * `[time, gate, status, reason]`, and `hash` gives the pinned files' hashes at a time.
- */
-export async function simulate(
-  file,
-  { results = {}, inputs = {}, env = {}, signalAt, decisions = [], hash = () => ({}), suspends = false } = {},
-) {
-  const clock = new VirtualClock();
-  const run = new Run(file.nodes instanceof Map ? file : graphOf(file), { env, github: {} });
-  const events = [];
-  const attempts = [];
-  const runner = {
+function stubRunner(clock, results, attempts) {
+  return {
     start(attempt) {
       attempts.push(attempt);
-      const given = results[attempt.node.id] ?? {};
+      const given =
+        typeof results === 'function' ? results : (results[attempt.label] ?? results[attempt.node.id] ?? {});
       const { takes = 10, ...outcome } = typeof given === 'function' ? given(attempt) : given;
       let end;
       const result = new Promise((resolve) => (end = resolve));
@@ -66,27 +64,72 @@ export async function simulate(
       return { result, stop };
     },
   };
-  const controller = new DecisionQueue(clock);
-  if (suspends) controller.suspension = () => new Promise((resolve) => clock.at(clock.now() + 1, resolve));
-  for (const [id, [time, gate, status, reason = null]] of decisions.entries()) {
+}
+
+function scriptedController(clock, journal, { decisions = [], resolve, suspends }) {
+  const queue = new DecisionQueue(clock);
+  const used = new Set(journal.flatMap((event) => event.used ?? []));
+  for (const [index, [time, gate, status, reason = null]] of decisions.entries()) {
     const decision = { status, by: ['alice'], reason, fields: {}, at: new Date(time).toISOString() };
-    clock.at(time, () => controller.post({ id: String(id), gate, decision }));
+    const id = `${gate}@${time}#${index}`;
+    if (!used.has(id)) clock.at(time, () => queue.post({ id, gate, decision }));
   }
-  const files = { hash: async () => hash(clock.now()) };
+  return {
+    ask: (request, signal) => queue.ask(request, signal),
+    resolve: (doubt) =>
+      new Promise((answer) => resolve && answer({ action: resolve(doubt), by: ['alice'], used: [] })),
+    ...(suspends && { suspension: () => new Promise((done) => clock.at(clock.now() + 1, done)) }),
+  };
+}
+
+/**
+ * Options:
+ * - `results` maps a task to its AttemptResult, or to a function from the attempt to one; or it is such a function.
+ *   `takes` in a result is how long it runs (10 ms by default).
+ * - `decisions` holds `[time, gate, status, reason]`, and `resolve` gives the action for a doubt.
+ * - `journal` is resumed, at the time `at`. `signalAt` sends SIGINT at that time.
+ * - `hash` gives the pinned files' hashes at a time. `save`, `checkUnchanged` and `park` stand in for those ports.
+ */
+export async function simulate(file, options = {}) {
+  const {
+    results = {},
+    inputs = {},
+    env = {},
+    journal = [],
+    signalAt,
+    hash = () => ({}),
+    save,
+    ending,
+  } = options;
+  const clock = new VirtualClock(options.at ?? journal.at(-1)?.at ?? 0);
+  const run = new Run(file.nodes instanceof Map ? file : graphOf(file), { env, github: {} });
+  const [events, attempts, warnings] = [[...journal], [], []];
+  for (const event of journal) apply(run, event);
   const driver = new Driver(run, {
-    runner,
+    runner: stubRunner(clock, results, attempts),
     clock,
-    controller,
-    files,
+    controller: { ...scriptedController(clock, journal, options), park: options.park },
+    files: {
+      hash: async () => hash(clock.now()),
+      checkUnchanged: options.checkUnchanged ?? (async () => {}),
+    },
+    save: save && (async () => save(events)),
+    warn: (message) => warnings.push(message),
     onEvents: (batch) => events.push(...batch),
   });
   if (signalAt !== undefined) clock.at(signalAt, () => driver.cancel('SIGINT'));
-  await clock.runUntil(driver.drive('run-1', inputs));
+  const opening = journal.length > 0 ? { type: 'resume', ending } : { type: 'begin', runId: 'run-1', inputs };
+  await clock.runUntil(driver.drive(opening));
   const { record } = run;
   return {
     record,
     events,
     attempts,
+    warnings,
+    /** As a store would give it back. */
+    get journal() {
+      return JSON.parse(JSON.stringify(events));
+    },
     started: attempts.map(({ label }) => label),
     statuses: Object.fromEntries([...record.nodes].map(([id, { status }]) => [id, status])),
     state: record.state.snapshot(),

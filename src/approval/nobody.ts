@@ -8,5 +8,8 @@ export function nobody(graph: Graph): Controller {
   const gates = [...gatesOf(graph).keys()];
   const refusal = new Refusal(`nobody can decide ${quotedList(gates)}, so nothing was run`);
   if (gates.length > 0) throw refusal;
-  return { ask: () => Promise.reject(refusal) };
+  return {
+    ask: () => Promise.reject(refusal),
+    resolve: () => Promise.reject(new Error('the run has no controller')),
+  };
 }

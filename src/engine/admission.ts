@@ -2,7 +2,8 @@
 import { messageOf } from '../graph/refusal.js';
 import { ask } from './guards.js';
 import { quotedList } from './phrases.js';
-import type { Flow, Run } from './run.js';
+import type { Flow } from './flow.js';
+import type { Run } from './run.js';
 import { environmentOf } from './scope.js';
 import type { Step } from './step.js';
 import { type Token, readinessOf } from './tokens.js';

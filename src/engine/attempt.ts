@@ -5,13 +5,16 @@ import type { Body } from '../graph/model.js';
 import { ancestorsOf } from '../graph/topology.js';
 import { searchPathOf } from './exports.js';
 import type { Attempt } from './ports.js';
-import type { Run, Task } from './run.js';
+import type { Run } from './run.js';
+import type { Task } from './task-board.js';
 import { environmentOf, resultOf } from './scope.js';
 import { sensitiveWritesOf } from './writes.js';
 
 /** Throws if one of the node's variables has no value. */
 export function attemptOf(run: Run, task: Task, body: Body): Attempt {
-  const { node, exports } = task.flow;
+  const { node, exports: own } = task.flow;
+  // A setup node that runs again starts from what it inherited, not from what it exported the last time.
+  const exports = task.name.role === 'setup' ? run.inheritedBy(task.flow) : own;
   const { record } = run;
   const variables = environmentOf(run, task.flow, exports).set;
   const readable = [...node.incoming.map((edge) => edge.from), ...node.readsNodes.map(({ name }) => name)];
@@ -19,7 +22,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   return {
     node,
     body,
-    label: node.id,
+    label: task.label,
     number: task.attempts,
     idempotencyKey: createHash('sha256')
       .update(JSON.stringify([record.runId, node.id]))

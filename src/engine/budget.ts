@@ -14,8 +14,8 @@ export function checkTime(step: Step): void {
 export function setTimeAlarm(step: Step): void {
   const { run } = step;
   const { timeout } = run.graph;
-  if (timeout === undefined || run.record.error || run.alarmIsSet || !run.working) return;
-  run.alarmIsSet = true;
+  if (timeout === undefined || run.record.error || run.transient.alarmIsSet || !run.working) return;
+  run.transient.alarmIsSet = true;
   const time = step.now + timeout - run.workedBy(step.now);
   step.commands.push({ type: 'alarm', time, stimulus: { type: 'time_up' } });
 }

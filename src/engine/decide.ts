@@ -1,72 +1,106 @@
 import { admit } from './admission.js';
 import { checkTime, setTimeAlarm } from './budget.js';
-import { conclude, reportFailure, stopWork, suspend } from './ending.js';
+import { leaveInDoubt, takeResolution } from './doubts.js';
+import { conclude, reportFailure, suspend } from './ending.js';
 import { journalVersion } from './events.js';
-import { hashGateFiles, takeAnswer, takeHashes } from './gates.js';
-import type { Run, Task } from './run.js';
+import { takeAnswer, takeHashes } from './gates.js';
+import type { StopSignal } from './ports.js';
+import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming.js';
+import type { Run } from './run.js';
+import { isSaved, saveIfDue, takeSave, waitsForSave } from './saving.js';
 import { type Stimulus, Step } from './step.js';
-import { endAttempt, startBody, timeOut } from './tasks.js';
+import { stopWork } from './stopping.js';
+import type { Task } from './task-board.js';
+import { endAttempt, startAttempt, timeOut } from './tasks.js';
 import { initialState, writeState } from './writes.js';
 
+function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 'begin' }>): void {
+  const { graph } = step.run;
+  const sensitive = [...graph.fields.values()].filter((field) => field.sensitive).map(({ name }) => name);
+  const outline = { name: graph.name, nodes: [...graph.nodes.keys()], state: initialState(graph), sensitive };
+  step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...outline });
+}
+
+function cancel(step: Step, signal: StopSignal): void {
+  const reason = `the run was cancelled by ${signal}`;
+  const { resumption } = step.run.transient;
+  if (resumption) cancelResumption(step, resumption, signal, reason);
+  else step.emit({ type: 'error', status: 'cancelled', cause: 'signal', signal, reason });
+}
+
+function failToAsk(step: Step, task: Task, failure: string): void {
+  if (!task.doubt) return endAttempt(step, task, { failure });
+  const reason = `nobody could be asked about "${task.label}", which is in doubt: ${failure}`;
+  step.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
+  leaveInDoubt(step, task, reason);
+}
+
 function take(step: Step, stimulus: Stimulus): void {
-  const { run } = step;
-  const { graph } = run;
+  const { tasks, transient } = step.run;
   switch (stimulus.type) {
-    case 'begin': {
-      const outline = { name: graph.name, nodes: [...graph.nodes.keys()], state: initialState(graph) };
-      const { runId, inputs } = stimulus;
-      return step.emit({ type: 'run_start', version: journalVersion, run_id: runId, inputs, ...outline });
-    }
+    case 'begin':
+      return begin(step, stimulus);
+    case 'resume':
+      return beginResumption(step, stimulus.ending);
+    case 'files_checked':
+      return transient.resumption && takeFileCheck(transient.resumption, stimulus.problem);
     case 'attempt_ended':
-      return endAttempt(step, run.task(stimulus.task), stimulus.result);
+      return endAttempt(step, tasks.get(stimulus.task), stimulus.result);
     case 'attempt_overdue':
-      return timeOut(step, run.task(stimulus.task));
+      return timeOut(step, tasks.get(stimulus.task));
     case 'retry_due': {
-      const task = run.tasks.get(stimulus.task);
-      if (task?.phase === 'backoff' && task.attempts === stimulus.attempt) run.requeue(task);
+      // No event says that the wait is over, since the `retry` event holds the time.
+      const task = tasks.find(stimulus.task);
+      if (task?.phase === 'backoff' && task.due <= step.now) tasks.move(task, 'queued');
       return;
     }
     case 'hashed':
-      return takeHashes(step, run.task(stimulus.task), stimulus.files);
+      return takeHashes(step, tasks.get(stimulus.task), stimulus.files, stimulus.latestExpiry);
     case 'answered':
-      return takeAnswer(step, run.task(stimulus.task), stimulus.answer);
+      return takeAnswer(step, tasks.get(stimulus.task), stimulus.answer);
+    case 'resolved':
+      return takeResolution(step, tasks.get(stimulus.task), stimulus.answer);
+    case 'unanswerable':
+      return failToAsk(step, tasks.get(stimulus.task), stimulus.reason);
+    case 'saved':
+      return takeSave(step, stimulus.problem);
     case 'suspend':
       return suspend(step);
+    case 'unsuspend':
+      return step.emit({ type: 'run_resume', in_place: true, setup: [] });
     case 'time_up':
-      run.alarmIsSet = false;
+      transient.alarmIsSet = false;
       return checkTime(step);
-    case 'signal': {
-      const { signal } = stimulus;
-      const reason = `the run was cancelled by ${signal}`;
-      return step.emit({ type: 'error', status: 'cancelled', cause: 'signal', signal, reason });
-    }
+    case 'signal':
+      return cancel(step, stimulus.signal);
   }
 }
 
-function startAttempt(step: Step, task: Task): void {
-  const { id, gate } = task.flow.node;
-  step.emit({ type: 'node_start', node: id, attempt: task.attempts + 1 });
-  if (gate) hashGateFiles(step, task);
-  else startBody(step, task);
+function nextToStart(run: Run): Task | undefined {
+  const { tasks } = run;
+  const slotless = tasks.slotless.first();
+  if (slotless) return slotless;
+  const task = tasks.queued.first();
+  const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency;
+  return task && !isHeld && !waitsForSave(run, task) ? task : undefined;
 }
 
 /** Does the most pressing thing that is left to do, and says whether there was one. */
 function advance(step: Step): boolean {
   const { run } = step;
-  const [writer] = run.unwritten;
-  const halted = run.record.error !== undefined;
-  const failure = run.failures.first();
-  const decidable = halted ? undefined : run.decidable.first();
-  const hasSlot = run.running < run.graph.concurrency;
-  const startable = halted ? undefined : (run.slotless.first() ?? (hasSlot ? run.queued.first() : undefined));
-
   if (run.record.status) return false;
+  if (run.transient.resumption) return advanceResumption(step, run.transient.resumption);
+
+  const [writer] = run.unwritten;
+  const failure = run.failures.first();
+  const decidable = run.record.error || run.tasks.renewals.size > 0 ? undefined : run.decidable.first();
+  const startable = nextToStart(run);
   if (writer) writeState(step, ...writer);
   else if (run.unheeded) stopWork(step, run.unheeded);
   else if (failure) reportFailure(step, failure);
   else if (decidable) admit(step, decidable);
   else if (startable) startAttempt(step, startable);
-  else if (halted ? run.running === 0 : run.tasks.size === 0) conclude(step);
+  else if (run.tasks.size === 0 && isSaved(run)) conclude(step);
   else return false;
   return true;
 }
@@ -77,9 +111,10 @@ function advance(step: Step): boolean {
  */
 export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Step, 'events' | 'commands'> {
   const step = new Step(run, now);
-  if (run.record.status) return step;
   take(step, stimulus);
   while (advance(step));
+  if (run.record.status || run.transient.resumption) return step;
+  saveIfDue(step);
   setTimeAlarm(step);
   return step;
 }

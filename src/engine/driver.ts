@@ -1,135 +1,202 @@
-import type { JsonObject } from '../graph/json.js';
 import { messageOf } from '../graph/refusal.js';
+import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
+import { onlyPeopleAreAwaited } from './ending.js';
 import type { RunEvent } from './events.js';
-import type { Clock, Controller, Files, Runner, StopSignal } from './ports.js';
+import { type Clock, type Controller, type Files, RunTaken, type Runner, type StopSignal } from './ports.js';
 import type { Run } from './run.js';
-import type { Command, Stimulus } from './step.js';
+import type { Command, Opening, Stimulus } from './step.js';
 
 export interface Ports {
   runner: Runner;
   clock: Clock;
   files: Files;
   controller: Controller;
-  /** Hears of events before anything is done about them. */
+  /** Hears of events before anything is done about them. If it throws, the run stops where it is. */
   onEvents(events: readonly RunEvent[]): void;
+  /** Takes a checkpoint. Absent when the run does not outlive its process. */
+  save?(): Promise<void>;
+  warn(message: string): void;
 }
+
+const suspensionRetry = { first: 1000, longest: 600_000 };
 
 /** Carries out what `decide` asks for, and tells it what came of that. */
 export class Driver {
   /** How to stop what each task is doing. */
   private readonly stoppers = new Map<string, (signal: StopSignal) => void>();
+  private readonly attempts = new Set<Promise<void>>();
+  private readonly alarms: Alarms;
   private idleness?: AbortController;
-  private readonly alarms = new Set<() => void>();
+  /** What has come in while the run is being suspended. */
+  private held?: Stimulus[];
+  private suspensionPause = 0;
   private finish?: { resolve: () => void; reject: (error: unknown) => void };
 
   constructor(
     private readonly run: Run,
     private readonly ports: Ports,
-  ) {}
+  ) {
+    this.alarms = new Alarms(ports.clock);
+  }
 
-  /** Resolves when the run has ended, well or not, or has suspended. */
-  async drive(runId: string, inputs: JsonObject): Promise<void> {
+  /** Resolves when the run has ended, well or not, or has suspended. Rejects if it can no longer be recorded. */
+  async drive(opening: Opening): Promise<void> {
     try {
       await new Promise<void>((resolve, reject) => {
-        this.finish = { resolve, reject };
-        this.tell({ type: 'begin', runId, inputs });
+        const over =
+          <T>(settle: (value: T) => void) =>
+          (value: T) => {
+            this.finish = undefined;
+            settle(value);
+          };
+        this.finish = { resolve: over<void>(resolve), reject: over(reject) };
+        this.tell(opening);
       });
+    } catch (error) {
+      await this.abandon();
+      throw error;
     } finally {
-      this.finish = undefined;
-      for (const cancel of this.alarms) cancel();
+      this.alarms.cancelAll();
       this.idleness?.abort();
     }
+    if (this.run.ended && !this.run.transient.resumption)
+      await this.saveOrWarn('The end of the run was not saved');
   }
 
   cancel(signal: StopSignal): void {
-    this.tell({ type: 'signal', signal });
+    if (this.finish) this.tell({ type: 'signal', signal });
+    else if (this.attempts.size > 0) for (const stop of this.stoppers.values()) stop(signal);
   }
 
   private tell(stimulus: Stimulus): void {
     if (!this.finish) return;
+    if (this.held) return void this.held.push(stimulus);
     try {
       const { events, commands } = decide(this.run, stimulus, this.ports.clock.now());
-      this.ports.onEvents(events);
+      if (events.length > 0) this.ports.onEvents(events);
       for (const command of commands) this.carryOut(command);
-      if (this.run.record.status) this.finish.resolve();
-      else if (events.length > 0) this.watchForSuspension();
+      const { status } = this.run.record;
+      if (status === undefined) this.watchForSuspension();
+      else if (status !== 'suspended') this.finish.resolve();
     } catch (error) {
-      this.finish.reject(error);
+      this.finish?.reject(error);
     }
   }
 
   private carryOut(command: Command): void {
+    const { controller, files } = this.ports;
     switch (command.type) {
       case 'start':
         return this.start(command);
       case 'stop':
         return this.stoppers.get(command.task)?.(command.signal);
       case 'hash':
-        return this.serveGate(command.task, async () => {
-          return { type: 'hashed', task: command.task, files: await this.ports.files.hash(command.patterns) };
+        return this.serve(command, async (task) => {
+          const hashes = command.patterns.length > 0 ? await files.hash(command.patterns) : {};
+          return { type: 'hashed', task, files: hashes, latestExpiry: controller.latestExpiry };
         });
       case 'ask':
-        return this.serveGate(command.task, async (signal) => {
-          return {
-            type: 'answered',
-            task: command.task,
-            answer: await this.ports.controller.ask(command.request, signal),
-          };
+        return this.serve(command, async (task, signal) => {
+          return { type: 'answered', task, answer: await controller.ask(command.request, signal) };
         });
+      case 'resolve':
+        return this.serve(command, async (task, signal) => {
+          return { type: 'resolved', task, answer: await controller.resolve(command.doubt, signal) };
+        });
+      case 'save':
+        return this.report('saved', this.ports.save?.());
+      case 'check_files':
+        return this.report('files_checked', files.checkUnchanged());
       case 'alarm':
-        this.setAlarm(command.time, command.stimulus);
+        this.alarms.set(command.time, () => this.tell(command.stimulus));
     }
   }
 
   private start({ task, attempt, timeout }: Extract<Command, { type: 'start' }>): void {
     const running = this.ports.runner.start(attempt);
     this.stoppers.set(task, (signal) => running.stop(signal));
+    const overdue = () => this.tell({ type: 'attempt_overdue', task });
     const cancelAlarm =
-      timeout === undefined
-        ? undefined
-        : this.setAlarm(this.ports.clock.now() + timeout, { type: 'attempt_overdue', task });
-    void running.result.then((result) => {
+      timeout === undefined ? undefined : this.alarms.set(this.ports.clock.now() + timeout, overdue);
+    const ended = running.result.then((result) => {
       cancelAlarm?.();
+      this.attempts.delete(ended);
       this.stoppers.delete(task);
       this.tell({ type: 'attempt_ended', task, result });
     });
+    this.attempts.add(ended);
   }
 
-  /** The engine ends a gate that it stops, so what comes of the work after that is dropped. */
-  private serveGate(task: string, work: (signal: AbortSignal) => Promise<Stimulus>): void {
+  /** The engine ends a gate or a doubt that it stops, so what comes of the work after that is dropped. */
+  private serve(
+    { task }: { task: string },
+    work: (task: string, signal: AbortSignal) => Promise<Stimulus>,
+  ): void {
     const withdrawal = new AbortController();
     this.stoppers.set(task, () => withdrawal.abort());
-    void work(withdrawal.signal)
-      .catch((error: unknown): Stimulus => ({
-        type: 'attempt_ended',
-        task,
-        result: { failure: messageOf(error) },
-      }))
+    void work(task, withdrawal.signal)
+      .catch((error: unknown): Stimulus => ({ type: 'unanswerable', task, reason: messageOf(error) }))
       .then((stimulus) => withdrawal.signal.aborted || this.tell(stimulus));
+  }
+
+  private report(type: 'saved' | 'files_checked', work: Promise<void> | undefined): void {
+    Promise.resolve(work).then(
+      () => this.tell({ type }),
+      (error: unknown) =>
+        error instanceof RunTaken
+          ? this.finish?.reject(error)
+          : this.tell({ type, problem: messageOf(error) }),
+    );
+  }
+
+  private async saveOrWarn(consequence: string): Promise<boolean> {
+    try {
+      await this.ports.save?.();
+      return true;
+    } catch (error) {
+      if (error instanceof RunTaken) throw error;
+      this.ports.warn(`${consequence}: ${messageOf(error)}`);
+      return false;
+    }
   }
 
   private watchForSuspension(): void {
     this.idleness?.abort();
-    this.idleness = this.run.onlyGatesLeft ? new AbortController() : undefined;
-    if (!this.idleness) return;
-    const { signal } = this.idleness;
-    this.ports.controller.suspension?.(signal).then(
-      () => signal.aborted || this.tell({ type: 'suspend' }),
-      (error: unknown) => signal.aborted || this.finish?.reject(error),
-    );
+    this.idleness = undefined;
+    const { controller, clock } = this.ports;
+    if (!controller.suspension || !onlyPeopleAreAwaited(this.run)) return;
+    const { signal } = (this.idleness = new AbortController());
+    const watch = (): void =>
+      void controller
+        .suspension?.(signal)
+        .then(() => (signal.aborted ? undefined : this.suspend()))
+        .catch((error: unknown) => (signal.aborted && !this.held ? undefined : this.finish?.reject(error)));
+    if (this.suspensionPause === 0) return watch();
+    signal.addEventListener('abort', this.alarms.set(clock.now() + this.suspensionPause, watch));
   }
 
-  private setAlarm(time: number, stimulus: Stimulus): () => void {
-    const cancelTimer = this.ports.clock.at(time, () => {
-      this.alarms.delete(cancel);
-      this.tell(stimulus);
-    });
-    const cancel = (): void => {
-      this.alarms.delete(cancel);
-      cancelTimer();
-    };
-    this.alarms.add(cancel);
-    return cancel;
+  private async suspend(): Promise<void> {
+    this.tell({ type: 'suspend' });
+    if (!this.finish) return;
+    const held: Stimulus[] = (this.held = []);
+    const isSaved = await this.saveOrWarn('Cannot suspend, so the run goes on waiting here');
+    const { first, longest } = suspensionRetry;
+    this.suspensionPause = isSaved ? 0 : Math.min(this.suspensionPause * 2 || first, longest);
+    // A signal asks for no more than is about to happen.
+    const isAnswered = () => held.some((stimulus) => 'task' in stimulus);
+    const isParked = isSaved && !isAnswered() && ((await this.ports.controller.park?.()) ?? true);
+    if (isParked && !isAnswered()) return this.finish?.resolve();
+    this.held = undefined;
+    for (const stimulus of [{ type: 'unsuspend' } as const, ...held]) this.tell(stimulus);
+  }
+
+  /** Nothing more can be recorded. Even so, a side effect is not cut off halfway. */
+  private async abandon(): Promise<void> {
+    for (const [label, stop] of this.stoppers) {
+      const task = this.run.tasks.find(label);
+      if (task?.body && !task.hasEffect) stop('SIGTERM');
+    }
+    await Promise.all(this.attempts);
   }
 }

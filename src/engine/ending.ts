@@ -1,50 +1,50 @@
-// How a run winds down and ends.
+// How a run ends, or suspends.
 import type { Json, JsonObject } from '../graph/json.js';
 import { messageOf } from '../graph/refusal.js';
-import type { RunError } from './events.js';
+import type { Flow } from './flow.js';
 import { quotedList } from './phrases.js';
-import type { Flow, Run } from './run.js';
+import type { Run } from './run.js';
+import { isSaved } from './saving.js';
 import { environmentOf, valueOf } from './scope.js';
 import type { Step } from './step.js';
-import { endTask, stopAttempt } from './tasks.js';
+import { block } from './stopping.js';
 
-export function reportFailure(step: Step, { node }: Flow): void {
-  const record = step.run.record.node(node.id);
-  const status = record.status === 'rejected' || record.status === 'expired' ? record.status : 'failed';
+export function reportFailure(step: Step, { node, failure }: Flow): void {
+  const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
   const verb = { failed: 'failed: ', rejected: 'was ', expired: '' }[status];
-  const reason = `"${node.id}" ${verb}${record.reason}`;
-  step.emit({ type: 'error', status, cause: 'node', node: node.id, reason });
+  step.emit({
+    type: 'error',
+    status,
+    cause: 'node',
+    node: node.id,
+    reason: `"${node.id}" ${verb}${failure?.reason}`,
+  });
 }
 
-/** Names the cause without its details, which would otherwise stand beside every node that it held up. */
-function causeOf(error: RunError): string {
-  return error.cause === 'node'
-    ? `"${error.node}" ${error.status === 'rejected' ? 'was ' : ''}${error.status}`
-    : error.reason;
-}
-
-/** A side effect is left to finish unless a person asked us to stop: half an apply is worse than the failure. */
-export function stopWork(step: Step, error: RunError): void {
-  step.run.unheeded = undefined;
-  const reason = `stopped because ${causeOf(error)}`;
-  for (const task of [...step.run.tasks.values()]) {
-    const { id, gate, sideEffects } = task.flow.node;
-    if (gate) step.commands.push({ type: 'stop', task: id, signal: 'SIGTERM' });
-    if (gate || task.phase !== 'running') {
-      if (task.attempts > 0) endTask(step, task, 'cancelled', { failure: reason });
-    } else if (error.signal || sideEffects.length === 0) {
-      stopAttempt(step, task, { status: 'cancelled', reason, signal: error.signal ?? 'SIGTERM' });
-    }
-  }
+/** Whether nothing can happen until a person decides. What a renewal holds back is waiting for one too. */
+export function onlyPeopleAreAwaited(run: Run): boolean {
+  const { tasks } = run;
+  const heldBack = tasks.renewals.size > 0 ? tasks.queued.size : 0;
+  const isSettled = !run.transient.resumption && isSaved(run);
+  return isSettled && tasks.waiting.size > 0 && tasks.size === tasks.waiting.size + heldBack;
 }
 
 export function suspend(step: Step): void {
-  const waiting = step.run.record.waiting();
-  step.emit({ type: 'run_suspend', waiting, reason: `waiting for a decision on ${quotedList(waiting)}` });
-}
-
-function unsettled(run: Run): Flow[] {
-  return [...run.flows.values()].filter((flow) => flow.phase !== 'settled');
+  const tasks = [...step.run.tasks.waiting];
+  const labels = (inDoubt: boolean) =>
+    tasks.filter((task) => !!task.doubt === inDoubt).map((task) => task.label);
+  const [gates, doubts] = [labels(false), labels(true)];
+  const reasons = [
+    gates.length > 0 && `waiting for a decision on ${quotedList(gates)}`,
+    doubts.length > 0 &&
+      `waiting to be told whether ${quotedList(doubts)}, which was cut off, had its effect`,
+  ];
+  step.emit({
+    type: 'run_suspend',
+    waiting: gates,
+    in_doubt: doubts,
+    reason: reasons.filter(Boolean).join(', and '),
+  });
 }
 
 function graphOutputs(run: Run): JsonObject | undefined {
@@ -62,22 +62,29 @@ function graphOutputs(run: Run): JsonObject | undefined {
   return Object.fromEntries(values);
 }
 
-/** Called when nothing is running and nothing more will start. */
+/** Called when nothing is under way and nothing more will start. */
 export function conclude(step: Step): void {
   const { run } = step;
   const { error } = run.record;
-  const left = unsettled(run).map((flow) => flow.node.id);
+  const left = [...run.flows.values()].filter((flow) => flow.phase !== 'settled');
   if (error) {
-    const why = { reason: causeOf(error), causes: error.node ? [error.node] : [] };
-    for (const node of left) step.emit({ type: 'node_skip', node, status: 'blocked', ...why });
+    for (const flow of left) block(step, flow, error);
   } else if (left.length > 0) {
-    const reason = `deadlock: nothing is running, and ${quotedList(left)} can never be ready`;
+    const reason = `deadlock: nothing is running, and ${quotedList(left.map(({ node }) => node.id))} can never be ready`;
     return step.emit({ type: 'error', status: 'failed', cause: 'deadlock', reason });
   }
+  let outputs;
   try {
-    const outputs = graphOutputs(run);
-    step.emit({ type: 'run_end', status: error?.status ?? 'succeeded', reason: error?.reason, outputs });
+    outputs = graphOutputs(run);
   } catch (problem) {
-    step.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
+    return step.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
   }
+  const resumable = run.doubtful.size > 0 || (error !== undefined && !run.beyondResuming);
+  step.emit({
+    type: 'run_end',
+    status: error?.status ?? 'succeeded',
+    reason: error?.reason,
+    resumable,
+    outputs,
+  });
 }

@@ -37,6 +37,8 @@ export interface RunStart extends Partial<RunOrigin> {
   name: string;
   nodes: NodeId[];
   inputs: JsonObject;
+  /** The names of the sensitive fields. */
+  sensitive?: string[];
   /** The fields that start with a value. */
   state: JsonObject;
 }
@@ -64,6 +66,8 @@ export interface NodeSkip extends Partial<GuardTrace> {
 
 export interface NodeStart extends TaskName {
   type: 'node_start';
+  /** A side effect that is not idempotent. */
+  once?: boolean;
   attempt: number;
 }
 
@@ -90,6 +94,8 @@ export interface NodeEnd
   status: EndStatus;
   reason?: string;
   exit_code?: number;
+  /** It failed, and `allow_failure` lets the run go on. */
+  tolerated?: boolean;
   cut_off?: boolean;
   /** It was cut off, and is a side effect that may not run again until a person has decided. */
   doubtful?: boolean;
@@ -134,7 +140,8 @@ export interface StateDelta {
 export interface RunError {
   type: 'error';
   status: Exclude<RunStatus, 'succeeded' | 'suspended'>;
-  cause: 'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'checkpoint' | 'outputs';
+  cause:
+    'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'checkpoint' | 'doubt' | 'outputs';
   reason: string;
   node?: NodeId;
   signal?: StopSignal;
@@ -144,6 +151,7 @@ export interface RunError {
 export interface RunSuspend {
   type: 'run_suspend';
   waiting: NodeId[];
+  in_doubt: string[];
   reason: string;
 }
 
@@ -169,6 +177,10 @@ export interface RunReopen {
   nodes: NodeId[];
   /** The gates whose approval has lapsed. */
   renew: NodeId[];
+  /** The run keeps its ending, and is open only so that its doubts can be resolved. */
+  only_doubts?: boolean;
+  /** The graph's timeout counts afresh. */
+  fresh_time?: boolean;
 }
 
 /** A value to redact in whatever follows. Stores keep these; the redacted event log leaves them out. */

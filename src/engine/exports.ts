@@ -7,16 +7,26 @@ interface Export {
   order: number[];
 }
 
+/** What one node wrote. */
+export interface Exported {
+  env?: Record<string, string>;
+  path?: string[];
+}
+
+type Named = ReadonlyMap<string, Export>;
+
 export interface Exports {
-  env: ReadonlyMap<string, Export>;
-  path: ReadonlyMap<string, Export>;
+  env: Named;
+  path: Named;
+  /** Setup nodes run again on a resume, so what they export is looked up only when it is used. */
+  setups: ReadonlyMap<{ latest: Exported }, number[]>;
   /** How many exporting nodes lie on the longest path to here. */
   generation: number;
 }
 
-export const noExports: Exports = { env: new Map(), path: new Map(), generation: 0 };
+export const noExports: Exports = { env: new Map(), path: new Map(), setups: new Map(), generation: 0 };
 
-function latestOf(maps: ReadonlyMap<string, Export>[]): Map<string, Export> {
+function latestOf(maps: Named[]): Named {
   const latest = new Map<string, Export>();
   for (const [name, entry] of maps.flatMap((map) => [...map])) {
     const held = latest.get(name);
@@ -25,35 +35,45 @@ function latestOf(maps: ReadonlyMap<string, Export>[]): Map<string, Export> {
   return latest;
 }
 
+function envOf({ env = {} }: Exported, order: number[]): Named {
+  return new Map(Object.entries(env).map(([name, value]) => [name, { value, order }]));
+}
+
+function pathOf({ path = [] }: Exported, order: number[]): Named {
+  return new Map(path.map((value, line) => [value, { value, order: [...order, line] }]));
+}
+
 export function joinExports(parents: Iterable<Exports>): Exports {
   const distinct = [...new Set(parents)].filter((parent) => parent !== noExports);
   if (distinct.length <= 1) return distinct[0] ?? noExports;
   return {
     env: latestOf(distinct.map((parent) => parent.env)),
     path: latestOf(distinct.map((parent) => parent.path)),
+    setups: new Map(distinct.flatMap((parent) => [...parent.setups])),
     generation: distinct.reduce((most, parent) => Math.max(most, parent.generation), 0),
   };
 }
 
-export function withExports(
-  inherited: Exports,
-  rank: number,
-  { env = {}, path = [] }: { env?: Record<string, string>; path?: string[] },
-): Exports {
-  if (Object.keys(env).length === 0 && path.length === 0) return inherited;
+export function withExports(inherited: Exports, rank: number, exported: Exported): Exports {
+  if (Object.keys(exported.env ?? {}).length === 0 && !exported.path?.length) return inherited;
   const generation = inherited.generation + 1;
-  const entry = (value: string, line = 0): Export => ({ value, order: [generation, rank, line] });
-  return {
-    env: new Map([
-      ...inherited.env,
-      ...Object.entries(env).map(([name, value]) => [name, entry(value)] as const),
-    ]),
-    path: new Map([...inherited.path, ...path.map((folder, line) => [folder, entry(folder, line)] as const)]),
-    generation,
-  };
+  const env = latestOf([inherited.env, envOf(exported, [generation, rank])]);
+  const path = latestOf([inherited.path, pathOf(exported, [generation, rank])]);
+  return { ...inherited, env, path, generation };
+}
+
+export function withSetupExports(inherited: Exports, rank: number, setup: { latest: Exported }): Exports {
+  const generation = inherited.generation + 1;
+  return { ...inherited, setups: new Map(inherited.setups).set(setup, [generation, rank]), generation };
+}
+
+export function variablesIn({ env, setups }: Exports): [name: string, value: string][] {
+  const all = latestOf([env, ...Array.from(setups, ([{ latest }, order]) => envOf(latest, order))]);
+  return Array.from(all, ([name, { value }]) => [name, value]);
 }
 
 /** The folder added last comes first, as on a runner. */
-export function searchPathOf(exports: Exports): string[] {
-  return [...exports.path.values()].sort((a, b) => compareOrder(b.order, a.order)).map(({ value }) => value);
+export function searchPathOf({ path, setups }: Exports): string[] {
+  const all = latestOf([path, ...Array.from(setups, ([{ latest }, order]) => pathOf(latest, order))]);
+  return [...all.values()].sort((a, b) => compareOrder(b.order, a.order)).map(({ value }) => value);
 }

@@ -6,10 +6,10 @@ import type { Gate } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { quotedList } from './phrases.js';
 import type { Answer, Decision, FileHashes } from './ports.js';
-import type { Task } from './run.js';
 import { environmentOf, valueOf } from './scope.js';
 import type { Step } from './step.js';
-import { endAttempt, endTask } from './tasks.js';
+import type { Task } from './task-board.js';
+import { endAttempt, endTask, launch } from './tasks.js';
 
 function gateOf(task: Task): Gate {
   const { gate, id } = task.flow.node;
@@ -31,7 +31,7 @@ export function changedFiles(before: FileHashes, now: FileHashes): string[] {
   return Object.keys(before).filter((path) => ownValue(now, path) !== before[path]);
 }
 
-function request(step: Step, task: Task, files: FileHashes): void {
+function request(step: Step, task: Task, files: FileHashes, latestExpiry: number): void {
   const { flow } = task;
   const gate = gateOf(task);
   const { scope } = environmentOf(step.run, flow, flow.exports);
@@ -45,9 +45,17 @@ function request(step: Step, task: Task, files: FileHashes): void {
   }
   const node = flow.node.id;
   const round = (step.run.record.node(node).request?.round ?? 0) + 1;
-  const terms = { node, round, ...texts, files, digest: digestOf(files), expires_at: step.now + gate.expiry };
-  step.emit({ type: 'gate_request', ...terms });
-  step.commands.push({ type: 'ask', task: node, request: { ...terms, at: step.now } });
+  const expiry = Math.min(step.now + gate.expiry, latestExpiry);
+  step.emit({
+    type: 'gate_request',
+    node,
+    round,
+    ...texts,
+    files,
+    digest: digestOf(files),
+    expires_at: expiry,
+  });
+  step.run.transient.unsaved.add(task);
 }
 
 function open(step: Step, task: Task, decision: Decision, files: FileHashes): void {
@@ -65,15 +73,21 @@ function open(step: Step, task: Task, decision: Decision, files: FileHashes): vo
   endTask(step, task, 'failed', { failure });
 }
 
-export function takeHashes(step: Step, task: Task, files: FileHashes): void {
+export function takeHashes(step: Step, task: Task, files: FileHashes, latestExpiry = Infinity): void {
   if (task.decision) open(step, task, task.decision, files);
-  else request(step, task, files);
+  else request(step, task, files, latestExpiry);
 }
 
-export function hashGateFiles(step: Step, task: Task): void {
-  const patterns = gateOf(task).files;
-  if (patterns.length === 0) takeHashes(step, task, {});
-  else step.commands.push({ type: 'hash', task: task.flow.node.id, patterns });
+function hashGateFiles(step: Step, task: Task): void {
+  step.commands.push({ type: 'hash', task: task.label, patterns: gateOf(task).files });
+}
+
+/** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
+export function recoverGate(step: Step, task: Task): void {
+  if (task.decision) return followDecision(step, task, task.decision);
+  if (step.run.unheeded) return;
+  if (task.phase === 'waiting') launch(step, task);
+  else hashGateFiles(step, task);
 }
 
 function followDecision(step: Step, task: Task, decision: Decision): void {

@@ -45,6 +45,8 @@ export interface RunningAttempt {
   /** Never rejects. A body that had ended by itself before `stop` keeps its own result; any other is `cutOff`. */
   result: Promise<AttemptResult>;
   stop(signal: StopSignal): void;
+  /** The process that leads its process group, if it has one. */
+  leader?: number;
 }
 
 export interface Runner {
@@ -57,6 +59,8 @@ export type FileHashes = Record<string, string>;
 export interface Files {
   /** Hashes the files that match the patterns. */
   hash(patterns: readonly string[]): Promise<FileHashes>;
+  /** Rejects, naming them, if a resumed run's files are not as its checkpoint says. */
+  checkUnchanged(): Promise<void>;
 }
 
 export interface GateRequest {

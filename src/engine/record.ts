@@ -1,8 +1,18 @@
 import type { Json, JsonObject } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
-import type { GateDecided, NodeStatus, RunError, RunEvent, RunStatus } from './events.js';
-import type { GateRequest } from './ports.js';
+import type {
+  DoubtResolved,
+  GateDecided,
+  NodeEnd,
+  NodeStatus,
+  RunError,
+  RunEvent,
+  RunOrigin,
+  RunStatus,
+} from './events.js';
+import type { Doubt, GateRequest } from './ports.js';
 import { State } from './state.js';
+import { labelOf } from './task-name.js';
 
 export interface NodeRecord {
   status: NodeStatus;
@@ -26,12 +36,15 @@ export interface NodeRecord {
 export class RunRecord {
   runId = '';
   name = '';
+  origin: RunOrigin = { file: '', graph_hash: '', commit: null };
   inputs: JsonObject = {};
   startedAt = 0;
   endedAt?: number;
   /** Absent until the run has ended or suspended. */
   status?: RunStatus;
   reason?: string;
+  /** It did not succeed, and no resume can change that. */
+  isOver = false;
   /** What first went wrong. */
   error?: RunError;
   /** The graph's own `outputs`, if it has any. */
@@ -41,6 +54,10 @@ export class RunRecord {
   readonly nodes = new Map<NodeId, NodeRecord>();
   /** Oldest first. */
   readonly decisions: GateDecided[] = [];
+  readonly resolutions: DoubtResolved[] = [];
+  /** Each task's latest, by its label. */
+  readonly doubts = new Map<string, Doubt>();
+  private readonly mayHaveHappened = new Set<string>();
 
   static of(events: Iterable<RunEvent>): RunRecord {
     const record = new RunRecord();
@@ -64,59 +81,109 @@ export class RunRecord {
     return [...this.nodes].filter(([, node]) => node.status === 'waiting').map(([id]) => id);
   }
 
+  /** The labels of the tasks that are in doubt, or would be if the run were resumed now. */
+  unsure(): string[] {
+    return [...this.mayHaveHappened];
+  }
+
   apply(event: RunEvent): void {
+    this.applyToRun(event);
+    if ('node' in event && event.type !== 'error') this.applyToNode(this.node(event.node), event);
+  }
+
+  private applyToRun(event: RunEvent): void {
     switch (event.type) {
-      case 'run_start':
-        this.runId = event.run_id;
-        this.name = event.name;
-        this.inputs = event.inputs;
-        this.startedAt = event.at;
+      case 'run_start': {
+        const { file = '', graph_hash = '', commit = null } = event;
+        Object.assign(this, {
+          runId: event.run_id,
+          name: event.name,
+          inputs: event.inputs,
+          startedAt: event.at,
+        });
+        this.origin = { file, graph_hash, commit };
         this.state = new State(event.state);
         for (const id of event.nodes) this.nodes.set(id, { status: 'pending', visits: 0, attempts: 0 });
-        break;
-      case 'node_start': {
-        const node = this.node(event.node);
-        node.status = 'running';
-        node.attempts = event.attempt;
-        if (event.attempt === 1) {
-          node.visits++;
-          node.startedAt = event.at;
-        }
-        break;
+        return;
       }
-      case 'node_skip':
-        Object.assign(this.node(event.node), { status: event.status, reason: event.reason });
-        break;
-      case 'node_end': {
-        const { status, reason, output, log, summary, exit_code: exitCode, at: endedAt } = event;
-        Object.assign(this.node(event.node), { status, reason, output, log, summary, exitCode, endedAt });
-        break;
-      }
-      case 'gate_request':
-        Object.assign(this.node(event.node), { status: 'waiting', request: event });
-        break;
-      case 'gate_decision':
-        this.node(event.node).status = 'running';
-        this.decisions.push(event);
-        break;
-      case 'run_suspend':
-        this.status = 'suspended';
-        this.reason = event.reason;
-        this.endedAt = event.at;
-        break;
       case 'state_delta':
-        this.state.write(event);
-        break;
+        return this.state.write(event);
       case 'error':
         this.error ??= event;
-        break;
+        return;
+      case 'run_suspend':
+        return this.stop('suspended', event);
+      case 'resume_failed':
+        return this.stop(event.status, event);
+      case 'run_resume':
+        Object.assign(this, { status: undefined, reason: undefined, endedAt: undefined });
+        return;
+      case 'run_reopen':
+        if (!event.only_doubts) this.error = undefined;
+        this.outputs = undefined;
+        for (const id of event.nodes) Object.assign(this.node(id), noResult, { status: 'pending' });
+        return;
       case 'run_end':
-        this.status = event.status;
-        this.reason = event.reason;
         this.outputs = event.outputs;
-        this.endedAt = event.at;
-        break;
+        this.isOver = event.status !== 'succeeded' && !event.resumable;
+        return this.stop(event.status, event);
       default:
     }
   }
+
+  private stop(status: RunStatus, { reason, at }: { reason?: string; at: number }): void {
+    Object.assign(this, { status, reason, endedAt: at });
+  }
+
+  private applyToNode(node: NodeRecord, event: RunEvent): void {
+    switch (event.type) {
+      case 'node_start':
+        if (event.once) this.mayHaveHappened.add(labelOf(event));
+        if (event.role) return;
+        Object.assign(node, { status: 'running', attempts: event.attempt, reason: undefined });
+        if (event.attempt === 1)
+          Object.assign(node, { visits: node.visits + 1, startedAt: event.at, endedAt: undefined });
+        return;
+      case 'node_skip':
+        Object.assign(node, noResult, { status: event.status, reason: event.reason });
+        return;
+      case 'node_end':
+        if (!event.doubtful) this.mayHaveHappened.delete(labelOf(event));
+        return endNode(node, event);
+      case 'gate_request':
+        Object.assign(node, { status: 'waiting', request: event });
+        return;
+      case 'gate_decision':
+        node.status = 'running';
+        this.decisions.push(event);
+        return;
+      case 'node_doubt':
+        Object.assign(node, { status: 'in_doubt', reason: event.reason });
+        this.doubts.set(event.task, event);
+        return;
+      case 'doubt_resolved':
+        Object.assign(node, { status: 'running', reason: undefined });
+        this.mayHaveHappened.delete(labelOf(event));
+        this.resolutions.push(event);
+        return;
+      default:
+    }
+  }
+}
+
+const noResult = {
+  reason: undefined,
+  output: undefined,
+  exitCode: undefined,
+  log: undefined,
+  summary: undefined,
+};
+
+function endNode(node: NodeRecord, event: NodeEnd & { at: number }): void {
+  const { status, reason, output, log, summary, exit_code: exitCode, at: endedAt } = event;
+  // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
+  if (event.role && (status === 'failed' || status === 'cancelled')) {
+    if (event.role === 'renewal') node.status = 'succeeded';
+  } else if (event.role === 'setup') node.output = output;
+  else Object.assign(node, { status, reason, output, log, summary, exitCode, endedAt });
 }

@@ -1,12 +1,13 @@
 import type { JsonObject } from '../graph/json.js';
-import type { Graph, GraphNode, NodeId } from '../graph/model.js';
+import type { Graph, NodeId } from '../graph/model.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
-import type { NodeEnd, NodeStop, RunError, RunEvent } from './events.js';
-import { type Exports, joinExports, noExports, withExports } from './exports.js';
-import type { Decision } from './ports.js';
+import type { ResumeFailed, RunError } from './events.js';
+import { type Exports, joinExports } from './exports.js';
+import { Flow } from './flow.js';
+import type { Ending } from './ports.js';
 import { RunRecord } from './record.js';
-import { type Tally, type Token, readinessOf } from './tokens.js';
+import { type Task, TaskBoard } from './task-board.js';
 
 /** What expressions see of the world outside the run. */
 export interface Surroundings {
@@ -14,55 +15,57 @@ export interface Surroundings {
   github: JsonObject;
 }
 
-/** Where a node stands in the scheduling. */
-export interface Flow {
-  node: GraphNode;
-  /** Its place in the one fixed order of nodes. */
-  rank: number;
-  phase: 'unready' | 'active' | 'settled';
-  /** The tokens that have come in on its edges. */
-  tally: Tally;
-  /** What it passed on when it settled. */
-  token?: Token;
-  exports: Exports;
+/** The start of a resume, during which only setup nodes run. */
+export interface Resumption {
+  /** Those still to run, last first. */
+  setup: Flow[];
+  current?: Task;
+  files: 'unchecked' | 'checking' | 'intact';
+  ending?: Ending;
+  failure?: Pick<ResumeFailed, 'status' | 'reason'>;
 }
 
-/** A body that is to run, through all of its attempts. */
-export interface Task {
-  flow: Flow;
-  phase: 'queued' | 'running' | 'backoff' | 'waiting';
-  attempts: number;
-  stop?: NodeStop;
-  /** A gate's, while it is acted on. */
-  decision?: Decision;
+/** What only this process knows. It dies with the process, so it is in no event. */
+export class Transient {
+  alarmIsSet = false;
+  resumption?: Resumption;
+  /** Tasks that may not go on until a checkpoint records them. */
+  readonly unsaved = new Set<Task>();
+  effectIsUnsaved = false;
+  /** The tasks that the checkpoint under way records. */
+  saving?: Task[];
 }
 
 /**
- * The engine's whole memory. Only `apply` changes it, and `apply` evaluates nothing: it leaves what must follow
- * an event on an agenda. So any prefix of a journal gives a run that can carry on.
+ * The engine's whole memory. Events change it, through `apply`, which evaluates nothing and leaves what must follow
+ * on an agenda. So any prefix of a journal gives a run that can carry on.
  */
 export class Run {
   readonly record = new RunRecord();
+  readonly transient = new Transient();
   readonly flows = new Map<NodeId, Flow>();
+  readonly tasks = new TaskBoard();
+  readonly secretNames = new Set<string>();
+
   /** Nodes whose tokens now decide whether they run. */
   readonly decidable = new Agenda<Flow>();
   /** Nodes that succeeded, with the fields that they have yet to write. */
   readonly unwritten = new Map<Flow, Set<string>>();
-  readonly tasks = new Map<NodeId, Task>();
-  /** Tasks that wait for one of the `concurrency` slots, and those that need none. */
-  readonly queued = new Agenda<Task>();
-  readonly slotless = new Agenda<Task>();
   /** Nodes that failed and that the run has yet to act on. */
   readonly failures = new Agenda<Flow>();
-  /** How many tasks hold a slot. */
-  running = 0;
-  readonly waiting = new Set<Task>();
-  alarmIsSet = false;
-  private worked = 0;
-  private lastEventAt = 0;
   /** An error that running work has not been stopped for yet. */
   unheeded?: RunError;
-  readonly secretNames = new Set<string>();
+
+  /** Tasks that ended cut off, and that a resume will put in doubt. */
+  readonly doubtful = new Set<Task>();
+  /** It has reached an end, which no resume has reopened yet. */
+  ended = false;
+  /** Something has happened that no resume can take back. */
+  beyondResuming = false;
+  /** Working time up to the last event. */
+  worked = 0;
+  lastEventAt = 0;
+
   private readonly idsInLowerCase = new Map<string, NodeId>();
 
   constructor(
@@ -71,22 +74,14 @@ export class Run {
   ) {
     const ranks = new Map(topologicalOrder(graph).map((node, rank) => [node, rank]));
     for (const node of graph.nodes.values()) {
-      const tally = { taken: 0, skipped: 0, failed: 0 };
-      const rank = ranks.get(node) ?? graph.nodes.size;
-      const flow: Flow = { node, rank, phase: 'unready', tally, exports: noExports };
-      this.flows.set(node.id, flow);
+      this.flows.set(node.id, new Flow(node, ranks.get(node) ?? graph.nodes.size));
       this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
       for (const name of node.secrets) this.secretNames.add(name);
-      this.consider(flow);
     }
   }
 
   get working(): boolean {
-    return this.tasks.size > this.waiting.size;
-  }
-
-  get onlyGatesLeft(): boolean {
-    return this.waiting.size > 0 && !this.working;
+    return this.tasks.size > this.tasks.waiting.size;
   }
 
   workedBy(now: number): number {
@@ -99,12 +94,6 @@ export class Run {
     return flow;
   }
 
-  task(id: NodeId): Task {
-    const task = this.tasks.get(id);
-    if (!task) throw new Error(`"${id}" has no work under way`);
-    return task;
-  }
-
   idIgnoringCase(name: string): NodeId | undefined {
     return this.idsInLowerCase.get(name.toLowerCase());
   }
@@ -113,99 +102,5 @@ export class Run {
   inheritedBy(flow: Flow): Exports {
     const parents = flow.node.incoming.map((edge) => this.flow(edge.from));
     return joinExports(parents.filter((parent) => parent.token).map((parent) => parent.exports));
-  }
-
-  apply(event: RunEvent): void {
-    this.worked = this.workedBy(event.at);
-    this.lastEventAt = event.at;
-    this.record.apply(event);
-    switch (event.type) {
-      case 'node_ready':
-        return this.admit(this.flow(event.node));
-      case 'node_skip': {
-        const flow = this.flow(event.node);
-        flow.exports = this.inheritedBy(flow);
-        return this.settle(flow, event.status === 'skipped' ? 'skipped' : 'failed');
-      }
-      case 'node_start':
-        Object.assign(this.task(event.node), { attempts: event.attempt, stop: undefined });
-        return this.move(this.task(event.node), 'running');
-      case 'retry':
-        return this.move(this.task(event.node), 'backoff');
-      case 'gate_request':
-        return this.move(this.task(event.node), 'waiting');
-      case 'gate_decision':
-        this.task(event.node).decision = event.decision;
-        return this.move(this.task(event.node), 'running');
-      case 'node_stop':
-        this.task(event.node).stop = event;
-        return;
-      case 'node_end':
-        return this.end(this.flow(event.node), event);
-      case 'state_delta': {
-        const flow = this.flow(event.node);
-        this.unwritten.get(flow)?.delete(event.field);
-        if (this.unwritten.get(flow)?.size === 0) this.unwritten.delete(flow);
-        return;
-      }
-      case 'error':
-        this.unheeded = event;
-        if (event.node) this.failures.delete(this.flow(event.node));
-        return;
-      default:
-    }
-  }
-
-  /** A retry's wait is over. No event says so, since its `retry` event holds the time. */
-  requeue(task: Task): void {
-    this.move(task, 'queued');
-  }
-
-  private move(task: Task, phase: Task['phase'] | 'over'): void {
-    const { id, body } = task.flow.node;
-    const line = body ? this.queued : this.slotless;
-    line.delete(task);
-    this.waiting.delete(task);
-    if (body) this.running += Number(phase === 'running') - Number(task.phase === 'running');
-    if (phase === 'over') this.tasks.delete(id);
-    else task.phase = phase;
-    if (phase === 'queued') line.add(task);
-    if (phase === 'waiting') this.waiting.add(task);
-  }
-
-  private consider(flow: Flow): void {
-    if (flow.phase === 'unready' && readinessOf(flow.node, flow.tally) !== 'wait') this.decidable.add(flow);
-  }
-
-  private admit(flow: Flow): void {
-    this.decidable.delete(flow);
-    flow.phase = 'active';
-    flow.exports = this.inheritedBy(flow);
-    const task: Task = { flow, phase: 'queued', attempts: 0 };
-    this.tasks.set(flow.node.id, task);
-    this.move(task, 'queued');
-  }
-
-  private end(flow: Flow, event: NodeEnd): void {
-    const { node } = flow;
-    const succeeded = event.status === 'succeeded';
-    if (succeeded && node.writes.length > 0)
-      this.unwritten.set(flow, new Set(node.writes.map(({ name }) => name)));
-    flow.exports = withExports(flow.exports, flow.rank, event);
-    if (!succeeded && !node.allowFailure && !this.record.error) this.failures.add(flow);
-    this.settle(flow, succeeded || (event.status === 'failed' && node.allowFailure) ? 'taken' : 'failed');
-  }
-
-  private settle(flow: Flow, token: Token): void {
-    const task = this.tasks.get(flow.node.id);
-    if (task) this.move(task, 'over');
-    this.decidable.delete(flow);
-    flow.phase = 'settled';
-    flow.token = token;
-    for (const edge of flow.node.outgoing) {
-      const dependent = this.flow(edge.to);
-      dependent.tally[token]++;
-      this.consider(dependent);
-    }
   }
 }

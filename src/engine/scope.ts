@@ -4,8 +4,9 @@ import { type Json, type JsonObject, asText } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { ancestorsOf } from '../graph/topology.js';
-import type { Exports } from './exports.js';
-import type { Flow, Run } from './run.js';
+import { type Exports, variablesIn } from './exports.js';
+import type { Flow } from './flow.js';
+import type { Run } from './run.js';
 
 type Variables = Map<string, () => string>;
 
@@ -80,7 +81,7 @@ export function environmentOf(run: Run, flow?: Flow, exports?: Exports): { set: 
     return new Map([...inherited, ...[...set].filter(([name]) => !run.secretNames.has(name))]);
   };
   const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()))));
-  for (const [name, { value }] of exports?.env ?? []) shared.set(name, () => value);
+  for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
   const own = flow ? variablesOf(flow.node.env, scopeWith(run, over(shared), flow)) : [];
   const set: Variables = new Map([...shared, ...own]);
   return { set, scope: scopeWith(run, over(set), flow) };

@@ -1,27 +1,46 @@
-import type { Milliseconds, NodeId } from '../graph/model.js';
 import type { JsonObject } from '../graph/json.js';
-import type { EventBody, RunEvent } from './events.js';
-import type { Answer, Attempt, AttemptResult, FileHashes, GateRequest, StopSignal } from './ports.js';
+import type { Milliseconds } from '../graph/model.js';
+import { apply } from './apply.js';
+import type { EventBody, RunEvent, RunOrigin } from './events.js';
+import type {
+  Answer,
+  Attempt,
+  AttemptResult,
+  Doubt,
+  Ending,
+  FileHashes,
+  GateRequest,
+  Resolution,
+  StopSignal,
+} from './ports.js';
 import type { Run } from './run.js';
 
-/** Something that happened outside the engine. */
+/** The first thing that a process tells a run. One that is resumed has had its journal applied. */
+export type Opening =
+  | { type: 'begin'; runId: string; inputs: JsonObject; origin?: RunOrigin }
+  | { type: 'resume'; ending?: Ending };
+
+/** Something that happened outside the engine. `task` is a task's label. */
 export type Stimulus =
-  | { type: 'begin'; runId: string; inputs: JsonObject }
-  | { type: 'attempt_ended'; task: NodeId; result: AttemptResult }
-  | { type: 'attempt_overdue'; task: NodeId }
-  | { type: 'retry_due'; task: NodeId; attempt: number }
-  | { type: 'hashed'; task: NodeId; files: FileHashes }
-  | { type: 'answered'; task: NodeId; answer: Answer }
-  | { type: 'suspend' }
-  | { type: 'time_up' }
+  | Opening
+  | { type: 'attempt_ended'; task: string; result: AttemptResult }
+  | { type: 'attempt_overdue' | 'retry_due'; task: string }
+  | { type: 'hashed'; task: string; files: FileHashes; latestExpiry?: number }
+  | { type: 'answered'; task: string; answer: Answer }
+  | { type: 'resolved'; task: string; answer: Resolution | Ending }
+  | { type: 'unanswerable'; task: string; reason: string }
+  | { type: 'saved' | 'files_checked'; problem?: string }
+  | { type: 'suspend' | 'unsuspend' | 'time_up' }
   | { type: 'signal'; signal: StopSignal };
 
 /** Something that the engine wants done. */
 export type Command =
-  | { type: 'start'; task: NodeId; attempt: Attempt; timeout?: Milliseconds }
-  | { type: 'stop'; task: NodeId; signal: StopSignal }
-  | { type: 'hash'; task: NodeId; patterns: readonly string[] }
-  | { type: 'ask'; task: NodeId; request: GateRequest }
+  | { type: 'start'; task: string; attempt: Attempt; timeout?: Milliseconds }
+  | { type: 'stop'; task: string; signal: StopSignal }
+  | { type: 'hash'; task: string; patterns: readonly string[] }
+  | { type: 'ask'; task: string; request: GateRequest }
+  | { type: 'resolve'; task: string; doubt: Doubt }
+  | { type: 'save' | 'check_files' }
   | { type: 'alarm'; time: number; stimulus: Stimulus };
 
 /** The answer to one stimulus, as it is put together. */
@@ -36,7 +55,7 @@ export class Step {
 
   emit(body: EventBody): void {
     const event = { ...body, at: this.now };
-    this.run.apply(event);
+    apply(this.run, event);
     this.events.push(event);
   }
 }

@@ -2,35 +2,71 @@
 import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../graph/refusal.js';
 import { attemptOf } from './attempt.js';
-import type { EndStatus, NodeStop } from './events.js';
+import type { EndStatus, NodeStop, TaskName } from './events.js';
 import type { AttemptResult } from './ports.js';
-import type { Task } from './run.js';
 import type { Step } from './step.js';
+import type { Task } from './task-board.js';
 import { writeProblem } from './writes.js';
 
-export function endTask(step: Step, task: Task, status: EndStatus, result: AttemptResult): void {
-  const { id } = task.flow.node;
+const latestTime = 8.64e15;
+
+/** `allow_failure` covers only a failure that is the node's own. */
+export function endTask(
+  step: Step,
+  task: Task,
+  status: EndStatus,
+  result: AttemptResult,
+  isOwn = true,
+): void {
   const { failure: reason, exitCode, cutOff, ...products } = result;
-  const latency = step.now - (step.run.record.node(id).startedAt ?? step.now);
-  const facts = { reason, exit_code: exitCode, cut_off: cutOff, latency_ms: latency };
-  step.emit({ type: 'node_end', node: id, status, ...facts, ...products });
+  const tolerated = status === 'failed' && isOwn && task.flow.node.allowFailure;
+  step.run.transient.unsaved.delete(task);
+  step.emit({
+    type: 'node_end',
+    ...task.name,
+    status,
+    reason,
+    tolerated: tolerated || undefined,
+    exit_code: exitCode,
+    cut_off: cutOff,
+    doubtful: (cutOff && task.runsOnce && !tolerated) || undefined,
+    latency_ms: step.now - (task.startedAt ?? step.now),
+    ...products,
+  });
 }
 
-export function startBody(step: Step, task: Task): void {
-  const { id, body, timeout } = task.flow.node;
+/** Hands a task that has been recorded as started to the runner or the controller. */
+export function launch(step: Step, task: Task): void {
+  const { body, label } = task;
+  const { request } = step.run.record.node(task.name.node);
+  if (task.doubt) return void step.commands.push({ type: 'resolve', task: label, doubt: task.doubt });
+  if (!body && request) return void step.commands.push({ type: 'ask', task: label, request });
   if (!body) return endAttempt(step, task, { output: {} });
   try {
-    step.commands.push({ type: 'start', task: id, attempt: attemptOf(step.run, task, body), timeout });
+    const attempt = attemptOf(step.run, task, body);
+    step.commands.push({ type: 'start', task: label, attempt, timeout: task.flow.node.timeout });
   } catch (error) {
     endTask(step, task, 'failed', { failure: messageOf(error) });
   }
 }
 
-export function stopAttempt(step: Step, task: Task, stop: Omit<NodeStop, 'type' | 'node'>): void {
+export function startAttempt(step: Step, task: Task): void {
+  const { gate } = task.flow.node;
+  step.emit({
+    type: 'node_start',
+    ...task.name,
+    attempt: task.attempts + 1,
+    once: task.runsOnce || undefined,
+  });
+  if (gate) step.commands.push({ type: 'hash', task: task.label, patterns: gate.files });
+  else if (task.hasEffect) step.run.transient.unsaved.add(task);
+  else launch(step, step.run.tasks.get(task.name));
+}
+
+export function stopAttempt(step: Step, task: Task, stop: Omit<NodeStop, 'type' | keyof TaskName>): void {
   if (task.stop) return;
-  const { id } = task.flow.node;
-  step.emit({ type: 'node_stop', node: id, ...stop });
-  step.commands.push({ type: 'stop', task: id, signal: stop.signal });
+  step.emit({ type: 'node_stop', ...task.name, ...stop });
+  step.commands.push({ type: 'stop', task: task.label, signal: stop.signal });
 }
 
 export function timeOut(step: Step, task: Task): void {
@@ -38,20 +74,29 @@ export function timeOut(step: Step, task: Task): void {
   stopAttempt(step, task, { status: 'failed', reason, signal: 'SIGTERM' });
 }
 
+export function awaitRetry(step: Step, { label, due }: Task): void {
+  step.commands.push({ type: 'alarm', time: due, stimulus: { type: 'retry_due', task: label } });
+}
+
 function retryLater(step: Step, task: Task, reason: string): void {
-  const { id, retry } = task.flow.node;
-  const attempt = task.attempts;
-  const due = Math.min(step.now + Math.round(retry.delay * retry.backoff ** (attempt - 1) || 0), 8.64e15);
-  step.emit({ type: 'retry', node: id, attempt, reason, due });
-  step.commands.push({ type: 'alarm', time: due, stimulus: { type: 'retry_due', task: id, attempt } });
+  const { delay, backoff } = task.flow.node.retry;
+  const due = Math.min(step.now + Math.round(delay * backoff ** (task.attempts - 1) || 0), latestTime);
+  step.emit({ type: 'retry', ...task.name, attempt: task.attempts, reason, due });
+  awaitRetry(step, task);
 }
 
 export function endAttempt(step: Step, task: Task, result: AttemptResult): void {
+  const { run } = step;
   const { node } = task.flow;
+  const { resumption } = run.transient;
+  run.transient.effectIsUnsaved ||= task.hasEffect;
   const stop = result.cutOff ? task.stop : undefined;
-  const failure = stop?.reason ?? result.failure ?? writeProblem(step.run, node, result.output);
+  const problem = () => (task.name.role ? undefined : writeProblem(run, node, result.output));
+  const failure = stop?.reason ?? result.failure ?? problem();
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
-  const mayRetry = task.attempts < node.retry.maxAttempts && !step.run.record.error;
-  if (mayRetry) retryLater(step, task, failure);
-  else endTask(step, task, stop?.status ?? 'failed', { ...result, failure });
+  const isGivenUp = resumption ? resumption.failure : run.record.error;
+  if (task.attempts < node.retry.maxAttempts && !isGivenUp) return retryLater(step, task, failure);
+  if (resumption)
+    resumption.failure ??= { status: 'failed', reason: `setting up "${node.id}" again failed: ${failure}` };
+  endTask(step, task, stop?.status ?? 'failed', { ...result, failure });
 }

@@ -4,6 +4,8 @@ import type { GraphNode } from '../graph/model.js';
 export type Token = 'taken' | 'skipped' | 'failed';
 export type Tally = Record<Token, number>;
 
+export const emptyTally = (): Tally => ({ taken: 0, skipped: 0, failed: 0 });
+
 /** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
 export function readinessOf(
   node: GraphNode,

@@ -2,7 +2,8 @@
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../graph/json.js';
 import type { Field, Graph, GraphNode, Merge } from '../graph/model.js';
 import type { Attempt } from './ports.js';
-import type { Flow, Run } from './run.js';
+import type { Flow } from './flow.js';
+import type { Run } from './run.js';
 import type { Step } from './step.js';
 
 const emptyValues: Partial<Record<Merge, Json>> = { append: [], union: [], merge: {}, sum: 0 };

@@ -53,7 +53,7 @@ export class LineStream {
   }
 
   private withoutMasks(lines: string): string {
-    return takeMasks(lines, (secret) => this.redactor.add(secret));
+    return takeMasks(lines, (secret) => this.redactor.addMask(secret));
   }
 
   /** A bare `\r` starts a line for GitHub's runner, and on a terminal would overwrite the label. */

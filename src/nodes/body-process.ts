@@ -15,7 +15,7 @@ export interface Exit {
 
 /** The process of one attempt, which leads a process group of its own. */
 export class BodyProcess {
-  private leader?: number;
+  leader?: number;
   private stopping?: { signal: StopSignal; gone: Promise<void> };
 
   constructor(private readonly groups: ProcessGroups) {}

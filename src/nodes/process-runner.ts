@@ -34,7 +34,7 @@ export class ProcessRunner implements Runner {
 
   start(attempt: Attempt): RunningAttempt {
     const body = new BodyProcess(this.groups);
-    return { result: this.attempt(attempt, body), stop: (signal) => body.stop(signal) };
+    return { result: this.attempt(attempt, body), stop: (signal) => body.stop(signal), leader: body.leader };
   }
 
   /** Ends every process that is left, prints what they wrote, and removes our files. */

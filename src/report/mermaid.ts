@@ -11,6 +11,7 @@ const styles: Record<NodeStatus, string> = {
   rejected: 'fill:#ffeff7,stroke:#bf3989,stroke-width:3px',
   expired: 'fill:#fbefff,stroke:#8250df,stroke-width:3px',
   waiting: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
+  in_doubt: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
   cancelled: 'fill:#fff1e5,stroke:#bc4c00',
   blocked: 'fill:#d0d7de,stroke:#57606a',
   skipped: 'fill:#f6f8fa,stroke:#8c959f,stroke-dasharray:4 3',

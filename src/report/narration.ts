@@ -1,7 +1,9 @@
 // Our own lines in a run's log.
 import prettyMilliseconds from 'pretty-ms';
 import type { NodeStatus, RunEvent } from '../engine/events.js';
+import { quotedList } from '../engine/phrases.js';
 import type { RunRecord } from '../engine/record.js';
+import { labelOf } from '../engine/task-name.js';
 
 const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
 
@@ -9,9 +11,9 @@ const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗'
 export function narrate(event: RunEvent): string | undefined {
   switch (event.type) {
     case 'node_start':
-      return `▶ ${event.node}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
+      return `▶ ${labelOf(event)}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
     case 'node_end': {
-      const line = `${marks[event.status]} ${event.node} ${event.status} in ${prettyMilliseconds(event.latency_ms)}`;
+      const line = `${marks[event.status]} ${labelOf(event)} ${event.status} in ${prettyMilliseconds(event.latency_ms)}`;
       if (event.status === 'rejected' || event.status === 'expired') return `✗ ${event.node} ${event.reason}`;
       return event.reason ? `${line}: ${event.reason}` : line;
     }
@@ -21,11 +23,19 @@ export function narrate(event: RunEvent): string | undefined {
       return event.decision.status === 'approved'
         ? `  ${event.node} approved by ${event.decision.by.join(', ')}`
         : undefined;
+    case 'node_doubt':
+      return `? ${event.task} is in doubt: ${event.reason}`;
+    case 'doubt_resolved':
+      return `  ${labelOf(event)}: ${event.by.join(', ')} said to ${event.action === 'retry' ? 'retry it' : 'assume it done'}`;
+    case 'run_resume':
+      return event.in_place ? undefined : 'Resuming';
+    case 'run_reopen':
+      return event.renew.length > 0 ? `The approval of ${quotedList(event.renew)} has lapsed` : undefined;
     case 'node_skip':
       return event.status === 'skipped' ? `- ${event.node} skipped: ${event.reason}` : undefined;
     case 'retry': {
       const delay = prettyMilliseconds(event.due - event.at);
-      return `↻ ${event.node} attempt ${event.attempt} failed: ${event.reason}. Next attempt in ${delay}`;
+      return `↻ ${labelOf(event)} attempt ${event.attempt} failed: ${event.reason}. Next attempt in ${delay}`;
     }
     case 'error':
       return event.cause === 'node' ? undefined : `Stopping: ${event.reason}`;

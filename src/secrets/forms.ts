@@ -12,7 +12,11 @@ export function linesOf(secret: string): string[] {
   return lines.filter((line) => line.length > 3 || /[\p{L}\p{N}]/u.test(line));
 }
 
-export function encodingsOf(secret: string): string[] {
+export function formsOf(secret: string): string[] {
+  return [...new Set([secret, ...linesOf(secret), ...encodingsOf(secret), ...encodingsOf(secret.trim())])];
+}
+
+function encodingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   // Through bytes, since encodeURIComponent throws on half a surrogate pair.
   const inUrl = encodeURIComponent(bytes.toString());

@@ -1,5 +1,5 @@
 import { isObject, type Json } from '../graph/json.js';
-import { encodingsOf, linesOf } from './forms.js';
+import { formsOf, linesOf } from './forms.js';
 
 const MASK = '***';
 /** Masking a number such as 1 would shred all output. */
@@ -12,6 +12,8 @@ export class Redactor {
   private readonly secrets = new Set<string>();
   private readonly forms = new Set<string>();
   private readonly fields = new Set<string>();
+  /** The secrets that no journal holds yet: true for those that it must, false for those that it need not unless it shows them. */
+  private readonly unstored = new Map<string, boolean>();
   private longestForm = 0;
 
   /** `onAdd` hears of each new secret, a line at a time. */
@@ -25,6 +27,31 @@ export class Redactor {
       else if (typeof next === 'number' && String(next).length >= SHORTEST_NUMBER) this.addText(String(next));
       else if (typeof next === 'object' && next) for (const child of Object.values(next)) pending.push(child);
     }
+  }
+
+  /** Takes a value from `::add-mask::`, which a later process could learn in no other way. */
+  addMask(secret: string): void {
+    this.addText(secret);
+    if (this.unstored.has(secret)) this.unstored.set(secret, true);
+  }
+
+  /** Takes a secret from a journal. */
+  addStored(secret: string): void {
+    this.addText(secret);
+    this.unstored.delete(secret);
+  }
+
+  /** What must be stored along with this JSON text, so that a later process can redact it. Gives each secret once. */
+  secretsToStore(jsonText: () => string): string[] {
+    if (this.unstored.size === 0) return [];
+    const text = jsonText();
+    const isShown = (secret: string) =>
+      formsOf(secret).some((form) => text.includes(JSON.stringify(form).slice(1, -1)));
+    const secrets = [...this.unstored]
+      .filter(([secret, must]) => must || isShown(secret))
+      .map(([secret]) => secret);
+    for (const secret of secrets) this.unstored.delete(secret);
+    return secrets;
   }
 
   /** A sensitive field is masked whole wherever JSON names it, since its keys and flags cannot be found as text. */
@@ -60,12 +87,12 @@ export class Redactor {
   private addText(secret: string): void {
     if (secret.trim() === '' || this.secrets.has(secret)) return;
     this.secrets.add(secret);
-    const lines = linesOf(secret);
-    for (const form of [secret, ...lines, ...encodingsOf(secret), ...encodingsOf(secret.trim())]) {
+    this.unstored.set(secret, false);
+    for (const form of formsOf(secret)) {
       this.forms.add(form);
       this.longestForm = Math.max(this.longestForm, form.length);
     }
-    for (const line of lines) this.onAdd?.(line);
+    for (const line of linesOf(secret)) this.onAdd?.(line);
   }
 
   /** Every occurrence of every form, overlapping ones included, by where it starts. */

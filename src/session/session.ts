@@ -1,11 +1,14 @@
 // One run of a graph file with real processes, as the CLI and the action both need it.
+import { createHash } from 'node:crypto';
 import { findingsOf } from '../check/check.js';
 import { nobody } from '../approval/nobody.js';
+import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
-import type { RunEvent } from '../engine/events.js';
-import type { Controller, StopSignal } from '../engine/ports.js';
-import type { RunRecord } from '../engine/record.js';
+import type { RunEvent, RunOrigin } from '../engine/events.js';
+import type { Controller, Ending, StopSignal } from '../engine/ports.js';
+import { RunRecord } from '../engine/record.js';
 import { Run } from '../engine/run.js';
+import type { Opening } from '../engine/step.js';
 import type { Finding } from '../graph/finding.js';
 import { resolveInputs } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
@@ -17,15 +20,26 @@ import { ProcessRunner } from '../nodes/process-runner.js';
 import { narrate } from '../report/narration.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
+import type { SavedRun, Store } from '../store/store.js';
 import { systemClock } from './clock.js';
+import { Keeper } from './keeper.js';
+import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
+import { onStopSignal } from './signals.js';
 
 /** The graph, with the findings that do not stop it from running. */
-export function openGraph(file: string, strict: boolean): { graph: Graph; findings: Finding[] } {
+export function openGraph(
+  file: string,
+  strict: boolean,
+): { graph: Graph; findings: Finding[]; hash: string } {
   const loaded = loadGraphFile(file);
   const findings = findingsOf(loaded);
   const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
   if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so nothing was run`, findings);
-  return { graph: loaded.graph, findings };
+  return {
+    graph: loaded.graph,
+    findings,
+    hash: createHash('sha256').update(loaded.source.text).digest('hex'),
+  };
 }
 
 export interface SessionOptions {
@@ -33,6 +47,13 @@ export interface SessionOptions {
   /** As given: text is converted, and defaults are filled in. */
   inputs: JsonObject;
   runId: string;
+  origin: RunOrigin;
+  /** With a store, the run outlives this process. */
+  store?: Store;
+  /** A run to resume, instead of beginning one. */
+  saved?: SavedRun;
+  /** Why the resumed run must end at once. */
+  ending?: Ending;
   concurrency?: number;
   /** The context of that name in expressions. */
   github: JsonObject;
@@ -52,39 +73,55 @@ export interface SessionResult {
   signal?: StopSignal;
 }
 
-/** Nodes have process groups of their own, so a closed terminal reaches them only through us. */
-const stopSignals = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGHUP: 'SIGTERM', SIGQUIT: 'SIGTERM' } as const;
+function newRun(options: SessionOptions, environment: NodeEnvironment): Run {
+  const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
+  const run = new Run(graph, { env: environment.shared, github: options.github });
+  for (const field of graph.fields.values()) {
+    if (!field.sensitive) continue;
+    options.redactor.addField(field.name);
+    options.redactor.add(field.default ?? null);
+  }
+  return run;
+}
 
-function onStopSignal(listener: (signal: StopSignal) => void): () => void {
-  const handler = (received: keyof typeof stopSignals): void => listener(stopSignals[received]);
-  for (const signal of Object.keys(stopSignals)) process.on(signal, handler);
-  return () => Object.keys(stopSignals).forEach((signal) => process.off(signal, handler));
+/** How the run opens, or undefined if it has succeeded already. Throws a Refusal if it may not. */
+async function openingOf(run: Run, options: SessionOptions): Promise<Opening | undefined> {
+  const { saved, origin, runId, ending } = options;
+  if (!saved) return { type: 'begin', runId, origin, inputs: resolveInputs(run.graph, options.inputs) };
+  learnSecrets(saved.events, options.redactor);
+  const record = RunRecord.of(saved.events);
+  checkResumable(record, run.graph, origin, options.inputs);
+  if (record.status === 'succeeded') return undefined;
+  await checkUnchanged(saved.files, 'since its checkpoint');
+  for (const event of saved.events) apply(run, event);
+  return { type: 'resume', ending };
 }
 
 export async function runSession(options: SessionOptions): Promise<SessionResult> {
-  const { redactor, printer } = options;
-  const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
+  const { graph, redactor, printer, saved, store } = options;
   const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
-  for (const field of graph.fields.values()) {
-    if (!field.sensitive) continue;
-    redactor.addField(field.name);
-    redactor.add(field.default ?? null);
-  }
-  const inputs = resolveInputs(graph, options.inputs);
-  const controller = options.controller ?? nobody(graph);
-  const run = new Run(graph, { env: environment.shared, github: options.github });
-  const result: SessionResult = { record: run.record, events: [] };
+  const run = newRun(options, environment);
+  const opening = await openingOf(run, options);
+  const events: RunEvent[] = saved?.events.filter((event) => event.type !== 'mask') ?? [];
+  if (!opening) return { record: RunRecord.of(events), events };
+
+  const result: SessionResult = { record: run.record, events };
   const runner = new ProcessRunner({ cwd: process.cwd(), environment, printer, redactor });
+  const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
-    runner,
+    runner: keeper?.noting(runner) ?? runner,
     clock: systemClock,
-    controller,
+    controller: options.controller ?? nobody(graph),
     files: {
       hash: async (patterns) => (await import('../store/files.js')).hashFiles(process.cwd(), patterns),
+      checkUnchanged: () => checkUnchanged(saved?.files ?? {}, 'while its setup nodes ran again'),
     },
-    onEvents(events) {
-      for (const event of events) {
-        result.events.push(event);
+    save: keeper && (() => keeper.save()),
+    warn: (message) => printer.note(message),
+    onEvents(batch) {
+      keeper?.append(batch);
+      for (const event of batch) {
+        events.push(event);
         const line = narrate(event);
         if (line) printer.note(line);
         options.onEvent?.(event, run.record);
@@ -96,7 +133,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     driver.cancel(signal);
   });
   try {
-    await driver.drive(options.runId, inputs);
+    await driver.drive(opening);
   } finally {
     await runner.close();
     stopListening();

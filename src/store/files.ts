@@ -31,8 +31,18 @@ async function hashOf(file: string): Promise<string> {
 }
 
 export async function hashFiles(root: string, patterns: readonly string[]): Promise<FileHashes> {
+  return hashPaths(root, await matchingFiles(root, patterns));
+}
+
+/** Leaves out those that are not there. */
+export async function hashPaths(root: string, paths: readonly string[]): Promise<FileHashes> {
   const hashes: [string, string][] = [];
-  for (const file of await matchingFiles(root, patterns))
-    hashes.push([file, await hashOf(path.join(root, file))]);
+  for (const file of paths) {
+    try {
+      hashes.push([file, await hashOf(path.join(root, file))]);
+    } catch (error) {
+      if (!['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    }
+  }
   return Object.fromEntries(hashes);
 }

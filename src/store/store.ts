@@ -16,6 +16,8 @@ export interface Checkpoint {
   patterns: readonly string[];
   /** The paths that approved gates have pinned. */
   pinned: readonly string[];
+  /** The paths that other gates have pinned. They must survive too, but the gate itself checks them. */
+  shown: readonly string[];
 }
 
 export interface Store {

@@ -1,0 +1,110 @@
+// Taking up a replayed run: set the machine up again, check the files, then deal with what was left unfinished.
+import type { NodeId } from '../graph/model.js';
+import { assumeDone, raiseDoubt } from './doubts.js';
+import type { Flow } from './flow.js';
+import { recoverGate } from './gates.js';
+import type { Ending, StopSignal } from './ports.js';
+import type { Resumption, Run } from './run.js';
+import type { Step } from './step.js';
+import { Task } from './task-board.js';
+import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from './tasks.js';
+
+export function beginResumption(step: Step, ending: Ending | undefined): void {
+  const { run } = step;
+  const setup = ending ? [] : [...run.flows.values()].filter((flow) => flow.setupExports);
+  setup.sort((a, b) => a.rank - b.rank);
+  step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
+  run.transient.resumption = {
+    setup: setup.reverse(),
+    files: setup.length > 0 ? 'unchecked' : 'intact',
+    ending,
+  };
+}
+
+function setupUnderWay(run: Run, { current }: Resumption): Task | undefined {
+  return current && run.tasks.find(current.label);
+}
+
+export function cancelResumption(
+  step: Step,
+  resumption: Resumption,
+  signal: StopSignal,
+  reason: string,
+): void {
+  resumption.failure ??= { status: 'cancelled', reason };
+  const task = setupUnderWay(step.run, resumption);
+  if (task?.phase === 'running') stopAttempt(step, task, { status: 'cancelled', reason, signal });
+  else if (task) endTask(step, task, 'cancelled', { failure: reason });
+}
+
+export function takeFileCheck(resumption: Resumption, problem: string | undefined): void {
+  resumption.files = 'intact';
+  if (problem !== undefined) resumption.failure ??= { status: 'failed', reason: problem };
+}
+
+/** Says whether there was anything to do. */
+export function advanceResumption(step: Step, resumption: Resumption): boolean {
+  const { run } = step;
+  const task = setupUnderWay(run, resumption);
+  if (task?.phase === 'queued') startAttempt(step, task);
+  if (task) return false;
+  const flow = resumption.setup.pop();
+  if (resumption.failure) {
+    step.emit({ type: 'resume_failed', ...resumption.failure });
+  } else if (flow) {
+    resumption.current = new Task({ node: flow.node.id, role: 'setup' }, flow);
+    startAttempt(step, resumption.current);
+  } else if (resumption.files === 'intact') {
+    run.transient.resumption = undefined;
+    carryOn(step, resumption.ending);
+  } else {
+    if (resumption.files === 'unchecked') step.commands.push({ type: 'check_files' });
+    resumption.files = 'checking';
+    return false;
+  }
+  return true;
+}
+
+function carryOn(step: Step, ending: Ending | undefined): void {
+  const { run } = step;
+  // A cancelled run that was killed before it could end has nothing to gain from ending first.
+  if (run.ended || run.record.error?.cause === 'signal') reopen(step);
+  run.unheeded = run.record.error;
+  if (ending) step.emit({ type: 'error', status: ending.ending, cause: 'controller', reason: ending.reason });
+  for (const task of run.tasks.all()) recover(step, task);
+}
+
+function reopen(step: Step): void {
+  const { run } = step;
+  if (run.beyondResuming) return step.emit({ type: 'run_reopen', nodes: [], renew: [], only_doubts: true });
+  const inDoubt = new Set([...run.doubtful].map((task) => task.flow));
+  const flows = [...run.flows.values()];
+  const nodes = flows
+    .filter((flow) => flow.token === 'failed' && !inDoubt.has(flow))
+    .map(({ node }) => node.id);
+  const unfinished = flows.filter((flow) => flow.token === undefined || flow.token === 'failed');
+  const renew = lapsedGatesBefore(run, unfinished, step.now);
+  // With the time that it ran out of, it could only fail again.
+  const freshTime = run.record.error?.cause === 'timeout' || undefined;
+  step.emit({ type: 'run_reopen', nodes, renew, fresh_time: freshTime });
+}
+
+function lapsedGatesBefore(run: Run, unfinished: Flow[], now: number): NodeId[] {
+  const before = new Set(unfinished);
+  for (const flow of before) for (const edge of flow.node.incoming) before.add(run.flow(edge.from));
+  const hasLapsed = ({ token, approvedUntil = Infinity }: Flow) => token === 'taken' && approvedUntil <= now;
+  return [...before]
+    .filter((flow) => hasLapsed(flow) && !run.tasks.find(flow.node.id))
+    .map(({ node }) => node.id);
+}
+
+function recover(step: Step, task: Task): void {
+  if (task.phase === 'queued') return;
+  if (task.phase === 'backoff') return awaitRetry(step, task);
+  if (task.flow.node.gate) return recoverGate(step, task);
+  if (task.doubt) return launch(step, task);
+  if (task.assumedDone) return assumeDone(step, task);
+  if (task.runsOnce) return raiseDoubt(step, task);
+  if (task.stop?.status === 'failed') return endAttempt(step, task, { cutOff: true });
+  step.emit({ type: 'node_restart', ...task.name });
+}

@@ -1,0 +1,39 @@
+// When a checkpoint is taken: before a request, and before and after a side effect. What is due at once shares one.
+import { leaveInDoubt } from './doubts.js';
+import type { Run } from './run.js';
+import type { Step } from './step.js';
+import type { Task } from './task-board.js';
+import { endTask, launch } from './tasks.js';
+
+export function isSaved({ transient }: Run): boolean {
+  return !transient.saving && !transient.effectIsUnsaved && transient.unsaved.size === 0;
+}
+
+/** Plain work would change files while they are being packed. */
+export function waitsForSave({ transient }: Run, task: Task): boolean {
+  return transient.saving !== undefined || (transient.effectIsUnsaved && !task.hasEffect);
+}
+
+export function saveIfDue(step: Step): void {
+  const { transient } = step.run;
+  if (transient.saving || isSaved(step.run)) return;
+  transient.saving = [...transient.unsaved];
+  transient.effectIsUnsaved = false;
+  step.commands.push({ type: 'save' });
+}
+
+export function takeSave(step: Step, problem: string | undefined): void {
+  const { run } = step;
+  const released = (run.transient.saving ?? []).filter((task) => run.transient.unsaved.delete(task));
+  run.transient.saving = undefined;
+  if (problem === undefined) {
+    for (const task of released) launch(step, task);
+    return;
+  }
+  const failure = `the checkpoint could not be saved: ${problem}`;
+  step.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
+  for (const task of released) {
+    if (task.doubt) leaveInDoubt(step, task, failure);
+    else endTask(step, task, 'failed', { failure: `not started, because ${failure}` }, false);
+  }
+}

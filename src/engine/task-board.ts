@@ -1,0 +1,105 @@
+import { Agenda } from './agenda.js';
+import type { NodeStop, TaskName } from './events.js';
+import type { Flow } from './flow.js';
+import type { Decision, Doubt } from './ports.js';
+import { labelOf } from './task-name.js';
+
+/** A body or a gate that is to run, through all of its attempts. */
+export class Task {
+  readonly label: string;
+  /** A gate and a doubt are `waiting`, for a person. */
+  phase: 'queued' | 'running' | 'backoff' | 'waiting' = 'queued';
+  attempts = 0;
+  startedAt?: number;
+  /** When its backoff ends. */
+  due = 0;
+  stop?: NodeStop;
+  /** A gate's, while it is acted on. */
+  decision?: Decision;
+  doubt?: Doubt;
+  /** A person has said that its effect happened. */
+  assumedDone = false;
+  /** It is queued only because the process that was running it has gone. */
+  restarted = false;
+
+  constructor(
+    readonly name: TaskName,
+    readonly flow: Flow,
+  ) {
+    this.label = labelOf(name);
+  }
+
+  get body() {
+    return this.flow.node.body;
+  }
+
+  get hasEffect(): boolean {
+    return this.body !== undefined && this.flow.node.sideEffects.length > 0;
+  }
+
+  /** If it is cut off, only a person can say whether it may run again. */
+  get runsOnce(): boolean {
+    return this.hasEffect && !this.flow.node.idempotent;
+  }
+}
+
+/** The tasks under way, by what they are waiting for. */
+export class TaskBoard {
+  private readonly byLabel = new Map<string, Task>();
+  /** Tasks that wait for one of the `concurrency` slots, and those that need none. */
+  readonly queued = new Agenda<Task>();
+  readonly slotless = new Agenda<Task>();
+  readonly waiting = new Set<Task>();
+  readonly renewals = new Set<Task>();
+  slotsTaken = 0;
+
+  get size(): number {
+    return this.byLabel.size;
+  }
+
+  all(): Task[] {
+    return [...this.byLabel.values()];
+  }
+
+  find(label: string): Task | undefined {
+    return this.byLabel.get(label);
+  }
+
+  get(name: TaskName | string): Task {
+    const label = typeof name === 'string' ? name : labelOf(name);
+    const task = this.byLabel.get(label);
+    if (!task) throw new Error(`"${label}" has no work under way`);
+    return task;
+  }
+
+  add(task: Task): Task {
+    this.byLabel.set(task.label, task);
+    if (task.name.role === 'renewal') this.renewals.add(task);
+    this.list(task);
+    return task;
+  }
+
+  move(task: Task, phase: Task['phase']): void {
+    this.unlist(task);
+    task.phase = phase;
+    this.list(task);
+  }
+
+  remove(task: Task): void {
+    this.unlist(task);
+    this.renewals.delete(task);
+    this.byLabel.delete(task.label);
+  }
+
+  private list(task: Task): void {
+    if (task.phase === 'queued') (task.body ? this.queued : this.slotless).add(task);
+    if (task.phase === 'waiting') this.waiting.add(task);
+    if (task.phase === 'running' && task.body) this.slotsTaken++;
+  }
+
+  private unlist(task: Task): void {
+    (task.body ? this.queued : this.slotless).delete(task);
+    this.waiting.delete(task);
+    if (task.phase === 'running' && task.body) this.slotsTaken--;
+  }
+}

@@ -1,0 +1,60 @@
+// What must hold before a saved run may carry on.
+import { isDeepStrictEqual } from 'node:util';
+import type { RunEvent, RunOrigin } from '../engine/events.js';
+import { changedFiles } from '../engine/gates.js';
+import { quotedList } from '../engine/phrases.js';
+import type { FileHashes } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import { resolveInputs } from '../graph/inputs.js';
+import type { JsonObject } from '../graph/json.js';
+import type { Graph } from '../graph/model.js';
+import { Refusal } from '../graph/refusal.js';
+import type { Redactor } from '../secrets/redactor.js';
+
+function differenceOf(
+  record: RunRecord,
+  graph: Graph,
+  origin: RunOrigin,
+  given: JsonObject,
+): string | undefined {
+  const short = (commit: string | null) => commit?.slice(0, 7) ?? 'none';
+  if (record.origin.graph_hash !== origin.graph_hash)
+    return `the graph ${origin.file} has changed since it began`;
+  if (record.origin.commit !== origin.commit) {
+    return `it began at commit ${short(record.origin.commit)}, and this is ${short(origin.commit)}`;
+  }
+  // Through JSON, as the journal's have been.
+  const inputs = JSON.parse(JSON.stringify(resolveInputs(graph, given))) as JsonObject;
+  const changed = Object.keys(inputs).filter((name) => !isDeepStrictEqual(inputs[name], record.inputs[name]));
+  return changed.length > 0 ? `it began with other inputs: ${quotedList(changed)}` : undefined;
+}
+
+export function checkResumable(record: RunRecord, graph: Graph, origin: RunOrigin, inputs: JsonObject): void {
+  const cause = record.isOver
+    ? `it is over, having ended ${record.status} (${record.reason})`
+    : differenceOf(record, graph, origin, inputs);
+  if (cause) throw new Refusal(`run ${record.runId} cannot be resumed: ${cause}`);
+}
+
+export async function checkUnchanged(saved: FileHashes, when: string): Promise<void> {
+  const paths = Object.keys(saved);
+  if (paths.length === 0) return;
+  const { hashPaths } = await import('../store/files.js');
+  const now = await hashPaths(process.cwd(), paths);
+  const changed = changedFiles(saved, now);
+  const named = (gone: boolean) => changed.filter((path) => Object.hasOwn(now, path) !== gone);
+  const [differing, missing] = [named(false), named(true)];
+  const causes = [
+    differing.length > 0 && `${quotedList(differing, 20)} changed`,
+    missing.length > 0 && `${quotedList(missing, 20)} went missing`,
+  ].filter(Boolean);
+  if (causes.length > 0) throw new Refusal(`the run cannot be resumed: ${causes.join(' and ')} ${when}`);
+}
+
+/** Teaches the redactor what the processes that wrote a journal knew. */
+export function learnSecrets(events: readonly RunEvent[], redactor: Redactor): void {
+  for (const event of events) {
+    if (event.type === 'mask') redactor.addStored(event.secret);
+    if (event.type === 'run_start') for (const name of event.sensitive ?? []) redactor.addField(name);
+  }
+}
