@@ -147,7 +147,7 @@ function reopen(run: Run, event: RunReopen): void {
   // These are under way again as they were when they were cut off, which is what a crash leaves too.
   for (const task of run.doubtful) {
     Object.assign(task.flow, { phase: 'active', token: undefined, exports: run.inheritedBy(task.flow) });
-    run.tasks.add(Object.assign(task, { phase: 'running' }));
+    run.tasks.add(Object.assign(task, { phase: 'running', doubt: undefined }));
   }
   run.doubtful.clear();
   recount(run, run.flows.values());
