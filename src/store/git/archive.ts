@@ -74,6 +74,16 @@ export function packFiles(workspace: Workspace, files: readonly string[]) {
   return { content: content(), stamps };
 }
 
+async function createFile(target: string, content: Chunks, mode: number): Promise<void> {
+  const fd = fs.openSync(target, 'wx', 0o600);
+  try {
+    for await (const chunk of content) fs.writeFileSync(fd, chunk);
+    fs.fchmodSync(fd, mode & 0o777);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
 async function extractAll(entries: tar.Extract, workspace: Workspace, members: ReadonlySet<string>) {
   for await (const entry of entries) {
     const { name, type, linkname, mode } = entry.header;
@@ -87,8 +97,7 @@ async function extractAll(entries: tar.Extract, workspace: Workspace, members: R
       fs.symlinkSync(linkname, target);
       entry.resume();
     } else {
-      await fs.promises.writeFile(target, entry as Chunks, { flag: 'wx', mode: 0o600 });
-      fs.chmodSync(target, mode & 0o777);
+      await createFile(target, entry as Chunks, mode);
     }
   }
 }
