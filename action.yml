@@ -6,11 +6,10 @@ branding:
 
 inputs:
   command:
-    description: What to do. The only command is `run`
+    description: '`run` runs a graph. `wake` re-runs the suspended jobs that have a decision'
     default: run
   graph:
-    description: Path of the graph file, from the workspace
-    required: true
+    description: Path of the graph file, from the workspace. `run` needs it
   inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
@@ -33,10 +32,17 @@ inputs:
   poll-interval:
     description: How often a waiting gate looks for decisions
     default: 5s
+  checkpoint-key:
+    description: A secret that encrypts the run's checkpoint. With it the run can suspend and resume; without it, gates wait in place
+  checkpoint-remote:
+    description: The git remote for checkpoints. By default, this repository
+  suspend-after:
+    description: How long to wait in place once only gates are left
+    default: 30s
 
 outputs:
   status:
-    description: succeeded, failed, rejected, expired, cancelled, superseded, or refused when nothing was run
+    description: succeeded, suspended, failed, rejected, expired, cancelled, superseded, or refused when nothing was run
     value: ${{ steps.graphgate.outputs.status }}
   outputs:
     description: As JSON, the graph's outputs if it has any, else those of each node that succeeded
@@ -69,6 +75,10 @@ runs:
         INPUT_CONCURRENCY: ${{ inputs.concurrency }}
         INPUT_LOG: ${{ inputs.log }}
         INPUT_POLL_INTERVAL: ${{ inputs.poll-interval }}
+        INPUT_CHECKPOINT_KEY: ${{ inputs.checkpoint-key }}
+        INPUT_CHECKPOINT_REMOTE: ${{ inputs.checkpoint-remote }}
+        INPUT_SUSPEND_AFTER: ${{ inputs.suspend-after }}
+        INPUT_JOB_ID: ${{ job.check_run_id }}
         INPUT_MATRIX: ${{ inputs.matrix }}
       # The runner signals only the step's own process, so Node has to take the shell's place.
       run: |

@@ -40,7 +40,7 @@ export function startRun(job, gates = { review: {} }, { name = 'release', runId 
   };
   run.close = (status = 'succeeded', reason = undefined, timeLimit = 5000) => {
     withdrawal.abort();
-    return controller.close(status, reason, timeLimit);
+    return controller.close({ status, reason }, timeLimit);
   };
   run.observe({ type: 'run_start' });
   live.push(run);

@@ -4,10 +4,21 @@ import type { RunRecord } from '../engine/record.js';
 import type { Finding, Severity } from '../graph/finding.js';
 import { nodeOf, type Graph } from '../graph/model.js';
 import { disarmBrackets } from '../logs/commands.js';
-import { clipped } from '../report/markdown.js';
+import { clipped, someOf } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 const commands = { error, warning, note: notice };
+
+function suspensionMessage(record: RunRecord): string {
+  const awaited = [
+    ...record.waiting().map((gate) => `approval at "${gate}"`),
+    ...record.unsure().map((id) => `/retry or /assume-done for "${id}", which is in doubt`),
+  ];
+  return (
+    `The run is suspended, waiting for ${someOf(awaited, 10) || 'a decision'}. The step fails only to hold back what follows it. ` +
+    'After the decision, the wake workflow or the Re-run button resumes it.'
+  );
+}
 
 /** @actions/core keeps each annotation on one line, so only the syntax that works mid-line needs disarming. */
 export class Annotations {
@@ -35,7 +46,9 @@ export class Annotations {
   /** Each failed node, and why the run ended if no node was the cause. */
   ending(graph: Graph, record: RunRecord): void {
     const title = record.name;
-    if (record.status !== 'succeeded' && record.error?.cause !== 'node') {
+    if (record.status === 'suspended') {
+      this.add('error', suspensionMessage(record), { title });
+    } else if (record.status !== 'succeeded' && record.error?.cause !== 'node') {
       this.add('error', record.reason ?? `The run ended ${record.status}.`, { title });
     }
     for (const [id, { status, reason }] of record.nodes) {

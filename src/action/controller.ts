@@ -1,28 +1,35 @@
+import type { RunRecord } from '../engine/record.js';
 import type { GitHubController } from '../github/controller.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
-import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
-import type { Step } from './step.js';
+import { firstAttemptOf, type Step } from './step.js';
 
-interface Surroundings {
+export interface Surroundings {
   step: Step;
   settings: RunSettings;
+  name: string;
   github: JsonObject;
   token: string | undefined;
   printer: LogPrinter;
 }
 
-/** A graph without gates has none, and so never loads the API client. */
+/** A graph needs one for its gates, or with checkpoints for its doubts. Any other never loads the API client. */
 export async function controllerFor(
   graph: Graph,
-  { step, settings, github, token, printer }: Surroundings,
+  { step, settings, name, github, token, printer }: Surroundings,
+  saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
+  const { checkpoints, suspendAfter, jobId, pollInterval } = settings;
   const gates = new Map([...graph.nodes].flatMap(([id, { gate }]) => (gate ? [[id, gate] as const] : [])));
-  if (gates.size === 0) return undefined;
-  if (!token) throw new Refusal(`This graph has gates, so the action's "token" cannot be empty.`);
+  if (gates.size === 0 && !checkpoints) return undefined;
+  if (!token) {
+    const why =
+      gates.size > 0 ? 'This graph has gates' : 'A run with checkpoints may have to ask about a side effect';
+    throw new Refusal(`${why}, so the action's "token" cannot be empty.`);
+  }
   const { GitHubController } = await import('../github/controller.js');
   const { redactor, runId } = step;
   return new GitHubController({
@@ -30,8 +37,13 @@ export async function controllerFor(
     github,
     token,
     runId,
-    name: settings.name ?? defaultName(graph.name, settings.matrix),
-    pollInterval: settings.pollInterval,
+    name,
+    pollInterval,
+    durable: checkpoints && { suspendAfter, job: { id: jobId, runner: process.env.RUNNER_NAME } },
+    resumed: saved && {
+      began: { attempt: firstAttemptOf(runId), at: saved.startedAt, head: saved.origin.commit ?? undefined },
+      spent: [...saved.decisions, ...saved.resolutions].flatMap(({ used }) => used),
+    },
     redactor,
     note: (text) => printer.note(text),
     warn: (text) => step.annotations.add('warning', text),

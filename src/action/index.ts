@@ -1,7 +1,7 @@
 import { getInput } from '@actions/core';
 import { Refusal } from '../graph/refusal.js';
 import { run } from './run.js';
-import { choiceInput } from './settings.js';
+import { choiceInput, credentialsIn } from './settings.js';
 import { Step } from './step.js';
 
 const commands = {
@@ -19,7 +19,9 @@ process.on('uncaughtException', (error) => {
 
 try {
   const token = getInput('token') || undefined;
-  if (token) step.redactor.add(token);
+  for (const secret of [token, getInput('checkpoint_key'), ...credentialsIn(getInput('checkpoint_remote'))]) {
+    if (secret) step.redactor.add(secret);
+  }
   await commands[choiceInput('command', ['run', 'wake'])](step, token);
 } catch (error) {
   if (error instanceof Refusal) step.refused(error);

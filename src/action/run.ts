@@ -1,50 +1,85 @@
+import type { Outcome } from '../github/controller.js';
 import { LogPrinter } from '../logs/printer.js';
 import { findingsAsText } from '../report/findings.js';
 import { closingLine } from '../report/narration.js';
-import { openGraph, runSession, type SessionResult } from '../session/session.js';
-import { controllerFor } from './controller.js';
+import { openGraph, runSession } from '../session/session.js';
+import { onStopSignal } from '../session/signals.js';
+import type { GitStore } from '../store/git/git-store.js';
+import { openCheckpoint, watched } from './checkpoint.js';
+import type { Surroundings } from './controller.js';
 import { githubContext } from './github-context.js';
 import { graphInputs } from './graph-inputs.js';
+import { openRun, type Work } from './opening.js';
+import { defaultName } from './run-name.js';
 import { runSettings } from './settings.js';
 import type { Step } from './step.js';
 
-/** The runner kills a cancelled step 10 s after its signal, and the nodes may have used most of that. */
-const closingTime = { usual: 30_000, cancelled: 2500 };
+/** The runner kills a cancelled step 10 s after its signal. The nodes and the checkpoint come first. */
+const closingTime = { usual: 30_000, cancelled: 2500, afterSignal: 9500 };
+
+function timeToClose(signalledAt: number | undefined): number {
+  if (signalledAt === undefined) return closingTime.usual;
+  return Math.max(0, Math.min(closingTime.cancelled, signalledAt + closingTime.afterSignal - Date.now()));
+}
 
 export async function run(step: Step, token: string | undefined): Promise<void> {
   const { redactor } = step;
   const settings = runSettings();
-  const { graph, findings } = openGraph(settings.graph, settings.strict);
+  const { graph, findings, hash } = openGraph(settings.graph, settings.strict);
   const output = process.stdout;
   const printer = new LogPrinter({ output, mode: settings.log, inActions: true, colour: false, redactor });
   if (findings.length > 0) printer.note(findingsAsText(findings, false));
   step.annotations.findings(findings);
 
-  const github = githubContext(process.env);
-  const controller = await controllerFor(graph, { step, settings, github, token, printer });
-  let result: SessionResult | undefined;
+  const name = settings.name ?? defaultName(graph.name, settings.matrix);
+  const around = { step, settings, name, github: githubContext(process.env), token, printer };
+  const origin = { file: settings.graph, graph_hash: hash, commit: process.env.GITHUB_SHA || null };
+  const work = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
+  const store = await openCheckpoint(graph, around);
   try {
-    const session = await runSession({
-      graph,
-      inputs: graphInputs(settings.inputs, graph.inputs),
+    const wasSignalled = await attempt(work, store, around);
+    if (!wasSignalled) await store?.sweep();
+  } finally {
+    await store?.close();
+  }
+}
+
+/** Resolves to whether the runner has told the step to stop. */
+async function attempt(work: Work, store: GitStore | undefined, around: Surroundings): Promise<boolean> {
+  const { step, settings, github, token, printer } = around;
+  const opening = await openRun(work, store, around);
+  const { controller } = opening;
+  let outcome: Outcome = { status: 'failed', resumable: Boolean(store) };
+  let signalledAt: number | undefined;
+  let stopListening: (() => void) | undefined;
+  try {
+    const { record, events } = await runSession({
+      ...work,
+      ...opening,
+      store: store && watched(store, () => controller?.abandon()),
       runId: step.runId,
       concurrency: settings.concurrency,
       github,
       token,
-      controller,
-      redactor,
+      redactor: step.redactor,
       printer,
-      onEvent(event, record) {
+      onEvent(event, soFar) {
+        // No sooner, or a signal that the session was not yet listening for would be swallowed.
+        stopListening ??= onStopSignal(() => (signalledAt ??= Date.now()));
         step.events.push(event);
-        controller?.observe(event, record);
+        controller?.observe(event, soFar);
       },
     });
-    printer.note(closingLine(session.record));
+    const { status = 'failed', reason } = record;
+    const resumable = Boolean(store) && status !== 'succeeded' && !record.isOver;
+    step.events = events;
+    printer.note(closingLine(record));
     await printer.flushed();
-    step.ended(graph, session.record);
-    result = session;
+    step.ended(work.graph, record, resumable);
+    outcome = { status, reason, resumable };
   } finally {
-    const timeLimit = result?.signal ? closingTime.cancelled : closingTime.usual;
-    await controller?.close(result?.record.status ?? 'failed', result?.record.reason, timeLimit);
+    await controller?.close(outcome, timeToClose(signalledAt));
+    stopListening?.();
   }
+  return signalledAt !== undefined;
 }

@@ -1,6 +1,7 @@
 // The step's `with:`, which action.yml hands over as INPUT_* variables.
+import { unescape } from 'node:querystring';
 import { getInput } from '@actions/core';
-import { parseDuration } from '../graph/duration.js';
+import { parseDelay, parseDuration } from '../graph/duration.js';
 import type { Milliseconds } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 
@@ -12,6 +13,11 @@ export interface RunSettings {
   /** The job's matrix values, as JSON. */
   matrix: string;
   pollInterval: Milliseconds;
+  /** Absent when the key is empty, as it is on a pull request from a fork. */
+  checkpoints?: { key: string; remote?: string };
+  suspendAfter: Milliseconds;
+  /** `job.check_run_id`. */
+  jobId?: number;
   strict: boolean;
   concurrency?: number;
   log: 'live' | 'grouped';
@@ -26,6 +32,13 @@ export function choiceInput<const Choice extends string>(
   const choice = given ? choices.find((word) => word === given.toLowerCase()) : choices[0];
   if (choice) return choice;
   throw new Refusal(`The action's "${name}" must be ${choices.join(' or ')}, not "${given}".`);
+}
+
+/** The password or token in a remote's URL, as typed and as meant. */
+export function credentialsIn(remote: string): string[] {
+  const [, user = '', password] = /^https?:\/\/([^:/]*)(?::(.*))?@/i.exec(remote) ?? [];
+  const secret = password || user;
+  return [secret, unescape(secret)];
 }
 
 function countInput(name: string): number | undefined {
@@ -44,6 +57,13 @@ function pollInterval(): Milliseconds {
   );
 }
 
+function suspendAfter(): Milliseconds {
+  const given = getInput('suspend_after') || '30s';
+  const time = given === '0' ? 0 : parseDelay(given);
+  if (time !== undefined) return time;
+  throw new Refusal(`The action's "suspend-after" must be a duration such as 30s, not "${given}".`);
+}
+
 function nameInput(): string | undefined {
   const given = getInput('name');
   if (/^\S{0,200}$/.test(given)) return given || undefined;
@@ -55,12 +75,16 @@ function nameInput(): string | undefined {
 export function runSettings(): RunSettings {
   const graph = getInput('graph');
   if (!graph) throw new Refusal('The action needs "graph", the path of a graph file, under "with:".');
+  const key = getInput('checkpoint_key');
   return {
     graph,
     inputs: getInput('inputs', { trimWhitespace: false }),
     name: nameInput(),
     matrix: getInput('matrix'),
     pollInterval: pollInterval(),
+    checkpoints: key ? { key, remote: getInput('checkpoint_remote') || undefined } : undefined,
+    suspendAfter: suspendAfter(),
+    jobId: Number(getInput('job_id')) || undefined,
     strict: choiceInput('strict', ['false', 'true']) === 'true',
     concurrency: countInput('concurrency'),
     log: choiceInput('log', ['live', 'grouped']),

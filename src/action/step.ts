@@ -22,16 +22,22 @@ function newRunId(): string {
   return [run, attempt, randomBytes(4).toString('hex')].filter(Boolean).join('-');
 }
 
+/** The attempt in which the run with this id began. */
+export function firstAttemptOf(runId: string): number {
+  return Number(runId.split('-').at(-2)) || 1;
+}
+
 export class Step {
-  readonly runId = newRunId();
+  /** A resumed run keeps the id that it began with. */
+  runId = newRunId();
   readonly redactor = new Redactor(setSecret);
   readonly annotations = new Annotations(this.redactor);
   /** Written only at the end, so that a secret learnt late is redacted in earlier events too. */
-  readonly events: RunEvent[] = [];
+  events: RunEvent[] = [];
 
-  ended(graph: Graph, record: RunRecord): void {
+  ended(graph: Graph, record: RunRecord, resumable: boolean): void {
     this.annotations.ending(graph, record);
-    const summary = runSummary(graph, record, this.redactor);
+    const summary = runSummary(graph, record, this.redactor, resumable);
     this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, record);
   }
 

@@ -9,6 +9,11 @@ export function unclaimed(request: ApprovalRequest): ApprovalRequest {
   return { ...request, state: 'waiting', stoppedAt: undefined, used: [] };
 }
 
+/** Stands for whichever requests used these commands, since a comment can be deleted while its run is suspended. */
+export function earlierClaim(like: ApprovalRequest, used: readonly string[]): ApprovalRequest {
+  return { ...like, gate: '', state: 'withdrawn', commentId: undefined, at: 0, stoppedAt: 0, used };
+}
+
 /** Whether `rival` has claimed one of the same commands, and is expected to give way. */
 export function shouldGiveWay(rival: RequestMarker, own: RequestMarker): boolean {
   const overlaps = rival.request.used.some((id) => own.request.used.includes(id));

@@ -15,9 +15,12 @@ const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
 /** The run's commit status. Changes queue up until GitHub takes them. */
 export class RunStatusQueue {
   private queue: CommitStatus[] = [];
-  private refused = false;
 
-  constructor(private readonly context: RunContext) {}
+  /** `off` is for a graph without gates, which has no status. */
+  constructor(
+    private readonly context: RunContext,
+    private off: boolean,
+  ) {}
 
   get pending(): boolean {
     return this.queue.length > 0;
@@ -43,7 +46,7 @@ export class RunStatusQueue {
       } catch (error) {
         if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
         this.context.warn('status', error.message);
-        this.refused = true;
+        this.off = true;
         this.queue = [];
       }
     }
@@ -52,7 +55,7 @@ export class RunStatusQueue {
   /** A change that was not sent in time is out of date, unless it records a skip. */
   private add(state: CommitStatus['state'], text: string, url = this.context.run.url): void {
     const { name, redactor, run } = this.context;
-    if (this.refused) return;
+    if (this.off) return;
     const description = redactor.text(text).replace(/\s+/g, ' ');
     this.queue = this.queue.filter((status, index) => index === 0 || status.url !== run.url);
     this.queue.push({ state, context: statusContext(name), description, url });

@@ -1,7 +1,6 @@
 // The controller of a run in Actions: one loop that serves all of its gates and its commit status.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent, RunStatus } from '../engine/events.js';
-import type { Answer, Controller, GateRequest } from '../engine/ports.js';
+import type { Answer, Controller, Doubt, Ending, GateRequest, Resolution } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
@@ -9,12 +8,18 @@ import { messageOf } from '../graph/refusal.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs, GitHubError } from './api-error.js';
 import { GitHubApi } from './api.js';
+import { finish, type Chore } from './closing.js';
 import { RunStatusQueue } from './commit-status.js';
 import { GatePoll } from './gate-poll.js';
-import { termsOf, type Asking } from './gate-wait.js';
+import { doubtAsRequest, termsOf, type Asking, type GateWait } from './gate-wait.js';
+import { latestExpiry } from './latest-expiry.js';
+import { ownJobName, type JobClues } from './own-job.js';
+import { isRestful, park } from './parking.js';
 import { PollLoop } from './poll-loop.js';
+import { StartChecks } from './start-checks.js';
 import type { RunContext } from './run-context.js';
-import { readScene, type Scene } from './scene.js';
+import { readScene, type Beginning, type Scene } from './scene.js';
+import { SuspensionTimer } from './suspension-timer.js';
 import { ThreadReader } from './thread-reader.js';
 import { oncePerTopic } from './warnings.js';
 import { workflowRun } from './workflow-run.js';
@@ -27,56 +32,117 @@ export interface ControllerOptions {
   runId: string;
   name: string;
   pollInterval: Milliseconds;
+  /** For a run that has checkpoints. */
+  durable?: { suspendAfter: Milliseconds; job: JobClues };
+  resumed?: { began: Beginning; spent: readonly string[] };
   redactor: Redactor;
   note: (text: string) => void;
   warn: (text: string) => void;
 }
 
+export interface Outcome {
+  status: RunStatus;
+  reason?: string;
+  /** A re-run would carry on, so the run's issue stays open. */
+  resumable?: boolean;
+}
+
 /** How long a token that used to work may be refused before the gates fail. */
 const refusalPatience = 600_000;
-const closingRetry = 250;
 
 export class GitHubController implements Controller {
+  readonly startChecks: StartChecks;
+  readonly suspension: Controller['suspension'];
+  latestExpiry?: number;
   private readonly context: RunContext;
+  private readonly timer?: SuspensionTimer;
   private readonly status: RunStatusQueue;
   private readonly loop: PollLoop;
-  private readonly began = Date.now();
+  private readonly began: Beginning;
   private readonly asking: Asking[] = [];
   private readonly skipped: NodeId[] = [];
   private scene?: Scene;
   private gates?: GatePoll;
+  private jobName?: string | null;
+  /** The waits that the suspension is being saved with. */
+  private suspending: GateWait[] = [];
   private started = false;
+  private parked = false;
+  private abandoned = false;
   private refusedSince?: number;
 
   constructor(private readonly options: ControllerOptions) {
-    const { token, runId, name, redactor, note } = options;
+    const { token, runId, name, redactor, note, durable, resumed } = options;
     const run = workflowRun(options.github);
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
-    this.context = { api, token, run, runId, name, redactor, note, warn: oncePerTopic(options.warn) };
-    this.status = new RunStatusQueue(this.context);
+    const warn = oncePerTopic(options.warn);
+    const spent = resumed?.spent ?? [];
+    this.context = { api, token, run, runId, name, durable: Boolean(durable), spent, redactor, note, warn };
+    this.began = resumed?.began ?? { attempt: run.origin.attempt, at: Date.now() };
+    this.startChecks = new StartChecks((signal) => this.connect(signal), warn);
+    const timer = (this.timer = durable && new SuspensionTimer(durable.suspendAfter, options.pollInterval));
+    this.suspension = timer && ((signal) => this.dueToSuspend(timer, signal));
+    this.status = new RunStatusQueue(this.context, options.gates.size === 0);
     this.loop = new PollLoop(options.pollInterval, (signal) => this.turn(signal));
+  }
+
+  /** A comment's event does not say which commit its pull request is at. */
+  get headIsUnnamed(): boolean {
+    const { thread } = this.context.run;
+    return Boolean(thread?.isPull && !thread.head);
   }
 
   ask(asked: GateRequest, signal: AbortSignal): Promise<Answer> {
     const { gates } = this.options;
     const gate = gates.get(asked.node);
     if (!gate) throw new Error(`"${asked.node}" is not a gate`);
-    return new Promise((resolve, reject) => {
-      this.asking.push({ asked, terms: termsOf(gate, gates), signal, resolve, reject });
-      signal.addEventListener('abort', () => {
-        reject(new Error('the request was withdrawn'));
-        this.loop.wake();
-      });
-      this.loop.wake();
+    return this.wait({ asked, terms: termsOf(gate, gates) }, signal);
+  }
+
+  resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution | Ending> {
+    return this.wait(doubtAsRequest(doubt), signal);
+  }
+
+  /** Why the saved run must not carry on, if that is so. */
+  async endingOnResume(record: RunRecord): Promise<Ending | undefined> {
+    const ending = await this.startChecks.ending(record, this.options.gates.size > 0);
+    this.started ||= ending !== undefined || Boolean(this.gates?.thread.needsClosing);
+    return ending;
+  }
+
+  /** Only for a run that has checkpoints. */
+  async limitExpiry(): Promise<void> {
+    this.latestExpiry = await latestExpiry(this.context, this.began);
+  }
+
+  /** Not before every request is posted and judged, so a run stays in place while GitHub is failing. */
+  private async dueToSuspend(timer: SuspensionTimer, signal: AbortSignal): Promise<void> {
+    const isReady = () => this.asking.length === 0 && (this.gates?.waiting.every(isRestful) ?? false);
+    await timer.due(isReady, signal);
+    this.suspending = this.gates?.waiting ?? [];
+  }
+
+  async park(): Promise<boolean> {
+    await this.loop.between(async (signal) => {
+      try {
+        this.parked = this.gates !== undefined && (await park(this.gates, this.suspending, signal));
+        if (this.parked) this.loop.halt();
+      } catch (error) {
+        this.context.warn('parking', `The run cannot suspend yet, so it waits in place. ${messageOf(error)}`);
+      }
     });
+    this.loop.wake();
+    return this.parked;
   }
 
   observe(event: RunEvent, record: RunRecord): void {
+    if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.timer?.reset();
+    if (this.options.gates.size === 0) return;
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
       this.skipped.push(event.node);
     } else if (event.type === 'node_end' && event.status === 'failed' && this.options.gates.has(event.node)) {
       this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
-    } else if (['run_start', 'gate_request', 'gate_decision'].includes(event.type)) {
+    } else if (['run_start', 'run_resume', 'gate_request', 'gate_decision'].includes(event.type)) {
       this.status.running(record.waiting());
     } else {
       return;
@@ -85,64 +151,88 @@ export class GitHubController implements Controller {
     this.loop.wake();
   }
 
+  /** The run is another process's, so this one says nothing more. */
+  abandon(): void {
+    this.abandoned = true;
+    this.loop.abandon();
+  }
+
   /** Brings the comments, the issue and the commit status up to date, as far as `timeLimit` allows. */
-  async close(status: RunStatus, reason: string | undefined, timeLimit: Milliseconds): Promise<void> {
+  async close({ status, reason, resumable }: Outcome, timeLimit: Milliseconds): Promise<void> {
     const signal = AbortSignal.timeout(timeLimit);
     await this.loop.stop(timeLimit / 3);
-    if (!this.started) return;
-    const finish = async (work: () => Promise<unknown>, pending: () => boolean): Promise<void> => {
-      try {
-        while (pending()) {
-          await work().catch((error) => {
-            if (!failedAs(error, 'transient')) throw error;
-          });
-          if (pending()) await sleep(closingRetry, undefined, { signal });
-        }
-      } catch (error) {
-        const why = signal.aborted ? 'It did not answer in time.' : messageOf(error);
-        this.context.warn('closing', `GitHub may not show that this run has ended. ${why}`);
-      }
-    };
-    await finish(
-      () => this.connect(signal),
+    // The attempt that succeeded may have died before it could say so.
+    this.started ||= status === 'succeeded' && this.options.gates.size > 0;
+    if (!this.started || this.abandoned) return;
+    const attend = (work: Chore['work'], pending: Chore['pending']) =>
+      finish({ work, pending }, this.context.warn, signal);
+    await attend(
+      () => this.takeUp(signal),
       () => !this.gates || this.skipped.length > 0,
     );
     const { gates, scene } = this;
     this.status.ended(status, reason);
     await Promise.all([
       scene &&
-        finish(
+        attend(
           () => this.status.send(scene.commit, signal),
           () => this.status.pending,
         ),
       gates &&
-        finish(
+        !this.parked &&
+        attend(
           () => gates.poll(signal),
           () => gates.pending,
         ),
       gates &&
-        finish(
+        attend(
           async () => gates.otherRuns?.markOlder(signal),
           () => gates.otherRuns?.pending ?? false,
         ),
       gates &&
-        finish(
+        !resumable &&
+        attend(
           () => gates.thread.close(signal),
           () => gates.thread.needsClosing,
         ),
     ]);
   }
 
+  private wait<T>(what: Pick<Asking, 'asked' | 'terms'>, signal: AbortSignal): Promise<T> {
+    this.started = true;
+    return new Promise((resolve, reject) => {
+      this.asking.push({ ...what, signal, resolve: resolve as Asking['resolve'], reject });
+      signal.addEventListener('abort', () => {
+        reject(new Error('the request was withdrawn'));
+        this.loop.wake();
+      });
+      this.loop.wake();
+    });
+  }
+
   private async connect(signal: AbortSignal): Promise<GatePoll> {
     const { api, run } = this.context;
     const scene = (this.scene ??= await readScene(api, run, this.began, signal));
-    this.gates ??= new GatePoll({ ...this.context, scene, reader: await ThreadReader.open(api, signal) });
-    for (const asking of this.asking.splice(0)) this.gates.add(asking);
-    for (const gate of this.skipped.splice(0)) {
-      this.gates.otherRuns?.pass(gate, 'skipped');
-      if (this.gates.otherRuns) this.status.skipped(gate);
+    return (this.gates ??= new GatePoll({
+      ...this.context,
+      scene,
+      reader: await ThreadReader.open(api, signal),
+    }));
+  }
+
+  /** Hands over the gates that were reached or skipped since the last turn. */
+  private async takeUp(signal: AbortSignal): Promise<GatePoll> {
+    const gates = await this.connect(signal);
+    const { durable } = this.options;
+    if (durable && this.asking.length > 0 && this.jobName === undefined) {
+      this.jobName = await ownJobName(this.context, durable.job, signal);
     }
-    return this.gates;
+    for (const asking of this.asking.splice(0)) gates.add(asking, this.jobName ?? undefined);
+    for (const gate of this.skipped.splice(0)) {
+      gates.otherRuns?.pass(gate, 'skipped');
+      if (gates.otherRuns) this.status.skipped(gate);
+    }
+    return gates;
   }
 
   /** Each part goes on when another fails. Resolves to whether there is more to do. */
@@ -150,7 +240,7 @@ export class GitHubController implements Controller {
     const chore = (work?: Promise<void>) => work?.catch((error) => this.reportTrouble(error, signal));
     let givenUp = false;
     try {
-      const gates = await this.connect(signal);
+      const gates = await this.takeUp(signal);
       if (this.scene) await chore(this.status.send(this.scene.commit, signal));
       for (let pass = 0; pass < 4 && (await gates.poll(signal)); pass++);
       this.refusedSince = undefined;

@@ -3,7 +3,7 @@ import { isOpen, isSameRequest } from '../approval/timeline.js';
 import type { NodeId } from '../graph/model.js';
 import { failedAs } from './api-error.js';
 import { obstacleTo, requestReviews } from './approvers.js';
-import { shouldGiveWay, unclaimed } from './claims.js';
+import { earlierClaim, shouldGiveWay, unclaimed } from './claims.js';
 import { GateWait, type Asking } from './gate-wait.js';
 import type { RequestMarker } from './marker.js';
 import { OtherRuns } from './other-runs.js';
@@ -31,7 +31,7 @@ export class GatePoll {
   /** Other runs' requests that we found stale, by comment. */
   private readonly marked = new Map<number, RequestMarker>();
 
-  constructor(private readonly context: Connection) {
+  constructor(readonly context: Connection) {
     this.thread = new RunThread(context);
     if (!context.scene.place?.isPull) this.otherRuns = new OtherRuns(context);
     this.standings = new Standings(context.api, context.warn);
@@ -45,12 +45,12 @@ export class GatePoll {
     );
   }
 
-  private get waiting(): GateWait[] {
+  get waiting(): GateWait[] {
     return this.waits.filter(({ over }) => !over);
   }
 
-  add(asking: Asking): void {
-    this.waits.push(new GateWait(this.context, asking));
+  add(asking: Asking, jobName?: string): void {
+    this.waits.push(new GateWait(this.context, asking, jobName));
   }
 
   /** The gate had its approval, but the engine would not open it. */
@@ -84,6 +84,8 @@ export class GatePoll {
 
   private async admit(wait: GateWait, signal: AbortSignal): Promise<void> {
     const { request } = wait.comment;
+    wait.admitted = Boolean(request.doubt);
+    if (wait.admitted) return;
     const obstacle = await obstacleTo(this.context.api, request, signal);
     if (obstacle) return wait.fail(new Error(obstacle));
     const stale = await this.otherRuns?.newerAtOrPast(request.gate, signal);
@@ -115,7 +117,7 @@ export class GatePoll {
     if (wait.over) return;
     // A newer run that comes after our request marks it, if it is in an issue of our own.
     const periodic = this.context.scene.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
-    const due = found !== undefined && (wait.polls++ === 0 || periodic);
+    const due = found !== undefined && !comment.request.doubt && (wait.polls++ === 0 || periodic);
     const stale =
       headMoved(comment.request, reading.head) ??
       (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
@@ -123,7 +125,8 @@ export class GatePoll {
     if (stale) wait.end('superseded', stale.reason);
     else if (found?.marker.request.state === 'superseded')
       wait.end('superseded', 'a newer run has taken its place');
-    else if (reading.closed) wait.end('cancelled', `${thread} was closed`);
+    // A doubt has to be resolved some time, and a closed thread still takes comments.
+    else if (reading.closed && !comment.request.doubt) wait.end('cancelled', `${thread} was closed`);
   }
 
   private rivalsOf(wait: GateWait, foreign: readonly RequestMarker[]): RequestMarker[] {
@@ -143,7 +146,7 @@ export class GatePoll {
       comment.others = this.rivalsOf(wait, foreign).map(({ request }) => request);
       comment.announce(place);
       if (!comment.missing) continue;
-      this.otherRuns?.pass(comment.request.gate, 'reached');
+      if (!comment.request.doubt) this.otherRuns?.pass(comment.request.gate, 'reached');
       posted = true;
       try {
         await comment.post(place, signal);
@@ -170,6 +173,7 @@ export class GatePoll {
       yielding.includes(rival) ? unclaimed(rival.request) : rival.request,
     );
     const own = unclaimed(request);
+    others.push(earlierClaim(own, this.context.spent));
     const verdict = await this.standings.judge(own, { ...reading, requests: [...others, own] }, signal);
     if (wait.over) return false;
     const ahead = foreign.filter(

@@ -1,11 +1,13 @@
+import { doubtTerms } from '../approval/doubts.js';
 import type { ApprovalRequest, Verdict } from '../approval/evidence.js';
-import type { Answer, GateRequest } from '../engine/ports.js';
+import { isOpen } from '../approval/timeline.js';
+import type { Answer, Doubt, GateRequest, Resolution } from '../engine/ports.js';
 import type { Gate, NodeId } from '../graph/model.js';
 import { unclaimed } from './claims.js';
 import { RequestComment } from './request-comment.js';
 import type { Connection } from './run-context.js';
 
-type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'gates'>;
+type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'gates' | 'doubt'>;
 
 /** The marker has to fit in a comment. */
 const mostGatesListed = 100;
@@ -21,17 +23,34 @@ export function termsOf(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
   };
 }
 
-/** One call of `ask`. */
+export function doubtAsRequest({ task, round, reason, at }: Doubt): Pick<Asking, 'asked' | 'terms'> {
+  const { expiresAt, ...terms } = doubtTerms;
+  const message = `"${task}" has side effects, and ${reason}.`;
+  return {
+    asked: { node: task, round, message, files: {}, at, expires_at: expiresAt },
+    terms: { ...terms, gates: [task] },
+  };
+}
+
+/** One call of `ask` or `resolve`. */
 export interface Asking {
   asked: GateRequest;
   terms: Terms;
   /** Aborted when the run withdraws the request. */
   signal: AbortSignal;
-  resolve: (answer: Answer) => void;
+  resolve: (answer: Answer | Resolution) => void;
   reject: (error: unknown) => void;
 }
 
 type Settled = Exclude<Verdict, { status: 'waiting' }>;
+
+function answerOf(verdict: Settled, gate: NodeId): Answer | Resolution {
+  const { used } = verdict;
+  if (verdict.status === 'resolved') return { action: verdict.action, by: verdict.by, used };
+  if (verdict.status === 'aborted')
+    return { ending: 'cancelled', reason: `"${gate}" was ${settledAs(verdict)}` };
+  return { decision: verdict.decision, used };
+}
 
 function settledAs(verdict: Settled): string {
   if (verdict.status === 'resolved') return `resolved by ${verdict.by.join(', ')}: ${verdict.action}`;
@@ -50,10 +69,15 @@ export class GateWait {
   polls = 0;
   /** Polls spent waiting for a rival claim to give way. */
   contested = 0;
+  /** At the last look nothing settled it, and nothing that people wrote was left unjudged. */
+  quiet = false;
+  private suspended = false;
+  private approvers: string[] = [];
 
   constructor(
     context: Connection,
     private readonly asking: Asking,
+    jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
     const { commit, fromFork, self, since, place } = context.scene;
@@ -64,6 +88,8 @@ export class GateWait {
       origin: context.run.origin,
       onPull,
       claiming: false,
+      jobName,
+      checkpointed: context.durable,
       request: {
         ...{ run: context.runId, name: context.name, gate: asked.node, round: asked.round },
         ...terms,
@@ -71,18 +97,22 @@ export class GateWait {
         ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [] },
       },
     });
+    this.showOpen();
     const withdraw = () => this.stop('withdrawn', 'the run no longer waits here');
     if (signal.aborted) withdraw();
     else signal.addEventListener('abort', withdraw, { once: true });
   }
 
-  keepWaiting({ approvals }: Verdict): void {
-    const { comment } = this;
-    const { minimum } = comment.request.policy;
-    const soFar = `approved by ${approvals.map(({ login }) => login).join(', ')} (${approvals.length} of ${minimum})`;
-    comment.change(unclaimed(comment.request));
-    comment.standing = approvals.length > 0 ? `waiting, ${soFar}` : 'waiting for approval';
+  keepWaiting({ approvals, unread }: Verdict): void {
+    this.approvers = approvals.map(({ login }) => login);
+    this.quiet = unread.length === 0;
     this.contested = 0;
+    this.showOpen();
+  }
+
+  setSuspended(suspended: boolean): void {
+    this.suspended = suspended;
+    if (isOpen(this.comment.request)) this.showOpen();
   }
 
   hasClaimed({ status, used }: Settled): boolean {
@@ -91,6 +121,7 @@ export class GateWait {
   }
 
   claim({ status, used }: Settled): void {
+    this.quiet = false;
     this.comment.change({ state: status, used, stoppedAt: Date.now() }, true);
     this.comment.standing = 'checking a decision';
   }
@@ -100,11 +131,7 @@ export class GateWait {
     this.over = true;
     this.comment.change({});
     this.comment.standing = settledAs(verdict);
-    this.asking.resolve(
-      verdict.status === 'aborted'
-        ? { ending: 'cancelled', reason: `"${this.comment.request.gate}" was ${settledAs(verdict)}` }
-        : { decision: verdict.decision, used: verdict.used },
-    );
+    this.asking.resolve(answerOf(verdict, this.comment.request.gate));
   }
 
   end(ending: 'cancelled' | 'superseded', reason: string): void {
@@ -115,6 +142,15 @@ export class GateWait {
   fail(error: unknown): void {
     this.stop('withdrawn', 'the gate failed');
     this.asking.reject(error);
+  }
+
+  private showOpen(): void {
+    const { comment, approvers, suspended } = this;
+    const { policy, doubt } = comment.request;
+    const soFar = `waiting, approved by ${approvers.join(', ')} (${approvers.length} of ${policy.minimum})`;
+    const plain = doubt ? 'in doubt, and waiting for a decision' : 'waiting for approval';
+    comment.change({ ...unclaimed(comment.request), state: suspended ? 'suspended' : 'waiting' });
+    comment.standing = (approvers.length > 0 ? soFar : plain) + (suspended ? '; the job is suspended' : '');
   }
 
   private stop(state: 'superseded' | 'withdrawn', reason: string): void {

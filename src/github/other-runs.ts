@@ -1,4 +1,5 @@
 // Without a pull request, the newest run of a name and ref to pass by a gate supersedes the others there.
+import { isOpen } from '../approval/timeline.js';
 import type { NodeId } from '../graph/model.js';
 import { failedAs } from './api-error.js';
 import type { RequestMarker } from './marker.js';
@@ -62,7 +63,9 @@ export class OtherRuns {
       return opened || issue.number === scene.place?.number;
     });
     for (const { number } of threads) {
-      for (const posted of reader.requestsIn(await api.comments(number, signal))) {
+      const requests = reader.requestsIn(await api.comments(number, signal));
+      let abandoned = false;
+      for (const posted of requests) {
         const { marker } = posted;
         const [gate, how] = passed.find(([id]) => this.competes(marker, id)) ?? [];
         if (!gate || !how || marker.request.run === runId) continue;
@@ -71,12 +74,22 @@ export class OtherRuns {
           ? overtaken(run.origin.workflowRun, how, gate)
           : startedOver(marker, name, run.origin);
         if (stale) await markStale(api, posted, stale, Date.now(), signal);
+        abandoned ||= Boolean(stale) && marker.request.state === 'suspended';
       }
+      // A suspended run is not re-run for this, so it cannot close its own issue.
+      const inDoubt = requests.some(({ marker }) => marker.request.doubt && isOpen(marker.request));
+      if (abandoned && !inDoubt && number !== scene.place?.number) await api.closeIssue(number, signal);
     }
   }
 
   private competes({ onPull, origin, request }: RequestMarker, gate: NodeId): boolean {
     const { name, run } = this.context;
-    return !onPull && request.name === name && request.gate === gate && origin.ref === run.origin.ref;
+    return (
+      !onPull &&
+      !request.doubt &&
+      request.name === name &&
+      request.gate === gate &&
+      origin.ref === run.origin.ref
+    );
   }
 }

@@ -11,6 +11,7 @@ export class PollLoop {
   private alarm = new AbortController();
   private running?: Promise<void>;
   private stopped = false;
+  private busy: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly interval: Milliseconds,
@@ -23,12 +24,30 @@ export class PollLoop {
     if (!this.stopped) this.running ??= this.run();
   }
 
-  /** A turn that is under way gets `grace` to finish, since a write that is cut off may or may not arrive. */
-  async stop(grace: Milliseconds): Promise<void> {
+  /** Does `work` when no turn is under way, and holds the next turn back until it is done. */
+  between<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const result = this.busy.then(() => work(this.cutOff.signal));
+    this.busy = result.catch(() => {});
+    return result;
+  }
+
+  /** Cuts off what is under way, too. */
+  abandon(): void {
+    this.halt();
+    this.cutOff.abort();
+  }
+
+  /** No turn starts after this one. */
+  halt(): void {
     this.stopped = true;
     this.alarm.abort();
+  }
+
+  /** A turn that is under way gets `grace` to finish, since a write that is cut off may or may not arrive. */
+  async stop(grace: Milliseconds): Promise<void> {
+    this.halt();
     const timer = setTimeout(() => this.cutOff.abort(), grace);
-    await this.running;
+    await Promise.all([this.running, this.busy]);
     clearTimeout(timer);
   }
 
@@ -38,7 +57,8 @@ export class PollLoop {
     while (!this.stopped) {
       this.alarm = new AbortController();
       const { signal } = this.alarm;
-      if (await this.turn(this.cutOff.signal)) await pause(this.interval, signal);
+      if (await this.between(async (cutOff) => !this.stopped && this.turn(cutOff)))
+        await pause(this.interval, signal);
       else if (!signal.aborted) break;
     }
     this.running = undefined;

@@ -1,6 +1,6 @@
 import type { ApprovalRequest } from '../approval/evidence.js';
 import { commandToType } from '../approval/policy.js';
-import { isSameRequest } from '../approval/timeline.js';
+import { isOpen, isSameRequest } from '../approval/timeline.js';
 import type { GateRequest } from '../engine/ports.js';
 import { failedAs } from './api-error.js';
 import type { RequestMarker } from './marker.js';
@@ -11,7 +11,7 @@ import type { PostedRequest, Reading } from './thread-reader.js';
 
 /** One of this run's requests, and the comment that shows it. What is in memory is the truth. */
 export class RequestComment {
-  standing = 'waiting for approval';
+  standing = '';
   /** The other requests on the thread, which decide what has to be typed. */
   others: readonly ApprovalRequest[] = [];
   /** A post failed, and may have arrived all the same. */
@@ -19,6 +19,7 @@ export class RequestComment {
   /** Not the request's `commentId` once a deleted comment has been replaced. */
   private id?: number;
   private readOnly = false;
+  private editRefused = false;
   private announced = false;
   private written?: string;
 
@@ -40,6 +41,11 @@ export class RequestComment {
     return this.id !== undefined && this.written !== this.content();
   }
 
+  /** Whether `wake` and other runs can read it as it now stands. */
+  get published(): boolean {
+    return this.id !== undefined && !this.outdated && !this.editRefused;
+  }
+
   change(request: Partial<ApprovalRequest>, claiming = false): void {
     this.marker = { ...this.marker, request: { ...this.request, ...request }, claiming };
   }
@@ -49,8 +55,7 @@ export class RequestComment {
     const found = posted.find(({ marker }) => isSameRequest(marker.request, this.request));
     this.unsure = false;
     if (found) {
-      const { commentId, at, since } = found.marker.request;
-      if (this.request.commentId === undefined) this.change({ commentId, at, since }, this.marker.claiming);
+      if (this.request.commentId === undefined) this.adopt(found.marker.request);
       this.id = found.comment.id;
     } else if (this.id !== undefined) {
       await this.checkNotDeleted(this.id, signal);
@@ -91,14 +96,22 @@ export class RequestComment {
     const content = this.content();
     // An edit that fails may still have had its effect.
     this.written = undefined;
+    this.editRefused = false;
     try {
       await this.context.api.editComment(this.id, this.body(), signal);
     } catch (error) {
       if (!failedAs(error, 'permission', 'not-found')) throw error;
-      if (error.kind === 'not-found') this.id = undefined;
-      else this.context.warn('edit', error.message);
+      this.editRefused = error.kind === 'permission';
+      if (this.editRefused) this.context.warn('edit', error.message);
+      else this.id = undefined;
     }
     this.written = content;
+  }
+
+  /** An earlier attempt may have died between its claim and its checkpoint. The claim keeps its place in line. */
+  private adopt({ commentId, at, since, state, stoppedAt, used }: ApprovalRequest): void {
+    const claim = used.length > 0 && isOpen(this.request) ? { state, stoppedAt, used } : undefined;
+    this.change({ commentId, at, since, ...claim }, claim !== undefined);
   }
 
   /** A list can lag behind a post. A comment that is there but lost its marker is written again. */
@@ -114,11 +127,12 @@ export class RequestComment {
 
   private view(): RequestView {
     const { request, asked, others } = this;
+    const { durable, run } = this.context;
     const commands = {
-      approve: commandToType(request, others),
-      reject: commandToType(request, others, 'reject'),
+      go: commandToType(request, others, request.doubt ? 'retry' : 'approve'),
+      stay: commandToType(request, others, request.doubt ? 'assume-done' : 'reject'),
     };
-    return { request, asked, commands, logUrl: this.context.run.url };
+    return { request, asked, commands, logUrl: run.url, durable, wakes: this.marker.jobName !== undefined };
   }
 
   private content(): string {

@@ -13,8 +13,12 @@ const messageLimit = 10_000;
 export interface RequestView {
   request: ApprovalRequest;
   asked: GateRequest;
-  commands: { approve: string; reject: string };
+  /** To approve and to reject, or for a doubt to retry and to assume it done. */
+  commands: { go: string; stay: string };
   logUrl: string;
+  durable: boolean;
+  /** `wake` can tell which job to re-run. */
+  wakes: boolean;
 }
 
 const moment = (time: number) => new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
@@ -38,7 +42,17 @@ function fitted(text: string, room: number, render: (text: string) => string, lo
   }
 }
 
-function facts({ request, asked, logUrl }: RequestView, redactor: Redactor): string {
+function afterwards({ durable, wakes }: RequestView, job: string): string {
+  if (!durable) return `The wait ends with ${job}, if that is sooner.`;
+  const resume = wakes
+    ? 'A decision re-runs it if the repository has a wake workflow, and so does the Re-run button.'
+    : 'After deciding, press its Re-run button.';
+  return `The wait outlasts ${job}, which shows as failed while it is suspended. ${resume}`;
+}
+
+function facts(view: RequestView, redactor: Redactor): string {
+  const { request, asked, logUrl } = view;
+  const expiry = request.doubt ? 'never' : moment(request.expiresAt);
   const files = Object.keys(asked.files).map((file) => redactor.text(file));
   const fields = request.policy.fields.map(({ name, type, enum: choices, default: fallback }) => {
     const values = choices?.map((choice) => JSON.stringify(choice)).join(' or ') ?? type;
@@ -47,22 +61,30 @@ function facts({ request, asked, logUrl }: RequestView, redactor: Redactor): str
   return [
     `- **Commit:** ${request.commit}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
-    `- **Who may approve:** ${whoMayApprove(request, mention)}`,
+    `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
     fields.length > 0 && `- **Fields:** ${escaped(clipped(redactor.text(fields.join(', ')), 2000))}`,
-    `- **Expires:** ${moment(request.expiresAt)}. The wait ends with [the job](${logUrl}), if that is sooner.`,
+    `- **Expires:** ${expiry}. ${afterwards(view, `[the job](${logUrl})`)}`,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
 function instructions({ request, commands }: RequestView): string {
+  if (request.doubt) {
+    return [
+      'Find out whether it had its effect. If it did not, and should run again, comment:',
+      codeBlock(commands.go),
+      'If it did, and the run should go on without it:',
+      codeBlock(commands.stay),
+    ].join('\n\n');
+  }
   const { via } = request.policy;
   const how = via.includes('comment') ? 'comment' : 'submit a review that says';
   return [
     `To approve, ${how}:`,
-    codeBlock(commands.approve),
+    codeBlock(commands.go),
     'To reject, with a reason after it if you like:',
-    codeBlock(commands.reject),
+    codeBlock(commands.stay),
     ...(via.includes('review') ? ['A review that approves or requests changes counts too.'] : []),
   ].join('\n\n');
 }
@@ -95,18 +117,19 @@ export function restated(body: string, marker: RequestMarker, standing: string):
 }
 
 /** For the log, uncut. */
-export function requestAsText({ request, asked, commands }: RequestView, threadUrl: string): string {
+export function requestAsText(view: RequestView, threadUrl: string): string {
+  const { request, asked, commands } = view;
   return [
-    `Approval needed at "${request.gate}"${asked.message ? `: ${asked.message}` : '.'}`,
+    `${request.doubt ? 'Decision' : 'Approval'} needed at "${request.gate}"${asked.message ? `: ${asked.message}` : '.'}`,
     asked.show,
     ...Object.entries(asked.files).map(([file, hash]) => `Pinned: ${hash}  ${file}`),
     asked.digest && `Digest of the pinned files: ${asked.digest}`,
     `Commit: ${request.commit}`,
-    `Who may approve: ${whoMayApprove(request, String)}`,
-    `Expires: ${moment(request.expiresAt)}, or when this job ends`,
+    `Who may ${request.doubt ? 'decide' : 'approve'}: ${whoMayApprove(request, String)}`,
+    `Expires: ${request.doubt ? 'never' : moment(request.expiresAt)}. ${afterwards(view, 'this job')}`,
     `To decide, write one of these on ${threadUrl}`,
-    `  ${commands.approve}`,
-    `  ${commands.reject}`,
+    `  ${commands.go}`,
+    `  ${commands.stay}`,
   ]
     .filter(Boolean)
     .join('\n');

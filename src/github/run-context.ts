@@ -13,6 +13,10 @@ export interface RunContext {
   /** The graph's run: the same after a resume, another after starting over. */
   runId: string;
   name: string;
+  /** The run has checkpoints, so a wait outlasts the job. */
+  durable: boolean;
+  /** The commands that the journal of a resumed run has used, whatever has become of their requests. */
+  spent: readonly string[];
   redactor: Redactor;
   note: (text: string) => void;
   warn: Warn;

@@ -21,6 +21,19 @@ export class RunThread {
     return this.place;
   }
 
+  /** The thread of a resumed run, if it has one. An issue closed while no gate waited gives way to a new one. */
+  async recover(isWaiting: boolean, signal: AbortSignal): Promise<Place | undefined> {
+    if (this.place) return this.place;
+    const { api, reader, runId, scene } = this.context;
+    const requests = reader.requestsIn(await api.commentsSince(scene.horizon, signal));
+    const last = requests.findLast(({ marker }) => marker.request.run === runId);
+    if (!last) return (this.place = await this.find(signal));
+    const issue = await api.issue(last.comment.thread, signal);
+    if (issue.state === 'closed' && !isWaiting) return undefined;
+    this.mayHaveOpened = issue.state === 'open';
+    return (this.place = { number: issue.number, isPull: false });
+  }
+
   async close(signal: AbortSignal): Promise<void> {
     if (!this.mayHaveOpened) return;
     const place = this.place ?? (await this.find(signal));

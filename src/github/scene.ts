@@ -22,11 +22,11 @@ export interface Scene {
 
 const day = 86_400_000;
 
-async function timesOf(api: GitHubApi, { origin }: WorkflowRun, signal: AbortSignal) {
+async function timesOf(api: GitHubApi, { origin }: WorkflowRun, attempt: number, signal: AbortSignal) {
   try {
     const first = await api.run(origin.workflowRun, signal);
-    const current = first.attempt === origin.attempt;
-    const { startedAt } = current ? first : await api.attempt(origin.workflowRun, origin.attempt, signal);
+    const current = first.attempt === attempt;
+    const { startedAt } = current ? first : await api.attempt(origin.workflowRun, attempt, signal);
     return { createdAt: first.createdAt, startedAt };
   } catch (error) {
     if (failedAs(error, 'permission', 'not-found')) return undefined;
@@ -34,17 +34,26 @@ async function timesOf(api: GitHubApi, { origin }: WorkflowRun, signal: AbortSig
   }
 }
 
-/** Where GitHub does not say when the run began, `stepBegan` is late enough to be safe. */
+/** When the graph's run began, which for a resumed run was in an earlier attempt. */
+export interface Beginning {
+  attempt: number;
+  /** By the runner's clock. Where GitHub does not say when the attempt began, this is late enough to be safe. */
+  at: number;
+  /** The pull request's head at the time, for an event that does not name it. */
+  head?: string;
+}
+
 export async function readScene(
   api: GitHubApi,
   run: WorkflowRun,
-  stepBegan: number,
+  began: Beginning,
   signal: AbortSignal,
 ): Promise<Scene> {
   const { thread, eventAt } = run;
-  const rerun = run.origin.attempt > 1;
-  const times = rerun || !eventAt || !thread?.isPull ? await timesOf(api, run, signal) : undefined;
-  const since = (rerun ? times?.startedAt : (eventAt ?? times?.createdAt)) ?? stepBegan;
+  const rerun = began.attempt > 1;
+  const times =
+    rerun || !eventAt || !thread?.isPull ? await timesOf(api, run, began.attempt, signal) : undefined;
+  const since = (rerun ? times?.startedAt : (eventAt ?? times?.createdAt)) ?? began.at;
   const horizon = times?.createdAt ?? since - (rerun ? 30 * day : day);
   const self = [...new Set([thread?.isPull ? (thread.author ?? '') : '', run.actor])].filter(Boolean);
   const plain = { commit: run.sha, fromFork: false, self, since, horizon };
@@ -56,7 +65,7 @@ export async function readScene(
     return { ...plain, place, commit: thread.head.sha, fromFork: thread.head.fromFork };
 
   const pull = await api.pullRequest(thread.number, signal);
-  const head = thread.head ?? { sha: pull.headSha, fromFork: pull.fork };
+  const head = thread.head ?? { sha: began.head ?? pull.headSha, fromFork: pull.fork };
   // A re-run has its first attempt's event, and may be of a commit that the pull request left behind.
   const closedBefore = pull.state === 'closed' && pull.closedAt !== null && pull.closedAt < since;
   if (closedBefore && head.sha === pull.headSha && !head.fromFork) return { ...plain, commit: head.sha };

@@ -12,16 +12,21 @@ export interface Staleness {
   reason: string;
 }
 
-export function headMoved(request: ApprovalRequest, head: string | undefined): Staleness | undefined {
+export function headMoved(
+  request: Pick<ApprovalRequest, 'commit'>,
+  head: string | undefined,
+): Staleness | undefined {
   if (head === undefined || head === request.commit) return undefined;
   const reason = `the pull request's head moved from ${request.commit.slice(0, 7)} to ${head.slice(0, 7)}`;
   return { state: 'superseded', reason };
 }
 
+export function isEarlierUse({ workflowRun, job, attempt }: Origin, origin: Origin): boolean {
+  return workflowRun === origin.workflowRun && job === origin.job && attempt < origin.attempt;
+}
+
 export function startedOver(marker: RequestMarker, name: string, origin: Origin): Staleness | undefined {
-  const { workflowRun, job, attempt } = marker.origin;
-  const sameUse = workflowRun === origin.workflowRun && job === origin.job && marker.request.name === name;
-  return sameUse && attempt < origin.attempt
+  return marker.request.name === name && isEarlierUse(marker.origin, origin)
     ? { state: 'withdrawn', reason: 'the run started over' }
     : undefined;
 }

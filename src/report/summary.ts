@@ -24,6 +24,7 @@ const marks: Record<NodeStatus | RunStatus, string> = {
   superseded: '⏩',
   suspended: '⏸️',
   waiting: '✋',
+  in_doubt: '❓',
   cancelled: '🛑',
   blocked: '⛔',
   skipped: '⏭️',
@@ -39,8 +40,15 @@ const nextSteps: Record<RunStatus, string> = {
   expired: 'The gate was not approved in time. Re-run the job to start from the beginning and ask again.',
   superseded: 'A newer commit or run has taken the place of this one. Give any approval there.',
   suspended:
-    'The run stopped at a gate, and nothing behind the gate has run. It needs a decision to go further.',
+    'Nothing has gone wrong: the run is saved, and the job gave its runner back. Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run.',
   cancelled: 'Check what the cancelled nodes left half done, then re-run the job.',
+};
+
+const resumingSteps: Partial<Record<RunStatus, string>> = {
+  failed:
+    'Fix the cause, then re-run the job. It carries on from its checkpoint, and repeats only setup nodes and what did not succeed.',
+  cancelled:
+    'Re-run the job to carry on from its checkpoint. It asks before repeating a side effect that was cut off.',
 };
 
 function shown(text: string, redactor: Redactor, length = 1000): string {
@@ -51,7 +59,7 @@ function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt
   return startedAt === undefined || endedAt === undefined ? '' : prettyMs(Math.max(0, endedAt - startedAt));
 }
 
-function lead(record: RunRecord, redactor: Redactor): string {
+function lead(record: RunRecord, redactor: Redactor, resumable: boolean): string {
   const status = record.status ?? 'failed';
   const counts = new Map<NodeStatus, number>();
   for (const node of record.nodes.values()) counts.set(node.status, (counts.get(node.status) ?? 0) + 1);
@@ -59,7 +67,7 @@ function lead(record: RunRecord, redactor: Redactor): string {
   return [
     `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
     ...(record.reason ? [shown(record.reason, redactor)] : []),
-    `**${nextSteps[status]}**`,
+    `**${(resumable && resumingSteps[status]) || nextSteps[status]}**`,
     `Nodes: ${tally}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
 }
@@ -107,6 +115,14 @@ function waitingRow(id: NodeId, { status, request }: NodeRecord, redactor: Redac
   return tableRow([shown(id, redactor), shown(request.message ?? '', redactor), utc(request.expires_at)]);
 }
 
+function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
+  return record.unsure().map((task) => {
+    const reason = record.doubts.get(task)?.reason ?? 'it was cut off, so a re-run asks what to do';
+    const cells = [task, reason, `/retry ${task} or /assume-done ${task}`];
+    return { name: redactor.text(task), markdown: tableRow(cells.map((cell) => shown(cell, redactor))) };
+  });
+}
+
 function failure(id: NodeId, node: NodeRecord, redactor: Redactor): string {
   const log = redactor.text(node.log ?? '').trimEnd();
   return [
@@ -134,7 +150,8 @@ function outputRows(record: RunRecord, redactor: Redactor): Part[] {
   });
 }
 
-export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor): string {
+/** `resumable` tells whether a re-run would carry on from a checkpoint. */
+export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, resumable = false): string {
   const perNode = (view: (id: NodeId, node: NodeRecord) => string | false | undefined): Part[] =>
     [...record.nodes].flatMap(([id, node]) => {
       const markdown = view(id, node);
@@ -156,6 +173,12 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor):
       parts: perNode((id, node) => waitingRow(id, node, redactor)),
     },
     {
+      title: 'In doubt',
+      importance: 8,
+      tableHead: tableHead(['Node', 'Why', 'Once asked, comment']),
+      parts: resumable ? doubtRows(record, redactor) : [],
+    },
+    {
       title: 'Decisions',
       importance: 6,
       tableHead: tableHead(['Gate', 'Decision', 'By', 'When', 'Reason', 'Fields']),
@@ -167,7 +190,7 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor):
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
-  return page(lead(record, redactor), sections, summaryBytes);
+  return page(lead(record, redactor, resumable), sections, summaryBytes);
 }
 
 export function refusalSummary(refusal: Refusal, redactor: Redactor): string {

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../graph/refusal.js';
+import { failedAs } from './api-error.js';
+import type { Warn } from './warnings.js';
+
+export interface Chore {
+  work: () => Promise<unknown>;
+  pending: () => boolean;
+}
+
+const retryAfter = 250;
+
+/** Works until nothing is pending. The run has its result already, so a failure is only a warning. */
+export async function finish({ work, pending }: Chore, warn: Warn, signal: AbortSignal): Promise<void> {
+  try {
+    while (pending()) {
+      await work().catch((error) => {
+        if (!failedAs(error, 'transient')) throw error;
+      });
+      if (pending()) await sleep(retryAfter, undefined, { signal });
+    }
+  } catch (error) {
+    const why = signal.aborted ? 'It did not answer in time.' : messageOf(error);
+    warn('closing', `GitHub may not show that this run has ended. ${why}`);
+  }
+}

@@ -1,0 +1,84 @@
+// What a re-run has to learn from GitHub before it runs anything.
+import { isOpen } from '../approval/timeline.js';
+import type { Ending } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import { failedAs } from './api-error.js';
+import type { GatePoll } from './gate-poll.js';
+import { restated } from './request-text.js';
+import type { Connection } from './run-context.js';
+import { headMoved, isEarlierUse, markStale, type Staleness } from './stale-requests.js';
+import type { PostedRequest } from './thread-reader.js';
+
+async function overtaken({ otherRuns }: GatePoll, record: RunRecord, signal: AbortSignal) {
+  for (const [id, { request }] of record.nodes) {
+    const stale = request && (await otherRuns?.newerAtOrPast(id, signal));
+    if (stale) return stale;
+  }
+  return undefined;
+}
+
+/** Why a saved run must not carry on, if that is so. Its open requests are then marked. */
+export async function endingOnResume(
+  context: Connection,
+  gates: GatePoll,
+  record: RunRecord,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  const { api, reader, runId, scene } = context;
+  const isWaiting = record.waiting().length > 0;
+  const place = await gates.thread.recover(isWaiting, signal);
+  const reading = place && (await reader.read(place, signal));
+  const own = reading?.posted.filter(({ marker }) => marker.request.run === runId) ?? [];
+
+  let stale: Staleness | undefined =
+    headMoved(scene, reading?.head) ?? (await overtaken(gates, record, signal));
+  if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
+    stale ??= { state: 'superseded', reason: 'a newer run has taken its place' };
+  }
+  if (isWaiting && reading?.closed) {
+    const reason = `${reading.place.isPull ? 'pull request' : 'issue'} #${reading.place.number} was closed`;
+    stale ??= { state: 'withdrawn', reason };
+  }
+  if (!stale) return undefined;
+  for (const posted of own) await markStale(api, posted, stale, Date.now(), signal);
+  return { ending: stale.state === 'superseded' ? 'superseded' : 'cancelled', reason: stale.reason };
+}
+
+/** After these the run is over, and a re-run would start over anyway. */
+const finalStates = ['rejected', 'expired', 'aborted', 'superseded'];
+
+async function disown({ api }: Connection, { comment, marker }: PostedRequest, signal: AbortSignal) {
+  const stopped = isOpen(marker.request) ? ({ state: 'withdrawn', stoppedAt: Date.now() } as const) : {};
+  const marked = { ...marker, checkpointed: false, request: { ...marker.request, ...stopped } };
+  const standing = `withdrawn, as the run's checkpoint is gone`;
+  try {
+    await api.editComment(comment.id, restated(comment.body, marked, standing), signal);
+  } catch (error) {
+    if (!failedAs(error, 'not-found')) throw error;
+  }
+}
+
+/** The requests of this job's earlier attempts which say that there is a checkpoint, and what withdraws them. */
+export async function checkpointedRequests(context: Connection, signal: AbortSignal) {
+  const { api, reader, run, name, scene } = context;
+  const issues = (scene.place ? [] : await api.issues({ since: scene.horizon }, signal)).filter((issue) => {
+    const marker = reader.markerOf(issue);
+    return marker?.kind === 'issue' && marker.name === name && isEarlierUse(marker.origin, run.origin);
+  });
+  const found: PostedRequest[] = [];
+  for (const { number } of run.thread ? [run.thread, ...issues] : issues) {
+    found.push(...reader.requestsIn(await api.comments(number, signal)));
+  }
+  const requests = found.filter(
+    ({ marker: { checkpointed, origin, request } }) =>
+      checkpointed &&
+      request.name === name &&
+      isEarlierUse(origin, run.origin) &&
+      !finalStates.includes(request.state),
+  );
+  const withdraw = async (): Promise<void> => {
+    for (const posted of requests) await disown(context, posted, signal);
+    for (const { number, state } of issues) if (state === 'open') await api.closeIssue(number, signal);
+  };
+  return { requests, withdraw };
+}

@@ -1,0 +1,45 @@
+// `wake` re-runs a job by the name that the API gives it, which the runner does not tell the job.
+import { failedAs } from './api-error.js';
+import type { Job } from './api.js';
+import type { RunContext } from './run-context.js';
+
+export interface JobClues {
+  /** `job.check_run_id`, which older servers do not have. */
+  id?: number;
+  runner?: string;
+}
+
+async function search(
+  { api, run }: RunContext,
+  { id, runner }: JobClues,
+  signal: AbortSignal,
+): Promise<Job[]> {
+  const { workflowRun, attempt } = run.origin;
+  const jobs = await api.jobs(workflowRun, attempt, signal);
+  const exact = jobs.filter((job) => job.id === id);
+  return exact.length > 0
+    ? exact
+    : jobs.filter((job) => job.status === 'in_progress' && job.runnerName === runner);
+}
+
+/** Null, after a warning, when there is no telling. */
+export async function ownJobName(
+  context: RunContext,
+  clues: JobClues,
+  signal: AbortSignal,
+): Promise<string | null> {
+  let why: string;
+  try {
+    const [job, ...more] = await search(context, clues, signal);
+    if (job && more.length === 0) return job.name;
+    why = `${job ? 'More than one' : 'No'} job of this run is on the runner "${clues.runner ?? ''}".`;
+  } catch (error) {
+    if (!failedAs(error, 'permission', 'not-found')) throw error;
+    why = error.kind === 'permission' ? error.message : `${error.message} It takes "actions: read".`;
+  }
+  context.warn(
+    'own job',
+    `This job cannot find its own name, so a decision will not wake it. The Re-run button still resumes it. ${why}`,
+  );
+  return null;
+}

@@ -1,0 +1,66 @@
+// The questions that must be answered before an attempt starts, and what follows when GitHub will not answer them.
+import type { Ending } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import { messageOf, Refusal } from '../graph/refusal.js';
+import { failedAs } from './api-error.js';
+import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
+import type { GatePoll } from './gate-poll.js';
+import { persistently } from './persistence.js';
+import type { Warn } from './warnings.js';
+
+const patience = 60_000;
+
+export class StartChecks {
+  constructor(
+    private readonly connect: (signal: AbortSignal) => Promise<GatePoll>,
+    private readonly warn: Warn,
+  ) {}
+
+  /** A graph without gates need not have been given leave to read its pull request. */
+  async ending(record: RunRecord, hasGates: boolean): Promise<Ending | undefined> {
+    const signal = AbortSignal.timeout(patience);
+    try {
+      return await persistently(async () => {
+        const gates = await this.connect(signal);
+        return endingOnResume(gates.context, gates, record, signal);
+      }, signal);
+    } catch (error) {
+      const problem = `Cannot tell whether this run is still the newest`;
+      if (hasGates || !failedAs(error, 'permission', 'not-found')) {
+        throw new Refusal(`${problem}, so it was not resumed. Re-run the job. ${messageOf(error)}`);
+      }
+      this.warn('freshness', `${problem}, and it has no gates, so it carries on. ${error.message}`);
+      return undefined;
+    }
+  }
+
+  /** The head that a run begins with, for its checkpoint to remember. */
+  async head(): Promise<string> {
+    const signal = AbortSignal.timeout(patience);
+    try {
+      return (await persistently(() => this.connect(signal), signal)).context.scene.commit;
+    } catch (error) {
+      throw new Refusal(`A run with checkpoints has to know its pull request's head. ${messageOf(error)}`);
+    }
+  }
+
+  /** Refuses, once, to start over where an earlier attempt's request says that there is a checkpoint. */
+  async noneWasLost(hasKey: boolean): Promise<void> {
+    const signal = AbortSignal.timeout(patience);
+    const look = async () => checkpointedRequests((await this.connect(signal)).context, signal);
+    const earlier = await persistently(look, signal).catch((error: unknown) => {
+      if (!hasKey || failedAs(error, 'permission', 'not-found')) return undefined;
+      throw new Refusal(
+        `There is no checkpoint, and no telling whether there should be one. ${messageOf(error)}`,
+      );
+    });
+    if (!earlier?.requests[0]) return;
+    const next = await persistently(earlier.withdraw, signal).then(
+      () => 'The request is withdrawn. Check what has been done already: the next re-run starts over.',
+      (error: unknown) => `To start over, delete the request and re-run the job. ${messageOf(error)}`,
+    );
+    const cause = hasKey ? 'it is not on the remote' : 'this attempt has no "checkpoint-key"';
+    const { gate } = earlier.requests[0].marker.request;
+    throw new Refusal(`The request for "${gate}" says that this run has a checkpoint, but ${cause}. ${next}`);
+  }
+}
