@@ -10,6 +10,10 @@ export function addPair(text: string, earlier: Pairs = []): Pairs {
   return [...earlier, [key, value]];
 }
 
+export function addName(name: string, earlier: string[] = []): string[] {
+  return [...earlier, name];
+}
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');
   return Number(text);

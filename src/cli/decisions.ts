@@ -5,10 +5,13 @@ import type { PostedDecision } from '../approval/decision-queue.js';
 import { quotedList } from '../engine/phrases.js';
 import { resolveFields } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
-import { type Gate, type Graph, type NodeId, gatesOf } from '../graph/model.js';
+import { type Graph, type NodeId, type Policy, gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { didYouMean } from '../graph/suggestion.js';
 import { type Pairs, addPair } from './arguments.js';
+
+/** The fields that each gate asks for. */
+export type Gates = ReadonlyMap<NodeId, Policy['fields']>;
 
 export interface Choice {
   gate: string;
@@ -35,8 +38,15 @@ export function withDecisionOptions(command: Command): Command {
     .option('--suspend', 'stop with exit code 3 when only gates are left');
 }
 
-export function gateNamed(graph: Graph, name: string): [NodeId, Gate] {
-  const gates = gatesOf(graph);
+export function gateFields(graph: Graph): Gates {
+  return new Map([...gatesOf(graph)].map(([id, { policy }]) => [id, policy.fields]));
+}
+
+export function localUser(): string {
+  return process.env.USER || process.env.USERNAME || 'local';
+}
+
+export function gateNamed(gates: Gates, name: string): [NodeId, Policy['fields']] {
   const found = [...gates].find(([id]) => id.toLowerCase() === name.toLowerCase());
   if (found) return found;
   const known = gates.size > 0 ? `its gates are ${quotedList([...gates.keys()], 20)}` : 'it has no gates';
@@ -44,41 +54,41 @@ export function gateNamed(graph: Graph, name: string): [NodeId, Gate] {
 }
 
 export function localDecision(
-  graph: Graph,
+  gates: Gates,
   { gate: name, status }: Choice,
   { given = {}, reason }: { given?: JsonObject; reason?: string } = {},
 ): PostedDecision {
-  const [id, gate] = gateNamed(graph, name);
-  const { values, problems } = resolveFields(status === 'approved' ? gate.policy.fields : [], given);
+  const [id, fields] = gateNamed(gates, name);
+  const { values, problems } = resolveFields(status === 'approved' ? fields : [], given);
   if (problems.length > 0)
     throw new Refusal(`cannot decide "${id}": ${problems.join('; ')}. Use --field NAME=VALUE`);
-  const by = [process.env.USER || process.env.USERNAME || 'local'];
+  const by = [localUser()];
   const decision = { status, by, reason: reason || null, fields: values, at: new Date().toISOString() };
   return { id: randomUUID(), gate: id, decision };
 }
 
 /** Each `--field` goes to the approved gates that declare it. */
 export function decisionsFromFlags(
-  graph: Graph,
+  gates: Gates,
   { choices = [], field = [] }: DecisionOptions,
 ): PostedDecision[] {
   const unused = new Set(field.map(([name]) => name));
   const decisions = choices.map((choice) => {
-    const declared = choice.status === 'approved' ? gateNamed(graph, choice.gate)[1].policy.fields : [];
+    const declared = choice.status === 'approved' ? gateNamed(gates, choice.gate)[1] : [];
     const own = field.filter(([name]) =>
       declared.some((one) => one.name.toLowerCase() === name.toLowerCase()),
     );
     for (const [name] of own) unused.delete(name);
-    return localDecision(graph, choice, { given: Object.fromEntries(own) });
+    return localDecision(gates, choice, { given: Object.fromEntries(own) });
   });
   if (unused.size > 0)
     throw new Refusal(`no gate given to --approve has the field ${quotedList([...unused])}`);
   return decisions;
 }
 
-export function refuseUndecided(graph: Graph, decisions: readonly PostedDecision[]): void {
+export function refuseUndecided(gates: Gates, decisions: readonly PostedDecision[]): void {
   const decided = new Set(decisions.map(({ gate }) => gate));
-  const open = [...gatesOf(graph).keys()].filter((id) => !decided.has(id));
+  const open = [...gates.keys()].filter((id) => !decided.has(id));
   if (open.length === 0) return;
   throw new Refusal(
     `nobody can decide ${quotedList(open, 20)}, so nothing was run. ` +

@@ -11,8 +11,12 @@ function git(...args: string[]): string | null {
   return status === 0 ? stdout.trim() : null;
 }
 
+export function headCommit(): string | null {
+  return git('rev-parse', '--verify', '--quiet', 'HEAD');
+}
+
 /** The `github` context of a local run. Asking git takes time, so a graph that never reads it gets none. */
-export function gitContext(graph: Graph): JsonObject {
+export function gitContext(graph: Graph, commit: string | null): JsonObject {
   const reads = [...sitesOf(graph)].flatMap(({ formula }) => formula.reads);
   if (!reads.some(({ context }) => context === 'github')) return {};
   const branch = git('symbolic-ref', '--quiet', '--short', 'HEAD');
@@ -23,7 +27,7 @@ export function gitContext(graph: Graph): JsonObject {
     event_name: 'local',
     event: {},
     workspace: process.cwd(),
-    sha: git('rev-parse', '--verify', '--quiet', 'HEAD'),
+    sha: commit,
     ref: branch ? `refs/heads/${branch}` : tag && `refs/tags/${tag}`,
     ref_name: branch ?? tag,
     ref_type: branch ? 'branch' : tag && 'tag',

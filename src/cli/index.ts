@@ -4,14 +4,14 @@ import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
 import { exitCodes, hasColour, printJson } from './output.js';
-import { addRun } from './run.js';
+import { addRunCommands } from './run-commands.js';
 import { addValidate } from './validate.js';
 
 const program = new Command('graphgate')
   .description('Check and run a workflow graph.')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
-addRun(program);
+addRunCommands(program);
 addValidate(program);
 
 function refuse({ message, findings }: Refusal): void {

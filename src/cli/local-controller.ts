@@ -1,17 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DecisionQueue } from '../approval/decision-queue.js';
-import type { Answer, Controller, GateRequest } from '../engine/ports.js';
+import { DecisionQueue, type Posted } from '../approval/decision-queue.js';
+import type { Answer, Controller, Doubt, GateRequest, Resolution } from '../engine/ports.js';
 import { systemClock } from '../session/clock.js';
 import type { Prompt } from './prompt.js';
 
-/** Decisions come from flags, then from the prompt if there is one. When they run out, the run suspends. */
-export class LocalController implements Controller {
-  readonly queue = new DecisionQueue(systemClock);
-  private readonly interviews = new Set<Promise<void>>();
+const POLL_MS = 100;
 
-  constructor(private readonly prompt?: Prompt) {}
+/** Decisions come from the inbox, and from the prompt if there is one. When they run out, the run suspends. */
+export class LocalController implements Controller {
+  private readonly queue: DecisionQueue;
+  private readonly interviews = new Set<Promise<void>>();
+  private poller?: NodeJS.Timeout;
+  private answeredAtSuspension = 0;
+
+  constructor(
+    arrivals: () => Posted[],
+    private readonly prompt?: Prompt,
+  ) {
+    this.queue = new DecisionQueue(systemClock, arrivals);
+  }
 
   async ask(request: GateRequest, signal: AbortSignal): Promise<Answer> {
+    this.poller ??= setInterval(() => this.queue.refresh(), POLL_MS);
     const answer = this.queue.ask(request, signal);
     if (!this.prompt || !this.queue.isAsking(request.node)) return answer;
     const settled = new AbortController();
@@ -24,9 +34,28 @@ export class LocalController implements Controller {
     return answer.finally(() => settled.abort());
   }
 
+  resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution> {
+    return this.queue.resolve(doubt, signal);
+  }
+
   async suspension(): Promise<void> {
     await Promise.all(this.interviews);
+    this.queue.refresh();
     // Lets an answer that is on its way reach the engine first.
     await nextTurn();
+    this.answeredAtSuspension = this.queue.answered;
+  }
+
+  /** What comes after this last look stays in the inbox for the next resume. */
+  park(): Promise<boolean> {
+    this.queue.refresh();
+    const isIdle = this.queue.answered === this.answeredAtSuspension;
+    if (isIdle) this.close();
+    return Promise.resolve(isIdle);
+  }
+
+  close(): void {
+    clearInterval(this.poller);
+    this.queue.close();
   }
 }

@@ -5,9 +5,8 @@ import type { PostedDecision } from '../approval/decision-queue.js';
 import type { GateRequest } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
-import type { Graph } from '../graph/model.js';
 import { requestAsText } from '../report/request-text.js';
-import { gateNamed, localDecision } from './decisions.js';
+import { type Gates, gateNamed, localDecision } from './decisions.js';
 
 /** Long enough for what was typed ahead to be read and dropped. It cannot be about what had not been shown. */
 const TYPE_AHEAD_MS = 50;
@@ -24,7 +23,7 @@ export class Prompt {
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly graph: Graph,
+    private readonly gates: Gates,
     private readonly screen: Screen,
   ) {}
 
@@ -53,18 +52,18 @@ export class Prompt {
       if (reply === undefined || /^l(ater)?$/.test(reply)) return undefined;
       if (/^(no?|reject)$/.test(reply)) {
         const reason = await this.read('Reason (optional): ', signal);
-        return localDecision(this.graph, { gate, status: 'rejected' }, { reason });
+        return localDecision(this.gates, { gate, status: 'rejected' }, { reason });
       }
       if (/^(y(es)?|approve)$/.test(reply)) {
         const given = await this.readFields(gate, signal);
-        return given && localDecision(this.graph, { gate, status: 'approved' }, { given });
+        return given && localDecision(this.gates, { gate, status: 'approved' }, { given });
       }
     }
   }
 
   private async readFields(gate: string, signal: AbortSignal): Promise<JsonObject | undefined> {
     const given: [string, string][] = [];
-    for (const field of gateNamed(this.graph, gate)[1].policy.fields) {
+    for (const field of gateNamed(this.gates, gate)[1]) {
       const kind = field.enum?.map((choice) => JSON.stringify(choice)).join(', ') ?? field.type;
       const fallback = field.default === undefined ? '' : `; default ${JSON.stringify(field.default)}`;
       for (;;) {

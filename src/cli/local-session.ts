@@ -1,0 +1,88 @@
+// What `run` and `resume` share: a session that is shown on this terminal and kept in a run folder.
+import type { Posted } from '../approval/decision-queue.js';
+import type { JsonObject } from '../graph/json.js';
+import type { Graph } from '../graph/model.js';
+import { runDocument } from '../report/document.js';
+import { closingLine } from '../report/narration.js';
+import { Redactor } from '../secrets/redactor.js';
+import { runSession } from '../session/session.js';
+import { FolderStore } from '../store/folder/folder-store.js';
+import { Inbox } from '../store/folder/inbox.js';
+import type { Journal, RunFacts, RunFolder } from '../store/folder/run-folder.js';
+import type { SavedRun } from '../store/store.js';
+import { type DecisionOptions, gateFields } from './decisions.js';
+import { openDisplay } from './display.js';
+import { gitContext, headCommit } from './git-context.js';
+import { LocalController } from './local-controller.js';
+import { nextSteps } from './next-steps.js';
+import { exitCodes, printJson } from './output.js';
+import { usablePostings } from './postings.js';
+import { Prompt } from './prompt.js';
+
+export interface SessionFlags extends DecisionOptions {
+  stateDir: string;
+  concurrency?: number;
+  log: 'live' | 'grouped';
+  json?: boolean;
+}
+
+interface LocalRun {
+  graph: Graph;
+  file: string;
+  hash: string;
+  inputs: JsonObject;
+  folder: RunFolder;
+  from: RunFacts | Journal;
+  saved?: SavedRun;
+  /** The decisions on the command line. */
+  postings: Posted[];
+}
+
+export function canPrompt({ suspend }: DecisionOptions): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY && !suspend;
+}
+
+export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<void> {
+  const { graph, folder, saved } = local;
+  const gates = gateFields(graph);
+  const redactor = new Redactor();
+  const display = await openDisplay(flags, redactor);
+  const prompt = canPrompt(flags) ? new Prompt(gates, display) : undefined;
+  const inbox = new Inbox<Posted>(folder.path);
+  const usable = usablePostings(saved?.events ?? []);
+  const controller = new LocalController(() => usable(inbox.collect()), prompt);
+  const store = new FolderStore(folder, {
+    from: local.from,
+    onBegin: () => inbox.post(local.postings),
+    note: (text) => display.printer.note(text),
+  });
+  const commit = headCommit();
+
+  const { record, signal } = await runSession({
+    graph,
+    origin: { file: local.file, graph_hash: local.hash, commit },
+    inputs: local.inputs,
+    runId: folder.id,
+    concurrency: flags.concurrency,
+    github: gitContext(graph, commit),
+    controller,
+    store,
+    saved,
+    redactor,
+    printer: display.printer,
+    onEvent: (event, current) => display.follow(event, current),
+  }).finally(() => {
+    controller.close();
+    prompt?.close();
+    display.close();
+    store.close();
+  });
+
+  display.printer.note(
+    [closingLine(record), ...nextSteps(record, { ...flags, run: folder.id, gates })].join('\n'),
+  );
+  if (flags.json) printJson(runDocument(record, redactor));
+  const { status } = record;
+  process.exitCode =
+    exitCodes[signal ?? (status === 'succeeded' || status === 'suspended' ? status : 'unsuccessful')];
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import type { Posted, PostedDecision, PostedResolution } from '../approval/decision-queue.js';
+import { quotedList } from '../engine/phrases.js';
+import { RunRecord } from '../engine/record.js';
+import type { Graph } from '../graph/model.js';
+import { Refusal } from '../graph/refusal.js';
+import { openGraph } from '../session/session.js';
+import { filesToCheck } from '../store/folder/file-record.js';
+import { Inbox } from '../store/folder/inbox.js';
+import { nodeOfTask, refuseLeftovers } from '../store/folder/leftovers.js';
+import { RunFolder } from '../store/folder/run-folder.js';
+import { decisionsFromFlags, gateFields, localUser } from './decisions.js';
+import { type SessionFlags, runLocally } from './local-session.js';
+import { overruling, settlementOf, usablePostings } from './postings.js';
+
+export interface ResumeOptions extends SessionFlags {
+  run?: string;
+  retry?: string[];
+  assumeDone?: string[];
+}
+
+/** A node's id covers all of its parts. */
+function tasksNamed(name: string, unsure: readonly string[]): string[] {
+  const wanted = name.toLowerCase();
+  const tasks = unsure.filter((task) => [task, nodeOfTask(task)].some((one) => one.toLowerCase() === wanted));
+  if (tasks.length > 0) return tasks;
+  const others = unsure.length > 0 ? `in doubt: ${quotedList(unsure, 20)}` : 'nothing is';
+  throw new Refusal(`"${name}" is not in doubt; ${others}`);
+}
+
+function resolutionsFromFlags(
+  options: ResumeOptions,
+  record: RunRecord,
+  unused: Posted[],
+): PostedResolution[] {
+  const unsure = record.unsure();
+  const retried = new Set(options.retry?.flatMap((name) => tasksNamed(name, unsure)));
+  const assumed = new Set(options.assumeDone?.flatMap((name) => tasksNamed(name, unsure)));
+  const both = [...retried].filter((task) => assumed.has(task));
+  if (both.length > 0) throw new Refusal(`${quotedList(both, 20)} cannot be both retried and assumed done`);
+  return [...retried, ...assumed].map((task) => ({
+    id: randomUUID(),
+    task,
+    action: retried.has(task) ? 'retry' : 'assume-done',
+    by: [localUser()],
+    replaces: unused.filter((other) => 'task' in other && other.task === task).map(({ id }) => id),
+  }));
+}
+
+/** A flag that only repeats how its gate was settled is harmless. One that says otherwise cannot be honoured. */
+function openDecisions(options: ResumeOptions, graph: Graph, record: RunRecord): PostedDecision[] {
+  return decisionsFromFlags(gateFields(graph), options).filter(({ gate, decision }) => {
+    // A gate that the run does not know means a changed graph, which the session refuses.
+    const settlement = record.nodes.has(gate) ? settlementOf(gate, record) : undefined;
+    if (settlement === 'approved' && decision.status === 'rejected')
+      throw new Refusal(`"${gate}" is already approved, so it cannot be rejected`);
+    return !settlement;
+  });
+}
+
+function enter(startFolder: string): void {
+  if (!fs.existsSync(startFolder)) throw new Refusal(`the run was started in ${startFolder}, which is gone`);
+  process.chdir(startFolder);
+}
+
+async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<void> {
+  const journal = await folder.readJournal();
+  const { events } = journal;
+  const record = RunRecord.of(events);
+  const { file } = record.origin;
+  if (!file) throw new Refusal(`${folder.journalFile}: line 1 is damaged: it names no graph`);
+  refuseLeftovers(folder, events);
+  enter(folder.facts().folder);
+  const { graph, hash } = openGraph(file, false);
+
+  const unused = usablePostings(events)(new Inbox<Posted>(folder.path).collect());
+  const resolutions = resolutionsFromFlags(options, record, unused);
+  const decisions = openDecisions(options, graph, record).map((posted) => overruling(posted, unused));
+  const assumed = resolutions
+    .filter(({ action }) => action === 'assume-done')
+    .map(({ task }) => nodeOfTask(task));
+  const saved = { events, files: filesToCheck(folder, graph, events, new Set(assumed)) };
+  const postings = [...decisions, ...resolutions];
+  await runLocally(
+    { graph, file, hash, inputs: record.inputs, folder, from: journal, saved, postings },
+    options,
+  );
+}
+
+export async function resume(options: ResumeOptions): Promise<void> {
+  const folder = RunFolder.find(options.stateDir, options.run);
+  folder.hold.take();
+  try {
+    await resumeHeld(folder, options);
+  } finally {
+    folder.hold.release();
+  }
+}

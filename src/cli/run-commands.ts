@@ -1,0 +1,56 @@
+// The commands that start a run or act on one. Only `run` is loaded up front.
+import { type Command, Option } from 'commander';
+import { addName, addPair, positiveInteger } from './arguments.js';
+import type { DecideOptions } from './decide.js';
+import { withDecisionOptions } from './decisions.js';
+import { defaultStateDir } from './next-steps.js';
+import type { ResumeOptions } from './resume.js';
+import { run } from './run.js';
+import type { StatusOptions } from './status.js';
+
+function withStateDir(command: Command): Command {
+  return command.option('--state-dir <folder>', 'where runs are kept', defaultStateDir);
+}
+
+function aboutRun(command: Command): Command {
+  return withStateDir(command).option('--run <id>', 'which run (default: the newest)');
+}
+
+function withSessionOptions(command: Command): Command {
+  return withDecisionOptions(command)
+    .option('--concurrency <n>', 'how many nodes may run at once', positiveInteger)
+    .addOption(new Option('--log <mode>', 'how logs are shown').choices(['live', 'grouped']).default('live'))
+    .option('--json', 'print the result as JSON, and logs on stderr');
+}
+
+function addDecide(program: Command, verb: string, status: 'approved' | 'rejected'): void {
+  aboutRun(program.command(verb))
+    .description(`Record that a gate is ${status}, for a live or suspended run.`)
+    .argument('<gate>', "the gate's id")
+    .option('--reason <text>', 'say why')
+    .option('--field <name=value>', 'give a field that an approval needs (repeatable)', addPair)
+    .action(async (gate: string, options: DecideOptions) =>
+      (await import('./decide.js')).decide({ gate, status }, options),
+    );
+}
+
+export function addRunCommands(program: Command): void {
+  withStateDir(withSessionOptions(program.command('run')))
+    .description('Check a graph, then run it.')
+    .argument('<file>', 'the graph, in YAML or JSON')
+    .option('--input <name=value>', 'set an input (repeatable)', addPair)
+    .option('--strict', 'refuse a graph that has warnings')
+    .addHelpText('after', '\nExample:\n  graphgate run release.yml --input target=staging')
+    .action(run);
+  addDecide(program, 'approve', 'approved');
+  addDecide(program, 'reject', 'rejected');
+  aboutRun(withSessionOptions(program.command('resume')))
+    .description('Carry on a suspended, failed or crashed run.')
+    .option('--retry <node>', 'run a node in doubt again (repeatable)', addName)
+    .option('--assume-done <node>', 'count a node in doubt as succeeded (repeatable)', addName)
+    .action(async (options: ResumeOptions) => (await import('./resume.js')).resume(options));
+  aboutRun(program.command('status'))
+    .description('Show what a run has done, and what it needs.')
+    .option('--json', 'print it as JSON')
+    .action(async (options: StatusOptions) => (await import('./status.js')).status(options));
+}

@@ -1,0 +1,79 @@
+import type { Posted } from '../approval/decision-queue.js';
+import { RunRecord } from '../engine/record.js';
+import { runDocument } from '../report/document.js';
+import { requestAsText } from '../report/request-text.js';
+import { Redactor } from '../secrets/redactor.js';
+import { learnSecrets } from '../session/resuming.js';
+import type { Holder } from '../store/folder/hold.js';
+import { Inbox } from '../store/folder/inbox.js';
+import { RunFolder } from '../store/folder/run-folder.js';
+import { gateSteps, nextSteps } from './next-steps.js';
+import { printJson } from './output.js';
+import { usablePostings } from './postings.js';
+
+export interface StatusOptions {
+  stateDir: string;
+  run?: string;
+  json?: boolean;
+}
+
+function headline(record: RunRecord, holder: Holder | undefined, redactor: Redactor): string {
+  const name = `${record.name}, run ${record.runId}`;
+  if (record.status)
+    return `${name}: ${record.status}${record.reason ? `: ${redactor.text(record.reason)}` : ''}`;
+  return `${name}: ${holder ? `running, as process ${holder.pid}` : 'crashed: its process went before it ended'}`;
+}
+
+function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): string[] {
+  const width = [...record.nodes.keys()].reduce((most, id) => Math.max(most, id.length), 0);
+  return [...record.nodes].map(([id, { status, reason }]) => {
+    const shown = status === 'running' && !isLive ? 'cut off' : status;
+    return `  ${id.padEnd(width)}  ${shown}${reason ? `: ${redactor.text(reason)}` : ''}`;
+  });
+}
+
+function requestLines(record: RunRecord, redactor: Redactor): string[] {
+  return record.waiting().flatMap((gate) => {
+    const { request } = record.node(gate);
+    // Twice, since tidying the text can both split a secret and join one.
+    return request ? redactor.text(requestAsText({ ...request, ...redactedTexts(request, redactor) })) : [];
+  });
+}
+
+function redactedTexts({ message, show }: { message?: string; show?: string }, redactor: Redactor) {
+  return { message: message && redactor.text(message), show: show && redactor.text(show) };
+}
+
+export async function status(options: StatusOptions): Promise<void> {
+  const folder = RunFolder.find(options.stateDir, options.run);
+  // Looked for on both sides of the reading, so that a run which ends or resumes meanwhile is not called crashed.
+  const before = folder.hold.holder();
+  const { events } = await folder.readJournal();
+  const holder = before ?? folder.hold.holder();
+  const facts = folder.facts();
+  const record = RunRecord.of(events);
+  const redactor = new Redactor();
+  learnSecrets(events, redactor);
+  if (options.json)
+    return printJson({
+      ...runDocument(record, redactor),
+      status: record.status ?? (holder ? 'running' : 'crashed'),
+    });
+
+  const unused = usablePostings(events)(new Inbox<Posted>(folder.path).collect()).filter(
+    (one) => 'gate' in one,
+  );
+  const isOpen = (gate: string): boolean =>
+    !unused.some((one) => one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
+  const open = record.waiting().filter(isOpen);
+  const place = { stateDir: options.stateDir, run: folder.id, gates: new Map(facts.gates) };
+  const lines = [
+    headline(record, holder, redactor),
+    ...nodeLines(record, holder !== undefined, redactor),
+    ...requestLines(record, redactor),
+    '',
+    ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
+    ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),
+  ];
+  console.log(lines.join('\n').trimEnd());
+}

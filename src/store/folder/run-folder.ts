@@ -1,0 +1,104 @@
+// The folder of one local run, and how to find it.
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import type { RunEvent } from '../../engine/events.js';
+import type { NodeId, Policy } from '../../graph/model.js';
+import { Refusal, messageOf } from '../../graph/refusal.js';
+import { JournalReader } from '../journal.js';
+import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson } from './disk.js';
+import { Hold } from './hold.js';
+
+/** What commands need to know of a run even when its graph has changed or gone. */
+export interface RunFacts {
+  /** Where the run was started. */
+  folder: string;
+  gates: [NodeId, Policy['fields']][];
+}
+
+export interface Journal {
+  events: RunEvent[];
+  soundBytes: number;
+}
+
+const factsShape = z.object({
+  folder: z.string(),
+  gates: z.array(z.tuple([z.string(), z.array(z.object({ name: z.string(), type: z.string() }))])),
+});
+
+export class RunFolder {
+  readonly path: string;
+  readonly journalFile: string;
+  readonly hold: Hold;
+
+  private constructor(
+    readonly stateDir: string,
+    readonly id: string,
+  ) {
+    this.path = path.join(stateDir, 'runs', id);
+    this.journalFile = this.file('journal.jsonl');
+    this.hold = new Hold(this.path);
+  }
+
+  /** Touches nothing yet. Ids sort by the time that the run began. */
+  static fresh(stateDir: string): RunFolder {
+    const stamp = new Date()
+      .toISOString()
+      .replace(/[-:.Z]/g, '')
+      .replace('T', '-');
+    return new RunFolder(path.resolve(stateDir), `${stamp}-${randomBytes(2).toString('hex')}`);
+  }
+
+  /** The newest, unless `id` is given. */
+  static find(stateDir: string, id?: string): RunFolder {
+    const runs = namesIn(path.join(stateDir, 'runs')).map(
+      (name) => new RunFolder(path.resolve(stateDir), name),
+    );
+    const newest = runs.findLast((run) => fs.existsSync(run.journalFile));
+    if (!newest) throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
+    const found = id === undefined ? newest : runs.find((run) => run.id === id);
+    if (!found) throw new Refusal(`there is no run "${id}" in ${stateDir}. The newest is ${newest.id}`);
+    return found;
+  }
+
+  file(name: string): string {
+    return path.join(this.path, name);
+  }
+
+  /** Makes the folder, held by this process. */
+  create(facts: RunFacts): void {
+    makeFolder(this.path);
+    this.hideFromGit();
+    this.hold.take();
+    // A project that is moved takes its runs along.
+    const isInside = this.stateDir.startsWith(facts.folder + path.sep);
+    const back = path.relative(this.stateDir, facts.folder);
+    const folder = isInside ? back : facts.folder;
+    writeJson(this.file('run.json'), { ...facts, folder }, { flush: false });
+  }
+
+  facts(): RunFacts {
+    const facts = readJson<RunFacts>(this.file('run.json'), factsShape);
+    return { ...facts, folder: path.resolve(this.stateDir, facts.folder) };
+  }
+
+  async readJournal(): Promise<Journal> {
+    const reader = new JournalReader(this.journalFile);
+    try {
+      for await (const chunk of fs.createReadStream(this.journalFile)) reader.push(chunk as Buffer);
+    } catch (error) {
+      throw error instanceof Refusal ? error : new Refusal(`cannot read the journal: ${messageOf(error)}`);
+    }
+    const events = reader.end();
+    return { events, soundBytes: reader.soundBytes };
+  }
+
+  /** A state folder that also holds the user's own files must not hide those. */
+  private hideFromGit(): void {
+    const isOurs = fs.readdirSync(this.stateDir).every((name) => name === 'runs' || name === '.gitignore');
+    const file = path.join(isOurs ? this.stateDir : path.dirname(this.path), '.gitignore');
+    if (!fs.statSync(file, { throwIfNoEntry: false })?.size)
+      fs.writeFileSync(file, '*\n', { mode: PRIVATE_FILE });
+  }
+}
