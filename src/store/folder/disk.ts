@@ -30,8 +30,15 @@ export function writingTo<T>(place: string, work: () => T): T {
   }
 }
 
+/** Goes a level at a time, since a recursive `mkdir` reports a read-only or full disk as ENOENT. */
 export function makeFolder(folder: string): void {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const parent = path.dirname(folder);
+  if (parent !== folder && !fs.existsSync(parent)) makeFolder(parent);
+  try {
+    fs.mkdirSync(folder, 0o700);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
 }
 
 /** Leaves out drafts, whose names start with a dot. */
