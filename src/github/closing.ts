@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../graph/refusal.js';
 import { failedAs } from './api-error.js';
+import type { GatePoll } from './gate-poll.js';
 import type { Warn } from './warnings.js';
 
 export interface Chore {
@@ -9,6 +10,20 @@ export interface Chore {
 }
 
 const retryAfter = 250;
+
+/** A parked run's requests are left as they are, and a run that can be resumed keeps its issue. */
+export function threadChores(
+  gates: GatePoll,
+  { parked, resumable }: { parked: boolean; resumable?: boolean },
+  signal: AbortSignal,
+): Chore[] {
+  const { otherRuns, thread } = gates;
+  return [
+    { work: () => gates.poll(signal), pending: () => !parked && gates.pending },
+    { work: async () => otherRuns?.markOlder(signal), pending: () => otherRuns?.pending ?? false },
+    { work: () => thread.close(signal), pending: () => !resumable && thread.needsClosing },
+  ];
+}
 
 /** Works until nothing is pending. The run has its result already, so a failure is only a warning. */
 export async function finish({ work, pending }: Chore, warn: Warn, signal: AbortSignal): Promise<void> {

@@ -8,7 +8,7 @@ import { messageOf } from '../graph/refusal.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs, GitHubError } from './api-error.js';
 import { GitHubApi } from './api.js';
-import { finish, type Chore } from './closing.js';
+import { finish, threadChores, type Chore } from './closing.js';
 import { RunStatusQueue } from './commit-status.js';
 import { GatePoll } from './gate-poll.js';
 import { doubtAsRequest, termsOf, type Asking, type GateWait } from './gate-wait.js';
@@ -16,9 +16,9 @@ import { latestExpiry } from './latest-expiry.js';
 import { ownJobName, type JobClues } from './own-job.js';
 import { isRestful, park } from './parking.js';
 import { PollLoop } from './poll-loop.js';
-import { StartChecks } from './start-checks.js';
 import type { RunContext } from './run-context.js';
 import { readScene, type Beginning, type Scene } from './scene.js';
+import { StartChecks } from './start-checks.js';
 import { SuspensionTimer } from './suspension-timer.js';
 import { ThreadReader } from './thread-reader.js';
 import { oncePerTopic } from './warnings.js';
@@ -164,38 +164,13 @@ export class GitHubController implements Controller {
     // The attempt that succeeded may have died before it could say so.
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
-    const attend = (work: Chore['work'], pending: Chore['pending']) =>
-      finish({ work, pending }, this.context.warn, signal);
-    await attend(
-      () => this.takeUp(signal),
-      () => !this.gates || this.skipped.length > 0,
-    );
-    const { gates, scene } = this;
-    this.status.ended(status, reason);
-    await Promise.all([
-      scene &&
-        attend(
-          () => this.status.send(scene.commit, signal),
-          () => this.status.pending,
-        ),
-      gates &&
-        !this.parked &&
-        attend(
-          () => gates.poll(signal),
-          () => gates.pending,
-        ),
-      gates &&
-        attend(
-          async () => gates.otherRuns?.markOlder(signal),
-          () => gates.otherRuns?.pending ?? false,
-        ),
-      gates &&
-        !resumable &&
-        attend(
-          () => gates.thread.close(signal),
-          () => gates.thread.needsClosing,
-        ),
-    ]);
+    const attend = (chore: Chore) => finish(chore, this.context.warn, signal);
+    await attend({ work: () => this.takeUp(signal), pending: () => !this.gates || this.skipped.length > 0 });
+    const { gates, scene, status: queue, parked } = this;
+    queue.ended(status, reason);
+    const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
+    if (scene) chores.push({ work: () => queue.send(scene.commit, signal), pending: () => queue.pending });
+    await Promise.all(chores.map(attend));
   }
 
   private wait<T>(what: Pick<Asking, 'asked' | 'terms'>, signal: AbortSignal): Promise<T> {
