@@ -8,6 +8,7 @@ export const modules = {
 __webpack_require__.r(__webpack_exports__);
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   hashFiles: () => (/* binding */ hashFiles),
+/* harmony export */   hashPaths: () => (/* binding */ hashPaths),
 /* harmony export */   matchingFiles: () => (/* binding */ matchingFiles)
 /* harmony export */ });
 /* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7598);
@@ -63,11 +64,23 @@ __webpack_require__.r(__webpack_exports__);
     return hash.digest('hex');
 }
 async function hashFiles(root, patterns) {
+    return hashPaths(root, await matchingFiles(root, patterns));
+}
+/** Leaves out those that are not there. */ async function hashPaths(root, paths) {
     const hashes = [];
-    for (const file of (await matchingFiles(root, patterns)))hashes.push([
-        file,
-        await hashOf(node_path__WEBPACK_IMPORTED_MODULE_2__.join(root, file))
-    ]);
+    for (const file of paths){
+        try {
+            hashes.push([
+                file,
+                await hashOf(node_path__WEBPACK_IMPORTED_MODULE_2__.join(root, file))
+            ]);
+        } catch (error) {
+            if (![
+                'ENOENT',
+                'ENOTDIR'
+            ].includes(error.code ?? '')) throw error;
+        }
+    }
     return Object.fromEntries(hashes);
 }
 

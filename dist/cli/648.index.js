@@ -1887,7 +1887,7 @@ module.exports = function globParent(str, opts) {
 
 const taskManager = __webpack_require__(6599);
 const async_1 = __webpack_require__(645);
-const stream_1 = __webpack_require__(1969);
+const stream_1 = __webpack_require__(4350);
 const sync_1 = __webpack_require__(5894);
 const settings_1 = __webpack_require__(879);
 const utils = __webpack_require__(6002);
@@ -2472,7 +2472,7 @@ exports["default"] = Provider;
 
 /***/ }),
 
-/***/ 1969:
+/***/ 4350:
 /***/ ((__unused_webpack_module, exports, __webpack_require__) => {
 
 

@@ -1,0 +1,100 @@
+export const id = 818;
+export const ids = [818];
+export const modules = {
+
+/***/ 6818:
+/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
+
+__webpack_require__.r(__webpack_exports__);
+/* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   status: () => (/* binding */ status)
+/* harmony export */ });
+/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7225);
+/* harmony import */ var _report_document_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(4061);
+/* harmony import */ var _report_request_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6807);
+/* harmony import */ var _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(1435);
+/* harmony import */ var _session_resuming_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(1386);
+/* harmony import */ var _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7574);
+/* harmony import */ var _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(1969);
+/* harmony import */ var _next_steps_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(9815);
+/* harmony import */ var _output_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(6997);
+/* harmony import */ var _postings_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(499);
+
+
+
+
+
+
+
+
+
+
+function headline(record, holder, redactor) {
+    const name = `${record.name}, run ${record.runId}`;
+    if (record.status) return `${name}: ${record.status}${record.reason ? `: ${redactor.text(record.reason)}` : ''}`;
+    return `${name}: ${holder ? `running, as process ${holder.pid}` : 'crashed: its process went before it ended'}`;
+}
+function nodeLines(record, isLive, redactor) {
+    const width = [
+        ...record.nodes.keys()
+    ].reduce((most, id)=>Math.max(most, id.length), 0);
+    return [
+        ...record.nodes
+    ].map(([id, { status, reason }])=>{
+        const shown = status === 'running' && !isLive ? 'cut off' : status;
+        return `  ${id.padEnd(width)}  ${shown}${reason ? `: ${redactor.text(reason)}` : ''}`;
+    });
+}
+function requestLines(record, redactor) {
+    return record.waiting().flatMap((gate)=>{
+        const { request } = record.node(gate);
+        // Twice, since tidying the text can both split a secret and join one.
+        return request ? redactor.text((0,_report_request_text_js__WEBPACK_IMPORTED_MODULE_2__/* .requestAsText */ .t)({
+            ...request,
+            ...redactedTexts(request, redactor)
+        })) : [];
+    });
+}
+function redactedTexts({ message, show }, redactor) {
+    return {
+        message: message && redactor.text(message),
+        show: show && redactor.text(show)
+    };
+}
+async function status(options) {
+    const folder = _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_5__/* .RunFolder */ .E.find(options.stateDir, options.run);
+    // Looked for on both sides of the reading, so that a run which ends or resumes meanwhile is not called crashed.
+    const before = folder.hold.holder();
+    const { events } = await folder.readJournal();
+    const holder = before ?? folder.hold.holder();
+    const facts = folder.facts();
+    const record = _engine_record_js__WEBPACK_IMPORTED_MODULE_0__/* .RunRecord */ .d.of(events);
+    const redactor = new _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_7__/* .Redactor */ .p();
+    (0,_session_resuming_js__WEBPACK_IMPORTED_MODULE_3__/* .learnSecrets */ .un)(events, redactor);
+    if (options.json) return (0,_output_js__WEBPACK_IMPORTED_MODULE_6__/* .printJson */ .Q2)({
+        ...(0,_report_document_js__WEBPACK_IMPORTED_MODULE_1__/* .runDocument */ .rE)(record, redactor),
+        status: record.status ?? (holder ? 'running' : 'crashed')
+    });
+    const unused = (0,_postings_js__WEBPACK_IMPORTED_MODULE_8__/* .usablePostings */ .c6)(events)(new _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_4__/* .Inbox */ .b(folder.path).collect()).filter((one)=>'gate' in one);
+    const isOpen = (gate)=>!unused.some((one)=>one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
+    const open = record.waiting().filter(isOpen);
+    const place = {
+        stateDir: options.stateDir,
+        run: folder.id,
+        gates: new Map(facts.gates)
+    };
+    const lines = [
+        headline(record, holder, redactor),
+        ...nodeLines(record, holder !== undefined, redactor),
+        ...requestLines(record, redactor),
+        '',
+        ...unused.map(({ gate, decision })=>`Recorded and not used yet: "${gate}" is ${decision.status}.`),
+        ...holder ? open.flatMap((gate)=>(0,_next_steps_js__WEBPACK_IMPORTED_MODULE_9__/* .gateSteps */ .Dv)(gate, place)) : (0,_next_steps_js__WEBPACK_IMPORTED_MODULE_9__/* .nextSteps */ .Zn)(record, place, open)
+    ];
+    console.log(lines.join('\n').trimEnd());
+}
+
+
+/***/ })
+
+};
