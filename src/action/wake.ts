@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { setOutput } from '@actions/core';
+import { GitHubError } from '../github/api-error.js';
+import { wakeSuspended } from '../github/wake/waker.js';
+import { Refusal } from '../graph/refusal.js';
+import { disarm } from '../logs/commands.js';
+import { clipped, codeBlock, escaped } from '../report/markdown.js';
+import { githubContext } from './github-context.js';
+import type { Step } from './step.js';
+
+/** Long enough for a job that has just suspended to end. A run with other work to do is left to the schedule. */
+const patience = 20_000;
+const interval = 1000;
+const linesShown = 200;
+
+function pauses(): () => Promise<boolean> {
+  let deadline: number | undefined;
+  return async () => Date.now() < (deadline ??= Date.now() + patience) && sleep(interval, true);
+}
+
+function writeSummary(lines: readonly string[]): void {
+  const shown = lines
+    .slice(0, linesShown)
+    .map((line) => (line.includes('\n') ? codeBlock(line) : escaped(line)));
+  if (lines.length > linesShown) shown.push('The log has the rest.');
+  const file = process.env.GITHUB_STEP_SUMMARY;
+  if (file) fs.writeFileSync(file, `${['## graphgate wake', ...shown].join('\n\n')}\n`);
+}
+
+export async function wake(step: Step, token: string | undefined): Promise<void> {
+  if (!token)
+    throw new Refusal(`Waking asks GitHub to re-run jobs, so the action's "token" cannot be empty.`);
+  const { redactor, annotations } = step;
+  const said = new Set<string>();
+  let failed = false;
+  const once = (tell: (line: string) => void) => (text: string) => {
+    const line = clipped(redactor.text(text), 2000);
+    if (!said.has(line)) tell(line);
+    said.add(line);
+  };
+  const note = once((line) => console.log(disarm(line)));
+  const warn = once((line) => annotations.add('warning', line));
+  const fail = once((line) => {
+    failed = true;
+    annotations.add('error', line);
+  });
+
+  try {
+    await wakeSuspended({
+      github: githubContext(process.env),
+      token,
+      redactor,
+      pause: pauses(),
+      note,
+      warn,
+      fail,
+    });
+  } catch (error) {
+    if (!(error instanceof GitHubError)) throw error;
+    fail(error.message);
+  }
+  if (said.size === 0) note('No suspended job has a reason to resume.');
+  writeSummary([...said]);
+  const outputs = { outputs: '{}', approvals: '{}', waiting: '[]', status: failed ? 'failed' : 'succeeded' };
+  for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
+  process.exitCode = failed ? 1 : 0;
+}

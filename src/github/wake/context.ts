@@ -1,0 +1,17 @@
+import type { Redactor } from '../../secrets/redactor.js';
+import type { GitHubApi } from '../api.js';
+import type { ThreadReader } from '../thread-reader.js';
+import type { Warn } from '../warnings.js';
+import type { WorkflowRun } from '../workflow-run.js';
+
+export interface WakeContext {
+  api: GitHubApi;
+  reader: ThreadReader;
+  token: string;
+  /** The wake workflow's own run. */
+  run: WorkflowRun;
+  redactor: Redactor;
+  note: (text: string) => void;
+  warn: Warn;
+  signal: AbortSignal;
+}
