@@ -26,6 +26,66 @@ export interface Graph {
   /** Patterns for the files that must survive a pause. Absent when the graph does not say. */
   checkpointFiles?: readonly string[];
   timeout?: Milliseconds;
+  /** Present when control moves from node to node by routes, instead of each node waiting for its dependencies. */
+  control?: Control;
+}
+
+/** Every node named here exists: the loader reports and drops what names any other. */
+export interface Control {
+  entry: NodeId;
+  /** Counts visits to nodes other than terminals. */
+  maxSteps?: number;
+  groups: readonly Group[];
+  cycles: readonly Cycle[];
+  /** Graph-wide recovery. */
+  onError?: Reference;
+  onCancel?: Reference;
+  checks: readonly Check[];
+  /** The nodes that need a body in order to run, and have none. */
+  unbuilt: readonly NodeId[];
+}
+
+/** Branches that run side by side, from a source to a join. */
+export interface Group {
+  id: string;
+  at: Path;
+  source: Reference;
+  /** The first node of each. */
+  branches: readonly Reference[];
+  join: Reference;
+  onPartialFailure: Reference;
+  timeout?: Milliseconds;
+}
+
+/** What any loop has. Its budgets are absent where it sets none. */
+export interface Repetition {
+  id: string;
+  at: Path;
+  members: readonly Reference[];
+  /** Absent when it could not be parsed, which a design may get away with. */
+  exitWhen?: Formula;
+  maxIterations?: number;
+  timeout?: Milliseconds;
+  maxTokens?: number;
+  progress?: Formula;
+  onExhausted?: Reference;
+}
+
+/** A loop that the graph's own routes form. It only counts and bounds them. */
+export interface Cycle extends Repetition {
+  evaluateAfter: Reference;
+  readsFields: readonly Reference[];
+  onExhausted: Reference;
+}
+
+/** Something to evaluate a run by. */
+export interface Check {
+  at: Path;
+  scope: 'node' | 'route' | 'join' | 'loop' | 'graph';
+  target: string;
+  metric: string;
+  /** Must hold when the run ends. */
+  expect?: Formula;
 }
 
 export interface Input {
@@ -49,6 +109,10 @@ export interface Field {
   type: ValueType;
   merge: Merge;
   sensitive: boolean;
+  /** Whether its value may be stored. */
+  persist: boolean;
+  /** It starts as the input of the same name. */
+  initial: boolean;
   default?: Json;
 }
 
@@ -57,14 +121,25 @@ export interface Edge {
   from: NodeId;
   to: NodeId;
   at: Path;
+  /** Absent on a plain edge, which is always taken. Of the others, exactly one is. */
+  choice?: 'default' | GuardedChoice;
+}
+
+export interface GuardedChoice {
+  text: string;
+  /** Absent when it could not be parsed, which a design may get away with. A bare field reads as `state.<field>`. */
+  guard?: Formula;
+  /** The lowest is tried first. */
+  priority?: number;
 }
 
 /** What makes a node ready. */
-export type Trigger = {
-  kind: 'dependencies';
-  /** How many incoming edges must be taken; `join: any` is 1. With `all`, each must be taken or skipped. */
+export interface Trigger {
+  /** The tokens of its `dependencies`, the `arrival` of control by any one route, or that of a group's `branches`. */
+  kind: 'dependencies' | 'arrival' | 'branches';
+  /** How many must be taken; `any` is 1. With `all`, each dependency must be taken or skipped. */
   need: 'all' | number;
-};
+}
 
 export interface ShellBody {
   kind: 'run';
@@ -102,6 +177,10 @@ export interface Gate {
   policy: Policy;
   /** From the request. */
   expiry: Milliseconds;
+  /** The field that gets the decision. */
+  decisionField?: Reference;
+  /** The fields that must have a value while it waits. */
+  resumeFields?: readonly Reference[];
 }
 
 export interface Retry {
@@ -116,9 +195,15 @@ export interface GraphNode {
   at: Path;
   description?: string;
   trigger: Trigger;
-  /** No two join the same pair of nodes. */
+  /** Two join the same pair of nodes only as different choices. */
   incoming: readonly Edge[];
   outgoing: readonly Edge[];
+  /** Where the run goes when the node does not succeed. */
+  routes: Partial<Record<'failed' | 'rejected' | 'expired', Reference>>;
+  /** What kind of failure its own is, for the record. */
+  classification?: string;
+  /** The run ends here. `stated` is false when the outcome follows from the routes; it is absent when it does not. */
+  terminal?: { outcome?: 'success' | 'failure'; stated: boolean };
   when?: Formula;
   /** A node has a body or a gate, or is a plain join. */
   body?: Body;
@@ -132,6 +217,8 @@ export interface GraphNode {
   secrets: readonly string[];
   /** Earlier nodes, beyond its dependencies, whose outputs go in its state file. */
   readsNodes: readonly Reference[];
+  /** The only fields that it sees. Absent when it sees them all. */
+  readsFields?: readonly Reference[];
   writes: readonly Reference[];
   /** Empty when it has none. A body behind a gate has one unless it says otherwise. */
   sideEffects: readonly string[];

@@ -36,6 +36,8 @@ export function readField(name: string, given: FieldText, faults: Fault[]): Fiel
     // A broken merge stands in as one that takes any writers, so that they are not reported as well.
     merge: merge ?? 'append',
     sensitive: given.sensitive ?? false,
+    persist: true,
+    initial: false,
     default: initial,
   };
 }

@@ -53,6 +53,7 @@ function readNode(
     trigger,
     incoming: [],
     outgoing: [],
+    routes: {},
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
     maySkip: names('may_skip'),
