@@ -1,26 +1,25 @@
-# node dist/cli/index.js run examples/deploy/graph.yml --approve review
+# Build, approve, deploy. From the repository's root:
+#   node dist/cli/index.js run examples/deploy/graph.yml --suspend
+#   node dist/cli/index.js approve review
+#   node dist/cli/index.js resume
 name: deploy
+checkpoint:
+  files: [.build/deploy/site.txt]
 
 nodes:
   build:
-    run: |
-      mkdir -p .build/deploy
-      echo "Built at $(date -u +%FT%TZ)" > .build/deploy/site.txt
-      echo "contents=$(cat .build/deploy/site.txt)" >> "$GITHUB_OUTPUT"
+    run: sh examples/deploy/site.sh build
 
   review:
     after: build
-    timeout: 1h
+    timeout: 3d
     approval:
       message: Deploy this build to production?
       show: ${{ nodes.build.outputs.contents }}
-      files: [.build/deploy/site.txt]
 
-  # The copy stands in for a real deployment.
   deploy:
     after: review
+    side_effects: [production]
     env:
       APPROVER: ${{ nodes.review.outputs.by[0] }}
-    run: |
-      cp .build/deploy/site.txt .build/deploy/live.txt
-      echo "Deployed, as approved by $APPROVER"
+    run: sh examples/deploy/site.sh deploy

@@ -1,4 +1,4 @@
-# Copy this file to .github/workflows/.
+# Copy this file to .github/workflows/, with those in examples/wake/workflows/.
 name: deploy
 on: pull_request
 
@@ -7,16 +7,19 @@ permissions: {}
 jobs:
   deploy:
     runs-on: ubuntu-latest
-    timeout-minutes: 75 # longer than the gate's timeout
+    timeout-minutes: 30 # a suspended job does not count its wait
     permissions:
-      contents: read
+      actions: read # the job's own name, for wake
+      contents: write # the checkpoint
       pull-requests: write # the request, and replies
       statuses: write # the graphgate/deploy commit status
-      actions: read # when the run began, and who began it
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - uses: OWNER/graphgate@REF # the repository and commit that you take graphgate from
+      # Name the repository and the full commit that you take graphgate from.
+      - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
         with:
           graph: examples/deploy/graph.yml
+          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]
