@@ -194,6 +194,8 @@ export interface GraphNode {
   id: NodeId;
   at: Path;
   description?: string;
+  /** What its author declared it to be. Only checks and views read this. */
+  kind?: 'task' | 'router' | 'join' | 'approval' | 'side_effect' | 'terminal';
   trigger: Trigger;
   /** Two join the same pair of nodes only as different choices. */
   incoming: readonly Edge[];
