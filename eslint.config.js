@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 
 /** The folders of src/, lowest first. Each imports only from the rows above its own. */
 const layers = [
-  ['graph'],
+  ['graph', 'system'],
   ['check', 'secrets'],
   ['engine', 'logs'],
   ['nodes', 'approval', 'store'],
@@ -23,7 +23,7 @@ const layerRules = layers.flatMap((row, height) =>
       message: `${folder}/ may import only the layers before it in eslint.config.js.`,
     };
     const pure = {
-      regex: '^node:(?!crypto$)',
+      regex: '^(node:(?!crypto$)|(\\.\\./)+system/)',
       message: 'The engine reaches the world only through ports.ts.',
     };
     return {

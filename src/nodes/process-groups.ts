@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { linuxStatus, livingIn } from '../system/processes.js';
 
 const GRACE_MS = 5000;
 /** A process stuck in the kernel outlasts even SIGKILL. */
@@ -48,7 +48,7 @@ export class ProcessGroups {
 }
 
 export function isRunning(pid: number): boolean {
-  return kill(pid, 0) && statusOf(String(pid))[0] !== 'Z';
+  return kill(pid, 0) && !linuxStatus(pid)?.isZombie;
 }
 
 /** Tells whether anything was there to signal. */
@@ -72,32 +72,10 @@ async function goneWithin(leaders: readonly number[], milliseconds: number): Pro
 
 /** The process groups of these families that still have a member, each with its family's leader. */
 function livingGroups(leaders: readonly number[]): Map<number, number> {
-  if (leaders.length > 0 && process.platform === 'linux') return groupsInSessions(new Set(leaders));
+  if (leaders.length > 0 && process.platform === 'linux')
+    return new Map(livingIn(new Set(leaders)).map(({ group, session }) => [group, session]));
   const living = leaders.filter((leader) => kill(process.platform === 'win32' ? leader : -leader, 0));
   return new Map(living.map((leader) => [leader, leader]));
-}
-
-/**
- * A signal cannot tell a zombie from the living, and a container may have no init to reap them.
- * The session also holds the groups that `timeout` and `set -m` split off.
- */
-function groupsInSessions(sessions: ReadonlySet<number>): Map<number, number> {
-  const groups = new Map<number, number>();
-  for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
-    const [state, , group, session] = statusOf(pid);
-    if (state !== 'Z' && sessions.has(Number(session))) groups.set(Number(group), Number(session));
-  }
-  return groups;
-}
-
-/** The fields after the program's name, or none if the process has ended or this is not Linux. */
-function statusOf(pid: string): string[] {
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    return stat.slice(stat.lastIndexOf(')') + 2).split(' ', 4);
-  } catch {
-    return [];
-  }
 }
 
 function kill(target: number, signal: NodeJS.Signals | 0): boolean {

@@ -1,7 +1,6 @@
 // Recognises a process long after it was noted, when its id may belong to a stranger.
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
-import { codeOf } from './disk.js';
+import { bootId, exists, linuxStatus, livingIn } from '../../system/processes.js';
 
 export interface ProcessMark {
   pid: number;
@@ -10,32 +9,12 @@ export interface ProcessMark {
 }
 
 const isLinux = process.platform === 'linux';
-let boot: string | undefined;
-
-function bootId(): string {
-  return (boot ??= fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim());
-}
-
-function linuxStatus(pid: number): { isZombie: boolean; session: number; birth: string } | undefined {
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return { isZombie: fields[0] === 'Z', session: Number(fields[3]), birth: `${bootId()} ${fields[19]}` };
-  } catch {
-    return undefined;
-  }
-}
-
-function exists(target: number): boolean {
-  try {
-    return process.kill(target, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
 
 function statusOf(pid: number): { isZombie: boolean; birth: string } | undefined {
-  if (isLinux) return linuxStatus(pid);
+  if (isLinux) {
+    const status = linuxStatus(pid);
+    return status && { isZombie: status.isZombie, birth: `${bootId()} ${status.started}` };
+  }
   if (!exists(pid)) return undefined;
   if (process.platform === 'win32') return { isZombie: false, birth: '' };
   const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' };
@@ -60,9 +39,5 @@ export function survivorsOf({ pid, birth }: ProcessMark): number[] {
   if (leader && leader.birth !== birth) return [];
   if (!isLinux) return exists(process.platform === 'win32' ? pid : -pid) ? [pid] : [];
   if (!birth.startsWith(bootId())) return [];
-  const everyone = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
-  return everyone.filter((other) => {
-    const status = linuxStatus(other);
-    return status?.session === pid && !status.isZombie;
-  });
+  return livingIn(new Set([pid])).map((survivor) => survivor.pid);
 }

@@ -1,0 +1,55 @@
+// What the operating system says of its processes.
+import fs from 'node:fs';
+
+export interface ProcessStatus {
+  pid: number;
+  /** A signal cannot tell a zombie from the living, and a container may have no init to reap them. */
+  isZombie: boolean;
+  group: number;
+  session: number;
+  /** In clock ticks since the machine booted. */
+  started: number;
+}
+
+let boot: string | undefined;
+
+/** Linux only. */
+export function bootId(): string {
+  return (boot ??= fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim());
+}
+
+/** Undefined if the process has gone, or this is not Linux. */
+export function linuxStatus(pid: number): ProcessStatus | undefined {
+  try {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    // The program's name may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, , group, session] = fields;
+    return {
+      pid,
+      isZombie: state === 'Z',
+      group: Number(group),
+      session: Number(session),
+      started: Number(fields[19]),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Linux only. A session also holds the groups that `timeout` and `set -m` split off. */
+export function livingIn(sessions: ReadonlySet<number>): ProcessStatus[] {
+  const everyone = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+  return everyone
+    .flatMap((pid) => linuxStatus(pid) ?? [])
+    .filter(({ isZombie, session }) => !isZombie && sessions.has(session));
+}
+
+/** Whether there is such a process or, for a negative id, such a group, even if it is another user's. */
+export function exists(target: number): boolean {
+  try {
+    return process.kill(target, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
