@@ -1,0 +1,107 @@
+// What may have been written earlier in a run: a field that is written once, and one that a pause would lose.
+import { type Move, describePath } from '../../graph/control/moves.js';
+import type { Fault } from '../../graph/finding.js';
+import { type Field, type NodeId, nodeOf } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { unionOf, without } from '../node-set.js';
+import type { FieldFlow, FieldSet } from './field-flow.js';
+
+const mayFollowWrites = ({ kind }: Move): boolean => kind === 'edge' || kind === 'exhaustion';
+
+function fieldsWhere(flow: FieldFlow, test: (field: Field) => boolean): FieldSet {
+  return flow.setOf([...flow.analysis.graph.fields.values()].filter(test));
+}
+
+/** The fields that some route brings to a node, given what each move adds to those of its source. */
+function onSomeRoute(
+  flow: FieldFlow,
+  carried: (move: Move, before: FieldSet) => FieldSet,
+): (id: NodeId) => FieldSet {
+  return flow.solve({
+    assumed: 0n,
+    onEntry: (id, known) =>
+      unionOf(flow.analysis.moves.into(id).map((move) => carried(move, known(move.from)))),
+  });
+}
+
+export function mayBeWritten(flow: FieldFlow): (id: NodeId) => FieldSet {
+  return onSomeRoute(flow, (move, before) =>
+    mayFollowWrites(move) ? before | flow.writtenBy(move.from) : before,
+  );
+}
+
+/** A shortest path to `end` that begins with a move for which `begins` holds. */
+function pathBeginning(
+  flow: FieldFlow,
+  end: NodeId,
+  begins: (move: Move) => boolean,
+  follows: (move: Move) => boolean,
+): Move[] {
+  const { moves } = flow.analysis;
+  const rest = moves.pathTo(end, (id) => moves.into(id).some(begins), follows) ?? [];
+  const first = moves.into(rest[0]?.from ?? end).find(begins);
+  return first ? [first, ...rest] : rest;
+}
+
+export function* secondWrites(
+  flow: FieldFlow,
+  written: (id: NodeId) => FieldSet,
+  reported: Set<string>,
+): Iterable<Fault> {
+  const once = fieldsWhere(flow, ({ merge }) => merge === 'reject-conflict');
+  for (const id of flow.order) {
+    for (const { name, at } of nodeOf(flow.analysis.graph, id).writes) {
+      if (reported.has(name) || !flow.has(once & written(id), name)) continue;
+      reported.add(name);
+      const writes = (move: Move) => mayFollowWrites(move) && flow.has(flow.writtenBy(move.from), name);
+      const path = describePath(pathBeginning(flow, id, writes, () => true));
+      const message = `"${name}" may be written only once, but is written twice on ${path}`;
+      yield errorAt(
+        { path: at },
+        'conflicting-writers',
+        message,
+        'write it in one place, or use "merge: replace"',
+      );
+    }
+  }
+}
+
+export function* lostInPause(
+  flow: FieldFlow,
+  written: (id: NodeId) => FieldSet,
+  reported: Set<string>,
+): Iterable<Fault> {
+  const { graph, control } = flow.analysis;
+  const volatile = fieldsWhere(flow, ({ persist }) => !persist);
+  if (volatile === 0n) return;
+  const initial = fieldsWhere(flow, (field) => field.initial);
+  const replaced = fieldsWhere(flow, ({ merge }) => merge === 'replace' || merge === 'reject-conflict');
+  const droppedAt = (id: NodeId) => (nodeOf(graph, id).gate ? volatile & (initial | written(id)) : 0n);
+  const renewedBy = (move: Move) =>
+    flow.surelyFollowsWrites(move) ? replaced & flow.writtenBy(move.from) : 0n;
+  const lost = onSomeRoute(flow, (move, before) => without(before | droppedAt(move.from), renewedBy(move)));
+  const evaluatedAfter = new Map(control.cycles.map((cycle) => [cycle.evaluateAfter.name, cycle]));
+
+  for (const id of flow.order) {
+    const node = nodeOf(graph, id);
+    const ofLoop = evaluatedAfter
+      .get(id)
+      ?.readsFields.filter(({ name }) => !flow.has(flow.writtenBy(id), name));
+    for (const { name, at } of [...(node.readsFields ?? []), ...(ofLoop ?? [])]) {
+      if (reported.has(name) || !flow.has(lost(id), name)) continue;
+      reported.add(name);
+      const staysLost = (move: Move) => !flow.has(renewedBy(move), name);
+      const path = pathBeginning(
+        flow,
+        id,
+        (move) => flow.has(droppedAt(move.from), name) && staysLost(move),
+        staysLost,
+      );
+      const message = `"${name}" is not persistent, so a pause at "${path[0]?.from}" loses it before it is read on ${describePath(path)}`;
+      yield {
+        ...errorAt({ path: at }, 'volatile-read-after-pause', message, 'set "persist: true"'),
+        severity: 'warning',
+      };
+    }
+  }
+}
