@@ -45,7 +45,7 @@ test('after a kill, plain and idempotent nodes run again, and other side effects
   expect(workspace.trace().sort()).toEqual(['mail', 'mail', 'pay', 'plain', 'plain', 'safe', 'safe']);
 });
 
-test('after a side effect is cut off, only pinned files are checked, and none for --assume-done', async () => {
+test('after a side effect is cut off, only pinned files are checked, and none if no effect is left', async () => {
   const nodes = {
     review: { approval: { files: 'plan' } },
     apply: { after: 'review', run: `echo 2 > state; ${held}` },
@@ -60,6 +60,24 @@ test('after a side effect is cut off, only pinned files are checked, and none fo
   expect((await workspace.cli(['resume', '--retry', 'apply'])).stderr).toMatch(/resumed: "plan" changed/);
   expect((await workspace.cli(['resume', '--assume-done', 'apply'])).code).toBe(0);
   expect(workspace.trace()).toEqual(['apply']);
+});
+
+test('a crash does not let a later side effect run on other files than were approved', async () => {
+  const nodes = {
+    review: { approval: { files: 'plan' } },
+    backup: { after: 'review', run: held },
+    watch: { run: held },
+    apply: { after: 'backup', run: traced },
+  };
+  const workspace = new Workspace({ nodes }, { plan: '1' });
+  await crash(workspace, ['backup', 'watch'], ['--approve', 'review']);
+  await letGo(workspace, ['backup', 'watch']);
+  const resume = ['resume', '--assume-done', 'backup'];
+  workspace.write('plan', '2');
+  expect((await workspace.cli(resume)).stderr).toMatch(/resumed: "plan" changed/);
+  expect(workspace.trace()).not.toContain('apply');
+  workspace.write('plan', '1');
+  expect((await workspace.cli(resume)).code).toBe(0);
 });
 
 const gated = (deploy) => ({ nodes: { review: { approval: {} }, deploy: { after: 'review', run: deploy } } });

@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import type { RunEvent } from '../../engine/events.js';
 import type { FileHashes } from '../../engine/ports.js';
+import { RunRecord } from '../../engine/record.js';
 import type { Graph, NodeId } from '../../graph/model.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Checkpoint } from '../store.js';
@@ -54,7 +55,10 @@ function activeSince(events: readonly RunEvent[], count: number): Set<NodeId> {
   return active;
 }
 
-/** A body that ran after the record was made may rightly have changed the files. */
+/**
+ * A body that ran after the record was made may rightly have changed the files.
+ * Even so, no side effect is to start on other files than were approved.
+ */
 export function filesToCheck(
   run: RunFolder,
   graph: Graph,
@@ -64,10 +68,10 @@ export function filesToCheck(
   if (!fs.existsSync(run.file('files.json'))) return {};
   const record = readJson<FileRecord>(run.file('files.json'), recordShape);
   const active = activeSince(events, record.events);
-  const bodies = [...graph.nodes.values()].filter(({ id, body }) => body && active.has(id));
-  if (bodies.length === 0) return { ...record.files, ...record.pinned };
-  const mayHaveWritten = bodies.some(
-    ({ id, sideEffects }) => sideEffects.length === 0 || assumedDone.has(id),
-  );
-  return mayHaveWritten ? {} : record.pinned;
+  const nodes = [...graph.nodes.values()];
+  if (!nodes.some(({ id, body }) => body && active.has(id))) return { ...record.files, ...record.pinned };
+  const done = new Set(assumedDone);
+  for (const [id, { status }] of RunRecord.of(events).nodes)
+    if (status === 'succeeded' || status === 'skipped') done.add(id);
+  return nodes.some(({ id, sideEffects }) => sideEffects.length > 0 && !done.has(id)) ? record.pinned : {};
 }
