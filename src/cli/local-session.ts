@@ -2,6 +2,8 @@
 import type { Posted } from '../approval/decision-queue.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
+import { messageOf } from '../graph/refusal.js';
+import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
 import { closingLine } from '../report/narration.js';
 import { Redactor } from '../secrets/redactor.js';
@@ -34,12 +36,24 @@ interface LocalRun {
   folder: RunFolder;
   from: RunFacts | Journal;
   saved?: SavedRun;
+  /** Where a resumed run began. */
+  firstCommit?: string | null;
   /** The decisions on the command line. */
   postings: Posted[];
 }
 
 export function canPrompt({ suspend }: DecisionOptions): boolean {
   return process.stdin.isTTY && process.stderr.isTTY && !suspend;
+}
+
+/** A run that commits, as `npm version` does, must be able to resume at its own commit. */
+function noteHead(folder: RunFolder, before: string | null, printer: LogPrinter): void {
+  const head = headCommit();
+  try {
+    if (head && head !== before) folder.noteMovedHead(head);
+  } catch (error) {
+    printer.note(`Warning: ${messageOf(error)}`);
+  }
 }
 
 export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<void> {
@@ -56,7 +70,8 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     onBegin: () => inbox.post(local.postings),
     note: (text) => display.printer.note(text),
   });
-  const commit = headCommit();
+  const head = headCommit();
+  const commit = head === folder.movedHead() ? (local.firstCommit ?? null) : head;
 
   const { record, signal } = await runSession({
     graph,
@@ -78,6 +93,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     store.close();
   });
 
+  if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
   display.printer.note(
     [closingLine(record), ...nextSteps(record, { ...flags, run: folder.id, gates })].join('\n'),
   );

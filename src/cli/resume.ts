@@ -82,10 +82,8 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
     .map(({ task }) => nodeOfTask(task));
   const saved = { events, files: filesToCheck(folder, graph, events, new Set(assumed)) };
   const postings = [...decisions, ...resolutions];
-  await runLocally(
-    { graph, file, hash, inputs: record.inputs, folder, from: journal, saved, postings },
-    options,
-  );
+  const began = { inputs: record.inputs, firstCommit: record.origin.commit };
+  await runLocally({ graph, file, hash, ...began, folder, from: journal, saved, postings }, options);
 }
 
 export async function resume(options: ResumeOptions): Promise<void> {

@@ -7,7 +7,7 @@ import type { RunEvent } from '../../engine/events.js';
 import type { NodeId, Policy } from '../../graph/model.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
 import { JournalReader } from '../journal.js';
-import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson } from './disk.js';
+import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson, writingTo } from './disk.js';
 import { Hold } from './hold.js';
 
 /** What commands need to know of a run even when its graph has changed or gone. */
@@ -81,6 +81,16 @@ export class RunFolder {
   facts(): RunFacts {
     const facts = readJson<RunFacts>(this.file('run.json'), factsShape);
     return { ...facts, folder: path.resolve(this.stateDir, facts.folder) };
+  }
+
+  /** The commit at which the run last stopped, if its nodes had moved it from where it began. */
+  movedHead(): string | undefined {
+    const file = this.file('head.json');
+    return fs.existsSync(file) ? readJson<string>(file, z.string()) : undefined;
+  }
+
+  noteMovedHead(commit: string): void {
+    writingTo(this.path, () => writeJson(this.file('head.json'), commit));
   }
 
   async readJournal(): Promise<Journal> {
