@@ -1,0 +1,73 @@
+// The real controller and the real wake, in this process, against the fake GitHub.
+import { githubContext } from '../../src/action/github-context.js';
+import { GitHubController } from '../../src/github/controller.js';
+import { readMarker } from '../../src/github/marker.js';
+import { wakeSuspended } from '../../src/github/wake/waker.js';
+import { Redactor } from '../../src/secrets/redactor.js';
+
+const anyWriter = { approvers: [], minimum: 1, allowSelf: false, via: ['comment'], fields: [] };
+const contextOf = ({ env, event }) => ({ ...githubContext(env), event });
+const ignore = () => {};
+
+/** An attempt of a job that waits at `gates`, or about the node `doubt`. `start` is its `{ env, event }`. */
+export function waitingJob(
+  start,
+  { gates = ['review'], doubt, policy, name = 'release', expiry = 60_000 } = {},
+) {
+  const { GITHUB_RUN_ID, GITHUB_RUN_ATTEMPT, RUNNER_NAME } = start.env;
+  const controller = new GitHubController({
+    gates: new Map(gates.map((id) => [id, { policy: { ...anyWriter, ...policy } }])),
+    github: contextOf(start),
+    token: 'job-token',
+    runId: `${GITHUB_RUN_ID}-${name}`,
+    name,
+    // It looks when it asks and when it suspends, so a test knows which look saw a comment.
+    pollInterval: 60_000,
+    durable: { suspendAfter: 0, job: { runner: RUNNER_NAME } },
+    resumed: GITHUB_RUN_ATTEMPT === '1' ? undefined : { began: { attempt: 1, at: 0 }, spent: [] },
+    redactor: new Redactor(),
+    note: ignore,
+    warn: ignore,
+  });
+  const { signal } = new AbortController();
+  const at = Date.now();
+  const answers = gates.map((node) =>
+    controller.ask({ node, round: 1, files: {}, at, expires_at: at + expiry }, signal),
+  );
+  if (doubt) answers.push(controller.resolve({ task: doubt, round: 1, reason: 'was cut off', at }, signal));
+  return {
+    answer: answers[0],
+    idle: () => controller.suspension(signal),
+    park: () => controller.park(),
+    close: (status) => controller.close({ status, resumable: status === 'suspended' }, 5000),
+  };
+}
+
+/** Leaves the job suspended, though still running as far as GitHub knows. */
+export async function suspend(start, options) {
+  const job = waitingJob(start, options);
+  await job.idle();
+  expect(await job.park()).toBe(true);
+  await job.close('suspended');
+}
+
+export const onSchedule = (hub) => ({
+  env: { GITHUB_API_URL: hub.url, GITHUB_REPOSITORY: hub.repository },
+  event: {},
+});
+
+export async function wake(start, pause = async () => false) {
+  const said = { notes: [], warnings: [], failures: [] };
+  await wakeSuspended({
+    github: contextOf(start),
+    token: 'wake-token',
+    redactor: new Redactor(),
+    pause,
+    note: (text) => said.notes.push(text),
+    warn: (text) => said.warnings.push(text),
+    fail: (text) => said.failures.push(text),
+  });
+  return said;
+}
+
+export const states = (hub) => hub.ours().flatMap(({ body }) => readMarker(body).request?.state ?? []);
