@@ -1,5 +1,5 @@
 // Guards and templates: from what the user wrote to a Formula.
-import { type Expression, compile } from './expression/compile.js';
+import { type BareFields, type Expression, compile } from './expression/compile.js';
 import { splitTemplate } from './expression/template.js';
 import { jsonOf, memberOf } from './expression/values.js';
 import type { Fault, Path } from './finding.js';
@@ -7,9 +7,7 @@ import type { Formula, Read, Scope } from './formula.js';
 import { type Json, asText, isObject } from './json.js';
 import { errorAt } from './shape/read.js';
 
-const contexts = ['inputs', 'state', 'env', 'github', 'item', 'loop', 'failure', 'nodes'];
-
-export function parseGuard(text: string, at: Path, faults: Fault[]): Formula | undefined {
+export function parseGuard(text: string, at: Path, faults: Fault[], bare?: BareFields): Formula | undefined {
   const pieces = splitTemplate(text.trim());
   const [only] = pieces;
   const fault = (rule: string, message: string, fix?: string) =>
@@ -20,12 +18,17 @@ export function parseGuard(text: string, at: Path, faults: Fault[]): Formula | u
     return fault('text-outside-expression', message, 'leave the braces out, or put one pair around it all');
   }
   const guard =
-    typeof only === 'string' ? compile(only, contexts, at, faults) : parseText(text.trim(), at, faults);
+    typeof only === 'string' ? compile(only, at, faults, bare) : parseText(text.trim(), at, faults, bare);
   return guard && formulaOf(text, at, guard);
 }
 
-export function parseTemplate(value: Json, at: Path, faults: Fault[]): Formula | undefined {
-  const template = parseValue(value, at, faults);
+export function parseTemplate(
+  value: Json,
+  at: Path,
+  faults: Fault[],
+  bare?: BareFields,
+): Formula | undefined {
+  const template = parseValue(value, at, faults, bare);
   return template && formulaOf(typeof value === 'string' ? value : JSON.stringify(value), at, template);
 }
 
@@ -50,24 +53,24 @@ function combine(parts: (Expression | undefined)[], build: (values: Json[]) => J
   };
 }
 
-function parseValue(value: Json, at: Path, faults: Fault[]): Expression | undefined {
-  if (typeof value === 'string') return parseText(value, at, faults);
+function parseValue(value: Json, at: Path, faults: Fault[], bare?: BareFields): Expression | undefined {
+  if (typeof value === 'string') return parseText(value, at, faults, bare);
   if (Array.isArray(value)) {
-    const items = value.map((item, index) => parseValue(item, [...at, index], faults));
+    const items = value.map((item, index) => parseValue(item, [...at, index], faults, bare));
     return combine(items, (values) => values);
   }
   if (!isObject(value)) return constant(value);
   const entries = Object.entries(value);
-  const members = entries.map(([key, member]) => parseValue(member, [...at, key], faults));
+  const members = entries.map(([key, member]) => parseValue(member, [...at, key], faults, bare));
   return combine(members, (values) =>
     Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null])),
   );
 }
 
-function parseText(text: string, at: Path, faults: Fault[]): Expression | undefined {
+function parseText(text: string, at: Path, faults: Fault[], bare?: BareFields): Expression | undefined {
   const parts = splitTemplate(text).map((piece) => {
     if (typeof piece === 'string') return constant(piece);
-    if (piece.closed) return compile(piece.source, contexts, at, faults);
+    if (piece.closed) return compile(piece.source, at, faults, bare);
     const place = { path: at, text: piece.written.split('\n', 1)[0] };
     const fix = 'close it with }}, and any string inside it with its quote';
     return void faults.push(errorAt(place, 'expression-syntax', 'this ${{ is never closed', fix));

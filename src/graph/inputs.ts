@@ -64,6 +64,7 @@ function resolve(input: Declared, given: Json | undefined): { value: Json } | { 
   const value = asType(isBare && input.type === 'string' ? asText(given) : given, input.type);
   if (value === undefined) {
     const form = {
+      any: '',
       string: '',
       number: '',
       boolean: ': true or false',

@@ -5,6 +5,7 @@ export interface JsonObject {
 
 export const valueTypes = ['string', 'number', 'boolean', 'object', 'array'] as const;
 export type ValueType = (typeof valueTypes)[number];
+export type DeclaredType = ValueType | 'any';
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -16,7 +17,8 @@ export function typeOf(value: Json): ValueType | 'null' {
 }
 
 /** The type as a message names it: "an array", "null". */
-export function describeType(type: ValueType | 'null'): string {
+export function describeType(type: DeclaredType | 'null'): string {
+  if (type === 'any') return 'a JSON value';
   if (type === 'null') return type;
   return `${type === 'array' || type === 'object' ? 'an' : 'a'} ${type}`;
 }
@@ -33,15 +35,15 @@ export function asText(value: Json): string {
 }
 
 /** The value as `type`, or undefined if it is none. Text is parsed as JSON unless a string is wanted. */
-export function asType(value: Json, type: ValueType): Json | undefined {
+export function asType(value: Json, type: DeclaredType): Json | undefined {
   let typed = value;
   if (typeof value === 'string' && type !== 'string') {
     try {
       typed = JSON.parse(value) as Json;
     } catch {
-      return undefined;
+      return type === 'any' ? value : undefined;
     }
   }
-  if (typeof typed === 'number' && !Number.isFinite(typed)) return undefined;
-  return typeOf(typed) === type ? typed : undefined;
+  if (typeof typed === 'number' && !Number.isFinite(typed)) return type === 'any' ? value : undefined;
+  return type === 'any' || typeOf(typed) === type ? typed : undefined;
 }

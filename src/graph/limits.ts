@@ -3,3 +3,6 @@ export const MAX_NODES = 20_000;
 export const MAX_NESTING = 64;
 /** How many values a file may hold once its aliases are spelt out. */
 export const MAX_EXPANDED_VALUES = 4_000_000;
+
+export const DEFAULT_CONCURRENCY = 16;
+export const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;

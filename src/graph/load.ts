@@ -8,6 +8,7 @@ import { MAX_FILE_BYTES } from './limits.js';
 import type { Graph } from './model.js';
 import { messageOf, Refusal } from './refusal.js';
 import { Source } from './source.js';
+import { isSpec, readSpec } from './spec/graph.js';
 import { parse } from './syntax/parse.js';
 import { Unreadable } from './syntax/tree.js';
 
@@ -32,7 +33,8 @@ export function loadGraph(file: string, text: string): LoadedGraph {
   const clean = normalize(text);
   try {
     const { tree, faults } = parse(file, clean);
-    const graph = readDag(tree, { text: clean, faults }, parsePath(file).name);
+    const read = isSpec(tree) ? readSpec : readDag;
+    const graph = read(tree, { text: clean, faults }, parsePath(file).name);
     return { source: new Source(file, clean, tree), graph, faults };
   } catch (error) {
     if (error instanceof Unreadable) return unusable(file, clean, error);

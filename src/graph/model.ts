@@ -1,7 +1,7 @@
 // What every graph becomes, however it was written. The checks, the engine and the views read only this.
 import type { Path } from './finding.js';
 import type { Formula } from './formula.js';
-import type { Json, ValueType } from './json.js';
+import type { DeclaredType, Json } from './json.js';
 
 export type NodeId = string;
 export type Milliseconds = number;
@@ -43,6 +43,8 @@ export interface Control {
   checks: readonly Check[];
   /** The nodes that need a body in order to run, and have none. */
   unbuilt: readonly NodeId[];
+  /** False when the loader dropped or could not use a part of the flow. It has then reported an error. */
+  intact: boolean;
 }
 
 /** Branches that run side by side, from a source to a join. */
@@ -92,7 +94,7 @@ export interface Input {
   name: string;
   at: Path;
   description?: string;
-  type: ValueType;
+  type: DeclaredType;
   /** Absent when the input is required. */
   default?: Json;
   enum?: readonly Json[];
@@ -106,7 +108,7 @@ export interface Field {
   name: string;
   at: Path;
   description?: string;
-  type: ValueType;
+  type: DeclaredType;
   merge: Merge;
   sensitive: boolean;
   /** Whether its value may be stored. */

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini';
 import { reportCaseClashes } from './case-clashes.js';
 import { parseTemplate } from './expression.js';
+import type { BareFields } from './expression/compile.js';
 import { filePatterns, readPatterns } from './file-patterns.js';
 import type { Fault, Path } from './finding.js';
 import type { Json } from './json.js';
@@ -44,11 +45,12 @@ export function readApproval(
   at: Path,
   checkpointFiles: readonly string[],
   faults: Fault[],
+  bare?: BareFields,
 ): Omit<Gate, 'expiry'> {
   const template = (key: 'message' | 'show') =>
     given[key] === undefined || given[key] === null
       ? undefined
-      : parseTemplate(given[key] as Json, [...at, key], faults);
+      : parseTemplate(given[key] as Json, [...at, key], faults, bare);
   return {
     at,
     message: template('message'),

@@ -2,10 +2,11 @@
 import * as z from 'zod/mini';
 import { parseDelay, parseDuration } from './duration.js';
 import { parseTemplate } from './expression.js';
+import type { BareFields } from './expression/compile.js';
 import type { Fault, Path } from './finding.js';
 import type { Formula } from './formula.js';
 import type { Json } from './json.js';
-import type { Body, Milliseconds, Reference, Retry } from './model.js';
+import type { Body, Milliseconds, NodeId, Reference, Retry } from './model.js';
 import { errorAt } from './shape/read.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
@@ -34,6 +35,11 @@ export const workKeys = {
   secrets: is.optional(is.oneOrMany(is.variableName), 'Variables that only the nodes naming them receive.'),
 };
 
+export const setup = is.optional(
+  is.flag,
+  'It only prepares the machine, as an install or a login does, and has no side effects.',
+);
+
 export const retry = z.strictObject({
   max_attempts: is.required(is.count, 'How many times to try, the first included.'),
   delay: is.optional(is.delay, 'The wait before the second attempt. The default is 1s.'),
@@ -45,9 +51,10 @@ export const retry = z.strictObject({
 
 type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>>;
 
-const bodyKeys = ['run', 'script'] as const;
+export const bodyKeys = ['run', 'script'] as const;
 
 export function readBody(
+  id: NodeId,
   work: Work,
   at: Path,
   defaultShell: string | undefined,
@@ -55,7 +62,7 @@ export function readBody(
 ): Body | undefined {
   const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
   if (second) {
-    const message = `"${at.at(-1)}" has both "${first}" and "${second}", but a node has one body at most`;
+    const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
     faults.push(
       errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
     );
@@ -66,6 +73,26 @@ export function readBody(
   if (work.script === undefined) return undefined;
   const source = typeof work.script === 'string' ? { code: work.script } : { file: work.script.file ?? '' };
   return { kind: 'script', at: [...at, 'script'], source };
+}
+
+export function readSetup(
+  id: NodeId,
+  given: Work & { setup?: boolean; side_effects?: { length: number } },
+  at: Path,
+  faults: Fault[],
+): boolean {
+  if (!given.setup) return false;
+  const place = { path: [...at, 'setup'], key: true };
+  if (given.side_effects?.length) {
+    const message = `"${id}" has side effects, so it cannot be "setup": a resumed run would repeat them`;
+    faults.push(
+      errorAt(place, 'unsafe-setup', message, 'remove "setup", or move the effect to another node'),
+    );
+  } else if (!('run' in given || 'script' in given)) {
+    const message = `"${id}" is "setup", but has nothing to run`;
+    faults.push(errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'));
+  }
+  return true;
 }
 
 export function readRetry(given: Salvaged<z.output<typeof retry>> = {}): Retry {
@@ -84,12 +111,13 @@ export function readTemplates(
   values: ReadonlyMap<string, unknown> | undefined,
   at: Path,
   faults: Fault[],
+  bare?: BareFields,
 ): Map<string, Formula> {
   const formulas = new Map<string, Formula>();
   for (const [name, value] of values ?? []) {
     const path = [...at, name];
     // The name stays even when its value is broken, or each read of it would be reported too.
-    const formula = parseTemplate(value as Json, path, faults) ?? parseTemplate('', path, faults);
+    const formula = parseTemplate(value as Json, path, faults, bare) ?? parseTemplate('', path, faults);
     if (formula) formulas.set(name, formula);
   }
   return formulas;

@@ -1,20 +1,11 @@
 // State fields.
 import type { Fault } from '../finding.js';
-import { describeType } from '../json.js';
-import type { Json, ValueType } from '../json.js';
+import type { Json } from '../json.js';
+import { mergeFaults, typeForMerge } from '../merge.js';
 import type { Field, Merge } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { hasType, impliedType } from '../typed-value.js';
 import type { FieldText } from './schema.js';
-
-const typeForMerge: Partial<Record<Merge, ValueType>> = {
-  append: 'array',
-  union: 'array',
-  merge: 'object',
-  sum: 'number',
-  min: 'number',
-  max: 'number',
-};
 
 export function readField(name: string, given: FieldText, faults: Fault[]): Field {
   const at = ['state', name];
@@ -22,11 +13,7 @@ export function readField(name: string, given: FieldText, faults: Fault[]): Fiel
   const needed = merge && typeForMerge[merge];
   let initial = given.default as Json | undefined;
   const type = given.type ?? needed ?? impliedType(initial) ?? 'string';
-  if (needed && needed !== type) {
-    const message = `"${merge}" works on ${describeType(needed)}, but "${name}" is ${describeType(type)}`;
-    const path = [...at, merge === 'append' ? 'merge' : 'reducer'];
-    faults.push(errorAt({ path }, 'unusable-merge', message, `use "type: ${needed}", or another merge`));
-  }
+  if (merge) faults.push(...mergeFaults({ name, at, type, merge }));
   if (initial !== undefined && !hasType(initial, type, [...at, 'default'], faults)) initial = undefined;
   return {
     name,

@@ -1,11 +1,10 @@
 import type { Fault } from '../finding.js';
+import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Gate, NodeId } from '../model.js';
 import { readApproval } from '../policy.js';
 import { errorAt } from '../shape/read.js';
 import { readTimeout } from '../work.js';
 import type { NodeText } from './schema.js';
-
-const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;
 
 const RUNS_NOTHING = 'a gate runs nothing';
 const whyNotOnGate: Partial<Record<keyof NodeText, string>> = {

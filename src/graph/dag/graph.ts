@@ -1,5 +1,6 @@
 import { reportCaseClashes } from '../case-clashes.js';
 import { readPatterns } from '../file-patterns.js';
+import { DEFAULT_CONCURRENCY } from '../limits.js';
 import type { Graph } from '../model.js';
 import { errorAt, readShape } from '../shape/read.js';
 import type { Reading } from '../shape/read.js';
@@ -9,8 +10,6 @@ import { readTemplates, readTimeout } from '../work.js';
 import { readField } from './declarations.js';
 import { readNodes } from './nodes.js';
 import { dagSchema } from './schema.js';
-
-const DEFAULT_CONCURRENCY = 16;
 
 export function readDag(tree: Tree, reading: Reading, defaultName: string): Graph | undefined {
   const { faults } = reading;

@@ -3,10 +3,10 @@ import type { Fault } from '../finding.js';
 import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
-import { readBody, readNames, readRetry, readTemplates, readTimeout } from '../work.js';
+import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { keptBesideGate, readGate } from './gates.js';
 import type { DagText, NodeText } from './schema.js';
-import { implySideEffects, readSetup } from './side-effects.js';
+import { implySideEffects } from './side-effects.js';
 
 type UnlinkedNode = GraphNode & { incoming: Edge[]; outgoing: Edge[] };
 
@@ -43,7 +43,7 @@ function readNode(
   faults: Fault[],
 ): UnlinkedNode {
   const at = ['nodes', id];
-  const body = readBody(given, at, dag.defaults?.shell, faults);
+  const body = readBody(id, given, at, dag.defaults?.shell, faults);
   const names = (key: 'secrets' | 'reads' | 'writes' | 'side_effects' | 'may_skip') =>
     readNames(given[key], [...at, key]);
   return {
@@ -57,7 +57,7 @@ function readNode(
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
     maySkip: names('may_skip'),
-    setup: readSetup(id, given, faults),
+    setup: readSetup(id, given, at, faults),
     env: readTemplates(given.env, [...at, 'env'], faults),
     workingDirectory: given.working_directory ?? dag.defaults?.working_directory,
     secrets: names('secrets').map(({ name }) => name),

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import { filePatterns } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
+import { mergeWords, reducers } from '../merge.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';
 import { input } from '../typed-value.js';
-import { env, retry, shell, workKeys } from '../work.js';
+import { env, retry, setup, shell, workKeys } from '../work.js';
 
 const names = is.oneOrMany(is.text);
 const description = is.optional(is.prose, 'What it is for, in words.');
@@ -16,14 +17,8 @@ const field = z.strictObject({
     z.enum(valueTypes),
     'Left out, it follows from the default or the merge, or else is string.',
   ),
-  merge: is.optional(
-    z.enum(['replace', 'append', 'reduce', 'reject-conflict']),
-    'How a write meets the value so far. The default is replace.',
-  ),
-  reducer: is.optional(
-    z.enum(['sum', 'min', 'max', 'merge', 'union']),
-    'How `merge: reduce` combines values.',
-  ),
+  merge: is.optional(z.enum(mergeWords), 'How a write meets the value so far. The default is replace.'),
+  reducer: is.optional(z.enum(reducers), 'How `merge: reduce` combines values.'),
   sensitive: is.optional(is.flag, 'Redact the value in all that is printed or posted.'),
   default: is.optional(is.anyValue, 'The value before any write.'),
 });
@@ -51,10 +46,7 @@ const node = z.strictObject({
     names,
     'Earlier gates that this node and those after it are meant to be able to run without.',
   ),
-  setup: is.optional(
-    is.flag,
-    'It only prepares the machine, as an install or a login does, and has no side effects.',
-  ),
+  setup,
   reads: is.optional(names, 'Earlier nodes, beyond `after`, whose outputs go in $GRAPHGATE_STATE.'),
   writes: is.optional(names, 'State fields that the node supplies as outputs of the same name.'),
   side_effects: is.optional(

@@ -45,18 +45,22 @@ function stateWithOutputs(scope: Scope): LazyObject {
   );
 }
 
-/** `roots` are the names that the expression may start from. */
+export const contexts = ['inputs', 'state', 'env', 'github', 'item', 'loop', 'failure', 'nodes'];
+
+/** The state fields that may be named without `state.`, in lower case. One hides a context of the same name. */
+export type BareFields = Pick<ReadonlySet<string>, 'has'>;
+
 export function compile(
   source: string,
-  roots: readonly string[],
   at: Path,
   faults: Fault[],
+  bare?: BareFields,
 ): Expression | undefined {
   try {
-    const tokens = tokensOf(source);
-    const misnamed = nameFaults(tokens, roots, at);
+    const tokens = bare ? qualified(tokensOf(source), bare) : tokensOf(source);
+    const misnamed = nameFaults(tokens, contexts, at);
     if (misnamed.length > 0) return void faults.push(...misnamed);
-    const tree = new Parser(tokens, [...roots], []).parse();
+    const tree = new Parser(tokens, contexts, []).parse();
     return {
       reads: readsOf(tree),
       evaluate: (scope) => fromData(new Evaluator(tree, new Contexts(scope), functions).evaluate()),
@@ -88,6 +92,17 @@ function tokensOf(source: string): Token[] {
     if (token.type === TokenType.STRING) token.value = token.lexeme.slice(1, -1).replaceAll("''", "'");
   }
   return tokens;
+}
+
+function qualified(tokens: Token[], bare: BareFields): Token[] {
+  return tokens.flatMap((token, index) => {
+    const isRoot =
+      token.type === TokenType.IDENTIFIER &&
+      tokens[index - 1]?.type !== TokenType.DOT &&
+      tokens[index + 1]?.type !== TokenType.LEFT_PAREN;
+    if (!isRoot || !bare.has(token.lexeme.toLowerCase())) return token;
+    return [{ ...token, lexeme: 'state' }, { ...token, type: TokenType.DOT, lexeme: '.' }, token];
+  });
 }
 
 function singleQuoted(literal: string): string {

@@ -22,10 +22,16 @@ export type Salvaged<T> = T extends (infer Item)[]
 export interface Reading {
   text: string;
   faults: Fault[];
+  /** An unknown key is a warning and is ignored, unless it stands in for a required one. */
+  toleratesUnknownKeys?: boolean;
 }
 
 export function errorAt(place: Place, rule: string, message: string, fix?: string): Fault {
   return { rule, severity: 'error', message, place, ...(fix && { fix }) };
+}
+
+export function warningAt(place: Place, rule: string, message: string, fix?: string): Fault {
+  return { ...errorAt(place, rule, message, fix), severity: 'warning' };
 }
 
 export function readShape<T extends Schema>(schema: T, tree: Tree, reading: Reading) {
@@ -34,7 +40,7 @@ export function readShape<T extends Schema>(schema: T, tree: Tree, reading: Read
 
 function read(schema: Schema, tree: Tree, at: Path, reading: Reading): unknown {
   const { def } = (schema as z.core.$ZodTypes)._zod;
-  const asWritten = wording.get(schema)?.asWritten;
+  const { asWritten, fewest = 0, judgedByLoader } = wording.get(schema) ?? {};
   if (asWritten && tree.kind === 'scalar' && tree.value !== null && typeof tree.value !== 'string') {
     // `3.10` would otherwise lose its last digit.
     const written = reading.text.slice(tree.start, tree.end);
@@ -51,11 +57,12 @@ function read(schema: Schema, tree: Tree, at: Path, reading: Reading): unknown {
   } else if (def.type === 'record' && tree.kind === 'map') {
     return readNamed(def, tree, at, reading);
   } else if (def.type === 'array' && tree.kind === 'list') {
+    if (tree.items.length < fewest) return void reading.faults.push(tooFew(fewest, at));
     return tree.items.map((item, index) => read(def.element, item, [...at, index], reading));
   } else if (tree.kind === 'scalar' && z.safeParse(schema, tree.value).success) {
     return tree.value;
   }
-  reading.faults.push(mismatch(schema, tree, at));
+  if (!judgedByLoader) reading.faults.push(mismatch(schema, tree, at));
   return undefined;
 }
 
@@ -69,10 +76,13 @@ function readKeys(shape: z.core.$ZodShape, map: Mapping, at: Path, reading: Read
     const meant = intendedKey(key, known);
     const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
     const message = `unknown key "${key}" in ${subject(at)}`;
-    reading.faults.push(errorAt({ path: [...at, key], key: true }, 'unknown-key', message, fix));
+    const fault = errorAt({ path: [...at, key], key: true }, 'unknown-key', message, fix);
+    const absent = meant && !map.entries.has(meant) ? shape[meant] : undefined;
+    const isTolerated = reading.toleratesUnknownKeys && (!absent || absent._zod.def.type === 'optional');
+    reading.faults.push(isTolerated ? { ...fault, severity: 'warning' } : fault);
     // Taking it as meant spares the findings that would only follow from its absence.
-    if (meant && shape[meant] && !map.entries.has(meant)) {
-      values[meant] = read(shape[meant], value, [...at, key], { ...reading, faults: [] });
+    if (meant && absent && !isTolerated) {
+      values[meant] = read(absent, value, [...at, key], { ...reading, faults: [] });
     }
   }
   for (const key in shape) {
@@ -118,6 +128,11 @@ function mismatch(schema: Schema, tree: Tree, at: Path): Fault {
   return errorAt({ path: at }, rule, message, word && didYouMean(word, choicesOf(schema)));
 }
 
+function tooFew(fewest: number, at: Path): Fault {
+  const message = `${subject(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
+  return errorAt({ path: at }, 'bad-value', message);
+}
+
 function expectation(schema: Schema): string {
   const { type } = schema._zod.def;
   const expected = wording.get(schema)?.expected;
@@ -130,7 +145,7 @@ function choicesOf(schema: Schema): string[] {
   return Array.from(schema._zod.values ?? [], String);
 }
 
-function subject(at: Path): string {
+export function subject(at: Path): string {
   const steps = at.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
   return at.length === 0 ? 'the graph' : `"${steps.join('').slice(1)}"`;
 }

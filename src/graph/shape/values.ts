@@ -10,6 +10,10 @@ export interface Wording {
   rule?: string;
   /** A number or a boolean stands for its text. */
   asWritten?: boolean;
+  /** The fewest items that a list may have. */
+  fewest?: number;
+  /** A value that is not as expected is dropped in silence, since the loader knows whether it matters. */
+  judgedByLoader?: boolean;
 }
 
 export const wording = z.registry<Wording>();
