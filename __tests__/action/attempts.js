@@ -2,7 +2,6 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { readMarker } from '../../src/github/marker.js';
-import { withCommits } from '../github/with-commits.js';
 import { runAction } from '../support/action.js';
 import { Workspace } from '../support/workspace.js';
 
@@ -15,9 +14,8 @@ export class DurableJob {
   outside = new Workspace();
   remote = this.outside.path('remote.git');
 
-  /** With no pull request, a gate also reads the branch's commits. */
-  static async onPush(hub, graph) {
-    return new DurableJob(hub, graph, hub.onPush({ env: await withCommits(hub) }));
+  static onPush(hub, graph) {
+    return new DurableJob(hub, graph, hub.onPush());
   }
 
   static onPullRequest(hub, graph) {

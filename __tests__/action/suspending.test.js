@@ -102,3 +102,39 @@ test.each([
   expect([job.trace(), job.states(), hub.statuses]).toEqual([trace, ['resolved'], []]);
   expect(hub.issues.filter(({ state }) => state === 'open')).toEqual([]);
 });
+
+test('a cancellation does not wait for a mark that hangs', async () => {
+  const held = hub.hold(marksSuspended);
+  const attempt = new DurableJob(hub, gated).attempt();
+  await held.arrived;
+  attempt.child.kill('SIGINT');
+  const { printed } = await ends(attempt, 'cancelled');
+  expect(printed).not.toContain('no answer in');
+});
+
+test('a job that loses a push says that it no longer holds the run', async () => {
+  const replace = `cd "$OUTSIDE/remote.git"; git update-ref $(git for-each-ref --format='%(refname)') \\
+    $(git -c user.name=t -c user.email=t@t commit-tree -m other $(git mktree < /dev/null))`;
+  const job = new DurableJob(
+    hub,
+    graphOf({ rival: { run: replace }, deploy: { after: 'rival', ...effect() } }),
+  );
+  const { messages, summary } = await ends(job.attempt(), 'failed');
+  expect(messages('error')).toEqual([expect.stringMatching(/^This job no longer.*another runner has taken/)]);
+  expect([job.trace(), summary]).toEqual([[], expect.not.stringContaining('unexpected')]);
+});
+
+test('a rejection that closes the thread of a suspended run is a rejection', async () => {
+  const job = new DurableJob(hub, gated);
+  await ends(job.attempt(), 'suspended');
+  hub.say('alice', '/reject review');
+  hub.close();
+  await ends(job.rerun(), 'rejected');
+});
+
+test('a secret that colours had split is not joined in the summary', async () => {
+  const run = `echo ::add-mask::hunter2secret; printf 'hunter\\033[31m2secret\\n'; exit 1`;
+  const { summary } = await ends(new DurableJob(hub, graphOf({ search: { run } })).attempt(), 'failed');
+  expect(summary).toContain('***');
+  expect(summary).not.toContain('hunter2secret');
+});

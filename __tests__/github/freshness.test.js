@@ -1,17 +1,15 @@
 import { fakeGitHub } from '../support/github/index.js';
 import { approvedBy, polls, posted, requests, startRun } from './runs.js';
-import { withCommits } from './with-commits.js';
 
 const NEXT = 'b2'.repeat(20);
-let hub, env;
+let hub;
 beforeEach(async () => {
   hub = await fakeGitHub();
-  env = await withCommits(hub);
 });
 
-const older = () => startRun(hub.onPush({ env }));
+const older = () => startRun(hub.onPush());
 const newer = (name) =>
-  startRun(hub.onPush({ env, run: hub.startRun({ id: 56, head: NEXT }) }), undefined, { name });
+  startRun(hub.onPush({ run: hub.startRun({ id: 56, head: NEXT }) }), undefined, { name });
 const skip = { type: 'node_skip', node: 'review', status: 'skipped' };
 
 test.each([
@@ -52,8 +50,8 @@ test('the run of a new head marks the request that a dead run left', async () =>
 });
 
 test.each([
-  ['a push', () => hub.onPush({ env })],
-  ['a closed pull request', () => (hub.close(), hub.onPullRequest({ env }))],
+  ['a push', () => hub.onPush()],
+  ['a closed pull request', () => (hub.close(), hub.onPullRequest())],
 ])('the run of %s opens one issue, idles for free, and closes it', async (_, job) => {
   hub.fail('POST /issues$', { afterEffect: true });
   const run = startRun(job());
@@ -97,4 +95,52 @@ describe.each([
     hub.say('alice', '/approve review', { thread: 100 });
     expect(await answer).toMatchObject(approvedBy('alice'));
   });
+});
+
+test.each([
+  ['before', true],
+  ['after', false],
+])("a superseded run that began %s a newer one on its commit leaves that one's status", async (_, first) => {
+  let run = first && older();
+  const early = run && run.ask();
+  if (first) await posted(hub);
+  const next = startRun(hub.onPush({ run: hub.startRun({ id: 56 }) }));
+  next.observe(skip);
+  await next.close();
+  run ||= older();
+  expect(await (early || run.ask())).toMatchObject({ ending: 'superseded' });
+  await run.close('superseded');
+  expect(hub.statuses.at(-1)).toMatchObject({
+    state: 'success',
+    target_url: expect.stringContaining('/56/'),
+  });
+});
+
+test('a rejection that closes the issue is a rejection', async () => {
+  const answer = older().ask();
+  await posted(hub);
+  hub.say('alice', '/reject review no', { thread: 100 });
+  hub.close(100);
+  expect(await answer).toMatchObject({ decision: { status: 'rejected', reason: 'no' } });
+});
+
+test('an issue that was closed between two gates gives way to a new one', async () => {
+  const run = startRun(hub.onPush(), { a: {}, b: {} });
+  const first = run.ask('a');
+  await posted(hub);
+  hub.say('alice', '/approve a', { thread: 100 });
+  await first;
+  hub.close(100);
+  const second = run.ask('b');
+  await posted(hub, 2);
+  hub.say('alice', '/approve b', { thread: 101 });
+  expect(await second).toMatchObject(approvedBy('alice'));
+});
+
+test('without a pull request, reviews are not offered, and a gate that needs one fails', async () => {
+  const run = startRun(hub.onPush(), { only: { via: ['review'] }, both: { via: ['comment', 'review'] } });
+  await expect(run.ask('only')).rejects.toThrow('no open pull request');
+  run.ask('both');
+  await posted(hub);
+  expect(requests(hub).map(({ body }) => body)).toEqual([expect.not.stringContaining('A review')]);
 });

@@ -1,3 +1,4 @@
+import { RunTaken } from '../engine/ports.js';
 import type { Outcome } from '../github/controller.js';
 import { LogPrinter } from '../logs/printer.js';
 import { findingsAsText } from '../report/findings.js';
@@ -39,6 +40,9 @@ export async function run(step: Step, token: string | undefined): Promise<void> 
   try {
     const wasSignalled = await attempt(work, store, around);
     if (!wasSignalled) await store?.sweep();
+  } catch (error) {
+    if (!(error instanceof RunTaken)) throw error;
+    step.taken(error);
   } finally {
     await store?.close();
   }
@@ -65,7 +69,10 @@ async function attempt(work: Work, store: GitStore | undefined, around: Surround
       printer,
       onEvent(event, soFar) {
         // No sooner, or a signal that the session was not yet listening for would be swallowed.
-        stopListening ??= onStopSignal(() => (signalledAt ??= Date.now()));
+        stopListening ??= onStopSignal(() => {
+          signalledAt ??= Date.now();
+          controller?.stopParking();
+        });
         step.events.push(event);
         controller?.observe(event, soFar);
       },

@@ -12,7 +12,7 @@ import { disarm } from '../logs/commands.js';
 import { redactedEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings.js';
 import { clipped, someOf } from '../report/markdown.js';
-import { crashSummary, refusalSummary, runSummary } from '../report/summary.js';
+import { crashSummary, refusalSummary, runSummary, takenSummary } from '../report/summary.js';
 import { Redactor } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 import { fittedOutputs } from './job-outputs.js';
@@ -46,6 +46,12 @@ export class Step {
     this.annotations.findings(refusal.findings);
     this.annotations.add('error', refusal.message);
     this.finish('refused', '{}', refusalSummary(refusal, this.redactor));
+  }
+
+  taken({ message: cause }: Error): void {
+    const message = `This job no longer holds the run, so it has stopped and posts nothing more: ${cause}.`;
+    this.annotations.add('error', message);
+    this.finish('failed', '{}', takenSummary(message, this.redactor));
   }
 
   crashed(error: unknown): void {

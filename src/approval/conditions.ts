@@ -4,7 +4,7 @@ import { Addressing } from './addressing.js';
 import type { Objection } from './addressing.js';
 import { resolvesDoubt } from './doubts.js';
 import type { ApprovalRequest, Thread } from './evidence.js';
-import { isPlainReview, isReviewDecision, sourceOf, statementsIn } from './statements.js';
+import { isPlainReview, isReviewDecision, letsRunGoOn, sourceOf, statementsIn } from './statements.js';
 import type { Statement } from './statements.js';
 import { byClaim, isSameGate, isSameRequest, second, sinceRequest } from './timeline.js';
 
@@ -94,8 +94,12 @@ function toLateness({ at }: Statement, { expiresAt }: ApprovalRequest): Objectio
     : { cause: 'after-expiry', reason: 'It came after the gate had expired.' };
 }
 
-function toSubject({ review, commit }: Statement, request: ApprovalRequest): Objection | undefined {
+function toSubject(statement: Statement, request: ApprovalRequest): Objection | undefined {
+  const { review, commit } = statement;
   if (review?.state === 'dismissed') return { cause: 'dismissed', reason: 'The review was dismissed.' };
+  if (review?.state === 'changes_requested' && letsRunGoOn(statement)) {
+    return { cause: 'contradicted', reason: 'It is in a review that requests changes.' };
+  }
   const ours = request.commit.toLowerCase();
   if ((!review || review.commit?.toLowerCase() === ours) && ours.startsWith(commit ?? '')) return undefined;
   return {
@@ -129,6 +133,16 @@ function toApproval(statement: Statement, request: ApprovalRequest): Objection |
   }
   if ((request.hasShow || request.round > 1) && sinceRequest(statement, request) <= 0) {
     const reason = 'It was written before the request, which says what is being approved.';
+    return { cause: 'before-request', reason };
+  }
+  if (
+    request.headUnnamed &&
+    !statement.review &&
+    !statement.commit &&
+    sinceRequest(statement, request) <= 0
+  ) {
+    const reason =
+      'It names no commit, and was written before the request, which says which one this run is for.';
     return { cause: 'before-request', reason };
   }
   const problems = fieldProblems(statement, request);

@@ -34,6 +34,8 @@ export interface ApprovalRequest {
   /** In full. On a pull request, its head. */
   commit: string;
   fromFork: boolean;
+  /** The run's event named no head, so `commit` may have been pushed after an early approval. */
+  headUnnamed?: boolean;
   /** The pull request's author and the run's original actor. */
   self: readonly string[];
   /** When the run's event happened, or when the attempt that started over began. */
@@ -75,6 +77,8 @@ export interface Review extends Written {
   state: 'approved' | 'changes_requested' | 'commented' | 'dismissed';
   /** Absent when the commit is gone. */
   commit?: string;
+  /** What GraphQL calls it. */
+  nodeId?: string;
   /** Absent when it is not known. */
   edited?: boolean;
 }
@@ -113,6 +117,7 @@ export type Cause =
   | 'self-approval'
   | 'edited'
   | 'dismissed'
+  | 'contradicted'
   | 'before-run'
   | 'other-commit'
   | 'commit-missing'

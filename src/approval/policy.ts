@@ -64,6 +64,11 @@ export function judge(request: ApprovalRequest, thread: Thread): Verdict {
   };
 }
 
+/** All that a closed thread can still decide. */
+export function isRefusal({ status }: Verdict): boolean {
+  return status === 'rejected' || status === 'aborted';
+}
+
 function notEligible({ policy: { approvers } }: ApprovalRequest): Objection {
   const who = approvers.length > 0 ? approvers.join(', ') : 'people with write access';
   return { cause: 'not-eligible', reason: `Only ${who} may decide this gate.` };

@@ -29,12 +29,13 @@ export function statementsIn({ comments, reviews }: Pick<Thread, 'comments' | 'r
   );
 }
 
-/** Commands in the body say what the review means, so it is not a bare command as well. */
+/** Commands in the body say what the review means, so it is not a bare command as well. But no edit hides an objection. */
 function reviewCommands({ body, state }: Review): Command[] {
   const commands = parseCommands(body);
   const verb = REVIEW_VERBS[state];
-  if (commands.length > 0 || !verb) return commands;
-  return [{ verb, line: 0, fields: [], reason: body.replace(/\r\n/g, '\n').trim() || null }];
+  const speaking = verb === 'reject' ? commands.filter((command) => !letsRunGoOn(command)) : commands;
+  if (speaking.length > 0 || !verb) return commands;
+  return [{ verb, line: 0, fields: [], reason: body.replace(/\r\n/g, '\n').trim() || null }, ...commands];
 }
 
 function attribute(commands: Command[], written: Comment | Review, review?: Review): Statement[] {
@@ -43,6 +44,10 @@ function attribute(commands: Command[], written: Comment | Review, review?: Revi
   const source = { kind: review ? 'review' : 'comment', id } as const;
   const shared = { source, author, person: author.login.toLowerCase(), at, edited, review };
   return commands.map((command) => ({ ...command, ...shared, id: `${source.kind}:${id}:${command.line}` }));
+}
+
+export function letsRunGoOn({ verb }: Command): boolean {
+  return verb !== 'reject' && verb !== 'abort';
 }
 
 /** The comment or review that holds the command with this id. */

@@ -29,6 +29,8 @@ export const operations = {
   team: ['GET /orgs/{org}/teams/{team_slug}', 'read the team', []],
   teamMembers: ['GET /orgs/{org}/teams/{team_slug}/members', "list the team's members", []],
   membership: ['GET /orgs/{org}/teams/{team_slug}/memberships/{username}', 'read a team membership', []],
+  commits: [`GET ${repo}/commits`, 'list commits', ['contents: read']],
+  statuses: [`GET ${repo}/commits/{ref}/statuses`, "read a commit's statuses", ['statuses: read']],
   setStatus: [`POST ${repo}/statuses/{sha}`, 'set the commit status', ['statuses: write']],
   run: [`GET ${repo}/actions/runs/{run_id}`, 'read the workflow run', ['actions: read']],
   attempt: [
@@ -44,3 +46,10 @@ export const operations = {
   job: [`GET ${repo}/actions/jobs/{job_id}`, 'read the job', ['actions: read']],
   rerunJob: [`POST ${repo}/actions/jobs/{job_id}/rerun`, 're-run the job', ['actions: write']],
 } as const;
+
+export const reviewEditQuery = {
+  route: 'POST /graphql',
+  action: 'read whether a review was edited',
+  permissions: ['pull-requests: read'],
+  query: 'query ($id: ID!) { node(id: $id) { ... on PullRequestReview { lastEditedAt } } }',
+};

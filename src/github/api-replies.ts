@@ -92,6 +92,7 @@ export type Comment = z.output<typeof comment>;
 export const review = z
   .object({
     id: z.number(),
+    node_id: text,
     /** APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED. */
     state: z.string(),
     body: text,
@@ -100,13 +101,29 @@ export const review = z
     submitted_at: orElse(time, null),
     html_url: text,
   })
-  .transform(({ commit_id, submitted_at, html_url, ...same }) => ({
+  .transform(({ node_id, commit_id, submitted_at, html_url, ...same }) => ({
     ...same,
+    nodeId: node_id,
     commit: commit_id,
     submittedAt: submitted_at,
     url: html_url,
   }));
 export type Review = z.output<typeof review> & { submittedAt: number };
+
+/** GraphQL reports a failure as a success without the node. */
+export const reviewEdited = z
+  .object({ data: z.object({ node: z.object({ lastEditedAt: z.string().nullable() }) }) })
+  .transform(({ data }) => data.node.lastEditedAt !== null);
+
+const commitStatus = z
+  .object({
+    state: z.enum(['pending', 'success', 'failure', 'error']),
+    context: z.string(),
+    description: text,
+    target_url: text,
+  })
+  .transform(({ target_url, ...same }) => ({ ...same, url: target_url }));
+export type CommitStatus = z.output<typeof commitStatus>;
 
 export const permission = z
   .object({ permission: z.enum(['admin', 'write', 'read', 'none']) })
@@ -178,6 +195,8 @@ export const pages = {
   issues: z.array(issue),
   comments: z.array(comment),
   reviews: z.array(review),
+  commits: z.array(z.object({ sha: z.string() }).transform(({ sha }) => sha)),
+  statuses: z.array(commitStatus),
   jobs: z.object({ jobs: z.array(job) }).transform((reply) => reply.jobs),
 };
 

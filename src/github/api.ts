@@ -5,10 +5,11 @@ import type { z } from 'zod';
 import type { Clock } from '../engine/ports.js';
 import { systemClock } from '../session/clock.js';
 import { failedAs, type FailureKind } from './api-error.js';
-import { operations } from './api-operations.js';
+import { operations, reviewEditQuery } from './api-operations.js';
 import * as replies from './api-replies.js';
 import type {
   Comment,
+  CommitStatus,
   Issue,
   Job,
   Permission,
@@ -20,7 +21,7 @@ import type {
 } from './api-replies.js';
 import { Transport, type Call } from './api-transport.js';
 
-export type { Comment, Issue, Job, Permission, PullRequest, Review, Team, User, WorkflowRun };
+export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, Team, User, WorkflowRun };
 
 export interface ApiSettings {
   token: string;
@@ -38,13 +39,7 @@ export interface IssueFilter {
   state?: 'open' | 'closed' | 'all';
 }
 
-export interface CommitStatus {
-  state: 'pending' | 'success' | 'failure' | 'error';
-  context: string;
-  description: string;
-  url?: string;
-}
-
+const refusals: FailureKind[] = ['permission', 'not-found', 'invalid'];
 const longestDescription = 140;
 const wholeSecond = (time: number): number => Math.floor(time / 1000) * 1000;
 const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
@@ -67,10 +62,13 @@ function statusDescription(text: string): string {
 export class GitHubApi {
   private readonly transport: Transport;
   private readonly repository: Record<string, unknown>;
+  private readonly graphqlBase: string;
 
   constructor({ token, apiUrl, repository, clock = systemClock }: ApiSettings) {
     const [owner, name] = repository.split('/');
     this.repository = { owner, repo: name };
+    // GitHub Enterprise Server has REST at /api/v3, and GraphQL at /api/graphql.
+    this.graphqlBase = apiUrl.replace(/(\/v3)?\/*$/, '');
     this.transport = new Transport(token, apiUrl, clock);
   }
 
@@ -154,6 +152,14 @@ export class GitHubApi {
     return reviews.filter((review): review is Review => review.submittedAt !== null);
   }
 
+  /** False, too, on a server that has no GraphQL. */
+  isReviewEdited(nodeId: string, signal?: AbortSignal): Promise<boolean> {
+    const { query, ...operation } = reviewEditQuery;
+    const parameters = { baseUrl: this.graphqlBase, query, variables: { id: nodeId } };
+    const call = { ...operation, parameters, reply: replies.reviewEdited, signal };
+    return unless(['not-found'], false, this.transport.read(call));
+  }
+
   /** `teams` are slugs. Naming the author or a non-collaborator makes the whole request invalid. */
   async requestReviewers(
     pull: number,
@@ -190,6 +196,18 @@ export class GitHubApi {
       signal,
     );
     return unless(['not-found'], false, this.transport.read(call));
+  }
+
+  /** The hashes of a ref's latest commits, newest first. None if the token may not read them. */
+  commits(ref: string, count: number, signal?: AbortSignal): Promise<string[]> {
+    const call = this.call('commits', { sha: ref, per_page: count }, replies.pages.commits, signal);
+    return unless(refusals, [], this.transport.read(call));
+  }
+
+  /** Newest first. None if the token may not read them, and so could not have written one. */
+  statuses(sha: string, signal?: AbortSignal): Promise<CommitStatus[]> {
+    const call = this.call('statuses', { ref: sha }, replies.pages.statuses, signal);
+    return unless(refusals, [], this.transport.list(call));
   }
 
   async setStatus(

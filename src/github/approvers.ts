@@ -2,6 +2,7 @@
 import type { ApprovalRequest } from '../approval/evidence.js';
 import { failedAs } from './api-error.js';
 import type { GitHubApi } from './api.js';
+import type { RequestMarker } from './marker.js';
 import type { Warn } from './warnings.js';
 
 const isTeam = (name: string) => name.includes('/');
@@ -29,10 +30,13 @@ async function membersOf(api: GitHubApi, team: string, signal: AbortSignal): Pro
 /** Why the gate could never open, if that is so. */
 export async function obstacleTo(
   api: GitHubApi,
-  request: ApprovalRequest,
+  { request, onPull }: RequestMarker,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { approvers, minimum } = request.policy;
+  const { approvers, minimum, via } = request.policy;
+  if (!onPull && !via.includes('comment')) {
+    return 'it takes only reviews, and this run has no open pull request to review. Add "comment" to its "via"';
+  }
   const people = approvers.filter((name) => !isTeam(name));
   let countable = approvers.length > 0;
   for (const team of approvers.filter(isTeam)) {

@@ -1,9 +1,10 @@
 import type { RunStatus } from '../engine/events.js';
 import type { NodeId } from '../graph/model.js';
+import { redactedText } from '../report/markdown.js';
 import { failedAs } from './api-error.js';
 import type { CommitStatus } from './api.js';
 import type { RunContext } from './run-context.js';
-import { skipUrl, statusContext } from './skip-records.js';
+import { byNewerRuns, skipUrl, statusContext } from './skip-records.js';
 
 const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
   succeeded: 'success',
@@ -15,6 +16,8 @@ const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
 /** The run's commit status. Changes queue up until GitHub takes them. */
 export class RunStatusQueue {
   private queue: CommitStatus[] = [];
+  /** The status that says that the run is superseded. */
+  private yielding?: CommitStatus;
 
   /** `off` is for a graph without gates, which has no status. */
   constructor(
@@ -36,12 +39,14 @@ export class RunStatusQueue {
 
   ended(status: RunStatus, reason?: string): void {
     this.add(states[status] ?? 'failure', reason ? `${status}: ${reason}` : status);
+    if (status === 'superseded') this.yielding = this.queue.at(-1);
   }
 
   async send(commit: string, signal: AbortSignal): Promise<void> {
     for (let next = this.queue[0]; next; next = this.queue[0]) {
       try {
-        await this.context.api.setStatus(commit, next, signal);
+        const due = next === this.yielding ? await this.unlessOvertaken(commit, next, signal) : next;
+        if (due) await this.context.api.setStatus(commit, due, signal);
         this.queue = this.queue.filter((status) => status !== next);
       } catch (error) {
         if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
@@ -52,11 +57,19 @@ export class RunStatusQueue {
     }
   }
 
+  /** A newer run on the same commit has the last word, which is put back if this run has written over it. */
+  private async unlessOvertaken(commit: string, own: CommitStatus, signal: AbortSignal) {
+    const statuses = await this.context.api.statuses(commit, signal);
+    const [newer] = byNewerRuns(statuses, this.context);
+    if (!newer) return own;
+    return newer === statuses.find(({ context }) => context === own.context) ? undefined : newer;
+  }
+
   /** A change that was not sent in time is out of date, unless it records a skip. */
   private add(state: CommitStatus['state'], text: string, url = this.context.run.url): void {
     const { name, redactor, run } = this.context;
     if (this.off) return;
-    const description = redactor.text(text).replace(/\s+/g, ' ');
+    const description = redactedText(text, redactor).replace(/\s+/g, ' ');
     this.queue = this.queue.filter((status, index) => index === 0 || status.url !== run.url);
     this.queue.push({ state, context: statusContext(name), description, url });
   }

@@ -14,7 +14,7 @@ import { GatePoll } from './gate-poll.js';
 import { doubtAsRequest, termsOf, type Asking, type GateWait } from './gate-wait.js';
 import { latestExpiry } from './latest-expiry.js';
 import { ownJobName, type JobClues } from './own-job.js';
-import { isRestful, park } from './parking.js';
+import { doneOrAborted, isRestful, park } from './parking.js';
 import { PollLoop } from './poll-loop.js';
 import type { RunContext } from './run-context.js';
 import { readScene, type Beginning, type Scene } from './scene.js';
@@ -61,6 +61,7 @@ export class GitHubController implements Controller {
   private readonly began: Beginning;
   private readonly asking: Asking[] = [];
   private readonly skipped: NodeId[] = [];
+  private readonly parkingStopped = new AbortController();
   private scene?: Scene;
   private gates?: GatePoll;
   private jobName?: string | null;
@@ -77,7 +78,7 @@ export class GitHubController implements Controller {
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
     const spent = resumed?.spent ?? [];
-    this.context = { api, token, run, runId, name, durable: Boolean(durable), spent, redactor, note, warn };
+    this.context = { api, run, runId, name, durable: Boolean(durable), spent, redactor, note, warn };
     this.began = resumed?.began ?? { attempt: run.origin.attempt, at: Date.now() };
     this.startChecks = new StartChecks((signal) => this.connect(signal), warn);
     const timer = (this.timer = durable && new SuspensionTimer(durable.suspendAfter, options.pollInterval));
@@ -123,16 +124,25 @@ export class GitHubController implements Controller {
   }
 
   async park(): Promise<boolean> {
-    await this.loop.between(async (signal) => {
+    const stop = this.parkingStopped.signal;
+    const parking = this.loop.between(async (cutOff) => {
+      const signal = AbortSignal.any([cutOff, stop]);
       try {
         this.parked = this.gates !== undefined && (await park(this.gates, this.suspending, signal));
         if (this.parked) this.loop.halt();
       } catch (error) {
+        if (signal.aborted) return;
         this.context.warn('parking', `The run cannot suspend yet, so it waits in place. ${messageOf(error)}`);
       }
     });
+    await doneOrAborted(parking, stop);
     this.loop.wake();
     return this.parked;
+  }
+
+  /** A run that is being parked hears of a cancellation only afterwards, and GitHub may be hanging. */
+  stopParking(): void {
+    this.parkingStopped.abort();
   }
 
   observe(event: RunEvent, record: RunRecord): void {

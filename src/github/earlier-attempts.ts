@@ -1,4 +1,5 @@
 // What a re-run has to learn from GitHub before it runs anything.
+import { isRefusal } from '../approval/policy.js';
 import { isOpen } from '../approval/timeline.js';
 import type { Ending } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
@@ -6,8 +7,9 @@ import { failedAs } from './api-error.js';
 import type { GatePoll } from './gate-poll.js';
 import { restated } from './request-text.js';
 import type { Connection } from './run-context.js';
-import { headMoved, isEarlierUse, markStale, type Staleness } from './stale-requests.js';
-import type { PostedRequest } from './thread-reader.js';
+import { headMoved, isEarlierUse, markStale, threadClosed, type Staleness } from './stale-requests.js';
+import { Standings } from './standings.js';
+import type { PostedRequest, Reading } from './thread-reader.js';
 
 async function overtaken({ otherRuns }: GatePoll, record: RunRecord, signal: AbortSignal) {
   for (const [id, { request }] of record.nodes) {
@@ -15,6 +17,22 @@ async function overtaken({ otherRuns }: GatePoll, record: RunRecord, signal: Abo
     if (stale) return stale;
   }
   return undefined;
+}
+
+/** "Close with comment" may have rejected a gate, which the resumed run then settles in the usual way. */
+async function isRefused(
+  { api, warn }: Connection,
+  own: PostedRequest[],
+  reading: Reading,
+  signal: AbortSignal,
+) {
+  const written = { ...reading, requests: reading.posted.map(({ marker }) => marker.request) };
+  const standings = new Standings(api, warn);
+  for (const { marker } of own) {
+    const isUnsettled = isOpen(marker.request) || marker.claiming;
+    if (isUnsettled && isRefusal(await standings.judge(marker.request, written, signal))) return true;
+  }
+  return false;
 }
 
 /** Why a saved run must not carry on, if that is so. Its open requests are then marked. */
@@ -35,9 +53,8 @@ export async function endingOnResume(
   if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
     stale ??= { state: 'superseded', reason: 'a newer run has taken its place' };
   }
-  if (isWaiting && reading?.closed) {
-    const reason = `${reading.place.isPull ? 'pull request' : 'issue'} #${reading.place.number} was closed`;
-    stale ??= { state: 'withdrawn', reason };
+  if (!stale && isWaiting && reading?.closed && !(await isRefused(context, own, reading, signal))) {
+    stale = threadClosed(reading.place);
   }
   if (!stale) return undefined;
   for (const posted of own) await markStale(api, posted, stale, Date.now(), signal);

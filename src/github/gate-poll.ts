@@ -1,4 +1,5 @@
 // One look at the thread, on behalf of all of a run's gates.
+import { isRefusal } from '../approval/policy.js';
 import { isOpen, isSameRequest } from '../approval/timeline.js';
 import type { NodeId } from '../graph/model.js';
 import { failedAs } from './api-error.js';
@@ -10,7 +11,7 @@ import { OtherRuns } from './other-runs.js';
 import { Replies } from './replies.js';
 import type { Connection } from './run-context.js';
 import { RunThread } from './run-thread.js';
-import { headMoved, markStale, startedOver } from './stale-requests.js';
+import { headMoved, markStale, startedOver, threadClosed } from './stale-requests.js';
 import { Standings } from './standings.js';
 import type { Reading } from './thread-reader.js';
 
@@ -69,6 +70,7 @@ export class GatePoll {
     if (!this.pending) return false;
     const reading = await this.context.reader.read(await this.thread.open(signal), signal);
     this.hasRead = true;
+    if (this.closedBeforeAsking(reading) && this.thread.leave()) return true;
     const foreign = await this.foreignRequests(reading, signal);
     for (const wait of this.waits) await this.refresh(wait, reading, signal);
     if (await this.postMissing(reading, foreign, signal)) return true;
@@ -82,11 +84,17 @@ export class GatePoll {
     return false;
   }
 
+  private closedBeforeAsking(reading: Reading): boolean {
+    const { waiting } = this;
+    const hasAsked = ({ comment }: GateWait) => comment.announced || comment.postedIn(reading);
+    return reading.closed && waiting.length > 0 && !waiting.some(hasAsked);
+  }
+
   private async admit(wait: GateWait, signal: AbortSignal): Promise<void> {
     const { request } = wait.comment;
     wait.admitted = Boolean(request.doubt);
     if (wait.admitted) return;
-    const obstacle = await obstacleTo(this.context.api, request, signal);
+    const obstacle = await obstacleTo(this.context.api, wait.comment.marker, signal);
     if (obstacle) return wait.fail(new Error(obstacle));
     const stale = await this.otherRuns?.newerAtOrPast(request.gate, signal);
     if (stale) return wait.end('superseded', stale.reason);
@@ -121,12 +129,9 @@ export class GatePoll {
     const stale =
       headMoved(comment.request, reading.head) ??
       (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
-    const thread = `${reading.place.isPull ? 'pull request' : 'issue'} #${reading.place.number}`;
     if (stale) wait.end('superseded', stale.reason);
     else if (found?.marker.request.state === 'superseded')
       wait.end('superseded', 'a newer run has taken its place');
-    // A doubt has to be resolved some time, and a closed thread still takes comments.
-    else if (reading.closed && !comment.request.doubt) wait.end('cancelled', `${thread} was closed`);
   }
 
   private rivalsOf(wait: GateWait, foreign: readonly RequestMarker[]): RequestMarker[] {
@@ -135,14 +140,14 @@ export class GatePoll {
   }
 
   private async postMissing(
-    { place }: Reading,
+    { place, closed }: Reading,
     foreign: RequestMarker[],
     signal: AbortSignal,
   ): Promise<boolean> {
     let posted = false;
     for (const wait of this.waits) {
       const { comment } = wait;
-      if (wait.over) continue;
+      if (wait.over || (closed && !comment.request.doubt)) continue;
       comment.others = this.rivalsOf(wait, foreign).map(({ request }) => request);
       comment.announce(place);
       if (!comment.missing) continue;
@@ -175,6 +180,9 @@ export class GatePoll {
     const own = unclaimed(request);
     others.push(earlierClaim(own, this.context.spent));
     const verdict = await this.standings.judge(own, { ...reading, requests: [...others, own] }, signal);
+    // A doubt has to be resolved some time, and a closed thread still takes comments.
+    if (reading.closed && !request.doubt && !isRefusal(verdict))
+      wait.end('cancelled', threadClosed(reading.place).reason);
     if (wait.over) return false;
     const ahead = foreign.filter(
       (other) => isOpen(other.request) && (other.request.commentId ?? 0) < (own.commentId ?? 0),
@@ -189,6 +197,8 @@ export class GatePoll {
       return true;
     } else if (outdated) {
       return true;
+    } else if (!wait.comment.showsClaim(reading)) {
+      wait.claimAgain();
     } else if (yielding.length > 0) {
       wait.contested++;
     } else {

@@ -11,6 +11,7 @@ type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'ga
 
 /** The marker has to fit in a comment. */
 const mostGatesListed = 100;
+const pollsForClaim = 128;
 
 export function termsOf(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
   return {
@@ -71,6 +72,7 @@ export class GateWait {
   contested = 0;
   /** At the last look nothing settled it, and nothing that people wrote was left unjudged. */
   quiet = false;
+  private pollsUnclaimed = 0;
   private suspended = false;
   private approvers: string[] = [];
 
@@ -80,7 +82,7 @@ export class GateWait {
     jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
-    const { commit, fromFork, self, since, place } = context.scene;
+    const { commit, fromFork, headUnnamed, self, since, place } = context.scene;
     const onPull = place?.isPull ?? false;
     this.reviewsWanted = onPull && terms.policy.via.includes('review');
     this.comment = new RequestComment(context, asked, {
@@ -93,7 +95,7 @@ export class GateWait {
       request: {
         ...{ run: context.runId, name: context.name, gate: asked.node, round: asked.round },
         ...terms,
-        ...{ commit, fromFork, self, since },
+        ...{ commit, fromFork, headUnnamed, self, since },
         ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [] },
       },
     });
@@ -122,8 +124,18 @@ export class GateWait {
 
   claim({ status, used }: Settled): void {
     this.quiet = false;
+    this.pollsUnclaimed = 0;
     this.comment.change({ state: status, used, stoppedAt: Date.now() }, true);
     this.comment.standing = 'checking a decision';
+  }
+
+  /** The thread does not show the claim. It is written again, ever less often, until the gate gives up. */
+  claimAgain(): void {
+    if (++this.pollsUnclaimed > pollsForClaim) {
+      this.fail(new Error('it has a decision, but GitHub will not let the request be edited to record that'));
+    } else if (Number.isInteger(Math.log2(this.pollsUnclaimed))) {
+      this.comment.writeAgain();
+    }
   }
 
   settle(verdict: Settled): void {

@@ -22,6 +22,7 @@ const request = z.object({
   onlyReviewGate: z.boolean(),
   commit: z.string(),
   fromFork: z.boolean(),
+  headUnnamed: z.boolean().optional(),
   self: z.array(z.string()),
   since: z.number(),
   commentId: z.number().optional(),

@@ -4,7 +4,7 @@ import type { NodeId } from '../graph/model.js';
 import { failedAs } from './api-error.js';
 import type { RequestMarker } from './marker.js';
 import type { Connection } from './run-context.js';
-import { SkipRecords } from './skip-records.js';
+import { newerSkipper } from './skip-records.js';
 import { markStale, startedOver, type Staleness } from './stale-requests.js';
 
 const overtaken = (run: number, did: string, gate: NodeId): Staleness => ({
@@ -13,12 +13,9 @@ const overtaken = (run: number, did: string, gate: NodeId): Staleness => ({
 });
 
 export class OtherRuns {
-  private readonly skips: SkipRecords;
   private readonly passed = new Map<NodeId, 'reached' | 'skipped'>();
 
-  constructor(private readonly context: Connection) {
-    this.skips = new SkipRecords(context.token, context.run, context.name);
-  }
+  constructor(private readonly context: Connection) {}
 
   get pending(): boolean {
     return this.passed.size > 0;
@@ -35,7 +32,7 @@ export class OtherRuns {
 
   /** Dearer than `newerAt`, so it is for the moments when a gate is asked for and when it opens. */
   async newerAtOrPast(gate: NodeId, signal: AbortSignal): Promise<Staleness | undefined> {
-    const skipper = await this.skips.newerRun(gate, signal);
+    const skipper = await newerSkipper(this.context, gate, signal);
     return skipper ? overtaken(skipper, 'skipped', gate) : this.newerAt(gate, signal);
   }
 

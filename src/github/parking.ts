@@ -22,3 +22,12 @@ export async function park(
     if (!parked) for (const wait of waits) wait.setSuspended(false);
   }
 }
+
+export function doneOrAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const stop = () => resolve();
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    work.finally(() => signal.removeEventListener('abort', stop)).then(resolve, reject);
+  });
+}

@@ -1,5 +1,5 @@
 import type { Uncounted } from '../approval/evidence.js';
-import { clipped, codeBlock, escaped } from '../report/markdown.js';
+import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs } from './api-error.js';
 import type { GitHubApi } from './api.js';
@@ -11,8 +11,8 @@ const mostAnswered = 500;
 
 function replyBody(first: Uncounted, commands: readonly Uncounted[], redactor: Redactor): string {
   const reasons = commands.slice(0, reasonsShown).flatMap(({ reason, retype }) => {
-    const why = escaped(clipped(redactor.text(reason), 500));
-    return retype ? [why, codeBlock(clipped(redactor.text(retype), 1000))] : [why];
+    const why = escaped(clipped(redactedText(reason, redactor), 500));
+    return retype ? [why, codeBlock(clipped(redactedText(retype, redactor), 1000))] : [why];
   });
   return [
     markerLine({ kind: 'reply', to: commands.map(({ id }) => id) }),

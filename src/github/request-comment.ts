@@ -9,6 +9,9 @@ import type { RunContext } from './run-context.js';
 import type { Place } from './scene.js';
 import type { PostedRequest, Reading } from './thread-reader.js';
 
+/** After each refusal to post. A token that is refused once more is taken to be read-only. */
+const pollsBeforeRetry = [12, 60, 360];
+
 /** One of this run's requests, and the comment that shows it. What is in memory is the truth. */
 export class RequestComment {
   standing = '';
@@ -16,11 +19,13 @@ export class RequestComment {
   others: readonly ApprovalRequest[] = [];
   /** A post failed, and may have arrived all the same. */
   unsure = false;
+  /** The log has said that the gate waits. */
+  announced = false;
   /** Not the request's `commentId` once a deleted comment has been replaced. */
   private id?: number;
-  private readOnly = false;
+  private refusals = 0;
+  private pollsUntilPost = 0;
   private editRefused = false;
-  private announced = false;
   private written?: string;
 
   constructor(
@@ -34,7 +39,7 @@ export class RequestComment {
   }
 
   get missing(): boolean {
-    return this.id === undefined && !this.readOnly;
+    return this.id === undefined && this.pollsUntilPost <= 0;
   }
 
   get outdated(): boolean {
@@ -46,13 +51,30 @@ export class RequestComment {
     return this.id !== undefined && !this.outdated && !this.editRefused;
   }
 
+  /** Whether other runs can see its claim. A request that is only in the log has nowhere to show one. */
+  showsClaim(reading: Reading): boolean {
+    const { state, used } = this.request;
+    if (this.id === undefined || used.length === 0) return true;
+    const shown = this.postedIn(reading)?.marker.request;
+    return shown?.state === state && shown.used.join() === used.join();
+  }
+
+  postedIn({ posted }: Reading): PostedRequest | undefined {
+    return posted.find(({ marker }) => isSameRequest(marker.request, this.request));
+  }
+
+  writeAgain(): void {
+    this.written = undefined;
+  }
+
   change(request: Partial<ApprovalRequest>, claiming = false): void {
     this.marker = { ...this.marker, request: { ...this.request, ...request }, claiming };
   }
 
   /** Finds the comment by its marker, since a post that seemed to fail, or an earlier attempt, may have made it. */
-  async locate({ posted }: Reading, signal: AbortSignal): Promise<PostedRequest | undefined> {
-    const found = posted.find(({ marker }) => isSameRequest(marker.request, this.request));
+  async locate(reading: Reading, signal: AbortSignal): Promise<PostedRequest | undefined> {
+    const found = this.postedIn(reading);
+    this.pollsUntilPost--;
     this.unsure = false;
     if (found) {
       if (this.request.commentId === undefined) this.adopt(found.marker.request);
@@ -76,7 +98,7 @@ export class RequestComment {
         this.unsure = true;
         throw error;
       }
-      this.readOnly = true;
+      this.pollsUntilPost = pollsBeforeRetry[this.refusals++] ?? Infinity;
       this.context.warn('comment', `The request is only in this log, and the gate waits. ${error.message}`);
     }
   }
@@ -132,7 +154,8 @@ export class RequestComment {
       go: commandToType(request, others, request.doubt ? 'retry' : 'approve'),
       stay: commandToType(request, others, request.doubt ? 'assume-done' : 'reject'),
     };
-    return { request, asked, commands, logUrl: run.url, durable, wakes: this.marker.jobName !== undefined };
+    const { onPull, jobName } = this.marker;
+    return { request, asked, commands, logUrl: run.url, durable, onPull, wakes: jobName !== undefined };
   }
 
   private content(): string {

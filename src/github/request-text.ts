@@ -1,7 +1,7 @@
 // A request's comment: its marker, one line that says where it stands, then what is asked.
 import type { ApprovalRequest } from '../approval/evidence.js';
 import type { GateRequest } from '../engine/ports.js';
-import { clipped, codeBlock, escaped, someOf } from '../report/markdown.js';
+import { clipped, codeBlock, escaped, redactedText, someOf } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { markerLine, type RequestMarker } from './marker.js';
 
@@ -17,6 +17,7 @@ export interface RequestView {
   commands: { go: string; stay: string };
   logUrl: string;
   durable: boolean;
+  onPull: boolean;
   /** `wake` can tell which job to re-run. */
   wakes: boolean;
 }
@@ -53,7 +54,7 @@ function afterwards({ durable, wakes }: RequestView, job: string): string {
 function facts(view: RequestView, redactor: Redactor): string {
   const { request, asked, logUrl } = view;
   const expiry = request.doubt ? 'never' : moment(request.expiresAt);
-  const files = Object.keys(asked.files).map((file) => redactor.text(file));
+  const files = Object.keys(asked.files).map((file) => redactedText(file, redactor));
   const fields = request.policy.fields.map(({ name, type, enum: choices, default: fallback }) => {
     const values = choices?.map((choice) => JSON.stringify(choice)).join(' or ') ?? type;
     return `${name} (${values}${fallback === undefined ? '' : `, by default ${JSON.stringify(fallback)}`})`;
@@ -62,14 +63,14 @@ function facts(view: RequestView, redactor: Redactor): string {
     `- **Commit:** ${request.commit}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
-    fields.length > 0 && `- **Fields:** ${escaped(clipped(redactor.text(fields.join(', ')), 2000))}`,
+    fields.length > 0 && `- **Fields:** ${escaped(clipped(redactedText(fields.join(', '), redactor), 2000))}`,
     `- **Expires:** ${expiry}. ${afterwards(view, `[the job](${logUrl})`)}`,
   ]
     .filter(Boolean)
     .join('\n');
 }
 
-function instructions({ request, commands }: RequestView): string {
+function instructions({ request, commands, onPull }: RequestView): string {
   if (request.doubt) {
     return [
       'Find out whether it had its effect. If it did not, and should run again, comment:',
@@ -85,7 +86,7 @@ function instructions({ request, commands }: RequestView): string {
     codeBlock(commands.go),
     'To reject, with a reason after it if you like:',
     codeBlock(commands.stay),
-    ...(via.includes('review') ? ['A review that approves or requests changes counts too.'] : []),
+    ...(onPull && via.includes('review') ? ['A review that approves or requests changes counts too.'] : []),
   ].join('\n\n');
 }
 
@@ -103,11 +104,12 @@ export function requestBody(
   redactor: Redactor,
 ): string {
   const { message, show } = view.asked;
-  const top = [heading(marker, redactor.text(standing))];
+  const top = [heading(marker, redactedText(standing, redactor))];
   const bottom = [facts(view, redactor), instructions(view)];
   const room = () => commentLimit - spare - [...top, ...bottom].join('\n\n').length;
-  if (message) top.push(fitted(redactor.text(message), Math.min(room(), messageLimit), escaped, view.logUrl));
-  if (show) top.push(fitted(redactor.text(show), room(), codeBlock, view.logUrl));
+  if (message)
+    top.push(fitted(redactedText(message, redactor), Math.min(room(), messageLimit), escaped, view.logUrl));
+  if (show) top.push(fitted(redactedText(show, redactor), room(), codeBlock, view.logUrl));
   return [...top, ...bottom].join('\n\n');
 }
 

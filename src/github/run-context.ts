@@ -8,7 +8,6 @@ import type { WorkflowRun } from './workflow-run.js';
 /** What the parts of one run's controller share. */
 export interface RunContext {
   api: GitHubApi;
-  token: string;
   run: WorkflowRun;
   /** The graph's run: the same after a resume, another after starting over. */
   runId: string;

@@ -34,6 +34,13 @@ export class RunThread {
     return (this.place = { number: issue.number, isPull: false });
   }
 
+  /** Lets go of the run's own issue, so that `open` makes another. False for the thread of its event. */
+  leave(): boolean {
+    if (this.context.scene.place) return false;
+    this.place = undefined;
+    return true;
+  }
+
   async close(signal: AbortSignal): Promise<void> {
     if (!this.mayHaveOpened) return;
     const place = this.place ?? (await this.find(signal));

@@ -13,6 +13,8 @@ export interface Scene {
   place?: Place;
   commit: string;
   fromFork: boolean;
+  /** `commit` is the head as we found it, not as the event had it. */
+  headUnnamed?: boolean;
   self: string[];
   /** Decisions from before then are not about this run. */
   since: number;
@@ -69,5 +71,5 @@ export async function readScene(
   // A re-run has its first attempt's event, and may be of a commit that the pull request left behind.
   const closedBefore = pull.state === 'closed' && pull.closedAt !== null && pull.closedAt < since;
   if (closedBefore && head.sha === pull.headSha && !head.fromFork) return { ...plain, commit: head.sha };
-  return { ...plain, place, commit: head.sha, fromFork: head.fromFork };
+  return { ...plain, place, commit: head.sha, fromFork: head.fromFork, headUnnamed: !thread.head };
 }

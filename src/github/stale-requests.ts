@@ -5,6 +5,7 @@ import { failedAs } from './api-error.js';
 import type { GitHubApi } from './api.js';
 import type { Origin, RequestMarker } from './marker.js';
 import { restated } from './request-text.js';
+import type { Place } from './scene.js';
 import type { PostedRequest } from './thread-reader.js';
 
 export interface Staleness {
@@ -19,6 +20,10 @@ export function headMoved(
   if (head === undefined || head === request.commit) return undefined;
   const reason = `the pull request's head moved from ${request.commit.slice(0, 7)} to ${head.slice(0, 7)}`;
   return { state: 'superseded', reason };
+}
+
+export function threadClosed({ isPull, number }: Place): Staleness {
+  return { state: 'withdrawn', reason: `${isPull ? 'pull request' : 'issue'} #${number} was closed` };
 }
 
 export function isEarlierUse({ workflowRun, job, attempt }: Origin, origin: Origin): boolean {

@@ -3,6 +3,7 @@ import { judge, standingNeeded } from '../approval/policy.js';
 import { GitHubError } from './api-error.js';
 import type { GitHubApi } from './api.js';
 import { teamParts } from './approvers.js';
+import { ReviewEdits } from './review-edits.js';
 import type { Warn } from './warnings.js';
 
 type Written = Omit<Thread, 'standings'>;
@@ -20,11 +21,14 @@ function lastWords({ comments, reviews }: Written): Map<string, number> {
 /** Finds out who has access. An answer is kept until its person writes again, since a "no" is never a free 304. */
 export class Standings {
   private readonly known = new Map<string, Standing>();
+  private readonly edits: ReviewEdits;
 
   constructor(
     private readonly api: GitHubApi,
     private readonly warn: Warn,
-  ) {}
+  ) {
+    this.edits = new ReviewEdits(api);
+  }
 
   async judge(request: ApprovalRequest, written: Written, signal: AbortSignal): Promise<Verdict> {
     const times = lastWords(written);
@@ -35,7 +39,11 @@ export class Standings {
       if (standing !== 'unreadable') this.known.set(key, standing);
       standings.set(query.login, standing);
     }
-    return judge(request, { ...written, standings });
+    return this.edits.verdict(
+      written.reviews,
+      (reviews) => judge(request, { ...written, reviews, standings }),
+      signal,
+    );
   }
 
   forget(): void {
@@ -48,15 +56,19 @@ export class Standings {
       const memberOf: string[] = [];
       for (const team of teams) {
         if (await this.api.isTeamMember(...teamParts(team), login, signal)) memberOf.push(team);
+        else if (!(await this.api.team(...teamParts(team), signal))) {
+          return this.unreadable(login, `The token can no longer read the team ${team}.`);
+        }
       }
       return { write: access === 'admin' || access === 'write', teams: memberOf };
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
-      this.warn(
-        `standing of ${login}`,
-        `What ${login} wrote waits until their access is known. ${error.message}`,
-      );
-      return 'unreadable';
+      return this.unreadable(login, error.message);
     }
+  }
+
+  private unreadable(login: string, cause: string): Standing {
+    this.warn(`standing of ${login}`, `What ${login} wrote waits until their access is known. ${cause}`);
+    return 'unreadable';
   }
 }

@@ -23,9 +23,25 @@ type Post = Pick<Comment, 'body' | 'user'>;
 
 const reviewStates = ['approved', 'changes_requested', 'dismissed'] as const;
 
-function asEvidence({ id, user, body, state, commit, submittedAt }: Review): Thread['reviews'][number] {
+function asEvidence({
+  id,
+  nodeId,
+  user,
+  body,
+  state,
+  commit,
+  submittedAt,
+}: Review): Thread['reviews'][number] {
   const known = reviewStates.find((name) => name === state.toLowerCase()) ?? 'commented';
-  return { id, author: user ?? undefined, body, at: submittedAt, state: known, commit: commit ?? undefined };
+  return {
+    id,
+    nodeId,
+    author: user ?? undefined,
+    body,
+    at: submittedAt,
+    state: known,
+    commit: commit ?? undefined,
+  };
 }
 
 export class ThreadReader {
@@ -51,7 +67,8 @@ export class ThreadReader {
       place,
       readAt,
       comments: comments
-        .filter((comment) => !this.isOurs(comment))
+        // Whoever wrote it: a run with a person's token posts nodes' text as that person.
+        .filter(({ body }) => !startsWithMarker(body))
         .map(({ id, user, body, createdAt: at, updatedAt }) => {
           return { id, author: user ?? undefined, body, at, edited: updatedAt !== at };
         }),

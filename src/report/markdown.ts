@@ -1,10 +1,19 @@
-// Puts users' text into GitHub's Markdown so that it stays text. Redact first: an escaped secret no longer matches.
+// Puts users' text into GitHub's Markdown so that it stays text. Call `redactedText` first: an escaped secret no longer matches.
 import { stripVTControlCharacters } from 'node:util';
+import type { Redactor } from '../secrets/redactor.js';
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
-function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n');
+/** Without colours or other control characters, so that doing it again changes nothing. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?![\n\t])\p{Cc}/gu, '');
+}
+
+/** Redacts twice, since making text plain can both alter a secret and join one that colours had split. */
+export function redactedText(text: string, redactor: Redactor): string {
+  return redactor.text(plain(redactor.text(text)));
 }
 
 function backticksAround(text: string, atLeast: number): string {
@@ -22,6 +31,8 @@ export function escaped(text: string): string {
         /[\\`*[\]|~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)]/gi,
         '\\$&',
       )
+      // It could be taken for a command.
+      .replace(/^\/(?=[a-z-]+(?:\s|$))/i, '\\/')
       .replace(/[&<>]/g, (character) => entities[character] ?? character)
       // GitHub finds mentions and issue numbers after rendering, so only a zero-width space stops them.
       .replace(/@(?=\w)|#(?=\d)/g, '$&&#8203;')

@@ -1,15 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { GateRequest } from '../engine/ports.js';
+import { plain } from './markdown.js';
 
-/** Escape sequences could hide or repaint part of what is being approved. */
-function plain(text: string): string {
-  return stripVTControlCharacters(text)
-    .replace(/\r\n?/g, '\n')
-    .replace(/(?![\n\t])\p{Cc}/gu, '')
-    .trimEnd();
-}
-
-/** A gate's request for a terminal. Not redacted. */
+/** A gate's request for a terminal. Escape sequences could hide part of it, so they go: redact the result. */
 export function requestAsText({
   node,
   message,
@@ -21,8 +13,8 @@ export function requestAsText({
   const count = Object.keys(files).length;
   return [
     `\n── ${node} ──`,
-    message && plain(message),
-    show && `\n${plain(show)}\n`,
+    message && plain(message).trimEnd(),
+    show && `\n${plain(show).trimEnd()}\n`,
     digest && `Pinned: ${count} ${count === 1 ? 'file' : 'files'}, SHA-256 ${digest}`,
     `Expires: ${new Date(expiry).toISOString().replace(/T(.{5}).*/, ' $1 UTC')}`,
   ]

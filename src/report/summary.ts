@@ -8,12 +8,10 @@ import type { Refusal } from '../graph/refusal.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { contained } from './contained.js';
 import { findingsAsText } from './findings.js';
-import { clipped, codeBlock, escaped, tableHead, tableRow } from './markdown.js';
-import { diagramLimits, mermaid } from './mermaid.js';
-import { page, type Part } from './page.js';
+import { clipped, codeBlock, escaped, redactedText, tableHead, tableRow } from './markdown.js';
+import { diagramBlock } from './mermaid.js';
+import { page, summaryBytes, type Part } from './page.js';
 
-/** GitHub drops a larger summary whole. */
-const summaryBytes = 1024 * 1024;
 const lastLines = 40;
 
 const marks: Record<NodeStatus | RunStatus, string> = {
@@ -52,7 +50,7 @@ const resumingSteps: Partial<Record<RunStatus, string>> = {
 };
 
 function shown(text: string, redactor: Redactor, length = 1000): string {
-  return escaped(clipped(redactor.text(text), length));
+  return escaped(clipped(redactedText(text, redactor), length));
 }
 
 function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt'>): string {
@@ -73,11 +71,10 @@ function lead(record: RunRecord, redactor: Redactor, resumable: boolean): string
 }
 
 function diagram(graph: Graph, record: RunRecord, redactor: Redactor): Part {
-  const chart = mermaid(graph, record, (id) => redactor.text(id));
-  const limits = `${diagramLimits.edges} edges or ${diagramLimits.characters.toLocaleString('en')} characters`;
-  const markdown = chart
-    ? codeBlock(chart, 'mermaid')
-    : `The diagram is left out: it is too large for GitHub, which stops at ${limits}.`;
+  const markdown = diagramBlock(graph, {
+    statusOf: (id) => record.node(id).status,
+    redact: (text) => redactor.text(text),
+  });
   return { name: 'the diagram', markdown };
 }
 
@@ -107,7 +104,7 @@ function decisionRow({ node, decision }: GateDecided, redactor: Redactor): Part 
     shown(reason ?? '', redactor),
     shown(values.join('\n'), redactor),
   ]);
-  return { name: redactor.text(node), markdown };
+  return { name: redactedText(node, redactor), markdown };
 }
 
 function waitingRow(id: NodeId, { status, request }: NodeRecord, redactor: Redactor): string | undefined {
@@ -119,12 +116,15 @@ function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
   return record.unsure().map((task) => {
     const reason = record.doubts.get(task)?.reason ?? 'it was cut off, so a re-run asks what to do';
     const cells = [task, reason, `/retry ${task} or /assume-done ${task}`];
-    return { name: redactor.text(task), markdown: tableRow(cells.map((cell) => shown(cell, redactor))) };
+    return {
+      name: redactedText(task, redactor),
+      markdown: tableRow(cells.map((cell) => shown(cell, redactor))),
+    };
   });
 }
 
 function failure(id: NodeId, node: NodeRecord, redactor: Redactor): string {
-  const log = redactor.text(node.log ?? '').trimEnd();
+  const log = redactedText(node.log ?? '', redactor).trimEnd();
   return [
     `#### ${shown(id, redactor)}`,
     shown(node.reason ?? '', redactor),
@@ -144,8 +144,8 @@ function outputRows(record: RunRecord, redactor: Redactor): Part[] {
     const redacted = redactor.json(value);
     const text = typeof redacted === 'string' ? redacted : JSON.stringify(redacted);
     return {
-      name: redactor.text(name),
-      markdown: tableRow([shown(name, redactor), escaped(clipped(text, 1000))]),
+      name: redactedText(name, redactor),
+      markdown: tableRow([shown(name, redactor), shown(text, redactor)]),
     };
   });
 }
@@ -155,13 +155,13 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, 
   const perNode = (view: (id: NodeId, node: NodeRecord) => string | false | undefined): Part[] =>
     [...record.nodes].flatMap(([id, node]) => {
       const markdown = view(id, node);
-      return markdown ? [{ name: redactor.text(id), markdown }] : [];
+      return markdown ? [{ name: redactedText(id, redactor), markdown }] : [];
     });
   const rows = perNode((id, node) => row(graph, id, node, redactor));
   const failures = perNode((id, node) => node.status === 'failed' && failure(id, node, redactor));
   const summaries = perNode(
     (id, { summary }) =>
-      summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactor.text(summary))}`,
+      summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactedText(summary, redactor))}`,
   );
   const nodeColumns = tableHead(['Node', 'Status', 'Time', 'Attempts', 'Reason']);
   const outputColumns = tableHead(['Name', 'Value']);
@@ -201,7 +201,7 @@ export function refusalSummary(refusal: Refusal, redactor: Redactor): string {
   ];
   const parts = refusal.findings.map((finding) => ({
     name: `line ${finding.line}`,
-    markdown: codeBlock(clipped(redactor.text(findingsAsText([finding], false)).trimEnd(), 10_000)),
+    markdown: codeBlock(clipped(redactedText(findingsAsText([finding], false), redactor).trimEnd(), 10_000)),
   }));
   return page(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
 }
@@ -212,4 +212,8 @@ export function crashSummary(message: string, redactor: Redactor): string {
     `An unexpected error stopped graphgate itself: ${shown(message, redactor)}`,
     '**Some nodes may have run. Read the log before you re-run the job.**\n',
   ].join('\n\n');
+}
+
+export function takenSummary(message: string, redactor: Redactor): string {
+  return `## ${marks.cancelled} graphgate: stopped\n\n${shown(message, redactor)}\n`;
 }

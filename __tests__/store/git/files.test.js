@@ -138,3 +138,13 @@ test('past the limit, the largest files are named and the last checkpoint stands
   expect(git(remote, ['rev-list', '--count', head()])).toBe('1');
   expect((await runner(2)).store.events).toEqual([start, suspend]);
 });
+
+test('an ignored file that a waiting gate has pinned travels, and is left for the gate to check', async () => {
+  const { runner } = job('echo "*.bin" > .gitignore');
+  const first = await runner(1);
+  first.sh('echo plan > plan.bin');
+  await first.save([start, suspend], [], [], ['plan.bin']);
+  const second = await runner(2);
+  expect((await second.store.restore([])).files).toEqual({});
+  expect(second.sh('cat plan.bin')).toBe('plan');
+});

@@ -62,10 +62,10 @@ export function job(checkout = 'echo one > tracked') {
     const notes = [];
     const store = await GitStore.open({ ...settings, note: (text) => notes.push(text) });
     const events = [...(store.events ?? [])];
-    function save(added, patterns = [], pinned = []) {
+    function save(added, patterns = [], pinned = [], shown = []) {
       events.push(...added);
       store.append(added);
-      return store.save({ record: RunRecord.of(events), patterns, pinned });
+      return store.save({ record: RunRecord.of(events), patterns, pinned, shown });
     }
     return {
       store,

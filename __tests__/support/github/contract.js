@@ -22,6 +22,9 @@ const patterns = Object.keys(operations)
   .sort((a, b) => a.split('{').length - b.split('{').length)
   .map((route) => [route, new RegExp(`^${route.replace(/{(\w+)}/g, '(?<$1>[^/]+)')}$`)]);
 
+/** The description is of REST alone. */
+const graphql = 'POST /graphql';
+
 function check(ajv, schema, value, what) {
   if (!ajv.validate(schema, value)) throw new Error(ajv.errorsText(ajv.errors, { dataVar: what }));
 }
@@ -59,6 +62,7 @@ function complete(given, value) {
 /** Gives the request's route, and its path and query parameters with their proper types. */
 export function checkedRequest(method, url, body) {
   const line = `${method} ${url.pathname}`;
+  if (line === graphql) return { route: graphql, parameters: {} };
   const [route, pattern] = patterns.find(([, candidate]) => candidate.test(line)) ?? [];
   if (!route) throw new Error('unknown route');
   const inPath = Object.entries(line.match(pattern).groups ?? {}).map(([key, text]) => [
@@ -77,6 +81,7 @@ export function checkedRequest(method, url, body) {
 
 /** The description lists few of the errors that GitHub gives, so an unlisted one has the basic form. */
 export function checkedReply(route, status, value) {
+  if (route === graphql) return value;
   const schema = operations[route].responses[status] ?? (status >= 400 && definitions['basic-error']);
   if (!schema) throw new Error(`the description has no ${status} reply`);
   const reply = complete(schema, value);

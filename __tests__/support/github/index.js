@@ -154,7 +154,7 @@ class FakeGitHub extends World {
     try {
       this.#admit(request);
       const { value, headers } = paged(routes[route](this, parameters, request.body), parameters, url);
-      const status = route.startsWith('POST') ? 201 : 200;
+      const status = route.startsWith('POST /repos') ? 201 : 200;
       const body = JSON.stringify(checkedReply(route, status, value));
       const etag = `W/"${createHash('sha1').update(body).digest('hex')}"`;
       if (request.headers['if-none-match'] === etag) return { status: 304, headers: { etag } };

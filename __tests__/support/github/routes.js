@@ -173,6 +173,21 @@ export const routes = {
   'GET /orgs/{org}/teams/{team_slug}/members': (hub, parameters) =>
     teamOf(hub, parameters).members.map(view.account),
   'GET /orgs/{org}/teams/{team_slug}/memberships/{username}': membership,
+  [`GET ${repo}/commits`]: (hub) => {
+    need(hub, 'read', 'contents');
+    return [...new Set([...hub.runs.values()].map(({ head }) => head))].reverse().map((sha) => ({ sha }));
+  },
+  [`GET ${repo}/commits/{ref}/statuses`]: (hub, { ref }) => {
+    need(hub, 'read', 'statuses');
+    return hub.statuses
+      .filter(({ sha }) => sha === ref)
+      .reverse()
+      .map(view.status);
+  },
+  'POST /graphql': (hub, _, { variables }) => {
+    const review = hub.reviews.find((each) => view.review(hub, each).node_id === variables.id);
+    return { data: { node: review ? { lastEditedAt: review.lastEditedAt ?? null } : null } };
+  },
   [`POST ${repo}/statuses/{sha}`]: (hub, { sha }, status) => {
     need(hub, 'write', 'statuses');
     if (status.description?.length > 140)

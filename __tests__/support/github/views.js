@@ -42,12 +42,20 @@ export const comment = (hub, item) => ({
 
 export const review = (hub, item) => ({
   id: item.id,
+  node_id: `PRR_${item.id}`,
   state: item.state,
   body: item.body,
   user: author(hub, item.user),
   commit_id: item.commit,
   submitted_at: item.state === 'PENDING' ? undefined : stamp(item.submittedAt),
   html_url: page(hub, `pull/${item.thread}#pullrequestreview-${item.id}`),
+});
+
+export const status = ({ state, context, description, target_url }) => ({
+  state,
+  context,
+  description,
+  target_url,
 });
 
 export function run(hub, item, attempt = item.attempts.length) {

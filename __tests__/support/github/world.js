@@ -23,7 +23,13 @@ export class World {
   /** `user` is its owner's login, if it has one. A scope is 'write', 'read' or 'none'. */
   token = {
     user: null,
-    scopes: { issues: 'write', 'pull-requests': 'write', statuses: 'write', actions: 'write' },
+    scopes: {
+      contents: 'read',
+      issues: 'write',
+      'pull-requests': 'write',
+      statuses: 'write',
+      actions: 'write',
+    },
   };
   #lastId = 1000;
   #skew = 0;
@@ -141,6 +147,10 @@ export class World {
       submittedAt: this.now() - ago,
     });
     return this.reviews.at(-1);
+  }
+
+  editReview(review, body) {
+    Object.assign(review, { body, lastEditedAt: new Date(this.now()).toISOString() });
   }
 
   dismiss(review) {

@@ -125,7 +125,7 @@ export class GitStore implements Store {
     }
   }
 
-  async save({ record, patterns, pinned }: Checkpoint): Promise<void> {
+  async save({ record, patterns, pinned, shown }: Checkpoint): Promise<void> {
     // The run goes on during the save, so all that is needed of it is read before the first wait.
     const events = [...this.journal];
     const finished = record.status === 'succeeded' || record.isOver;
@@ -138,7 +138,7 @@ export class GitStore implements Store {
     if (room < 0)
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     if (suspended) await this.noteUnmatched(patterns);
-    const { index, archives } = finished ? nothing : await this.files(patterns, pinned, room);
+    const { index, archives } = finished ? nothing : await this.files(patterns, [...pinned, ...shown], room);
     await this.push({ journal, index, archives });
   }
 
