@@ -6,10 +6,10 @@ branding:
 
 inputs:
   command:
-    description: '`run` runs a graph. `wake` re-runs the suspended jobs that have a decision'
+    description: '`run` runs a graph. `validate` checks graphs and runs nothing. `wake` re-runs the suspended jobs that have a decision'
     default: run
   graph:
-    description: Path of the graph file, from the workspace. `run` needs it
+    description: Path of the graph file, from the workspace. For `validate`, files, folders or globs, one a line
   inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
@@ -22,7 +22,7 @@ inputs:
     description: The token for approval gates, and for nodes that list GITHUB_TOKEN in their secrets
     default: ${{ github.token }}
   strict:
-    description: Refuse a graph that has warnings
+    description: Refuse a graph that has warnings. With `validate`, fail on them
     default: 'false'
   concurrency:
     description: How many nodes may run at once. By default, what the graph says

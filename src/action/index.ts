@@ -6,6 +6,7 @@ import { Step } from './step.js';
 
 const commands = {
   run,
+  validate: async (step: Step) => (await import('./validate.js')).validate(step),
   wake: async (step: Step, token: string | undefined) => (await import('./wake.js')).wake(step, token),
 };
 const step = new Step();
@@ -22,7 +23,7 @@ try {
   for (const secret of [token, getInput('checkpoint_key'), ...credentialsIn(getInput('checkpoint_remote'))]) {
     if (secret) step.redactor.add(secret);
   }
-  await commands[choiceInput('command', ['run', 'wake'])](step, token);
+  await commands[choiceInput('command', ['run', 'validate', 'wake'])](step, token);
 } catch (error) {
   if (error instanceof Refusal) step.refused(error);
   else step.crashed(error);

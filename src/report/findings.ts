@@ -68,6 +68,6 @@ function underlineOf({ sourceLine, column, sourceColumn = column, length }: Loca
 }
 
 /** One character for one, so that the underline stays in place. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(/[\t\n]/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }

@@ -1,9 +1,24 @@
 import type { NodeStatus } from '../engine/events.js';
-import type { RunRecord } from '../engine/record.js';
-import type { Graph, NodeId } from '../graph/model.js';
+import {
+  nodeOf,
+  type Edge,
+  type Graph,
+  type GraphNode,
+  type NodeId,
+  type Reference,
+} from '../graph/model.js';
+import { boxesOf, type Box } from './boxes.js';
+import { clipped, codeBlock } from './markdown.js';
+
+export interface View {
+  /** Colours the nodes of a run. */
+  statusOf?: (id: NodeId) => NodeStatus;
+  redact?: (text: string) => string;
+}
 
 /** Past either of these, GitHub shows an error in place of the picture. */
-export const diagramLimits = { characters: 50_000, edges: 500 };
+const limits = { characters: 50_000, edges: 500 };
+const longestLabel = 200;
 
 const styles: Record<NodeStatus, string> = {
   succeeded: 'fill:#dafbe1,stroke:#1a7f37',
@@ -19,34 +34,100 @@ const styles: Record<NodeStatus, string> = {
   running: 'fill:#ddf4ff,stroke:#0969da',
 };
 
-function label(text: string): string {
-  return text.replace(
-    /[^\w -]|(?<![a-z\d])_|_(?![a-z\d])/giu,
-    (character) => `#${character.codePointAt(0)};`,
-  );
+const shapes: Record<NonNullable<GraphNode['kind']>, [string, string]> = {
+  task: ['[', ']'],
+  router: ['{', '}'],
+  join: ['[\\', '/]'],
+  approval: ['{{', '}}'],
+  side_effect: ['[[', ']]'],
+  terminal: ['([', '])'],
+};
+
+/** The ends of arrows that are not nodes. */
+const start = Symbol('start');
+const anyNode = Symbol('any node');
+
+interface Arrow {
+  from: NodeId | symbol;
+  to: NodeId;
+  text?: string;
+  dashed?: boolean;
 }
 
-/** A hexagon for a gate, a box for the rest. */
-function shape(name: string, isGate: boolean): string {
-  return isGate ? `{{"${label(name)}"}}` : `["${label(name)}"]`;
+/** What Mermaid would read as its own syntax, as Markdown or as HTML. It obeys `direction TB` even in quotes. */
+const special = /[^\w =,.-]|(?<![a-z\d])[_.]|[_.](?![a-z\d])|(?<=www)\.|(?<=direction) |^[ -]/giu;
+
+function quoted(text: string): string {
+  const shown = clipped(text, longestLabel).replace(/\s+/g, ' ') || ' ';
+  return `"${shown.replace(special, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
-/** A flowchart coloured by status, or undefined if GitHub would not draw one so large. */
-export function mermaid(graph: Graph, record: RunRecord, nameOf: (id: NodeId) => string): string | undefined {
-  const nodes = [...graph.nodes.values()];
-  const edges = nodes.flatMap((node) => node.outgoing);
-  if (edges.length >= diagramLimits.edges) return undefined;
+function edgeArrow({ from, to, choice }: Edge): Arrow {
+  return { from, to, text: choice === 'default' ? 'otherwise' : choice?.text };
+}
+
+function route(from: Arrow['from'], target: Reference | undefined, text: string): Arrow[] {
+  return target ? [{ from, to: target.name, text, dashed: true }] : [];
+}
+
+function arrowsOf({ nodes, control }: Graph): Arrow[] {
+  const own = [...nodes.values()].flatMap(({ id, outgoing, routes }) => [
+    ...outgoing.map(edgeArrow),
+    ...Object.entries(routes).flatMap(([status, target]) => route(id, target, status)),
+  ]);
+  if (!control) return own;
+  return [
+    { from: start, to: control.entry },
+    ...own,
+    ...control.groups.flatMap((group) => route(group.join.name, group.onPartialFailure, 'partial failure')),
+    ...control.cycles.flatMap((cycle) => route(cycle.evaluateAfter.name, cycle.onExhausted, 'exhausted')),
+    ...route(anyNode, control.onError, 'unhandled error'),
+    ...route(anyNode, control.onCancel, 'cancelled'),
+  ];
+}
+
+/** A flowchart, or undefined if GitHub would not draw one so large. */
+export function mermaid(graph: Graph, { statusOf, redact = (text) => text }: View = {}): string | undefined {
+  const arrows = arrowsOf(graph);
+  if (arrows.length >= limits.edges) return undefined;
 
   // Nodes go by number, since ids such as `end` and `class` are Mermaid's own words.
-  const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
-  const statuses = new Set(nodes.map(({ id }) => record.node(id).status));
+  const ids = [...graph.nodes.keys()];
+  const keys = new Map<Arrow['from'], string>(ids.map((id, index) => [id, `n${index}`]));
+  keys.set(start, 'start').set(anyNode, 'anywhere');
+  const label = (text: string) => quoted(redact(text));
+  const nodeLine = (id: NodeId) => {
+    const { kind, gate } = nodeOf(graph, id);
+    const [open, close] = shapes[kind ?? (gate ? 'approval' : 'task')];
+    return `${keys.get(id)}${open}${label(id)}${close}${statusOf ? `:::${statusOf(id)}` : ''}`;
+  };
+  const boxLines = ({ nodes, boxes }: Box, key: string): string[] => [
+    ...[...nodes].map(nodeLine),
+    ...boxes.flatMap((box, index) => [
+      `subgraph ${key}_${index} [${label(box.title)}]`,
+      ...boxLines(box, `${key}_${index}`).map((line) => `  ${line}`),
+      'end',
+    ]),
+  ];
+  const arrowLine = ({ from, to, text, dashed }: Arrow) =>
+    `${keys.get(from)} ${dashed ? '-.->' : '-->'}${text ? `|${label(text)}|` : ''} ${keys.get(to)}`;
+
+  const markers = new Set(arrows.map(({ from }) => from).filter((from) => typeof from === 'symbol'));
+  const statuses = new Set(statusOf ? ids.map(statusOf) : []);
   const chart = [
     'flowchart LR',
-    ...nodes.map(
-      ({ id, gate }) => `${keys.get(id)}${shape(nameOf(id), gate !== undefined)}:::${record.node(id).status}`,
-    ),
-    ...edges.map(({ from, to }) => `${keys.get(from)} --> ${keys.get(to)}`),
+    ...[...markers].map((marker) => `${keys.get(marker)}(("${marker.description}"))`),
+    ...boxLines(boxesOf(graph), 'box'),
+    ...arrows.map(arrowLine),
     ...[...statuses].map((status) => `classDef ${status} ${styles[status]},color:#1f2328`),
   ].join('\n  ');
-  return chart.length < diagramLimits.characters ? chart : undefined;
+  return chart.length < limits.characters ? chart : undefined;
+}
+
+/** The flowchart in Markdown, or the reason why there is none. */
+export function diagramBlock(graph: Graph, view: View): string {
+  const chart = mermaid(graph, view);
+  if (chart) return codeBlock(chart, 'mermaid');
+  const most = `${limits.edges} edges or ${limits.characters.toLocaleString('en')} characters`;
+  return `The diagram is left out: it is too large for GitHub, which stops at ${most}.`;
 }

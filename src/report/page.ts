@@ -17,6 +17,9 @@ export interface Section {
   parts: readonly Part[];
 }
 
+/** GitHub drops a larger summary whole. */
+export const summaryBytes = 1024 * 1024;
+
 const namesInNote = 5;
 /** Enough for a section's title, its table head and its note with every character escaped. */
 const frameBytes = 4096;

@@ -1,0 +1,25 @@
+// The work of `validate`, apart from its options so that other commands start without it.
+import { disarm } from '../logs/commands.js';
+import { findingsAsJson } from '../report/findings.js';
+import { findingsAsSarif } from '../report/sarif.js';
+import { passedOverNotes, tallyOf, validationAsText } from '../report/validation.js';
+import { findingsAsCommands } from '../report/workflow-commands.js';
+import { validateAll } from '../session/validation.js';
+import { exitCodes, hasColour, printJson } from './output.js';
+import type { ValidateOptions } from './validate.js';
+
+export function validate(paths: string[], { strict = false, format }: ValidateOptions): void {
+  const validation = validateAll(paths, strict);
+  const { findings } = validation;
+  const root = process.env.GITHUB_WORKSPACE || process.cwd();
+  if (format === 'text') {
+    const text = validationAsText(validation, hasColour(process.stdout));
+    console.log(process.env.GITHUB_ACTIONS ? disarm(text) : text);
+  } else {
+    for (const note of passedOverNotes(validation)) console.error(disarm(note));
+    if (format === 'github')
+      console.log([...findingsAsCommands(findings, root), tallyOf(validation)].join('\n'));
+    else printJson(format === 'json' ? findingsAsJson(findings) : findingsAsSarif(findings, root));
+  }
+  process.exitCode = validation.failed ? exitCodes.unsuccessful : exitCodes.succeeded;
+}

@@ -1,0 +1,42 @@
+// The boxes that a diagram draws around parallel groups and loops.
+import { Branches } from '../graph/control/branches.js';
+import { Moves } from '../graph/control/moves.js';
+import type { Control, Graph, NodeId } from '../graph/model.js';
+
+export interface Box {
+  title: string;
+  /** Without those of the boxes within it. */
+  nodes: Set<NodeId>;
+  boxes: Box[];
+}
+
+function regionsOf(graph: Graph, control: Control): { title: string; members: NodeId[] }[] {
+  const branches = new Branches(control, new Moves(graph, control));
+  return [
+    ...control.cycles.map(({ id, members, maxIterations }) => ({
+      title: `loop ${id}${maxIterations ? `, at most ${maxIterations}` : ''}`,
+      members: members.map(({ name }) => name),
+    })),
+    ...control.groups.map((group) => ({
+      title: `parallel ${group.id}`,
+      members: branches.of(group).flatMap(({ head, members }) => [...new Set([head, ...members])]),
+    })),
+  ];
+}
+
+/** The whole graph as one box. Boxes can only nest, so one that crosses another keeps just the part on one side. */
+export function boxesOf(graph: Graph): Box {
+  const whole: Box = { title: graph.name, nodes: new Set(graph.nodes.keys()), boxes: [] };
+  const regions = graph.control ? regionsOf(graph, graph.control) : [];
+  const innermost = new Map<NodeId | undefined, Box>();
+  for (const { title, members } of regions.sort((a, b) => b.members.length - a.members.length)) {
+    const parent = innermost.get(members[0]) ?? whole;
+    const box: Box = { title, nodes: new Set(members.filter((id) => parent.nodes.has(id))), boxes: [] };
+    for (const id of box.nodes) {
+      parent.nodes.delete(id);
+      innermost.set(id, box);
+    }
+    if (box.nodes.size > 0) parent.boxes.push(box);
+  }
+  return whole;
+}

@@ -1,0 +1,68 @@
+// Findings as SARIF 2.1.0, for code scanning.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { ruleCatalogue } from '../check/catalogue.js';
+import type { Finding, Location } from '../graph/finding.js';
+import type { JsonObject } from '../graph/json.js';
+
+const relatedKept = 100;
+
+/** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
+function messageOf(text: string): JsonObject {
+  const unlinked = text.includes('](') ? text.replace(/[\\[\]]/g, '\\$&') : text;
+  return { text: unlinked.replace(/[{}]/g, '$&$&') };
+}
+
+function uriOf(file: string, root: string): string {
+  const relative = path.relative(root, file);
+  const steps = relative.split(path.sep);
+  const isOutside = steps[0] === '..' || path.isAbsolute(relative);
+  return isOutside ? pathToFileURL(file).href : steps.map(encodeURIComponent).join('/');
+}
+
+function locationOf(uri: string, { line, column, length }: Location): JsonObject {
+  const region = { startLine: line, startColumn: column, endLine: line, endColumn: column + length };
+  return { physicalLocation: { artifactLocation: { uri }, region } };
+}
+
+function ruleOf({ rule, severity }: Finding): JsonObject {
+  const known = ruleCatalogue[rule];
+  const description = messageOf(known?.sentence ?? rule);
+  return {
+    id: rule,
+    shortDescription: description,
+    fullDescription: description,
+    help: messageOf(`graphgate's docs/rules.md has an example of ${rule}.`),
+    defaultConfiguration: { level: known?.severity ?? severity },
+  };
+}
+
+/** Files are named from `root`, which code scanning takes to be the top of the repository. */
+export function findingsAsSarif(findings: readonly Finding[], root: string): JsonObject {
+  const samples = [...new Map(findings.map((finding) => [finding.rule, finding])).values()];
+  const results = findings.map((finding) => {
+    const { rule, severity, message, fix, related } = finding;
+    const uri = uriOf(finding.file, root);
+    const relatedLocations = related
+      ?.slice(0, relatedKept)
+      .map((other, index) => ({
+        id: index + 1,
+        ...locationOf(uri, other),
+        message: messageOf(other.message),
+      }));
+    return {
+      ruleId: rule,
+      ruleIndex: samples.findIndex((sample) => sample.rule === rule),
+      level: severity,
+      message: messageOf(fix ? `${message}\n${fix}` : message),
+      locations: [locationOf(uri, finding)],
+      ...(relatedLocations && { relatedLocations }),
+    };
+  });
+  const tool = { driver: { name: 'graphgate', rules: samples.map(ruleOf) } };
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [{ tool, columnKind: 'utf16CodeUnits', results }],
+  };
+}

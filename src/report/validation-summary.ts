@@ -1,0 +1,52 @@
+// The job summary of `command: validate`.
+import type { Finding } from '../graph/finding.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { clipped, escaped, tableHead, tableRow } from './markdown.js';
+import { diagramBlock } from './mermaid.js';
+import { page, summaryBytes, type Part } from './page.js';
+import { gravestFirst, passedOverNotes, tallyOf, type Validation } from './validation.js';
+
+const marks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
+
+function nextStep({ failed, findings }: Validation): string {
+  if (!failed) return 'Nothing has to change.';
+  return findings.some(({ severity }) => severity === 'error')
+    ? 'Fix the findings below, then push again.'
+    : 'With `strict`, warnings fail the step. Fix them, then push again.';
+}
+
+export function validationSummary(validation: Validation, redactor: Redactor): string {
+  const redact = (text: string) => redactor.text(text);
+  const shown = (text: string) => escaped(clipped(redact(text), 2000));
+  const row = ({ file, line, column, severity, rule, message, fix }: Finding): Part => ({
+    name: redact(`${file}:${line}`),
+    markdown: tableRow([
+      shown(`${file}:${line}:${column}`),
+      `${marks[severity]} ${severity}`,
+      rule,
+      shown(fix ? `${message}\n${fix}` : message),
+    ]),
+  });
+  const diagrams = validation.checked.flatMap(({ file, graph }) =>
+    graph?.nodes.size
+      ? { name: redact(file), markdown: `#### ${shown(file)}\n\n${diagramBlock(graph, { redact })}` }
+      : [],
+  );
+  const notes = passedOverNotes(validation).map((note) => ({ name: redact(note), markdown: shown(note) }));
+  const lead = [
+    `## ${validation.failed ? '❌ graphgate validate: failed' : '✅ graphgate validate: succeeded'}`,
+    `${tallyOf(validation)} Nothing was run.`,
+    `**${nextStep(validation)}**`,
+  ];
+  const sections = [
+    {
+      title: 'Findings',
+      importance: 3,
+      tableHead: tableHead(['Where', 'Severity', 'Rule', 'Finding']),
+      parts: gravestFirst(validation.findings).map(row),
+    },
+    { title: 'Graphs', importance: 2, parts: diagrams },
+    { title: 'Not graphs', importance: 1, parts: notes },
+  ];
+  return page(lead.join('\n\n'), sections, summaryBytes);
+}
