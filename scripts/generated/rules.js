@@ -1,0 +1,65 @@
+// What follows from the graphs in __tests__/fixtures/rules: their outputs, the page of rules, and the catalogue.
+import fs from 'node:fs';
+import path from 'node:path';
+import { root } from '../transpile.js';
+
+const folder = '__tests__/fixtures/rules';
+
+async function readExamples(load) {
+  const { loadGraphFile } = await load('graph/load.js');
+  const { findingsOf } = await load('check/check.js');
+  const { findingsAsText } = await load('report/findings.js');
+  const names = fs
+    .readdirSync(path.join(root, folder))
+    .flatMap((name) => /^(.*)\.yml$/.exec(name)?.[1] ?? []);
+  return names.sort().map((rule) => {
+    const file = path.join(root, folder, `${rule}.yml`);
+    const input = fs.readFileSync(file, 'utf8');
+    const findings = findingsOf(loadGraphFile(file)).map((finding) => ({ ...finding, file: 'graph.yml' }));
+    const sentence = /^# (.+)/.exec(input)?.[1];
+    const severity = findings.find((finding) => finding.rule === rule)?.severity;
+    if (!sentence || !severity) throw new Error(`${file} must open with a comment, and break "${rule}"`);
+    return { rule, sentence, severity, input, output: `${findingsAsText(findings, false)}\n` };
+  });
+}
+
+function rulesPage(examples, { codeBlock, tableHead, tableRow }) {
+  const rows = examples.map(({ rule, severity, sentence }) =>
+    tableRow([`[\`${rule}\`](#${rule})`, severity, sentence.replaceAll('|', '\\|')]),
+  );
+  const details = examples.flatMap(({ rule, input, output }) => [
+    `### ${rule}`,
+    '<details><summary>A graph, and what is found in it</summary>',
+    `<!-- prettier-ignore -->\n${codeBlock(input.trimEnd(), 'yaml')}`,
+    codeBlock(output.trimEnd()),
+    '</details>',
+  ]);
+  return [
+    '# Rules',
+    'What [`graphgate validate`](cli.md#validate) looks for, and `run` before it starts. An error fails the check, a warning fails it with `--strict`, and a note never does. The severity given is that of the example.',
+    `\`npm run generate\` writes this page from the graphs in \`${folder}/\`.`,
+    [tableHead(['Rule', 'Severity', 'Meaning']), ...rows].join('\n'),
+    '## Examples',
+    ...details,
+  ].join('\n\n');
+}
+
+function catalogue(examples) {
+  const entries = examples.map(({ rule, severity, sentence }) => [rule, { severity, sentence }]);
+  return `// Written by \`npm run generate\`, from ${folder}.
+    import type { Severity } from '../graph/finding.js';
+
+    // prettier-ignore
+export const ruleCatalogue: Record<string, { severity: Severity; sentence: string }> = {
+${entries.map((entry) => `  ${entry.map((part) => JSON.stringify(part)).join(': ')},`).join('\n')}
+};`;
+}
+
+export async function ruleFiles(load) {
+  const examples = await readExamples(load);
+  return [
+    ...examples.map(({ rule, output }) => [`${folder}/${rule}.out`, output]),
+    ['docs/rules.md', rulesPage(examples, await load('report/markdown.js'))],
+    ['src/check/catalogue.ts', catalogue(examples)],
+  ];
+}
