@@ -4,19 +4,13 @@ import type { Loading } from './loading.js';
 import type { Declaration } from './register.js';
 import type { NodeText } from './schema.js';
 
-const homes = [
-  ['join', 'join'],
-  ['approval', 'approval'],
-  ['outcome', 'terminal'],
-] as const;
-
 export function checkBlocks({ name, at, given }: Declaration<NodeText>, loading: Loading): void {
   const { kind } = given;
   if (!kind) return;
-  for (const [key, home] of homes) {
-    if (kind === home || given[key] === undefined) continue;
+  for (const key of ['join', 'approval'] as const) {
+    if (kind === key || given[key] === undefined) continue;
     const message = `"${name}" is of kind ${kind}, so its "${key}" would be ignored`;
-    const fix = `make it "kind: ${home}", or remove "${key}"`;
+    const fix = `make it "kind: ${key}", or remove "${key}"`;
     loading.damage({ path: [...at, key], key: true }, 'block-on-wrong-kind', message, fix);
   }
   if (kind === 'terminal') {
@@ -29,6 +23,14 @@ export function checkBlocks({ name, at, given }: Declaration<NodeText>, loading:
       'remove "failure"',
     );
     return;
+  }
+  if (given.outcome) {
+    loading.faults.push({
+      rule: 'unknown-key',
+      severity: loading.hasBodies ? 'error' : 'warning',
+      message: `only a terminal has an "outcome", and "${name}" is of kind ${kind}`,
+      place: { path: [...at, 'outcome'], key: true },
+    });
   }
   for (const key of kind === 'join' || kind === 'approval' ? ['failure', kind] : ['failure']) {
     if (key in given) continue;
