@@ -71,9 +71,10 @@ test('the request holds the message and what is shown', async () => {
 });
 
 test.each([
-  [{ plan: 'a', extra: 'x' }, 'succeeded', undefined],
+  [{ plan: 'a' }, 'succeeded', undefined],
+  [{ plan: 'a', extra: 'x' }, 'failed', '"review" failed: "extra" appeared after approval was requested'],
   [{ plan: 'b' }, 'failed', '"review" failed: "plan" changed after approval was requested'],
-  [{}, 'failed', '"review" failed: "plan" changed after approval was requested'],
+  [{}, 'failed', '"review" failed: "plan" went missing after approval was requested'],
 ])('pinned files that are %j at the approval leave the run %s', async (later, status, reason) => {
   const hash = (time) => (time < 100 ? { plan: 'a' } : later);
   const run = await simulate(
@@ -82,4 +83,13 @@ test.each([
   );
   expect([run.record.status, run.record.reason]).toEqual([status, reason]);
   expect(run.started.includes('deploy')).toBe(status === 'succeeded');
+});
+
+test('a new match of checkpoint.files is not a change to what was approved', async () => {
+  const hash = (time) => (time < 100 ? { plan: 'a' } : { plan: 'a', docs: 'x' });
+  const run = await simulate(
+    { checkpoint: { files: '*' }, nodes: gated() },
+    { hash, decisions: [[100, 'review', 'approved']] },
+  );
+  expect(run.record.status).toBe('succeeded');
 });

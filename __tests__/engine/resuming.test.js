@@ -101,6 +101,20 @@ describe('after a failure', () => {
     expect([run.record.status, run.started.slice(1)]).toEqual([status, started]);
   });
 
+  test.each([
+    ['a', 'succeeded'],
+    ['b', 'suspended'],
+  ])('the approval stands only for the files that were approved: %s', async (plan, status) => {
+    const file = { ...release(), checkpoint: { files: 'plan' } };
+    const { journal } = await simulate(file, {
+      decisions: approved,
+      results: { publish: fails },
+      hash: () => ({ plan: 'a' }),
+    });
+    const run = await simulate(file, { journal, suspends: true, hash: () => ({ plan }) });
+    expect([run.record.status, run.started.includes('publish')]).toEqual([status, status === 'succeeded']);
+  });
+
   test('a renewal that is cancelled is not taken for an approval', async () => {
     const cancelled = await simulate(release(), {
       journal: (await failed()).journal,

@@ -1,5 +1,4 @@
 import { markerLine, readMarker } from '../../src/github/marker.js';
-import { withCommits } from '../github/with-commits.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { onSchedule, states, suspend, wake } from './scenes.js';
 
@@ -121,11 +120,10 @@ test('a stale request is marked, with no re-run', async () => {
 
 test("a run's own issue wakes it, unless a newer run has reached the gate", async () => {
   const newer = hub.startRun();
-  const env = await withCommits(hub);
-  await suspended({}, hub.onPush({ env }));
+  await suspended({}, hub.onPush());
   const [request] = hub.ours();
   const before = request.body;
-  await suspend(hub.onPush({ run: newer, env }));
+  await suspend(hub.onPush({ run: newer }));
   hub.finish({ run: newer });
   // As if the newer run had not been able to mark it.
   request.body = before;

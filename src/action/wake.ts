@@ -5,7 +5,7 @@ import { GitHubError } from '../github/api-error.js';
 import { wakeSuspended } from '../github/wake/waker.js';
 import { Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';
-import { clipped, codeBlock, escaped } from '../report/markdown.js';
+import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
 import { githubContext } from './github-context.js';
 import type { Step } from './step.js';
 
@@ -35,7 +35,7 @@ export async function wake(step: Step, token: string | undefined): Promise<void>
   const said = new Set<string>();
   let failed = false;
   const once = (tell: (line: string) => void) => (text: string) => {
-    const line = clipped(redactor.text(text), 2000);
+    const line = clipped(redactedText(text, redactor), 2000);
     if (!said.has(line)) tell(line);
     said.add(line);
   };

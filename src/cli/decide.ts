@@ -1,12 +1,12 @@
 // `approve` and `reject`.
 import type { Posted } from '../approval/decision-queue.js';
+import type { PostedDecision } from '../approval/decision-queue.js';
 import { RunRecord } from '../engine/record.js';
-import type { NodeId } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { Inbox } from '../store/folder/inbox.js';
 import { RunFolder } from '../store/folder/run-folder.js';
 import type { Pairs } from './arguments.js';
-import { type Choice, gateNamed, localDecision } from './decisions.js';
+import { type Choice, localDecision } from './decisions.js';
 import { commandFor } from './next-steps.js';
 import { overruling, settlementOf, usablePostings } from './postings.js';
 
@@ -17,10 +17,11 @@ export interface DecideOptions {
   field?: Pairs;
 }
 
-function refuseIfClosed(gate: NodeId, record: RunRecord): void {
+function refuseIfClosed(posted: PostedDecision, record: RunRecord): void {
+  const { gate } = posted;
   if (record.status === 'succeeded') throw new Refusal(`run ${record.runId} has already succeeded`);
   if (record.isOver) throw new Refusal(`run ${record.runId} is over: it ended as ${record.status}`);
-  const settlement = settlementOf(gate, record);
+  const settlement = settlementOf(posted, record);
   if (settlement) throw new Refusal(`"${gate}" is already ${settlement}`);
   const { status, request } = record.node(gate);
   if (status === 'waiting' && request && request.expires_at <= Date.now())
@@ -31,13 +32,14 @@ export async function decide(choice: Choice, options: DecideOptions): Promise<vo
   const folder = RunFolder.find(options.stateDir, options.run);
   const { events } = await folder.readJournal();
   const gates = new Map(folder.facts().gates);
-  const [gate] = gateNamed(gates, choice.gate);
-  refuseIfClosed(gate, RunRecord.of(events));
+  const given = Object.fromEntries(options.field ?? []);
+  const decision = localDecision(gates, choice, { given, reason: options.reason });
+  const { gate } = decision;
+  refuseIfClosed(decision, RunRecord.of(events));
 
   const inbox = new Inbox<Posted>(folder.path);
   const unused = usablePostings(events)(inbox.collect());
-  const given = Object.fromEntries(options.field ?? []);
-  const posted = overruling(localDecision(gates, choice, { given, reason: options.reason }), unused);
+  const posted = overruling(decision, unused);
   inbox.post([posted]);
 
   console.log(`Recorded for run ${folder.id}: "${gate}" is ${choice.status}.`);

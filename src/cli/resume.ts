@@ -50,9 +50,10 @@ function resolutionsFromFlags(
 
 /** A flag that only repeats how its gate was settled is harmless. One that says otherwise cannot be honoured. */
 function openDecisions(options: ResumeOptions, graph: Graph, record: RunRecord): PostedDecision[] {
-  return decisionsFromFlags(gateFields(graph), options).filter(({ gate, decision }) => {
+  return decisionsFromFlags(gateFields(graph), options).filter((posted) => {
+    const { gate, decision } = posted;
     // A gate that the run does not know means a changed graph, which the session refuses.
-    const settlement = record.nodes.has(gate) ? settlementOf(gate, record) : undefined;
+    const settlement = record.nodes.has(gate) ? settlementOf(posted, record) : undefined;
     if (settlement === 'approved' && decision.status === 'rejected')
       throw new Refusal(`"${gate}" is already approved, so it cannot be rejected`);
     return !settlement;

@@ -117,7 +117,7 @@ function end(run: Run, task: Task, event: NodeEnd): void {
   if (succeeded && node.setup) Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
   if (event.role === 'setup') return;
 
-  if (succeeded && node.gate) flow.approvedUntil = run.record.node(node.id).request?.expires_at;
+  if (succeeded && node.gate) flow.approved = run.record.node(node.id).request;
   flow.failure = succeeded ? undefined : { status: event.status, reason: event.reason ?? '' };
   const goesOn = succeeded || event.tolerated === true;
   if (!goesOn && !run.record.error) run.failures.add(flow);

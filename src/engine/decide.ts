@@ -43,7 +43,7 @@ function take(step: Step, stimulus: Stimulus): void {
     case 'resume':
       return beginResumption(step, stimulus.ending);
     case 'files_checked':
-      return transient.resumption && takeFileCheck(transient.resumption, stimulus.problem);
+      return transient.resumption && takeFileCheck(transient.resumption, stimulus);
     case 'attempt_ended':
       return endAttempt(step, tasks.get(stimulus.task), stimulus.result);
     case 'attempt_overdue':

@@ -105,9 +105,15 @@ export class Driver {
           return { type: 'resolved', task, answer: await controller.resolve(command.doubt, signal) };
         });
       case 'save':
-        return this.report('saved', this.ports.save?.());
+        return this.report('saved', async () => void (await this.ports.save?.()));
       case 'check_files':
-        return this.report('files_checked', files.checkUnchanged());
+        return this.report('files_checked', async () => {
+          await files.checkUnchanged();
+          const hashing = command.gatePatterns.map(
+            async ([gate, patterns]) => [gate, await files.hash(patterns)] as const,
+          );
+          return { gateFiles: new Map(await Promise.all(hashing)) };
+        });
       case 'alarm':
         this.alarms.set(command.time, () => this.tell(command.stimulus));
     }
@@ -140,9 +146,9 @@ export class Driver {
       .then((stimulus) => withdrawal.signal.aborted || this.tell(stimulus));
   }
 
-  private report(type: 'saved' | 'files_checked', work: Promise<void> | undefined): void {
-    Promise.resolve(work).then(
-      () => this.tell({ type }),
+  private report(type: 'saved' | 'files_checked', work: () => Promise<object | undefined>): void {
+    work().then(
+      (facts) => this.tell({ type, ...facts }),
       (error: unknown) =>
         error instanceof RunTaken
           ? this.finish?.reject(error)

@@ -1,6 +1,7 @@
 import type { GraphNode } from '../graph/model.js';
 import type { EndStatus } from './events.js';
 import { type Exported, type Exports, noExports } from './exports.js';
+import type { GateRequest } from './ports.js';
 import { type Tally, type Token, emptyTally } from './tokens.js';
 
 /** Where a node stands in the scheduling. */
@@ -13,8 +14,8 @@ export class Flow {
   exports: Exports = noExports;
   /** A setup node's latest exports, once it has succeeded. */
   setupExports?: { latest: Exported };
-  /** When an open gate's approval lapses. */
-  approvedUntil?: number;
+  /** The request that an open gate was approved on. */
+  approved?: GateRequest;
   /** How its last work ended, if not well. */
   failure?: { status: EndStatus; reason: string };
 

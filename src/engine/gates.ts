@@ -1,10 +1,9 @@
 // A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
-import { createHash } from 'node:crypto';
 import type { Formula } from '../graph/formula.js';
-import { asText, ownValue } from '../graph/json.js';
+import { asText } from '../graph/json.js';
 import type { Gate } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
-import { quotedList } from './phrases.js';
+import { digestOf, unapprovedFiles } from './pinning.js';
 import type { Answer, Decision, FileHashes } from './ports.js';
 import { environmentOf, valueOf } from './scope.js';
 import type { Step } from './step.js';
@@ -15,20 +14,6 @@ function gateOf(task: Task): Gate {
   const { gate, id } = task.flow.node;
   if (!gate) throw new Error(`"${id}" is not a gate`);
   return gate;
-}
-
-/** The same as `sha256sum` of the files in path order, piped through `sha256sum`. */
-function digestOf(files: FileHashes): string | undefined {
-  const paths = Object.keys(files).sort();
-  if (paths.length === 0) return undefined;
-  return createHash('sha256')
-    .update(paths.map((path) => `${files[path]}  ${path}\n`).join(''))
-    .digest('hex');
-}
-
-/** The files of `before` that have changed or gone. */
-export function changedFiles(before: FileHashes, now: FileHashes): string[] {
-  return Object.keys(before).filter((path) => ownValue(now, path) !== before[path]);
 }
 
 function request(step: Step, task: Task, files: FileHashes, latestExpiry: number): void {
@@ -60,9 +45,10 @@ function request(step: Step, task: Task, files: FileHashes, latestExpiry: number
 
 function open(step: Step, task: Task, decision: Decision, files: FileHashes): void {
   const { id } = task.flow.node;
-  const changed = changedFiles(step.run.record.node(id).request?.files ?? {}, files);
-  if (changed.length === 0) return endAttempt(step, task, { output: decision });
-  const failure = `${quotedList(changed, 50)} changed after approval was requested`;
+  const { request: approved } = step.run.record.node(id);
+  const difference = approved && unapprovedFiles(step.run.graph, approved, files);
+  if (difference === undefined) return endAttempt(step, task, { output: decision });
+  const failure = `${difference} after approval was requested`;
   step.emit({
     type: 'error',
     status: 'failed',

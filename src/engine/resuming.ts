@@ -3,6 +3,7 @@ import type { NodeId } from '../graph/model.js';
 import { assumeDone, raiseDoubt } from './doubts.js';
 import type { Flow } from './flow.js';
 import { recoverGate } from './gates.js';
+import { unapprovedFiles } from './pinning.js';
 import type { Ending, StopSignal } from './ports.js';
 import type { Resumption, Run } from './run.js';
 import type { Step } from './step.js';
@@ -16,7 +17,7 @@ export function beginResumption(step: Step, ending: Ending | undefined): void {
   step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
   run.transient.resumption = {
     setup: setup.reverse(),
-    files: setup.length > 0 ? 'unchecked' : 'intact',
+    files: ending ? 'intact' : 'unchecked',
     ending,
   };
 }
@@ -37,8 +38,11 @@ export function cancelResumption(
   else if (task) endTask(step, task, 'cancelled', { failure: reason });
 }
 
-export function takeFileCheck(resumption: Resumption, problem: string | undefined): void {
-  resumption.files = 'intact';
+export function takeFileCheck(
+  resumption: Resumption,
+  { problem, gateFiles }: Pick<Resumption, 'gateFiles'> & { problem?: string },
+): void {
+  Object.assign(resumption, { files: 'intact', gateFiles });
   if (problem !== undefined) resumption.failure ??= { status: 'failed', reason: problem };
 }
 
@@ -56,25 +60,36 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
     startAttempt(step, resumption.current);
   } else if (resumption.files === 'intact') {
     run.transient.resumption = undefined;
-    carryOn(step, resumption.ending);
+    carryOn(step, resumption);
   } else {
-    if (resumption.files === 'unchecked') step.commands.push({ type: 'check_files' });
+    if (resumption.files === 'unchecked')
+      step.commands.push({ type: 'check_files', gatePatterns: patternsToRecheck(run) });
     resumption.files = 'checking';
     return false;
   }
   return true;
 }
 
-function carryOn(step: Step, ending: Ending | undefined): void {
+/** A cancelled run that was killed before it could end has nothing to gain from ending first. */
+function willReopen(run: Run): boolean {
+  return run.ended || run.record.error?.cause === 'signal';
+}
+
+function patternsToRecheck(run: Run): [NodeId, readonly string[]][] {
+  const approved = willReopen(run) ? [...run.flows.values()].filter((flow) => flow.approved) : [];
+  return approved.flatMap(({ node }) => (node.gate?.files.length ? [[node.id, node.gate.files]] : []));
+}
+
+function carryOn(step: Step, resumption: Resumption): void {
   const { run } = step;
-  // A cancelled run that was killed before it could end has nothing to gain from ending first.
-  if (run.ended || run.record.error?.cause === 'signal') reopen(step);
+  const { ending } = resumption;
+  if (willReopen(run)) reopen(step, resumption);
   run.unheeded = run.record.error;
   if (ending) step.emit({ type: 'error', status: ending.ending, cause: 'controller', reason: ending.reason });
   for (const task of run.tasks.all()) recover(step, task);
 }
 
-function reopen(step: Step): void {
+function reopen(step: Step, resumption: Resumption): void {
   const { run } = step;
   if (run.beyondResuming) return step.emit({ type: 'run_reopen', nodes: [], renew: [], only_doubts: true });
   const inDoubt = new Set([...run.doubtful].map((task) => task.flow));
@@ -83,19 +98,23 @@ function reopen(step: Step): void {
     .filter((flow) => flow.token === 'failed' && !inDoubt.has(flow))
     .map(({ node }) => node.id);
   const unfinished = flows.filter((flow) => flow.token === undefined || flow.token === 'failed');
-  const renew = lapsedGatesBefore(run, unfinished, step.now);
+  const renew = lapsedGatesBefore(step, unfinished, resumption);
   // With the time that it ran out of, it could only fail again.
   const freshTime = run.record.error?.cause === 'timeout' || undefined;
   step.emit({ type: 'run_reopen', nodes, renew, fresh_time: freshTime });
 }
 
-function lapsedGatesBefore(run: Run, unfinished: Flow[], now: number): NodeId[] {
+/** An approval stands until its gate's expiry, and only for the files that were approved. */
+function lapsedGatesBefore(step: Step, unfinished: Flow[], { gateFiles }: Resumption): NodeId[] {
+  const { run } = step;
   const before = new Set(unfinished);
   for (const flow of before) for (const edge of flow.node.incoming) before.add(run.flow(edge.from));
-  const hasLapsed = ({ token, approvedUntil = Infinity }: Flow) => token === 'taken' && approvedUntil <= now;
-  return [...before]
-    .filter((flow) => hasLapsed(flow) && !run.tasks.find(flow.node.id))
-    .map(({ node }) => node.id);
+  const hasLapsed = ({ node, token, approved }: Flow): boolean => {
+    if (token !== 'taken' || !approved || run.tasks.find(node.id)) return false;
+    const files = gateFiles?.get(node.id) ?? approved.files;
+    return approved.expires_at <= step.now || unapprovedFiles(run.graph, approved, files) !== undefined;
+  };
+  return [...before].filter(hasLapsed).map(({ node }) => node.id);
 }
 
 function recover(step: Step, task: Task): void {

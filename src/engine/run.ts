@@ -5,7 +5,7 @@ import { Agenda } from './agenda.js';
 import type { ResumeFailed, RunError } from './events.js';
 import { type Exports, joinExports } from './exports.js';
 import { Flow } from './flow.js';
-import type { Ending } from './ports.js';
+import type { Ending, FileHashes } from './ports.js';
 import { RunRecord } from './record.js';
 import { type Task, TaskBoard } from './task-board.js';
 
@@ -21,6 +21,8 @@ export interface Resumption {
   setup: Flow[];
   current?: Task;
   files: 'unchecked' | 'checking' | 'intact';
+  /** What the files of approved gates are now. */
+  gateFiles?: ReadonlyMap<NodeId, FileHashes>;
   ending?: Ending;
   failure?: Pick<ResumeFailed, 'status' | 'reason'>;
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../graph/json.js';
-import type { Milliseconds } from '../graph/model.js';
+import type { Milliseconds, NodeId } from '../graph/model.js';
 import { apply } from './apply.js';
 import type { EventBody, RunEvent, RunOrigin } from './events.js';
 import type {
@@ -29,7 +29,8 @@ export type Stimulus =
   | { type: 'answered'; task: string; answer: Answer }
   | { type: 'resolved'; task: string; answer: Resolution | Ending }
   | { type: 'unanswerable'; task: string; reason: string }
-  | { type: 'saved' | 'files_checked'; problem?: string }
+  | { type: 'saved'; problem?: string }
+  | { type: 'files_checked'; problem?: string; gateFiles?: ReadonlyMap<NodeId, FileHashes> }
   | { type: 'suspend' | 'unsuspend' | 'time_up' }
   | { type: 'signal'; signal: StopSignal };
 
@@ -40,7 +41,8 @@ export type Command =
   | { type: 'hash'; task: string; patterns: readonly string[] }
   | { type: 'ask'; task: string; request: GateRequest }
   | { type: 'resolve'; task: string; doubt: Doubt }
-  | { type: 'save' | 'check_files' }
+  | { type: 'save' }
+  | { type: 'check_files'; gatePatterns: [gate: NodeId, patterns: readonly string[]][] }
   | { type: 'alarm'; time: number; stimulus: Stimulus };
 
 /** The answer to one stimulus, as it is put together. */

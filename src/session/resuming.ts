@@ -1,7 +1,7 @@
 // What must hold before a saved run may carry on.
 import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import { changedFiles } from '../engine/gates.js';
+import { describeChanges } from '../engine/pinning.js';
 import { quotedList } from '../engine/phrases.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
@@ -40,15 +40,8 @@ export async function checkUnchanged(saved: FileHashes, when: string): Promise<v
   const paths = Object.keys(saved);
   if (paths.length === 0) return;
   const { hashPaths } = await import('../store/files.js');
-  const now = await hashPaths(process.cwd(), paths);
-  const changed = changedFiles(saved, now);
-  const named = (gone: boolean) => changed.filter((path) => Object.hasOwn(now, path) !== gone);
-  const [differing, missing] = [named(false), named(true)];
-  const causes = [
-    differing.length > 0 && `${quotedList(differing, 20)} changed`,
-    missing.length > 0 && `${quotedList(missing, 20)} went missing`,
-  ].filter(Boolean);
-  if (causes.length > 0) throw new Refusal(`the run cannot be resumed: ${causes.join(' and ')} ${when}`);
+  const changes = describeChanges(saved, await hashPaths(process.cwd(), paths));
+  if (changes) throw new Refusal(`the run cannot be resumed: ${changes} ${when}`);
 }
 
 /** Teaches the redactor what the processes that wrote a journal knew. */

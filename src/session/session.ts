@@ -114,7 +114,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     controller: options.controller ?? nobody(graph),
     files: {
       hash: async (patterns) => (await import('../store/files.js')).hashFiles(process.cwd(), patterns),
-      checkUnchanged: () => checkUnchanged(saved?.files ?? {}, 'while its setup nodes ran again'),
+      checkUnchanged: () => checkUnchanged(saved?.files ?? {}, 'while the run was being set up again'),
     },
     save: keeper && (() => keeper.save()),
     warn: (message) => printer.note(message),

@@ -7,7 +7,6 @@ import type { WorkflowRun } from '../workflow-run.js';
 export interface WakeContext {
   api: GitHubApi;
   reader: ThreadReader;
-  token: string;
   /** The wake workflow's own run. */
   run: WorkflowRun;
   redactor: Redactor;

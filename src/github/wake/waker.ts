@@ -99,5 +99,5 @@ export async function wakeSuspended(options: WakeOptions): Promise<void> {
   const reader = await persistently(() => ThreadReader.open(api, signal), starting);
   const warn = oncePerTopic(options.warn);
   const threads = new Set(reader.requestsIn(comments).map(({ comment }) => comment.thread));
-  await new Waker({ api, reader, token, run, redactor, note, warn, signal }, options).attend([...threads]);
+  await new Waker({ api, reader, run, redactor, note, warn, signal }, options).attend([...threads]);
 }
