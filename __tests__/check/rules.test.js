@@ -1,4 +1,4 @@
-// Each rule has a graph that breaks it and the text that is printed. UPDATE_FIXTURES=1 rewrites that text.
+// Each rule has a graph that breaks it and the text that is printed. `npm run generate` rewrites that text.
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,7 +13,6 @@ test.each(rules)('%s', (rule) => {
   const [input, output] = ['yml', 'out'].map((extension) => path.join(folder, `${rule}.${extension}`));
   const findings = findingsOf(loadGraphFile(input)).map((finding) => ({ ...finding, file: 'graph.yml' }));
   const text = `${findingsAsText(findings, false)}\n`;
-  if (process.env.UPDATE_FIXTURES) fs.writeFileSync(output, text);
 
   expect(fs.readFileSync(input, 'utf8')).toMatch(/^# .+\.\n/);
   expect(new Set(findings.map((finding) => finding.rule))).toEqual(new Set([rule]));
