@@ -10,7 +10,7 @@ import { Precedence } from './precedence.js';
 export interface Analysis {
   graph: Graph;
   damage: Damage;
-  /** Without the nodes on or behind a cycle. */
+  /** Without the nodes on or behind a cycle. Empty under routed control, which has no dependencies. */
   order: readonly GraphNode[];
   precedence: Precedence;
   sites: readonly Site[];
@@ -18,9 +18,11 @@ export interface Analysis {
 
 export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis {
   const damage = new Damage(loaderFaults);
-  const order = topologicalOrder(graph);
+  const order = graph.control ? [] : topologicalOrder(graph);
   const precedence = new Precedence(withIntactDependencies(order, damage));
-  return { graph, damage, order, precedence, sites: [...sitesOf(graph)] };
+  // Nothing evaluates a design's expressions, so its contexts may hold whatever its author has in mind.
+  const isDesign = graph.control && ![...graph.nodes.values()].some(({ body }) => body);
+  return { graph, damage, order, precedence, sites: isDesign ? [] : [...sitesOf(graph)] };
 }
 
 function withIntactDependencies(order: readonly GraphNode[], damage: Damage): GraphNode[] {

@@ -2,6 +2,7 @@ import type { Fault, Finding } from '../graph/finding.js';
 import type { LoadedGraph } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { analyse } from './analysis.js';
+import { checkControl } from './control/check.js';
 import { checkBodies } from './rules/bodies.js';
 import { checkCycles } from './rules/cycles.js';
 import { checkEnvironment } from './rules/environment.js';
@@ -11,21 +12,16 @@ import { checkReads } from './rules/reads.js';
 import { checkRetries } from './rules/retries.js';
 import { checkState } from './rules/state.js';
 
-const families = [
-  checkCycles,
-  checkReads,
-  checkEnvironment,
-  checkGuards,
-  checkState,
-  checkRetries,
-  checkGates,
-  checkBodies,
-];
+const sharedFamilies = [checkReads, checkEnvironment, checkGuards, checkRetries, checkBodies];
+const dagFamilies = [checkCycles, checkState, checkGates];
 
 /** What merely follows from one of `loaderFaults` is not reported again. */
 export function checkGraph(graph: Graph, loaderFaults: readonly Fault[] = []): Fault[] {
   const analysis = analyse(graph, loaderFaults);
-  return families.flatMap((check) => [...check(analysis)]);
+  const { control } = graph;
+  const families = control ? sharedFamilies : [...sharedFamilies, ...dagFamilies];
+  const faults = families.flatMap((check) => [...check(analysis)]);
+  return control?.intact ? [...faults, ...checkControl(analysis, control)] : faults;
 }
 
 export function findingsOf({ source, graph, faults }: LoadedGraph): Finding[] {

@@ -9,7 +9,11 @@ const HOPS_IN_MESSAGE = 30;
 /** Cycles that share nodes are one tangle, and one finding: the shortest way round from its first node. */
 export function* checkCycles({ graph, order }: Analysis): Iterable<Fault> {
   if (order.length === graph.nodes.size) return;
-  const components = componentsOf(graph);
+  const components = componentsOf({
+    nodes: graph.nodes.keys(),
+    from: (id) => nodeOf(graph, id).outgoing,
+    into: (id) => nodeOf(graph, id).incoming,
+  });
   const seen = new Set<ReadonlySet<NodeId>>();
   for (const id of graph.nodes.keys()) {
     const component = components.get(id);

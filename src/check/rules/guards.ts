@@ -15,7 +15,7 @@ const statusComparison = new RegExp(
 export function* checkGuards({ sites }: Analysis): Iterable<Fault> {
   for (const { role, node, formula } of sites) {
     yield* unknownStatuses(formula);
-    if (role !== 'guard' || !isAlwaysFalseText(formula)) continue;
+    if ((role !== 'guard' && role !== 'route') || !isAlwaysFalseText(formula)) continue;
     const message = `the guard of "${node.id}" is the text 'false', which counts as true`;
     yield errorAt({ path: formula.at }, 'string-guard', message, 'write false without quotes');
   }

@@ -38,6 +38,8 @@ class ReadRules {
     const { graph, damage } = this.analysis;
     const { context } = read;
     const [name] = read.keys;
+    // Under routed control, where these have a value depends on the routes.
+    if (graph.control && (context === 'loop' || context === 'failure')) return;
     const home =
       context === 'nodes' && site.role === 'graph-env'
         ? "a node or the graph's outputs"
@@ -55,7 +57,7 @@ class ReadRules {
     } else if (context === 'inputs' && !this.inputNamed(name) && !damage.touches(['inputs', name])) {
       const fix = didYouMean(name, graph.inputs) ?? 'declare it under "inputs"';
       yield errorAt(place, 'unknown-input', `the graph has no input "${name}"`, fix);
-    } else if (context === 'state' && !this.fieldNamed(name)) {
+    } else if (context === 'state' && !this.fieldNamed(name) && !damage.touches(site.formula.at)) {
       yield* this.ofUndeclaredField(name, place);
     }
   }
@@ -97,7 +99,7 @@ class ReadRules {
       yield errorAt(place, 'unknown-node', `the graph has no node "${name}"`, didYouMean(name, graph.nodes));
       return;
     }
-    if (site.node) yield* this.unsettled(site.node, node, place);
+    if (site.node && !graph.control) yield* this.unsettled(site.node, node, place);
     const property = read.keys[1];
     if (property === undefined || nodeProperties.includes(property.toLowerCase())) return;
     const meant = workflowProperties.has(property) ? 'status' : property;

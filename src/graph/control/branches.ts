@@ -62,15 +62,20 @@ export class Branches {
       owners.set(head, branch);
       return branch;
     });
-    const follows = ({ kind, to }: Move) =>
-      kind !== 'recovery' && to !== group.onPartialFailure.name && candidates.has(to);
-    for (const branch of branches) {
-      for (const id of branch.members) {
-        for (const move of moves.from(id).filter(follows)) {
-          const owner = owners.get(move.to) ?? branch;
-          owners.set(move.to, owner);
-          if (owner === branch) branch.members.add(move.to);
-          else this.overlaps.push({ move, first: owner, second: branch });
+    // Edges go first, so that a stray failure route cannot claim the nodes of a sibling.
+    const byEdge = ({ kind }: Move) => kind === 'edge';
+    const byHandler = (move: Move) =>
+      byEdge(move) || (move.kind !== 'recovery' && move.to !== group.onPartialFailure.name);
+    for (const follows of [byEdge, byHandler]) {
+      for (const branch of branches) {
+        for (const id of branch.members) {
+          for (const move of moves.from(id)) {
+            if (!candidates.has(move.to) || !follows(move)) continue;
+            const owner = owners.get(move.to) ?? branch;
+            owners.set(move.to, owner);
+            if (owner === branch) branch.members.add(move.to);
+            else if (follows === byHandler) this.overlaps.push({ move, first: owner, second: branch });
+          }
         }
       }
     }

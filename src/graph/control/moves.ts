@@ -1,6 +1,6 @@
 // Every way that control can pass from one node to another: the edges, and the moves that they do not list.
 import type { Path } from '../finding.js';
-import type { Control, Cycle, Graph, Group, NodeId, Reference } from '../model.js';
+import type { Control, Cycle, Edge, Graph, Group, NodeId, Reference } from '../model.js';
 
 export interface Move {
   kind: 'edge' | 'failure' | 'partial-failure' | 'exhaustion' | 'recovery';
@@ -8,6 +8,7 @@ export interface Move {
   to: NodeId;
   /** Where the file declares it. */
   at: Path;
+  edge?: Edge;
   group?: Group;
   cycle?: Cycle;
 }
@@ -24,7 +25,8 @@ export class Moves {
     const route = (kind: Move['kind'], from: NodeId, { name, at }: Reference, owner?: Partial<Move>) =>
       this.add({ kind, from, to: name, at, ...owner });
     for (const node of graph.nodes.values()) {
-      for (const { from, to, at } of node.outgoing) this.add({ kind: 'edge', from, to, at });
+      for (const edge of node.outgoing)
+        this.add({ kind: 'edge', from: node.id, to: edge.to, at: edge.at, edge });
       if (node.routes.failed) route('failure', node.id, node.routes.failed);
     }
     for (const group of control.groups) {

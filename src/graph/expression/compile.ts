@@ -79,7 +79,7 @@ function syntaxFault(problem: string, source: string, path: Path): Fault {
   return errorAt(place, 'expression-syntax', `this is not a valid expression: ${cause}`, fix);
 }
 
-function tokensOf(source: string): Token[] {
+export function tokensOf(source: string): Token[] {
   if (!source.trim()) throw new Error('it is empty');
   if (source.length > MAX_EXPRESSION_LENGTH) {
     throw new Error(

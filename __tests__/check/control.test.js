@@ -1,0 +1,96 @@
+import { findingsOf } from '../../src/check/check.js';
+import { conditionOf } from '../../src/check/control/conditions.js';
+import { implies } from '../../src/check/control/implication.js';
+import { loadSpec } from '../support/spec.js';
+
+const rulesOf = (parts) => findingsOf(loadSpec(parts)).map(({ rule }) => rule);
+const when = (from, to, text, more) => ({ from, to, when: text, reads: [/\w+/.exec(text)[0]], ...more });
+const otherwise = (from, to) => ({ from, to, default: true });
+
+test.each([
+  ['x > 5', 'x > 2', true],
+  ['x > 2', 'x > 5', false],
+  ['x >= 5', 'x > 5', false],
+  ['x > 4', 'x >= 5', false],
+  ['x >= 5', 'x > 5 || x == 5', true],
+  ['5 < state.x', '${{ x != 3 }}', true],
+  ['!(x > 5)', 'x <= 5', false],
+  ['x.a == "p" && y', "x['a'] != 'q'", true],
+  ['x == "p"', 'x != "P"', false],
+  ['x == ""', 'x != "0"', false],
+  ['x == "p" || x == "q"', 'x == "p"', false],
+  ['contains(x, "p") && y > 1', 'z || contains(x, "p")', true],
+  ['x > 5', 'y > 2', false],
+  ['x > 5 && x < 2', 'y', false],
+])('%s implies %s: %s', (premise, conclusion, expected) => {
+  expect(implies(conditionOf({ text: premise }), conditionOf({ text: conclusion }))).toBe(expected);
+});
+
+describe('refusals', () => {
+  const effect = { side_effects: ['call'] };
+  const state = { commit: { initial: true } };
+  const gate = (field, target) => ({
+    approval: { decision_state: field, resume_state: ['commit'], on_rejected: target, on_expired: target },
+  });
+  const approved = (from, to, field = 'd') => when(from, to, `${field}.status == "approved"`);
+
+  test('gates may share a handler that has effects of its own', () => {
+    const nodes = { one: gate('d', 'notify'), two: gate('e', 'notify'), deploy: effect, notify: effect };
+    const edges = [
+      approved('one', 'two'),
+      approved('two', 'deploy', 'e'),
+      'deploy > done',
+      'notify > failed',
+    ];
+    edges.push(otherwise('one', 'notify'), otherwise('two', 'notify'));
+    expect(rulesOf({ state, nodes, edges })).toEqual([]);
+  });
+
+  test.each([
+    ['d.status == "approved"', []],
+    ['commit.urgent', ['rejection-reaches-effect']],
+  ])('a later guard %s before the effect', (guard, rules) => {
+    const nodes = {
+      ask: gate('d', 'pick'),
+      pick: { reads: ['d', 'commit'] },
+      deploy: effect,
+      notify: effect,
+    };
+    const edges = ['ask > pick', when('pick', 'deploy', guard), otherwise('pick', 'notify')];
+    expect(rulesOf({ state, nodes, edges: [...edges, 'deploy > done', 'notify > failed'] })).toEqual(rules);
+  });
+
+  test('a rejection may lead back to work that comes before the gate', () => {
+    const nodes = { build: effect, ask: gate('d', 'build'), deploy: { ...effect, writes: ['health'] } };
+    const edges = ['build > ask', approved('ask', 'deploy'), otherwise('ask', 'build')];
+    edges.push(when('deploy', 'done', 'health.ok'), otherwise('deploy', 'build'));
+    const loop = { nodes: Object.keys(nodes), exit_when: 'health.ok', reads: ['health'] };
+    expect(rulesOf({ state, nodes, edges, loops: [{ ...loop, evaluate_after: 'deploy' }] })).toEqual([]);
+  });
+
+  test('plain edges to both targets are a fan-out', () => {
+    const nodes = { ask: gate('d', 'failed'), deploy: effect };
+    const edges = ['ask > deploy > done', 'ask > failed'];
+    expect(rulesOf({ state, nodes, edges })).toEqual(['fan-out-without-group']);
+  });
+});
+
+test.each([
+  ['nodes.start.status', 'any', []],
+  ['nodes.left.status', 'all', []],
+  ['nodes.left.status', 'any', ['unsettled-read']],
+  ['nodes.last.status', 'all', ['unsettled-read']],
+  ['nodes.nobody.status', 'all', ['unknown-node']],
+  ['state.commit', 'all', ['expression-field-undeclared']],
+  ['loop.iteration', 'all', ['unavailable-context']],
+  ['failure.reason', 'all', []],
+])('reading %s after a join of %s', (read, strategy, rules) => {
+  const last = { run: 'true', env: { VALUE: `\${{ ${read} }}` } };
+  const parts = {
+    state: { commit: { initial: true } },
+    nodes: { start: {}, left: {}, right: {}, meet: { join: { strategy } }, last },
+    edges: ['start > left > meet > last > done', 'start > right > meet'],
+    parallel_groups: [{ source: 'start', branches: ['left', 'right'], join: 'meet' }],
+  };
+  expect(rulesOf(parts)).toEqual(rules);
+});

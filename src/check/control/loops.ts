@@ -1,0 +1,169 @@
+// The declared loops are exactly the graph's cycles, and each can end.
+import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
+import type { Fault } from '../../graph/finding.js';
+import { type Cycle, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { type Components, componentsOf } from '../components.js';
+import type { Damage } from '../damage.js';
+import type { ControlAnalysis } from './analysis.js';
+import { firstFound } from './stages.js';
+import { keyOf, quoted, warningAt } from './wording.js';
+
+type Members = ReadonlySet<NodeId>;
+
+export function* checkLoops({ graph, control, moves }: ControlAnalysis): Iterable<Fault> {
+  const components = cyclicComponents(graph.nodes.keys(), moves, () => true);
+  const declared = new Map<Members | undefined, Cycle>();
+  for (const loop of control.cycles) {
+    const members = new Set(loop.members.map(({ name }) => name));
+    const component = [loop.evaluateAfter.name, ...members]
+      .map((id) => (members.has(id) ? components.get(id) : undefined))
+      .find(Boolean);
+    yield* firstFound(
+      () => exhaustionInside(loop, members),
+      () => wrongMembers(loop, members, component, moves),
+      () => declaredTwice(loop, declared.get(component)),
+      () => checkOutside(loop, members),
+      () => missingExit(loop, members, graph),
+    );
+    if (members.size === component?.size) declared.set(component, loop);
+  }
+  const undeclared = new Set(components.values());
+  for (const { name } of control.cycles.flatMap(({ members }) => members)) {
+    const component = components.get(name);
+    if (component) undeclared.delete(component);
+  }
+  for (const component of undeclared) yield* undeclaredCycle(component, moves);
+}
+
+/** What it does to run the members of a well-formed loop again. */
+export function checkPasses({ graph, control }: ControlAnalysis, damage: Damage): Fault[] {
+  return control.cycles.flatMap((loop) => [
+    ...repeatedEffects(loop, graph, damage),
+    ...constantExit(loop, graph, damage),
+  ]);
+}
+
+function cyclicComponents(
+  nodes: Iterable<NodeId>,
+  moves: Moves,
+  follows: (move: Move) => boolean,
+): Components {
+  const from = (id: NodeId) => moves.from(id).filter(follows);
+  const components = componentsOf({ nodes, from, into: (id) => moves.into(id).filter(follows) });
+  return new Map(
+    [...components].filter(([id, { size }]) => size > 1 || from(id).some(({ to }) => to === id)),
+  );
+}
+
+/** A shortest way round that ends with `last`. */
+function cycleThrough(last: Move, moves: Moves, follows: (move: Move) => boolean): string {
+  return describePath([...(moves.pathTo(last.from, (id) => id === last.to, follows) ?? []), last]);
+}
+
+function* undeclaredCycle(component: Members, moves: Moves): Iterable<Fault> {
+  const isInside = ({ from, to }: Move) => component.has(from) && component.has(to);
+  const isEdge = (move: Move) => move.kind === 'edge' && isInside(move);
+  const [[start, byEdges] = []] = cyclicComponents(component, moves, isEdge);
+  const inside = [...component].flatMap((id) => moves.from(id).filter(isInside));
+  const closing = inside.find(({ kind, from, to }) =>
+    byEdges ? kind === 'edge' && to === start && byEdges.has(from) : kind !== 'edge',
+  );
+  if (!closing) return;
+  const path = cycleThrough(closing, moves, byEdges ? isEdge : isInside);
+  const [rule, subject] = byEdges
+    ? ['cycle-not-declared', 'this edge']
+    : ['recovery-cycle-not-declared', keyOf(closing)];
+  const message = `${subject} closes a cycle that no loop declares, so nothing bounds it: ${path}`;
+  const fix = `lead it elsewhere, or declare a loop of ${quoted([...component])} under "loops"`;
+  yield errorAt({ path: closing.at }, rule, message, fix);
+}
+
+function* exhaustionInside({ id, onExhausted: { name, at } }: Cycle, members: Members): Iterable<Fault> {
+  if (!members.has(name)) return;
+  const message = `when "${id}" is exhausted it goes to "${name}", which is inside it`;
+  yield errorAt({ path: at }, 'exhaustion-stays-inside', message, 'name a node outside the loop');
+}
+
+function* wrongMembers(
+  loop: Cycle,
+  members: Members,
+  cycle: Members | undefined,
+  moves: Moves,
+): Iterable<Fault> {
+  const rule = 'loop-members-wrong';
+  const place = { path: [...loop.at, 'nodes'] };
+  if (!cycle) {
+    const message = `the nodes of the loop "${loop.id}" are on no cycle`;
+    yield errorAt(place, rule, message, 'add the edge that leads back, or remove the loop');
+    return;
+  }
+  const fix = `list exactly ${quoted([...cycle])}, or change the routes`;
+  const extra = loop.members.find(({ name }) => !cycle.has(name));
+  const missing = [...cycle].filter((id) => !members.has(id));
+  const stray = [...members]
+    .flatMap((id) => moves.from(id))
+    .find(({ to }) => cycle.has(to) && !members.has(to));
+  if (extra) {
+    yield errorAt(
+      { path: extra.at },
+      rule,
+      `"${extra.name}" is not on the cycle of the loop "${loop.id}"`,
+      fix,
+    );
+  } else if (stray) {
+    const path = cycleThrough(stray, moves, ({ from }) => cycle.has(from));
+    yield errorAt(
+      place,
+      rule,
+      `the loop "${loop.id}" leaves out ${quoted(missing)}, on its cycle ${path}`,
+      fix,
+    );
+  }
+}
+
+function* declaredTwice({ id, at }: Cycle, first: Cycle | undefined): Iterable<Fault> {
+  if (!first) return;
+  const message = `the loops "${first.id}" and "${id}" have the same nodes`;
+  yield errorAt({ path: [...at, 'id'] }, 'loop-declared-twice', message, 'remove one of them');
+}
+
+function* checkOutside({ id, evaluateAfter: { name, at } }: Cycle, members: Members): Iterable<Fault> {
+  if (members.has(name)) return;
+  const message = `"${id}" is evaluated after "${name}", which is not one of its nodes`;
+  yield errorAt({ path: at }, 'loop-check-outside', message, `name one of ${quoted([...members])}`);
+}
+
+function* missingExit({ id, at, evaluateAfter }: Cycle, members: Members, graph: Graph): Iterable<Fault> {
+  if ([...members].some((member) => nodeOf(graph, member).outgoing.some(({ to }) => !members.has(to))))
+    return;
+  const message = `no edge leaves the loop "${id}", so it can only fail or be exhausted`;
+  const fix = `"exit_when" chooses no route: add an edge with that guard from "${evaluateAfter.name}"`;
+  yield errorAt({ path: [...at, 'id'] }, 'loop-without-exit', message, fix);
+}
+
+function* repeatedEffects(loop: Cycle, graph: Graph, damage: Damage): Iterable<Fault> {
+  for (const member of loop.members) {
+    const { id, at, sideEffects, idempotent, retry } = nodeOf(graph, member.name);
+    if (sideEffects.length === 0 || idempotent || damage.touches([...at, 'idempotent'])) continue;
+    // With retries it is already an unsafe-retry.
+    if (retry.maxAttempts > 1) continue;
+    const message = `"${id}" is not idempotent, so the loop "${loop.id}" could repeat its side effects (${sideEffects.join(', ')})`;
+    const fix = 'move it out of the loop, or give it "idempotent: true" if running it twice is safe';
+    yield errorAt({ path: member.at }, 'loop-repeats-unsafe-effect', message, fix);
+  }
+}
+
+function* constantExit(
+  { id, at, members, readsFields }: Cycle,
+  graph: Graph,
+  damage: Damage,
+): Iterable<Fault> {
+  const read = new Set(readsFields.map(({ name }) => name));
+  const mayWrite = (node: GraphNode) =>
+    node.writes.some(({ name }) => read.has(name)) || damage.touches([...node.at, 'writes']);
+  if (damage.touches([...at, 'reads']) || members.some(({ name }) => mayWrite(nodeOf(graph, name)))) return;
+  const message = `no node of the loop "${id}" writes ${quoted([...read])}, so another pass cannot change whether it exits`;
+  const fix = 'have one of its nodes write what "exit_when" reads';
+  yield warningAt({ path: [...at, 'reads'] }, 'loop-exit-never-changes', message, fix);
+}
