@@ -65,12 +65,15 @@ function unusable(file: string, text: string, { fault }: Unreadable): LoadedGrap
   return { source: new Source(file, text), faults: [fault] };
 }
 
+/** Shared, because making one for each of hundreds of files keeps the garbage collector busy. */
+let readBuffer: Buffer | undefined;
+
 /** Counts what it reads instead of asking for the size, which a pipe does not have. */
 function readUpTo(file: string, limit: number): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, 'r');
-    const buffer = Buffer.allocUnsafe(limit);
+    const buffer = (readBuffer ??= Buffer.allocUnsafe(limit));
     let length = 0;
     while (length < limit) {
       const count = readSync(descriptor, buffer, length, limit - length, null);

@@ -1,0 +1,106 @@
+import { findingsOf } from '../../src/check/check.js';
+import { loadSpec } from '../support/spec.js';
+
+const found = (parts) =>
+  findingsOf(loadSpec(parts)).map(({ severity, message }) => `${severity}: ${message}`);
+const guarded = (from, to, field = 'x') => ({ from, to, when: `${field}.ok`, reads: [field] });
+const otherwise = (from, to) => ({ from, to, default: true });
+
+describe('a read', () => {
+  test('on a failure route is reported once, with the path', () => {
+    const nodes = {
+      intake: {},
+      draft: { writes: ['notes'], on_failure: 'publish' },
+      publish: { reads: ['notes'] },
+      archive: { reads: ['notes'] },
+    };
+    expect(found({ nodes, edges: ['intake > draft > publish > archive > done'] })).toEqual([
+      'error: "publish" reads "notes", which has no value on intake → draft (fails) → publish',
+    ]);
+  });
+
+  const fanOut = (join, writers, more = {}) => ({
+    state: { x: { type: 'array', merge: 'append' } },
+    nodes: {
+      fork: {},
+      ...Object.fromEntries(
+        ['a', 'b', 'c'].map((id) => [id, { writes: writers.includes(id) ? ['x'] : [], ...more[id] }]),
+      ),
+      meet: { join, reads: ['x'] },
+    },
+    edges: ['fork > a > meet > done', 'fork > b > meet', 'fork > c > meet'],
+    parallel_groups: [{ source: 'fork', branches: ['a', 'b', 'c'], join: 'meet' }],
+  });
+
+  test.each([
+    [{ strategy: 'all' }, 'a', 0],
+    [{ strategy: 'quorum', quorum: 2 }, 'ab', 0],
+    [{ strategy: 'quorum', quorum: 2 }, 'a', 1],
+    [{ strategy: 'any' }, 'abc', 0],
+    [{ strategy: 'any' }, 'ab', 1],
+  ])('at a join %j of what %s write gives %d findings', (join, writers, count) => {
+    expect(found(fanOut(join, writers))).toHaveLength(count);
+  });
+
+  test("of a sibling's field is a warning if it has a value anyway", () => {
+    const parts = fanOut({ strategy: 'all' }, 'a', { b: { reads: ['x'] } });
+    expect(found(parts)).toEqual([expect.stringMatching(/^error: "b" reads "x".* on fork → b$/)]);
+    parts.state.x.initial = true;
+    expect(found(parts)).toEqual([expect.stringMatching(/^warning: "b" reads "x" while "a"/)]);
+  });
+
+  test.each([
+    [{}, {}, 0],
+    [{ timeout: '10m' }, {}, 1],
+    [{}, { on_failure: 'mend' }, 1],
+  ])(
+    'after exhaustion counts on a write only if the loop cannot end without it: %j %j',
+    (loop, probe, count) => {
+      const parts = {
+        nodes: { probe: { writes: ['x'], ...probe }, mend: {}, explain: { reads: ['x'] } },
+        edges: [guarded('probe', 'done'), otherwise('probe', 'mend'), 'mend > probe', 'explain > failed'],
+        loops: [
+          {
+            nodes: ['probe', 'mend'],
+            exit_when: 'x.ok',
+            reads: ['x'],
+            evaluate_after: 'probe',
+            on_exhausted: 'explain',
+            ...loop,
+          },
+        ],
+      };
+      expect(found(parts)).toHaveLength(count);
+    },
+  );
+});
+
+test('a write-once field may have two writers only on different routes', () => {
+  const state = { x: { initial: true }, version: { merge: 'reject-conflict' } };
+  const nodes = { pick: { reads: ['x'] }, a: { writes: ['version'] }, b: { writes: ['version'] } };
+  const edges = (last) => [guarded('pick', 'a'), otherwise('pick', 'b'), 'b > done', last];
+  expect(found({ state, nodes, edges: edges('a > done') })).toEqual([]);
+  expect(found({ state, nodes, edges: edges('a > b') })).toEqual([
+    expect.stringMatching(/^error: .*twice on a → b$/),
+  ]);
+});
+
+test('a field that is not persistent may be read after a gate only if it is written again', () => {
+  const parts = (writes) => ({
+    state: { kept: { initial: true }, image: { persist: false } },
+    nodes: {
+      build: { writes: ['image'] },
+      review: { approval: { decision_state: 'verdict', resume_state: ['kept'] } },
+      again: { writes },
+      deploy: { reads: ['image'] },
+    },
+    edges: [
+      'build > review',
+      guarded('review', 'again', 'verdict'),
+      otherwise('review', 'failed'),
+      'again > deploy > done',
+    ],
+  });
+  expect(found(parts(['image']))).toEqual([]);
+  expect(found(parts([]))).toEqual([expect.stringMatching(/^warning: .* on review → again → deploy$/)]);
+});
