@@ -1,11 +1,11 @@
 // The journal's vocabulary. Everything about a run follows from these, in order.
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
-import type { AttemptResult, Decision, Doubt, GateRequest, Resolution, StopSignal } from './ports.js';
+import type { AttemptResult, Decision, Doubt, GateRequest, Resolution, StopSignal, Usage } from './ports.js';
 
 export const journalVersion = 1;
 
-export type RunStatus = EndStatus | 'superseded' | 'suspended';
+export type RunStatus = EndStatus | 'exhausted' | 'superseded' | 'suspended';
 export type EndStatus = 'succeeded' | 'failed' | 'rejected' | 'expired' | 'cancelled';
 export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running' | 'waiting' | 'in_doubt';
 
@@ -27,7 +27,9 @@ export interface RunOrigin {
 export interface TaskName {
   node: NodeId;
   /** On a resume, a `setup` node runs again, and a gate whose approval has lapsed asks for its `renewal`. */
-  role?: 'setup' | 'renewal';
+  role?: 'setup' | 'renewal' | 'compensation';
+  /** One item of a `for_each`, counted from 0. */
+  item?: number;
 }
 
 export interface RunStart extends Partial<RunOrigin> {
@@ -43,16 +45,119 @@ export interface RunStart extends Partial<RunOrigin> {
   state: JsonObject;
 }
 
-export interface EdgeSelected extends Partial<GuardTrace> {
+export type ExceptionalRoute =
+  | 'on_failure'
+  | 'on_rejected'
+  | 'on_expired'
+  | 'on_exhausted'
+  | 'on_partial_failure'
+  | 'on_unhandled_error'
+  | 'on_cancel';
+
+/** Names one branch of a parallel group. Absent for the run's main line. */
+export interface InBranch {
+  group?: string;
+  /** Its place in the group's `branches`. */
+  branch?: number;
+}
+
+/** Without `route`, it only says that a node's `when` held. */
+export interface EdgeSelected extends Partial<GuardTrace>, InBranch {
   type: 'edge_selected';
   from: NodeId[];
   to: NodeId;
+  route?: ExceptionalRoute | 'entry' | 'plain' | 'guard' | 'default' | 'join' | 'finally';
+  /** The guards that were tried first, and were false. */
+  declined?: (GuardTrace & { to: NodeId })[];
+  /** What went wrong, on an exceptional route, and to which node. */
+  reason?: string;
+  culprit?: NodeId;
+  classification?: string;
+}
+
+export interface LoopPass {
+  type: 'loop_pass';
+  loop: string;
+  /** Counts from 1. A loop formed by routes has none of these: its passes are its checks. */
+  pass: number;
+}
+
+/** The loop's `exit_when` was asked. */
+export interface LoopCheck extends GuardTrace, InBranch {
+  type: 'loop_check';
+  loop: string;
+  pass: number;
+  holds: boolean;
+  /** A hash of the value of `progress`. */
+  progress?: string;
+}
+
+export interface LoopExit {
+  type: 'loop_exit';
+  loop: string;
+}
+
+/** Control enters every branch. */
+export interface GroupOpen {
+  type: 'group_open';
+  group: string;
+  from: NodeId;
+  heads: NodeId[];
+}
+
+/** The group's outcome is certain, and the branches still running are to stop. */
+export interface GroupStop {
+  type: 'group_stop';
+  group: string;
+  outcome: 'joined' | 'failed';
+  reason: string;
+}
+
+/** A line of control ends short of its join. */
+export interface BranchEnd extends InBranch {
+  type: 'branch_end';
+  status: 'failed' | 'stopped';
+  reason?: string;
+  culprit?: NodeId;
+  classification?: string;
+}
+
+/** No branch is running any more. The writes of the scopes in `keep` pass to the scope `into`, or to the state. */
+export interface GroupClose {
+  type: 'group_close';
+  group: string;
+  keep: string[];
+  into?: string;
+}
+
+/** All work is to stop, and then control takes graph-wide recovery. */
+export interface RecoveryBegin {
+  type: 'recovery_begin';
+  route: 'on_unhandled_error' | 'on_cancel';
+  cause: 'guard' | 'steps' | 'timeout' | 'signal';
+  reason: string;
+  signal?: StopSignal;
+}
+
+export interface Evaluation extends Partial<GuardTrace> {
+  type: 'evaluation';
+  scope: string;
+  target: string;
+  metric: string;
+  /** Null for a check with no `expect`. */
+  holds: boolean | null;
+  /** Why `expect` had no value. */
+  reason?: string;
 }
 
 /** A visit begins. The node may still have to wait for a slot. */
 export interface NodeReady {
   type: 'node_ready';
   node: NodeId;
+  /** For `for_each`: the list, the places of the items whose `when` was false, and why there is no list if not. */
+  items?: Json[];
+  left_out?: number[];
+  reason?: string;
 }
 
 export interface NodeSkip extends Partial<GuardTrace> {
@@ -77,6 +182,7 @@ export interface Retry extends TaskName {
   attempt: number;
   reason: string;
   due: number;
+  usage?: Usage;
 }
 
 /** The running attempt is told to stop. */
@@ -89,7 +195,7 @@ export interface NodeStop extends TaskName {
 }
 
 export interface NodeEnd
-  extends TaskName, Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary'> {
+  extends TaskName, Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary' | 'usage'> {
   type: 'node_end';
   status: EndStatus;
   reason?: string;
@@ -134,6 +240,8 @@ export interface StateDelta {
   value: Json;
   /** Writes to one field are merged by rising order, compared item by item, whenever they arrive. */
   order: number[];
+  /** A write in a branch is held in that branch's scope until its group has joined. */
+  scope?: string;
 }
 
 /** The run cannot succeed any more, and starts to wind down. */
@@ -141,9 +249,22 @@ export interface RunError {
   type: 'error';
   status: Exclude<RunStatus, 'succeeded' | 'suspended'>;
   cause:
-    'node' | 'guard' | 'deadlock' | 'timeout' | 'signal' | 'controller' | 'checkpoint' | 'doubt' | 'outputs';
+    | 'node'
+    | 'guard'
+    | 'deadlock'
+    | 'timeout'
+    | 'signal'
+    | 'controller'
+    | 'checkpoint'
+    | 'doubt'
+    | 'loop'
+    | 'steps'
+    | 'terminal'
+    | 'check'
+    | 'outputs';
   reason: string;
   node?: NodeId;
+  loop?: string;
   signal?: StopSignal;
 }
 
@@ -181,6 +302,8 @@ export interface RunReopen {
   only_doubts?: boolean;
   /** The graph's timeout counts afresh. */
   fresh_time?: boolean;
+  /** Control goes back to where it failed, and the state to how it was after this many writes. */
+  writes_kept?: number;
 }
 
 /** A value to redact in whatever follows. Stores keep these; the redacted event log leaves them out. */
@@ -202,6 +325,15 @@ export interface RunEnd {
 export type EventBody =
   | RunStart
   | EdgeSelected
+  | LoopPass
+  | LoopCheck
+  | LoopExit
+  | GroupOpen
+  | GroupStop
+  | BranchEnd
+  | GroupClose
+  | RecoveryBegin
+  | Evaluation
   | NodeReady
   | NodeSkip
   | NodeStart

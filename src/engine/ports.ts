@@ -37,6 +37,13 @@ export interface AttemptResult {
   env?: Record<string, string>;
   path?: string[];
   summary?: string;
+  /** What it cost, if it called a model. */
+  usage?: Usage;
+}
+
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
 }
 
 export type StopSignal = 'SIGINT' | 'SIGTERM';

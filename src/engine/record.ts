@@ -1,36 +1,21 @@
-import type { Json, JsonObject } from '../graph/json.js';
+import type { JsonObject } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
 import type {
   DoubtResolved,
   GateDecided,
-  NodeEnd,
-  NodeStatus,
+  BranchEnd,
+  EdgeSelected,
+  Evaluation,
+  GroupOpen,
   RunError,
   RunEvent,
   RunOrigin,
   RunStatus,
 } from './events.js';
-import type { Doubt, GateRequest } from './ports.js';
+import { type NodeRecord, applyToNode, reopenNode } from './node-record.js';
+import type { Doubt } from './ports.js';
 import { State } from './state.js';
 import { labelOf } from './task-name.js';
-
-export interface NodeRecord {
-  status: NodeStatus;
-  /** Times started, retries aside. */
-  visits: number;
-  /** In its last visit. */
-  attempts: number;
-  /** Why it did not succeed. */
-  reason?: string;
-  startedAt?: number;
-  endedAt?: number;
-  output?: Json;
-  exitCode?: number;
-  log?: string;
-  summary?: string;
-  /** A gate's latest. */
-  request?: GateRequest;
-}
 
 /** What has happened in a run, from its journal alone. Every view reads this. */
 export class RunRecord {
@@ -57,6 +42,11 @@ export class RunRecord {
   readonly resolutions: DoubtResolved[] = [];
   /** Each task's latest, by its label. */
   readonly doubts = new Map<string, Doubt>();
+  /** The way that control went, handlers included, oldest first. */
+  readonly route: (EdgeSelected | GroupOpen | BranchEnd)[] = [];
+  /** The loops that were entered, as of the last time. `exited` says that `exit_when` held. */
+  readonly loops = new Map<string, { passes: number; exited: boolean }>();
+  readonly evaluations: Evaluation[] = [];
   private readonly mayHaveHappened = new Set<string>();
 
   static of(events: Iterable<RunEvent>): RunRecord {
@@ -88,7 +78,9 @@ export class RunRecord {
 
   apply(event: RunEvent): void {
     this.applyToRun(event);
-    if ('node' in event && event.type !== 'error') this.applyToNode(this.node(event.node), event);
+    this.applyToFlow(event);
+    this.applyToWork(event);
+    if ('node' in event && event.type !== 'error') applyToNode(this.node(event.node), event);
   }
 
   private applyToRun(event: RunEvent): void {
@@ -121,7 +113,9 @@ export class RunRecord {
       case 'run_reopen':
         if (!event.only_doubts) this.error = undefined;
         this.outputs = undefined;
-        for (const id of event.nodes) Object.assign(this.node(id), noResult, { status: 'pending' });
+        this.evaluations.length = 0;
+        if (event.writes_kept !== undefined) this.state.keepFirst(event.writes_kept);
+        for (const id of event.nodes) reopenNode(this.node(id));
         return;
       case 'run_end':
         this.outputs = event.outputs;
@@ -135,55 +129,41 @@ export class RunRecord {
     Object.assign(this, { status, reason, endedAt: at });
   }
 
-  private applyToNode(node: NodeRecord, event: RunEvent): void {
+  private applyToWork(event: RunEvent): void {
     switch (event.type) {
       case 'node_start':
         if (event.once) this.mayHaveHappened.add(labelOf(event));
-        if (event.role) return;
-        Object.assign(node, { status: 'running', attempts: event.attempt, reason: undefined });
-        if (event.attempt === 1)
-          Object.assign(node, { visits: node.visits + 1, startedAt: event.at, endedAt: undefined });
-        return;
-      case 'node_skip':
-        Object.assign(node, noResult, { status: event.status, reason: event.reason });
         return;
       case 'node_end':
         if (!event.doubtful) this.mayHaveHappened.delete(labelOf(event));
-        return endNode(node, event);
-      case 'gate_request':
-        Object.assign(node, { status: 'waiting', request: event });
         return;
       case 'gate_decision':
-        node.status = 'running';
-        this.decisions.push(event);
-        return;
+        return void this.decisions.push(event);
       case 'node_doubt':
-        Object.assign(node, { status: 'in_doubt', reason: event.reason });
-        this.doubts.set(event.task, event);
-        return;
+        return void this.doubts.set(event.task, event);
       case 'doubt_resolved':
-        Object.assign(node, { status: 'running', reason: undefined });
         this.mayHaveHappened.delete(labelOf(event));
-        this.resolutions.push(event);
-        return;
+        return void this.resolutions.push(event);
       default:
     }
   }
-}
 
-const noResult = {
-  reason: undefined,
-  output: undefined,
-  exitCode: undefined,
-  log: undefined,
-  summary: undefined,
-};
-
-function endNode(node: NodeRecord, event: NodeEnd & { at: number }): void {
-  const { status, reason, output, log, summary, exit_code: exitCode, at: endedAt } = event;
-  // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
-  if (event.role && (status === 'failed' || status === 'cancelled')) {
-    if (event.role === 'renewal') node.status = 'succeeded';
-  } else if (event.role === 'setup') node.output = output;
-  else Object.assign(node, { status, reason, output, log, summary, exitCode, endedAt });
+  private applyToFlow(event: RunEvent): void {
+    switch (event.type) {
+      case 'edge_selected':
+        return void (event.route && this.route.push(event));
+      case 'group_open':
+      case 'branch_end':
+        return void this.route.push(event);
+      case 'group_close':
+        return this.state.release(event.keep, event.into);
+      case 'loop_pass':
+        return void this.loops.set(event.loop, { passes: event.pass, exited: false });
+      case 'loop_check':
+        return void this.loops.set(event.loop, { passes: event.pass, exited: event.holds });
+      case 'evaluation':
+        return void this.evaluations.push(event);
+      default:
+    }
+  }
 }

@@ -39,6 +39,11 @@ function merged(merge: Merge, values: Json[]): Json {
   }
 }
 
+function mergedOnto(value: Json | undefined, writes: readonly Write[]): Json | undefined {
+  const values = writes.map((write) => write.value);
+  return writes[0] ? merged(writes[0].merge, value === undefined ? values : [value, ...values]) : value;
+}
+
 class FieldValue {
   private readonly writes: Write[] = [];
   private mergedCount = 0;
@@ -62,40 +67,73 @@ class FieldValue {
   }
 
   read(): Json | undefined {
-    const fresh = this.writes.slice(this.mergedCount);
-    if (fresh[0]) {
-      const values = fresh.map((write) => write.value);
-      this.value = merged(fresh[0].merge, this.value === undefined ? values : [this.value, ...values]);
-      this.mergedCount = this.writes.length;
-    }
+    this.value = mergedOnto(this.value, this.writes.slice(this.mergedCount));
+    this.mergedCount = this.writes.length;
     return this.value;
   }
 }
 
 /** The declared fields. Their values depend on the order that writes declare, never on which came first. */
 export class State {
-  private readonly fields = new Map<string, FieldValue>();
+  private fields = new Map<string, FieldValue>();
+  private log: StateDelta[] = [];
+  /** By scope, the writes that a branch has made and only it can see. */
+  private readonly held = new Map<string, Map<string, StateDelta[]>>();
 
-  constructor(initial: JsonObject = {}) {
-    for (const [name, value] of Object.entries(initial)) this.fields.set(name, new FieldValue(value));
+  constructor(private readonly initial: JsonObject = {}) {
+    this.keepFirst(0);
+  }
+
+  get writeCount(): number {
+    return this.log.length;
   }
 
   write(delta: StateDelta): void {
+    if (delta.scope !== undefined) return this.hold(delta, delta.scope);
     const field = this.fields.get(delta.field) ?? new FieldValue();
     this.fields.set(delta.field, field);
     field.add(delta);
+    this.log.push(delta);
   }
 
-  wasWritten(name: string): boolean {
-    return this.fields.get(name)?.written ?? false;
+  /** Passes the writes of `scopes`, in that order, to the scope `into` or else to the fields themselves. */
+  release(scopes: readonly string[], into: string | undefined): void {
+    for (const scope of scopes) {
+      for (const delta of [...(this.held.get(scope)?.values() ?? [])].flat())
+        this.write({ ...delta, scope: into });
+      this.held.delete(scope);
+    }
   }
 
-  read(name: string): Json | undefined {
-    return this.fields.get(name)?.read();
+  keepFirst(count: number): void {
+    const kept = this.log.slice(0, count);
+    this.fields = new Map(Object.entries(this.initial).map(([name, value]) => [name, new FieldValue(value)]));
+    this.log = [];
+    for (const delta of kept) this.write(delta);
+  }
+
+  /** `scopes` are those of the branches that the reader is in, outermost first. */
+  wasWritten(name: string, scopes: readonly string[] = []): boolean {
+    return (this.fields.get(name)?.written ?? false) || this.heldIn(scopes, name).length > 0;
+  }
+
+  read(name: string, scopes: readonly string[] = []): Json | undefined {
+    return mergedOnto(this.fields.get(name)?.read(), this.heldIn(scopes, name));
   }
 
   /** The fields that have a value. */
   snapshot(): JsonObject {
     return Object.fromEntries([...this.fields].map(([name, field]) => [name, field.read() ?? null]));
+  }
+
+  private hold(delta: StateDelta, scope: string): void {
+    const byField = this.held.get(scope) ?? new Map<string, StateDelta[]>();
+    const writes = byField.get(delta.field) ?? [];
+    this.held.set(scope, byField.set(delta.field, writes));
+    writes.push(delta);
+  }
+
+  private heldIn(scopes: readonly string[], name: string): StateDelta[] {
+    return scopes.flatMap((scope) => this.held.get(scope)?.get(name) ?? []);
   }
 }

@@ -26,6 +26,10 @@ export interface Graph {
   /** Patterns for the files that must survive a pause. Absent when the graph does not say. */
   checkpointFiles?: readonly string[];
   timeout?: Milliseconds;
+  /** Each comes before the loops that it contains. */
+  loops: readonly Loop[];
+  /** The nodes that run, in this order, whenever the run ends. */
+  finally: readonly NodeId[];
   /** Present when control moves from node to node by routes, instead of each node waiting for its dependencies. */
   control?: Control;
 }
@@ -71,6 +75,11 @@ export interface Repetition {
   maxTokens?: number;
   progress?: Formula;
   onExhausted?: Reference;
+}
+
+/** A loop that runs its members in passes. They include the members of the loops that it contains. */
+export interface Loop extends Repetition {
+  parent?: Loop;
 }
 
 /** A loop that the graph's own routes form. It only counts and bounds them. */
@@ -137,8 +146,11 @@ export interface GuardedChoice {
 
 /** What makes a node ready. */
 export interface Trigger {
-  /** The tokens of its `dependencies`, the `arrival` of control by any one route, or that of a group's `branches`. */
-  kind: 'dependencies' | 'arrival' | 'branches';
+  /**
+   * The tokens of its `dependencies`, the `arrival` of control by any one route, or that of a group's `branches`.
+   * A `handler` is routed to, and a `finally` node called, as the run ends.
+   */
+  kind: 'dependencies' | 'arrival' | 'branches' | 'handler' | 'finally';
   /** How many must be taken; `any` is 1. With `all`, each dependency must be taken or skipped. */
   need: 'all' | number;
 }
@@ -212,6 +224,10 @@ export interface GraphNode {
   /** A node has a body or a gate, or is a plain join. */
   body?: Body;
   gate?: Gate;
+  /** The body runs once for each item of the list. `maxParallel` is absent when only the slots limit it. */
+  forEach?: { items: Formula; maxParallel?: number };
+  /** What undoes it: the same node, with the body and settings of its `compensate`, and a side effect. */
+  compensation?: GraphNode;
   /** Gates that it is meant to run without, when they are skipped. */
   maySkip: readonly Reference[];
   /** Prepares the machine, and so runs again on a resume. */

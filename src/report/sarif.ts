@@ -43,13 +43,11 @@ export function findingsAsSarif(findings: readonly Finding[], root: string): Jso
   const results = findings.map((finding) => {
     const { rule, severity, message, fix, related } = finding;
     const uri = uriOf(finding.file, root);
-    const relatedLocations = related
-      ?.slice(0, relatedKept)
-      .map((other, index) => ({
-        id: index + 1,
-        ...locationOf(uri, other),
-        message: messageOf(other.message),
-      }));
+    const relatedLocations = related?.slice(0, relatedKept).map((other, index) => ({
+      id: index + 1,
+      ...locationOf(uri, other),
+      message: messageOf(other.message),
+    }));
     return {
       ruleId: rule,
       ruleIndex: samples.findIndex((sample) => sample.rule === rule),

@@ -1,7 +1,8 @@
 // The job summary. Each piece of users' text is redacted first, then clipped, then escaped.
 import prettyMs from 'pretty-ms';
 import type { GateDecided, NodeStatus, RunStatus } from '../engine/events.js';
-import type { NodeRecord, RunRecord } from '../engine/record.js';
+import type { NodeRecord } from '../engine/node-record.js';
+import type { RunRecord } from '../engine/record.js';
 import { asText, isObject, type Json } from '../graph/json.js';
 import { nodeOf, type Graph, type NodeId } from '../graph/model.js';
 import type { Refusal } from '../graph/refusal.js';

@@ -32,6 +32,8 @@ export function readDag(tree: Tree, reading: Reading, defaultName: string): Grap
     env: readTemplates(dag.env, ['env'], faults),
     nodes: readNodes(dag, checkpointFiles ?? [], faults),
     outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], faults),
+    loops: [],
+    finally: [],
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     checkpointFiles,
     timeout: readTimeout(dag.timeout),

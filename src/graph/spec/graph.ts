@@ -46,6 +46,8 @@ export function readSpec(tree: Tree, reading: Reading, defaultName: string): Gra
     fields,
     nodes: new Map(nodes.map((node) => [node.id, node])),
     env: new Map(),
+    loops: [],
+    finally: [],
     concurrency: DEFAULT_CONCURRENCY,
     checkpointFiles,
     timeout: readTimeout(spec.graph?.controls?.timeout),
