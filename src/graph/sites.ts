@@ -1,9 +1,13 @@
 import type { Formula } from './formula.js';
-import { type Control, type Graph, type GraphNode, nodeOf } from './model.js';
+import { type Control, type Graph, type GraphNode, type Loop, nodeOf } from './model.js';
 
 /** A formula, and where in the graph it is evaluated. */
 export type Site = { formula: Formula } & (
-  | { role: 'guard' | 'node-env' | 'request'; node: GraphNode }
+  | { role: 'guard' | 'items' | 'node-env' | 'request'; node: GraphNode }
+  // What a compensation adds to its node's env. `node` is the compensation.
+  | { role: 'compensation-env'; node: GraphNode }
+  // Evaluated after each pass.
+  | { role: 'exit' | 'progress'; loop: Loop; node?: undefined }
   // Evaluated once the node has ended.
   | { role: 'route' | 'loop'; node: GraphNode }
   | { role: 'graph-env' | 'output' | 'expectation'; node?: undefined }
@@ -13,13 +17,26 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
   for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
   for (const node of graph.nodes.values()) {
     if (node.when) yield { role: 'guard', node, formula: node.when };
+    if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
     for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
     for (const formula of [node.gate?.message, node.gate?.show]) {
       if (formula) yield { role: 'request', node, formula };
     }
+    yield* compensationSites(node);
+  }
+  for (const loop of graph.loops) {
+    if (loop.exitWhen) yield { role: 'exit', loop, formula: loop.exitWhen };
+    if (loop.progress) yield { role: 'progress', loop, formula: loop.progress };
   }
   for (const formula of graph.outputs?.values() ?? []) yield { role: 'output', formula };
   if (graph.control) yield* controlSites(graph, graph.control);
+}
+
+function* compensationSites({ env, compensation: node }: GraphNode): Iterable<Site> {
+  if (!node) return;
+  for (const [name, formula] of node.env) {
+    if (formula !== env.get(name)) yield { role: 'compensation-env', node, formula };
+  }
 }
 
 function* controlSites(graph: Graph, { cycles, checks }: Control): Iterable<Site> {

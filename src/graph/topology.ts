@@ -1,27 +1,54 @@
 import TinyQueue from 'tinyqueue';
-import { type Graph, type GraphNode, type NodeId, nodeOf } from './model.js';
+import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from './model.js';
+import { Nesting } from './nesting.js';
 
-/** Always takes the earliest-declared ready node next. Nodes on or behind a cycle are left out. */
+/** A node, or a loop as one step of what is around it. */
+interface Step {
+  declared: number;
+  waiting: number;
+  /** Where it goes once it waits for nothing. */
+  queue: TinyQueue<Step>;
+  content: GraphNode | TinyQueue<Step>;
+}
+
+const newQueue = () => new TinyQueue<Step>([], (a, b) => a.declared - b.declared);
+
+/**
+ * Always takes the earliest-declared ready node next. A loop's members stay together, after all that any of them
+ * comes after. Nodes on or behind a cycle are left out, as is a loop that waits for itself.
+ */
 export function topologicalOrder(graph: Graph): GraphNode[] {
-  const entries = Array.from(graph.nodes.values(), (node, declared) => ({
-    node,
-    declared,
-    waiting: node.incoming.length,
-  }));
-  const byId = new Map(entries.map((entry) => [entry.node.id, entry]));
-  const ready = new TinyQueue(
-    entries.filter(({ waiting }) => waiting === 0),
-    (a, b) => a.declared - b.declared,
-  );
+  const nesting = new Nesting(graph);
+  const open = [newQueue()];
+  const steps = stepsOf(graph, nesting, open[0] as TinyQueue<Step>);
+  const waiter = ({ from, to }: { from: NodeId; to: NodeId }) =>
+    steps.get(nesting.apart(to, from) ?? to) as Step;
+  for (const { incoming } of graph.nodes.values()) for (const edge of incoming) waiter(edge).waiting++;
+  for (const step of steps.values()) if (step.waiting === 0) step.queue.push(step);
   const order: GraphNode[] = [];
-  for (let next = ready.pop(); next; next = ready.pop()) {
-    order.push(next.node);
-    for (const { to } of next.node.outgoing) {
-      const dependent = byId.get(to);
-      if (dependent && --dependent.waiting === 0) ready.push(dependent);
+  while (open.length > 0) {
+    const content = open.at(-1)?.pop()?.content;
+    if (!content) open.pop();
+    else if (content instanceof TinyQueue) open.push(content);
+    else {
+      order.push(content);
+      for (const step of content.outgoing.map(waiter)) if (--step.waiting === 0) step.queue.push(step);
     }
   }
   return order;
+}
+
+function stepsOf(graph: Graph, nesting: Nesting, outermost: TinyQueue<Step>): Map<NodeId | Loop, Step> {
+  const steps = new Map<NodeId | Loop, Step>();
+  for (const [declared, node] of [...graph.nodes.values()].entries()) {
+    let queue = outermost;
+    for (const loop of nesting.around(node.id)) {
+      if (!steps.has(loop)) steps.set(loop, { declared, waiting: 0, queue, content: newQueue() });
+      queue = steps.get(loop)?.content as TinyQueue<Step>;
+    }
+    steps.set(node.id, { declared, waiting: 0, queue, content: node });
+  }
+  return steps;
 }
 
 /** Nearest first. */

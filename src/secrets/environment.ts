@@ -1,3 +1,4 @@
+import { nodesAndCompensations } from '../graph/compensation.js';
 import type { Graph, GraphNode } from '../graph/model.js';
 import type { Redactor } from './redactor.js';
 
@@ -26,7 +27,7 @@ export class NodeEnvironment {
     private readonly redactor: Redactor,
     options: { token?: string } = {},
   ) {
-    const listed = new Set([...graph.nodes.values()].flatMap((node) => node.secrets.map(canonical)));
+    const listed = new Set(nodesAndCompensations(graph).flatMap((node) => node.secrets.map(canonical)));
     for (const name of listed) this.secretNames.add(name);
 
     const shared = new Map<string, string>();

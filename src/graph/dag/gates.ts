@@ -19,6 +19,9 @@ const whyNotOnGate: Partial<Record<keyof NodeText, string>> = {
   working_directory: RUNS_NOTHING,
   env: RUNS_NOTHING,
   reads: RUNS_NOTHING,
+  compensate: RUNS_NOTHING,
+  for_each: 'it asks for one decision',
+  max_parallel: RUNS_NOTHING,
 };
 
 /** The key alone makes a gate, so that an empty or broken block never leaves a node that lets work through. */
@@ -44,7 +47,7 @@ export function keptBesideGate({ description, when, may_skip }: NodeText): NodeT
 function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Fault> {
   for (const key of Object.keys(given) as (keyof NodeText)[]) {
     const value = given[key];
-    if (!value || (Array.isArray(value) && value.length === 0)) continue;
+    if (!value || (Array.isArray(value) && value.length === 0 && key !== 'for_each')) continue;
     const place = { path: ['nodes', id, key], key: true };
     if (key === 'run' || key === 'script') {
       const message = `"${id}" has both "approval" and "${key}", but a node has one body at most`;

@@ -8,6 +8,8 @@ import type { Tree } from '../syntax/tree.js';
 import { readInput } from '../typed-value.js';
 import { readTemplates, readTimeout } from '../work.js';
 import { readField } from './declarations.js';
+import { assignRoles, readFinally } from './endings.js';
+import { readLoops } from './loops.js';
 import { readNodes } from './nodes.js';
 import { dagSchema } from './schema.js';
 
@@ -20,11 +22,11 @@ export function readDag(tree: Tree, reading: Reading, defaultName: string): Grap
       errorAt({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one'),
     );
   }
-  for (const section of ['inputs', 'state', 'nodes', 'outputs'] as const) {
+  for (const section of ['inputs', 'state', 'nodes', 'loops', 'outputs'] as const) {
     reportCaseClashes([section], dag[section]?.keys() ?? [], faults);
   }
   const checkpointFiles = readPatterns(dag.checkpoint?.files, ['checkpoint', 'files'], faults);
-  return {
+  const graph: Graph = {
     name: dag.name ?? defaultName,
     description: dag.description,
     inputs: mapValues(dag.inputs, (name, given) => readInput(name, given ?? {}, ['inputs', name], faults)),
@@ -32,12 +34,14 @@ export function readDag(tree: Tree, reading: Reading, defaultName: string): Grap
     env: readTemplates(dag.env, ['env'], faults),
     nodes: readNodes(dag, checkpointFiles ?? [], faults),
     outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], faults),
-    loops: [],
-    finally: [],
+    loops: readLoops(dag, faults),
+    finally: readFinally(dag, faults),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     checkpointFiles,
     timeout: readTimeout(dag.timeout),
   };
+  assignRoles(graph);
+  return graph;
 }
 
 function mapValues<From, To>(map: Map<string, From> | undefined, convert: (name: string, value: From) => To) {

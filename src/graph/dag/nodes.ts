@@ -1,9 +1,12 @@
+import { readCompensation } from '../compensation.js';
 import { parseGuard } from '../expression.js';
 import type { Fault } from '../finding.js';
 import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
+import { readRoutes } from './endings.js';
+import { readForEach } from './fan-out.js';
 import { keptBesideGate, readGate } from './gates.js';
 import type { DagText, NodeText } from './schema.js';
 import { implySideEffects } from './side-effects.js';
@@ -24,7 +27,13 @@ export function readNodes(
     const after = readNames(given.after, ['nodes', id, 'after']);
     const trigger = readTrigger(id, given, after.length, faults);
     const gate = readGate(id, given, checkpointFiles, faults);
-    const node = { ...readNode(id, gate ? keptBesideGate(given) : given, trigger, dag, faults), gate };
+    const kept = gate ? keptBesideGate(given) : given;
+    const node = {
+      ...readNode(id, kept, trigger, dag, faults),
+      gate,
+      routes: readRoutes(id, given, dag, faults),
+    };
+    node.compensation = readCompensation(node, kept, faults, { shell: dag.defaults?.shell });
     nodes.set(id, node);
     dependencies.set(node, after);
   }
@@ -56,6 +65,7 @@ function readNode(
     routes: {},
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
+    forEach: readForEach(id, given, faults),
     maySkip: names('may_skip'),
     setup: readSetup(id, given, at, faults),
     env: readTemplates(given.env, [...at, 'env'], faults),

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { compensate } from '../compensation.js';
 import { filePatterns } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
 import { mergeWords, reducers } from '../merge.js';
@@ -32,16 +33,32 @@ const join = is.worded(
   joinForms,
 );
 
+const handler = (cause: string) => is.optional(is.text, `The handler: a node that runs if ${cause}.`);
+
+const approval = z.strictObject({
+  ...policyKeys,
+  on_rejected: handler('the gate is rejected'),
+  on_expired: handler('the gate expires'),
+});
+
+const items = is.worded(z.union([is.text, z.array(is.anyValue)]), {
+  expected: 'a list, or an expression that gives one',
+});
+
 const node = z.strictObject({
   description,
   after: is.optional(names, 'The nodes that this one waits for.'),
   join: is.optional(join, 'How many of `after` make the node ready. The default is all.'),
   when: is.optional(is.looseText, 'An expression. The node is skipped when it is false.'),
   ...workKeys,
-  approval: is.optional(
-    z.nullable(z.strictObject(policyKeys)),
-    'Makes the node a gate, which waits for a person to decide.',
+  approval: is.optional(z.nullable(approval), 'Makes the node a gate, which waits for a person to decide.'),
+  for_each: is.optional(
+    items,
+    'A list, or an expression that gives one. The body runs once for each `item`.',
   ),
+  max_parallel: is.optional(is.count, 'How many items may run at once.'),
+  on_failure: handler('this one fails'),
+  compensate,
   may_skip: is.optional(
     names,
     'Earlier gates that this node and those after it are meant to be able to run without.',
@@ -60,6 +77,17 @@ const node = z.strictObject({
     is.duration,
     'The longest that each attempt may take. On a gate, its expiry: 7d by default.',
   ),
+});
+
+const loop = z.strictObject({
+  description,
+  nodes: is.required(names, 'The nodes that it repeats, and the loops that it contains.'),
+  exit_when: is.required(is.looseText, 'An expression, asked after each pass. The loop ends when it holds.'),
+  max_iterations: is.optional(is.count, 'The most passes.'),
+  timeout: is.optional(is.duration, 'The longest that all its passes may work.'),
+  max_tokens: is.optional(is.count, 'The most model tokens that its members may spend.'),
+  progress: is.optional(is.looseText, 'An expression. The same value two passes running exhausts the loop.'),
+  on_exhausted: handler('the loop is exhausted'),
 });
 
 const defaults = z.strictObject({
@@ -84,6 +112,8 @@ export const dagSchema = z.strictObject({
     'What must survive a pause.',
   ),
   nodes: is.required(z.record(is.identifier, z.nullable(node)), 'The nodes, by id.'),
+  loops: is.optional(z.record(is.identifier, loop), 'Groups of nodes that repeat, by id.'),
+  finally: is.optional(names, 'Nodes that run, in this order, whenever the run ends.'),
   outputs: is.optional(
     z.record(is.identifier, is.anyValue),
     'The results of the run. Values may hold ${{ }}.',
@@ -92,4 +122,5 @@ export const dagSchema = z.strictObject({
 
 export type DagText = Salvaged<z.output<typeof dagSchema>>;
 export type NodeText = Salvaged<z.output<typeof node>>;
+export type LoopText = Salvaged<z.output<typeof loop>>;
 export type FieldText = Salvaged<z.output<typeof field>>;

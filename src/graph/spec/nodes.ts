@@ -1,3 +1,4 @@
+import { readCompensation } from '../compensation.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
 import { warningAt } from '../shape/read.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
@@ -37,7 +38,7 @@ function readNode(
   const writes = loading.neededList(loading.fields.referAll(given.writes, [...at, 'writes']));
   const gate =
     given.kind === 'approval' ? readGate(declaration, writes, checkpointFiles, loading) : undefined;
-  const node = {
+  const node: LoadedNode['node'] = {
     id,
     at,
     description: given.purpose,
@@ -60,7 +61,9 @@ function readNode(
     allowFailure: false,
     retry: readRetry(given.retry),
   };
-  for (const template of [...node.env.values(), gate?.message, gate?.show]) {
+  node.compensation = readCompensation(node, given, loading.faults, { bare: loading.fields.declared });
+  const variables = new Set([...node.env.values(), ...(node.compensation?.env.values() ?? [])]);
+  for (const template of [...variables, gate?.message, gate?.show]) {
     if (template) checkTemplate(template, reads, loading);
   }
   return { node, reads, writes };

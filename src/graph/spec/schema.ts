@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { compensate } from '../compensation.js';
 import { filePatterns } from '../file-patterns.js';
 import { mergeWords } from '../merge.js';
 import { policyKeys } from '../policy.js';
@@ -98,6 +99,7 @@ const node = z.strictObject({
   approval: is.optional(approval, 'The terms of the gate. Required on an approval node, and only there.'),
   outcome: is.optional(z.enum(['success', 'failure']), 'On a terminal: how a run that ends there counts.'),
   ...workKeys,
+  compensate,
   setup,
 });
 

@@ -1,0 +1,56 @@
+// The nodes that run as the run ends: handlers, and those in `finally`.
+import type { Fault, Path } from '../finding.js';
+import type { Graph, GraphNode, NodeId, Reference } from '../model.js';
+import { routesOf } from '../routes.js';
+import { errorAt } from '../shape/read.js';
+import { didYouMean } from '../suggestion.js';
+import { readNames } from '../work.js';
+import type { DagText, NodeText } from './schema.js';
+
+export function readRoutes(id: NodeId, given: NodeText, dag: DagText, faults: Fault[]): GraphNode['routes'] {
+  const named = [
+    ['failed', given.on_failure, ['on_failure']],
+    ['rejected', given.approval?.on_rejected, ['approval', 'on_rejected']],
+    ['expired', given.approval?.on_expired, ['approval', 'on_expired']],
+  ] as const;
+  const routes: GraphNode['routes'] = {};
+  for (const [ending, name, keys] of named) {
+    const route = readRoute(name, ['nodes', id, ...keys], dag, faults);
+    if (route) routes[ending] = route;
+  }
+  return routes;
+}
+
+export function readRoute(
+  name: string | undefined,
+  at: Path,
+  dag: DagText,
+  faults: Fault[],
+): Reference | undefined {
+  return name !== undefined && isNode({ name, at }, String(at.at(-1)), dag, faults)
+    ? { name, at }
+    : undefined;
+}
+
+export function readFinally(dag: DagText, faults: Fault[]): NodeId[] {
+  return readNames(dag.finally, ['finally'])
+    .filter((reference) => isNode(reference, 'finally', dag, faults))
+    .map(({ name }) => name);
+}
+
+export function assignRoles(graph: Graph): void {
+  const assign = (id: NodeId, kind: 'handler' | 'finally') => {
+    const node = graph.nodes.get(id);
+    if (node) node.trigger = { ...node.trigger, kind };
+  };
+  for (const { handler } of routesOf(graph)) assign(handler.name, 'handler');
+  for (const id of graph.finally) assign(id, 'finally');
+}
+
+function isNode({ name, at }: Reference, key: string, { nodes }: DagText, faults: Fault[]): boolean {
+  if (!nodes) return false;
+  if (nodes.has(name)) return true;
+  const message = `"${key}" names "${name}", which is not a node`;
+  faults.push(errorAt({ path: at }, 'unknown-node', message, didYouMean(name, nodes)));
+  return false;
+}

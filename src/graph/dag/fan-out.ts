@@ -1,0 +1,47 @@
+import { parseGuard, parseTemplate } from '../expression.js';
+import { splitTemplate } from '../expression/template.js';
+import type { Fault, Path } from '../finding.js';
+import type { Formula } from '../formula.js';
+import type { Json } from '../json.js';
+import { MAX_ITEMS } from '../limits.js';
+import type { GraphNode, NodeId } from '../model.js';
+import { errorAt } from '../shape/read.js';
+import { bodyKeys } from '../work.js';
+import type { NodeText } from './schema.js';
+
+export function readForEach(id: NodeId, given: NodeText, faults: Fault[]): GraphNode['forEach'] {
+  const misplaced = (key: string, message: string, fix: string) =>
+    void faults.push(errorAt({ path: ['nodes', id, key], key: true }, 'misplaced-for-each', message, fix));
+  if (!('for_each' in given)) {
+    if (given.max_parallel === undefined) return undefined;
+    const fix = 'add "for_each", or limit the whole graph with "concurrency"';
+    return misplaced('max_parallel', `"${id}" has "max_parallel", but no "for_each" to limit`, fix);
+  }
+  if (!bodyKeys.some((key) => key in given)) {
+    misplaced(
+      'for_each',
+      `"${id}" has "for_each", but nothing to run for each item`,
+      'add "run" or "script"',
+    );
+  } else if (given.setup) {
+    const message = `"${id}" is "setup", so it cannot have "for_each": a resumed run repeats it whole`;
+    misplaced('for_each', message, 'remove "setup", or go through the list in its body');
+  }
+  const at = ['nodes', id, 'for_each'];
+  // It stays a fan-out even when its list is broken, or each read of `item` would be reported too.
+  const items = readItems(given.for_each, at, faults) ?? parseTemplate([], at, faults);
+  return items && { items, maxParallel: given.max_parallel };
+}
+
+function readItems(given: NodeText['for_each'], at: Path, faults: Fault[]): Formula | undefined {
+  if (given === undefined) return undefined;
+  if (typeof given === 'string') {
+    if (splitTemplate(given.trim()).length === 1) return parseGuard(given, at, faults);
+    const message = '"for_each" has text outside its ${{ }}, but must be a list or one expression';
+    const fix = 'write a list, or put one pair of braces around it all';
+    return void faults.push(errorAt({ path: at }, 'text-outside-expression', message, fix));
+  }
+  if (given.length <= MAX_ITEMS) return parseTemplate(given as Json[], at, faults);
+  const message = `"for_each" lists ${given.length} items, but the limit is ${MAX_ITEMS}`;
+  return void faults.push(errorAt({ path: at, key: true }, 'limit-exceeded', message, 'put them in batches'));
+}
