@@ -37,3 +37,62 @@ test('release resumes a failed publish, and repeats nothing else', async () => {
   expect(await resume(copy)).toBe('succeeded');
   expect([built('drafts'), built('published')]).toEqual([`Notes for ${contents}`, contents]);
 });
+
+function copyOf(name) {
+  const copy = new Workspace();
+  fs.cpSync(path.join(root, 'examples', name), copy.path(`examples/${name}`), { recursive: true });
+  return [copy, (...args) => copy.cliJson(['run', `examples/${name}/graph.yml`, '--strict', ...args])];
+}
+
+test('router takes one route, and reports', async () => {
+  const { statuses } = await copyOf('router')[1]('--input', 'path=docs/guide.md');
+  expect(statuses).toMatchObject({
+    check_docs: 'succeeded',
+    check_code: 'skipped',
+    check_all: 'skipped',
+    report: 'succeeded',
+  });
+});
+
+test('fan-out tests each package, and adds up the results', async () => {
+  const { json } = await copyOf('fan-out')[1]();
+  expect(json.outputs.test).toEqual([{ passed: '3' }, { passed: '3' }, { passed: '6' }]);
+  expect(json.graph_outputs).toEqual({ passed: 12 });
+});
+
+test('quorum announces once', async () => {
+  const { code, json } = await copyOf('quorum')[1]();
+  expect([code, json.nodes.announce.visits]).toEqual([0, 1]);
+});
+
+test('review-loop redrafts from the reason for a rejection', async () => {
+  const [copy, run] = copyOf('review-loop');
+  expect((await run('--suspend')).code).toBe(3);
+  await copy.cli(['reject', 'review', '--reason', 'Mention the upgrade']);
+  expect(await resume(copy)).toBe('suspended');
+  await copy.cli(['approve', 'review']);
+  expect(await resume(copy)).toBe('succeeded');
+  expect(copy.read('.build/review-loop/published.txt')).toBe(
+    'Release notes, draft 2 (Mention the upgrade)\n',
+  );
+});
+
+test('saga keeps its steps, or undoes them newest first', async () => {
+  const [copy, run] = copyOf('saga');
+  const steps = () => copy.read('.build/saga/steps.txt').trimEnd().split('\n');
+  const done = ['lock', 'create database', 'start service'];
+  expect([(await run()).code, steps()]).toEqual([0, [...done, 'unlock']]);
+  expect((await run('--input', 'healthy=false')).code).toBe(1);
+  expect(steps()).toEqual([...done, 'stop service', 'drop database', 'alert about verify', 'unlock']);
+});
+
+test('graph-spec outvotes a check, redrafts after a rejection, and evaluates the run', async () => {
+  const [copy, run] = copyOf('graph-spec');
+  const { json } = await run('--input', 'topic=teh outage', '--reject', 'review', '--approve', 'review');
+  expect([json.status, json.loops]).toEqual(['succeeded', { revise: { passes: 2, exited: true } }]);
+  expect(json.evaluation.map(({ holds }) => holds)).toEqual([true, null]);
+  expect(copy.read('.build/graph-spec/notice.txt')).toBe('A notice about teh outage\n');
+
+  const { statuses } = await run('--input', 'topic=teh outage!', '--suspend');
+  expect(statuses).toMatchObject({ report: 'succeeded', review: 'skipped', publish: 'skipped' });
+});

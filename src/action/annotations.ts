@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { error, notice, warning, type AnnotationProperties } from '@actions/core';
+import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Finding, Severity } from '../graph/finding.js';
-import { nodeOf, type Graph } from '../graph/model.js';
+import type { Graph } from '../graph/model.js';
 import { disarmBrackets } from '../logs/commands.js';
 import { clipped, someOf } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { failureNotes } from './failure-notes.js';
 
 const commands = { error, warning, note: notice };
 
@@ -43,19 +45,15 @@ export class Annotations {
     }
   }
 
-  /** Each failed node, and why the run ended if no node was the cause. */
-  ending(graph: Graph, record: RunRecord): void {
+  /** Each failure, and why the run ended if no node was the cause. */
+  ending(graph: Graph, record: RunRecord, events: readonly RunEvent[]): void {
     const title = record.name;
     if (record.status === 'suspended') {
       this.add('error', suspensionMessage(record), { title });
     } else if (record.status !== 'succeeded' && record.error?.cause !== 'node') {
       this.add('error', record.reason ?? `The run ended ${record.status}.`, { title });
     }
-    for (const [id, { status, reason }] of record.nodes) {
-      if (status !== 'failed') continue;
-      const allowed = nodeOf(graph, id).allowFailure;
-      const message = `"${id}" failed${allowed ? ', which is allowed' : ''}: ${reason ?? 'no reason was given'}`;
-      this.add(allowed ? 'warning' : 'error', message, { title });
-    }
+    for (const { severity, message } of failureNotes(graph, record, events))
+      this.add(severity, message, { title });
   }
 }

@@ -63,9 +63,10 @@ async function resume(
 
   await claim(store);
   const ending = await controller?.endingOnResume(record);
-  if (ending) return { controller, origin, saved: withoutFiles, ending };
-  await controller?.limitExpiry();
+  // A run that ends at once still runs its `finally` nodes, which may need the files.
+  if (ending && graph.finally.length === 0) return { controller, origin, saved: withoutFiles, ending };
+  if (!ending) await controller?.limitExpiry();
   const approved = [...record.nodes.values()].filter(({ status }) => status === 'succeeded');
   const pinned = approved.flatMap(({ request }) => Object.keys(request?.files ?? {}));
-  return { controller, origin, saved: await store.restore(graph.checkpointFiles ?? [], pinned) };
+  return { controller, origin, ending, saved: await store.restore(graph.checkpointFiles ?? [], pinned) };
 }

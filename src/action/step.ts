@@ -36,7 +36,7 @@ export class Step {
   events: RunEvent[] = [];
 
   ended(graph: Graph, record: RunRecord, resumable: boolean): void {
-    this.annotations.ending(graph, record);
+    this.annotations.ending(graph, record, this.events);
     const summary = runSummary(graph, record, this.redactor, resumable);
     this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, record);
   }

@@ -2,8 +2,10 @@
 import type { Posted } from '../approval/decision-queue.js';
 import type { PostedDecision } from '../approval/decision-queue.js';
 import { RunRecord } from '../engine/record.js';
+import type { NodeId } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { Inbox } from '../store/folder/inbox.js';
+import { revisited } from '../store/folder/revisits.js';
 import { RunFolder } from '../store/folder/run-folder.js';
 import type { Pairs } from './arguments.js';
 import { type Choice, localDecision } from './decisions.js';
@@ -17,11 +19,11 @@ export interface DecideOptions {
   field?: Pairs;
 }
 
-function refuseIfClosed(posted: PostedDecision, record: RunRecord): void {
+function refuseIfClosed(posted: PostedDecision, record: RunRecord, askedAgain: ReadonlySet<NodeId>): void {
   const { gate } = posted;
   if (record.status === 'succeeded') throw new Refusal(`run ${record.runId} has already succeeded`);
   if (record.isOver) throw new Refusal(`run ${record.runId} is over: it ended as ${record.status}`);
-  const settlement = settlementOf(posted, record);
+  const settlement = settlementOf(posted, record, askedAgain);
   if (settlement) throw new Refusal(`"${gate}" is already ${settlement}`);
   const { status, request } = record.node(gate);
   if (status === 'waiting' && request && request.expires_at <= Date.now())
@@ -31,15 +33,18 @@ function refuseIfClosed(posted: PostedDecision, record: RunRecord): void {
 export async function decide(choice: Choice, options: DecideOptions): Promise<void> {
   const folder = RunFolder.find(options.stateDir, options.run);
   const { events } = await folder.readJournal();
-  const gates = new Map(folder.facts().gates);
+  const facts = folder.facts();
+  const record = RunRecord.of(events);
+  const askedAgain = revisited(facts.revisits, record);
+  const gates = new Map(facts.gates);
   const given = Object.fromEntries(options.field ?? []);
   const decision = localDecision(gates, choice, { given, reason: options.reason });
   const { gate } = decision;
-  refuseIfClosed(decision, RunRecord.of(events));
+  refuseIfClosed(decision, record, askedAgain);
 
   const inbox = new Inbox<Posted>(folder.path);
-  const unused = usablePostings(events)(inbox.collect());
-  const posted = overruling(decision, unused);
+  const unused = usablePostings(events, askedAgain)(inbox.collect());
+  const posted = overruling(decision, unused, askedAgain);
   inbox.post([posted]);
 
   console.log(`Recorded for run ${folder.id}: "${gate}" is ${choice.status}.`);

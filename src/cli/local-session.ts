@@ -1,7 +1,7 @@
 // What `run` and `resume` share: a session that is shown on this terminal and kept in a run folder.
 import type { Posted } from '../approval/decision-queue.js';
 import type { JsonObject } from '../graph/json.js';
-import type { Graph } from '../graph/model.js';
+import type { Graph, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
@@ -36,6 +36,8 @@ interface LocalRun {
   folder: RunFolder;
   from: RunFacts | Journal;
   saved?: SavedRun;
+  /** The gates of a resumed run that may have more visits. */
+  askedAgain?: ReadonlySet<NodeId>;
   /** Where a resumed run began. */
   firstCommit?: string | null;
   /** The decisions on the command line. */
@@ -63,7 +65,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const display = await openDisplay(flags, redactor);
   const prompt = canPrompt(flags) ? new Prompt(gates, display) : undefined;
   const inbox = new Inbox<Posted>(folder.path);
-  const usable = usablePostings(saved?.events ?? []);
+  const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
   const controller = new LocalController(() => usable(inbox.collect()), prompt);
   const store = new FolderStore(folder, {
     from: local.from,

@@ -1,10 +1,15 @@
 // Which of the decisions in a run's inbox still count, and whether a gate can take another.
+// A gate in `askedAgain` may have more visits, so its decisions stand in line: none is spare, and none withdraws another.
 import type { Posted, PostedDecision } from '../approval/decision-queue.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
+import type { NodeId } from '../graph/model.js';
 
 /** A filter that drops what the journal has used, what was replaced, and spares that must not renew an approval. */
-export function usablePostings(events: readonly RunEvent[]): (postings: Posted[]) => Posted[] {
+export function usablePostings(
+  events: readonly RunEvent[],
+  askedAgain: ReadonlySet<NodeId>,
+): (postings: Posted[]) => Posted[] {
   const spent = new Set(events.flatMap((event) => ('used' in event ? event.used : [])));
   const endedAt = events.findLast(({ type }) => type === 'run_end')?.at ?? 0;
   const approved = new Set(
@@ -13,7 +18,10 @@ export function usablePostings(events: readonly RunEvent[]): (postings: Posted[]
     ),
   );
   const isSpare = (posted: Posted): boolean =>
-    'gate' in posted && approved.has(posted.gate) && Date.parse(posted.decision.at) <= endedAt;
+    'gate' in posted &&
+    !askedAgain.has(posted.gate) &&
+    approved.has(posted.gate) &&
+    Date.parse(posted.decision.at) <= endedAt;
   return (postings) => {
     for (const id of postings.flatMap(({ replaces = [] }) => replaces)) spent.add(id);
     return postings.filter((posted) => !spent.has(posted.id) && !isSpare(posted));
@@ -21,8 +29,12 @@ export function usablePostings(events: readonly RunEvent[]): (postings: Posted[]
 }
 
 /** A rejection withdraws the approvals of its gate that earlier commands left unused. */
-export function overruling(posted: PostedDecision, unused: readonly Posted[]): PostedDecision {
-  if (posted.decision.status !== 'rejected') return posted;
+export function overruling(
+  posted: PostedDecision,
+  unused: readonly Posted[],
+  askedAgain: ReadonlySet<NodeId>,
+): PostedDecision {
+  if (posted.decision.status !== 'rejected' || askedAgain.has(posted.gate)) return posted;
   const approvals = unused.filter(
     (other) => 'gate' in other && other.gate === posted.gate && other.decision.status === 'approved',
   );
@@ -30,7 +42,12 @@ export function overruling(posted: PostedDecision, unused: readonly Posted[]): P
 }
 
 /** How a gate was settled, if it has no use for this decision. */
-export function settlementOf({ gate, decision }: PostedDecision, record: RunRecord): string | undefined {
+export function settlementOf(
+  { gate, decision }: PostedDecision,
+  record: RunRecord,
+  askedAgain: ReadonlySet<NodeId>,
+): string | undefined {
+  if (askedAgain.has(gate)) return undefined;
   const { status, request } = record.node(gate);
   const willReopen = record.status === 'failed' || record.status === 'cancelled';
   const hasLapsed = request !== undefined && request.expires_at <= Date.now();

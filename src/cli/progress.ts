@@ -3,6 +3,8 @@ import { createLogUpdate } from 'log-update';
 import prettyMilliseconds from 'pretty-ms';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
+import { labelOf } from '../engine/task-name.js';
+import { itemTally } from '../report/tally.js';
 
 const frameMs = 100;
 const mostRows = 8;
@@ -14,8 +16,10 @@ export class Progress {
   readonly output: Writable;
   private readonly footer: ReturnType<typeof createLogUpdate>;
   private readonly timer = setInterval(() => this.draw(), frameMs).unref();
-  private readonly running = new Set<string>();
+  /** When each task started, by its label. */
+  private readonly running = new Map<string, number>();
   private readonly done = new Set<string>();
+  private readonly fannedOut = new Set<string>();
   private record?: RunRecord;
   private question?: string;
 
@@ -35,11 +39,17 @@ export class Progress {
 
   follow(event: RunEvent, record: RunRecord): void {
     this.record = record;
-    if (event.type === 'node_start') this.running.add(event.node);
-    if (event.type === 'node_end' || event.type === 'node_skip') {
-      this.running.delete(event.node);
-      this.done.add(event.node);
+    if (event.type === 'node_ready') this.done.delete(event.node);
+    if (event.type === 'node_start') {
+      this.running.set(labelOf(event), event.at);
+      if (event.item !== undefined && !event.role) this.fannedOut.add(event.node);
     }
+    if (event.type !== 'node_end' && event.type !== 'node_skip') return;
+    const task = labelOf(event);
+    this.running.delete(task);
+    if (task !== event.node) return;
+    this.fannedOut.delete(task);
+    this.done.add(task);
   }
 
   /** A question takes the footer's place, since redrawing would wipe what the person is typing. */
@@ -61,9 +71,12 @@ export class Progress {
     const since = (time = now): string =>
       prettyMilliseconds(now - time, { keepDecimalsOnWholeSeconds: true });
     const frame = spinner[Math.floor(now / frameMs) % spinner.length];
-    const rows = [...this.running]
-      .slice(0, mostRows)
-      .map((id) => `${frame} ${id} ${since(record.node(id).startedAt)}`);
+    const rows = [
+      ...[...this.fannedOut]
+        .slice(0, mostRows)
+        .map((id) => `${frame} ${id}: ${itemTally(record.node(id).items ?? [])}`),
+      ...[...this.running].slice(0, mostRows).map(([task, start]) => `${frame} ${task} ${since(start)}`),
+    ].slice(0, mostRows);
     const total = `${this.done.size} of ${record.nodes.size} done, ${this.running.size} running, ${since(record.startedAt)}`;
     this.footer(['', ...rows, total].map((row) => row.slice(0, this.terminal.columns)).join('\n'));
   }

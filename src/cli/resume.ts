@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import type { Posted, PostedDecision, PostedResolution } from '../approval/decision-queue.js';
 import { quotedList } from '../engine/phrases.js';
 import { RunRecord } from '../engine/record.js';
-import type { Graph } from '../graph/model.js';
+import type { Graph, NodeId } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { openGraph } from '../session/session.js';
 import { filesToCheck } from '../store/folder/file-record.js';
 import { Inbox } from '../store/folder/inbox.js';
 import { nodeOfTask, refuseLeftovers } from '../store/folder/leftovers.js';
+import { revisited } from '../store/folder/revisits.js';
 import { RunFolder } from '../store/folder/run-folder.js';
 import { decisionsFromFlags, gateFields, localUser } from './decisions.js';
 import { type SessionFlags, runLocally } from './local-session.js';
@@ -20,10 +21,12 @@ export interface ResumeOptions extends SessionFlags {
   assumeDone?: string[];
 }
 
-/** A node's id covers all of its parts. */
+/** A node's id covers all of its parts, and `id:compensation` that of each item. */
 function tasksNamed(name: string, unsure: readonly string[]): string[] {
   const wanted = name.toLowerCase();
-  const tasks = unsure.filter((task) => [task, nodeOfTask(task)].some((one) => one.toLowerCase() === wanted));
+  const tasks = unsure.filter((task) =>
+    [task, task.replace(/\[\d+\]/, ''), nodeOfTask(task)].some((one) => one.toLowerCase() === wanted),
+  );
   if (tasks.length > 0) return tasks;
   const others = unsure.length > 0 ? `in doubt: ${quotedList(unsure, 20)}` : 'nothing is';
   throw new Refusal(`"${name}" is not in doubt; ${others}`);
@@ -49,11 +52,16 @@ function resolutionsFromFlags(
 }
 
 /** A flag that only repeats how its gate was settled is harmless. One that says otherwise cannot be honoured. */
-function openDecisions(options: ResumeOptions, graph: Graph, record: RunRecord): PostedDecision[] {
+function openDecisions(
+  options: ResumeOptions,
+  graph: Graph,
+  record: RunRecord,
+  askedAgain: ReadonlySet<NodeId>,
+): PostedDecision[] {
   return decisionsFromFlags(gateFields(graph), options).filter((posted) => {
     const { gate, decision } = posted;
     // A gate that the run does not know means a changed graph, which the session refuses.
-    const settlement = record.nodes.has(gate) ? settlementOf(posted, record) : undefined;
+    const settlement = record.nodes.has(gate) ? settlementOf(posted, record, askedAgain) : undefined;
     if (settlement === 'approved' && decision.status === 'rejected')
       throw new Refusal(`"${gate}" is already approved, so it cannot be rejected`);
     return !settlement;
@@ -72,19 +80,24 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
   const { file } = record.origin;
   if (!file) throw new Refusal(`${folder.journalFile}: line 1 is damaged: it names no graph`);
   refuseLeftovers(folder, events);
-  enter(folder.facts().folder);
+  const facts = folder.facts();
+  enter(facts.folder);
   const { graph, hash } = openGraph(file, false);
 
-  const unused = usablePostings(events)(new Inbox<Posted>(folder.path).collect());
+  const askedAgain = revisited(facts.revisits, record);
+  const unused = usablePostings(events, askedAgain)(new Inbox<Posted>(folder.path).collect());
   const resolutions = resolutionsFromFlags(options, record, unused);
-  const decisions = openDecisions(options, graph, record).map((posted) => overruling(posted, unused));
-  const assumed = resolutions
-    .filter(({ action }) => action === 'assume-done')
-    .map(({ task }) => nodeOfTask(task));
+  const decisions = openDecisions(options, graph, record, askedAgain).map((posted) =>
+    overruling(posted, unused, askedAgain),
+  );
+  const assumed = resolutions.filter(({ action }) => action === 'assume-done').map(({ task }) => task);
   const saved = { events, files: filesToCheck(folder, graph, events, new Set(assumed)) };
   const postings = [...decisions, ...resolutions];
   const began = { inputs: record.inputs, firstCommit: record.origin.commit };
-  await runLocally({ graph, file, hash, ...began, folder, from: journal, saved, postings }, options);
+  await runLocally(
+    { graph, file, hash, ...began, folder, from: journal, saved, askedAgain, postings },
+    options,
+  );
 }
 
 export async function resume(options: ResumeOptions): Promise<void> {

@@ -1,5 +1,6 @@
 import { findingsAsText } from '../report/findings.js';
 import { openGraph } from '../session/session.js';
+import { revisitsOf } from '../store/folder/revisits.js';
 import { RunFolder } from '../store/folder/run-folder.js';
 import type { Pairs } from './arguments.js';
 import { decisionsFromFlags, gateFields, refuseUndecided } from './decisions.js';
@@ -20,7 +21,8 @@ export async function run(file: string, options: RunOptions): Promise<void> {
   if (!canPrompt(options) && !options.suspend) refuseUndecided(gates, postings);
 
   const folder = RunFolder.fresh(options.stateDir);
-  const from = { folder: process.cwd(), gates: [...gates] };
+  const revisits = revisitsOf(graph).filter(({ node }) => gates.has(node));
+  const from = { folder: process.cwd(), gates: [...gates], revisits };
   const inputs = Object.fromEntries(options.input ?? []);
   try {
     await runLocally({ graph, file, hash, inputs, folder, from, postings }, options);

@@ -1,12 +1,15 @@
 import type { Posted } from '../approval/decision-queue.js';
+import type { WorkRecord } from '../engine/node-record.js';
 import { RunRecord } from '../engine/record.js';
 import { runDocument } from '../report/document.js';
 import { requestAsText } from '../report/request-text.js';
+import { compensationsOf, itemTally } from '../report/tally.js';
 import { Redactor } from '../secrets/redactor.js';
 import { learnSecrets } from '../session/resuming.js';
 import type { Holder } from '../store/folder/hold.js';
 import { Inbox } from '../store/folder/inbox.js';
 import { RunFolder } from '../store/folder/run-folder.js';
+import { revisited } from '../store/folder/revisits.js';
 import { gateSteps, nextSteps } from './next-steps.js';
 import { printJson } from './output.js';
 import { usablePostings } from './postings.js';
@@ -26,10 +29,12 @@ function headline(record: RunRecord, holder: Holder | undefined, redactor: Redac
 
 function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): string[] {
   const width = [...record.nodes.keys()].reduce((most, id) => Math.max(most, id.length), 0);
-  return [...record.nodes].map(([id, { status, reason }]) => {
-    const shown = status === 'running' && !isLive ? 'cut off' : status;
-    return `  ${id.padEnd(width)}  ${shown}${reason ? `: ${redactor.text(reason)}` : ''}`;
-  });
+  const standing = ({ status, reason }: WorkRecord): string =>
+    `${status === 'running' && !isLive ? 'cut off' : status}${reason ? `: ${redactor.text(reason)}` : ''}`;
+  return [...record.nodes].flatMap(([id, node]) => [
+    `  ${id.padEnd(width)}  ${standing(node)}${node.items ? ` (${itemTally(node.items)})` : ''}`,
+    ...compensationsOf(id, node).map(([task, work]) => `    ${task}  ${standing(work)}`),
+  ]);
 }
 
 function requestLines(record: RunRecord, redactor: Redactor): string[] {
@@ -60,9 +65,10 @@ export async function status(options: StatusOptions): Promise<void> {
       status: record.status ?? (holder ? 'running' : 'crashed'),
     });
 
-  const unused = usablePostings(events)(new Inbox<Posted>(folder.path).collect()).filter(
-    (one) => 'gate' in one,
-  );
+  const unused = usablePostings(
+    events,
+    revisited(facts.revisits, record),
+  )(new Inbox<Posted>(folder.path).collect()).filter((one) => 'gate' in one);
   const isOpen = (gate: string): boolean =>
     !unused.some((one) => one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
   const open = record.waiting().filter(isOpen);
@@ -70,6 +76,9 @@ export async function status(options: StatusOptions): Promise<void> {
   const lines = [
     headline(record, holder, redactor),
     ...nodeLines(record, holder !== undefined, redactor),
+    ...[...record.loops].map(
+      ([id, { passes, exited }]) => `  loop ${id}: ${exited ? 'exited after' : 'at'} pass ${passes}`,
+    ),
     ...requestLines(record, redactor),
     '',
     ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),

@@ -60,7 +60,7 @@ export class GitHubController implements Controller {
   private readonly loop: PollLoop;
   private readonly began: Beginning;
   private readonly asking: Asking[] = [];
-  private readonly skipped: NodeId[] = [];
+  private readonly skipped = new Set<NodeId>();
   private readonly parkingStopped = new AbortController();
   private scene?: Scene;
   private gates?: GatePoll;
@@ -149,9 +149,12 @@ export class GitHubController implements Controller {
     if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.timer?.reset();
     if (this.options.gates.size === 0) return;
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
-      this.skipped.push(event.node);
-    } else if (event.type === 'node_end' && event.status === 'failed' && this.options.gates.has(event.node)) {
-      this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
+      // A run that went wrong before the gate has not passed it, and takes no older run's place.
+      if (!record.error) this.skipped.add(event.node);
+    } else if (event.type === 'node_end' && this.options.gates.has(event.node)) {
+      if (event.status === 'failed') this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
+      // A run goes on without a gate whose branch was stopped, or which has a route for its failure.
+      if (!event.output && !record.error) this.status.running(record.waiting());
     } else if (['run_start', 'run_resume', 'gate_request', 'gate_decision'].includes(event.type)) {
       this.status.running(record.waiting());
     } else {
@@ -175,7 +178,7 @@ export class GitHubController implements Controller {
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
     const attend = (chore: Chore) => finish(chore, this.context.warn, signal);
-    await attend({ work: () => this.takeUp(signal), pending: () => !this.gates || this.skipped.length > 0 });
+    await attend({ work: () => this.takeUp(signal), pending: () => !this.gates || this.skipped.size > 0 });
     const { gates, scene, status: queue, parked } = this;
     queue.ended(status, reason);
     const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
@@ -213,10 +216,11 @@ export class GitHubController implements Controller {
       this.jobName = await ownJobName(this.context, durable.job, signal);
     }
     for (const asking of this.asking.splice(0)) gates.add(asking, this.jobName ?? undefined);
-    for (const gate of this.skipped.splice(0)) {
+    for (const gate of this.skipped) {
       gates.otherRuns?.pass(gate, 'skipped');
       if (gates.otherRuns) this.status.skipped(gate);
     }
+    this.skipped.clear();
     return gates;
   }
 

@@ -1,7 +1,7 @@
 // The boxes that a diagram draws around parallel groups and loops.
 import { Branches } from '../graph/control/branches.js';
 import { Moves } from '../graph/control/moves.js';
-import type { Control, Graph, NodeId } from '../graph/model.js';
+import type { Control, Graph, NodeId, Repetition } from '../graph/model.js';
 
 export interface Box {
   title: string;
@@ -10,13 +10,22 @@ export interface Box {
   boxes: Box[];
 }
 
-function regionsOf(graph: Graph, control: Control): { title: string; members: NodeId[] }[] {
+interface Region {
+  title: string;
+  members: NodeId[];
+}
+
+function loopRegion({ id, members, maxIterations }: Repetition): Region {
+  return {
+    title: `loop ${id}${maxIterations ? `, at most ${maxIterations}` : ''}`,
+    members: members.map(({ name }) => name),
+  };
+}
+
+function regionsOf(graph: Graph, control: Control): Region[] {
   const branches = new Branches(control, new Moves(graph, control));
   return [
-    ...control.cycles.map(({ id, members, maxIterations }) => ({
-      title: `loop ${id}${maxIterations ? `, at most ${maxIterations}` : ''}`,
-      members: members.map(({ name }) => name),
-    })),
+    ...control.cycles.map(loopRegion),
     ...control.groups.map((group) => ({
       title: `parallel ${group.id}`,
       members: branches.of(group).flatMap(({ head, members }) => [...new Set([head, ...members])]),
@@ -27,7 +36,7 @@ function regionsOf(graph: Graph, control: Control): { title: string; members: No
 /** The whole graph as one box. Boxes can only nest, so one that crosses another keeps just the part on one side. */
 export function boxesOf(graph: Graph): Box {
   const whole: Box = { title: graph.name, nodes: new Set(graph.nodes.keys()), boxes: [] };
-  const regions = graph.control ? regionsOf(graph, graph.control) : [];
+  const regions = graph.control ? regionsOf(graph, graph.control) : graph.loops.map(loopRegion);
   const innermost = new Map<NodeId | undefined, Box>();
   for (const { title, members } of regions.sort((a, b) => b.members.length - a.members.length)) {
     const parent = innermost.get(members[0]) ?? whole;

@@ -1,18 +1,26 @@
 // A run as JSON for other programs. Only what users supplied is redacted, so that a secret which happens to be
 // a word or a number of ours cannot change a status or a time.
-import type { RunEvent } from '../engine/events.js';
+import type { Evaluation, RunEvent } from '../engine/events.js';
 import type { Decision } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 const suppliedKeys = new Set(
-  'inputs state values guard reason output outputs log env path summary message show files'.split(' '),
+  'inputs state values guard reason output outputs log env path summary message show files items metric'.split(
+    ' ',
+  ),
 );
 
 function redactedPart(key: string, value: Json, redactor: Redactor): Json {
   if (key === 'decision') return redactedDecision(value as Decision, redactor);
+  if (key === 'declined') return (value as JsonObject[]).map((guard) => redactedParts(guard, redactor));
   return suppliedKeys.has(key) ? redactor.json(value) : value;
+}
+
+function redactedParts(parts: object, redactor: Redactor): JsonObject {
+  const entries = Object.entries(parts).filter(([, value]) => value !== undefined) as [string, Json][];
+  return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
 }
 
 export function redactedDecision(decision: Decision, redactor: Redactor): Decision {
@@ -20,14 +28,19 @@ export function redactedDecision(decision: Decision, redactor: Redactor): Decisi
 }
 
 export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
-  const shown =
-    event.type === 'state_delta' ? { ...event, value: redactor.member(event.field, event.value) } : event;
-  const entries = Object.entries(shown).filter(([, value]) => value !== undefined) as [string, Json][];
-  return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
+  if (event.type === 'state_delta')
+    return redactedParts({ ...event, value: redactor.member(event.field, event.value) }, redactor);
+  // A short secret could be guessed from its hash.
+  return redactedParts(event.type === 'loop_check' ? { ...event, progress: undefined } : event, redactor);
 }
 
 function redactedValues(object: JsonObject, redactor: Redactor): JsonObject {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, redactor.json(value)]));
+}
+
+function evaluationEntry(evaluation: Evaluation, redactor: Redactor): JsonObject {
+  const { scope, target, metric, holds, guard, values, reason } = evaluation;
+  return redactedParts({ scope, target, metric, holds, guard, values, reason }, redactor);
 }
 
 export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
@@ -43,6 +56,10 @@ export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
     ...(record.outputs && { graph_outputs: redactedValues(record.outputs, redactor) }),
     state: redactor.json(record.state.snapshot()),
     nodes: Object.fromEntries(nodes),
+    ...(record.loops.size > 0 && { loops: Object.fromEntries(record.loops) }),
+    ...(record.evaluations.length > 0 && {
+      evaluation: record.evaluations.map((evaluation) => evaluationEntry(evaluation, redactor)),
+    }),
   };
 }
 

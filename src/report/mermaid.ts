@@ -46,6 +46,7 @@ const shapes: Record<NonNullable<GraphNode['kind']>, [string, string]> = {
 /** The ends of arrows that are not nodes. */
 const start = Symbol('start');
 const anyNode = Symbol('any node');
+const anyEnding = Symbol('any ending');
 
 interface Arrow {
   from: NodeId | symbol;
@@ -70,12 +71,22 @@ function route(from: Arrow['from'], target: Reference | undefined, text: string)
   return target ? [{ from, to: target.name, text, dashed: true }] : [];
 }
 
-function arrowsOf({ nodes, control }: Graph): Arrow[] {
+function endingArrows({ loops, finally: last }: Graph): Arrow[] {
+  return [
+    ...loops.flatMap(({ members, onExhausted }) =>
+      route(members.at(-1)?.name ?? anyNode, onExhausted, 'exhausted'),
+    ),
+    ...last.map((to) => ({ from: anyEnding, to, text: 'finally', dashed: true })),
+  ];
+}
+
+function arrowsOf(graph: Graph): Arrow[] {
+  const { nodes, control } = graph;
   const own = [...nodes.values()].flatMap(({ id, outgoing, routes }) => [
     ...outgoing.map(edgeArrow),
     ...Object.entries(routes).flatMap(([status, target]) => route(id, target, status)),
   ]);
-  if (!control) return own;
+  if (!control) return [...own, ...endingArrows(graph)];
   return [
     { from: start, to: control.entry },
     ...own,
@@ -94,12 +105,12 @@ export function mermaid(graph: Graph, { statusOf, redact = (text) => text }: Vie
   // Nodes go by number, since ids such as `end` and `class` are Mermaid's own words.
   const ids = [...graph.nodes.keys()];
   const keys = new Map<Arrow['from'], string>(ids.map((id, index) => [id, `n${index}`]));
-  keys.set(start, 'start').set(anyNode, 'anywhere');
+  keys.set(start, 'start').set(anyNode, 'anywhere').set(anyEnding, 'ending');
   const label = (text: string) => quoted(redact(text));
   const nodeLine = (id: NodeId) => {
-    const { kind, gate } = nodeOf(graph, id);
+    const { kind, gate, forEach } = nodeOf(graph, id);
     const [open, close] = shapes[kind ?? (gate ? 'approval' : 'task')];
-    return `${keys.get(id)}${open}${label(id)}${close}${statusOf ? `:::${statusOf(id)}` : ''}`;
+    return `${keys.get(id)}${open}${label(forEach ? `${id}, for each item` : id)}${close}${statusOf ? `:::${statusOf(id)}` : ''}`;
   };
   const boxLines = ({ nodes, boxes }: Box, key: string): string[] => [
     ...[...nodes].map(nodeLine),

@@ -4,6 +4,7 @@ import type { NodeStatus, RunEvent } from '../engine/events.js';
 import { quotedList } from '../engine/phrases.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
+import { narrateFlow } from './flow-narration.js';
 
 const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
 
@@ -40,7 +41,7 @@ export function narrate(event: RunEvent): string | undefined {
     case 'error':
       return event.cause === 'node' ? undefined : `Stopping: ${event.reason}`;
     default:
-      return undefined;
+      return narrateFlow(event);
   }
 }
 

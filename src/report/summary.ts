@@ -1,4 +1,4 @@
-// The job summary. Each piece of users' text is redacted first, then clipped, then escaped.
+// The job summary.
 import prettyMs from 'pretty-ms';
 import type { GateDecided, NodeStatus, RunStatus } from '../engine/events.js';
 import type { NodeRecord } from '../engine/node-record.js';
@@ -7,29 +7,14 @@ import { asText, isObject, type Json } from '../graph/json.js';
 import { nodeOf, type Graph, type NodeId } from '../graph/model.js';
 import type { Refusal } from '../graph/refusal.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
 import { findingsAsText } from './findings.js';
-import { clipped, codeBlock, escaped, redactedText, tableHead, tableRow } from './markdown.js';
+import { flowSections } from './flow-sections.js';
+import { clipped, codeBlock, redactedText, tableHead, tableRow } from './markdown.js';
 import { diagramBlock } from './mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
-
-const lastLines = 40;
-
-const marks: Record<NodeStatus | RunStatus, string> = {
-  succeeded: '✅',
-  failed: '❌',
-  rejected: '👎',
-  expired: '⌛',
-  superseded: '⏩',
-  suspended: '⏸️',
-  waiting: '✋',
-  in_doubt: '❓',
-  cancelled: '🛑',
-  blocked: '⛔',
-  skipped: '⏭️',
-  pending: '⏳',
-  running: '🔄',
-};
+import { workSections } from './work-sections.js';
 
 const nextSteps: Record<RunStatus, string> = {
   succeeded: 'Nothing is left to do.',
@@ -37,6 +22,8 @@ const nextSteps: Record<RunStatus, string> = {
   rejected:
     'Deal with the reason for the rejection, then push a change or re-run the job. It will need new approvals.',
   expired: 'The gate was not approved in time. Re-run the job to start from the beginning and ask again.',
+  exhausted:
+    'A loop spent its budget before its exit condition held. Fix the cause or raise the budget, then re-run the job to start from the beginning.',
   superseded: 'A newer commit or run has taken the place of this one. Give any approval there.',
   suspended:
     'Nothing has gone wrong: the run is saved, and the job gave its runner back. Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run.',
@@ -49,10 +36,6 @@ const resumingSteps: Partial<Record<RunStatus, string>> = {
   cancelled:
     'Re-run the job to carry on from its checkpoint. It asks before repeating a side effect that was cut off.',
 };
-
-function shown(text: string, redactor: Redactor, length = 1000): string {
-  return escaped(clipped(redactedText(text, redactor), length));
-}
 
 function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt'>): string {
   return startedAt === undefined || endedAt === undefined ? '' : prettyMs(Math.max(0, endedAt - startedAt));
@@ -83,7 +66,7 @@ function row(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): st
   const allowed = node.status === 'failed' && nodeOf(graph, id).allowFailure;
   return tableRow([
     shown(id, redactor),
-    `${marks[node.status]} ${node.status}${allowed ? ' (allowed)' : ''}`,
+    `${marks[node.status]} ${node.status}${allowed ? ' (allowed)' : ''}${node.visits > 1 ? `, visit ${node.visits}` : ''}`,
     elapsed(node),
     String(node.attempts || ''),
     shown(node.reason ?? '', redactor, 300),
@@ -116,21 +99,8 @@ function waitingRow(id: NodeId, { status, request }: NodeRecord, redactor: Redac
 function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
   return record.unsure().map((task) => {
     const reason = record.doubts.get(task)?.reason ?? 'it was cut off, so a re-run asks what to do';
-    const cells = [task, reason, `/retry ${task} or /assume-done ${task}`];
-    return {
-      name: redactedText(task, redactor),
-      markdown: tableRow(cells.map((cell) => shown(cell, redactor))),
-    };
+    return textRow([task, reason, `/retry ${task} or /assume-done ${task}`], redactor);
   });
-}
-
-function failure(id: NodeId, node: NodeRecord, redactor: Redactor): string {
-  const log = redactedText(node.log ?? '', redactor).trimEnd();
-  return [
-    `#### ${shown(id, redactor)}`,
-    shown(node.reason ?? '', redactor),
-    log ? codeBlock(log.split('\n').slice(-lastLines).join('\n')) : 'It printed nothing.',
-  ].join('\n\n');
 }
 
 function outputRows(record: RunRecord, redactor: Redactor): Part[] {
@@ -159,7 +129,6 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, 
       return markdown ? [{ name: redactedText(id, redactor), markdown }] : [];
     });
   const rows = perNode((id, node) => row(graph, id, node, redactor));
-  const failures = perNode((id, node) => node.status === 'failed' && failure(id, node, redactor));
   const summaries = perNode(
     (id, { summary }) =>
       summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactedText(summary, redactor))}`,
@@ -169,25 +138,26 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, 
   const sections = [
     {
       title: 'Waiting',
-      importance: 7,
+      importance: 11,
       tableHead: tableHead(['Gate', 'Message', 'Expires']),
       parts: perNode((id, node) => waitingRow(id, node, redactor)),
     },
     {
       title: 'In doubt',
-      importance: 8,
+      importance: 12,
       tableHead: tableHead(['Node', 'Why', 'Once asked, comment']),
       parts: resumable ? doubtRows(record, redactor) : [],
     },
     {
       title: 'Decisions',
-      importance: 6,
+      importance: 10,
       tableHead: tableHead(['Gate', 'Decision', 'By', 'When', 'Reason', 'Fields']),
       parts: record.decisions.map((decided) => decisionRow(decided, redactor)),
     },
-    { title: 'Graph', importance: 4, parts: [diagram(graph, record, redactor)] },
-    { title: 'Nodes', importance: 3, tableHead: nodeColumns, parts: rows },
-    { title: 'Failures', importance: 5, parts: failures },
+    { title: 'Graph', importance: 5, parts: [diagram(graph, record, redactor)] },
+    { title: 'Nodes', importance: 4, tableHead: nodeColumns, parts: rows },
+    ...workSections(graph, record, redactor),
+    ...flowSections(graph, record, redactor),
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];

@@ -3,12 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import type { RunEvent } from '../../engine/events.js';
+import type { WorkRecord } from '../../engine/node-record.js';
 import type { FileHashes } from '../../engine/ports.js';
 import { RunRecord } from '../../engine/record.js';
-import type { Graph, NodeId } from '../../graph/model.js';
+import { labelOf } from '../../engine/task-name.js';
+import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Checkpoint } from '../store.js';
 import { readJson, writeJson, writingTo } from './disk.js';
+import { revisited, revisitsOf } from './revisits.js';
 import type { RunFolder } from './run-folder.js';
 
 interface FileRecord {
@@ -43,16 +46,54 @@ export async function unmatched(patterns: readonly string[]): Promise<string[]> 
   return empty;
 }
 
-/** The nodes that were running when the journal had `count` events, or have started since. */
-function activeSince(events: readonly RunEvent[], count: number): Set<NodeId> {
-  const active = new Set<NodeId>();
+/** Whether a body was running when the journal had `count` events, or has started since. */
+function hasWorkedSince(graph: Graph, events: readonly RunEvent[], count: number): boolean {
+  const active = new Set<string>();
   for (const [index, event] of events.entries()) {
-    if ('role' in event && event.role) continue;
-    if (event.type === 'node_start') active.add(event.node);
-    const stops = ['node_end', 'retry', 'node_restart', 'node_doubt'].includes(event.type);
-    if (stops && index < count && 'node' in event && event.node) active.delete(event.node);
+    if ('role' in event && event.role === 'setup') continue;
+    switch (event.type) {
+      case 'node_start':
+        if (event.role === 'compensation' || graph.nodes.get(event.node)?.body) active.add(labelOf(event));
+        break;
+      case 'node_end':
+      case 'retry':
+      case 'node_restart':
+      case 'node_doubt':
+        if (index < count) active.delete(labelOf(event));
+        break;
+      default:
+    }
   }
-  return active;
+  return active.size > 0;
+}
+
+function isEffectToCome(graph: Graph, record: RunRecord, assumedDone: ReadonlySet<string>): boolean {
+  // Once it has begun to undo its work, a run can only go forward where it is in doubt.
+  if ([...record.nodes.values()].some(({ compensations }) => compensations))
+    return record.unsure().some((task) => !assumedDone.has(task) && !task.endsWith(':compensation'));
+  const again = revisited(revisitsOf(graph), record);
+  const isDone = ({ status }: WorkRecord, task: string) =>
+    status === 'succeeded' || status === 'skipped' || assumedDone.has(task);
+  return [...record.nodes].some(([node, work]) => {
+    if (!graph.nodes.get(node)?.sideEffects.length) return false;
+    const areItemsDone = work.items?.every((one, item) => isDone(one, labelOf({ node, item })));
+    return again.has(node) || !(isDone(work, node) || areItemsDone);
+  });
+}
+
+/** Without the files of gates whose loop has begun another pass, since those ask again before anything relies on them. */
+function stillApproved(pinned: FileHashes, graph: Graph, events: readonly RunEvent[]): FileHashes {
+  const gatesIn = new Map(
+    graph.loops.map(({ id, members }) => [id, members.filter(({ name }) => nodeOf(graph, name).gate)]),
+  );
+  const requests = new Map<NodeId, FileHashes>();
+  for (const event of events) {
+    if (event.type === 'gate_request') requests.set(event.node, event.files);
+    if (event.type === 'loop_pass')
+      for (const { name } of gatesIn.get(event.loop) ?? []) requests.delete(name);
+  }
+  const paths = new Set([...requests.values()].flatMap((files) => Object.keys(files)));
+  return Object.fromEntries(Object.entries(pinned).filter(([file]) => paths.has(file)));
 }
 
 /**
@@ -63,15 +104,10 @@ export function filesToCheck(
   run: RunFolder,
   graph: Graph,
   events: readonly RunEvent[],
-  assumedDone: ReadonlySet<NodeId>,
+  assumedDone: ReadonlySet<string>,
 ): FileHashes {
   if (!fs.existsSync(run.file('files.json'))) return {};
-  const record = readJson<FileRecord>(run.file('files.json'), recordShape);
-  const active = activeSince(events, record.events);
-  const nodes = [...graph.nodes.values()];
-  if (!nodes.some(({ id, body }) => body && active.has(id))) return { ...record.files, ...record.pinned };
-  const done = new Set(assumedDone);
-  for (const [id, { status }] of RunRecord.of(events).nodes)
-    if (status === 'succeeded' || status === 'skipped') done.add(id);
-  return nodes.some(({ id, sideEffects }) => sideEffects.length > 0 && !done.has(id)) ? record.pinned : {};
+  const { events: count, files, pinned } = readJson<FileRecord>(run.file('files.json'), recordShape);
+  if (!hasWorkedSince(graph, events, count)) return { ...files, ...pinned };
+  return isEffectToCome(graph, RunRecord.of(events), assumedDone) ? stillApproved(pinned, graph, events) : {};
 }

@@ -1,6 +1,7 @@
 // The processes that a run started, so that a resume can tell whether a cut-off node is still at work.
 import fs from 'node:fs';
 import type { RunEvent } from '../../engine/events.js';
+import { labelOf } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { PRIVATE_FILE } from './disk.js';
@@ -23,13 +24,13 @@ function latestLeaders(run: RunFolder): Map<string, ProcessMark> {
   return leaders;
 }
 
-function cutOffNodes(events: readonly RunEvent[]): Set<NodeId> {
-  const nodes = new Set<NodeId>();
+function cutOffTasks(events: readonly RunEvent[]): Set<string> {
+  const tasks = new Set<string>();
   for (const event of events) {
-    if (event.type === 'node_start') nodes.add(event.node);
-    if (event.type === 'node_end' && !event.cut_off) nodes.delete(event.node);
+    if (event.type === 'node_start') tasks.add(labelOf(event));
+    if (event.type === 'node_end' && !event.cut_off) tasks.delete(labelOf(event));
   }
-  return nodes;
+  return tasks;
 }
 
 /** A task's name starts with its node's id. */
@@ -38,9 +39,9 @@ export function nodeOfTask(task: string): NodeId {
 }
 
 export function refuseLeftovers(run: RunFolder, events: readonly RunEvent[]): void {
-  const cutOff = cutOffNodes(events);
+  const cutOff = cutOffTasks(events);
   const living = [...latestLeaders(run)].flatMap(([task, leader]) => {
-    const ids = cutOff.has(nodeOfTask(task)) ? survivorsOf(leader) : [];
+    const ids = cutOff.has(task) ? survivorsOf(leader) : [];
     return ids.length > 0 ? `"${task}" is still running, as process ${ids.join(', ')}` : [];
   });
   if (living.length > 0) throw new Refusal(`${living.join('; ')}. Wait for that or end it, then resume`);

@@ -9,12 +9,15 @@ import { Refusal, messageOf } from '../../graph/refusal.js';
 import { JournalReader } from '../journal.js';
 import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson, writingTo } from './disk.js';
 import { Hold } from './hold.js';
+import type { Revisit } from './revisits.js';
 
 /** What commands need to know of a run even when its graph has changed or gone. */
 export interface RunFacts {
   /** Where the run was started. */
   folder: string;
   gates: [NodeId, Policy['fields']][];
+  /** Of the gates. */
+  revisits?: Revisit[];
 }
 
 export interface Journal {
@@ -25,6 +28,7 @@ export interface Journal {
 const factsShape = z.object({
   folder: z.string(),
   gates: z.array(z.tuple([z.string(), z.array(z.object({ name: z.string(), type: z.string() }))])),
+  revisits: z.optional(z.array(z.object({ node: z.string(), until: z.optional(z.string()) }))),
 });
 
 export class RunFolder {

@@ -1,0 +1,27 @@
+# Copy this file to .github/workflows/, with those in examples/wake/workflows/.
+name: graph-spec
+on: pull_request
+
+permissions: {}
+
+jobs:
+  graph-spec:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30 # a suspended job does not count its wait
+    permissions:
+      actions: read # the job's own name, for wake
+      contents: write # the checkpoint
+      pull-requests: write # the request, and replies
+      statuses: write # the graphgate/graph-spec commit status
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      # Name the repository and the full commit that you take graphgate from.
+      - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
+        with:
+          graph: examples/graph-spec/graph.yml
+          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]
+          inputs: |
+            topic: maintenance

@@ -1,0 +1,24 @@
+# Copy this file to .github/workflows/, with those in examples/wake/workflows/.
+name: saga
+on: pull_request
+
+permissions: {}
+
+jobs:
+  saga:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30 # a suspended job does not count its wait
+    permissions:
+      actions: read # the job's own name, for wake
+      contents: write # the checkpoint
+      pull-requests: write # asking about a step that was cut off
+    steps:
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
+        with:
+          persist-credentials: false
+      # Name the repository and the full commit that you take graphgate from.
+      - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
+        with:
+          graph: examples/saga/graph.yml
+          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]
