@@ -2,9 +2,11 @@
 import type { Fault, Place } from '../graph/finding.js';
 import type { Formula, Read } from '../graph/formula.js';
 import type { Graph, GraphNode } from '../graph/model.js';
+import { Nesting } from '../graph/nesting.js';
 import { type Site, sitesOf } from '../graph/sites.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Damage } from './damage.js';
+import { Phases } from './phases.js';
 import { Precedence } from './precedence.js';
 
 export interface Analysis {
@@ -12,6 +14,10 @@ export interface Analysis {
   damage: Damage;
   /** Without the nodes on or behind a cycle. Empty under routed control, which has no dependencies. */
   order: readonly GraphNode[];
+  nesting: Nesting;
+  /** Which nodes are in which loop is then not known. */
+  loopsAreDamaged: boolean;
+  phases: Phases;
   precedence: Precedence;
   sites: readonly Site[];
 }
@@ -19,17 +25,24 @@ export interface Analysis {
 export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis {
   const damage = new Damage(loaderFaults);
   const order = graph.control ? [] : topologicalOrder(graph);
-  const precedence = new Precedence(withIntactDependencies(order, damage));
+  const nesting = new Nesting(graph);
+  const phases = new Phases(graph, nesting);
+  const known = phases.sort(withIntactDependencies(order, damage, nesting));
+  const ordinary = known.filter(({ id }) => phases.isOrdinary(id)).length;
+  const precedence = new Precedence(known, { nesting, countsLoop: () => true, ordinary });
+  const loopsAreDamaged = damage.touchesAny('loops', 'nodes');
   // Nothing evaluates a design's expressions, so its contexts may hold whatever its author has in mind.
   const isDesign = graph.control && ![...graph.nodes.values()].some(({ body }) => body);
-  return { graph, damage, order, precedence, sites: isDesign ? [] : [...sitesOf(graph)] };
+  const sites = isDesign ? [] : [...sitesOf(graph)];
+  return { graph, damage, order, nesting, loopsAreDamaged, phases, precedence, sites };
 }
 
-function withIntactDependencies(order: readonly GraphNode[], damage: Damage): GraphNode[] {
+function withIntactDependencies(order: readonly GraphNode[], damage: Damage, nesting: Nesting): GraphNode[] {
   const doubtful = new Set<string>();
-  for (const { id, at, incoming } of order) {
+  for (const { id, at, incoming, trigger } of order) {
     const damaged = damage.touches([...at, 'after']) || damage.touches([...at, 'join']);
-    if (damaged || incoming.some(({ from }) => doubtful.has(from))) doubtful.add(id);
+    const misplaced = trigger.kind !== 'dependencies' && incoming.length + nesting.around(id).length > 0;
+    if (damaged || misplaced || incoming.some(({ from }) => doubtful.has(from))) doubtful.add(id);
   }
   return order.filter(({ id }) => !doubtful.has(id));
 }

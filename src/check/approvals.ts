@@ -1,8 +1,10 @@
 // Which gates are sure to be approved when a node starts: those that have settled by then, and cannot have been
 // skipped in a run where the node is not. Exact for independent guards, but for some caution around quorums.
-import type { GraphNode, NodeId } from '../graph/model.js';
+import { type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
+import { type Route, routesOf } from '../graph/routes.js';
+import type { Analysis } from './analysis.js';
 import { type NodeSet, inAtLeast, only, unionOf, without } from './node-set.js';
-import type { Precedence } from './precedence.js';
+import { Precedence } from './precedence.js';
 
 interface Gates {
   /** Among the node's ancestors. */
@@ -16,7 +18,16 @@ interface Gates {
 export class Approvals {
   private readonly gates = new Map<NodeId, Gates>();
 
-  constructor(private readonly precedence: Precedence) {
+  /** In which a node that has settled has succeeded or been skipped. */
+  readonly precedence: Precedence;
+  private readonly routesTo = new Map<NodeId, Route[]>();
+
+  constructor(analysis: Analysis) {
+    const precedence = (this.precedence = withoutFailures(analysis));
+    for (const route of routesOf(analysis.graph)) {
+      const { name } = route.handler;
+      (this.routesTo.get(name) ?? this.routesTo.set(name, []).get(name))?.push(route);
+    }
     const setOff = this.gatesSetOff();
     const unskippable = this.setOf(
       precedence.order.filter((node) => node.gate && !precedence.canBeSkipped(node)),
@@ -27,7 +38,7 @@ export class Approvals {
       const entailments = dependencies.map((one) => this.gatesOf(one).entailed);
       const inherited =
         entailments.length === 0
-          ? unskippable
+          ? unskippable | this.entailedByRoutes(node)
           : inAtLeast(entailments.length - successesNeeded(node) + 1, entailments);
       const avoidable = without(before, inherited & precedence.settledBefore(node));
       this.gates.set(node.id, { before, avoidable, entailed: inherited | (setOff.get(node.id) ?? 0n) });
@@ -48,6 +59,12 @@ export class Approvals {
 
   setOf(nodes: readonly GraphNode[]): NodeSet {
     return unionOf(nodes.map(({ id }) => only(this.precedence.rankOf(id))));
+  }
+
+  /** A handler runs only if one of the nodes that name it did. */
+  private entailedByRoutes({ id }: GraphNode): NodeSet {
+    const sets = this.routesTo.get(id)?.map(({ from }) => (from && this.gates.get(from.id)?.entailed) ?? 0n);
+    return sets ? inAtLeast(sets.length, sets) : 0n;
   }
 
   private ownSet(node: GraphNode): NodeSet {
@@ -72,6 +89,22 @@ export class Approvals {
     }
     return setOff;
   }
+}
+
+/**
+ * Leaves out the waits that a rejected or blocked gate ends too: those of handlers and `finally`, and those for a
+ * loop that comes after another member of the loop around it, where a rejection does not end the run.
+ */
+function withoutFailures({ graph, nesting, phases, precedence }: Analysis): Precedence {
+  const followsMember = (loop: Loop) =>
+    loop.members.some(({ name }) =>
+      nodeOf(graph, name).incoming.some(
+        ({ from }) => nesting.shareLoop(from, name) && !nesting.around(from).includes(loop),
+      ),
+    );
+  const exposed = new Set(graph.loops.filter(followsMember));
+  const countsLoop = (loop: Loop, waiter: NodeId) => !exposed.has(loop) && phases.isOrdinary(waiter);
+  return new Precedence(precedence.order, { nesting, countsLoop });
 }
 
 function successesNeeded({ trigger: { need } }: GraphNode): number {

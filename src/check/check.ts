@@ -5,15 +5,17 @@ import { analyse } from './analysis.js';
 import { checkControl } from './control/check.js';
 import { checkBodies } from './rules/bodies.js';
 import { checkCycles } from './rules/cycles.js';
+import { checkEndings } from './rules/endings.js';
 import { checkEnvironment } from './rules/environment.js';
 import { checkGates } from './rules/gates.js';
 import { checkGuards } from './rules/guards.js';
+import { checkLoops } from './rules/loops.js';
 import { checkReads } from './rules/reads.js';
 import { checkRetries } from './rules/retries.js';
 import { checkState } from './rules/state.js';
 
 const sharedFamilies = [checkReads, checkEnvironment, checkGuards, checkRetries, checkBodies];
-const dagFamilies = [checkCycles, checkState, checkGates];
+const dagFamilies = [checkCycles, checkLoops, checkEndings, checkState, checkGates];
 
 /** What merely follows from one of `loaderFaults` is not reported again. */
 export function checkGraph(graph: Graph, loaderFaults: readonly Fault[] = []): Fault[] {

@@ -17,6 +17,12 @@ export class Damage {
     }
   }
 
+  /** Whether a section was unusable, or `key` in any of its entries. */
+  touchesAny(section: string, key: string): boolean {
+    const steps = Array.from(this.paths, (path) => path.split('\0'));
+    return steps.some((path) => path[0] === section && (path.length === 1 || path[2] === key));
+  }
+
   /** Whether the value at `path`, or one that holds it, was unusable. */
   touches(path: Path): boolean {
     return this.paths.size > 0 && path.some((_, index) => this.paths.has(keyOf(path.slice(0, index + 1))));

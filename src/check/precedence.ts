@@ -1,5 +1,6 @@
 // Which nodes are sure to have settled by the time another is ready, whatever the timing and the guards.
-import type { GraphNode, NodeId } from '../graph/model.js';
+import type { Edge, GraphNode, Loop, NodeId } from '../graph/model.js';
+import type { Nesting } from '../graph/nesting.js';
 import { type NodeSet, has, highestRank, inAtLeast, only, unionOf, without } from './node-set.js';
 
 /** What is sure to have settled at each turn that a node can take. All but `ready` hold the node itself. */
@@ -12,14 +13,28 @@ interface Certainty {
   settled: NodeSet;
 }
 
+/** What nodes wait for besides their dependencies. */
+export interface Barriers {
+  nesting: Nesting;
+  /** Whether to count that a node waits for a loop to start, or to exit. */
+  countsLoop(loop: Loop, waiter: NodeId): boolean;
+  /** How many nodes come before the handlers. Absent to leave out what handlers and `finally` wait for. */
+  ordinary?: number;
+}
+
 /** Guards count as independent of each other, so "sure" is never wrong but can be cautious. */
 export class Precedence {
   private readonly ranks: ReadonlyMap<NodeId, number>;
   /** By rank, and worked out only as far as has been asked. */
   private readonly certainties: Certainty[] = [];
+  private readonly starts = new Map<Loop, NodeSet>();
+  private readonly exits = new Map<Loop, NodeSet>();
 
   /** `order` is topological, and holds the dependencies of all its nodes. */
-  constructor(readonly order: readonly GraphNode[]) {
+  constructor(
+    readonly order: readonly GraphNode[],
+    private readonly barriers?: Barriers,
+  ) {
     this.ranks = new Map(order.map(({ id }, rank) => [id, rank]));
   }
 
@@ -39,6 +54,16 @@ export class Precedence {
 
   settledBefore(node: GraphNode): NodeSet {
     return this.certaintyOf(node.id).ready;
+  }
+
+  /** By the end of a pass. */
+  settledAfter(loop: Loop): NodeSet {
+    let settled = this.exits.get(loop);
+    if (settled === undefined) {
+      settled = unionOf(this.membersOf(loop).map(({ id }) => this.certaintyOf(id).settled));
+      this.exits.set(loop, settled);
+    }
+    return settled;
   }
 
   dependenciesOf(node: GraphNode): GraphNode[] {
@@ -85,11 +110,56 @@ export class Precedence {
     const rank = this.rankOf(id);
     for (let next = this.certainties.length; next <= rank; next++) {
       const node = this.nodeAt(next);
-      const dependencies = node.incoming.map(({ from }) => this.certaintyOf(from));
-      this.certainties.push(certaintyAfter(dependencies, node, only(next)));
+      const dependencies = node.incoming.map((edge) => this.certaintyAlong(edge));
+      const own = certaintyAfter(dependencies, node, only(next));
+      this.certainties.push(including(own, this.barrierBefore(node, next)));
     }
     return this.certainties[rank] as Certainty;
   }
+
+  private certaintyAlong({ from, to }: Edge): Certainty {
+    const left = this.barriers?.nesting.apart(from, to);
+    const waitsForExit = left && this.barriers?.countsLoop(left, to);
+    return including(this.certaintyOf(from), waitsForExit ? this.settledAfter(left) : 0n);
+  }
+
+  private barrierBefore({ id, trigger }: GraphNode, rank: number): NodeSet {
+    if (!this.barriers) return 0n;
+    const { nesting, countsLoop, ordinary } = this.barriers;
+    if (trigger.kind === 'dependencies') {
+      const loops = nesting.around(id).filter((loop) => countsLoop(loop, id));
+      return unionOf(loops.map((loop) => this.settledAtStart(loop)));
+    }
+    return ordinary === undefined ? 0n : only(trigger.kind === 'handler' ? ordinary : rank) - 1n;
+  }
+
+  private settledAtStart(loop: Loop): NodeSet {
+    let settled = this.starts.get(loop);
+    if (settled === undefined) {
+      const edges = this.membersOf(loop).flatMap(({ incoming }) => incoming);
+      const entering = edges.filter(({ from }) => !this.barriers?.nesting.around(from).includes(loop));
+      settled = entering.reduce((set, edge) => set | this.certaintyAlong(edge).settled, 0n);
+      this.starts.set(loop, settled);
+    }
+    return settled;
+  }
+
+  private membersOf({ members }: Loop): GraphNode[] {
+    return members
+      .filter(({ name }) => this.ranks.has(name))
+      .map(({ name }) => this.nodeAt(this.rankOf(name)));
+  }
+}
+
+function including(certainty: Certainty, more: NodeSet): Certainty {
+  if (more === 0n) return certainty;
+  const { ready, succeeded, skipped, settled } = certainty;
+  return {
+    ready: ready | more,
+    succeeded: succeeded | more,
+    skipped: skipped === undefined ? undefined : skipped | more,
+    settled: settled | more,
+  };
 }
 
 function certaintyAfter(dependencies: Certainty[], node: GraphNode, self: NodeSet): Certainty {
@@ -97,7 +167,9 @@ function certaintyAfter(dependencies: Certainty[], node: GraphNode, self: NodeSe
   const ready = whenReady(dependencies, need);
   const succeeded = ready | self;
   const cascade = whenSkippedBy(dependencies, need === 'all' ? 1 : need);
-  if (cascade === undefined) return { ready, succeeded, skipped: node.when && succeeded, settled: succeeded };
+  const isOptional = node.when || node.trigger.kind === 'handler';
+  if (cascade === undefined)
+    return { ready, succeeded, skipped: isOptional ? succeeded : undefined, settled: succeeded };
   const settled = (ready & cascade) | self;
   return { ready, succeeded, skipped: node.when ? settled : cascade | self, settled };
 }

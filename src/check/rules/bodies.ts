@@ -1,4 +1,5 @@
 // Data never becomes code: a body takes values from its environment, not from ${{ }}.
+import { nodesAndCompensations } from '../../graph/compensation.js';
 import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
 import type { Fault } from '../../graph/finding.js';
 import type { Body } from '../../graph/model.js';
@@ -9,7 +10,7 @@ const FINDINGS_PER_BODY = 20;
 const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
 
 export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
-  for (const { id, at, body, workingDirectory } of graph.nodes.values()) {
+  for (const { id, at, body, workingDirectory } of nodesAndCompensations(graph)) {
     if (!body) continue;
     const settings = {
       working_directory: workingDirectory,

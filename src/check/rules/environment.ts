@@ -1,10 +1,11 @@
 // Variables that look readable from an expression, and are not.
+import { nodesAndCompensations } from '../../graph/compensation.js';
 import { secretFault } from '../../graph/expression/names.js';
 import type { Fault } from '../../graph/finding.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
-  const secrets = [...graph.nodes.values()].flatMap((node) => node.secrets);
+  const secrets = nodesAndCompensations(graph).flatMap((node) => node.secrets);
   const secretNamed = ignoringCase(new Map(secrets.map((name) => [name, name])));
   const sharedNamed = ignoringCase(graph.env);
   for (const { role, node, formula } of sites) {

@@ -15,7 +15,7 @@ const MOST_GATES_NAMED = 10;
 export function* checkGates(analysis: Analysis): Iterable<Fault> {
   const { graph, precedence, damage } = analysis;
   if (!precedence.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
-  const approvals = new Approvals(precedence);
+  const approvals = new Approvals(analysis);
   /** The gates that are excused or reported at a node, and so for all that comes after it. */
   const dealtWith = new Map<NodeId, NodeSet>();
   let reported = 0;
@@ -31,7 +31,7 @@ export function* checkGates(analysis: Analysis): Iterable<Fault> {
     const quiet = unionOf([excused, ...node.incoming.map(({ from }) => dealtWith.get(from) ?? 0n)]);
     const bypassed = node.sideEffects.length > 0 ? without(approvals.avoidable(node), quiet) : 0n;
     dealtWith.set(node.id, quiet | bypassed);
-    if (bypassed !== 0n && reported++ < MOST_BYPASSES) yield bypassFault(node, bypassed, analysis, approvals);
+    if (bypassed !== 0n && reported++ < MOST_BYPASSES) yield bypassFault(node, bypassed, approvals);
   }
 }
 
@@ -55,12 +55,8 @@ function maySkipFault(
   return isBefore ? undefined : fault('does not come before it');
 }
 
-function bypassFault(
-  node: GraphNode,
-  bypassed: NodeSet,
-  { precedence }: Analysis,
-  approvals: Approvals,
-): Fault {
+function bypassFault(node: GraphNode, bypassed: NodeSet, approvals: Approvals): Fault {
+  const { precedence } = approvals;
   const gates: GraphNode[] = [];
   for (let rest = bypassed; rest !== 0n && gates.length < MOST_GATES_NAMED; rest ^= only(highestRank(rest))) {
     gates.push(precedence.nodeAt(highestRank(rest)));

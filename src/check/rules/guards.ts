@@ -13,10 +13,12 @@ const statusComparison = new RegExp(
 );
 
 export function* checkGuards({ sites }: Analysis): Iterable<Fault> {
-  for (const { role, node, formula } of sites) {
+  for (const site of sites) {
+    const { role, formula } = site;
     yield* unknownStatuses(formula);
-    if ((role !== 'guard' && role !== 'route') || !isAlwaysFalseText(formula)) continue;
-    const message = `the guard of "${node.id}" is the text 'false', which counts as true`;
+    if ((role !== 'guard' && role !== 'route' && role !== 'exit') || !isAlwaysFalseText(formula)) continue;
+    const guard = 'loop' in site ? `"exit_when" of "${site.loop.id}"` : `guard of "${site.node?.id}"`;
+    const message = `the ${guard} is the text 'false', which counts as true`;
     yield errorAt({ path: formula.at }, 'string-guard', message, 'write false without quotes');
   }
 }

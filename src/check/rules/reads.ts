@@ -1,19 +1,16 @@
 // The language turns a typo into null, so every name that can be checked before the run is.
 import type { Fault, Place } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
-import type { GraphNode } from '../../graph/model.js';
+import type { GraphNode, Loop } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
 import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
+import { has } from '../node-set.js';
+import { contextFault } from './contexts.js';
 
 const nodeProperties = ['outputs', 'status', 'exit_code', 'log'];
 const workflowProperties = new Set(['result', 'outcome', 'conclusion']);
-const homeOfContext = new Map([
-  ['item', 'a node with for_each'],
-  ['loop', 'a loop'],
-  ['failure', 'a handler'],
-]);
 
 export function* checkReads(analysis: Analysis): Iterable<Fault> {
   const rules = new ReadRules(analysis);
@@ -38,18 +35,8 @@ class ReadRules {
     const { graph, damage } = this.analysis;
     const { context } = read;
     const [name] = read.keys;
-    // Under routed control, where these have a value depends on the routes.
-    if (graph.control && (context === 'loop' || context === 'failure')) return;
-    const home =
-      context === 'nodes' && site.role === 'graph-env'
-        ? "a node or the graph's outputs"
-        : homeOfContext.get(context);
-    if (home) {
-      const fix = context === 'nodes' ? 'move this variable to the env of the nodes that need it' : undefined;
-      const message = `"${context}" has no value here, only in ${home}`;
-      yield errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, fix);
-      return;
-    }
+    const fault = contextFault(site, read, this.analysis);
+    if (fault) return yield fault;
     if (name === undefined) return;
     const place = placeOfRead(site.formula, read);
     if (context === 'nodes') {
@@ -99,7 +86,7 @@ class ReadRules {
       yield errorAt(place, 'unknown-node', `the graph has no node "${name}"`, didYouMean(name, graph.nodes));
       return;
     }
-    if (site.node && !graph.control) yield* this.unsettled(site.node, node, place);
+    if (!graph.control) yield* this.unsettledAt(site, node, place);
     const property = read.keys[1];
     if (property === undefined || nodeProperties.includes(property.toLowerCase())) return;
     const meant = workflowProperties.has(property) ? 'status' : property;
@@ -109,8 +96,34 @@ class ReadRules {
     yield errorAt(placeOfRead(site.formula, read, 2), 'unknown-property', message, fix);
   }
 
+  private *unsettledAt(site: Site, node: GraphNode, place: Place): Iterable<Fault> {
+    if ('loop' in site) {
+      yield* this.unsettledAfterPass(site.loop, node, place);
+    } else if (site.role !== 'compensation-env') {
+      if (site.node) yield* this.unsettled(site.node, node, place);
+    } else if (node.id !== site.node.id && !this.analysis.phases.isOrdinary(node.id)) {
+      const message = `the compensation of "${site.node.id}" reads "${node.id}", which runs after compensations`;
+      yield errorAt(place, 'unsettled-read', message);
+    }
+  }
+
+  private *unsettledAfterPass(loop: Loop, node: GraphNode, place: Place): Iterable<Fault> {
+    const { graph, precedence, nesting, loopsAreDamaged } = this.analysis;
+    if (loopsAreDamaged || precedence.order.length < graph.nodes.size) return;
+    if (nesting.shareLoop(node.id, loop.members[0]?.name ?? '')) return;
+    if (has(precedence.settledAfter(loop), precedence.rankOf(node.id))) return;
+    const message = `the loop "${loop.id}" reads "${node.id}", which is not sure to have settled by the end of a pass`;
+    yield errorAt(
+      place,
+      'unsettled-read',
+      message,
+      `put "${node.id}" in the loop, or in the "after" of a member`,
+    );
+  }
+
   private *unsettled(reader: GraphNode, node: GraphNode, place: Place): Iterable<Fault> {
-    const { precedence } = this.analysis;
+    const { precedence, nesting, loopsAreDamaged } = this.analysis;
+    if (loopsAreDamaged || nesting.shareLoop(reader.id, node.id)) return;
     if (node === reader) {
       yield errorAt(place, 'unsettled-read', `"${reader.id}" reads itself, but has no result until it ends`);
     } else if (precedence.knows(reader) && !precedence.settlesBefore(node, reader)) {
@@ -124,6 +137,7 @@ class ReadRules {
     if (precedence.knows(node) && precedence.settlesBefore(reader, node)) {
       return `"${node.id}" comes after "${reader.id}": read an earlier node, or turn the order round`;
     }
+    if (reader.trigger.kind !== 'dependencies') return `read it in a node that comes after "${node.id}"`;
     if (reader.trigger.need === 'all') return `add "${node.id}" to the "after" of "${reader.id}"`;
     return `its join does not wait for every dependency: read "${node.id}" in a node that waits for it`;
   }

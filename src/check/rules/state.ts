@@ -31,11 +31,32 @@ export function* checkState(analysis: Analysis): Iterable<Fault> {
     }
   }
   for (const [field, ofField] of writers) {
-    if (ofField.size < 2 || damage.touches([...field.at, 'merge'])) continue;
+    if (damage.touches([...field.at, 'merge'])) continue;
+    yield* writesOfOneNode(analysis, field, ofField);
+    if (ofField.size < 2) continue;
     if (field.merge === 'replace') yield* concurrentWrites(analysis, field, ofField);
     if (field.merge === 'reject-conflict') yield* repeatedWrites(analysis, field, ofField);
   }
   yield* racingReads(analysis, writers);
+}
+
+function* writesOfOneNode({ nesting }: Analysis, { name, merge }: Field, writers: Writers): Iterable<Fault> {
+  if (merge !== 'replace' && merge !== 'reject-conflict') return;
+  for (const [{ id, forEach }, place] of writers) {
+    const loop = nesting.around(id).at(-1);
+    if (forEach) {
+      const message = `each item of "${id}" writes "${name}", which is ${merge} and keeps only one value`;
+      yield errorAt(place, 'repeated-write', message, 'give the field "merge: append" or "merge: reduce"');
+    } else if (loop && merge === 'reject-conflict') {
+      const message = `"${id}" writes "${name}" in each pass of "${loop.id}", but it is reject-conflict and can be written once`;
+      yield errorAt(
+        place,
+        'repeated-write',
+        message,
+        'give the field another merge, or write it after the loop',
+      );
+    }
+  }
 }
 
 function* concurrentWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Fault> {
@@ -66,6 +87,8 @@ function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: st
   };
 }
 
+const racingRoles = new Set<Site['role']>(['graph-env', 'guard', 'items', 'node-env', 'request']);
+
 interface StateRead {
   site: Site;
   read: Read;
@@ -75,7 +98,7 @@ function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterabl
   const { graph, sites } = analysis;
   const fieldNamed = ignoringCase(graph.fields);
   const readsOf = new Map<Field | 'all', StateRead[]>();
-  for (const site of sites.filter(({ role }) => role !== 'output')) {
+  for (const site of sites.filter(({ role }) => racingRoles.has(role))) {
     for (const read of site.formula.reads.filter(({ context }) => context === 'state')) {
       const field = read.keys[0] === undefined ? 'all' : fieldNamed(read.keys[0]);
       if (field) (readsOf.get(field) ?? readsOf.set(field, []).get(field))?.push({ site, read });

@@ -1,0 +1,85 @@
+// A loop starts and ends as one, and repeats all that is in it.
+import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import type { Fault } from '../../graph/finding.js';
+import type { Edge, Loop, NodeId } from '../../graph/model.js';
+import { errorAt } from '../../graph/shape/read.js';
+import { topologicalOrder } from '../../graph/topology.js';
+import type { Analysis } from '../analysis.js';
+import { componentsOf } from '../components.js';
+
+export function* checkLoops(analysis: Analysis): Iterable<Fault> {
+  const { graph, order } = analysis;
+  yield* repeatedEffects(analysis);
+  if (order.length === graph.nodes.size) return;
+  // A cycle of nodes has a rule of its own.
+  if (topologicalOrder({ ...graph, loops: [] }).length === graph.nodes.size) yield* splitLoops(analysis);
+}
+
+function* repeatedEffects({ graph, nesting, damage }: Analysis): Iterable<Fault> {
+  for (const { id, at, sideEffects, idempotent } of graph.nodes.values()) {
+    const loop = nesting.around(id).at(-1);
+    if (!loop || sideEffects.length === 0 || idempotent || damage.touches([...at, 'idempotent'])) continue;
+    const [path, message, fix] = sideEffects.includes(IMPLIED_EFFECT)
+      ? [
+          at,
+          `"${id}" comes after a gate, so it is taken to have side effects, which the loop "${loop.id}" could repeat`,
+          'add "side_effects: []" if it has none, or "idempotent: true" if running it twice is safe',
+        ]
+      : [
+          [...at, 'side_effects'],
+          `"${id}" is not idempotent, so the loop "${loop.id}" could repeat its side effects (${sideEffects.join(', ')})`,
+          'take it out of the loop, or add "idempotent: true" if running it twice is safe',
+        ];
+    yield errorAt({ path, key: true }, 'loop-repeats-unsafe-effect', message, fix);
+  }
+}
+
+/** A dependency, between the largest loops that hold only one of its ends. */
+interface Wait {
+  from: string;
+  to: string;
+  edge: Edge;
+}
+
+const stepOf = (loop: Loop) => `the loop "${loop.id}"`;
+
+function* splitLoops({ graph, nesting }: Analysis): Iterable<Fault> {
+  const step = (id: NodeId, other: NodeId) => {
+    const loop = nesting.apart(id, other);
+    return loop ? stepOf(loop) : `"${id}"`;
+  };
+  const leaving = new Map<string, Wait[]>();
+  const entering = new Map<string, Wait[]>();
+  for (const edge of [...graph.nodes.values()].flatMap(({ incoming }) => incoming)) {
+    const wait = { from: step(edge.from, edge.to), to: step(edge.to, edge.from), edge };
+    (leaving.get(wait.from) ?? leaving.set(wait.from, []).get(wait.from))?.push(wait);
+    (entering.get(wait.to) ?? entering.set(wait.to, []).get(wait.to))?.push(wait);
+  }
+  const components = componentsOf({
+    nodes: leaving.keys(),
+    from: (id) => leaving.get(id) ?? [],
+    into: (id) => entering.get(id) ?? [],
+  });
+  const reported = new Set<unknown>();
+  for (const loop of graph.loops) {
+    const tangle = components.get(stepOf(loop));
+    const back = entering.get(stepOf(loop))?.find(({ from }) => tangle?.has(from));
+    const out = leaving.get(stepOf(loop))?.find(({ to }) => tangle?.has(to));
+    if (!back || !out || reported.has(tangle)) continue;
+    reported.add(tangle);
+    yield splitFault(back, out.edge);
+  }
+}
+
+function splitFault({ from, to, edge }: Wait, out: Edge): Fault {
+  const message = `${to} cannot start before ${from} has ended, which waits for that loop to exit`;
+  return {
+    ...errorAt(
+      { path: edge.at },
+      'node-between-members',
+      message,
+      `put ${from} in ${to}, or remove this dependency`,
+    ),
+    related: [{ place: { path: out.at }, message: `"${out.to}" comes after the member "${out.from}"` }],
+  };
+}
