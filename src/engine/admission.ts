@@ -1,15 +1,19 @@
 // Whether a node whose dependencies have spoken runs, is skipped or is blocked.
 import { messageOf } from '../graph/refusal.js';
-import { ask } from './guards.js';
-import { quotedList } from './phrases.js';
 import type { Flow } from './flow.js';
+import { ask } from './guards.js';
+import { haltOf } from './halt.js';
+import { planItems, readsItem } from './items.js';
+import { quotedList } from './phrases.js';
+import { tokenOn } from './propagation.js';
 import type { Run } from './run.js';
 import { environmentOf } from './scope.js';
 import type { Step } from './step.js';
+import { block } from './stopping.js';
 import { type Token, readinessOf } from './tokens.js';
 
 function dependenciesWith(run: Run, flow: Flow, token: Token): string[] {
-  return flow.node.incoming.map((edge) => edge.from).filter((id) => run.flow(id).token === token);
+  return flow.node.incoming.filter((edge) => tokenOn(run, edge) === token).map((edge) => edge.from);
 }
 
 function skipForDependencies(step: Step, flow: Flow): void {
@@ -20,39 +24,43 @@ function skipForDependencies(step: Step, flow: Flow): void {
   step.emit({ type: 'node_skip', node: id, status: 'skipped', reason, causes });
 }
 
+function blockForDependencies(step: Step, flow: Flow): void {
+  const causes = dependenciesWith(step.run, flow, 'failed');
+  const reason = `${quotedList(causes)} did not succeed`;
+  step.emit({ type: 'node_skip', node: flow.node.id, status: 'blocked', reason, causes });
+}
+
+/** Throws if a guard has no answer. */
 function admitIfSelected(step: Step, flow: Flow): void {
   const { run } = step;
-  const { id, when } = flow.node;
-  if (when) {
-    let answer;
-    try {
-      answer = ask(when, environmentOf(run, flow, run.inheritedBy(flow)).scope, `"${id}"`);
-    } catch (error) {
-      return step.emit({
-        type: 'error',
-        status: 'failed',
-        cause: 'guard',
-        node: id,
-        reason: messageOf(error),
-      });
-    }
-    if (!answer.holds) {
-      const reason = `its condition was false: ${when.text.trim()}`;
-      return step.emit({
-        type: 'node_skip',
-        node: id,
-        status: 'skipped',
-        reason,
-        causes: [],
-        ...answer.trace,
-      });
-    }
-    step.emit({ type: 'edge_selected', from: dependenciesWith(run, flow, 'taken'), to: id, ...answer.trace });
+  const { id, when, forEach } = flow.node;
+  const viewpoint = { flow, exports: when || forEach ? run.inheritedBy(flow) : undefined };
+  const itemGuard = when && forEach && readsItem(when, viewpoint) ? when : undefined;
+  if (when && !itemGuard) {
+    const { holds, trace } = ask(when, environmentOf(run, viewpoint).scope, `"${id}"`);
+    const reason = `its condition was false: ${when.text.trim()}`;
+    if (!holds)
+      return step.emit({ type: 'node_skip', node: id, status: 'skipped', reason, causes: [], ...trace });
+    step.emit({ type: 'edge_selected', from: dependenciesWith(run, flow, 'taken'), to: id, ...trace });
   }
-  step.emit({ type: 'node_ready', node: id });
+  step.emit({
+    ...(forEach && planItems(run, forEach.items, viewpoint, itemGuard)),
+    type: 'node_ready',
+    node: id,
+  });
 }
 
 export function admit(step: Step, flow: Flow): void {
-  if (readinessOf(flow.node, flow.tally) === 'skip') skipForDependencies(step, flow);
-  else admitIfSelected(step, flow);
+  const readiness = readinessOf(flow);
+  const halt = haltOf(step.run, flow);
+  if (readiness === 'skip') return skipForDependencies(step, flow);
+  if (halt) return block(step, flow, halt);
+  if (readiness === 'block') return blockForDependencies(step, flow);
+  try {
+    admitIfSelected(step, flow);
+  } catch (error) {
+    const reason = messageOf(error);
+    step.emit({ type: 'error', status: 'failed', cause: 'guard', node: flow.node.id, reason });
+    block(step, flow, { reason });
+  }
 }

@@ -1,11 +1,15 @@
 // What each event does to a run, whether it has just happened or is being replayed.
-import { isObject } from '../graph/json.js';
-import type { NodeEnd, RunEvent, RunReopen } from './events.js';
-import { withExports, withSetupExports } from './exports.js';
-import type { Flow } from './flow.js';
-import { recount, settle, unsettle } from './propagation.js';
+import { enterEnding, noteRoute } from './cleanup.js';
+import { applyToControl } from './control/apply.js';
+import type { RunError, RunEvent } from './events.js';
+import { FanOut } from './fan-out.js';
+import { haltFor } from './halt.js';
+import { exitLoop, openPass, recount } from './propagation.js';
+import { reopen } from './reopening.js';
+import { noteRouteFrom, takeEnd, takeSkip, takeUsage } from './results.js';
 import type { Run } from './run.js';
 import { Task } from './task-board.js';
+import { labelOf } from './task-name.js';
 
 export function apply(run: Run, event: RunEvent): void {
   // The time for which no process had the run is not working time.
@@ -13,39 +17,17 @@ export function apply(run: Run, event: RunEvent): void {
   run.lastEventAt = event.at;
   run.record.apply(event);
   applyToRun(run, event);
+  applyToNodes(run, event);
   applyToTask(run, event);
+  if (run.control) applyToControl(run, run.control, event);
 }
 
 function applyToRun(run: Run, event: RunEvent): void {
   switch (event.type) {
     case 'run_start':
-      return recount(run, run.flows.values());
-    case 'node_ready': {
-      const flow = run.flow(event.node);
-      run.decidable.delete(flow);
-      flow.phase = 'active';
-      flow.exports = run.inheritedBy(flow);
-      run.tasks.add(new Task({ node: event.node }, flow));
-      return;
-    }
-    case 'node_skip': {
-      const flow = run.flow(event.node);
-      const task = run.tasks.find(event.node);
-      if (task) run.tasks.remove(task);
-      flow.exports = run.inheritedBy(flow);
-      return settle(run, flow, event.status === 'skipped' ? 'skipped' : 'failed');
-    }
-    case 'state_delta': {
-      const flow = run.flow(event.node);
-      run.unwritten.get(flow)?.delete(event.field);
-      if (run.unwritten.get(flow)?.size === 0) run.unwritten.delete(flow);
-      return;
-    }
+      return recount(run, run.flows.values(), run.loops.values());
     case 'error':
-      run.unheeded = event;
-      run.beyondResuming ||= event.cause === 'controller' || !['failed', 'cancelled'].includes(event.status);
-      if (event.node) run.failures.delete(run.flow(event.node));
-      return;
+      return takeError(run, event);
     case 'run_resume':
       for (const task of run.tasks.all()) if (task.name.role === 'setup') run.tasks.remove(task);
       return;
@@ -54,6 +36,47 @@ function applyToRun(run: Run, event: RunEvent): void {
     case 'run_end':
       run.ended = true;
       return;
+    case 'state_delta': {
+      const first = run.unwritten.first();
+      return first && run.unwritten.delete(first);
+    }
+    default:
+  }
+}
+
+function applyToNodes(run: Run, event: RunEvent): void {
+  const loop = 'loop' in event && event.loop !== undefined ? run.loops.get(event.loop) : undefined;
+  switch (event.type) {
+    case 'node_ready': {
+      const flow = run.flow(event.node);
+      const inherited = run.inheritedBy(flow);
+      run.decidable.delete(flow);
+      Object.assign(flow, {
+        phase: 'active',
+        called: false,
+        failure: undefined,
+        inherited,
+        exports: inherited,
+      });
+      if (!event.items) return void run.tasks.add(new Task({ node: event.node }, flow));
+      flow.fanOut = new FanOut(run, flow, event);
+      return flow.fanOut.fill();
+    }
+    case 'node_skip':
+      return takeSkip(run, event);
+    case 'node_end':
+      return takeEnd(run, event);
+    case 'edge_selected':
+      if (['handler', 'finally'].includes(run.flow(event.to).node.trigger.kind) && event.route)
+        enterEnding(run, event);
+      return;
+    case 'loop_pass':
+      return loop && openPass(run, loop, event.pass);
+    case 'loop_check':
+      if (loop) loop.check = event;
+      return loop?.spending.noteCheck(event);
+    case 'loop_exit':
+      return loop && exitLoop(run, loop);
     default:
   }
 }
@@ -62,9 +85,10 @@ function applyToTask(run: Run, event: RunEvent): void {
   const { tasks } = run;
   switch (event.type) {
     case 'node_start': {
-      const { node, role } = event;
-      if (role === 'setup' && event.attempt === 1) tasks.add(new Task({ node, role }, run.flow(node)));
-      const task = tasks.get(event);
+      const { node, role, item } = event;
+      const task = tasks.find(labelOf(event)) ?? tasks.add(new Task({ node, role, item }, run.flow(node)));
+      if (role === 'compensation') run.cleanup.compensable.delete(task.label);
+      run.beyondResuming ||= role === 'compensation';
       Object.assign(task, {
         attempts: event.attempt,
         stop: undefined,
@@ -73,6 +97,7 @@ function applyToTask(run: Run, event: RunEvent): void {
       return tasks.move(task, 'running');
     }
     case 'retry':
+      takeUsage(run, event);
       Object.assign(tasks.get(event), { due: event.due, restarted: false });
       return tasks.move(tasks.get(event), 'backoff');
     case 'node_stop':
@@ -95,8 +120,6 @@ function applyToTask(run: Run, event: RunEvent): void {
       });
       return task.assumedDone ? tasks.move(task, 'running') : restart(run, task);
     }
-    case 'node_end':
-      return end(run, tasks.get(event), event);
     default:
   }
 }
@@ -108,48 +131,18 @@ function restart(run: Run, task: Task): void {
   run.tasks.move(task, 'queued');
 }
 
-function end(run: Run, task: Task, event: NodeEnd): void {
-  const { flow } = task;
-  const { node } = flow;
-  const succeeded = event.status === 'succeeded';
-  run.tasks.remove(task);
-  if (event.doubtful) run.doubtful.add(task);
-  if (succeeded && node.setup) Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
-  if (event.role === 'setup') return;
-
-  if (succeeded && node.gate) flow.approved = run.record.node(node.id).request;
-  flow.failure = succeeded ? undefined : { status: event.status, reason: event.reason ?? '' };
-  const goesOn = succeeded || event.tolerated === true;
-  if (!goesOn && !run.record.error) run.failures.add(flow);
-  if (event.role === 'renewal') return;
-
-  if (succeeded) noteWrites(run, flow, event);
-  flow.exports =
-    succeeded && flow.setupExports
-      ? withSetupExports(flow.exports, flow.rank, flow.setupExports)
-      : withExports(flow.exports, flow.rank, event);
-  settle(run, flow, goesOn ? 'taken' : 'failed');
-}
-
-/** A node that is assumed done has supplied nothing. */
-function noteWrites(run: Run, flow: Flow, { output }: NodeEnd): void {
-  const supplied = flow.node.writes.filter(({ name }) => isObject(output) && Object.hasOwn(output, name));
-  if (supplied.length > 0) run.unwritten.set(flow, new Set(supplied.map(({ name }) => name)));
-}
-
-function reopen(run: Run, event: RunReopen): void {
-  run.ended = false;
-  if (event.fresh_time) run.worked = 0;
-  unsettle(
-    run,
-    event.nodes.map((id) => run.flow(id)),
-  );
-  // These are under way again as they were when they were cut off, which is what a crash leaves too.
-  for (const task of run.doubtful) {
-    Object.assign(task.flow, { phase: 'active', token: undefined, exports: run.inheritedBy(task.flow) });
-    run.tasks.add(Object.assign(task, { phase: 'running', doubt: undefined }));
-  }
-  run.doubtful.clear();
-  recount(run, run.flows.values());
-  for (const node of event.renew) run.tasks.add(new Task({ node, role: 'renewal' }, run.flow(node)));
+function takeError(run: Run, event: RunError): void {
+  const { cause, status, node, reason } = event;
+  run.unheeded = haltFor(event);
+  run.cleanup.isHurried ||= cause === 'signal';
+  run.beyondResuming ||=
+    ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
+  if (node !== undefined) run.failures.delete(run.flow(node));
+  if (node !== undefined && cause === 'node') noteRouteFrom(run, run.flow(node), reason);
+  const loop = run.loops.get(event.loop ?? '');
+  if (!loop) return;
+  loop.phase = 'stuck';
+  run.dueLoops.delete(loop);
+  if (cause === 'loop')
+    noteRoute(run, loop.loop.onExhausted?.name, 'on_exhausted', { node: loop.loop.id, reason });
 }

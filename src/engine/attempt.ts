@@ -1,41 +1,76 @@
 // What a runner is given for one attempt.
 import { createHash } from 'node:crypto';
-import type { Json } from '../graph/json.js';
+import type { Json, JsonObject } from '../graph/json.js';
 import type { Body } from '../graph/model.js';
-import { ancestorsOf } from '../graph/topology.js';
 import { searchPathOf } from './exports.js';
+import { loopsAround } from './loop-run.js';
 import type { Attempt } from './ports.js';
 import type { Run } from './run.js';
+import { contextOf, environmentOf, nodesVisibleTo } from './scope.js';
 import type { Task } from './task-board.js';
-import { environmentOf, resultOf } from './scope.js';
+import { labelOf } from './task-name.js';
 import { sensitiveWritesOf } from './writes.js';
+
+function stateFor(run: Run, { flow, name }: Task): JsonObject {
+  const { id, readsFields, incoming, readsNodes, writes } = flow.node;
+  const { state } = run.record;
+  const isUndoing = name.role === 'compensation';
+  if (readsFields) {
+    const fields = isUndoing ? [...readsFields, ...writes] : readsFields;
+    const values = fields.map((field) => [field.name, state.read(field.name, flow.lane?.scopes)] as const);
+    return Object.fromEntries(values.filter((entry): entry is [string, Json] => entry[1] !== undefined));
+  }
+  const readable = [
+    ...incoming.map((edge) => edge.from),
+    ...readsNodes.map((read) => read.name),
+    ...(isUndoing ? [id] : []),
+  ];
+  const outputs = readable.map((one): [string, Json] => [
+    `workflow:${one}`,
+    run.flow(one).result.outputs ?? null,
+  ]);
+  return { ...state.snapshot(), ...Object.fromEntries(outputs) };
+}
+
+function inputsFor({ record: { inputs } }: Run, { node: { readsFields } }: Task): JsonObject {
+  if (!readsFields) return inputs;
+  return Object.fromEntries(
+    Object.entries(inputs).filter(([input]) => readsFields.some(({ name }) => name === input)),
+  );
+}
+
+function idempotencyKeyOf(run: Run, { flow, name }: Task): string {
+  const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
+  const passes = flow.lane ? [flow.entries] : loopsAround(flow).map(({ spending }) => spending.passes);
+  return createHash('sha256')
+    .update(JSON.stringify([run.record.runId, label, ...passes]))
+    .digest('hex')
+    .slice(0, 32);
+}
 
 /** Throws if one of the node's variables has no value. */
 export function attemptOf(run: Run, task: Task, body: Body): Attempt {
-  const { node, exports: own } = task.flow;
+  const { node, flow, item } = task;
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
-  const exports = task.name.role === 'setup' ? run.inheritedBy(task.flow) : own;
-  const { record } = run;
-  const variables = environmentOf(run, task.flow, exports).set;
-  const readable = [...node.incoming.map((edge) => edge.from), ...node.readsNodes.map(({ name }) => name)];
-  const outputs = readable.map((id): [string, Json] => [`workflow:${id}`, record.node(id).output ?? null]);
+  const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
+  const viewpoint = { flow, node, exports, item };
+  const variables = environmentOf(run, viewpoint).set;
   return {
     node,
     body,
     label: task.label,
     number: task.attempts,
-    idempotencyKey: createHash('sha256')
-      .update(JSON.stringify([record.runId, node.id]))
-      .digest('hex')
-      .slice(0, 32),
+    idempotencyKey: idempotencyKeyOf(run, task),
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
     path: searchPathOf(exports),
-    state: { ...record.state.snapshot(), ...Object.fromEntries(outputs) },
+    state: stateFor(run, task),
     sensitiveIn: sensitiveWritesOf(run.graph, node),
     scriptScope: () => ({
-      nodes: Object.fromEntries([...ancestorsOf(run.graph, node.id)].map((id) => [id, resultOf(run, id)])),
-      inputs: record.inputs,
-      item: null,
+      nodes: Object.fromEntries(Array.from(nodesVisibleTo(run, flow), (id) => [id, run.flow(id).result])),
+      inputs: inputsFor(run, task),
+      item: contextOf(run, viewpoint, 'item'),
+      loop: contextOf(run, viewpoint, 'loop'),
+      failure: contextOf(run, viewpoint, 'failure'),
     }),
   };
 }

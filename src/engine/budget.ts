@@ -1,21 +1,56 @@
-// The graph's timeout, which counts working time and not time when only gates are waiting.
+// The timeouts of the graph, its loops and its groups. They count working time, not time when only people are awaited.
 import prettyMilliseconds from 'pretty-ms';
+import { stopGroup } from './control/groups.js';
+import { recoverOrFail } from './control/recovery.js';
+import { endIfExhausted } from './loops.js';
 import type { Step } from './step.js';
+
+interface Deadline {
+  /** In the run's working time. */
+  at: number;
+  expire(): void;
+}
+
+function* deadlinesOf(step: Step): Iterable<Deadline> {
+  const { graph, control, record, timedLoops } = step.run;
+  if (record.error) return;
+  if (graph.timeout !== undefined && !control?.recovery) {
+    const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout)}`;
+    yield { at: graph.timeout, expire: () => recoverOrFail(step, { cause: 'timeout', reason }) };
+  }
+  for (const run of timedLoops) {
+    if (run.phase !== 'open') timedLoops.delete(run);
+    else
+      yield {
+        at: run.spending.since + (run.loop.timeout ?? 0),
+        expire: () => endIfExhausted(step, run, false),
+      };
+  }
+  for (const run of control?.timedGroups ?? []) {
+    const { id, timeout = 0 } = run.group;
+    const reason = `the group "${id}" timed out after ${prettyMilliseconds(timeout)}`;
+    yield { at: run.since + timeout, expire: () => stopGroup(step, run, 'failed', reason) };
+  }
+}
 
 export function checkTime(step: Step): void {
   const { run } = step;
-  const { timeout } = run.graph;
-  if (timeout === undefined || run.record.error || run.workedBy(step.now) < timeout) return;
-  const reason = `the graph timed out after ${prettyMilliseconds(timeout)}`;
-  step.emit({ type: 'error', status: 'failed', cause: 'timeout', reason });
+  run.transient.alarmAt = Infinity;
+  for (const deadline of deadlinesOf(step)) {
+    if (!run.record.error && deadline.at <= run.workedBy(step.now)) deadline.expire();
+  }
 }
 
-/** Working time never runs ahead of the clock, so an alarm that is already set can only be early. */
+/** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
 export function setTimeAlarm(step: Step): void {
   const { run } = step;
-  const { timeout } = run.graph;
-  if (timeout === undefined || run.record.error || run.transient.alarmIsSet || !run.working) return;
-  run.transient.alarmIsSet = true;
-  const time = step.now + timeout - run.workedBy(step.now);
-  step.commands.push({ type: 'alarm', time, stimulus: { type: 'time_up' } });
+  let first = Infinity;
+  for (const { at } of deadlinesOf(step)) first = Math.min(first, at);
+  if (first >= run.transient.alarmAt || !run.working) return;
+  run.transient.alarmAt = first;
+  step.commands.push({
+    type: 'alarm',
+    time: step.now + first - run.workedBy(step.now),
+    stimulus: { type: 'time_up' },
+  });
 }

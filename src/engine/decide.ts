@@ -1,23 +1,33 @@
 import { admit } from './admission.js';
 import { checkTime, setTimeAlarm } from './budget.js';
+import { advanceGroup } from './control/groups.js';
+import { recoverOrFail } from './control/recovery.js';
+import { depart } from './control/routing.js';
 import { leaveInDoubt, takeResolution } from './doubts.js';
 import { conclude, reportFailure, suspend } from './ending.js';
 import { journalVersion } from './events.js';
 import { takeAnswer, takeHashes } from './gates.js';
+import { gather } from './items.js';
+import { advanceLoop } from './loops.js';
 import type { StopSignal } from './ports.js';
 import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming.js';
 import type { Run } from './run.js';
 import { isSaved, saveIfDue, takeSave, waitsForSave } from './saving.js';
 import { type Stimulus, Step } from './step.js';
-import { stopWork } from './stopping.js';
+import { stopUnwantedWork } from './stopping.js';
 import type { Task } from './task-board.js';
 import { endAttempt, startAttempt, timeOut } from './tasks.js';
-import { initialState, writeState } from './writes.js';
+import { initialState } from './writes.js';
 
 function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 'begin' }>): void {
   const { graph } = step.run;
   const sensitive = [...graph.fields.values()].filter((field) => field.sensitive).map(({ name }) => name);
-  const outline = { name: graph.name, nodes: [...graph.nodes.keys()], state: initialState(graph), sensitive };
+  const outline = {
+    name: graph.name,
+    nodes: [...graph.nodes.keys()],
+    state: initialState(graph, inputs),
+    sensitive,
+  };
   step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...outline });
 }
 
@@ -25,7 +35,7 @@ function cancel(step: Step, signal: StopSignal): void {
   const reason = `the run was cancelled by ${signal}`;
   const { resumption } = step.run.transient;
   if (resumption) cancelResumption(step, resumption, signal, reason);
-  else step.emit({ type: 'error', status: 'cancelled', cause: 'signal', signal, reason });
+  else recoverOrFail(step, { cause: 'signal', signal, reason });
 }
 
 function failToAsk(step: Step, task: Task, failure: string): void {
@@ -69,7 +79,6 @@ function take(step: Step, stimulus: Stimulus): void {
     case 'unsuspend':
       return step.emit({ type: 'run_resume', in_place: true, setup: [] });
     case 'time_up':
-      transient.alarmIsSet = false;
       return checkTime(step);
     case 'signal':
       return cancel(step, stimulus.signal);
@@ -91,16 +100,32 @@ function advance(step: Step): boolean {
   if (run.record.status) return false;
   if (run.transient.resumption) return advanceResumption(step, run.transient.resumption);
 
-  const [writer] = run.unwritten;
-  const failure = run.failures.first();
-  const decidable = run.record.error || run.tasks.renewals.size > 0 ? undefined : run.decidable.first();
-  const startable = nextToStart(run);
-  if (writer) writeState(step, ...writer);
-  else if (run.unheeded) stopWork(step, run.unheeded);
+  const { control } = run;
+  const [write, failure, gatherable] = [run.unwritten.first(), run.failures.first(), run.gatherable.first()];
+  const group = control?.stirred.first();
+  if (write) step.emit(write);
+  else if (run.unheeded) stopUnwantedWork(step, run.unheeded);
   else if (failure) reportFailure(step, failure);
-  else if (decidable) admit(step, decidable);
-  else if (startable) startAttempt(step, startable);
-  else if (run.tasks.size === 0 && isSaved(run)) conclude(step);
+  else if (gatherable?.fanOut) gather(step, gatherable.fanOut);
+  else if (control && group) advanceGroup(step, control, group);
+  else return (run.tasks.renewals.size === 0 && moveOn(step)) || startOrEnd(step);
+  return true;
+}
+
+function moveOn(step: Step): boolean {
+  const { control, decidable, dueLoops } = step.run;
+  const [lane, flow, loop] = [control?.departures.first(), decidable.first(), dueLoops.first()];
+  if (control && lane) depart(step, control, lane);
+  else if (flow) admit(step, flow);
+  else if (loop) advanceLoop(step, loop);
+  else return false;
+  return true;
+}
+
+function startOrEnd(step: Step): boolean {
+  const task = nextToStart(step.run);
+  if (task) startAttempt(step, task);
+  else if (step.run.tasks.size === 0 && isSaved(step.run)) conclude(step);
   else return false;
   return true;
 }

@@ -7,7 +7,7 @@ import { endTask } from './tasks.js';
 export function raiseDoubt(step: Step, task: Task): void {
   const { record, transient } = step.run;
   const round = (record.doubts.get(task.label)?.round ?? 0) + 1;
-  const how = task.stop?.reason ?? task.flow.failure?.reason ?? 'graphgate stopped while it was running';
+  const how = task.stop?.reason ?? 'graphgate stopped while it was running';
   const reason = `it was cut off (${how}), so its effect may or may not have happened`;
   step.emit({ type: 'node_doubt', ...task.name, task: task.label, round, reason });
   transient.unsaved.add(task);
@@ -33,5 +33,5 @@ export function takeResolution(step: Step, task: Task, answer: Resolution | Endi
   step.emit({ type: 'doubt_resolved', ...task.name, ...answer });
   if (task.assumedDone) assumeDone(step, task);
   // Whatever stopped the run decides whether this may still start.
-  run.unheeded ??= run.record.error;
+  run.unheeded ??= {};
 }

@@ -2,22 +2,23 @@
 import type { Json, JsonObject } from '../graph/json.js';
 import { messageOf } from '../graph/refusal.js';
 import type { Flow } from './flow.js';
-import { quotedList } from './phrases.js';
+import { describeFailure, quotedList } from './phrases.js';
 import type { Run } from './run.js';
 import { isSaved } from './saving.js';
 import { environmentOf, valueOf } from './scope.js';
 import type { Step } from './step.js';
-import { block } from './stopping.js';
+import { owesCompensation, windDown } from './winding-down.js';
 
-export function reportFailure(step: Step, { node, failure }: Flow): void {
+/** `loop` is the one whose exit this failure has stopped. */
+export function reportFailure(step: Step, { node: { id: node }, failure }: Flow, loop?: string): void {
   const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
-  const verb = { failed: 'failed: ', rejected: 'was ', expired: '' }[status];
   step.emit({
     type: 'error',
     status,
     cause: 'node',
-    node: node.id,
-    reason: `"${node.id}" ${verb}${failure?.reason}`,
+    node,
+    loop,
+    reason: describeFailure(node, status, failure?.reason ?? ''),
   });
 }
 
@@ -65,21 +66,15 @@ function graphOutputs(run: Run): JsonObject | undefined {
 /** Called when nothing is under way and nothing more will start. */
 export function conclude(step: Step): void {
   const { run } = step;
+  if (windDown(step)) return;
   const { error } = run.record;
-  const left = [...run.flows.values()].filter((flow) => flow.phase !== 'settled');
-  if (error) {
-    for (const flow of left) block(step, flow, error);
-  } else if (left.length > 0) {
-    const reason = `deadlock: nothing is running, and ${quotedList(left.map(({ node }) => node.id))} can never be ready`;
-    return step.emit({ type: 'error', status: 'failed', cause: 'deadlock', reason });
-  }
   let outputs;
   try {
     outputs = graphOutputs(run);
   } catch (problem) {
     return step.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
   }
-  const resumable = run.doubtful.size > 0 || (error !== undefined && !run.beyondResuming);
+  const resumable = error !== undefined && (run.doubtful.size > 0 || owesCompensation(run) || run.canReopen);
   step.emit({
     type: 'run_end',
     status: error?.status ?? 'succeeded',

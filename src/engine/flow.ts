@@ -1,8 +1,17 @@
-import type { GraphNode } from '../graph/model.js';
+import type { JsonObject } from '../graph/json.js';
+import type { GraphNode, NodeId } from '../graph/model.js';
+import type { Lane } from './control/lanes.js';
 import type { EndStatus } from './events.js';
 import { type Exported, type Exports, noExports } from './exports.js';
+import type { FanOut } from './fan-out.js';
+import type { LoopRun } from './loop-run.js';
 import type { GateRequest } from './ports.js';
 import { type Tally, type Token, emptyTally } from './tokens.js';
+
+/** What a handler reads as `failure`. */
+export type Mishap = { node: NodeId | null; reason: string };
+
+const noResult: JsonObject = { status: 'pending', outputs: null, exit_code: null, log: '' };
 
 /** Where a node stands in the scheduling. */
 export class Flow {
@@ -11,6 +20,23 @@ export class Flow {
   tally: Tally = emptyTally();
   /** What it passed on when it settled. */
   token?: Token;
+  /** A route has led to it, which is all that a node without dependencies of its own waits for. */
+  called = false;
+  /** How often control has come to it. */
+  entries = 0;
+  /** The innermost loop that runs it in passes. */
+  loop?: LoopRun;
+  /** The line of control that came to it last. */
+  lane?: Lane;
+  fanOut?: FanOut;
+
+  /** Whether it is ordinary work, or is or comes after a handler or a `finally` node. */
+  stage: 'work' | 'handler' | 'finally' = 'work';
+  /** It is part of the run's ending, and so runs although the run has gone wrong. */
+  exempt = false;
+  mishap?: Mishap;
+
+  inherited: Exports = noExports;
   exports: Exports = noExports;
   /** A setup node's latest exports, once it has succeeded. */
   setupExports?: { latest: Exported };
@@ -18,10 +44,14 @@ export class Flow {
   approved?: GateRequest;
   /** How its last work ended, if not well. */
   failure?: { status: EndStatus; reason: string };
+  /** What expressions read as `nodes.<id>`. It stands until the node next settles. */
+  result = noResult;
+  /** The one before, which stands again if a resume takes the last one back. */
+  previousResult = noResult;
 
   constructor(
     readonly node: GraphNode,
     /** Its place in the one fixed order of nodes. */
-    readonly rank: number,
+    public rank: number,
   ) {}
 }

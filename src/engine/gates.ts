@@ -3,6 +3,7 @@ import type { Formula } from '../graph/formula.js';
 import { asText } from '../graph/json.js';
 import type { Gate } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
+import { haltOf } from './halt.js';
 import { digestOf, unapprovedFiles } from './pinning.js';
 import type { Answer, Decision, FileHashes } from './ports.js';
 import { environmentOf, valueOf } from './scope.js';
@@ -19,7 +20,7 @@ function gateOf(task: Task): Gate {
 function request(step: Step, task: Task, files: FileHashes, latestExpiry: number): void {
   const { flow } = task;
   const gate = gateOf(task);
-  const { scope } = environmentOf(step.run, flow, flow.exports);
+  const { scope } = environmentOf(step.run, { flow });
   const textOf = (formula: Formula | undefined, key: string) =>
     formula && asText(valueOf(formula, scope, `its ${key}`));
   let texts;
@@ -71,7 +72,7 @@ function hashGateFiles(step: Step, task: Task): void {
 /** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
 export function recoverGate(step: Step, task: Task): void {
   if (task.decision) return followDecision(step, task, task.decision);
-  if (step.run.unheeded) return;
+  if (haltOf(step.run, task.flow)) return;
   if (task.phase === 'waiting') launch(step, task);
   else hashGateFiles(step, task);
 }

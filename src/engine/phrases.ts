@@ -5,3 +5,11 @@ export function quotedList(names: readonly string[], mostNames = 5): string {
   const last = shown.pop() ?? '';
   return shown.length > 0 ? `${shown.join(', ')} and ${last}` : last;
 }
+
+export function describeFailure(
+  node: string,
+  status: 'failed' | 'rejected' | 'expired',
+  reason: string,
+): string {
+  return `"${node}" ${{ failed: 'failed: ', rejected: 'was ', expired: '' }[status]}${reason}`;
+}

@@ -20,7 +20,7 @@ export interface Attempt {
   /** The sensitive values in an output of this node. Absent if it writes no sensitive field. */
   sensitiveIn?: (output: Json | undefined) => Json[];
   /** What a script sees besides `state`. Costs a walk over the node's ancestors. */
-  scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json };
+  scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json; loop: Json; failure: Json };
 }
 
 export interface AttemptResult {

@@ -1,40 +1,94 @@
-// How tokens travel along edges.
+// How tokens travel along edges, and into and out of loops.
+import type { Edge } from '../graph/model.js';
 import type { Flow } from './flow.js';
+import { type LoopRun, Spending, holderOf, loopsAround } from './loop-run.js';
 import type { Run } from './run.js';
 import { type Token, emptyTally, readinessOf } from './tokens.js';
 
-export function consider(run: Run, flow: Flow): void {
-  if (flow.phase === 'unready' && readinessOf(flow.node, flow.tally) !== 'wait') run.decidable.add(flow);
+function consider(run: Run, flow: Flow): void {
+  const isEligible = flow.phase === 'unready' && (flow.loop?.phase ?? 'open') === 'open';
+  if (isEligible && readinessOf(flow) !== 'wait') run.decidable.add(flow);
+}
+
+function considerLoop(run: Run, loop: LoopRun): void {
+  const canStart = loop.arrived === loop.entering.length && (loop.parent?.phase ?? 'open') === 'open';
+  if (loop.phase === 'waiting' ? canStart : loop.phase === 'open' && loop.unsettled === 0)
+    run.dueLoops.add(loop);
+}
+
+/** The token that has come along the edge, if one has. */
+export function tokenOn(run: Run, edge: Edge): Token | undefined {
+  const source = run.flow(edge.from);
+  return (holderOf(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
+}
+
+function deliver(run: Run, edge: Edge): void {
+  const token = tokenOn(run, edge);
+  const dependent = run.flow(edge.to);
+  if (!token || dependent.node.trigger.kind !== 'dependencies') return;
+  dependent.tally[token]++;
+  consider(run, dependent);
+  for (const loop of loopsAround(dependent).filter(({ members }) => !members.has(edge.from))) {
+    loop.arrived++;
+    considerLoop(run, loop);
+  }
+}
+
+export function call(run: Run, flow: Flow): void {
+  Object.assign(flow, { phase: 'unready', called: true });
+  consider(run, flow);
 }
 
 export function settle(run: Run, flow: Flow, token: Token): void {
   run.decidable.delete(flow);
-  flow.phase = 'settled';
-  flow.token = token;
-  for (const edge of flow.node.outgoing) {
-    const dependent = run.flow(edge.to);
-    dependent.tally[token]++;
-    consider(run, dependent);
-  }
+  Object.assign(flow, { phase: 'settled', token, called: false });
+  for (const edge of flow.node.outgoing) deliver(run, edge);
+  if (!flow.loop) return;
+  flow.loop.unsettled--;
+  considerLoop(run, flow.loop);
 }
 
 /** Takes back the tokens of `flows`. Call `recount` once all that is to be taken back has been. */
-export function unsettle(run: Run, flows: Iterable<Flow>): void {
-  for (const flow of flows) {
-    run.decidable.delete(flow);
-    flow.phase = 'unready';
-    flow.token = undefined;
-  }
+export function unsettle(flows: Iterable<Flow>): void {
+  for (const flow of flows) Object.assign(flow, { phase: 'unready', token: undefined, failure: undefined });
 }
 
-export function recount(run: Run, flows: Iterable<Flow>): void {
+export function recount(run: Run, flows: Iterable<Flow>, loops: Iterable<LoopRun>): void {
   for (const flow of flows) {
     run.decidable.delete(flow);
     flow.tally = emptyTally();
-    for (const edge of flow.node.incoming) {
-      const { token } = run.flow(edge.from);
-      if (token) flow.tally[token]++;
-    }
+    for (const token of flow.node.incoming.map((edge) => tokenOn(run, edge))) if (token) flow.tally[token]++;
     consider(run, flow);
   }
+  for (const loop of loops) {
+    run.dueLoops.delete(loop);
+    const direct = [...loop.members.values()].filter(
+      (flow) => flow.loop === loop && flow.phase !== 'settled',
+    );
+    loop.unsettled = direct.length + loop.inner.filter(({ phase }) => phase !== 'exited').length;
+    loop.arrived = loop.entering.filter((edge) => tokenOn(run, edge)).length;
+    considerLoop(run, loop);
+  }
+}
+
+export function openPass(run: Run, loop: LoopRun, pass: number): void {
+  const [, ...inner] = loop.withInner();
+  for (const one of inner)
+    Object.assign(one, { phase: 'waiting', spending: new Spending(), check: undefined });
+  if (pass === 1) loop.spending = new Spending(run.worked);
+  Object.assign(loop, { phase: 'open', check: undefined });
+  loop.spending.passes = pass;
+  if (loop.loop.timeout !== undefined) run.timedLoops.add(loop);
+  unsettle(loop.members.values());
+  for (const flow of loop.members.values()) flow.fanOut = undefined;
+  recount(run, loop.members.values(), [loop, ...inner]);
+}
+
+export function exitLoop(run: Run, loop: LoopRun): void {
+  run.dueLoops.delete(loop);
+  for (const one of loop.withInner()) one.phase = 'exited';
+  for (const edge of loop.leaving) deliver(run, edge);
+  if (!loop.parent) return;
+  loop.parent.unsettled--;
+  considerLoop(run, loop.parent);
 }

@@ -12,8 +12,7 @@ import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } fr
 
 export function beginResumption(step: Step, ending: Ending | undefined): void {
   const { run } = step;
-  const setup = ending ? [] : [...run.flows.values()].filter((flow) => flow.setupExports);
-  setup.sort((a, b) => a.rank - b.rank);
+  const setup = ending && run.graph.finally.length === 0 ? [] : [...run.setups];
   step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
   run.transient.resumption = {
     setup: setup.reverse(),
@@ -72,7 +71,7 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
 
 /** A cancelled run that was killed before it could end has nothing to gain from ending first. */
 function willReopen(run: Run): boolean {
-  return run.ended || run.record.error?.cause === 'signal';
+  return run.ended || (run.record.error?.cause === 'signal' && !run.control);
 }
 
 function patternsToRecheck(run: Run): [NodeId, readonly string[]][] {
@@ -84,24 +83,44 @@ function carryOn(step: Step, resumption: Resumption): void {
   const { run } = step;
   const { ending } = resumption;
   if (willReopen(run)) reopen(step, resumption);
-  run.unheeded = run.record.error;
+  run.unheeded = {};
   if (ending) step.emit({ type: 'error', status: ending.ending, cause: 'controller', reason: ending.reason });
   for (const task of run.tasks.all()) recover(step, task);
 }
 
+/** Besides what failed, the ending itself: handlers and `finally` nodes run again at the next one. */
+function flowsToReopen(run: Run): Flow[] {
+  const inDoubt = new Set(
+    [...run.doubtful].flatMap(({ flow, name }) => (name.item === undefined ? [flow] : [])),
+  );
+  const visitedSince = new Set(run.control?.setback?.visited);
+  const isTakenBack = (flow: Flow): boolean => {
+    if (run.control) return flow.entries === 0 || visitedSince.has(flow);
+    if (flow.stage !== 'work' && (flow.exempt || flow.token === 'skipped')) return true;
+    return flow.token === 'failed' && flow.failure?.status !== 'rejected';
+  };
+  return [...run.flows.values()].filter(
+    (flow) => flow.phase === 'settled' && !inDoubt.has(flow) && isTakenBack(flow),
+  );
+}
+
 function reopen(step: Step, resumption: Resumption): void {
   const { run } = step;
-  if (run.beyondResuming) return step.emit({ type: 'run_reopen', nodes: [], renew: [], only_doubts: true });
-  const inDoubt = new Set([...run.doubtful].map((task) => task.flow));
-  const flows = [...run.flows.values()];
-  const nodes = flows
-    .filter((flow) => flow.token === 'failed' && !inDoubt.has(flow))
-    .map(({ node }) => node.id);
-  const unfinished = flows.filter((flow) => flow.token === undefined || flow.token === 'failed');
-  const renew = lapsedGatesBefore(step, unfinished, resumption);
-  // With the time that it ran out of, it could only fail again.
-  const freshTime = run.record.error?.cause === 'timeout' || undefined;
-  step.emit({ type: 'run_reopen', nodes, renew, fresh_time: freshTime });
+  const { control, record } = run;
+  if (!run.canReopen) return step.emit({ type: 'run_reopen', nodes: [], renew: [], only_doubts: true });
+  const flows = flowsToReopen(run);
+  const unfinished = [
+    ...flows,
+    ...[...run.flows.values()].filter(({ token }) => token === undefined || token === 'failed'),
+  ];
+  step.emit({
+    type: 'run_reopen',
+    nodes: flows.map(({ node }) => node.id),
+    renew: lapsedGatesBefore(step, unfinished, resumption).filter((id) => !flows.includes(run.flow(id))),
+    // With the time that it ran out of, it could only fail again.
+    fresh_time: [record.error?.cause, control?.recovery?.cause].includes('timeout') || undefined,
+    writes_kept: control?.setback?.writes,
+  });
 }
 
 /** An approval stands until its gate's expiry, and only for the files that were approved. */
@@ -120,7 +139,7 @@ function lapsedGatesBefore(step: Step, unfinished: Flow[], { gateFiles }: Resump
 function recover(step: Step, task: Task): void {
   if (task.phase === 'queued') return;
   if (task.phase === 'backoff') return awaitRetry(step, task);
-  if (task.flow.node.gate) return recoverGate(step, task);
+  if (task.node.gate) return recoverGate(step, task);
   if (task.doubt) return launch(step, task);
   if (task.assumedDone) return assumeDone(step, task);
   if (task.runsOnce) return raiseDoubt(step, task);

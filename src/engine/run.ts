@@ -2,9 +2,13 @@ import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
-import type { ResumeFailed, RunError } from './events.js';
+import { Cleanup, markStages } from './cleanup.js';
+import { ControlRun } from './control/control-run.js';
+import type { ResumeFailed, StateDelta } from './events.js';
 import { type Exports, joinExports } from './exports.js';
 import { Flow } from './flow.js';
+import type { Halt } from './halt.js';
+import { type LoopRun, loopRunsOf } from './loop-run.js';
 import type { Ending, FileHashes } from './ports.js';
 import { RunRecord } from './record.js';
 import { type Task, TaskBoard } from './task-board.js';
@@ -29,7 +33,8 @@ export interface Resumption {
 
 /** What only this process knows. It dies with the process, so it is in no event. */
 export class Transient {
-  alarmIsSet = false;
+  /** The working time for which an alarm is set. */
+  alarmAt = Infinity;
   resumption?: Resumption;
   /** Tasks that may not go on until a checkpoint records them. */
   readonly unsaved = new Set<Task>();
@@ -47,16 +52,26 @@ export class Run {
   readonly transient = new Transient();
   readonly flows = new Map<NodeId, Flow>();
   readonly tasks = new TaskBoard();
+  readonly loops: ReadonlyMap<string, LoopRun>;
+  readonly timedLoops = new Set<LoopRun>();
+  readonly control?: ControlRun;
+  readonly cleanup = new Cleanup();
+  /** The setup nodes that have succeeded, in the order that they first did. */
+  readonly setups = new Set<Flow>();
   readonly secretNames = new Set<string>();
 
   /** Nodes whose tokens now decide whether they run. */
   readonly decidable = new Agenda<Flow>();
-  /** Nodes that succeeded, with the fields that they have yet to write. */
-  readonly unwritten = new Map<Flow, Set<string>>();
+  /** The writes of a node that has just ended. */
+  readonly unwritten = new Agenda<StateDelta>();
+  /** Nodes whose last item has ended. */
+  readonly gatherable = new Agenda<Flow>();
+  /** Loops that can start, or whose pass is over. */
+  readonly dueLoops = new Agenda<LoopRun>();
   /** Nodes that failed and that the run has yet to act on. */
   readonly failures = new Agenda<Flow>();
-  /** An error that running work has not been stopped for yet. */
-  unheeded?: RunError;
+  /** What running work has not been stopped for yet. */
+  unheeded?: Partial<Halt>;
 
   /** Tasks that ended cut off, and that a resume will put in doubt. */
   readonly doubtful = new Set<Task>();
@@ -76,10 +91,18 @@ export class Run {
   ) {
     const ranks = new Map(topologicalOrder(graph).map((node, rank) => [node, rank]));
     for (const node of graph.nodes.values()) {
-      this.flows.set(node.id, new Flow(node, ranks.get(node) ?? graph.nodes.size));
+      this.flows.set(node.id, new Flow(node, ranks.get(node) ?? this.flows.size));
       this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
-      for (const name of node.secrets) this.secretNames.add(name);
+      for (const name of [...node.secrets, ...(node.compensation?.secrets ?? [])]) this.secretNames.add(name);
     }
+    markStages(this);
+    this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));
+    this.control = graph.control && new ControlRun(graph, graph.control);
+  }
+
+  /** Whether a resume may take up its work again, once it has ended unsuccessfully. */
+  get canReopen(): boolean {
+    return !this.beyondResuming && (!this.control || this.control.setback !== undefined);
   }
 
   get working(): boolean {
@@ -96,12 +119,13 @@ export class Run {
     return flow;
   }
 
-  idIgnoringCase(name: string): NodeId | undefined {
-    return this.idsInLowerCase.get(name.toLowerCase());
+  flowIgnoringCase(name: string): Flow | undefined {
+    return this.flows.get(this.idsInLowerCase.get(name.toLowerCase()) ?? '');
   }
 
   /** What the dependencies that have settled so far hand down. */
   inheritedBy(flow: Flow): Exports {
+    if (flow.lane) return flow.lane.exports;
     const parents = flow.node.incoming.map((edge) => this.flow(edge.from));
     return joinExports(parents.filter((parent) => parent.token).map((parent) => parent.exports));
   }

@@ -1,12 +1,23 @@
 // What expressions and scripts see of a run.
 import { type Formula, LazyObject, type Scope } from '../graph/formula.js';
-import { type Json, type JsonObject, asText } from '../graph/json.js';
-import type { NodeId } from '../graph/model.js';
+import { type Json, asText } from '../graph/json.js';
+import type { GraphNode, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { ancestorsOf } from '../graph/topology.js';
 import { type Exports, variablesIn } from './exports.js';
 import type { Flow } from './flow.js';
+import { type LoopRun, loopsAround } from './loop-run.js';
 import type { Run } from './run.js';
+
+/** Where an expression is evaluated. With nothing, it is the graph's own. */
+export interface Viewpoint {
+  flow?: Flow;
+  /** Whose `env` applies, if not that of the flow's node. */
+  node?: GraphNode;
+  exports?: Exports;
+  item?: Json;
+  loop?: LoopRun;
+}
 
 type Variables = Map<string, () => string>;
 
@@ -25,13 +36,36 @@ function lazyObjectOf(
   );
 }
 
-export function resultOf(run: Run, id: NodeId): JsonObject {
-  const { status, output, exitCode, log } = run.record.node(id);
-  return { status, outputs: output ?? null, exit_code: exitCode ?? null, log: log ?? '' };
+/** Those that have settled for good, or for a pass, by the time that the node runs. */
+export function nodesVisibleTo(run: Run, flow: Flow | undefined): Iterable<NodeId> {
+  if (!flow || flow.exempt || run.cleanup.remaining) return run.graph.nodes.keys();
+  const before = [flow.node.id, ...ancestorsOf(run.graph, flow.node.id)];
+  const outermost = new Set(before.map((id) => loopsAround(run.flow(id)).at(-1)));
+  return new Set([
+    ...before.slice(1),
+    ...[...outermost].flatMap((loop) => [...(loop?.members.keys() ?? [])]),
+  ]);
 }
 
-function scopeWith(run: Run, variables: () => Variables, flow?: Flow): Scope {
-  const visibleNodes = () => (flow ? ancestorsOf(run.graph, flow.node.id) : run.graph.nodes.keys());
+export function contextOf(
+  run: Run,
+  { flow, item, loop = flow?.loop }: Viewpoint,
+  name: 'item' | 'loop' | 'failure',
+): Json {
+  if (name === 'item') return item ?? null;
+  if (name === 'loop') {
+    const cycle = flow && run.control?.cycleOf(flow.node.id);
+    const iteration = cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
+    return iteration === undefined ? null : { iteration };
+  }
+  const { error } = run.record;
+  return (
+    flow?.mishap ?? run.control?.mishap ?? (error ? { node: error.node ?? null, reason: error.reason } : null)
+  );
+}
+
+function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = {}): Scope {
+  const { flow } = viewpoint;
   return (context) => {
     switch (context) {
       case 'inputs':
@@ -39,16 +73,20 @@ function scopeWith(run: Run, variables: () => Variables, flow?: Flow): Scope {
       case 'github':
         return run.surroundings.github;
       case 'state':
-        return lazyObjectOf(run.graph.fields, (name) => run.record.state.read(name));
+        return lazyObjectOf(run.graph.fields, (name) => run.record.state.read(name, flow?.lane?.scopes));
       case 'env': {
         const all = variables();
         return lazyObjectOf(all, (name) => all.get(name)?.());
       }
       case 'nodes':
-        return new LazyObject(visibleNodes, (name) => {
-          const id = run.idIgnoringCase(name);
-          return id === undefined ? undefined : resultOf(run, id);
-        });
+        return new LazyObject(
+          () => nodesVisibleTo(run, flow),
+          (name) => run.flowIgnoringCase(name)?.result,
+        );
+      case 'item':
+      case 'loop':
+      case 'failure':
+        return contextOf(run, viewpoint, context);
       default:
         return undefined;
     }
@@ -72,7 +110,8 @@ function variablesOf(formulas: ReadonlyMap<string, Formula>, scope: Scope): [str
  * The variables that the graph sets for a node: the graph's, its ancestors', its own. Each layer's expressions see the
  * layers before it, and a value is worked out only when read, so that a guard can protect an `env` that would throw.
  */
-export function environmentOf(run: Run, flow?: Flow, exports?: Exports): { set: Variables; scope: Scope } {
+export function environmentOf(run: Run, viewpoint: Viewpoint = {}): { set: Variables; scope: Scope } {
+  const { flow, node = flow?.node, exports = flow?.exports } = viewpoint;
   const over = (set: Variables) => (): Variables => {
     const inherited = Object.entries(run.surroundings.env).map(
       ([name, value]) => [name, () => value] as const,
@@ -82,7 +121,7 @@ export function environmentOf(run: Run, flow?: Flow, exports?: Exports): { set: 
   };
   const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()))));
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
-  const own = flow ? variablesOf(flow.node.env, scopeWith(run, over(shared), flow)) : [];
+  const own = node ? variablesOf(node.env, scopeWith(run, over(shared), viewpoint)) : [];
   const set: Variables = new Map([...shared, ...own]);
-  return { set, scope: scopeWith(run, over(set), flow) };
+  return { set, scope: scopeWith(run, over(set), viewpoint) };
 }

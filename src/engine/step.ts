@@ -49,6 +49,8 @@ export type Command =
 export class Step {
   readonly events: RunEvent[] = [];
   readonly commands: Command[] = [];
+  /** Passes of loops with no limit on their number that have gone by in no time. */
+  idlePasses = 0;
 
   constructor(
     readonly run: Run,

@@ -1,3 +1,5 @@
+import type { Json } from '../graph/json.js';
+import type { GraphNode } from '../graph/model.js';
 import { Agenda } from './agenda.js';
 import type { NodeStop, TaskName } from './events.js';
 import type { Flow } from './flow.js';
@@ -7,6 +9,9 @@ import { labelOf } from './task-name.js';
 /** A body or a gate that is to run, through all of its attempts. */
 export class Task {
   readonly label: string;
+  /** What is run: the node, or what undoes it. */
+  readonly node: GraphNode;
+  readonly item?: Json;
   /** A gate and a doubt are `waiting`, for a person. */
   phase: 'queued' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
@@ -27,19 +32,21 @@ export class Task {
     readonly flow: Flow,
   ) {
     this.label = labelOf(name);
+    this.node = (name.role === 'compensation' && flow.node.compensation) || flow.node;
+    this.item = name.item === undefined ? undefined : flow.fanOut?.items[name.item];
   }
 
   get body() {
-    return this.flow.node.body;
+    return this.node.body;
   }
 
   get hasEffect(): boolean {
-    return this.body !== undefined && this.flow.node.sideEffects.length > 0;
+    return this.body !== undefined && this.node.sideEffects.length > 0;
   }
 
   /** If it is cut off, only a person can say whether it may run again. */
   get runsOnce(): boolean {
-    return this.hasEffect && !this.flow.node.idempotent;
+    return this.hasEffect && !this.node.idempotent;
   }
 }
 

@@ -3,7 +3,9 @@ import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../graph/refusal.js';
 import { attemptOf } from './attempt.js';
 import type { EndStatus, NodeStop, TaskName } from './events.js';
+import { haltOf } from './halt.js';
 import type { AttemptResult } from './ports.js';
+import type { Run } from './run.js';
 import type { Step } from './step.js';
 import type { Task } from './task-board.js';
 import { writeProblem } from './writes.js';
@@ -19,7 +21,8 @@ export function endTask(
   isOwn = true,
 ): void {
   const { failure: reason, exitCode, cutOff, ...products } = result;
-  const tolerated = status === 'failed' && isOwn && task.flow.node.allowFailure;
+  const tolerated =
+    status === 'failed' && isOwn && task.node.allowFailure && task.name.role !== 'compensation';
   step.run.transient.unsaved.delete(task);
   step.emit({
     type: 'node_end',
@@ -44,23 +47,25 @@ export function launch(step: Step, task: Task): void {
   if (!body) return endAttempt(step, task, { output: {} });
   try {
     const attempt = attemptOf(step.run, task, body);
-    step.commands.push({ type: 'start', task: label, attempt, timeout: task.flow.node.timeout });
+    step.commands.push({ type: 'start', task: label, attempt, timeout: task.node.timeout });
   } catch (error) {
     endTask(step, task, 'failed', { failure: messageOf(error) });
   }
 }
 
 export function startAttempt(step: Step, task: Task): void {
-  const { gate } = task.flow.node;
+  const { gate } = task.node;
   step.emit({
     type: 'node_start',
     ...task.name,
     attempt: task.attempts + 1,
     once: task.runsOnce || undefined,
   });
+  // A task that was not queued is on the board only now.
+  const started = step.run.tasks.get(task.name);
   if (gate) step.commands.push({ type: 'hash', task: task.label, patterns: gate.files });
-  else if (task.hasEffect) step.run.transient.unsaved.add(task);
-  else launch(step, step.run.tasks.get(task.name));
+  else if (task.hasEffect) step.run.transient.unsaved.add(started);
+  else launch(step, started);
 }
 
 export function stopAttempt(step: Step, task: Task, stop: Omit<NodeStop, 'type' | keyof TaskName>): void {
@@ -70,7 +75,7 @@ export function stopAttempt(step: Step, task: Task, stop: Omit<NodeStop, 'type' 
 }
 
 export function timeOut(step: Step, task: Task): void {
-  const reason = `timed out after ${prettyMilliseconds(task.flow.node.timeout ?? 0)}`;
+  const reason = `timed out after ${prettyMilliseconds(task.node.timeout ?? 0)}`;
   stopAttempt(step, task, { status: 'failed', reason, signal: 'SIGTERM' });
 }
 
@@ -78,24 +83,29 @@ export function awaitRetry(step: Step, { label, due }: Task): void {
   step.commands.push({ type: 'alarm', time: due, stimulus: { type: 'retry_due', task: label } });
 }
 
-function retryLater(step: Step, task: Task, reason: string): void {
-  const { delay, backoff } = task.flow.node.retry;
+function retryLater(step: Step, task: Task, reason: string, { usage }: AttemptResult): void {
+  const { delay, backoff } = task.node.retry;
   const due = Math.min(step.now + Math.round(delay * backoff ** (task.attempts - 1) || 0), latestTime);
-  step.emit({ type: 'retry', ...task.name, attempt: task.attempts, reason, due });
+  step.emit({ type: 'retry', ...task.name, attempt: task.attempts, reason, due, usage });
   awaitRetry(step, task);
+}
+
+function isUnwanted(run: Run, { name, flow }: Task): boolean {
+  return name.role !== 'compensation' && (haltOf(run, flow) ?? flow.fanOut?.failure) !== undefined;
 }
 
 export function endAttempt(step: Step, task: Task, result: AttemptResult): void {
   const { run } = step;
-  const { node } = task.flow;
+  const { node } = task;
   const { resumption } = run.transient;
   run.transient.effectIsUnsaved ||= task.hasEffect;
   const stop = result.cutOff ? task.stop : undefined;
-  const problem = () => (task.name.role ? undefined : writeProblem(run, node, result.output));
+  const problem = () =>
+    task.name.role || node.gate ? undefined : writeProblem(run, task.flow, result.output);
   const failure = stop?.reason ?? result.failure ?? problem();
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
-  const isGivenUp = resumption ? resumption.failure : run.record.error;
-  if (task.attempts < node.retry.maxAttempts && !isGivenUp) return retryLater(step, task, failure);
+  const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
+  if (task.attempts < node.retry.maxAttempts && !isGivenUp) return retryLater(step, task, failure, result);
   if (resumption)
     resumption.failure ??= { status: 'failed', reason: `setting up "${node.id}" again failed: ${failure}` };
   endTask(step, task, stop?.status ?? 'failed', { ...result, failure });

@@ -1,4 +1,4 @@
-import type { GraphNode } from '../graph/model.js';
+import type { Flow } from './flow.js';
 
 /** What a settled node passes along each of its edges. */
 export type Token = 'taken' | 'skipped' | 'failed';
@@ -7,10 +7,9 @@ export type Tally = Record<Token, number>;
 export const emptyTally = (): Tally => ({ taken: 0, skipped: 0, failed: 0 });
 
 /** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
-export function readinessOf(
-  node: GraphNode,
-  { taken, skipped, failed }: Tally,
-): 'wait' | 'run' | 'skip' | 'block' {
+export function readinessOf({ node, tally, called }: Flow): 'wait' | 'run' | 'skip' | 'block' {
+  if (node.trigger.kind !== 'dependencies') return called ? 'run' : 'wait';
+  const { taken, skipped, failed } = tally;
   const total = node.incoming.length;
   const { need } = node.trigger;
   if (total === 0) return 'run';

@@ -1,16 +1,23 @@
 // How a node's output becomes state.
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../graph/json.js';
 import type { Field, Graph, GraphNode, Merge } from '../graph/model.js';
-import type { Attempt } from './ports.js';
+import type { NodeEnd, StateDelta } from './events.js';
 import type { Flow } from './flow.js';
+import { loopsAround } from './loop-run.js';
+import type { Attempt } from './ports.js';
 import type { Run } from './run.js';
-import type { Step } from './step.js';
 
 const emptyValues: Partial<Record<Merge, Json>> = { append: [], union: [], merge: {}, sum: 0 };
 
-export function initialState(graph: Graph): JsonObject {
+export function initialState(graph: Graph, inputs: JsonObject): JsonObject {
   const fields = [...graph.fields.values()];
-  const starts = fields.map((field) => [field.name, field.default ?? emptyValues[field.merge]] as const);
+  const starts = fields.map(
+    (field) =>
+      [
+        field.name,
+        field.initial ? ownValue(inputs, field.name) : (field.default ?? emptyValues[field.merge]),
+      ] as const,
+  );
   return Object.fromEntries(starts.filter((start): start is [string, Json] => start[1] !== undefined));
 }
 
@@ -33,33 +40,56 @@ export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensi
 }
 
 /** Why this output cannot be written, if it cannot. The value is not shown, since it may be sensitive. */
-export function writeProblem(run: Run, node: GraphNode, output: Json | undefined): string | undefined {
+export function writeProblem(run: Run, { node, lane }: Flow, output: Json | undefined): string | undefined {
   for (const field of fieldsWrittenBy(run.graph, node)) {
     const supplied = suppliedFor(field, output);
     if (supplied === undefined) return `it writes "${field.name}", but its output has no key of that name`;
     if (asType(supplied, field.type) === undefined) {
       return `it writes "${field.name}", but its output of that name is not ${describeType(field.type)}`;
     }
-    if (field.merge === 'reject-conflict' && run.record.state.wasWritten(field.name)) {
+    if (field.merge === 'reject-conflict' && run.record.state.wasWritten(field.name, lane?.scopes)) {
       return `it writes "${field.name}", which is reject-conflict and has been written already`;
     }
   }
   return undefined;
 }
 
-export function writeState(step: Step, flow: Flow, unwritten: ReadonlySet<string>): void {
-  const { node, rank } = flow;
-  const { output } = step.run.record.node(node.id);
-  for (const field of fieldsWrittenBy(step.run.graph, node)) {
-    if (!unwritten.has(field.name)) continue;
-    const value = asType(suppliedFor(field, output) ?? null, field.type) ?? null;
-    step.emit({
-      type: 'state_delta',
-      node: node.id,
-      field: field.name,
-      merge: field.merge,
-      value,
-      order: [rank],
-    });
-  }
+/** Loops stand together in the order of nodes, so a later pass sorts after all of an earlier one. */
+function orderOf(flow: Flow): number[] {
+  if (flow.lane) return [];
+  const loops = loopsAround(flow).reverse();
+  return [...loops.flatMap(({ rank, spending }) => [rank, spending.passes]), flow.rank];
+}
+
+function decisionAs(field: Field, decision: Json): Json {
+  const status = isObject(decision) ? (decision.status ?? null) : null;
+  if (field.type === 'boolean') return status === 'approved';
+  if (field.type === 'array') return [decision];
+  return field.type === 'string' ? status : decision;
+}
+
+/** A node that is assumed done has supplied nothing, and neither has a journal for a field that is not stored. */
+export function writesOf(run: Run, flow: Flow, { status, output }: NodeEnd): StateDelta[] {
+  const { id, gate, forEach } = flow.node;
+  if (output === undefined || (status !== 'succeeded' && !gate)) return [];
+  const [order, scope] = [orderOf(flow), flow.lane?.scopes.at(-1)];
+  const outputs = forEach && Array.isArray(output) ? output : [output];
+  return fieldsWrittenBy(run.graph, flow.node).flatMap((field) =>
+    outputs.flatMap((one) => {
+      const supplied = gate ? decisionAs(field, one) : suppliedFor(field, one);
+      const value = supplied === undefined ? undefined : asType(supplied, field.type);
+      if (value === undefined) return [];
+      return [
+        {
+          type: 'state_delta',
+          node: id,
+          field: field.name,
+          merge: field.merge,
+          value,
+          order,
+          scope,
+        } as const,
+      ];
+    }),
+  );
 }

@@ -23,8 +23,11 @@ function differenceOf(
   if (record.origin.commit !== origin.commit) {
     return `it began at commit ${short(record.origin.commit)}, and this is ${short(origin.commit)}`;
   }
+  const isStored = ([name]: [string, unknown]) => graph.fields.get(name)?.persist !== false;
+  const stored = { ...graph, inputs: new Map([...graph.inputs].filter(isStored)) };
+  const resolved = resolveInputs(stored, Object.fromEntries(Object.entries(given).filter(isStored)));
   // Through JSON, as the journal's have been.
-  const inputs = JSON.parse(JSON.stringify(resolveInputs(graph, given))) as JsonObject;
+  const inputs = JSON.parse(JSON.stringify(resolved)) as JsonObject;
   const changed = Object.keys(inputs).filter((name) => !isDeepStrictEqual(inputs[name], record.inputs[name]));
   return changed.length > 0 ? `it began with other inputs: ${quotedList(changed)}` : undefined;
 }

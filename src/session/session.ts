@@ -11,7 +11,7 @@ import { Run } from '../engine/run.js';
 import type { Opening } from '../engine/step.js';
 import type { Finding } from '../graph/finding.js';
 import { resolveInputs } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
+import { type JsonObject, asType, ownValue } from '../graph/json.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
@@ -22,9 +22,11 @@ import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { SavedRun, Store } from '../store/store.js';
 import { systemClock } from './clock.js';
+import { refuseDesign } from './designs.js';
 import { Keeper } from './keeper.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
 import { onStopSignal } from './signals.js';
+import { withoutVolatile } from './volatile.js';
 
 /** The graph, with the findings that do not stop it from running. */
 export function openGraph(
@@ -35,6 +37,7 @@ export function openGraph(
   const findings = findingsOf(loaded);
   const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
   if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so nothing was run`, findings);
+  refuseDesign(loaded.graph, file);
   return {
     graph: loaded.graph,
     findings,
@@ -79,7 +82,8 @@ function newRun(options: SessionOptions, environment: NodeEnvironment): Run {
   for (const field of graph.fields.values()) {
     if (!field.sensitive) continue;
     options.redactor.addField(field.name);
-    options.redactor.add(field.default ?? null);
+    const given = field.initial ? ownValue(options.inputs, field.name) : field.default;
+    if (given !== undefined) options.redactor.add(asType(given, field.type) ?? given);
   }
   return run;
 }
@@ -107,6 +111,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
 
   const result: SessionResult = { record: run.record, events };
   const runner = new ProcessRunner({ cwd: process.cwd(), environment, printer, redactor });
+  const storable = withoutVolatile(graph);
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
     runner: keeper?.noting(runner) ?? runner,
@@ -118,7 +123,8 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     },
     save: keeper && (() => keeper.save()),
     warn: (message) => printer.note(message),
-    onEvents(batch) {
+    onEvents(live) {
+      const batch = storable(live);
       keeper?.append(batch);
       for (const event of batch) {
         events.push(event);

@@ -1,0 +1,75 @@
+// What a run has to do as it ends: compensations, handlers and `finally` nodes.
+import type { EdgeSelected, ExceptionalRoute, TaskName } from './events.js';
+import type { Flow, Mishap } from './flow.js';
+import { call, recount, unsettle } from './propagation.js';
+import type { Run } from './run.js';
+
+export interface Compensable {
+  name: TaskName;
+  flow: Flow;
+}
+
+export class Cleanup {
+  /** By label, oldest first. */
+  readonly compensable = new Map<string, Compensable>();
+  /** Those of `compensable` that are still to run, in the same order, once the first has started. */
+  remaining?: Compensable[];
+  /** By handler, the first thing that went wrong and names it. */
+  readonly routes = new Map<string, Mishap & { route: ExceptionalRoute }>();
+  /** A signal has come, so that only `finally` is left to do. */
+  isHurried = false;
+  hasReachedFinally = false;
+
+  noteSuccess(label: string, compensable: Compensable): void {
+    this.compensable.delete(label);
+    this.compensable.set(label, compensable);
+    this.remaining = undefined;
+  }
+}
+
+/** The start too. */
+export function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
+  const reached = new Set(starts);
+  for (const flow of reached) for (const { to } of flow.node.outgoing) reached.add(run.flow(to));
+  return reached;
+}
+
+/** Their writes come after those of ordinary work, as they do themselves. */
+export function markStages(run: Run): void {
+  for (const stage of ['handler', 'finally'] as const) {
+    const heads = [...run.flows.values()].filter(({ node }) => node.trigger.kind === stage);
+    for (const flow of descendantsOf(run, heads)) {
+      flow.rank = (flow.rank % run.flows.size) + run.flows.size * (stage === 'handler' ? 1 : 2);
+      flow.stage = stage;
+    }
+  }
+}
+
+export function noteRoute(
+  run: Run,
+  handler: string | undefined,
+  route: ExceptionalRoute,
+  mishap: Mishap,
+): void {
+  if (handler === undefined || run.cleanup.routes.has(handler)) return;
+  const { node, phase, token } = run.flow(handler);
+  const hasRun = phase !== 'unready' && token !== 'skipped';
+  if (node.trigger.kind === 'handler' && !hasRun) run.cleanup.routes.set(handler, { ...mishap, route });
+}
+
+/** A handler may already count as skipped, if what went wrong came after the ordinary work was over. */
+export function enterEnding(run: Run, { to, route, culprit, reason }: EdgeSelected): void {
+  const head = run.flow(to);
+  const flows = descendantsOf(run, [head]);
+  run.cleanup.routes.delete(to);
+  run.cleanup.hasReachedFinally ||= route === 'finally';
+  for (const flow of flows) {
+    flow.exempt = true;
+    if (reason !== undefined) flow.mishap ??= { node: culprit ?? null, reason };
+  }
+  if (head.token === 'skipped') {
+    unsettle([...flows].filter(({ token }) => token === 'skipped'));
+    recount(run, flows, []);
+  }
+  call(run, head);
+}

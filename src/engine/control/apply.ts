@@ -1,0 +1,136 @@
+// What each event does to routed control.
+import type { NodeId } from '../../graph/model.js';
+import type { BranchEnd, EdgeSelected, ExceptionalRoute, GroupOpen, RunError, RunEvent } from '../events.js';
+import { joinExports } from '../exports.js';
+import { Flow } from '../flow.js';
+import { Spending } from '../loop-run.js';
+import { call } from '../propagation.js';
+import type { Run } from '../run.js';
+import type { ControlRun } from './control-run.js';
+import { GroupRun, type Lane } from './lanes.js';
+import { goBack, noteSetback } from './setback.js';
+
+const statusOfRoute: Partial<Record<string, RunError['status']>> = {
+  on_failure: 'failed',
+  on_partial_failure: 'failed',
+  on_unhandled_error: 'failed',
+  on_rejected: 'rejected',
+  on_expired: 'expired',
+  on_exhausted: 'exhausted',
+  on_cancel: 'cancelled',
+} satisfies Record<ExceptionalRoute, RunError['status']>;
+
+export function applyToControl(run: Run, control: ControlRun, event: RunEvent): void {
+  switch (event.type) {
+    case 'run_start':
+      return control.departures.add(control.main);
+    case 'node_start':
+      // What a side effect on the way out has done, going back would not undo.
+      if (!event.role && run.flow(event.node).node.sideEffects.length > 0) control.setback = undefined;
+      return;
+    case 'node_end':
+    case 'node_skip':
+      if (event.type === 'node_end' && event.role) return;
+      return endVisit(control, run.flow(event.node), { status: event.status, reason: event.reason ?? '' });
+    case 'edge_selected':
+      return follow(run, control, event);
+    case 'group_open':
+      return open(run, control, event);
+    case 'group_stop':
+      control.groupRun(event.group).stop = event;
+      return void control.timedGroups.delete(control.groupRun(event.group));
+    case 'branch_end':
+      return endBranch(run, control, event);
+    case 'group_close':
+      return close(control, control.groupRun(event.group));
+    case 'loop_check': {
+      const { outcome, position } = control.lane(event);
+      const spending = position instanceof Flow ? control.cycleOf(position.node.id)?.spending : undefined;
+      if (outcome) outcome.isChecked = true;
+      if (spending && !event.holds) spending.passes++;
+      return spending?.noteCheck(event);
+    }
+    case 'recovery_begin':
+      control.recovery = { ...event, phase: 'stopping' };
+      run.unheeded = { reason: event.reason, signal: event.signal };
+      run.beyondResuming ||= event.cause === 'steps';
+      return;
+    case 'run_reopen':
+      return event.only_doubts ? undefined : goBack(run, control, event);
+    default:
+  }
+}
+
+function endVisit(control: ControlRun, flow: Flow, outcome: NonNullable<Lane['outcome']>): void {
+  const { lane } = flow;
+  if (lane?.position !== flow || lane.state !== 'running' || lane.outcome) return;
+  if (outcome.status === 'succeeded' && control.setback?.position === flow) control.setback = undefined;
+  Object.assign(lane, { outcome, exports: flow.exports });
+  control.departures.add(lane);
+}
+
+function enter(run: Run, control: ControlRun, lane: Lane, to: NodeId, from: NodeId | undefined): void {
+  const flow = run.flow(to);
+  const cycle = control.cycleOf(to);
+  if (cycle && !cycle.members.has(from ?? ''))
+    Object.assign(cycle, { spending: new Spending(run.worked), entries: new Map() });
+  cycle?.entries.set(to, (cycle.entries.get(to) ?? 0) + 1);
+  if (!flow.node.terminal) control.steps++;
+  if (flow.entries++ === 0) control.setback?.visited.push(flow);
+  flow.lane = Object.assign(lane, { position: flow, outcome: undefined, state: 'running' });
+  call(run, flow);
+}
+
+function leave(control: ControlRun, lane: Lane, state: Lane['state']): void {
+  control.departures.delete(lane);
+  if (!lane.owner) return void (lane.state = state);
+  lane.owner.move(lane, state);
+  control.stirred.add(lane.owner);
+}
+
+function follow(run: Run, control: ControlRun, event: EdgeSelected): void {
+  const { route, to, culprit, reason = '' } = event;
+  const lane = control.lane(event);
+  const status = statusOfRoute[route ?? ''];
+  const { recovery } = control;
+  control.departures.delete(lane);
+  if (!lane.owner && (route === 'on_failure' || route === 'on_partial_failure')) noteSetback(run, control);
+  if (status) Object.assign(control, { status, mishap: { node: culprit ?? null, reason } });
+  if (recovery?.phase === 'stopping') recovery.phase = 'taken';
+  else if (recovery && !status && control.moves.normal.has(to) && !run.flow(to).node.terminal)
+    recovery.phase = 'rejoined';
+  if (to === lane.owner?.group.join.name) leave(control, lane, 'arrived');
+  else enter(run, control, lane, to, event.from[0]);
+}
+
+function open(run: Run, control: ControlRun, { from }: GroupOpen): void {
+  const group = control.groupsBySource.get(from);
+  const parent = run.flow(from).lane;
+  if (!group || !parent) throw new Error(`"${from}" is the source of no group`);
+  const visit = (control.groupRuns.get(group.id)?.visit ?? 0) + 1;
+  const opened = new GroupRun(group, parent, visit, control.branches.of(group), run.worked);
+  control.groupRuns.set(group.id, opened);
+  if (group.timeout !== undefined) control.timedGroups.add(opened);
+  control.departures.delete(parent);
+  Object.assign(parent, { position: opened, outcome: undefined });
+  for (const lane of opened.lanes) if (lane.branch) enter(run, control, lane, lane.branch.head, from);
+}
+
+function endBranch(run: Run, control: ControlRun, event: BranchEnd): void {
+  const lane = control.lane(event);
+  if (!lane.owner) noteSetback(run, control);
+  else if (event.status === 'failed')
+    lane.owner.mishap ??= { culprit: event.culprit, reason: event.reason ?? '' };
+  leave(control, lane, event.status);
+}
+
+function close(control: ControlRun, run: GroupRun): void {
+  run.isClosed = true;
+  control.stirred.delete(run);
+  control.timedGroups.delete(run);
+  control.departures.add(run.parent);
+  if (run.stop?.outcome !== 'joined') return;
+  run.parent.exports = joinExports(
+    run.lanes.filter(({ state }) => state === 'arrived').map(({ exports }) => exports),
+  );
+}

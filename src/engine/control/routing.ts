@@ -1,0 +1,133 @@
+// Where a line of control goes next.
+import type { Scope } from '../../graph/formula.js';
+import { type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { messageOf } from '../../graph/refusal.js';
+import type { EdgeSelected } from '../events.js';
+import { Flow } from '../flow.js';
+import { ask } from '../guards.js';
+import { describeFailure } from '../phrases.js';
+import { checkLoop, exhaustionOf } from '../repetition.js';
+import { environmentOf } from '../scope.js';
+import type { Step } from '../step.js';
+import type { ControlRun } from './control-run.js';
+import type { GroupRun, Lane, Outcome } from './lanes.js';
+import { recoverOrFail } from './recovery.js';
+
+type Choice = Omit<EdgeSelected, 'type' | 'from' | 'group' | 'branch'>;
+
+const priorityOf = ({ choice }: Edge): number =>
+  typeof choice === 'object' ? (choice.priority ?? 0) : Number.MAX_SAFE_INTEGER;
+
+/** Throws if a guard has no answer. */
+function chooseEdge({ id, outgoing }: GraphNode, scope: Scope): Choice {
+  const declined: NonNullable<Choice['declined']> = [];
+  for (const { to, choice } of outgoing.toSorted((a, b) => priorityOf(a) - priorityOf(b))) {
+    const earlier = declined.length > 0 ? { declined } : {};
+    if (typeof choice !== 'object') return { to, route: choice ?? 'plain', ...earlier };
+    const owner = `the edge from "${id}" to "${to}"`;
+    if (!choice.guard) throw new Error(`the guard of ${owner} is not an expression that can be evaluated`);
+    const { holds, trace } = ask(choice.guard, scope, owner);
+    if (holds) return { to, route: 'guard', ...trace, ...earlier };
+    declined.push({ to, ...trace });
+  }
+  throw new Error(`"${id}" has no edge to take`);
+}
+
+/** A loop around the lane's group is heeded at the join, where control is one line again. */
+function exhaustionAt(
+  step: Step,
+  control: ControlRun,
+  lane: Lane,
+  from: NodeId,
+  to: NodeId,
+): Choice | undefined {
+  const run = control.cycleOf(from);
+  if (!run?.members.has(to) || run.members.has(lane.owner?.group.source.name ?? '')) return undefined;
+  const { maxIterations = Infinity, onExhausted } = run.cycle;
+  const isAtLimit = run.spending.passes >= maxIterations || (run.entries.get(to) ?? 0) >= maxIterations;
+  const reason = exhaustionOf(step, run.cycle, run.spending, isAtLimit);
+  return reason === undefined
+    ? undefined
+    : { to: onExhausted.name, route: 'on_exhausted', reason, culprit: from };
+}
+
+function isOutOfSteps(step: Step, control: ControlRun, targets: readonly NodeId[]): boolean {
+  const { maxSteps = Infinity } = control.plan;
+  const steps = targets.filter((id) => !nodeOf(step.run.graph, id).terminal).length;
+  if (control.recovery || control.steps + steps <= maxSteps) return false;
+  recoverOrFail(step, { cause: 'steps', reason: `the graph has used its ${maxSteps} steps` });
+  return true;
+}
+
+function move(step: Step, control: ControlRun, lane: Lane, from: NodeId, wanted: Choice): void {
+  const choice = exhaustionAt(step, control, lane, from, wanted.to) ?? wanted;
+  const { to, route, reason, culprit, classification } = choice;
+  const isArrival = to === lane.owner?.group.join.name;
+  if (lane.branch && !isArrival && !lane.branch.members.has(to)) {
+    return step.emit({ type: 'branch_end', ...lane.name, status: 'failed', reason, culprit, classification });
+  }
+  const group = route === 'plain' ? control.groupsBySource.get(from) : undefined;
+  const heads = group?.branches.map(({ name }) => name);
+  if (isOutOfSteps(step, control, heads ?? (isArrival ? [] : [to]))) return;
+  if (group && heads) step.emit({ type: 'group_open', group: group.id, from, heads });
+  else step.emit({ type: 'edge_selected', from: [from], ...choice, ...lane.name });
+}
+
+function leaveGroup(step: Step, control: ControlRun, lane: Lane, { group, stop, mishap }: GroupRun): void {
+  const choice: Choice =
+    stop?.outcome === 'joined'
+      ? { to: group.join.name, route: 'join' }
+      : {
+          to: group.onPartialFailure.name,
+          route: 'on_partial_failure',
+          reason: stop?.reason,
+          culprit: mishap?.culprit,
+        };
+  move(step, control, lane, group.source.name, choice);
+}
+
+/** Throws if a guard has no answer. */
+function leaveNode(
+  step: Step,
+  control: ControlRun,
+  lane: Lane,
+  flow: Flow,
+  { status, reason, isChecked }: Outcome,
+): void {
+  const { id, routes, classification } = flow.node;
+  const { scope } = environmentOf(step.run, { flow });
+  const loop = control.cycleOf(id);
+  const isFailure = status !== 'succeeded' && status !== 'rejected' && status !== 'expired';
+  if (loop?.cycle.evaluateAfter.name === id && !isFailure && !isChecked) {
+    return checkLoop(step, loop.cycle, loop.spending.passes + 1, scope, lane.name);
+  }
+  if (status === 'succeeded') return move(step, control, lane, id, chooseEdge(flow.node, scope));
+  const kind = isFailure ? 'failed' : status;
+  const to = routes[kind]?.name;
+  if (to === undefined) throw new Error(describeFailure(id, kind, reason));
+  const route = kind === 'failed' ? 'on_failure' : (`on_${kind}` as const);
+  const more = isFailure ? { classification } : {};
+  move(step, control, lane, id, {
+    to,
+    route,
+    reason: describeFailure(id, kind, reason),
+    culprit: id,
+    ...more,
+  });
+}
+
+export function depart(step: Step, control: ControlRun, lane: Lane): void {
+  const { position, outcome } = lane;
+  const isAtTerminal = position instanceof Flow && position.node.terminal && outcome?.status === 'succeeded';
+  if (isAtTerminal) return control.departures.delete(lane);
+  if (step.run.record.error ?? control.haltOf(lane))
+    return step.emit({ type: 'branch_end', ...lane.name, status: 'stopped' });
+  if (!position)
+    return step.emit({ type: 'edge_selected', from: [], to: control.plan.entry, route: 'entry' });
+  if (!(position instanceof Flow)) return leaveGroup(step, control, lane, position);
+  try {
+    if (outcome) leaveNode(step, control, lane, position, outcome);
+  } catch (error) {
+    recoverOrFail(step, { cause: 'guard', reason: messageOf(error) });
+  }
+}

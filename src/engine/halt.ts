@@ -1,0 +1,27 @@
+// Whether a node's work is still wanted.
+import type { NodeId } from '../graph/model.js';
+import type { RunError } from './events.js';
+import type { Flow } from './flow.js';
+import type { StopSignal } from './ports.js';
+import type { Run } from './run.js';
+
+export interface Halt {
+  /** Short, since it stands beside every node that it holds up. */
+  reason: string;
+  culprit?: NodeId;
+  /** A person asked for it, so even side effects are stopped. */
+  signal?: StopSignal;
+  /** The run is stale or was aborted, so no side effect may start again. */
+  isFinal?: boolean;
+}
+
+export function haltFor({ cause, node, status, reason, signal }: RunError): Halt {
+  const short = cause === 'node' ? `"${node}" ${status === 'rejected' ? 'was ' : ''}${status}` : reason;
+  return { reason: short, culprit: node, signal, isFinal: cause === 'controller' };
+}
+
+export function haltOf(run: Run, flow: Flow): Halt | undefined {
+  if (flow.exempt) return undefined;
+  const { error } = run.record;
+  return error ? haltFor(error) : flow.lane && run.control?.haltOf(flow.lane);
+}

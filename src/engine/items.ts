@@ -1,0 +1,66 @@
+// Working out a `for_each` node's items, and its result from theirs.
+import type { Formula } from '../graph/formula.js';
+import { type Json, asType, describeType, typeOf } from '../graph/json.js';
+import { MAX_ITEMS } from '../graph/limits.js';
+import { messageOf } from '../graph/refusal.js';
+import type { NodeReady } from './events.js';
+import type { FanOut } from './fan-out.js';
+import { ask } from './guards.js';
+import type { Run } from './run.js';
+import { type Viewpoint, environmentOf, valueOf } from './scope.js';
+import type { Step } from './step.js';
+
+export function readsItem(guard: Formula, { flow }: Viewpoint): boolean {
+  const reads = (formula: Formula | undefined, wanted: string) =>
+    formula?.reads.filter(({ context }) => context === wanted) ?? [];
+  const variables = reads(guard, 'env').map(({ keys: [name = ''] }) => flow?.node.env.get(name));
+  return [guard, ...variables].some((formula) => reads(formula, 'item').length > 0);
+}
+
+function listOf(run: Run, formula: Formula, viewpoint: Viewpoint): Json[] {
+  const value = valueOf(formula, environmentOf(run, viewpoint).scope, 'its for_each');
+  const list = asType(value, 'array');
+  if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
+  if (list.length > MAX_ITEMS)
+    throw new Error(`its for_each has ${list.length} items, over the limit of ${MAX_ITEMS}`);
+  return list;
+}
+
+/** A list that cannot be had fails the node. An item's guard that has no answer throws, like any guard. */
+export function planItems(
+  run: Run,
+  formula: Formula,
+  viewpoint: Viewpoint,
+  guard?: Formula,
+): Partial<NodeReady> {
+  let items;
+  try {
+    items = listOf(run, formula, viewpoint);
+  } catch (error) {
+    return { items: [], reason: messageOf(error) };
+  }
+  if (!guard) return { items };
+  const isSelected = (item: Json, index: number): boolean =>
+    ask(guard, environmentOf(run, { ...viewpoint, item }).scope, `"${viewpoint.flow?.node.id}[${index}]"`)
+      .holds;
+  return { items, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
+}
+
+export function gather(step: Step, fanOut: FanOut): void {
+  const node = fanOut.flow.node.id;
+  const common = {
+    type: 'node_end',
+    node,
+    latency_ms: step.now - (step.run.record.node(node).startedAt ?? step.now),
+  } as const;
+  if (fanOut.failure) return step.emit({ ...common, ...fanOut.failure });
+  const ends = fanOut.ends();
+  step.emit({
+    ...common,
+    status: 'succeeded',
+    output: ends.map((end) => end?.output ?? null),
+    env: Object.fromEntries(ends.flatMap((end) => Object.entries(end?.env ?? {}))),
+    path: ends.flatMap((end) => end?.path ?? []),
+    summary: ends.flatMap((end) => end?.summary ?? []).join('\n') || undefined,
+  });
+}

@@ -1,0 +1,53 @@
+// What it does to an ended run to take up its work again.
+import type { RunReopen } from './events.js';
+import type { Flow } from './flow.js';
+import { recount, unsettle } from './propagation.js';
+import type { Run } from './run.js';
+import { Task } from './task-board.js';
+
+/** These are under way again as they were when they were cut off, which is what a crash leaves too. */
+function reviveDoubtful(run: Run): void {
+  for (const task of run.doubtful) {
+    const { flow } = task;
+    run.tasks.add(Object.assign(task, { phase: 'running', doubt: undefined }));
+    if (task.name.role === 'compensation') continue;
+    Object.assign(flow, { phase: 'active', token: undefined, exports: flow.inherited, failure: undefined });
+    flow.fanOut?.underWay.add(task);
+  }
+  run.doubtful.clear();
+}
+
+/** The items that succeeded are not run again. */
+function reviveItems(flow: Flow): void {
+  if (!flow.fanOut?.items.length) return;
+  Object.assign(flow, { phase: 'active', exports: flow.inherited });
+  flow.fanOut.reopen();
+}
+
+export function reopen(run: Run, event: RunReopen): void {
+  const flows = event.nodes.map((id) => run.flow(id));
+  run.ended = false;
+  run.cleanup.isHurried = false;
+  if (event.fresh_time) run.worked = 0;
+  unsettle(flows);
+  reviveDoubtful(run);
+  if (event.only_doubts) return;
+
+  run.cleanup.hasReachedFinally = false;
+  run.cleanup.routes.clear();
+  for (const flow of run.flows.values())
+    if (flow.phase !== 'active') Object.assign(flow, { exempt: false, mishap: undefined });
+  for (const flow of flows) {
+    flow.result = flow.previousResult;
+    reviveItems(flow);
+  }
+  for (const loop of run.loops.values()) {
+    const isUnfinished = [...loop.members.values()].some(({ phase }) => phase !== 'settled');
+    if (!isUnfinished && loop.phase !== 'stuck') continue;
+    Object.assign(loop, { phase: loop.spending.passes > 0 ? 'open' : 'waiting', check: undefined });
+    if (event.fresh_time) loop.spending.since = 0;
+    if (loop.loop.timeout !== undefined) run.timedLoops.add(loop);
+  }
+  recount(run, run.flows.values(), run.loops.values());
+  for (const node of event.renew) run.tasks.add(new Task({ node, role: 'renewal' }, run.flow(node)));
+}

@@ -1,0 +1,100 @@
+// What a node's result does to a run.
+import { noteRoute } from './cleanup.js';
+import type { NodeEnd, NodeSkip, Retry } from './events.js';
+import { withExports, withSetupExports } from './exports.js';
+import type { Flow } from './flow.js';
+import { loopsAround } from './loop-run.js';
+import { settle } from './propagation.js';
+import type { Run } from './run.js';
+import type { Task } from './task-board.js';
+import { labelOf } from './task-name.js';
+import { writesOf } from './writes.js';
+
+function publish(run: Run, flow: Flow): void {
+  const { status, output, exitCode, log } = run.record.node(flow.node.id);
+  flow.previousResult = flow.result;
+  flow.result = { status, outputs: output ?? null, exit_code: exitCode ?? null, log: log ?? '' };
+}
+
+export function takeSkip(run: Run, event: NodeSkip): void {
+  const flow = run.flow(event.node);
+  const task = run.tasks.find(event.node);
+  if (task) run.tasks.remove(task);
+  Object.assign(flow, { exports: run.inheritedBy(flow), failure: undefined, fanOut: undefined });
+  publish(run, flow);
+  settle(run, flow, event.status === 'skipped' ? 'skipped' : 'failed');
+}
+
+export function takeUsage(run: Run, { node, usage }: NodeEnd | Retry): void {
+  if (!usage) return;
+  const loops = [...loopsAround(run.flow(node)), run.control?.cycleOf(node)];
+  for (const loop of loops) if (loop) loop.spending.tokens += usage.input_tokens + usage.output_tokens;
+}
+
+export function noteRouteFrom(run: Run, { node, failure }: Flow, fallbackReason = ''): void {
+  const status = failure?.status ?? 'failed';
+  if (status === 'succeeded' || status === 'cancelled') return;
+  const mishap = { node: node.id, reason: failure?.reason ?? fallbackReason };
+  noteRoute(run, node.routes[status]?.name, status === 'failed' ? 'on_failure' : `on_${status}`, mishap);
+}
+
+/** In a pass or under routed control, what follows from a failure is decided there. */
+function noteFailure(
+  run: Run,
+  flow: Flow,
+  { status, reason = '', role }: Pick<NodeEnd, 'status' | 'reason' | 'role'>,
+): void {
+  const isNew = !flow.failure;
+  flow.failure ??= { status, reason };
+  const isContained = !role && (flow.lane !== undefined || (flow.loop !== undefined && status !== 'expired'));
+  if (isContained || !isNew) return;
+  if (run.record.error) noteRouteFrom(run, flow);
+  else run.failures.add(flow);
+}
+
+function takeItem(run: Run, task: Task, item: number, event: NodeEnd): void {
+  const { fanOut } = task.flow;
+  fanOut?.take(task, item, event);
+  if (fanOut?.failure && !fanOut.failure.tolerated) noteFailure(run, task.flow, fanOut.failure);
+}
+
+function takeWhole(run: Run, flow: Flow, event: NodeEnd): void {
+  const succeeded = event.status === 'succeeded';
+  run.gatherable.delete(flow);
+  publish(run, flow);
+  if (succeeded) flow.failure = undefined;
+  if (succeeded && flow.node.gate) flow.approved = run.record.node(event.node).request;
+  const goesOn = succeeded || event.tolerated === true;
+  if (!goesOn) noteFailure(run, flow, event);
+  if (event.role === 'renewal') return;
+
+  for (const write of writesOf(run, flow, event)) run.unwritten.add(write);
+  flow.exports =
+    succeeded && flow.setupExports
+      ? withSetupExports(flow.exports, flow.rank, flow.setupExports)
+      : withExports(flow.exports, flow.rank, event);
+  settle(run, flow, goesOn ? 'taken' : 'failed');
+}
+
+export function takeEnd(run: Run, event: NodeEnd): void {
+  const { node, role, item } = event;
+  const flow = run.flow(node);
+  const task = run.tasks.find(labelOf(event));
+  takeUsage(run, event);
+  if (task) run.tasks.remove(task);
+  if (task && event.doubtful) run.doubtful.add(task);
+  if (role === 'compensation') return;
+
+  const succeeded = event.status === 'succeeded';
+  if (succeeded && flow.node.setup) {
+    Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
+    run.setups.add(flow);
+  }
+  if (role === 'setup') return publish(run, flow);
+  if (succeeded && task && flow.node.compensation) {
+    const name = { node, item, role: 'compensation' } as const;
+    run.cleanup.noteSuccess(labelOf(name), { name, flow });
+  }
+  if (task && item !== undefined) takeItem(run, task, item, event);
+  else takeWhole(run, flow, event);
+}
