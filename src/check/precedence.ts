@@ -17,7 +17,7 @@ interface Certainty {
 export interface Barriers {
   nesting: Nesting;
   /** Whether to count that a node waits for a loop to start, or to exit. */
-  countsLoop(loop: Loop, waiter: NodeId): boolean;
+  countsLoop: (loop: Loop, waiter: NodeId) => boolean;
   /** How many nodes come before the handlers. Absent to leave out what handlers and `finally` wait for. */
   ordinary?: number;
 }

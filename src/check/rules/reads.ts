@@ -36,7 +36,10 @@ class ReadRules {
     const { context } = read;
     const [name] = read.keys;
     const fault = contextFault(site, read, this.analysis);
-    if (fault) return yield fault;
+    if (fault) {
+      yield fault;
+      return;
+    }
     if (name === undefined) return;
     const place = placeOfRead(site.formula, read);
     if (context === 'nodes') {
