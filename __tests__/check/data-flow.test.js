@@ -42,6 +42,27 @@ describe('a read', () => {
     expect(found(fanOut(join, writers))).toHaveLength(count);
   });
 
+  test('of several fields that a join does not wait for is one finding', () => {
+    const parts = fanOut({ strategy: 'any' }, 'a', { b: { writes: ['y'] }, c: { writes: ['z'] } });
+    parts.nodes.meet.reads = ['x', 'y', 'z'];
+    expect(findingsOf(loadSpec(parts))).toMatchObject([
+      {
+        message: '"meet" reads "x", which has no value on fork → b → meet; likewise "y", "z"',
+        fix: expect.stringContaining('"meet" does not wait'),
+      },
+    ]);
+  });
+
+  test('is not blamed on a node or a join that has no part in it', () => {
+    const parts = fanOut({ strategy: 'any' }, '');
+    parts.nodes.done = { kind: 'terminal', writes: ['x'] };
+    expect(findingsOf(loadSpec(parts))).toMatchObject([{ fix: 'write it on that path, or make it initial' }]);
+    const nodes = { a: {}, b: { reads: ['x'], writes: ['x'] } };
+    expect(findingsOf(loadSpec({ nodes, edges: ['a > b > done'] }))).toMatchObject([
+      { fix: expect.stringContaining('"b" writes it only when it ends') },
+    ]);
+  });
+
   test("of a sibling's field is a warning if it has a value anyway", () => {
     const parts = fanOut({ strategy: 'all' }, 'a', { b: { reads: ['x'] } });
     expect(found(parts)).toEqual([expect.stringMatching(/^error: "b" reads "x".* on fork → b$/)]);
@@ -103,4 +124,38 @@ test('a field that is not persistent may be read after a gate only if it is writ
   });
   expect(found(parts(['image']))).toEqual([]);
   expect(found(parts([]))).toEqual([expect.stringMatching(/^warning: .* on review → again → deploy$/)]);
+});
+
+describe('a field that is not persistent', () => {
+  const rulesFor = (resumed, read) =>
+    findingsOf(
+      loadSpec({
+        state: { kept: { initial: true }, x: { initial: true, persist: false } },
+        nodes: {
+          review: { reads: ['x'], approval: { decision_state: 'verdict', resume_state: [resumed] } },
+          deploy: { reads: read },
+        },
+        edges: [guarded('review', 'deploy'), otherwise('review', 'failed'), 'deploy > done'],
+      }),
+    ).map(({ rule }) => rule);
+
+  test("is lost to the gate's own guards", () => {
+    expect(rulesFor('kept', [])).toEqual(['volatile-read-after-pause']);
+  });
+
+  test('is reported once when the gate resumes with it', () => {
+    expect(rulesFor('x', ['x'])).toEqual(['state-not-persistent']);
+  });
+});
+
+test('a write-once field may be written after a loop that only failures exhaust', () => {
+  const parts = {
+    state: { x: { merge: 'reject-conflict' } },
+    nodes: { fetch: { writes: ['x'], on_failure: 'fetch' }, cached: { writes: ['x'] } },
+    edges: ['fetch > done', 'cached > done'],
+    loops: [
+      { nodes: ['fetch'], exit_when: 'x.ok', reads: ['x'], evaluate_after: 'fetch', on_exhausted: 'cached' },
+    ],
+  };
+  expect(found(parts)).toEqual([]);
 });

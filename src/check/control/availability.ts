@@ -3,8 +3,9 @@ import { type Move, describePath } from '../../graph/control/moves.js';
 import type { Fault } from '../../graph/finding.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
-import { inAtLeast, unionOf } from '../node-set.js';
+import { inAtLeast, unionOf, without } from '../node-set.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';
+import { quoted } from './wording.js';
 
 /** Each costs a search for its path. */
 const MOST_FINDINGS = 200;
@@ -14,6 +15,15 @@ interface Need {
   node: GraphNode;
   /** Who needs it, as the subject and verb of a sentence. */
   phrase: string;
+}
+
+interface UnsetRead {
+  need: Need;
+  /** The field of the need, then the others that its reader misses for the same reason. */
+  fields: string[];
+  /** What the join that is to blame for it leaves behind. */
+  leftBehind: FieldSet;
+  fault: Fault;
 }
 
 const intersectionOf = (sets: FieldSet[]): FieldSet =>
@@ -46,6 +56,17 @@ class Availability {
   carriedBy(move: Move, known = this.onEntry): FieldSet {
     const written = this.flow.surelyFollowsWrites(move) ? this.flow.writtenBy(move.from) : 0n;
     return known(move.from) | (this.vouched.get(move.from) ?? 0n) | written;
+  }
+
+  /** The fields that a join lacks only because it does not wait for every branch. */
+  leftBehindBy(id: NodeId): FieldSet {
+    const node = nodeOf(this.flow.analysis.graph, id);
+    if (node.trigger.kind !== 'branches' || node.trigger.need === 'all') return 0n;
+    const waiting: GraphNode = { ...node, trigger: { kind: 'branches', need: 'all' } };
+    return without(
+      this.atJoin(waiting, (move) => this.carriedBy(move)),
+      this.onEntry(id),
+    );
   }
 
   /** A branch arrives once, by any one of its edges. Whichever branches are late, one of the others must provide. */
@@ -85,20 +106,16 @@ function* unmetNeeds(flow: FieldFlow, availability: Availability): Iterable<Need
 }
 
 function fixFor(flow: FieldFlow, { field, node }: Need, path: readonly Move[]): string {
-  const { graph } = flow.analysis;
   const writes = (id: NodeId) => flow.has(flow.writtenBy(id), field.name);
   const cutShort = path.find((move) => writes(move.from) && !flow.surelyFollowsWrites(move));
   if (cutShort)
     return `"${cutShort.from}" has not written it by then: write it earlier, or do not read it on this route`;
-  const join = path.map(({ to }) => nodeOf(graph, to)).findLast(({ trigger }) => trigger.need !== 'all');
-  if (join)
-    return `"${join.id}" does not wait for every branch: write it in more of them, or before they part`;
   if (writes(node.id))
     return `"${node.id}" writes it only when it ends: write it earlier too, or make it initial`;
   return 'write it on that path, or make it initial';
 }
 
-function faultOf(flow: FieldFlow, availability: Availability, need: Need): Fault {
+function explain(flow: FieldFlow, availability: Availability, need: Need): UnsetRead {
   const { control, moves } = flow.analysis;
   const { field, node, phrase } = need;
   const lacks = (move: Move) => !flow.has(availability.carriedBy(move), field.name);
@@ -110,29 +127,44 @@ function faultOf(flow: FieldFlow, availability: Availability, need: Need): Fault
     [];
   const where = path.length > 0 ? `on ${describePath(path)}` : 'at the entry';
   const message = `${phrase} "${field.name}", which has no value ${where}`;
-  return errorAt({ path: field.at }, 'unset-read', message, fixFor(flow, need, path));
+  const join = path.findLast(({ to }) => flow.has(availability.leftBehindBy(to), field.name))?.to;
+  const fix = join
+    ? `"${join}" does not wait for every branch: write it in more of them, or before they part`
+    : fixFor(flow, need, path);
+  return {
+    need,
+    fields: [field.name],
+    leftBehind: join ? availability.leftBehindBy(join) : 0n,
+    fault: errorAt({ path: field.at }, 'unset-read', message, fix),
+  };
 }
 
-/** Each fault comes with its field, about which other rules then keep quiet. */
-export function unsetReads(flow: FieldFlow): { field: string; fault: Fault }[] {
+function namingAll({ fields, fault }: UnsetRead): Fault {
+  const others = fields.slice(1);
+  return others.length > 0 ? { ...fault, message: `${fault.message}; likewise ${quoted(others)}` } : fault;
+}
+
+/** Each fault comes with its fields, about which other rules then keep quiet. */
+export function unsetReads(flow: FieldFlow): { fields: string[]; fault: Fault }[] {
   const { graph } = flow.analysis;
   const availability = new Availability(flow);
   const written = unionOf([...graph.nodes.keys()].map((id) => flow.writtenBy(id)));
   const neverWritten = new Set<string>();
-  const found: { field: string; fault: Fault }[] = [];
+  const found: UnsetRead[] = [];
   for (const need of unmetNeeds(flow, availability)) {
     const { name, at } = need.field;
-    if (flow.has(written, name)) {
-      found.push({ field: name, fault: faultOf(flow, availability, need) });
+    const alike = found.find((one) => one.need.node === need.node && flow.has(one.leftBehind, name));
+    if (alike) {
+      alike.fields.push(name);
+    } else if (flow.has(written, name)) {
+      found.push(explain(flow, availability, need));
     } else if (!neverWritten.has(name)) {
       neverWritten.add(name);
       const message = `${need.phrase} "${name}", which no node writes`;
-      found.push({
-        field: name,
-        fault: errorAt({ path: at }, 'unset-read', message, 'write it, or make it initial'),
-      });
+      const fault = errorAt({ path: at }, 'unset-read', message, 'write it, or make it initial');
+      found.push({ need, fields: [name], leftBehind: 0n, fault });
     }
     if (found.length === MOST_FINDINGS) break;
   }
-  return found;
+  return found.map((one) => ({ fields: one.fields, fault: namingAll(one) }));
 }

@@ -29,7 +29,7 @@ export function* checkControl(shared: Analysis, control: Control): Iterable<Faul
   if (isRouted) yield* shape;
   if (shape.length > 0) return;
   yield* checkPasses(analysis, shared.damage);
-  yield* checkData(analysis);
+  yield* checkData(analysis, shared.damage);
   if (!isRouted) return;
   const history = new History(analysis);
   yield* checkSteps(analysis);

@@ -1,18 +1,22 @@
 // The rules about fields. They need sound groups, and report each field under one rule at most.
 import type { Fault } from '../../graph/finding.js';
+import type { Damage } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { unsetReads } from './availability.js';
 import { FieldFlow } from './field-flow.js';
 import { lostInPause, mayBeWritten, secondWrites } from './lifetimes.js';
 import { sharedFields } from './sharing.js';
 
-export function* checkData(analysis: ControlAnalysis): Iterable<Fault> {
+export function* checkData(analysis: ControlAnalysis, damage: Damage): Iterable<Fault> {
   const flow = new FieldFlow(analysis);
   const written = mayBeWritten(flow);
   const unset = unsetReads(flow);
-  const reported = new Set(unset.map(({ field }) => field));
+  const reported = new Set(unset.flatMap(({ fields }) => fields));
   yield* unset.map(({ fault }) => fault);
   yield* secondWrites(flow, written, reported);
   yield* sharedFields(analysis, reported);
+  for (const { name, at } of analysis.graph.fields.values()) {
+    if (damage.touches([...at, 'persist'])) reported.add(name);
+  }
   yield* lostInPause(flow, written, reported);
 }

@@ -1,12 +1,15 @@
 // What may have been written earlier in a run: a field that is written once, and one that a pause would lose.
 import { type Move, describePath } from '../../graph/control/moves.js';
-import type { Fault } from '../../graph/finding.js';
-import { type Field, type NodeId, nodeOf } from '../../graph/model.js';
+import type { Fault, Path } from '../../graph/finding.js';
+import { type Field, type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
 import { unionOf, without } from '../node-set.js';
+import { guardedEdges } from './conditions.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';
+import { warningAt } from './wording.js';
 
-const mayFollowWrites = ({ kind }: Move): boolean => kind === 'edge' || kind === 'exhaustion';
+/** Exhaustion follows a success only in place of an edge within the loop, which brings the writes there too. */
+const mayFollowWrites = ({ kind }: Move): boolean => kind === 'edge';
 
 function fieldsWhere(flow: FieldFlow, test: (field: Field) => boolean): FieldSet {
   return flow.setOf([...flow.analysis.graph.fields.values()].filter(test));
@@ -66,6 +69,18 @@ export function* secondWrites(
   }
 }
 
+function volatileRead(at: Path, message: string): Fault {
+  return warningAt({ path: at }, 'volatile-read-after-pause', message, 'set "persist: true"');
+}
+
+function readByGuards(node: GraphNode): Reference[] {
+  return guardedEdges(node).flatMap(({ at, choice }) =>
+    (choice.guard?.reads ?? []).flatMap(({ context, keys: [name] }) =>
+      context === 'state' && name ? { name: name.toLowerCase(), at: [...at, 'when'] } : [],
+    ),
+  );
+}
+
 export function* lostInPause(
   flow: FieldFlow,
   written: (id: NodeId) => FieldSet,
@@ -98,10 +113,17 @@ export function* lostInPause(
         staysLost,
       );
       const message = `"${name}" is not persistent, so a pause at "${path[0]?.from}" loses it before it is read on ${describePath(path)}`;
-      yield {
-        ...errorAt({ path: at }, 'volatile-read-after-pause', message, 'set "persist: true"'),
-        severity: 'warning',
-      };
+      yield volatileRead(at, message);
+    }
+    if (!node.gate) continue;
+    const dropped = without(droppedAt(id), flow.writtenBy(id));
+    for (const { name, at } of [...readByGuards(node), ...(ofLoop ?? [])]) {
+      if (reported.has(name) || !flow.has(dropped, name)) continue;
+      reported.add(name);
+      yield volatileRead(
+        at,
+        `"${name}" is not persistent, so a pause at "${id}" loses it before its route is chosen`,
+      );
     }
   }
 }
