@@ -20,6 +20,9 @@ const sketches = fc.record({
         'idempotent',
         'gate',
         'join',
+        'items',
+        'undone',
+        'undoneItems',
       ),
       after: fc.array(fc.nat(), { maxLength: 3 }),
       any: rarely,
@@ -29,6 +32,9 @@ const sketches = fc.record({
     { minLength: 3, maxLength: 9, size: 'max' },
   ),
   concurrency: fc.integer({ min: 1, max: 4 }),
+  /** The first member and the size of a loop, and of one inside it. */
+  loop: fc.option(fc.tuple(fc.nat(5), fc.nat(2), fc.boolean())),
+  hasCleanup: fc.boolean(),
   /** Picks the one node that ends the run badly, if any does. */
   culprit: fc.nat(24),
 });
@@ -44,20 +50,37 @@ const keysOf = {
   idempotent: { run: 'true', side_effects: ['effect'], idempotent: true, retry },
   gate: { approval: {} },
   join: {},
+  items: { run: 'true', side_effects: [], writes: 'trail', for_each: [1, 2, 3], max_parallel: 2 },
+  undone: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' } },
+  undoneItems: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' }, for_each: [1, 2] },
 };
 
-function fileOf({ nodes, concurrency }) {
+function loopsOf({ nodes, loop }) {
+  const [first, more, hasInner] = loop ?? [Infinity];
+  const members = nodes.map((_, index) => `n${index}`).slice(first, first + more + 1);
+  const twice = (ids) => ({ nodes: ids, exit_when: 'loop.iteration == 2', max_iterations: 2 });
+  return {
+    ...(members.length > 0 && { outer: twice(members) }),
+    ...(hasInner && members.length > 1 && { inner: twice([members[1]]) }),
+  };
+}
+
+function fileOf({ nodes, concurrency, loop, hasCleanup }) {
   const entries = nodes.map(({ kind, after, any, off }, index) => [
     `n${index}`,
     {
       ...keysOf[kind],
       ...(index > 0 &&
         after.length > 0 && { after: after.map((pick) => `n${pick % index}`), join: any ? 'any' : 'all' }),
+      ...(hasCleanup && keysOf[kind].run && kind !== 'tolerated' && { on_failure: 'handler' }),
       ...(off && { when: '1 == 2' }),
     },
   ]);
+  if (hasCleanup) entries.push(['handler', { run: 'true' }], ['tidy', { run: 'true' }]);
   return {
     concurrency,
+    loops: loopsOf({ nodes, loop }),
+    ...(hasCleanup && { finally: 'tidy' }),
     state: { trail: { type: 'array', merge: 'append' } },
     nodes: Object.fromEntries(entries),
   };
@@ -66,34 +89,63 @@ function fileOf({ nodes, concurrency }) {
 /** A body's output depends on all that it is given, except where an any-join makes that a race. */
 function optionsOf({ nodes, culprit }) {
   const hasRaces = nodes.some(({ any }) => any);
-  const results = ({ node, number, env, state, idempotencyKey }) => {
+  const results = ({ node, label, number, env, state, idempotencyKey }) => {
+    if (!node.id.startsWith('n') || label.endsWith('compensation')) return {};
     const index = Number(node.id.slice(1));
     const { kind, takes } = nodes[index];
     if (kind === 'slow' && number === 1) return { takes: 1000 };
     const fails = kind === 'tolerated' || (number === 1 && ['flaky', 'idempotent'].includes(kind));
     if (fails || index === culprit) return { takes, failure: 'no' };
-    if (kind === 'effect') return { takes };
+    if (['effect', 'undone', 'undoneItems'].includes(kind)) return { takes };
     const given = JSON.stringify([idempotencyKey, hasRaces || [env, { ...state, trail: null }]]);
     const seen = createHash('sha1').update(given).digest('hex');
-    return { takes, output: { seen, trail: [node.id] }, env: { [`FROM_${node.id}`]: 'x' } };
+    return {
+      takes,
+      output: { seen, trail: [label.replace(':setup', '')] },
+      env: { [`FROM_${node.id}`]: 'x' },
+    };
   };
   const decisions = nodes.flatMap(({ kind, takes }, index) =>
-    kind === 'gate' ? [[takes * 3, `n${index}`, index === culprit ? 'rejected' : 'approved']] : [],
+    kind === 'gate'
+      ? [1, 2, 3, 4].map((round) => [
+          takes * 3 * round,
+          `n${index}`,
+          index === culprit ? 'rejected' : 'approved',
+        ])
+      : [],
   );
   return { results, decisions };
+}
+
+/** Whatever the timing, all that succeeded is undone if the run went wrong, and the last word is finally's. */
+function endsTidily({ record, events, statuses }, uncut) {
+  const labels = (role) =>
+    events
+      .filter((e) => e.type === 'node_end' && e.status === 'succeeded' && e.role === role)
+      .map((e) => `${e.node} ${e.item}`);
+  const undoable = labels(undefined).filter((label) => {
+    const [id, item] = label.split(' ');
+    return uncut.graph.nodes.get(id).compensation && (item !== 'undefined' || !record.node(id).items);
+  });
+  expect(labels('compensation')).toEqual(record.status === 'succeeded' ? [] : undoable.reverse());
+  expect(statuses.tidy).toBe(uncut.statuses.tidy);
 }
 
 test('a run that is cut after any event and resumed repeats no effect, loses no decision and ends the same', async () => {
   let cuts = 0;
   const endings = new Set();
+  const seen = new Set();
   const property = fc.asyncProperty(sketches, async (sketch) => {
     const loaded = loadGraph('graph.json', JSON.stringify(fileOf(sketch)));
     fc.pre(errorsOf(loaded).length === 0);
-    const outcome = await cutEverywhere(loaded.graph, optionsOf(sketch));
+    const outcome = await cutEverywhere(loaded.graph, optionsOf(sketch), endsTidily);
+    for (const { type, role, item } of outcome.uncut.events)
+      seen.add(role ?? (item === undefined ? type : 'item'));
     cuts += outcome.cuts;
     endings.add(outcome.uncut.record.status);
   });
-  await fc.assert(property, { seed: 4, numRuns: 600 });
+  await fc.assert(property, { seed: 4, numRuns: 300 });
+  expect([...seen]).toEqual(expect.arrayContaining(['item', 'compensation', 'loop_exit', 'gate_decision']));
   expect(cuts).toBeGreaterThan(10_000);
   expect([...endings].sort()).toEqual(['failed', 'rejected', 'succeeded']);
 });

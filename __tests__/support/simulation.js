@@ -122,6 +122,7 @@ export async function simulate(file, options = {}) {
   await clock.runUntil(driver.drive(opening));
   const { record } = run;
   return {
+    graph: run.graph,
     record,
     events,
     attempts,

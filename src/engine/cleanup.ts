@@ -18,7 +18,8 @@ export class Cleanup {
   readonly routes = new Map<string, Mishap & { route: ExceptionalRoute }>();
   /** A signal has come, so that only `finally` is left to do. */
   isHurried = false;
-  hasReachedFinally = false;
+  /** The work got as far as `finally` with nothing wrong, so none of it is undone. */
+  hasSucceeded = false;
 
   noteSuccess(label: string, compensable: Compensable): void {
     this.compensable.delete(label);
@@ -62,7 +63,7 @@ export function enterEnding(run: Run, { to, route, culprit, reason }: EdgeSelect
   const head = run.flow(to);
   const flows = descendantsOf(run, [head]);
   run.cleanup.routes.delete(to);
-  run.cleanup.hasReachedFinally ||= route === 'finally';
+  run.cleanup.hasSucceeded ||= route === 'finally' && !run.record.error;
   for (const flow of flows) {
     flow.exempt = true;
     if (reason !== undefined) flow.mishap ??= { node: culprit ?? null, reason };

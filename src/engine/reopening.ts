@@ -33,7 +33,7 @@ export function reopen(run: Run, event: RunReopen): void {
   reviveDoubtful(run);
   if (event.only_doubts) return;
 
-  run.cleanup.hasReachedFinally = false;
+  run.cleanup.hasSucceeded = false;
   run.cleanup.routes.clear();
   for (const flow of run.flows.values())
     if (flow.phase !== 'active') Object.assign(flow, { exempt: false, mishap: undefined });

@@ -15,7 +15,7 @@ const undoneEndings = new Set(['failed', 'rejected', 'expired', 'exhausted']);
 export function owesCompensation({ record: { error }, cleanup }: Run): boolean {
   if (!error || !undoneEndings.has(error.status) || ['checkpoint', 'doubt'].includes(error.cause))
     return false;
-  return cleanup.compensable.size > 0 && (!cleanup.hasReachedFinally || cleanup.isHurried);
+  return cleanup.compensable.size > 0 && !cleanup.hasSucceeded;
 }
 
 function compensate(step: Step): boolean {
