@@ -46,9 +46,7 @@ test('the request of a branch that is stopped is withdrawn', async () => {
   const { summary } = await ends(job.rerun(), 'succeeded');
   const states = Object.fromEntries(job.requests().map(({ request }) => [request.gate, request.state]));
   expect([job.trace(), states]).toEqual([['fork', 'ship'], { legal: 'withdrawn', other: 'approved' }]);
-  expect(summary).toMatch(
-    /### Route taken[^]*parallel group[^]*other_said.status == "approved"[^]*### Evaluation/,
-  );
+  expect(summary).toMatch(/### Route taken[^]*parallel group[^]*the join was met[^]*### Evaluation/);
 });
 
 test('a run that fails before its gate does not say that it skipped the gate', async () => {

@@ -18,31 +18,26 @@ export const reviewLoop = (note) => ({
   },
 });
 
-/** `legal` is a gate beside `other`, which is a second gate unless it is given. */
-export function gatedBranches(note, strategy, other) {
+/** The gates `legal` and `other`, each a branch of one group. */
+export function gatedBranches(note, strategy) {
   const gate = (name) => ({
-    approval: { decision_state: `${name}_said`, resume_state: ['plan'] },
+    approval: {
+      decision_state: `${name}_said`,
+      resume_state: ['plan'],
+      on_rejected: 'meet',
+      on_expired: 'meet',
+    },
     timeout: '1h',
   });
-  const exits = (from) => [
-    { from, to: 'meet', when: `${from}_said.status == "approved"`, reads: [`${from}_said`] },
-    { from, to: 'failed', default: true },
-  ];
   return spec({
     nodes: {
       fork: { run: `${note}; echo 'plan={}' >> "$GITHUB_OUTPUT"`, writes: ['plan'] },
       legal: gate('legal'),
-      other: other ?? gate('other'),
+      other: gate('other'),
       meet: { join: { strategy } },
       ship: { run: note },
     },
-    edges: [
-      'fork > legal',
-      'fork > other',
-      ...exits('legal'),
-      ...(other ? ['other > meet'] : exits('other')),
-      'meet > ship > done',
-    ],
+    edges: ['fork > legal > meet', 'fork > other > meet', 'meet > ship > done'],
     parallel_groups: [{ source: 'fork', branches: ['legal', 'other'], join: 'meet' }],
     recovery: {
       checkpoint_state: [],
