@@ -144,7 +144,7 @@ test('a run that is cut after any event and resumed repeats no effect, loses no 
     cuts += outcome.cuts;
     endings.add(outcome.uncut.record.status);
   });
-  await fc.assert(property, { seed: 4, numRuns: 300 });
+  await fc.assert(property, { seed: 4, numRuns: 380 });
   expect([...seen]).toEqual(expect.arrayContaining(['item', 'compensation', 'loop_exit', 'gate_decision']));
   expect(cuts).toBeGreaterThan(10_000);
   expect([...endings].sort()).toEqual(['failed', 'rejected', 'succeeded']);
