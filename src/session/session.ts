@@ -17,7 +17,7 @@ import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { ProcessRunner } from '../nodes/process-runner.js';
-import { narrate } from '../report/narration.js';
+import { Narrator } from '../report/narrator.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { SavedRun, Store } from '../store/store.js';
@@ -111,6 +111,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
 
   const result: SessionResult = { record: run.record, events };
   const runner = new ProcessRunner({ cwd: process.cwd(), environment, printer, redactor });
+  const narrator = new Narrator(graph);
   const storable = withoutVolatile(graph);
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
@@ -128,7 +129,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
       keeper?.append(batch);
       for (const event of batch) {
         events.push(event);
-        const line = narrate(event);
+        const line = narrator.tell(event);
         if (line) printer.note(line);
         options.onEvent?.(event, run.record);
       }
