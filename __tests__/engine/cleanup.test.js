@@ -102,3 +102,27 @@ test('a handler that counted as skipped still runs if what follows then fails', 
   });
   expect((await simulate({ nodes }, { results: { late: fails } })).started).toEqual(['a', 'late', 'second']);
 });
+
+test('a compensation sees the item and output of the pass that succeeded', async () => {
+  const undoing = (value) => ({
+    when: 'loop.iteration == 1',
+    compensate: { run: 'true', env: { WHAT: value } },
+  });
+  const file = {
+    loops: { twice: { nodes: ['one', 'each', 'check'], exit_when: 'false', max_iterations: 2 } },
+    nodes: withBodies({
+      one: undoing('${{ nodes.one.outputs.id }}'),
+      each: { for_each: ['x'], ...undoing('${{ item }}') },
+      check: {},
+    }),
+  };
+  const { attempts } = await simulate(file, { results: { one: { output: { id: '7' } } } });
+  expect(attempts.slice(-2).map(({ env }) => env.WHAT)).toEqual(['x', '7']);
+  expect(attempts.at(-1).state['workflow:one']).toEqual({ id: '7' });
+});
+
+test.each(['tell', 'page', 'tidy'])('"%s" runs too late to have a compensation', async (id) => {
+  const file = saga();
+  file.nodes[id].compensate = { run: 'true' };
+  await expect(simulate(file)).rejects.toThrow('misplaced-compensation');
+});

@@ -33,10 +33,14 @@ test.each([
   ['${{ inputs.constructor || inputs.list.length || inputs.list[2] || item.x }}', null],
 ])('the template %j', (template, expected) => expect(evaluate(parseTemplate, template)).toEqual(expected));
 
-test.each(['inputs.n == 2', '${{ inputs.n == 2 }}\n', 'inputs.key == "LOWER"', 'true'])(
-  'the guard %j holds',
-  (guard) => expect(evaluate(parseGuard, guard)).toBe(true),
-);
+test.each([
+  'inputs.n == 2',
+  '${{ inputs.n == 2 }}\n',
+  'inputs.key == "LOWER"',
+  'true',
+  "inputs.key != '${{ y }}'",
+  'contains("a ${{ b", \'${{\')',
+])('the guard %j holds', (guard) => expect(evaluate(parseGuard, guard)).toBe(true));
 
 test.each([
   ['${{ inputs.n }} == 2', 'text-outside-expression', /always be true/],

@@ -62,6 +62,7 @@ export const ruleCatalogue: Record<string, { severity: Severity; sentence: strin
   "loop-unbounded": {"severity":"error","sentence":"A loop needs `max_iterations` or a `timeout`; in DAG form `max_tokens` will do too."},
   "loop-without-exit": {"severity":"error","sentence":"Some edge must lead out of a loop."},
   "loops-overlap": {"severity":"error","sentence":"Of two loops that share a node, one wholly contains the other."},
+  "misplaced-compensation": {"severity":"error","sentence":"A handler, a node in `finally`, and what comes after them have no compensation."},
   "misplaced-finally": {"severity":"error","sentence":"A node in `finally` has no `after`, and is not in a loop."},
   "misplaced-for-each": {"severity":"error","sentence":"`for_each` needs a body that is not `setup`, and `max_parallel` needs `for_each`."},
   "misplaced-handler": {"severity":"error","sentence":"A handler has no `after`, and is neither in a loop nor in `finally`."},

@@ -86,7 +86,9 @@ function applyToTask(run: Run, event: RunEvent): void {
   switch (event.type) {
     case 'node_start': {
       const { node, role, item } = event;
-      const task = tasks.find(labelOf(event)) ?? tasks.add(new Task({ node, role, item }, run.flow(node)));
+      const label = labelOf(event);
+      const undoes = run.cleanup.compensable.get(label);
+      const task = tasks.find(label) ?? tasks.add(new Task({ node, role, item }, run.flow(node), undoes));
       if (role === 'compensation') run.cleanup.compensable.delete(task.label);
       run.beyondResuming ||= role === 'compensation';
       Object.assign(task, {

@@ -6,12 +6,12 @@ import { searchPathOf } from './exports.js';
 import { loopsAround } from './loop-run.js';
 import type { Attempt } from './ports.js';
 import type { Run } from './run.js';
-import { contextOf, environmentOf, nodesVisibleTo } from './scope.js';
+import { type Viewpoint, contextOf, environmentOf, nodesVisibleTo, resultOf } from './scope.js';
 import type { Task } from './task-board.js';
 import { labelOf } from './task-name.js';
 import { sensitiveWritesOf } from './writes.js';
 
-function stateFor(run: Run, { flow, name }: Task): JsonObject {
+function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObject {
   const { id, readsFields, incoming, readsNodes, writes } = flow.node;
   const { state } = run.record;
   const isUndoing = name.role === 'compensation';
@@ -27,7 +27,7 @@ function stateFor(run: Run, { flow, name }: Task): JsonObject {
   ];
   const outputs = readable.map((one): [string, Json] => [
     `workflow:${one}`,
-    run.flow(one).result.outputs ?? null,
+    resultOf(run.flow(one), viewpoint).outputs ?? null,
   ]);
   return { ...state.snapshot(), ...Object.fromEntries(outputs) };
 }
@@ -53,7 +53,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   const { node, flow, item } = task;
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
   const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
-  const viewpoint = { flow, node, exports, item };
+  const viewpoint = { flow, node, exports, item, ownResult: task.undoes?.result };
   const variables = environmentOf(run, viewpoint).set;
   return {
     node,
@@ -63,10 +63,12 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     idempotencyKey: idempotencyKeyOf(run, task),
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
     path: searchPathOf(exports),
-    state: stateFor(run, task),
+    state: stateFor(run, task, viewpoint),
     sensitiveIn: sensitiveWritesOf(run.graph, node),
     scriptScope: () => ({
-      nodes: Object.fromEntries(Array.from(nodesVisibleTo(run, flow), (id) => [id, run.flow(id).result])),
+      nodes: Object.fromEntries(
+        Array.from(nodesVisibleTo(run, flow), (id) => [id, resultOf(run.flow(id), viewpoint)]),
+      ),
       inputs: inputsFor(run, task),
       item: contextOf(run, viewpoint, 'item'),
       loop: contextOf(run, viewpoint, 'loop'),

@@ -1,4 +1,5 @@
 // What a run has to do as it ends: compensations, handlers and `finally` nodes.
+import type { Json, JsonObject } from '../graph/json.js';
 import type { EdgeSelected, ExceptionalRoute, TaskName } from './events.js';
 import type { Flow, Mishap } from './flow.js';
 import { call, recount, unsettle } from './propagation.js';
@@ -7,6 +8,9 @@ import type { Run } from './run.js';
 export interface Compensable {
   name: TaskName;
   flow: Flow;
+  /** As they were when it succeeded: a later pass of a loop replaces the node's own. */
+  item?: Json;
+  result?: JsonObject;
 }
 
 export class Cleanup {

@@ -1,5 +1,6 @@
 // Whether a node's work is still wanted.
 import type { NodeId } from '../graph/model.js';
+import { ancestorsOf } from '../graph/topology.js';
 import type { RunError } from './events.js';
 import type { Flow } from './flow.js';
 import type { StopSignal } from './ports.js';
@@ -11,7 +12,7 @@ export interface Halt {
   culprit?: NodeId;
   /** A person asked for it, so even side effects are stopped. */
   signal?: StopSignal;
-  /** The run is stale or was aborted, so no side effect may start again. */
+  /** The run is stale, aborted or no longer approved, so no side effect may start again. */
   isFinal?: boolean;
 }
 
@@ -20,8 +21,13 @@ export function haltFor({ cause, node, status, reason, signal }: RunError): Halt
   return { reason: short, culprit: node, signal, isFinal: cause === 'controller' };
 }
 
+function isBehindLapsedGate({ graph, lapsed }: Run, { node }: Flow): boolean {
+  return lapsed.size > 0 && [...ancestorsOf(graph, node.id)].some((id) => lapsed.has(id));
+}
+
 export function haltOf(run: Run, flow: Flow): Halt | undefined {
-  if (flow.exempt) return undefined;
   const { error } = run.record;
+  if (error && isBehindLapsedGate(run, flow)) return { ...haltFor(error), isFinal: true };
+  if (flow.exempt) return undefined;
   return error ? haltFor(error) : flow.lane && run.control?.haltOf(flow.lane);
 }

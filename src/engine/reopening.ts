@@ -24,6 +24,17 @@ function reviveItems(flow: Flow): void {
   flow.fanOut.reopen();
 }
 
+/** How an earlier renewal ended is forgotten, or a refusal of this one would pass for old news. */
+function askAgain(run: Run, gates: RunReopen['renew']): void {
+  run.lapsed.clear();
+  for (const node of gates) {
+    const flow = run.flow(node);
+    flow.failure = undefined;
+    run.lapsed.add(node);
+    run.tasks.add(new Task({ node, role: 'renewal' }, flow));
+  }
+}
+
 export function reopen(run: Run, event: RunReopen): void {
   const flows = event.nodes.map((id) => run.flow(id));
   run.ended = false;
@@ -49,5 +60,5 @@ export function reopen(run: Run, event: RunReopen): void {
     if (loop.loop.timeout !== undefined) run.timedLoops.add(loop);
   }
   recount(run, run.flows.values(), run.loops.values());
-  for (const node of event.renew) run.tasks.add(new Task({ node, role: 'renewal' }, run.flow(node)));
+  askAgain(run, event.renew);
 }

@@ -64,6 +64,7 @@ function takeWhole(run: Run, flow: Flow, event: NodeEnd): void {
   publish(run, flow);
   if (succeeded) flow.failure = undefined;
   if (succeeded && flow.node.gate) flow.approved = run.record.node(event.node).request;
+  if (succeeded) run.lapsed.delete(event.node);
   const goesOn = succeeded || event.tolerated === true;
   if (!goesOn) noteFailure(run, flow, event);
   if (event.role === 'renewal') return;
@@ -91,10 +92,11 @@ export function takeEnd(run: Run, event: NodeEnd): void {
     run.setups.add(flow);
   }
   if (role === 'setup') return publish(run, flow);
-  if (succeeded && task && flow.node.compensation) {
-    const name = { node, item, role: 'compensation' } as const;
-    run.cleanup.noteSuccess(labelOf(name), { name, flow });
-  }
   if (task && item !== undefined) takeItem(run, task, item, event);
   else takeWhole(run, flow, event);
+  if (succeeded && task && flow.node.compensation) {
+    const name = { node, item, role: 'compensation' } as const;
+    const result = item === undefined ? flow.result : undefined;
+    run.cleanup.noteSuccess(labelOf(name), { name, flow, item: task.item, result });
+  }
 }

@@ -75,6 +75,8 @@ export class Run {
 
   /** Tasks that ended cut off, and that a resume will put in doubt. */
   readonly doubtful = new Set<Task>();
+  /** Gates whose approval has lapsed, and has not been given again. */
+  readonly lapsed = new Set<NodeId>();
   /** It has reached an end, which no resume has reopened yet. */
   ended = false;
   /** Something has happened that no resume can take back. */

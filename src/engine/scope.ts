@@ -1,6 +1,6 @@
 // What expressions and scripts see of a run.
 import { type Formula, LazyObject, type Scope } from '../graph/formula.js';
-import { type Json, asText } from '../graph/json.js';
+import { type Json, type JsonObject, asText } from '../graph/json.js';
 import type { GraphNode, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { ancestorsOf } from '../graph/topology.js';
@@ -17,6 +17,12 @@ export interface Viewpoint {
   exports?: Exports;
   item?: Json;
   loop?: LoopRun;
+  /** What stands for the result of the flow's own node. */
+  ownResult?: JsonObject;
+}
+
+export function resultOf(source: Flow, { flow, ownResult }: Viewpoint): JsonObject {
+  return (source === flow && ownResult) || source.result;
 }
 
 type Variables = Map<string, () => string>;
@@ -81,7 +87,10 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
       case 'nodes':
         return new LazyObject(
           () => nodesVisibleTo(run, flow),
-          (name) => run.flowIgnoringCase(name)?.result,
+          (name) => {
+            const source = run.flowIgnoringCase(name);
+            return source && resultOf(source, viewpoint);
+          },
         );
       case 'item':
       case 'loop':

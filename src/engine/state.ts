@@ -25,7 +25,8 @@ function merged(merge: Merge, values: Json[]): Json {
     case 'reject-conflict':
       return values.at(-1) ?? null;
     case 'append':
-      return (values as Json[][]).flat();
+      // The list so far comes first, and `concat` copies it far faster than `flat` does.
+      return (values[0] as Json[]).concat((values.slice(1) as Json[][]).flat());
     case 'union':
       return [...new Map((values as Json[][]).flat().map((item) => [identityOf(item), item])).values()];
     case 'merge':

@@ -1,6 +1,7 @@
 import type { Json } from '../graph/json.js';
 import type { GraphNode } from '../graph/model.js';
 import { Agenda } from './agenda.js';
+import type { Compensable } from './cleanup.js';
 import type { NodeStop, TaskName } from './events.js';
 import type { Flow } from './flow.js';
 import type { Decision, Doubt } from './ports.js';
@@ -30,10 +31,12 @@ export class Task {
   constructor(
     readonly name: TaskName,
     readonly flow: Flow,
+    /** The success that a compensation undoes. */
+    readonly undoes?: Compensable,
   ) {
     this.label = labelOf(name);
     this.node = (name.role === 'compensation' && flow.node.compensation) || flow.node;
-    this.item = name.item === undefined ? undefined : flow.fanOut?.items[name.item];
+    if (name.item !== undefined) this.item = undoes ? undoes.item : flow.fanOut?.items[name.item];
   }
 
   get body() {

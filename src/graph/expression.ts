@@ -7,8 +7,18 @@ import type { Formula, Read, Scope } from './formula.js';
 import { type Json, asText, isObject } from './json.js';
 import { errorAt } from './shape/read.js';
 
+const STRING_LITERAL = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
+
+/** Whether each `${{` is text in a string. One that reads a context was meant to be filled in, and never would be. */
+function onlyQuotesBraces(guard: string): boolean {
+  if (!guard.includes('${{') || guard.replace(STRING_LITERAL, ' ').includes('${{')) return false;
+  return splitTemplate(guard).every(
+    (piece) => typeof piece === 'string' || !compile(piece.source, [], [])?.reads.length,
+  );
+}
+
 export function parseGuard(text: string, at: Path, faults: Fault[], bare?: BareFields): Formula | undefined {
-  const pieces = splitTemplate(text.trim());
+  const pieces = onlyQuotesBraces(text) ? [text.trim()] : splitTemplate(text.trim());
   const [only] = pieces;
   const fault = (rule: string, message: string, fix?: string) =>
     void faults.push(errorAt({ path: at }, rule, message, fix));

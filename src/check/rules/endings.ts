@@ -27,10 +27,17 @@ export function* checkEndings(analysis: Analysis): Iterable<Fault> {
   }
   for (const node of graph.nodes.values()) {
     yield* misplacements(node, analysis);
+    if (node.compensation && !analysis.phases.isOrdinary(node.id)) yield lateCompensation(node);
     if (!node.routes.failed || !node.allowFailure) continue;
     const message = `"${node.id}" has "allow_failure", so its "on_failure" is never taken`;
     yield warningAt({ path: node.routes.failed.at }, 'handler-never-runs', message, 'remove one of the two');
   }
+}
+
+function lateCompensation({ id, at }: GraphNode): Fault {
+  const message = `"${id}" runs with the handlers or "finally", when compensations are over, so it cannot have one`;
+  const place = { path: [...at, 'compensate'], key: true };
+  return errorAt(place, 'misplaced-compensation', message, 'remove "compensate"');
 }
 
 function backwardRoute({ at }: Reference, message: string): Fault {
