@@ -15,5 +15,8 @@ export function transpile(folder) {
     fs.mkdirSync(path.dirname(target), { recursive: true });
     fs.writeFileSync(target, transformFileSync(path.join(src, file), swcOptions).code);
   }
+  for (const file of fs.readdirSync(src, { recursive: true }).filter((name) => name.endsWith('.cjs'))) {
+    fs.copyFileSync(path.join(src, file), path.join(folder, file));
+  }
   fs.writeFileSync(path.join(folder, 'package.json'), '{ "type": "module" }\n');
 }

@@ -13,6 +13,7 @@ export const ruleCatalogue: Record<string, { severity: Severity; sentence: strin
   "bad-identifier": {"severity":"error","sentence":"Ids start with a letter or `_`, and go on with letters, digits, `_` and `-`."},
   "bad-may-skip": {"severity":"error","sentence":"may_skip names gates that the node comes after."},
   "bad-pattern": {"severity":"error","sentence":"File patterns are fixed, and stay inside the workspace."},
+  "bad-schema": {"severity":"error","sentence":"An agent's `output` and its tools' `parameters` are JSON Schemas, with no unknown keyword."},
   "bad-value": {"severity":"error","sentence":"A value must be one that its key allows."},
   "block-on-wrong-kind": {"severity":"error","sentence":"`join` and `approval` belong only on nodes of that kind."},
   "branch-failure-bypasses-group": {"severity":"error","sentence":"A failure that leaves a branch must go to the group's on_partial_failure."},

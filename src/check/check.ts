@@ -12,9 +12,10 @@ import { checkGuards } from './rules/guards.js';
 import { checkLoops } from './rules/loops.js';
 import { checkReads } from './rules/reads.js';
 import { checkRetries } from './rules/retries.js';
+import { checkSchemas } from './rules/schemas.js';
 import { checkState } from './rules/state.js';
 
-const sharedFamilies = [checkReads, checkEnvironment, checkGuards, checkRetries, checkBodies];
+const sharedFamilies = [checkReads, checkEnvironment, checkGuards, checkRetries, checkBodies, checkSchemas];
 const dagFamilies = [checkCycles, checkLoops, checkEndings, checkState, checkGates];
 
 /** What merely follows from one of `loaderFaults` is not reported again. */

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Body } from '../graph/model.js';
+import { assignmentOf } from './assignment.js';
 import { searchPathOf } from './exports.js';
 import { loopsAround } from './loop-run.js';
 import type { Attempt } from './ports.js';
@@ -54,7 +55,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
   const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
   const viewpoint = { flow, node, exports, item, ownResult: task.undoes?.result };
-  const variables = environmentOf(run, viewpoint).set;
+  const { set: variables, scope } = environmentOf(run, viewpoint);
   return {
     node,
     body,
@@ -65,6 +66,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     path: searchPathOf(exports),
     state: stateFor(run, task, viewpoint),
     sensitiveIn: sensitiveWritesOf(run.graph, node),
+    assignment: body.kind === 'agent' ? assignmentOf(run, flow, body, scope) : undefined,
     scriptScope: () => ({
       nodes: Object.fromEntries(
         Array.from(nodesVisibleTo(run, flow), (id) => [id, resultOf(run.flow(id), viewpoint)]),

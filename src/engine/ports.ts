@@ -19,8 +19,19 @@ export interface Attempt {
   state: JsonObject;
   /** The sensitive values in an output of this node. Absent if it writes no sensitive field. */
   sensitiveIn?: (output: Json | undefined) => Json[];
+  /** Present for an agent body. */
+  assignment?: Assignment;
   /** What a script sees besides `state`. Costs a walk over the node's ancestors. */
   scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json; loop: Json; failure: Json };
+}
+
+/** An agent's templates, filled in. Not redacted. */
+export interface Assignment {
+  instruction: string;
+  model: string;
+  baseUrl?: string;
+  /** The least that any loop around it has left. Infinity without such a budget. */
+  loopTokens: number;
 }
 
 export interface AttemptResult {

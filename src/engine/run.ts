@@ -1,3 +1,4 @@
+import { secretsNamedBy } from '../graph/agent.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { topologicalOrder } from '../graph/topology.js';
@@ -95,7 +96,8 @@ export class Run {
     for (const node of graph.nodes.values()) {
       this.flows.set(node.id, new Flow(node, ranks.get(node) ?? this.flows.size));
       this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
-      for (const name of [...node.secrets, ...(node.compensation?.secrets ?? [])]) this.secretNames.add(name);
+      for (const name of [...secretsNamedBy(node), ...(node.compensation?.secrets ?? [])])
+        this.secretNames.add(name);
     }
     markStages(this);
     this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));

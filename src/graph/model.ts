@@ -169,7 +169,31 @@ export interface ScriptBody {
   source: { code: string } | { file: string };
 }
 
-export type Body = ShellBody | ScriptBody;
+export interface AgentTool {
+  description?: string;
+  /** A JSON Schema. */
+  parameters: Json;
+  body: ShellBody;
+}
+
+export interface AgentBody {
+  kind: 'agent';
+  at: Path;
+  provider: 'openai' | 'anthropic';
+  /** The variable that holds its key. */
+  keyVariable: string;
+  model: Formula;
+  /** Absent for the provider's own. */
+  baseUrl?: Formula;
+  instruction: Formula;
+  /** A JSON Schema. Absent when the output is the reply's text. */
+  output?: Json;
+  tools: ReadonlyMap<string, AgentTool>;
+  maxTurns: number;
+  maxTokens?: number;
+}
+
+export type Body = ShellBody | ScriptBody | AgentBody;
 
 /** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
 export interface Policy {

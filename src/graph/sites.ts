@@ -1,9 +1,10 @@
+import { templatesOf } from './agent.js';
 import type { Formula } from './formula.js';
 import { type Control, type Graph, type GraphNode, type Loop, nodeOf } from './model.js';
 
 /** A formula, and where in the graph it is evaluated. */
 export type Site = { formula: Formula } & (
-  | { role: 'guard' | 'items' | 'node-env' | 'request'; node: GraphNode }
+  | { role: 'guard' | 'items' | 'node-env' | 'agent' | 'request'; node: GraphNode }
   // What a compensation adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }
   // Evaluated after each pass.
@@ -19,6 +20,7 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
     if (node.when) yield { role: 'guard', node, formula: node.when };
     if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
     for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
+    for (const formula of templatesOf(node.body)) yield { role: 'agent', node, formula };
     for (const formula of [node.gate?.message, node.gate?.show]) {
       if (formula) yield { role: 'request', node, formula };
     }

@@ -1,5 +1,6 @@
 // The keys that say what a node does and in what surroundings, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { type AgentText, readAgent } from './agent.js';
 import { parseDelay, parseDuration } from './duration.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
@@ -49,9 +50,9 @@ export const retry = z.strictObject({
   ),
 });
 
-type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>>;
+type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>> & { agent?: AgentText };
 
-export const bodyKeys = ['run', 'script'] as const;
+export const bodyKeys = ['run', 'script', 'agent'] as const;
 
 export function readBody(
   id: NodeId,
@@ -59,6 +60,7 @@ export function readBody(
   at: Path,
   defaultShell: string | undefined,
   faults: Fault[],
+  bare?: BareFields,
 ): Body | undefined {
   const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
   if (second) {
@@ -70,6 +72,8 @@ export function readBody(
   if (work.run !== undefined) {
     return { kind: 'run', at: [...at, 'run'], command: work.run, shell: work.shell ?? defaultShell };
   }
+  if (work.agent)
+    return readAgent(work.agent, [...at, 'agent'], faults, { shell: work.shell ?? defaultShell, bare });
   if (work.script === undefined) return undefined;
   const source = typeof work.script === 'string' ? { code: work.script } : { file: work.script.file ?? '' };
   return { kind: 'script', at: [...at, 'script'], source };
@@ -88,6 +92,9 @@ export function readSetup(
     faults.push(
       errorAt(place, 'unsafe-setup', message, 'remove "setup", or move the effect to another node'),
     );
+  } else if ('agent' in given) {
+    const message = `"${id}" is an agent, so it cannot be "setup": a resumed run would call the model again`;
+    faults.push(errorAt(place, 'unsafe-setup', message, 'remove "setup"'));
   } else if (!('run' in given || 'script' in given)) {
     const message = `"${id}" is "setup", but has nothing to run`;
     faults.push(errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'));

@@ -44,6 +44,11 @@ export class LogPrinter {
     return new NodeLog(mode === 'live' && !held ? live : this.groupedSink(name, live), this.outlet, redactor);
   }
 
+  /** A log whose redacted lines go to `write` instead of being printed. */
+  capture(write: (lines: string) => void): NodeLog {
+    return new NodeLog({ direct: false, write, finish() {} }, this.outlet, this.options.redactor);
+  }
+
   /** Resolves when the output has taken everything so far, or has closed. */
   flushed(): Promise<void> {
     return this.outlet.flushed();

@@ -104,7 +104,7 @@ function parseResult(text: string): Json {
   }
 }
 
-function checkNesting(value: Json): void {
+export function checkNesting(value: Json): void {
   const isNested = (part: Json): part is Json[] | JsonObject => typeof part === 'object' && part !== null;
   let level = [value].filter(isNested);
   for (let depth = 1; level.length > 0; depth++) {

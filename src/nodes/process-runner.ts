@@ -2,11 +2,13 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
+import type { AgentBody, ShellBody } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import type { NodeLog } from '../logs/node-log.js';
 import type { LogPrinter } from '../logs/printer.js';
 import type { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { AgentAttempt, type ToolLauncher } from './agent/agent-attempt.js';
 import { AttemptFiles } from './attempt-files.js';
 import { BodyProcess, type Exit } from './body-process.js';
 import type { Command } from './command.js';
@@ -22,7 +24,7 @@ export interface RunnerOptions {
   redactor: Redactor;
 }
 
-/** Runs `run` and `script` bodies, each attempt in a process of its own. */
+/** Runs `run` and `script` bodies and agents' tools, each in a process of its own. */
 export class ProcessRunner implements Runner {
   private readonly groups = new ProcessGroups();
   /** Those to which a process may still write. */
@@ -33,8 +35,10 @@ export class ProcessRunner implements Runner {
   constructor(private readonly options: RunnerOptions) {}
 
   start(attempt: Attempt): RunningAttempt {
+    if (attempt.body.kind === 'agent') return this.startAgent(attempt, attempt.body);
     const body = new BodyProcess(this.groups);
-    return { result: this.attempt(attempt, body), stop: (signal) => body.stop(signal), leader: body.leader };
+    const result = this.attempt(attempt, (log) => this.execute(attempt, body, log));
+    return { result, stop: (signal) => body.stop(signal), leader: body.leader };
   }
 
   /** Ends every process that is left, prints what they wrote, and removes our files. */
@@ -52,10 +56,40 @@ export class ProcessRunner implements Runner {
     if (this.scratch) remove(this.scratch.folder);
   };
 
-  private async attempt(attempt: Attempt, body: BodyProcess): Promise<AttemptResult> {
-    const log = this.options.printer.open(attempt.label, attempt.sensitiveIn !== undefined);
+  private startAgent(attempt: Attempt, body: AgentBody): RunningAttempt {
+    const launch: ToolLauncher = (tool, args, print) => this.startTool(attempt, tool, args, print);
+    const agent = new AgentAttempt(attempt, body, { ...this.options, launch });
+    return { result: this.attempt(attempt, (log) => agent.run(log)), stop: (signal) => agent.stop(signal) };
+  }
+
+  private startTool(
+    owner: Attempt,
+    tool: ShellBody,
+    args: string,
+    print: (lines: string) => void,
+  ): RunningAttempt {
+    const attempt = {
+      ...owner,
+      body: tool,
+      env: { ...owner.env, GRAPHGATE_ARGS: args },
+      sensitiveIn: undefined,
+    };
+    const body = new BodyProcess(this.groups);
+    const result = this.attempt(
+      attempt,
+      (log) => this.execute(attempt, body, log),
+      this.options.printer.capture(print),
+    );
+    return { result, stop: (signal) => body.stop(signal) };
+  }
+
+  private async attempt(
+    attempt: Attempt,
+    execute: (log: NodeLog) => Promise<AttemptResult>,
+    log = this.options.printer.open(attempt.label, attempt.sensitiveIn !== undefined),
+  ): Promise<AttemptResult> {
     this.logs.add(log);
-    const result = await this.execute(attempt, body, log).catch((error: unknown): AttemptResult => ({
+    const result = await execute(log).catch((error: unknown): AttemptResult => ({
       failure: messageOf(error),
     }));
     this.options.redactor.add(attempt.sensitiveIn?.(result.output) ?? []);
@@ -71,10 +105,7 @@ export class ProcessRunner implements Runner {
     try {
       const files = new AttemptFiles(folder, attempt.state);
       const variables = this.variablesFor(attempt, files);
-      const command =
-        attempt.body.kind === 'run'
-          ? shellCommand(attempt.body, files, variables.get('PATH') ?? '')
-          : scriptCommand(attempt.body, attempt, files, path.resolve(this.options.cwd));
+      const command = this.commandFor(attempt, files, variables.get('PATH') ?? '');
       const cwd = path.resolve(this.options.cwd, attempt.node.workingDirectory ?? '.');
       const exit = await body.run(command, {
         cwd,
@@ -92,6 +123,13 @@ export class ProcessRunner implements Runner {
     } finally {
       remove(folder);
     }
+  }
+
+  private commandFor(attempt: Attempt, files: AttemptFiles, searchPath: string): Command {
+    const { body } = attempt;
+    if (body.kind === 'run') return shellCommand(body, files, searchPath);
+    if (body.kind === 'script') return scriptCommand(body, attempt, files, path.resolve(this.options.cwd));
+    throw new Error(`a body of kind ${body.kind} does not run as a process`);
   }
 
   private variablesFor(attempt: Attempt, files: AttemptFiles): Map<string, string> {

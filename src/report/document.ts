@@ -5,6 +5,7 @@ import type { Decision } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { totalUsage } from './usage.js';
 
 const suppliedKeys = new Set(
   'inputs state values guard reason output outputs log env path summary message show files items metric'.split(
@@ -44,10 +45,17 @@ function evaluationEntry(evaluation: Evaluation, redactor: Redactor): JsonObject
 }
 
 export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
-  const nodes = [...record.nodes].map(([id, { status, attempts, visits, reason }]): [string, Json] => [
+  const nodes = [...record.nodes].map(([id, { status, attempts, visits, reason, usage }]): [string, Json] => [
     id,
-    { status, attempts, visits, reason: redactor.json(reason ?? null) },
+    {
+      status,
+      attempts,
+      visits,
+      reason: redactor.json(reason ?? null),
+      ...(usage && { usage: { ...usage } }),
+    },
   ]);
+  const usage = totalUsage(record);
   return {
     run_id: record.runId,
     status: record.status ?? null,
@@ -56,6 +64,7 @@ export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
     ...(record.outputs && { graph_outputs: redactedValues(record.outputs, redactor) }),
     state: redactor.json(record.state.snapshot()),
     nodes: Object.fromEntries(nodes),
+    ...(usage && { usage: { ...usage } }),
     ...(record.loops.size > 0 && { loops: Object.fromEntries(record.loops) }),
     ...(record.evaluations.length > 0 && {
       evaluation: record.evaluations.map((evaluation) => evaluationEntry(evaluation, redactor)),

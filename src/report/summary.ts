@@ -14,6 +14,7 @@ import { flowSections } from './flow-sections.js';
 import { clipped, codeBlock, redactedText, tableHead, tableRow } from './markdown.js';
 import { diagramBlock } from './mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
+import { usageSection } from './usage.js';
 import { workSections } from './work-sections.js';
 
 const nextSteps: Record<RunStatus, string> = {
@@ -157,6 +158,7 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, 
     { title: 'Graph', importance: 5, parts: [diagram(graph, record, redactor)] },
     { title: 'Nodes', importance: 4, tableHead: nodeColumns, parts: rows },
     ...workSections(graph, record, redactor),
+    usageSection(record, redactor),
     ...flowSections(graph, record, redactor),
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },

@@ -1,5 +1,6 @@
+import { secretsNamedBy } from '../graph/agent.js';
 import { nodesAndCompensations } from '../graph/compensation.js';
-import type { Graph, GraphNode } from '../graph/model.js';
+import type { AgentBody, Graph, GraphNode } from '../graph/model.js';
 import type { Redactor } from './redactor.js';
 
 const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|KEY)$/i;
@@ -27,7 +28,7 @@ export class NodeEnvironment {
     private readonly redactor: Redactor,
     options: { token?: string } = {},
   ) {
-    const listed = new Set(nodesAndCompensations(graph).flatMap((node) => node.secrets.map(canonical)));
+    const listed = new Set(nodesAndCompensations(graph).flatMap(secretsNamedBy).map(canonical));
     for (const name of listed) this.secretNames.add(name);
 
     const shared = new Map<string, string>();
@@ -63,7 +64,15 @@ export class NodeEnvironment {
         variables.set(name, value);
       }
     }
+    if (node.body?.kind === 'agent') variables.delete(node.body.keyVariable);
     return variables;
+  }
+
+  /** An agent's key, which is not among the variables that its tools get. */
+  keyFor({ keyVariable }: AgentBody, given: Readonly<Record<string, string>>): string | undefined {
+    const key = (given[keyVariable] || this.secretValues.get(keyVariable))?.trim();
+    if (key) this.redactor.add(key);
+    return key || undefined;
   }
 
   /** Redacts from now on whatever is set under a secret's name, but for a stand-in in a node's own `env`. */
@@ -75,7 +84,7 @@ export class NodeEnvironment {
   }
 }
 
-function unsetMessage(secret: string): string {
+export function unsetMessage(secret: string): string {
   return secret === 'ID_TOKEN'
     ? 'the secret ID_TOKEN is not set: the job needs "permissions: id-token: write"'
     : `the secret ${secret} is not set, or is empty`;

@@ -2,7 +2,7 @@
 import { nodesAndCompensations } from '../../graph/compensation.js';
 import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
 import type { Fault } from '../../graph/finding.js';
-import type { Body } from '../../graph/model.js';
+import type { Body, GraphNode } from '../../graph/model.js';
 import { errorAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
 
@@ -10,7 +10,7 @@ const FINDINGS_PER_BODY = 20;
 const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
 
 export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
-  for (const { id, at, body, workingDirectory } of nodesAndCompensations(graph)) {
+  for (const { id, at, body, workingDirectory } of nodesAndCompensations(graph).flatMap(withTools)) {
     if (!body) continue;
     const settings = {
       working_directory: workingDirectory,
@@ -31,8 +31,15 @@ export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
   }
 }
 
+/** An agent's tools are checked as bodies of its node. */
+function withTools(node: GraphNode): GraphNode[] {
+  const tools = node.body?.kind === 'agent' ? [...node.body.tools.values()] : [];
+  return [node, ...tools.map(({ body }) => ({ ...node, body }))];
+}
+
 function codeOf(body: Body): string {
   if (body.kind === 'run') return body.command;
+  if (body.kind === 'agent') return '';
   return 'code' in body.source ? body.source.code : '';
 }
 

@@ -1,11 +1,12 @@
 // Variables that look readable from an expression, and are not.
+import { secretsNamedBy } from '../../graph/agent.js';
 import { nodesAndCompensations } from '../../graph/compensation.js';
 import { secretFault } from '../../graph/expression/names.js';
 import type { Fault } from '../../graph/finding.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
-  const secrets = nodesAndCompensations(graph).flatMap((node) => node.secrets);
+  const secrets = nodesAndCompensations(graph).flatMap(secretsNamedBy);
   const secretNamed = ignoringCase(new Map(secrets.map((name) => [name, name])));
   const sharedNamed = ignoringCase(graph.env);
   for (const { role, node, formula } of sites) {
@@ -21,7 +22,7 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
       const secret = secretNamed(name);
       if (secret) {
         yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);
-      } else if (own && own !== formula) {
+      } else if (role !== 'agent' && own && own !== formula) {
         const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
         const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
         yield {

@@ -87,7 +87,7 @@ function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: st
   };
 }
 
-const racingRoles = new Set<Site['role']>(['graph-env', 'guard', 'items', 'node-env', 'request']);
+const racingRoles = new Set<Site['role']>(['graph-env', 'guard', 'items', 'node-env', 'agent', 'request']);
 
 interface StateRead {
   site: Site;

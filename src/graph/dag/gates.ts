@@ -49,7 +49,7 @@ function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Fault> {
     const value = given[key];
     if (!value || (Array.isArray(value) && value.length === 0 && key !== 'for_each')) continue;
     const place = { path: ['nodes', id, key], key: true };
-    if (key === 'run' || key === 'script') {
+    if (key === 'run' || key === 'script' || key === 'agent') {
       const message = `"${id}" has both "approval" and "${key}", but a node has one body at most`;
       yield errorAt(place, 'two-bodies', message, `move "${key}" to a node with "after: ${id}"`);
     } else if (whyNotOnGate[key]) {

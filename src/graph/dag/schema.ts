@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { filePatterns } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
@@ -51,6 +52,7 @@ const node = z.strictObject({
   join: is.optional(join, 'How many of `after` make the node ready. The default is all.'),
   when: is.optional(is.looseText, 'An expression. The node is skipped when it is false.'),
   ...workKeys,
+  agent,
   approval: is.optional(z.nullable(approval), 'Makes the node a gate, which waits for a person to decide.'),
   for_each: is.optional(
     items,

@@ -1,3 +1,4 @@
+import { templatesOf } from '../agent.js';
 import { readCompensation } from '../compensation.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
 import { warningAt } from '../shape/read.js';
@@ -63,7 +64,7 @@ function readNode(
   };
   node.compensation = readCompensation(node, given, loading.faults, { bare: loading.fields.declared });
   const variables = new Set([...node.env.values(), ...(node.compensation?.env.values() ?? [])]);
-  for (const template of [...variables, gate?.message, gate?.show]) {
+  for (const template of [...variables, ...templatesOf(node.body), gate?.message, gate?.show]) {
     if (template) checkTemplate(template, reads, loading);
   }
   return { node, reads, writes };
@@ -71,7 +72,7 @@ function readNode(
 
 function readWork({ name, at, given }: Declaration<NodeText>, { faults, fields }: Loading) {
   return {
-    body: readBody(name, given, at, undefined, faults),
+    body: readBody(name, given, at, undefined, faults, fields.declared),
     setup: readSetup(name, given, at, faults),
     env: readTemplates(given.env, [...at, 'env'], faults, fields.declared),
     workingDirectory: given.working_directory,

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { filePatterns } from '../file-patterns.js';
 import { mergeWords } from '../merge.js';
@@ -99,6 +100,7 @@ const node = z.strictObject({
   approval: is.optional(approval, 'The terms of the gate. Required on an approval node, and only there.'),
   outcome: is.optional(z.enum(['success', 'failure']), 'On a terminal: how a run that ends there counts.'),
   ...workKeys,
+  agent,
   compensate,
   setup,
 });

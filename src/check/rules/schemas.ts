@@ -1,0 +1,40 @@
+// An agent's schemas must be usable before any token is spent.
+import type { Fault, Path } from '../../graph/finding.js';
+import { compileSchema } from '../../graph/json-schema.js';
+import { isObject, type Json } from '../../graph/json.js';
+import { messageOf } from '../../graph/refusal.js';
+import { errorAt, subject } from '../../graph/shape/read.js';
+import type { Analysis } from '../analysis.js';
+
+export function* checkSchemas({ graph }: Analysis): Iterable<Fault> {
+  // Compiling is slow, and a generated graph repeats one schema many times.
+  const problems = new Map<string, string | undefined>();
+  function* check(schema: Json, path: Path): Iterable<Fault> {
+    const text = JSON.stringify(schema);
+    if (!problems.has(text)) problems.set(text, problemWith(schema));
+    const problem = problems.get(text);
+    if (problem) yield badSchema(path, `is not a usable JSON Schema: ${problem}`);
+  }
+  for (const { body } of graph.nodes.values()) {
+    if (body?.kind !== 'agent') continue;
+    if (body.output !== undefined) yield* check(body.output, [...body.at, 'output']);
+    for (const [name, { parameters }] of body.tools) {
+      const path = [...body.at, 'tools', name, 'parameters'];
+      if (isObject(parameters) && parameters.type === 'object') yield* check(parameters, path);
+      else yield badSchema(path, 'must be a JSON Schema with "type: object"');
+    }
+  }
+}
+
+function badSchema(path: Path, problem: string): Fault {
+  return errorAt({ path, key: true }, 'bad-schema', `${subject(path)} ${problem}`);
+}
+
+function problemWith(schema: Json): string | undefined {
+  try {
+    compileSchema(schema);
+    return undefined;
+  } catch (error) {
+    return messageOf(error).replace(/^(strict mode|schema is invalid): /, '');
+  }
+}

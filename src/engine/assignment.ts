@@ -1,0 +1,27 @@
+// What an agent is asked in one attempt.
+import type { Formula, Scope } from '../graph/formula.js';
+import { asText } from '../graph/json.js';
+import type { AgentBody } from '../graph/model.js';
+import type { Flow } from './flow.js';
+import { loopsAround } from './loop-run.js';
+import type { Assignment } from './ports.js';
+import type { Run } from './run.js';
+import { valueOf } from './scope.js';
+
+function tokensLeft(run: Run, flow: Flow): number {
+  const left = loopsAround(flow).map(({ loop, spending }) => (loop.maxTokens ?? Infinity) - spending.tokens);
+  const routed = run.control?.cycleOf(flow.node.id);
+  if (routed) left.push((routed.cycle.maxTokens ?? Infinity) - routed.spending.tokens);
+  return Math.min(...left);
+}
+
+/** Throws if a template has no value. */
+export function assignmentOf(run: Run, flow: Flow, body: AgentBody, scope: Scope): Assignment {
+  const text = (formula: Formula, key: string) => asText(valueOf(formula, scope, `the agent's ${key}`));
+  return {
+    instruction: text(body.instruction, 'instruction'),
+    model: text(body.model, 'model'),
+    baseUrl: body.baseUrl && text(body.baseUrl, 'base_url'),
+    loopTokens: tokensLeft(run, flow),
+  };
+}

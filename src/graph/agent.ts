@@ -1,0 +1,97 @@
+// The `agent` body, whatever form the graph is written in.
+import * as z from 'zod/mini';
+import { parseTemplate } from './expression.js';
+import type { BareFields } from './expression/compile.js';
+import type { Fault, Path } from './finding.js';
+import type { Formula } from './formula.js';
+import type { AgentBody, AgentTool, Body, GraphNode } from './model.js';
+import { errorAt, type Salvaged } from './shape/read.js';
+import * as is from './shape/values.js';
+
+const DEFAULT_TURNS = 10;
+const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
+
+/** What both providers accept. */
+const toolName = is.worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/)), {
+  expected: 'at most 64 letters, digits, "_" and "-", starting with a letter or "_"',
+});
+
+const tool = z.strictObject({
+  description: is.optional(is.prose, 'Tells the model what the tool is for.'),
+  parameters: is.optional(is.anyValue, 'A JSON Schema of type object, for its arguments.'),
+  run: is.required(is.looseText, 'A shell script. The arguments are JSON in $GRAPHGATE_ARGS.'),
+});
+
+const settings = z.strictObject({
+  provider: is.optional(
+    z.enum(['openai', 'anthropic']),
+    'The default is openai, which stands for any OpenAI-compatible server.',
+  ),
+  model: is.required(is.text, "The model's name. May hold ${{ }}."),
+  base_url: is.optional(is.text, "The API's address, if not the provider's own. May hold ${{ }}."),
+  instruction: is.required(is.text, 'What the model is asked. May hold ${{ }}.'),
+  output: is.optional(is.anyValue, "A JSON Schema for the output. Without it, that is the reply's text."),
+  tools: is.optional(z.record(toolName, tool), 'Shell scripts that the model may call, by name.'),
+  max_turns: is.optional(is.count, 'The most calls to the model in one attempt. The default is 10.'),
+  max_tokens: is.optional(is.count, 'The most tokens, sent and received, in one attempt.'),
+});
+
+export const agent = is.optional(settings, 'Calls a model, which may use tools.');
+
+export type AgentText = Salvaged<z.output<typeof settings>>;
+
+export function readAgent(
+  given: AgentText,
+  at: Path,
+  faults: Fault[],
+  { shell, bare }: { shell?: string; bare?: BareFields },
+): AgentBody {
+  const template = (key: 'model' | 'base_url' | 'instruction') =>
+    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? (parseTemplate('', at, faults) as Formula);
+  const { provider = 'openai', base_url: address } = given;
+  const problem = address && !address.includes('${{') && addressProblem(address);
+  if (problem) faults.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
+  const tools = Array.from(given.tools ?? [], ([name, text = {}]): [string, AgentTool] => [
+    name,
+    {
+      description: text.description,
+      parameters: text.parameters === undefined ? { type: 'object', properties: {} } : text.parameters,
+      body: { kind: 'run', at: [...at, 'tools', name, 'run'], command: text.run ?? '', shell },
+    },
+  ]);
+  return {
+    kind: 'agent',
+    at,
+    provider,
+    keyVariable: KEY_VARIABLES[provider],
+    model: template('model'),
+    baseUrl: address === undefined ? undefined : template('base_url'),
+    instruction: template('instruction'),
+    output: given.output,
+    tools: new Map(tools),
+    maxTurns: given.max_turns ?? DEFAULT_TURNS,
+    maxTokens: given.max_tokens,
+  };
+}
+
+/** Why a `base_url` cannot be used, if it cannot. */
+export function addressProblem(address: string): string | undefined {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    return `"base_url" must start with http:// or https:// and name a host, but is ${JSON.stringify(address)}`;
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    return '"base_url" cannot hold a user, a password, a query or a fragment';
+  }
+  return undefined;
+}
+
+export function templatesOf(body: Body | undefined): Formula[] {
+  if (body?.kind !== 'agent') return [];
+  return [body.instruction, body.model, ...(body.baseUrl ? [body.baseUrl] : [])];
+}
+
+/** The variables that a node makes secret: those that it lists, and an agent's key. */
+export function secretsNamedBy({ secrets, body }: GraphNode): readonly string[] {
+  return body?.kind === 'agent' ? [...secrets, body.keyVariable] : secrets;
+}
