@@ -4,6 +4,7 @@ import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
 import type { Fault, Path } from './finding.js';
 import type { Formula } from './formula.js';
+import type { Json } from './json.js';
 import type { AgentBody, AgentTool, Body, GraphNode } from './model.js';
 import { errorAt, type Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
@@ -55,7 +56,8 @@ export function readAgent(
     name,
     {
       description: text.description,
-      parameters: text.parameters === undefined ? { type: 'object', properties: {} } : text.parameters,
+      parameters:
+        text.parameters === undefined ? { type: 'object', properties: {} } : (text.parameters as Json),
       body: { kind: 'run', at: [...at, 'tools', name, 'run'], command: text.run ?? '', shell },
     },
   ]);
@@ -67,7 +69,7 @@ export function readAgent(
     model: template('model'),
     baseUrl: address === undefined ? undefined : template('base_url'),
     instruction: template('instruction'),
-    output: given.output,
+    output: given.output as Json | undefined,
     tools: new Map(tools),
     maxTurns: given.max_turns ?? DEFAULT_TURNS,
     maxTokens: given.max_tokens,

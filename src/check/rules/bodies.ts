@@ -57,7 +57,7 @@ function rewriteOf({ source, closed }: Placeholder, body: Body): string {
 }
 
 function accessTo(variable: string, body: Body): string {
-  if (body.kind === 'script') return `process.env.${variable}`;
+  if (body.kind !== 'run') return `process.env.${variable}`;
   if (body.shell?.startsWith('python')) return `os.environ["${variable}"]`;
   if (body.shell === 'cmd') return `%${variable}%`;
   return /^(pwsh|powershell)/.test(body.shell ?? '') ? `$env:${variable}` : `"$${variable}"`;
