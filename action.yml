@@ -6,10 +6,10 @@ branding:
 
 inputs:
   command:
-    description: '`run` runs a graph. `validate` checks graphs and runs nothing. `wake` re-runs the suspended jobs that have a decision'
+    description: '`run` runs a graph. `validate` checks graphs and runs nothing. `test` runs scenario files against stubbed nodes. `wake` re-runs the suspended jobs that have a decision'
     default: run
   graph:
-    description: Path of the graph file, from the workspace. For `validate`, files, folders or globs, one a line
+    description: Path of the graph file, from the workspace. For `validate` and `test`, files, folders or globs, one a line
   inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
@@ -45,7 +45,7 @@ outputs:
     description: succeeded, suspended, failed, rejected, expired, cancelled, superseded, or refused when nothing was run
     value: ${{ steps.graphgate.outputs.status }}
   outputs:
-    description: As JSON, the graph's outputs if it has any, else those of each node that succeeded
+    description: As JSON, the graph's outputs if it has any, else those of each node that succeeded. For `test`, the counts of scenarios and of coverage
     value: ${{ steps.graphgate.outputs.outputs }}
   approvals:
     description: As JSON, the latest decision of each gate that has one

@@ -11,8 +11,8 @@ const layers = [
   ['nodes', 'approval', 'store'],
   ['report'],
   ['session'],
-  ['github'],
-  ['cli', 'action', 'script-host'],
+  ['scenarios', 'github'],
+  ['cli', 'action', 'library', 'script-host'],
 ];
 
 const layerRules = layers.flatMap((row, height) =>

@@ -5,6 +5,8 @@ import { apply } from '../../src/engine/apply.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
+import { stubRunner } from '../../src/scenarios/stub-runner.js';
+import { VirtualClock } from '../../src/scenarios/virtual-clock.js';
 
 export function errorsOf(loaded) {
   return findingsOf(loaded).filter(({ severity }) => severity === 'error');
@@ -17,53 +19,14 @@ export function graphOf(file) {
   return loaded.graph;
 }
 
-class VirtualClock {
-  timers = new Set();
-  now = () => this.time;
-
-  constructor(time) {
-    this.time = time;
-  }
-
-  at(time, callback) {
-    const timer = { time, callback };
-    this.timers.add(timer);
-    return () => this.timers.delete(timer);
-  }
-
-  /** Jumps from timer to timer until `work` is over. */
-  async runUntil(work) {
-    let over = false;
-    work.finally(() => (over = true)).catch(() => {});
-    for (;;) {
-      await new Promise(setImmediate);
-      if (over) return work;
-      if (this.timers.size === 0) throw new Error('the run is stuck');
-      const next = [...this.timers].reduce((a, b) => (b.time < a.time ? b : a));
-      this.timers.delete(next);
-      this.time = Math.max(this.time, next.time);
-      next.callback();
-    }
-  }
-}
-
-function stubRunner(clock, results, attempts) {
-  return {
-    start(attempt) {
-      attempts.push(attempt);
-      const given =
-        typeof results === 'function' ? results : (results[attempt.label] ?? results[attempt.node.id] ?? {});
-      const { takes = 10, ...outcome } = typeof given === 'function' ? given(attempt) : given;
-      let end;
-      const result = new Promise((resolve) => (end = resolve));
-      const cancel = clock.at(clock.now() + takes, () => end({ output: {}, ...outcome }));
-      const stop = (signal) => {
-        cancel();
-        end({ failure: `killed by ${signal}`, cutOff: true });
-      };
-      return { result, stop };
-    },
-  };
+function recordingRunner(clock, results, attempts) {
+  return stubRunner(clock, (attempt) => {
+    attempts.push(attempt);
+    const given =
+      typeof results === 'function' ? results : (results[attempt.label] ?? results[attempt.node.id] ?? {});
+    const { takes = 10, ...outcome } = typeof given === 'function' ? given(attempt) : given;
+    return { takes, output: {}, ...outcome };
+  });
 }
 
 function scriptedController(clock, journal, { decisions = [], resolve, suspends }) {
@@ -106,7 +69,7 @@ export async function simulate(file, options = {}) {
   const [events, attempts, warnings] = [[...journal], [], []];
   for (const event of journal) apply(run, event);
   const driver = new Driver(run, {
-    runner: stubRunner(clock, results, attempts),
+    runner: recordingRunner(clock, results, attempts),
     clock,
     controller: { ...scriptedController(clock, journal, options), park: options.park },
     files: {

@@ -14,3 +14,5 @@ nodes:
   test:
     after: typecheck
     run: npm test
+  scenarios:
+    run: node dist/cli/index.js test examples

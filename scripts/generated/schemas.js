@@ -1,4 +1,4 @@
-// A JSON Schema for each form of graph, from the schemas that the loader reads files against.
+// A JSON Schema for each form of graph and for scenario files, from the schemas that the loader reads files against.
 import * as z from 'zod/mini';
 
 /** Adds what the loader allows beyond the zod schemas: free keys, and a number or a boolean for text. */
@@ -18,9 +18,11 @@ export async function schemaFiles(load) {
   const { wording } = await load('graph/shape/values.js');
   const { dagSchema } = await load('graph/dag/schema.js');
   const { specSchema } = await load('graph/spec/schema.js');
+  const { scenarioFileSchema } = await load('scenarios/schema.js');
   const forms = [
     ['dag', dagSchema, 'A graphgate graph in DAG form'],
     ['graph-spec', specSchema, "A Graph Spec v1, with graphgate's keys for running it"],
+    ['scenarios', scenarioFileSchema, 'Scenarios for graphgate test'],
   ];
   return forms.map(([name, schema, title]) => {
     const { $schema, ...rest } = z.toJSONSchema(schema, {

@@ -7,6 +7,7 @@ import { Step } from './step.js';
 const commands = {
   run,
   validate: async (step: Step) => (await import('./validate.js')).validate(step),
+  test: async (step: Step) => (await import('./test.js')).test(step),
   wake: async (step: Step, token: string | undefined) => (await import('./wake.js')).wake(step, token),
 };
 const step = new Step();
@@ -23,7 +24,7 @@ try {
   for (const secret of [token, getInput('checkpoint_key'), ...credentialsIn(getInput('checkpoint_remote'))]) {
     if (secret) step.redactor.add(secret);
   }
-  await commands[choiceInput('command', ['run', 'validate', 'wake'])](step, token);
+  await commands[choiceInput('command', ['run', 'validate', 'test', 'wake'])](step, token);
 } catch (error) {
   if (error instanceof Refusal) step.refused(error);
   else step.crashed(error);

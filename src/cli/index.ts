@@ -5,6 +5,7 @@ import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
 import { exitCodes, hasColour, printJson } from './output.js';
 import { addRunCommands } from './run-commands.js';
+import { addTest } from './test.js';
 import { addValidate } from './validate.js';
 
 const program = new Command('graphgate')
@@ -13,6 +14,7 @@ const program = new Command('graphgate')
   .exitOverride();
 addRunCommands(program);
 addValidate(program);
+addTest(program);
 
 function refuse({ message, findings }: Refusal): void {
   if (process.argv.includes('--json'))

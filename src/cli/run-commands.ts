@@ -5,7 +5,7 @@ import type { DecideOptions } from './decide.js';
 import { withDecisionOptions } from './decisions.js';
 import { defaultStateDir } from './next-steps.js';
 import type { ResumeOptions } from './resume.js';
-import { run } from './run.js';
+import { type RunOptions, run } from './run.js';
 import type { StatusOptions } from './status.js';
 
 function withStateDir(command: Command): Command {
@@ -40,8 +40,11 @@ export function addRunCommands(program: Command): void {
     .argument('<file>', 'the graph, in YAML or JSON')
     .option('--input <name=value>', 'set an input (repeatable)', addPair)
     .option('--strict', 'refuse a graph that has warnings')
+    .option('--dry-run', 'show what would run, and run nothing')
     .addHelpText('after', '\nExample:\n  graphgate run release.yml --input target=staging')
-    .action(run);
+    .action(async (file: string, options: RunOptions) =>
+      options.dryRun ? (await import('./dry-run.js')).dryRun(file, options) : run(file, options),
+    );
   addDecide(program, 'approve', 'approved');
   addDecide(program, 'reject', 'rejected');
   aboutRun(withSessionOptions(program.command('resume')))

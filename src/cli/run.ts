@@ -7,7 +7,8 @@ import { decisionsFromFlags, gateFields, refuseUndecided } from './decisions.js'
 import { type SessionFlags, canPrompt, runLocally } from './local-session.js';
 import { hasColour } from './output.js';
 
-interface RunOptions extends SessionFlags {
+export interface RunOptions extends SessionFlags {
+  dryRun?: boolean;
   input?: Pairs;
   strict?: boolean;
 }

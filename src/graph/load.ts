@@ -10,7 +10,7 @@ import { messageOf, Refusal } from './refusal.js';
 import { Source } from './source.js';
 import { isSpec, readSpec } from './spec/graph.js';
 import { parse } from './syntax/parse.js';
-import { Unreadable } from './syntax/tree.js';
+import { type Tree, Unreadable } from './syntax/tree.js';
 
 export interface LoadedGraph {
   source: Source;
@@ -22,7 +22,34 @@ export interface LoadedGraph {
 const TOO_LARGE = `is larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`;
 const START = { start: 0, end: 0 };
 
+/** A file as far as its syntax goes. Without a tree, `faults` says why. */
+export interface ParsedFile {
+  source: Source;
+  tree?: Tree;
+  faults: Fault[];
+}
+
 export function loadGraph(file: string, text: string): LoadedGraph {
+  return graphIn(parseText(file, text));
+}
+
+export function loadGraphFile(file: string): LoadedGraph {
+  return graphIn(parseFile(file));
+}
+
+function graphIn({ source, tree, faults }: ParsedFile): LoadedGraph {
+  if (!tree) return { source, faults };
+  const { file, text } = source;
+  try {
+    const read = isSpec(tree) ? readSpec : readDag;
+    return { source, graph: read(tree, { text, faults }, parsePath(file).name), faults };
+  } catch (error) {
+    if (error instanceof Unreadable) return unusable(file, text, error);
+    throw error;
+  }
+}
+
+function parseText(file: string, text: string): ParsedFile {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
     return unusable(file, '', new Unreadable('limit-exceeded', `the file ${TOO_LARGE}`, START));
   }
@@ -33,20 +60,18 @@ export function loadGraph(file: string, text: string): LoadedGraph {
   const clean = normalize(text);
   try {
     const { tree, faults } = parse(file, clean);
-    const read = isSpec(tree) ? readSpec : readDag;
-    const graph = read(tree, { text: clean, faults }, parsePath(file).name);
-    return { source: new Source(file, clean, tree), graph, faults };
+    return { source: new Source(file, clean, tree), tree, faults };
   } catch (error) {
     if (error instanceof Unreadable) return unusable(file, clean, error);
     throw error;
   }
 }
 
-export function loadGraphFile(file: string): LoadedGraph {
+export function parseFile(file: string): ParsedFile {
   const bytes = readUpTo(file, MAX_FILE_BYTES + 1);
   if (bytes.length > MAX_FILE_BYTES) throw new Refusal(`${file} ${TOO_LARGE}`);
   const text = bytes.toString();
-  if (isUtf8(bytes) || text.includes('\0')) return loadGraph(file, text);
+  if (isUtf8(bytes) || text.includes('\0')) return parseText(file, text);
   const clean = normalize(text);
   const start = clean.indexOf('\uFFFD');
   const span = { start, end: start + 1 };
@@ -61,7 +86,7 @@ function normalize(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 
-function unusable(file: string, text: string, { fault }: Unreadable): LoadedGraph {
+function unusable(file: string, text: string, { fault }: Unreadable): ParsedFile {
   return { source: new Source(file, text), faults: [fault] };
 }
 

@@ -13,7 +13,7 @@ export interface GraphFile {
 }
 
 const graphName = /\.(ya?ml|json)$/i;
-const scenarioName = /\.test\.(ya?ml|json)$/i;
+export const scenarioName = /\.test\.(ya?ml|json)$/i;
 const unsearched = ['node_modules', '.git', '.graphgate', '.github/workflows'];
 // Links are listed but not walked into, since one may lead back up.
 const listing = { dot: true, onlyFiles: false, followSymbolicLinks: false };
@@ -55,13 +55,15 @@ function matching(pattern: string): string[] {
 }
 
 /** What exists is taken as it is spelt, even if it looks like a glob. */
-export function graphFilesAt(target: string): GraphFile[] {
+export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'graphs'): GraphFile[] {
   const stat = statOf(target);
   const isSearch = stat ? stat.isDirectory() : target !== '' && glob.isDynamicPattern(target);
   if (!isSearch) return [entryOf(target, true)];
   try {
     return [...new Set(stat ? inFolder(target) : matching(target))]
-      .filter((file) => !scenarioName.test(file) && statOf(file)?.isFile() !== false)
+      .filter(
+        (file) => scenarioName.test(file) === (kind === 'scenarios') && statOf(file)?.isFile() !== false,
+      )
       .sort()
       .map((file) => entryOf(file, false));
   } catch (error) {

@@ -1,0 +1,87 @@
+import { spec } from '../support/spec.js';
+import { Workspace } from '../support/workspace.js';
+
+async function planned(graph, args = [], env = {}) {
+  const folder = new Workspace(graph);
+  const { code, stdout, stderr } = await folder.cli(
+    ['run', 'graph.yml', '--dry-run', '--json', ...args],
+    env,
+  );
+  const plan = JSON.parse(stdout);
+  if (!plan.steps) throw new Error(stderr);
+  expect([folder.has('ran'), folder.has('.graphgate')]).toEqual([false, false]);
+  const steps = plan.steps.map(({ node, outcome, depends_on }) => [node, outcome, ...depends_on].join(' '));
+  return { code, stdout, plan, steps };
+}
+
+test('what reads a result is never guessed, and what reads only inputs is decided', async () => {
+  const { code, stdout, plan, steps } = await planned(
+    `
+inputs: { live: { default: false } }
+state: { count: { type: number, default: 0 } }
+finally: tidy
+loops: { again: { nodes: poll, exit_when: nodes.poll.outputs.done, max_iterations: 2 } }
+nodes:
+  tidy: { run: x }
+  alert: { run: x }
+  build: { run: touch ran, writes: count, on_failure: alert, when: env.MY_TOKEN }
+  off: { after: build, run: x, when: inputs.live && nodes.build.outputs.ok }
+  behind: { after: off, run: x }
+  counted: { after: build, run: x, when: state.count == 0 }
+  next: { after: counted, run: x }
+  exported: { after: build, run: x, when: env.GO }
+  listed: { after: build, run: x, for_each: "\${{ nodes.build.outputs.list }}" }
+  some: { after: build, run: x, for_each: [1, 2, 3], when: item > 1 }
+  poll: { after: build, run: x }
+  review: { after: [off, build], approval: {} }
+  deploy: { after: review, run: x, side_effects: [cluster] }
+`,
+    [],
+    { MY_TOKEN: 'hunter2hunter2' },
+  );
+  expect(steps).toEqual([
+    'build run',
+    'off skip',
+    'behind skip',
+    'counted depends state.count',
+    'next depends whether "counted" runs',
+    'exported depends env.GO',
+    'listed depends nodes.build.outputs.list',
+    'some run',
+    'poll run',
+    'review run',
+    'deploy run',
+    'alert handler',
+    'tidy run',
+  ]);
+  expect(plan.steps.slice(7, 11)).toMatchObject([
+    { items: 2 },
+    {},
+    { gate: true },
+    { side_effects: ['cluster'] },
+  ]);
+  expect(plan.loops).toMatchObject([{ depends_on: ['nodes.poll.outputs.done'] }]);
+  expect([code, stdout.includes('hunter2')]).toEqual([0, false]);
+});
+
+test('a design is followed by its inputs where it has them', async () => {
+  const design = spec({
+    state: { fast: { type: 'boolean', initial: true } },
+    nodes: { start: { reads: ['fast'] }, quick: {}, slow: {}, finish: {} },
+    edges: [
+      { from: 'start', to: 'quick', when: 'fast', reads: ['fast'], priority: 1 },
+      { from: 'start', to: 'slow', default: true },
+      'quick > finish > done',
+      'slow > finish',
+    ],
+  });
+  const [open, given] = await Promise.all([planned(design), planned(design, ['--input', 'fast=true'])]);
+  const rest = ['finish run', 'done run', 'failed handler'];
+  expect(open.steps).toEqual(['start run', 'quick depends state.fast', 'slow depends state.fast', ...rest]);
+  expect(given.steps).toEqual(['start run', 'quick run', ...rest, 'slow skip']);
+});
+
+test('a guard that is sure to fail the run fails the dry run', async () => {
+  const graph = 'inputs: { text: {} }\nnodes: { a: { run: x, when: fromJSON(inputs.text) } }';
+  expect(await planned(graph, ['--input', 'text={'])).toMatchObject({ code: 1, steps: ['a fail'] });
+});

@@ -1,0 +1,55 @@
+import { findingsOf } from '../check/check.js';
+import { resolveInputs } from '../graph/inputs.js';
+import { type JsonObject, asType, ownValue } from '../graph/json.js';
+import { loadGraphFile } from '../graph/load.js';
+import type { Graph } from '../graph/model.js';
+import { Refusal } from '../graph/refusal.js';
+import { disarm } from '../logs/commands.js';
+import { findingsAsText } from '../report/findings.js';
+import { planAsText, planOf } from '../scenarios/dry-run/plan.js';
+import { NodeEnvironment } from '../secrets/environment.js';
+import { Redactor } from '../secrets/redactor.js';
+import { decisionsFromFlags, gateFields } from './decisions.js';
+import { gitContext, headCommit } from './git-context.js';
+import { exitCodes, hasColour, printJson } from './output.js';
+import type { RunOptions } from './run.js';
+
+function checkedGraph(file: string, strict = false): Graph {
+  const loaded = loadGraphFile(file);
+  const findings = findingsOf(loaded);
+  const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
+  if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so it would not run`, findings);
+  if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
+  return loaded.graph;
+}
+
+/** A design may do without its inputs. What reads a missing one then depends on it. */
+function inputsFor(graph: Graph, given: JsonObject): JsonObject {
+  const isDesign = Boolean(graph.control?.unbuilt.length);
+  const inputs = new Map([...graph.inputs].filter(([name]) => !isDesign || Object.hasOwn(given, name)));
+  const hasTypo = Object.keys(given).some((name) => !inputs.has(name));
+  return resolveInputs(hasTypo ? graph : { ...graph, inputs }, given);
+}
+
+function redactorFor({ fields }: Graph, inputs: JsonObject): Redactor {
+  const redactor = new Redactor();
+  for (const { name, type, sensitive, initial, default: fallback } of fields.values()) {
+    const value = initial ? ownValue(inputs, name) : fallback;
+    if (sensitive && value !== undefined) redactor.add(asType(value, type) ?? value);
+  }
+  return redactor;
+}
+
+export function dryRun(file: string, options: RunOptions): void {
+  const graph = checkedGraph(file, options.strict);
+  // None is needed, but one that `run` would refuse is refused here too.
+  decisionsFromFlags(gateFields(graph), options);
+  const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));
+  const redactor = redactorFor(graph, inputs);
+  const env = new NodeEnvironment(graph, process.env, redactor).shared;
+  const plan = planOf(graph, inputs, { env, github: gitContext(graph, headCommit()) }, redactor);
+  if (options.json) printJson({ dry_run: true, ...plan });
+  else console.log(process.env.GITHUB_ACTIONS ? disarm(planAsText(plan)) : planAsText(plan));
+  const fails = plan.steps.some(({ outcome }) => outcome === 'fail');
+  process.exitCode = fails ? exitCodes.unsuccessful : exitCodes.succeeded;
+}

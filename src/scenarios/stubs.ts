@@ -1,0 +1,130 @@
+// Which result a scenario gives each attempt.
+import type { TaskName } from '../engine/events.js';
+import type { Attempt } from '../engine/ports.js';
+import { parseDelay } from '../graph/duration.js';
+import type { Path } from '../graph/finding.js';
+import { type DeclaredType, type Json, isObject } from '../graph/json.js';
+import { typeForMerge } from '../graph/merge.js';
+import type { Field, Graph, GraphNode } from '../graph/model.js';
+import type { Scenario, Stub } from './schema.js';
+import type { StubbedResult } from './stub-runner.js';
+
+const placeholders: Record<DeclaredType, Json> = {
+  string: '',
+  number: 0,
+  boolean: false,
+  object: {},
+  array: [],
+  any: {},
+};
+
+/** The reverse of `labelOf`. */
+export function taskNamed(label: string): TaskName {
+  const [, node = label, item, role] = /^(.+?)(?:\[(\d+)\])?(?::(setup|compensation))?$/.exec(label) ?? [];
+  return { node, item: item === undefined ? undefined : Number(item), role: role as TaskName['role'] };
+}
+
+function innerPartsOf(stub: Stub, at: Path): [Stub, Path][] {
+  const inner = (['visits', 'items', 'attempts'] as const).flatMap((key) =>
+    [...(stub[key]?.entries() ?? [])].map(([step, part]): [Stub, Path] => [part, [...at, key, step]]),
+  );
+  return stub.compensation ? [...inner, [stub.compensation, [...at, 'compensation']]] : inner;
+}
+
+/** The stub and all within it. What `stopsAt` accepts is not looked into. */
+export function partsOf(stub: Stub, at: Path, stopsAt?: (part: Stub) => boolean): [Stub, Path][] {
+  const inner = stopsAt?.(stub) ? [] : innerPartsOf(stub, at);
+  return [[stub, at], ...inner.flatMap(([part, path]) => partsOf(part, path, stopsAt))];
+}
+
+/** A reducer that only a design knows is stood in for by what suits the field's type. */
+function mergeable(field: Field): Field {
+  if ((typeForMerge[field.merge] ?? field.type) === field.type) return field;
+  return { ...field, merge: field.type === 'object' ? 'merge' : 'replace' };
+}
+
+/** The engine asks the runner only about nodes with a body, so a design's nodes are lent one. */
+export function stubbable(graph: Graph, { stubs }: Scenario): Graph {
+  if (!graph.control) return graph;
+  const unbuilt = new Set(graph.control.unbuilt);
+  const withBody = (node: GraphNode): GraphNode =>
+    !node.body && !node.gate && (unbuilt.has(node.id) || node.writes.length > 0 || stubs?.has(node.id))
+      ? { ...node, body: { kind: 'run', at: node.at, command: '' } }
+      : node;
+  return {
+    ...graph,
+    nodes: new Map([...graph.nodes].map(([id, node]) => [id, withBody(node)])),
+    fields: new Map([...graph.fields].map(([name, field]) => [name, mergeable(field)])),
+  };
+}
+
+function nth(list: Stub[] | undefined, count: number): Stub | undefined {
+  return list?.[Math.min(Math.max(count, 1), list.length) - 1];
+}
+
+function forItem({ items }: Stub, attempt: Attempt, place: number | undefined): Stub | undefined {
+  if (!items || place === undefined) return undefined;
+  const { item } = attempt.scriptScope();
+  return (typeof item === 'string' ? items.get(item) : undefined) ?? items.get(String(place));
+}
+
+function failureOf({ fail, exit_code: code }: Stub): string | undefined {
+  if (typeof fail === 'string') return fail;
+  if (code) return `exited with code ${code}`;
+  return fail ? 'its stub fails' : undefined;
+}
+
+export class Stubs {
+  private readonly used = new Set<Stub>();
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly stubs: ReadonlyMap<string, Stub> = new Map(),
+  ) {}
+
+  resultOf(attempt: Attempt, visit: number): StubbedResult {
+    const stub = this.stubFor(attempt, visit);
+    const failure = failureOf(stub);
+    const isProcess = attempt.body.kind === 'run' || attempt.body.kind === 'script';
+    return {
+      takes: stub.timeout ? Infinity : (parseDelay(stub.takes ?? '1ms') ?? 0),
+      failure,
+      output: this.outputOf(attempt.node, stub, failure !== undefined),
+      exitCode: stub.exit_code ?? (isProcess ? Number(failure !== undefined) : undefined),
+      log: stub.log,
+      env: stub.env && Object.fromEntries(stub.env),
+      usage: stub.usage,
+    };
+  }
+
+  /** The outermost parts that no attempt came to. */
+  unused(): Path[] {
+    const isUnused = (part: Stub) => !this.used.has(part);
+    return [...this.stubs]
+      .flatMap(([id, stub]) => partsOf(stub, ['stubs', id], isUnused))
+      .flatMap(([part, at]) => (isUnused(part) ? [at] : []));
+  }
+
+  /** Narrows by visit, item and attempt. An inner part's keys replace those around it. */
+  private stubFor(attempt: Attempt, visit: number): Stub {
+    const { node, role, item } = taskNamed(attempt.label);
+    const own = this.stubs.get(node);
+    let stub: Stub = {};
+    const narrow = (part: Stub | undefined) => {
+      if (part) this.used.add(part);
+      stub = { ...stub, ...part };
+    };
+    narrow(role === 'compensation' ? own?.compensation : own);
+    narrow(nth(stub.visits, visit));
+    narrow(forItem(stub, attempt, item));
+    narrow(nth(stub.attempts, attempt.number));
+    return stub;
+  }
+
+  private outputOf(node: GraphNode, { output = {}, writes }: Stub, hasFailed: boolean): Json {
+    if (!isObject(output)) return output;
+    const fields = hasFailed ? [] : node.writes.flatMap(({ name }) => this.graph.fields.get(name) ?? []);
+    const standIns = fields.map(({ name, type }): [string, Json] => [name, placeholders[type]]);
+    return Object.fromEntries([...standIns, ...Object.entries(output), ...(writes ?? [])]);
+  }
+}
