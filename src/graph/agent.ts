@@ -48,7 +48,7 @@ export function readAgent(
   { shell, bare }: { shell?: string; bare?: BareFields },
 ): AgentBody {
   const template = (key: 'model' | 'base_url' | 'instruction') =>
-    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? (parseTemplate('', at, faults) as Formula);
+    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? parseTemplate('', at, faults);
   const { provider = 'openai', base_url: address } = given;
   const problem = address && !address.includes('${{') && addressProblem(address);
   if (problem) faults.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
