@@ -10,6 +10,8 @@ import { errorAt, type Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 
 const DEFAULT_TURNS = 10;
+/** Stands for a template that could not be parsed, which has been reported. */
+const BLANK: Formula = { text: '', at: [], reads: [], evaluate: () => '' };
 const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
 /** What both providers accept. */
@@ -48,7 +50,7 @@ export function readAgent(
   { shell, bare }: { shell?: string; bare?: BareFields },
 ): AgentBody {
   const template = (key: 'model' | 'base_url' | 'instruction') =>
-    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? parseTemplate('', at, faults);
+    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? BLANK;
   const { provider = 'openai', base_url: address } = given;
   const problem = address && !address.includes('${{') && addressProblem(address);
   if (problem) faults.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
