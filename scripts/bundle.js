@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import ncc from '@vercel/ncc';
+import { writeDeclarations } from './declarations.js';
 import { root, transpile } from './transpile.js';
 
-const programs = ['cli', 'action', 'script-host'];
+const programs = ['cli', 'action', 'library', 'script-host'];
 const transpiled = path.join(root, '.build', 'bundle');
 transpile(transpiled);
 
@@ -22,3 +23,5 @@ for (const program of programs) {
   fs.writeFileSync(path.join(folder, 'index.js'), code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
   for (const [name, { source }] of Object.entries(assets)) fs.writeFileSync(path.join(folder, name), source);
 }
+
+writeDeclarations(path.join(root, 'src', 'library', 'index.ts'), path.join(root, 'dist', 'library'));

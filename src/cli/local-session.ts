@@ -14,7 +14,7 @@ import type { Journal, RunFacts, RunFolder } from '../store/folder/run-folder.js
 import type { SavedRun } from '../store/store.js';
 import { type DecisionOptions, gateFields } from './decisions.js';
 import { openDisplay } from './display.js';
-import { gitContext, headCommit } from './git-context.js';
+import { gitContext, headCommit } from '../session/git-context.js';
 import { LocalController } from './local-controller.js';
 import { nextSteps } from './next-steps.js';
 import { exitCodes, printJson } from './output.js';

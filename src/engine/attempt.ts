@@ -62,6 +62,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     label: task.label,
     number: task.attempts,
     idempotencyKey: idempotencyKeyOf(run, task),
+    item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
     path: searchPathOf(exports),
     state: stateFor(run, task, viewpoint),

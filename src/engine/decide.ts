@@ -31,8 +31,7 @@ function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 
   step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...outline });
 }
 
-function cancel(step: Step, signal: StopSignal): void {
-  const reason = `the run was cancelled by ${signal}`;
+function cancel(step: Step, signal: StopSignal, reason = `the run was cancelled by ${signal}`): void {
   const { resumption } = step.run.transient;
   if (resumption) cancelResumption(step, resumption, signal, reason);
   else recoverOrFail(step, { cause: 'signal', signal, reason });
@@ -81,7 +80,7 @@ function take(step: Step, stimulus: Stimulus): void {
     case 'time_up':
       return checkTime(step);
     case 'signal':
-      return cancel(step, stimulus.signal);
+      return cancel(step, stimulus.signal, stimulus.reason);
   }
 }
 

@@ -64,8 +64,8 @@ export class Driver {
       await this.saveOrWarn('The end of the run was not saved');
   }
 
-  cancel(signal: StopSignal): void {
-    if (this.finish) this.tell({ type: 'signal', signal });
+  cancel(signal: StopSignal, reason?: string): void {
+    if (this.finish) this.tell({ type: 'signal', signal, reason });
     else if (this.attempts.size > 0) for (const stop of this.stoppers.values()) stop(signal);
   }
 

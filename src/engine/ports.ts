@@ -11,6 +11,8 @@ export interface Attempt {
   /** Counts from 1. */
   number: number;
   idempotencyKey: string;
+  /** Present for an item of a `for_each`. */
+  item?: { index: number; value: Json };
   /** The graph's `env`, then what ancestors exported, then the node's own `env`. */
   env: Record<string, string>;
   /** Folders that ancestors added, to stand in this order before the inherited PATH. */

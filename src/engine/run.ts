@@ -5,7 +5,7 @@ import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
 import { Cleanup, markStages } from './cleanup.js';
 import { ControlRun } from './control/control-run.js';
-import type { ResumeFailed, StateDelta } from './events.js';
+import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
 import { type Exports, joinExports } from './exports.js';
 import { Flow } from './flow.js';
 import type { Halt } from './halt.js';
@@ -85,6 +85,8 @@ export class Run {
   /** Working time up to the last event. */
   worked = 0;
   lastEventAt = 0;
+  /** Hears of each new event before the engine goes on, for guards that read what it keeps. */
+  observer?: (event: RunEvent) => void;
 
   private readonly idsInLowerCase = new Map<string, NodeId>();
 

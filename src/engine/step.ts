@@ -32,7 +32,7 @@ export type Stimulus =
   | { type: 'saved'; problem?: string }
   | { type: 'files_checked'; problem?: string; gateFiles?: ReadonlyMap<NodeId, FileHashes> }
   | { type: 'suspend' | 'unsuspend' | 'time_up' }
-  | { type: 'signal'; signal: StopSignal };
+  | { type: 'signal'; signal: StopSignal; reason?: string };
 
 /** Something that the engine wants done. */
 export type Command =
@@ -61,5 +61,6 @@ export class Step {
     const event = { ...body, at: this.now };
     apply(this.run, event);
     this.events.push(event);
+    this.run.observer?.(event);
   }
 }

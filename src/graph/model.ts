@@ -193,7 +193,13 @@ export interface AgentBody {
   maxTokens?: number;
 }
 
-export type Body = ShellBody | ScriptBody | AgentBody;
+/** Called in this process. The program that built the graph holds the function. */
+export interface FunctionBody {
+  kind: 'function';
+  at: Path;
+}
+
+export type Body = ShellBody | ScriptBody | AgentBody | FunctionBody;
 
 /** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
 export interface Policy {

@@ -7,21 +7,16 @@ import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import type { Controller, Ending, StopSignal } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import { Run } from '../engine/run.js';
+import type { Run } from '../engine/run.js';
 import type { Opening } from '../engine/step.js';
 import type { Finding } from '../graph/finding.js';
 import { resolveInputs } from '../graph/inputs.js';
-import { type JsonObject, asType, ownValue } from '../graph/json.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
-import type { LogPrinter } from '../logs/printer.js';
-import { ProcessRunner } from '../nodes/process-runner.js';
 import { Narrator } from '../report/narrator.js';
-import { NodeEnvironment } from '../secrets/environment.js';
-import type { Redactor } from '../secrets/redactor.js';
-import type { SavedRun, Store } from '../store/store.js';
-import { systemClock } from './clock.js';
+import type { Store } from '../store/store.js';
+import { type CoreOptions, prepareRun } from './core.js';
 import { refuseDesign } from './designs.js';
 import { Keeper } from './keeper.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
@@ -45,27 +40,15 @@ export function openGraph(
   };
 }
 
-export interface SessionOptions {
-  graph: Graph;
-  /** As given: text is converted, and defaults are filled in. */
-  inputs: JsonObject;
+export interface SessionOptions extends CoreOptions {
   runId: string;
   origin: RunOrigin;
   /** With a store, the run outlives this process. */
   store?: Store;
-  /** A run to resume, instead of beginning one. */
-  saved?: SavedRun;
   /** Why the resumed run must end at once. */
   ending?: Ending;
-  concurrency?: number;
-  /** The context of that name in expressions. */
-  github: JsonObject;
-  /** For nodes with `secrets: [GITHUB_TOKEN]`. */
-  token?: string;
   /** Without one, a graph with gates is refused. */
   controller?: Controller;
-  redactor: Redactor;
-  printer: LogPrinter;
   onEvent?(event: RunEvent, record: RunRecord): void;
 }
 
@@ -74,18 +57,6 @@ export interface SessionResult {
   events: RunEvent[];
   /** The first signal that this process got. */
   signal?: StopSignal;
-}
-
-function newRun(options: SessionOptions, environment: NodeEnvironment): Run {
-  const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
-  const run = new Run(graph, { env: environment.shared, github: options.github });
-  for (const field of graph.fields.values()) {
-    if (!field.sensitive) continue;
-    options.redactor.addField(field.name);
-    const given = field.initial ? ownValue(options.inputs, field.name) : field.default;
-    if (given !== undefined) options.redactor.add(asType(given, field.type) ?? given);
-  }
-  return run;
 }
 
 /** How the run opens, or undefined if it has succeeded already. Throws a Refusal if it may not. */
@@ -103,27 +74,20 @@ async function openingOf(run: Run, options: SessionOptions): Promise<Opening | u
 
 export async function runSession(options: SessionOptions): Promise<SessionResult> {
   const { graph, redactor, printer, saved, store } = options;
-  const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
-  const run = newRun(options, environment);
+  const { run, processes, ports } = prepareRun(options);
   const opening = await openingOf(run, options);
   const events: RunEvent[] = saved?.events.filter((event) => event.type !== 'mask') ?? [];
   if (!opening) return { record: RunRecord.of(events), events };
 
   const result: SessionResult = { record: run.record, events };
-  const runner = new ProcessRunner({ cwd: process.cwd(), environment, printer, redactor });
   const narrator = new Narrator(graph);
   const storable = withoutVolatile(graph);
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
-    runner: keeper?.noting(runner) ?? runner,
-    clock: systemClock,
+    ...ports,
+    runner: keeper?.noting(processes) ?? processes,
     controller: options.controller ?? nobody(graph),
-    files: {
-      hash: async (patterns) => (await import('../store/files.js')).hashFiles(process.cwd(), patterns),
-      checkUnchanged: () => checkUnchanged(saved?.files ?? {}, 'while the run was being set up again'),
-    },
     save: keeper && (() => keeper.save()),
-    warn: (message) => printer.note(message),
     onEvents(live) {
       const batch = storable(live);
       keeper?.append(batch);
@@ -142,7 +106,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   try {
     await driver.drive(opening);
   } finally {
-    await runner.close();
+    await processes.close();
     stopListening();
   }
   return result;

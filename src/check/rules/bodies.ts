@@ -39,7 +39,7 @@ function withTools(node: GraphNode): GraphNode[] {
 
 function codeOf(body: Body): string {
   if (body.kind === 'run') return body.command;
-  if (body.kind === 'agent') return '';
+  if (body.kind !== 'script') return '';
   return 'code' in body.source ? body.source.code : '';
 }
 

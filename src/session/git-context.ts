@@ -16,7 +16,7 @@ export function headCommit(): string | null {
 }
 
 /** The `github` context of a local run. Asking git takes time, so a graph that never reads it gets none. */
-export function gitContext(graph: Graph, commit: string | null): JsonObject {
+export function gitContext(graph: Graph, commit?: string | null): JsonObject {
   const reads = [...sitesOf(graph)].flatMap(({ formula }) => formula.reads);
   if (!reads.some(({ context }) => context === 'github')) return {};
   const branch = git('symbolic-ref', '--quiet', '--short', 'HEAD');
@@ -27,7 +27,7 @@ export function gitContext(graph: Graph, commit: string | null): JsonObject {
     event_name: 'local',
     event: {},
     workspace: process.cwd(),
-    sha: commit,
+    sha: commit ?? headCommit(),
     ref: branch ? `refs/heads/${branch}` : tag && `refs/tags/${tag}`,
     ref_name: branch ?? tag,
     ref_type: branch ? 'branch' : tag && 'tag',
