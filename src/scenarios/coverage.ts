@@ -79,9 +79,11 @@ function* metByChoice(graph: Graph, event: EdgeSelected): Iterable<string> {
 function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, string>): Iterable<string> {
   switch (event.type) {
     case 'edge_selected':
-      return yield* metByChoice(graph, event);
+      yield* metByChoice(graph, event);
+      return;
     case 'group_open':
-      return yield* event.heads.map((head) => edge(event.from, head));
+      yield* event.heads.map((head) => edge(event.from, head));
+      return;
     case 'branch_end':
       // A route that leaves a branch fails the branch instead of being taken.
       if (event.culprit) yield route(endings.get(event.culprit) ?? '', event.culprit);
@@ -95,7 +97,8 @@ function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, stri
         yield guard(whenOf(event.node), true);
       return;
     case 'loop_check':
-      return yield guard(exitOf(event.loop), event.holds);
+      yield guard(exitOf(event.loop), event.holds);
+      return;
     case 'error':
       if (event.status === 'exhausted' && event.loop) yield route('on_exhausted', event.loop);
       return;
