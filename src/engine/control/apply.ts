@@ -66,7 +66,7 @@ function endVisit(control: ControlRun, flow: Flow, outcome: NonNullable<Lane['ou
   if (lane?.position !== flow || lane.state !== 'running' || lane.outcome) return;
   if (outcome.status === 'succeeded' && control.setback?.position === flow) control.setback = undefined;
   Object.assign(lane, { outcome, exports: flow.exports });
-  control.departures.add(lane);
+  if (!flow.node.terminal || outcome.status !== 'succeeded') control.departures.add(lane);
 }
 
 function enter(run: Run, control: ControlRun, lane: Lane, to: NodeId, from: NodeId | undefined): void {

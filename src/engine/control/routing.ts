@@ -118,8 +118,6 @@ function leaveNode(
 
 export function depart(step: Step, control: ControlRun, lane: Lane): void {
   const { position, outcome } = lane;
-  const isAtTerminal = position instanceof Flow && position.node.terminal && outcome?.status === 'succeeded';
-  if (isAtTerminal) return control.departures.delete(lane);
   if (step.run.record.error ?? control.haltOf(lane))
     return step.emit({ type: 'branch_end', ...lane.name, status: 'stopped' });
   if (!position)

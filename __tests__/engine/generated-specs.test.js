@@ -1,0 +1,55 @@
+import { cutEverywhere } from '../support/crashes.js';
+import { simulate } from '../support/simulation.js';
+import { generateSpec } from '../support/spec-generator.js';
+import { checkRun, luckOf, retrial, subjectOf, trial } from '../support/spec-trials.js';
+
+async function forSeeds(count, check) {
+  for (let seed = 0; seed < count; seed++) {
+    try {
+      await check(seed);
+    } catch (error) {
+      error.message = `seed ${seed}: ${error.message}`;
+      throw error;
+    }
+  }
+}
+
+test('every run of a valid spec reaches a terminal within its budgets, and reads only what is set', async () => {
+  const seen = new Set();
+  await forSeeds(60, async (seed) => {
+    const subject = subjectOf(generateSpec(seed));
+    for (let luck = 0; luck < 5; luck++) {
+      const run = await trial(subject, `${seed}.${luck}`);
+      const resumed = await retrial(subject, `${seed}.${luck}`, run);
+      seen.add(run.record.status).add(`then ${resumed?.record.status}`);
+      for (const { route, outcome } of run.events) seen.add(route).add(outcome);
+    }
+  });
+  const endings = ['succeeded', 'failed', 'rejected', 'expired', 'exhausted', 'cancelled', 'then succeeded'];
+  const routes = ['guard', 'default', 'joined', 'on_partial_failure', 'on_unhandled_error', 'on_cancel'];
+  expect([...endings, ...routes].filter((name) => !seen.has(name))).toEqual([]);
+}, 120_000);
+
+test('a crash after any event changes nothing about how a spec ends', async () => {
+  let total = 0;
+  await forSeeds(8, async (seed) => {
+    const subject = subjectOf(generateSpec(seed, { depth: 2, races: false }));
+    const luck = luckOf(subject, seed, { timed: false });
+    const { cuts } = await cutEverywhere(subject.graph, luck, (resumed) => checkRun(subject, resumed));
+    total += cuts;
+  });
+  expect(total).toBeGreaterThan(300);
+}, 120_000);
+
+test('where a crash can change who wins a race, the run still keeps every rule', async () => {
+  let total = 0;
+  await forSeeds(8, async (seed) => {
+    const subject = subjectOf(generateSpec(seed, { depth: 2 }));
+    const luck = luckOf(subject, seed, { timed: false });
+    const { journal } = await simulate(subject.graph, luck);
+    for (let length = 1; length < journal.length; length++, total++) {
+      checkRun(subject, await simulate(subject.graph, { ...luck, journal: journal.slice(0, length) }));
+    }
+  });
+  expect(total).toBeGreaterThan(300);
+}, 120_000);
