@@ -13,8 +13,7 @@ export class Agenda<T> {
   }
 
   delete(item: T): void {
-    this.places.delete(item);
-    if (this.places.size === 0) {
+    if (this.places.delete(item) && this.places.size === 0) {
       this.line = [];
       this.head = 0;
     }

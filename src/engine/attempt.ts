@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Body } from '../graph/model.js';
 import { assignmentOf } from './assignment.js';
-import { searchPathOf } from './exports.js';
+import { type Exports, searchPathOf } from './exports.js';
 import { loopsAround } from './loop-run.js';
 import type { Attempt } from './ports.js';
 import type { Run } from './run.js';
@@ -40,13 +40,32 @@ function inputsFor({ record: { inputs } }: Run, { node: { readsFields } }: Task)
   );
 }
 
-function idempotencyKeyOf(run: Run, { flow, name }: Task): string {
+/** Hashed only when it is read, since most functions never do. */
+function idempotencyKeyOf(run: Run, { flow, name }: Task): () => string {
   const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
   const passes = flow.lane ? [flow.entries] : loopsAround(flow).map(({ spending }) => spending.passes);
-  return createHash('sha256')
-    .update(JSON.stringify([run.record.runId, label, ...passes]))
-    .digest('hex')
-    .slice(0, 32);
+  return () =>
+    createHash('sha256')
+      .update(JSON.stringify([run.record.runId, label, ...passes]))
+      .digest('hex')
+      .slice(0, 32);
+}
+
+/** A function has no environment, and its program keeps the state. */
+function givenTo(
+  body: Body,
+  run: Run,
+  task: Task,
+  viewpoint: Viewpoint & { exports: Exports },
+): Pick<Attempt, 'env' | 'path' | 'state' | 'assignment'> {
+  if (body.kind === 'function') return { env: {}, path: [], state: {} };
+  const { set: variables, scope } = environmentOf(run, viewpoint);
+  return {
+    env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
+    path: searchPathOf(viewpoint.exports),
+    state: stateFor(run, task, viewpoint),
+    assignment: body.kind === 'agent' ? assignmentOf(run, task.flow, body, scope) : undefined,
+  };
 }
 
 /** Throws if one of the node's variables has no value. */
@@ -55,23 +74,28 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
   const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
   const viewpoint = { flow, node, exports, item, ownResult: task.undoes?.result };
-  const { set: variables, scope } = environmentOf(run, viewpoint);
+  const { env, path, state, assignment } = givenTo(body, run, task, viewpoint);
+  const key = idempotencyKeyOf(run, task);
   return {
     node,
     body,
     label: task.label,
     number: task.attempts,
-    idempotencyKey: idempotencyKeyOf(run, task),
+    get idempotencyKey() {
+      return key();
+    },
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
-    env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
-    path: searchPathOf(exports),
-    state: stateFor(run, task, viewpoint),
+    env,
+    path,
+    state,
     sensitiveIn: sensitiveWritesOf(run.graph, node),
-    assignment: body.kind === 'agent' ? assignmentOf(run, flow, body, scope) : undefined,
+    assignment,
     scriptScope: () => ({
-      nodes: Object.fromEntries(
-        Array.from(nodesVisibleTo(run, flow), (id) => [id, resultOf(run.flow(id), viewpoint)]),
-      ),
+      get nodes() {
+        return Object.fromEntries(
+          Array.from(nodesVisibleTo(run, flow), (id) => [id, resultOf(run.flow(id), viewpoint)]),
+        );
+      },
       inputs: inputsFor(run, task),
       item: contextOf(run, viewpoint, 'item'),
       loop: contextOf(run, viewpoint, 'loop'),

@@ -100,7 +100,9 @@ function advance(step: Step): boolean {
   if (run.transient.resumption) return advanceResumption(step, run.transient.resumption);
 
   const { control } = run;
-  const [write, failure, gatherable] = [run.unwritten.first(), run.failures.first(), run.gatherable.first()];
+  const write = run.unwritten.first();
+  const failure = run.failures.first();
+  const gatherable = run.gatherable.first();
   const group = control?.stirred.first();
   if (write) step.emit(write);
   else if (run.unheeded) stopUnwantedWork(step, run.unheeded);
@@ -113,7 +115,9 @@ function advance(step: Step): boolean {
 
 function moveOn(step: Step): boolean {
   const { control, decidable, dueLoops } = step.run;
-  const [lane, flow, loop] = [control?.departures.first(), decidable.first(), dueLoops.first()];
+  const lane = control?.departures.first();
+  const flow = decidable.first();
+  const loop = dueLoops.first();
   if (control && lane) depart(step, control, lane);
   else if (flow) admit(step, flow);
   else if (loop) advanceLoop(step, loop);

@@ -43,7 +43,8 @@ function pathOf({ path = [] }: Exported, order: number[]): Named {
   return new Map(path.map((value, line) => [value, { value, order: [...order, line] }]));
 }
 
-export function joinExports(parents: Iterable<Exports>): Exports {
+export function joinExports(parents: readonly Exports[]): Exports {
+  if (parents.length <= 1) return parents[0] ?? noExports;
   const distinct = [...new Set(parents)].filter((parent) => parent !== noExports);
   if (distinct.length <= 1) return distinct[0] ?? noExports;
   return {

@@ -23,7 +23,7 @@ export interface Attempt {
   sensitiveIn?: (output: Json | undefined) => Json[];
   /** Present for an agent body. */
   assignment?: Assignment;
-  /** What a script sees besides `state`. Costs a walk over the node's ancestors. */
+  /** What a script sees besides `state`. Reading `nodes` costs a walk over the node's ancestors. */
   scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json; loop: Json; failure: Json };
 }
 

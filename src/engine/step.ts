@@ -58,7 +58,8 @@ export class Step {
   ) {}
 
   emit(body: EventBody): void {
-    const event = { ...body, at: this.now };
+    // Several times faster than a spread that is followed by a key.
+    const event = Object.assign({}, body, { at: this.now });
     apply(this.run, event);
     this.events.push(event);
     this.run.observer?.(event);

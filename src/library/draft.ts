@@ -38,7 +38,7 @@ export const STAND_IN = 'false';
 const NOWHERE = { start: 0, end: 0 };
 
 function treeOf(value: unknown, at: Path, faults: Fault[]): Tree {
-  const [start, end] = [0, 0];
+  const { start, end } = NOWHERE;
   if (at.length > MAX_NESTING) throw tooDeep(NOWHERE);
   if (Array.isArray(value)) {
     return {

@@ -17,7 +17,9 @@ function contextOf(attempt: Attempt, values: LiveValues, stopper: AbortControlle
     attempt: attempt.number,
     item: item && (list ? list[item.index] : item.value),
     index: item?.index,
-    idempotencyKey: attempt.idempotencyKey,
+    get idempotencyKey() {
+      return attempt.idempotencyKey;
+    },
     get signal() {
       return stopper.signal;
     },

@@ -11,7 +11,7 @@ const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', '
 
 export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
   for (const { id, at, body, workingDirectory } of nodesAndCompensations(graph).flatMap(withTools)) {
-    if (!body) continue;
+    if (!body || body.kind === 'function') continue;
     const settings = {
       working_directory: workingDirectory,
       shell: body.kind === 'run' ? body.shell : undefined,

@@ -28,11 +28,10 @@ export function readNodes(
     const trigger = readTrigger(id, given, after.length, faults);
     const gate = readGate(id, given, checkpointFiles, faults);
     const kept = gate ? keptBesideGate(given) : given;
-    const node = {
-      ...readNode(id, kept, trigger, dag, faults),
-      gate,
-      routes: readRoutes(id, given, dag, faults),
-    };
+    // Spreading would give each node a hidden class of its own, which slows every later read of one.
+    const node = readNode(id, kept, trigger, dag, faults);
+    node.gate = gate;
+    node.routes = readRoutes(id, given, dag, faults);
     node.compensation = readCompensation(node, kept, faults, { shell: dag.defaults?.shell });
     nodes.set(id, node);
     dependencies.set(node, after);
