@@ -51,13 +51,10 @@ function applyToNodes(run: Run, event: RunEvent): void {
       const flow = run.flow(event.node);
       const inherited = run.inheritedBy(flow);
       run.decidable.delete(flow);
-      Object.assign(flow, {
-        phase: 'active',
-        called: false,
-        failure: undefined,
-        inherited,
-        exports: inherited,
-      });
+      flow.phase = 'active';
+      flow.called = false;
+      flow.failure = undefined;
+      flow.inherited = flow.exports = inherited;
       if (!event.items) return void run.tasks.add(new Task({ node: event.node }, flow));
       flow.fanOut = new FanOut(run, flow, event);
       return flow.fanOut.fill();
@@ -91,11 +88,9 @@ function applyToTask(run: Run, event: RunEvent): void {
       const task = tasks.find(label) ?? tasks.add(new Task({ node, role, item }, run.flow(node), undoes));
       if (role === 'compensation') run.cleanup.compensable.delete(task.label);
       run.beyondResuming ||= role === 'compensation';
-      Object.assign(task, {
-        attempts: event.attempt,
-        stop: undefined,
-        startedAt: task.startedAt ?? event.at,
-      });
+      task.attempts = event.attempt;
+      task.stop = undefined;
+      task.startedAt ??= event.at;
       return tasks.move(task, 'running');
     }
     case 'retry':

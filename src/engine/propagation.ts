@@ -28,6 +28,7 @@ function deliver(run: Run, edge: Edge): void {
   if (!token || dependent.node.trigger.kind !== 'dependencies') return;
   dependent.tally[token]++;
   consider(run, dependent);
+  if (!dependent.loop) return;
   for (const loop of loopsAround(dependent).filter(({ members }) => !members.has(edge.from))) {
     loop.arrived++;
     considerLoop(run, loop);
@@ -41,7 +42,9 @@ export function call(run: Run, flow: Flow): void {
 
 export function settle(run: Run, flow: Flow, token: Token): void {
   run.decidable.delete(flow);
-  Object.assign(flow, { phase: 'settled', token, called: false });
+  flow.phase = 'settled';
+  flow.token = token;
+  flow.called = false;
   for (const edge of flow.node.outgoing) deliver(run, edge);
   if (!flow.loop) return;
   flow.loop.unsettled--;

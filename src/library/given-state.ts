@@ -8,7 +8,7 @@ import { jsonView } from './json-view.js';
 import type { InitialState, WorkflowState } from './types.js';
 
 function stateOf(given: InitialState | undefined): WorkflowState {
-  if (given instanceof Map) return new Map(given);
+  if (given instanceof Map) return new Map<string, unknown>(given);
   if (typeof (given ?? {}) !== 'object' || Array.isArray(given))
     throw new Refusal('the state must be an object or a Map');
   return new Map(Object.entries(given ?? {}));

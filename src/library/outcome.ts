@@ -18,6 +18,13 @@ function codeOf({ status, cause }: RunError): WorkflowErrorCode {
   return status === 'superseded' ? 'cancelled' : status;
 }
 
+/** Object.fromEntries takes quadratic time over its first thousand keys. An object with no prototype does not. */
+function tableOf<T>(entries: (readonly [string, T])[]): Record<string, T> {
+  const table = Object.create(null) as Record<string, T>;
+  for (const [key, value] of entries) table[key] = value;
+  return Object.setPrototypeOf(table, Object.prototype) as Record<string, T>;
+}
+
 function workflowRunOf(record: RunRecord, values: LiveValues, redactor: Redactor): WorkflowRun {
   const nodes = Array.from(record.nodes, ([id, { status, attempts, visits, reason }]) => {
     return [id, { status, attempts, visits, reason: redactor.json(reason ?? null) } as NodeResult] as const;
@@ -27,11 +34,11 @@ function workflowRunOf(record: RunRecord, values: LiveValues, redactor: Redactor
   return {
     id: record.runId,
     status: record.status as WorkflowStatus,
-    outputs: Object.fromEntries(idsOf('succeeded').map((id) => [id, values.outputs.get(id)])),
+    outputs: tableOf(idsOf('succeeded').map((id) => [id, values.outputs.get(id)])),
     ...(record.outputs && { graphOutputs: record.outputs }),
     skipped: idsOf('skipped'),
     state: values.state,
-    nodes: Object.fromEntries(nodes),
+    nodes: tableOf(nodes),
   };
 }
 
