@@ -2,7 +2,7 @@ export const id = 279;
 export const ids = [279];
 export const modules = {
 
-/***/ 6279:
+/***/ 86279:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 // ESM COMPAT FLAG
@@ -14,35 +14,35 @@ __webpack_require__.d(__webpack_exports__, {
 });
 
 // EXTERNAL MODULE: external "node:fs"
-var external_node_fs_ = __webpack_require__(3024);
+var external_node_fs_ = __webpack_require__(73024);
 // EXTERNAL MODULE: external "node:timers/promises"
-var promises_ = __webpack_require__(8500);
+var promises_ = __webpack_require__(58500);
 // EXTERNAL MODULE: ./node_modules/@actions/core/lib/core.js + 17 modules
-var core = __webpack_require__(8298);
+var core = __webpack_require__(58298);
 // EXTERNAL MODULE: ./.build/bundle/github/api-error.js
-var api_error = __webpack_require__(3452);
+var api_error = __webpack_require__(53452);
 // EXTERNAL MODULE: ./.build/bundle/graph/refusal.js
 var refusal = __webpack_require__(9152);
-// EXTERNAL MODULE: ./.build/bundle/github/api.js + 2 modules
-var github_api = __webpack_require__(4042);
+// EXTERNAL MODULE: ./.build/bundle/github/api.js + 3 modules
+var github_api = __webpack_require__(49570);
 // EXTERNAL MODULE: ./.build/bundle/github/persistence.js
-var persistence = __webpack_require__(4164);
+var persistence = __webpack_require__(54164);
 // EXTERNAL MODULE: ./.build/bundle/github/thread-reader.js
-var thread_reader = __webpack_require__(7519);
+var thread_reader = __webpack_require__(67519);
 // EXTERNAL MODULE: ./.build/bundle/github/warnings.js
-var warnings = __webpack_require__(3014);
+var warnings = __webpack_require__(53014);
 // EXTERNAL MODULE: ./.build/bundle/github/workflow-run.js
-var workflow_run = __webpack_require__(9238);
+var workflow_run = __webpack_require__(29238);
 // EXTERNAL MODULE: ./.build/bundle/approval/statements.js
-var statements = __webpack_require__(3505);
+var statements = __webpack_require__(83505);
 // EXTERNAL MODULE: ./.build/bundle/approval/timeline.js
-var timeline = __webpack_require__(6396);
+var timeline = __webpack_require__(16396);
 // EXTERNAL MODULE: ./.build/bundle/github/replies.js
-var github_replies = __webpack_require__(5511);
+var github_replies = __webpack_require__(45511);
 // EXTERNAL MODULE: ./.build/bundle/github/stale-requests.js
-var stale_requests = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.build/bundle/github/standings.js
-var github_standings = __webpack_require__(706);
+var stale_requests = __webpack_require__(86857);
+// EXTERNAL MODULE: ./.build/bundle/github/standings.js + 1 modules
+var github_standings = __webpack_require__(13468);
 ;// CONCATENATED MODULE: ./.build/bundle/github/wake/due-requests.js
 // One look at a thread: marks what is stale, answers what does not count, and finds what a re-run would settle.
 
@@ -135,11 +135,11 @@ async function belongsToThread({ api, reader, signal }, run, { comment, marker }
 }
 
 // EXTERNAL MODULE: ./.build/bundle/report/markdown.js
-var markdown = __webpack_require__(4741);
+var markdown = __webpack_require__(94741);
 // EXTERNAL MODULE: ./.build/bundle/github/marker.js
-var github_marker = __webpack_require__(8085);
+var github_marker = __webpack_require__(58085);
 // EXTERNAL MODULE: ./.build/bundle/github/other-runs.js
-var other_runs = __webpack_require__(8784);
+var other_runs = __webpack_require__(98784);
 ;// CONCATENATED MODULE: ./.build/bundle/github/wake/dead-ends.js
 // Requests that no re-run can help: a newer run has overtaken theirs, or GitHub re-runs it no more.
 
@@ -213,9 +213,9 @@ const isTooOld = (run)=>Date.now() - run.createdAt > rerunPeriod;
 }
 
 // EXTERNAL MODULE: external "node:crypto"
-var external_node_crypto_ = __webpack_require__(7598);
+var external_node_crypto_ = __webpack_require__(77598);
 // EXTERNAL MODULE: ./.build/bundle/github/request-text.js
-var request_text = __webpack_require__(9328);
+var request_text = __webpack_require__(29328);
 ;// CONCATENATED MODULE: ./.build/bundle/github/wake/rerun-record.js
 // A request's last line says that its job was re-run. The job drops the line when it takes the request up.
 
@@ -434,7 +434,6 @@ class Waker {
     await new Waker({
         api,
         reader,
-        token,
         run,
         redactor,
         note,
@@ -446,9 +445,9 @@ class Waker {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/logs/commands.js
-var commands = __webpack_require__(6397);
+var commands = __webpack_require__(46397);
 // EXTERNAL MODULE: ./.build/bundle/action/github-context.js
-var github_context = __webpack_require__(9005);
+var github_context = __webpack_require__(69005);
 ;// CONCATENATED MODULE: ./.build/bundle/action/wake.js
 
 
@@ -481,7 +480,7 @@ async function wake(step, token) {
     const said = new Set();
     let failed = false;
     const once = (tell)=>(text)=>{
-            const line = (0,markdown/* clipped */.cz)(redactor.text(text), 2000);
+            const line = (0,markdown/* clipped */.cz)((0,markdown/* redactedText */.Q2)(text, redactor), 2000);
             if (!said.has(line)) tell(line);
             said.add(line);
         };

@@ -2,7 +2,7 @@ export const id = 345;
 export const ids = [345,798];
 export const modules = {
 
-/***/ 798:
+/***/ 80798:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 __webpack_require__.r(__webpack_exports__);
@@ -11,10 +11,10 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony export */   hashPaths: () => (/* binding */ hashPaths),
 /* harmony export */   matchingFiles: () => (/* binding */ matchingFiles)
 /* harmony export */ });
-/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7598);
-/* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3024);
-/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6760);
-/* harmony import */ var fast_glob__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(5648);
+/* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(77598);
+/* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(73024);
+/* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(76760);
+/* harmony import */ var fast_glob__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(25648);
 // The files that a graph names with patterns.
 
 
@@ -87,7 +87,7 @@ async function hashFiles(root, patterns) {
 
 /***/ }),
 
-/***/ 1345:
+/***/ 91345:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -97,17 +97,17 @@ __webpack_require__.d(__webpack_exports__, {
 });
 
 // EXTERNAL MODULE: ./node_modules/fast-glob/out/index.js
-var out = __webpack_require__(5648);
+var out = __webpack_require__(25648);
 // EXTERNAL MODULE: ./.build/bundle/engine/ports.js
-var ports = __webpack_require__(2530);
+var ports = __webpack_require__(92530);
 // EXTERNAL MODULE: ./.build/bundle/graph/refusal.js
 var refusal = __webpack_require__(9152);
 // EXTERNAL MODULE: ./.build/bundle/store/files.js
-var store_files = __webpack_require__(798);
+var store_files = __webpack_require__(80798);
 // EXTERNAL MODULE: external "node:path"
-var external_node_path_ = __webpack_require__(6760);
+var external_node_path_ = __webpack_require__(76760);
 // EXTERNAL MODULE: external "node:querystring"
-var external_node_querystring_ = __webpack_require__(1792);
+var external_node_querystring_ = __webpack_require__(41792);
 ;// CONCATENATED MODULE: ./.build/bundle/store/git/address.js
 // Where the remote is, with its credentials kept apart from its URL.
 
@@ -186,17 +186,17 @@ function addressOf({ remote: given, token, serverUrl, workspace }) {
 }
 
 // EXTERNAL MODULE: external "node:fs"
-var external_node_fs_ = __webpack_require__(3024);
+var external_node_fs_ = __webpack_require__(73024);
 // EXTERNAL MODULE: external "node:stream"
-var external_node_stream_ = __webpack_require__(7075);
+var external_node_stream_ = __webpack_require__(57075);
 // EXTERNAL MODULE: external "node:stream/promises"
-var promises_ = __webpack_require__(6466);
+var promises_ = __webpack_require__(46466);
 // EXTERNAL MODULE: external "node:util"
-var external_node_util_ = __webpack_require__(7975);
+var external_node_util_ = __webpack_require__(57975);
 // EXTERNAL MODULE: ./node_modules/tar-stream/index.js
-var tar_stream = __webpack_require__(6118);
+var tar_stream = __webpack_require__(56118);
 // EXTERNAL MODULE: external "node:timers/promises"
-var external_node_timers_promises_ = __webpack_require__(8500);
+var external_node_timers_promises_ = __webpack_require__(58500);
 ;// CONCATENATED MODULE: ./.build/bundle/store/git/workspace.js
 // The workspace's files as a checkpoint sees them: nothing outside it, and nothing in .git.
 
@@ -419,9 +419,9 @@ async function unpackFiles(content, workspace, members) {
 }
 
 // EXTERNAL MODULE: external "node:stream/consumers"
-var consumers_ = __webpack_require__(8321);
+var consumers_ = __webpack_require__(38321);
 // EXTERNAL MODULE: external "node:zlib"
-var external_node_zlib_ = __webpack_require__(8522);
+var external_node_zlib_ = __webpack_require__(38522);
 ;// CONCATENATED MODULE: ./.build/bundle/store/git/vault.js
 // Puts a checkpoint's parts into the scratch repository, compressed and encrypted, and takes them out.
 
@@ -681,7 +681,7 @@ class Cargo {
 }
 
 // EXTERNAL MODULE: external "node:crypto"
-var external_node_crypto_ = __webpack_require__(7598);
+var external_node_crypto_ = __webpack_require__(77598);
 ;// CONCATENATED MODULE: ./.build/bundle/store/git/format.js
 // The checkpoint's format and its encryption. docs/checkpoints.md describes both.
 
@@ -780,9 +780,9 @@ function refFor(run) {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/engine/events.js
-var events = __webpack_require__(3093);
+var events = __webpack_require__(83093);
 // EXTERNAL MODULE: ./.build/bundle/graph/json.js
-var json = __webpack_require__(8364);
+var json = __webpack_require__(28364);
 ;// CONCATENATED MODULE: ./.build/bundle/store/journal.js
 // A journal as bytes: one JSON event a line.
 
@@ -800,6 +800,41 @@ const NEWLINE = 0x0a;
     edge_selected: {
         from: 'array',
         to: 'string'
+    },
+    loop_pass: {
+        loop: 'string',
+        pass: 'number'
+    },
+    loop_check: {
+        loop: 'string',
+        pass: 'number',
+        holds: 'boolean'
+    },
+    loop_exit: {
+        loop: 'string'
+    },
+    group_open: {
+        group: 'string',
+        from: 'string',
+        heads: 'array'
+    },
+    group_stop: {
+        group: 'string',
+        outcome: 'string'
+    },
+    branch_end: {
+        status: 'string'
+    },
+    group_close: {
+        group: 'string',
+        keep: 'array'
+    },
+    recovery_begin: {
+        route: 'string',
+        reason: 'string'
+    },
+    evaluation: {
+        metric: 'string'
     },
     node_ready: {
         node: 'string'
@@ -995,9 +1030,9 @@ async function readJournal(vault, parts, name) {
 }
 
 // EXTERNAL MODULE: external "node:fs/promises"
-var external_node_fs_promises_ = __webpack_require__(1455);
+var external_node_fs_promises_ = __webpack_require__(51455);
 // EXTERNAL MODULE: external "node:child_process"
-var external_node_child_process_ = __webpack_require__(1421);
+var external_node_child_process_ = __webpack_require__(31421);
 ;// CONCATENATED MODULE: ./.build/bundle/store/git/git.js
 // Runs git so that it cannot prompt, hang, or be pointed at the user's repository by the environment.
 
@@ -1639,7 +1674,7 @@ class GitStore {
             if (event.type === 'resume_failed') this.workspaceIsCurrent = false;
         }
     }
-    async save({ record, patterns, pinned }) {
+    async save({ record, patterns, pinned, shown }) {
         // The run goes on during the save, so all that is needed of it is read before the first wait.
         const events = [
             ...this.journal
@@ -1651,7 +1686,10 @@ class GitStore {
         const room = sizeLimit - bytesOf(journal);
         if (room < 0) throw new refusal/* Refusal */.P('the checkpoint is too large: its journal alone is over 90 MiB compressed');
         if (suspended) await this.noteUnmatched(patterns);
-        const { index, archives } = finished ? nothing : await this.files(patterns, pinned, room);
+        const { index, archives } = finished ? nothing : await this.files(patterns, [
+            ...pinned,
+            ...shown
+        ], room);
         await this.push({
             journal,
             index,

@@ -2,7 +2,7 @@ export const id = 979;
 export const ids = [979];
 export const modules = {
 
-/***/ 9360:
+/***/ 89360:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -14,11 +14,11 @@ __webpack_require__.d(__webpack_exports__, {
 // EXTERNAL MODULE: ./.build/bundle/graph/refusal.js
 var refusal = __webpack_require__(9152);
 // EXTERNAL MODULE: ./.build/bundle/github/api-error.js
-var api_error = __webpack_require__(3452);
-// EXTERNAL MODULE: ./.build/bundle/github/api.js + 2 modules
-var github_api = __webpack_require__(4042);
+var api_error = __webpack_require__(53452);
+// EXTERNAL MODULE: ./.build/bundle/github/api.js + 3 modules
+var github_api = __webpack_require__(49570);
 // EXTERNAL MODULE: external "node:timers/promises"
-var promises_ = __webpack_require__(8500);
+var promises_ = __webpack_require__(58500);
 ;// CONCATENATED MODULE: ./.build/bundle/github/closing.js
 
 
@@ -57,9 +57,12 @@ const retryAfter = 250;
     }
 }
 
+// EXTERNAL MODULE: ./.build/bundle/report/markdown.js
+var markdown = __webpack_require__(94741);
 // EXTERNAL MODULE: ./.build/bundle/github/skip-records.js
-var skip_records = __webpack_require__(3647);
+var skip_records = __webpack_require__(73647);
 ;// CONCATENATED MODULE: ./.build/bundle/github/commit-status.js
+
 
 
 const states = {
@@ -72,6 +75,7 @@ const states = {
     context;
     off;
     queue = [];
+    /** The status that says that the run is superseded. */ yielding;
     /** `off` is for a graph without gates, which has no status. */ constructor(context, off){
         this.context = context;
         this.off = off;
@@ -87,11 +91,13 @@ const states = {
     }
     ended(status, reason) {
         this.add(states[status] ?? 'failure', reason ? `${status}: ${reason}` : status);
+        if (status === 'superseded') this.yielding = this.queue.at(-1);
     }
     async send(commit, signal) {
         for(let next = this.queue[0]; next; next = this.queue[0]){
             try {
-                await this.context.api.setStatus(commit, next, signal);
+                const due = next === this.yielding ? await this.unlessOvertaken(commit, next, signal) : next;
+                if (due) await this.context.api.setStatus(commit, due, signal);
                 this.queue = this.queue.filter((status)=>status !== next);
             } catch (error) {
                 if (!(0,api_error/* failedAs */.C4)(error, 'permission', 'not-found', 'invalid')) throw error;
@@ -101,10 +107,16 @@ const states = {
             }
         }
     }
+    /** A newer run on the same commit has the last word, which is put back if this run has written over it. */ async unlessOvertaken(commit, own, signal) {
+        const statuses = await this.context.api.statuses(commit, signal);
+        const [newer] = (0,skip_records/* byNewerRuns */.RP)(statuses, this.context);
+        if (!newer) return own;
+        return newer === statuses.find(({ context })=>context === own.context) ? undefined : newer;
+    }
     /** A change that was not sent in time is out of date, unless it records a skip. */ add(state, text, url = this.context.run.url) {
         const { name, redactor, run } = this.context;
         if (this.off) return;
-        const description = redactor.text(text).replace(/\s+/g, ' ');
+        const description = (0,markdown/* redactedText */.Q2)(text, redactor).replace(/\s+/g, ' ');
         this.queue = this.queue.filter((status, index)=>index === 0 || status.url !== run.url);
         this.queue.push({
             state,
@@ -115,10 +127,12 @@ const states = {
     }
 }
 
+// EXTERNAL MODULE: ./.build/bundle/approval/policy.js + 3 modules
+var policy = __webpack_require__(89595);
 // EXTERNAL MODULE: ./.build/bundle/approval/timeline.js
-var timeline = __webpack_require__(6396);
+var timeline = __webpack_require__(16396);
 // EXTERNAL MODULE: ./.build/bundle/github/approvers.js
-var approvers = __webpack_require__(3601);
+var approvers = __webpack_require__(63601);
 ;// CONCATENATED MODULE: ./.build/bundle/github/claims.js
 // One command never settles two gates, though comments offer no compare-and-swap. A request writes its claim and
 // reads the thread again, so of two rivals at least one sees the other. The later gives way, and the earlier
@@ -149,16 +163,19 @@ function unclaimed(request) {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/approval/doubts.js
-var doubts = __webpack_require__(9132);
-// EXTERNAL MODULE: ./.build/bundle/approval/policy.js + 3 modules
-var policy = __webpack_require__(9595);
+var doubts = __webpack_require__(59132);
 // EXTERNAL MODULE: ./.build/bundle/github/request-text.js
-var request_text = __webpack_require__(9328);
+var request_text = __webpack_require__(29328);
 ;// CONCATENATED MODULE: ./.build/bundle/github/request-comment.js
 
 
 
 
+/** After each refusal to post. A token that is refused once more is taken to be read-only. */ const pollsBeforeRetry = [
+    12,
+    60,
+    360
+];
 /** One of this run's requests, and the comment that shows it. What is in memory is the truth. */ class RequestComment {
     context;
     asked;
@@ -166,10 +183,11 @@ var request_text = __webpack_require__(9328);
     standing = '';
     /** The other requests on the thread, which decide what has to be typed. */ others = [];
     /** A post failed, and may have arrived all the same. */ unsure = false;
+    /** The log has said that the gate waits. */ announced = false;
     /** Not the request's `commentId` once a deleted comment has been replaced. */ id;
-    readOnly = false;
+    refusals = 0;
+    pollsUntilPost = 0;
     editRefused = false;
-    announced = false;
     written;
     constructor(context, asked, marker){
         this.context = context;
@@ -180,13 +198,25 @@ var request_text = __webpack_require__(9328);
         return this.marker.request;
     }
     get missing() {
-        return this.id === undefined && !this.readOnly;
+        return this.id === undefined && this.pollsUntilPost <= 0;
     }
     get outdated() {
         return this.id !== undefined && this.written !== this.content();
     }
     /** Whether `wake` and other runs can read it as it now stands. */ get published() {
         return this.id !== undefined && !this.outdated && !this.editRefused;
+    }
+    /** Whether other runs can see its claim. A request that is only in the log has nowhere to show one. */ showsClaim(reading) {
+        const { state, used } = this.request;
+        if (this.id === undefined || used.length === 0) return true;
+        const shown = this.postedIn(reading)?.marker.request;
+        return shown?.state === state && shown.used.join() === used.join();
+    }
+    postedIn({ posted }) {
+        return posted.find(({ marker })=>(0,timeline/* isSameRequest */.s3)(marker.request, this.request));
+    }
+    writeAgain() {
+        this.written = undefined;
     }
     change(request, claiming = false) {
         this.marker = {
@@ -198,8 +228,9 @@ var request_text = __webpack_require__(9328);
             claiming
         };
     }
-    /** Finds the comment by its marker, since a post that seemed to fail, or an earlier attempt, may have made it. */ async locate({ posted }, signal) {
-        const found = posted.find(({ marker })=>(0,timeline/* isSameRequest */.s3)(marker.request, this.request));
+    /** Finds the comment by its marker, since a post that seemed to fail, or an earlier attempt, may have made it. */ async locate(reading, signal) {
+        const found = this.postedIn(reading);
+        this.pollsUntilPost--;
         this.unsure = false;
         if (found) {
             if (this.request.commentId === undefined) this.adopt(found.marker.request);
@@ -224,7 +255,7 @@ var request_text = __webpack_require__(9328);
                 this.unsure = true;
                 throw error;
             }
-            this.readOnly = true;
+            this.pollsUntilPost = pollsBeforeRetry[this.refusals++] ?? Infinity;
             this.context.warn('comment', `The request is only in this log, and the gate waits. ${error.message}`);
         }
     }
@@ -279,13 +310,15 @@ var request_text = __webpack_require__(9328);
             go: (0,policy/* commandToType */.ZV)(request, others, request.doubt ? 'retry' : 'approve'),
             stay: (0,policy/* commandToType */.ZV)(request, others, request.doubt ? 'assume-done' : 'reject')
         };
+        const { onPull, jobName } = this.marker;
         return {
             request,
             asked,
             commands,
             logUrl: run.url,
             durable,
-            wakes: this.marker.jobName !== undefined
+            onPull,
+            wakes: jobName !== undefined
         };
     }
     content() {
@@ -310,6 +343,7 @@ var request_text = __webpack_require__(9328);
 
 
 /** The marker has to fit in a comment. */ const mostGatesListed = 100;
+const pollsForClaim = 128;
 function termsOf(gate, all) {
     return {
         policy: gate.policy,
@@ -377,12 +411,13 @@ function settledAs(verdict) {
     /** Polls that have found its comment. */ polls = 0;
     /** Polls spent waiting for a rival claim to give way. */ contested = 0;
     /** At the last look nothing settled it, and nothing that people wrote was left unjudged. */ quiet = false;
+    pollsUnclaimed = 0;
     suspended = false;
     approvers = [];
     constructor(context, asking, jobName){
         this.asking = asking;
         const { asked, terms, signal } = asking;
-        const { commit, fromFork, self, since, place } = context.scene;
+        const { commit, fromFork, headUnnamed, self, since, place } = context.scene;
         const onPull = place?.isPull ?? false;
         this.reviewsWanted = onPull && terms.policy.via.includes('review');
         this.comment = new RequestComment(context, asked, {
@@ -403,6 +438,7 @@ function settledAs(verdict) {
                 ...{
                     commit,
                     fromFork,
+                    headUnnamed,
                     self,
                     since
                 },
@@ -437,12 +473,20 @@ function settledAs(verdict) {
     }
     claim({ status, used }) {
         this.quiet = false;
+        this.pollsUnclaimed = 0;
         this.comment.change({
             state: status,
             used,
             stoppedAt: Date.now()
         }, true);
         this.comment.standing = 'checking a decision';
+    }
+    /** The thread does not show the claim. It is written again, ever less often, until the gate gives up. */ claimAgain() {
+        if (++this.pollsUnclaimed > pollsForClaim) {
+            this.fail(new Error('it has a decision, but GitHub will not let the request be edited to record that'));
+        } else if (Number.isInteger(Math.log2(this.pollsUnclaimed))) {
+            this.comment.writeAgain();
+        }
     }
     settle(verdict) {
         if (this.over) return;
@@ -486,13 +530,11 @@ function settledAs(verdict) {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/github/other-runs.js
-var other_runs = __webpack_require__(8784);
+var other_runs = __webpack_require__(98784);
 // EXTERNAL MODULE: ./.build/bundle/github/replies.js
-var replies = __webpack_require__(5511);
-// EXTERNAL MODULE: ./.build/bundle/report/markdown.js
-var markdown = __webpack_require__(4741);
+var replies = __webpack_require__(45511);
 // EXTERNAL MODULE: ./.build/bundle/github/marker.js
-var marker = __webpack_require__(8085);
+var marker = __webpack_require__(58085);
 ;// CONCATENATED MODULE: ./.build/bundle/github/run-thread.js
 
 
@@ -524,6 +566,11 @@ var marker = __webpack_require__(8085);
             number: issue.number,
             isPull: false
         };
+    }
+    /** Lets go of the run's own issue, so that `open` makes another. False for the thread of its event. */ leave() {
+        if (this.context.scene.place) return false;
+        this.place = undefined;
+        return true;
     }
     async close(signal) {
         if (!this.mayHaveOpened) return;
@@ -561,11 +608,12 @@ var marker = __webpack_require__(8085);
 }
 
 // EXTERNAL MODULE: ./.build/bundle/github/stale-requests.js
-var stale_requests = __webpack_require__(6857);
-// EXTERNAL MODULE: ./.build/bundle/github/standings.js
-var standings = __webpack_require__(706);
+var stale_requests = __webpack_require__(86857);
+// EXTERNAL MODULE: ./.build/bundle/github/standings.js + 1 modules
+var github_standings = __webpack_require__(13468);
 ;// CONCATENATED MODULE: ./.build/bundle/github/gate-poll.js
 // One look at the thread, on behalf of all of a run's gates.
+
 
 
 
@@ -591,7 +639,7 @@ class GatePoll {
         this.context = context;
         this.thread = new RunThread(context);
         if (!context.scene.place?.isPull) this.otherRuns = new other_runs/* OtherRuns */.P(context);
-        this.standings = new standings/* Standings */._(context.api, context.warn);
+        this.standings = new github_standings/* Standings */._(context.api, context.warn);
         this.replies = new replies/* Replies */.r(context.api, context.redactor, context.note);
     }
     get pending() {
@@ -615,6 +663,7 @@ class GatePoll {
         if (!this.pending) return false;
         const reading = await this.context.reader.read(await this.thread.open(signal), signal);
         this.hasRead = true;
+        if (this.closedBeforeAsking(reading) && this.thread.leave()) return true;
         const foreign = await this.foreignRequests(reading, signal);
         for (const wait of this.waits)await this.refresh(wait, reading, signal);
         if (await this.postMissing(reading, foreign, signal)) return true;
@@ -626,11 +675,16 @@ class GatePoll {
         for (const wait of this.waiting)await this.askForReviews(wait, reading, signal);
         return false;
     }
+    closedBeforeAsking(reading) {
+        const { waiting } = this;
+        const hasAsked = ({ comment })=>comment.announced || comment.postedIn(reading);
+        return reading.closed && waiting.length > 0 && !waiting.some(hasAsked);
+    }
     async admit(wait, signal) {
         const { request } = wait.comment;
         wait.admitted = Boolean(request.doubt);
         if (wait.admitted) return;
-        const obstacle = await (0,approvers/* obstacleTo */.zv)(this.context.api, request, signal);
+        const obstacle = await (0,approvers/* obstacleTo */.zv)(this.context.api, wait.comment.marker, signal);
         if (obstacle) return wait.fail(new Error(obstacle));
         const stale = await this.otherRuns?.newerAtOrPast(request.gate, signal);
         if (stale) return wait.end('superseded', stale.reason);
@@ -660,10 +714,8 @@ class GatePoll {
         const periodic = this.context.scene.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
         const due = found !== undefined && !comment.request.doubt && (wait.polls++ === 0 || periodic);
         const stale = (0,stale_requests/* headMoved */.a1)(comment.request, reading.head) ?? (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
-        const thread = `${reading.place.isPull ? 'pull request' : 'issue'} #${reading.place.number}`;
         if (stale) wait.end('superseded', stale.reason);
         else if (found?.marker.request.state === 'superseded') wait.end('superseded', 'a newer run has taken its place');
-        else if (reading.closed && !comment.request.doubt) wait.end('cancelled', `${thread} was closed`);
     }
     rivalsOf(wait, foreign) {
         const own = this.waits.filter((other)=>other !== wait && other.admitted);
@@ -672,11 +724,11 @@ class GatePoll {
             ...own.map(({ comment })=>comment.marker)
         ];
     }
-    async postMissing({ place }, foreign, signal) {
+    async postMissing({ place, closed }, foreign, signal) {
         let posted = false;
         for (const wait of this.waits){
             const { comment } = wait;
-            if (wait.over) continue;
+            if (wait.over || closed && !comment.request.doubt) continue;
             comment.others = this.rivalsOf(wait, foreign).map(({ request })=>request);
             comment.announce(place);
             if (!comment.missing) continue;
@@ -705,6 +757,8 @@ class GatePoll {
                 own
             ]
         }, signal);
+        // A doubt has to be resolved some time, and a closed thread still takes comments.
+        if (reading.closed && !request.doubt && !(0,policy/* isRefusal */.vu)(verdict)) wait.end('cancelled', (0,stale_requests/* threadClosed */.Re)(reading.place).reason);
         if (wait.over) return false;
         const ahead = foreign.filter((other)=>(0,timeline/* isOpen */.nT)(other.request) && (other.request.commentId ?? 0) < (own.commentId ?? 0));
         this.replies.owe(verdict.uncounted, 2 * Math.min(ahead.length, 5));
@@ -716,6 +770,8 @@ class GatePoll {
             return true;
         } else if (outdated) {
             return true;
+        } else if (!wait.comment.showsClaim(reading)) {
+            wait.claimAgain();
         } else if (yielding.length > 0) {
             wait.contested++;
         } else {
@@ -783,6 +839,14 @@ async function search({ api, run }, { id, runner }, signal) {
     } finally{
         if (!parked) for (const wait of waits)wait.setSuspended(false);
     }
+}
+function doneOrAborted(work, signal) {
+    return new Promise((resolve, reject)=>{
+        const stop = ()=>resolve();
+        if (signal.aborted) stop();
+        signal.addEventListener('abort', stop);
+        work.finally(()=>signal.removeEventListener('abort', stop)).then(resolve, reject);
+    });
 }
 
 ;// CONCATENATED MODULE: ./.build/bundle/github/poll-loop.js
@@ -910,12 +974,15 @@ async function readScene(api, run, began, signal) {
         ...plain,
         place,
         commit: head.sha,
-        fromFork: head.fromFork
+        fromFork: head.fromFork,
+        headUnnamed: !thread.head
     };
 }
 
 ;// CONCATENATED MODULE: ./.build/bundle/github/earlier-attempts.js
 // What a re-run has to learn from GitHub before it runs anything.
+
+
 
 
 
@@ -926,6 +993,18 @@ async function overtaken({ otherRuns }, record, signal) {
         if (stale) return stale;
     }
     return undefined;
+}
+/** "Close with comment" may have rejected a gate, which the resumed run then settles in the usual way. */ async function isRefused({ api, warn }, own, reading, signal) {
+    const written = {
+        ...reading,
+        requests: reading.posted.map(({ marker })=>marker.request)
+    };
+    const standings = new github_standings/* Standings */._(api, warn);
+    for (const { marker } of own){
+        const isUnsettled = (0,timeline/* isOpen */.nT)(marker.request) || marker.claiming;
+        if (isUnsettled && (0,policy/* isRefusal */.vu)(await standings.judge(marker.request, written, signal))) return true;
+    }
+    return false;
 }
 /** Why a saved run must not carry on, if that is so. Its open requests are then marked. */ async function endingOnResume(context, gates, record, signal) {
     const { api, reader, runId, scene } = context;
@@ -940,12 +1019,8 @@ async function overtaken({ otherRuns }, record, signal) {
             reason: 'a newer run has taken its place'
         };
     }
-    if (isWaiting && reading?.closed) {
-        const reason = `${reading.place.isPull ? 'pull request' : 'issue'} #${reading.place.number} was closed`;
-        stale ??= {
-            state: 'withdrawn',
-            reason
-        };
+    if (!stale && isWaiting && reading?.closed && !await isRefused(context, own, reading, signal)) {
+        stale = (0,stale_requests/* threadClosed */.Re)(reading.place);
     }
     if (!stale) return undefined;
     for (const posted of own)await (0,stale_requests/* markStale */.ZU)(api, posted, stale, Date.now(), signal);
@@ -1007,7 +1082,7 @@ async function disown({ api }, { comment, marker }, signal) {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/github/persistence.js
-var persistence = __webpack_require__(4164);
+var persistence = __webpack_require__(54164);
 ;// CONCATENATED MODULE: ./.build/bundle/github/start-checks.js
 // The questions that must be answered before an attempt starts, and what follows when GitHub will not answer them.
 
@@ -1062,9 +1137,9 @@ class StartChecks {
 }
 
 // EXTERNAL MODULE: external "node:events"
-var external_node_events_ = __webpack_require__(8474);
+var external_node_events_ = __webpack_require__(78474);
 // EXTERNAL MODULE: ./.build/bundle/session/clock.js
-var clock = __webpack_require__(5530);
+var clock = __webpack_require__(75530);
 ;// CONCATENATED MODULE: ./.build/bundle/github/suspension-timer.js
 
 
@@ -1097,11 +1172,11 @@ const longestRetry = 900_000;
 }
 
 // EXTERNAL MODULE: ./.build/bundle/github/thread-reader.js
-var thread_reader = __webpack_require__(7519);
+var thread_reader = __webpack_require__(67519);
 // EXTERNAL MODULE: ./.build/bundle/github/warnings.js
-var warnings = __webpack_require__(3014);
+var warnings = __webpack_require__(53014);
 // EXTERNAL MODULE: ./.build/bundle/github/workflow-run.js
-var workflow_run = __webpack_require__(9238);
+var workflow_run = __webpack_require__(29238);
 ;// CONCATENATED MODULE: ./.build/bundle/github/controller.js
 // The controller of a run in Actions: one loop that serves all of its gates and its commit status.
 
@@ -1133,7 +1208,8 @@ class GitHubController {
     loop;
     began;
     asking = [];
-    skipped = [];
+    skipped = new Set();
+    parkingStopped = new AbortController();
     scene;
     gates;
     jobName;
@@ -1155,7 +1231,6 @@ class GitHubController {
         const spent = resumed?.spent ?? [];
         this.context = {
             api,
-            token,
             run,
             runId,
             name,
@@ -1205,24 +1280,37 @@ class GitHubController {
         this.suspending = this.gates?.waiting ?? [];
     }
     async park() {
-        await this.loop.between(async (signal)=>{
+        const stop = this.parkingStopped.signal;
+        const parking = this.loop.between(async (cutOff)=>{
+            const signal = AbortSignal.any([
+                cutOff,
+                stop
+            ]);
             try {
                 this.parked = this.gates !== undefined && await park(this.gates, this.suspending, signal);
                 if (this.parked) this.loop.halt();
             } catch (error) {
+                if (signal.aborted) return;
                 this.context.warn('parking', `The run cannot suspend yet, so it waits in place. ${(0,refusal/* messageOf */.b)(error)}`);
             }
         });
+        await doneOrAborted(parking, stop);
         this.loop.wake();
         return this.parked;
+    }
+    /** A run that is being parked hears of a cancellation only afterwards, and GitHub may be hanging. */ stopParking() {
+        this.parkingStopped.abort();
     }
     observe(event, record) {
         if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.timer?.reset();
         if (this.options.gates.size === 0) return;
         if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
-            this.skipped.push(event.node);
-        } else if (event.type === 'node_end' && event.status === 'failed' && this.options.gates.has(event.node)) {
-            this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
+            // A run that went wrong before the gate has not passed it, and takes no older run's place.
+            if (!record.error) this.skipped.add(event.node);
+        } else if (event.type === 'node_end' && this.options.gates.has(event.node)) {
+            if (event.status === 'failed') this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
+            // A run goes on without a gate whose branch was stopped, or which has a route for its failure.
+            if (!event.output && !record.error) this.status.running(record.waiting());
         } else if ([
             'run_start',
             'run_resume',
@@ -1249,7 +1337,7 @@ class GitHubController {
         const attend = (chore)=>finish(chore, this.context.warn, signal);
         await attend({
             work: ()=>this.takeUp(signal),
-            pending: ()=>!this.gates || this.skipped.length > 0
+            pending: ()=>!this.gates || this.skipped.size > 0
         });
         const { gates, scene, status: queue, parked } = this;
         queue.ended(status, reason);
@@ -1295,10 +1383,11 @@ class GitHubController {
             this.jobName = await ownJobName(this.context, durable.job, signal);
         }
         for (const asking of this.asking.splice(0))gates.add(asking, this.jobName ?? undefined);
-        for (const gate of this.skipped.splice(0)){
+        for (const gate of this.skipped){
             gates.otherRuns?.pass(gate, 'skipped');
             if (gates.otherRuns) this.status.skipped(gate);
         }
+        this.skipped.clear();
         return gates;
     }
     /** Each part goes on when another fails. Resolves to whether there is more to do. */ async turn(signal) {

@@ -97,72 +97,115 @@ async function hashFiles(root, patterns) {
 /* harmony export */ });
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(3024);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6760);
-/* harmony import */ var zod_mini__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(3619);
-/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(798);
-/* harmony import */ var _disk_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9441);
+/* harmony import */ var zod_mini__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(4343);
+/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2789);
+/* harmony import */ var _engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(9373);
+/* harmony import */ var _graph_model_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(1169);
+/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(798);
+/* harmony import */ var _disk_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9441);
+/* harmony import */ var _revisits_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(8941);
 // The hashes of a run's files at its last checkpoint, and which of them a resume can still rely on.
 
 
 
 
 
-const hashes = zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP());
-const recordShape = zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({
-    events: zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .int */ .Whr(),
+
+
+
+
+const hashes = zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .record */ .g1P(zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP(), zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP());
+const recordShape = zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({
+    events: zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .int */ .Whr(),
     files: hashes,
     pinned: hashes
 });
 async function recordFiles(run, checkpoint, events) {
     const root = process.cwd();
     const runs = node_path__WEBPACK_IMPORTED_MODULE_1__.dirname(run.path) + node_path__WEBPACK_IMPORTED_MODULE_1__.sep;
-    const matched = await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.matchingFiles)(root, checkpoint.patterns);
+    const matched = await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.matchingFiles)(root, checkpoint.patterns);
     const paths = matched.filter((file)=>!node_path__WEBPACK_IMPORTED_MODULE_1__.resolve(root, file).startsWith(runs));
     const record = {
         events,
-        files: await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.hashPaths)(root, paths),
-        pinned: await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.hashPaths)(root, checkpoint.pinned)
+        files: await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.hashPaths)(root, paths),
+        pinned: await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.hashPaths)(root, checkpoint.pinned)
     };
-    (0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .writingTo */ .gC)(run.path, ()=>(0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .writeJson */ .GF)(run.file('files.json'), record));
+    (0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .writingTo */ .gC)(run.path, ()=>(0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .writeJson */ .GF)(run.file('files.json'), record));
 }
 async function unmatched(patterns) {
     const exclusions = patterns.filter((pattern)=>pattern.startsWith('!'));
     const empty = [];
     for (const pattern of patterns.filter((one)=>!one.startsWith('!'))){
-        if ((await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.matchingFiles)(process.cwd(), [
+        if ((await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.matchingFiles)(process.cwd(), [
             pattern,
             ...exclusions
         ])).length === 0) empty.push(pattern);
     }
     return empty;
 }
-/** The nodes that were running when the journal had `count` events, or have started since. */ function activeSince(events, count) {
+/** Whether a body was running when the journal had `count` events, or has started since. */ function hasWorkedSince(graph, events, count) {
     const active = new Set();
     for (const [index, event] of events.entries()){
-        if ('role' in event && event.role) continue;
-        if (event.type === 'node_start') active.add(event.node);
-        const stops = [
-            'node_end',
-            'retry',
-            'node_restart',
-            'node_doubt'
-        ].includes(event.type);
-        if (stops && index < count && 'node' in event && event.node) active.delete(event.node);
+        if ('role' in event && event.role === 'setup') continue;
+        switch(event.type){
+            case 'node_start':
+                if (event.role === 'compensation' || graph.nodes.get(event.node)?.body) active.add((0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)(event));
+                break;
+            case 'node_end':
+            case 'retry':
+            case 'node_restart':
+            case 'node_doubt':
+                if (index < count) active.delete((0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)(event));
+                break;
+            default:
+        }
     }
-    return active;
+    return active.size > 0;
 }
-/** A body that ran after the record was made may rightly have changed the files. */ function filesToCheck(run, graph, events, assumedDone) {
+function isEffectToCome(graph, record, assumedDone) {
+    // Once it has begun to undo its work, a run can only go forward where it is in doubt.
+    if ([
+        ...record.nodes.values()
+    ].some(({ compensations })=>compensations)) return record.unsure().some((task)=>!assumedDone.has(task) && !task.endsWith(':compensation'));
+    const again = (0,_revisits_js__WEBPACK_IMPORTED_MODULE_5__/* .revisited */ .C)((0,_revisits_js__WEBPACK_IMPORTED_MODULE_5__/* .revisitsOf */ .d)(graph), record);
+    const isDone = ({ status }, task)=>status === 'succeeded' || status === 'skipped' || assumedDone.has(task);
+    return [
+        ...record.nodes
+    ].some(([node, work])=>{
+        if (!graph.nodes.get(node)?.sideEffects.length) return false;
+        const areItemsDone = work.items?.every((one, item)=>isDone(one, (0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)({
+                node,
+                item
+            })));
+        return again.has(node) || !(isDone(work, node) || areItemsDone);
+    });
+}
+/** Without the files of gates whose loop has begun another pass, since those ask again before anything relies on them. */ function stillApproved(pinned, graph, events) {
+    const gatesIn = new Map(graph.loops.map(({ id, members })=>[
+            id,
+            members.filter(({ name })=>(0,_graph_model_js__WEBPACK_IMPORTED_MODULE_8__/* .nodeOf */ .E)(graph, name).gate)
+        ]));
+    const requests = new Map();
+    for (const event of events){
+        if (event.type === 'gate_request') requests.set(event.node, event.files);
+        if (event.type === 'loop_pass') for (const { name } of gatesIn.get(event.loop) ?? [])requests.delete(name);
+    }
+    const paths = new Set([
+        ...requests.values()
+    ].flatMap((files)=>Object.keys(files)));
+    return Object.fromEntries(Object.entries(pinned).filter(([file])=>paths.has(file)));
+}
+/**
+ * A body that ran after the record was made may rightly have changed the files.
+ * Even so, no side effect is to start on other files than were approved.
+ */ function filesToCheck(run, graph, events, assumedDone) {
     if (!node_fs__WEBPACK_IMPORTED_MODULE_0__.existsSync(run.file('files.json'))) return {};
-    const record = (0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .readJson */ .Vh)(run.file('files.json'), recordShape);
-    const active = activeSince(events, record.events);
-    const bodies = [
-        ...graph.nodes.values()
-    ].filter(({ id, body })=>body && active.has(id));
-    if (bodies.length === 0) return {
-        ...record.files,
-        ...record.pinned
+    const { events: count, files, pinned } = (0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .readJson */ .Vh)(run.file('files.json'), recordShape);
+    if (!hasWorkedSince(graph, events, count)) return {
+        ...files,
+        ...pinned
     };
-    const mayHaveWritten = bodies.some(({ id, sideEffects })=>sideEffects.length === 0 || assumedDone.has(id));
-    return mayHaveWritten ? {} : record.pinned;
+    return isEffectToCome(graph, _engine_record_js__WEBPACK_IMPORTED_MODULE_2__/* .RunRecord */ .d.of(events), assumedDone) ? stillApproved(pinned, graph, events) : {};
 }
 
 

@@ -11,17 +11,18 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony export */ });
 /* harmony import */ var node_crypto__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7598);
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3024);
-/* harmony import */ var _engine_phrases_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(2296);
-/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(7225);
+/* harmony import */ var _engine_phrases_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(2296);
+/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2789);
 /* harmony import */ var _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9152);
-/* harmony import */ var _session_session_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9984);
+/* harmony import */ var _session_session_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(5778);
 /* harmony import */ var _store_folder_file_record_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(250);
 /* harmony import */ var _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(7574);
 /* harmony import */ var _store_folder_leftovers_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(6078);
-/* harmony import */ var _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(1969);
-/* harmony import */ var _decisions_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(7717);
-/* harmony import */ var _local_session_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(2918);
-/* harmony import */ var _postings_js__WEBPACK_IMPORTED_MODULE_12__ = __webpack_require__(499);
+/* harmony import */ var _store_folder_revisits_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(8941);
+/* harmony import */ var _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(1969);
+/* harmony import */ var _decisions_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(7717);
+/* harmony import */ var _local_session_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(6067);
+/* harmony import */ var _postings_js__WEBPACK_IMPORTED_MODULE_13__ = __webpack_require__(499);
 
 
 
@@ -35,14 +36,16 @@ __webpack_require__.r(__webpack_exports__);
 
 
 
-/** A node's id covers all of its parts. */ function tasksNamed(name, unsure) {
+
+/** A node's id covers all of its parts, and `id:compensation` that of each item. */ function tasksNamed(name, unsure) {
     const wanted = name.toLowerCase();
     const tasks = unsure.filter((task)=>[
             task,
+            task.replace(/\[\d+\]/, ''),
             (0,_store_folder_leftovers_js__WEBPACK_IMPORTED_MODULE_7__/* .nodeOfTask */ .J6)(task)
         ].some((one)=>one.toLowerCase() === wanted));
     if (tasks.length > 0) return tasks;
-    const others = unsure.length > 0 ? `in doubt: ${(0,_engine_phrases_js__WEBPACK_IMPORTED_MODULE_11__/* .quotedList */ .p)(unsure, 20)}` : 'nothing is';
+    const others = unsure.length > 0 ? `in doubt: ${(0,_engine_phrases_js__WEBPACK_IMPORTED_MODULE_12__/* .quotedList */ .p)(unsure, 20)}` : 'nothing is';
     throw new _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P(`"${name}" is not in doubt; ${others}`);
 }
 function resolutionsFromFlags(options, record, unused) {
@@ -52,7 +55,7 @@ function resolutionsFromFlags(options, record, unused) {
     const both = [
         ...retried
     ].filter((task)=>assumed.has(task));
-    if (both.length > 0) throw new _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P(`${(0,_engine_phrases_js__WEBPACK_IMPORTED_MODULE_11__/* .quotedList */ .p)(both, 20)} cannot be both retried and assumed done`);
+    if (both.length > 0) throw new _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P(`${(0,_engine_phrases_js__WEBPACK_IMPORTED_MODULE_12__/* .quotedList */ .p)(both, 20)} cannot be both retried and assumed done`);
     return [
         ...retried,
         ...assumed
@@ -61,15 +64,16 @@ function resolutionsFromFlags(options, record, unused) {
             task,
             action: retried.has(task) ? 'retry' : 'assume-done',
             by: [
-                (0,_decisions_js__WEBPACK_IMPORTED_MODULE_9__/* .localUser */ .tL)()
+                (0,_decisions_js__WEBPACK_IMPORTED_MODULE_10__/* .localUser */ .tL)()
             ],
             replaces: unused.filter((other)=>'task' in other && other.task === task).map(({ id })=>id)
         }));
 }
-/** A flag that only repeats how its gate was settled is harmless. One that says otherwise cannot be honoured. */ function openDecisions(options, graph, record) {
-    return (0,_decisions_js__WEBPACK_IMPORTED_MODULE_9__/* .decisionsFromFlags */ .bu)((0,_decisions_js__WEBPACK_IMPORTED_MODULE_9__/* .gateFields */ .Xc)(graph), options).filter(({ gate, decision })=>{
+/** A flag that only repeats how its gate was settled is harmless. One that says otherwise cannot be honoured. */ function openDecisions(options, graph, record, askedAgain) {
+    return (0,_decisions_js__WEBPACK_IMPORTED_MODULE_10__/* .decisionsFromFlags */ .bu)((0,_decisions_js__WEBPACK_IMPORTED_MODULE_10__/* .gateFields */ .Xc)(graph), options).filter((posted)=>{
+        const { gate, decision } = posted;
         // A gate that the run does not know means a changed graph, which the session refuses.
-        const settlement = record.nodes.has(gate) ? (0,_postings_js__WEBPACK_IMPORTED_MODULE_12__/* .settlementOf */ .ZD)(gate, record) : undefined;
+        const settlement = record.nodes.has(gate) ? (0,_postings_js__WEBPACK_IMPORTED_MODULE_13__/* .settlementOf */ .ZD)(posted, record, askedAgain) : undefined;
         if (settlement === 'approved' && decision.status === 'rejected') throw new _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P(`"${gate}" is already approved, so it cannot be rejected`);
         return !settlement;
     });
@@ -85,12 +89,14 @@ async function resumeHeld(folder, options) {
     const { file } = record.origin;
     if (!file) throw new _graph_refusal_js__WEBPACK_IMPORTED_MODULE_3__/* .Refusal */ .P(`${folder.journalFile}: line 1 is damaged: it names no graph`);
     (0,_store_folder_leftovers_js__WEBPACK_IMPORTED_MODULE_7__/* .refuseLeftovers */ .$A)(folder, events);
-    enter(folder.facts().folder);
+    const facts = folder.facts();
+    enter(facts.folder);
     const { graph, hash } = (0,_session_session_js__WEBPACK_IMPORTED_MODULE_4__/* .openGraph */ .J)(file, false);
-    const unused = (0,_postings_js__WEBPACK_IMPORTED_MODULE_12__/* .usablePostings */ .c6)(events)(new _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_6__/* .Inbox */ .b(folder.path).collect());
+    const askedAgain = (0,_store_folder_revisits_js__WEBPACK_IMPORTED_MODULE_8__/* .revisited */ .C)(facts.revisits, record);
+    const unused = (0,_postings_js__WEBPACK_IMPORTED_MODULE_13__/* .usablePostings */ .c6)(events, askedAgain)(new _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_6__/* .Inbox */ .b(folder.path).collect());
     const resolutions = resolutionsFromFlags(options, record, unused);
-    const decisions = openDecisions(options, graph, record).map((posted)=>(0,_postings_js__WEBPACK_IMPORTED_MODULE_12__/* .overruling */ .GH)(posted, unused));
-    const assumed = resolutions.filter(({ action })=>action === 'assume-done').map(({ task })=>(0,_store_folder_leftovers_js__WEBPACK_IMPORTED_MODULE_7__/* .nodeOfTask */ .J6)(task));
+    const decisions = openDecisions(options, graph, record, askedAgain).map((posted)=>(0,_postings_js__WEBPACK_IMPORTED_MODULE_13__/* .overruling */ .GH)(posted, unused, askedAgain));
+    const assumed = resolutions.filter(({ action })=>action === 'assume-done').map(({ task })=>task);
     const saved = {
         events,
         files: (0,_store_folder_file_record_js__WEBPACK_IMPORTED_MODULE_5__/* .filesToCheck */ .B)(folder, graph, events, new Set(assumed))
@@ -99,19 +105,24 @@ async function resumeHeld(folder, options) {
         ...decisions,
         ...resolutions
     ];
-    await (0,_local_session_js__WEBPACK_IMPORTED_MODULE_10__/* .runLocally */ .g)({
+    const began = {
+        inputs: record.inputs,
+        firstCommit: record.origin.commit
+    };
+    await (0,_local_session_js__WEBPACK_IMPORTED_MODULE_11__/* .runLocally */ .g)({
         graph,
         file,
         hash,
-        inputs: record.inputs,
+        ...began,
         folder,
         from: journal,
         saved,
+        askedAgain,
         postings
     }, options);
 }
 async function resume(options) {
-    const folder = _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_8__/* .RunFolder */ .E.find(options.stateDir, options.run);
+    const folder = _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_9__/* .RunFolder */ .E.find(options.stateDir, options.run);
     folder.hold.take();
     try {
         await resumeHeld(folder, options);
@@ -218,72 +229,115 @@ async function hashFiles(root, patterns) {
 /* harmony export */ });
 /* harmony import */ var node_fs__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(3024);
 /* harmony import */ var node_path__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(6760);
-/* harmony import */ var zod_mini__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(3619);
-/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(798);
-/* harmony import */ var _disk_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(9441);
+/* harmony import */ var zod_mini__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(4343);
+/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(2789);
+/* harmony import */ var _engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(9373);
+/* harmony import */ var _graph_model_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(1169);
+/* harmony import */ var _files_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(798);
+/* harmony import */ var _disk_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9441);
+/* harmony import */ var _revisits_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(8941);
 // The hashes of a run's files at its last checkpoint, and which of them a resume can still rely on.
 
 
 
 
 
-const hashes = zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .record */ .g1P(zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP(), zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .string */ .YjP());
-const recordShape = zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .object */ .Ikc({
-    events: zod_mini__WEBPACK_IMPORTED_MODULE_4__/* .int */ .Whr(),
+
+
+
+
+const hashes = zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .record */ .g1P(zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP(), zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .string */ .YjP());
+const recordShape = zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .object */ .Ikc({
+    events: zod_mini__WEBPACK_IMPORTED_MODULE_6__/* .int */ .Whr(),
     files: hashes,
     pinned: hashes
 });
 async function recordFiles(run, checkpoint, events) {
     const root = process.cwd();
     const runs = node_path__WEBPACK_IMPORTED_MODULE_1__.dirname(run.path) + node_path__WEBPACK_IMPORTED_MODULE_1__.sep;
-    const matched = await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.matchingFiles)(root, checkpoint.patterns);
+    const matched = await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.matchingFiles)(root, checkpoint.patterns);
     const paths = matched.filter((file)=>!node_path__WEBPACK_IMPORTED_MODULE_1__.resolve(root, file).startsWith(runs));
     const record = {
         events,
-        files: await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.hashPaths)(root, paths),
-        pinned: await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.hashPaths)(root, checkpoint.pinned)
+        files: await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.hashPaths)(root, paths),
+        pinned: await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.hashPaths)(root, checkpoint.pinned)
     };
-    (0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .writingTo */ .gC)(run.path, ()=>(0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .writeJson */ .GF)(run.file('files.json'), record));
+    (0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .writingTo */ .gC)(run.path, ()=>(0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .writeJson */ .GF)(run.file('files.json'), record));
 }
 async function unmatched(patterns) {
     const exclusions = patterns.filter((pattern)=>pattern.startsWith('!'));
     const empty = [];
     for (const pattern of patterns.filter((one)=>!one.startsWith('!'))){
-        if ((await (0,_files_js__WEBPACK_IMPORTED_MODULE_2__.matchingFiles)(process.cwd(), [
+        if ((await (0,_files_js__WEBPACK_IMPORTED_MODULE_3__.matchingFiles)(process.cwd(), [
             pattern,
             ...exclusions
         ])).length === 0) empty.push(pattern);
     }
     return empty;
 }
-/** The nodes that were running when the journal had `count` events, or have started since. */ function activeSince(events, count) {
+/** Whether a body was running when the journal had `count` events, or has started since. */ function hasWorkedSince(graph, events, count) {
     const active = new Set();
     for (const [index, event] of events.entries()){
-        if ('role' in event && event.role) continue;
-        if (event.type === 'node_start') active.add(event.node);
-        const stops = [
-            'node_end',
-            'retry',
-            'node_restart',
-            'node_doubt'
-        ].includes(event.type);
-        if (stops && index < count && 'node' in event && event.node) active.delete(event.node);
+        if ('role' in event && event.role === 'setup') continue;
+        switch(event.type){
+            case 'node_start':
+                if (event.role === 'compensation' || graph.nodes.get(event.node)?.body) active.add((0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)(event));
+                break;
+            case 'node_end':
+            case 'retry':
+            case 'node_restart':
+            case 'node_doubt':
+                if (index < count) active.delete((0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)(event));
+                break;
+            default:
+        }
     }
-    return active;
+    return active.size > 0;
 }
-/** A body that ran after the record was made may rightly have changed the files. */ function filesToCheck(run, graph, events, assumedDone) {
+function isEffectToCome(graph, record, assumedDone) {
+    // Once it has begun to undo its work, a run can only go forward where it is in doubt.
+    if ([
+        ...record.nodes.values()
+    ].some(({ compensations })=>compensations)) return record.unsure().some((task)=>!assumedDone.has(task) && !task.endsWith(':compensation'));
+    const again = (0,_revisits_js__WEBPACK_IMPORTED_MODULE_5__/* .revisited */ .C)((0,_revisits_js__WEBPACK_IMPORTED_MODULE_5__/* .revisitsOf */ .d)(graph), record);
+    const isDone = ({ status }, task)=>status === 'succeeded' || status === 'skipped' || assumedDone.has(task);
+    return [
+        ...record.nodes
+    ].some(([node, work])=>{
+        if (!graph.nodes.get(node)?.sideEffects.length) return false;
+        const areItemsDone = work.items?.every((one, item)=>isDone(one, (0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_7__/* .labelOf */ .W)({
+                node,
+                item
+            })));
+        return again.has(node) || !(isDone(work, node) || areItemsDone);
+    });
+}
+/** Without the files of gates whose loop has begun another pass, since those ask again before anything relies on them. */ function stillApproved(pinned, graph, events) {
+    const gatesIn = new Map(graph.loops.map(({ id, members })=>[
+            id,
+            members.filter(({ name })=>(0,_graph_model_js__WEBPACK_IMPORTED_MODULE_8__/* .nodeOf */ .E)(graph, name).gate)
+        ]));
+    const requests = new Map();
+    for (const event of events){
+        if (event.type === 'gate_request') requests.set(event.node, event.files);
+        if (event.type === 'loop_pass') for (const { name } of gatesIn.get(event.loop) ?? [])requests.delete(name);
+    }
+    const paths = new Set([
+        ...requests.values()
+    ].flatMap((files)=>Object.keys(files)));
+    return Object.fromEntries(Object.entries(pinned).filter(([file])=>paths.has(file)));
+}
+/**
+ * A body that ran after the record was made may rightly have changed the files.
+ * Even so, no side effect is to start on other files than were approved.
+ */ function filesToCheck(run, graph, events, assumedDone) {
     if (!node_fs__WEBPACK_IMPORTED_MODULE_0__.existsSync(run.file('files.json'))) return {};
-    const record = (0,_disk_js__WEBPACK_IMPORTED_MODULE_3__/* .readJson */ .Vh)(run.file('files.json'), recordShape);
-    const active = activeSince(events, record.events);
-    const bodies = [
-        ...graph.nodes.values()
-    ].filter(({ id, body })=>body && active.has(id));
-    if (bodies.length === 0) return {
-        ...record.files,
-        ...record.pinned
+    const { events: count, files, pinned } = (0,_disk_js__WEBPACK_IMPORTED_MODULE_4__/* .readJson */ .Vh)(run.file('files.json'), recordShape);
+    if (!hasWorkedSince(graph, events, count)) return {
+        ...files,
+        ...pinned
     };
-    const mayHaveWritten = bodies.some(({ id, sideEffects })=>sideEffects.length === 0 || assumedDone.has(id));
-    return mayHaveWritten ? {} : record.pinned;
+    return isEffectToCome(graph, _engine_record_js__WEBPACK_IMPORTED_MODULE_2__/* .RunRecord */ .d.of(events), assumedDone) ? stillApproved(pinned, graph, events) : {};
 }
 
 

@@ -508,7 +508,7 @@ exports.Settings = exports.walkStream = exports.walkSync = exports.walk = void 0
 const async_1 = __webpack_require__(1936);
 const stream_1 = __webpack_require__(8986);
 const sync_1 = __webpack_require__(8769);
-const settings_1 = __webpack_require__(244);
+const settings_1 = __webpack_require__(7863);
 exports.Settings = settings_1.default;
 function walk(directory, optionsOrSettingsOrCallback, callback) {
     if (typeof optionsOrSettingsOrCallback === 'function') {
@@ -865,7 +865,7 @@ exports["default"] = SyncReader;
 
 /***/ }),
 
-/***/ 244:
+/***/ 7863:
 /***/ ((__unused_webpack_module, exports, __webpack_require__) => {
 
 

@@ -9,16 +9,20 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   status: () => (/* binding */ status)
 /* harmony export */ });
-/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7225);
-/* harmony import */ var _report_document_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(4061);
+/* harmony import */ var _engine_record_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(2789);
+/* harmony import */ var _report_document_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(5786);
 /* harmony import */ var _report_request_text_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6807);
-/* harmony import */ var _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(1435);
+/* harmony import */ var _report_tally_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(9632);
+/* harmony import */ var _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(1435);
 /* harmony import */ var _session_resuming_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(1386);
 /* harmony import */ var _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(7574);
 /* harmony import */ var _store_folder_run_folder_js__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(1969);
-/* harmony import */ var _next_steps_js__WEBPACK_IMPORTED_MODULE_9__ = __webpack_require__(9815);
-/* harmony import */ var _output_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(6997);
-/* harmony import */ var _postings_js__WEBPACK_IMPORTED_MODULE_8__ = __webpack_require__(499);
+/* harmony import */ var _store_folder_revisits_js__WEBPACK_IMPORTED_MODULE_6__ = __webpack_require__(8941);
+/* harmony import */ var _next_steps_js__WEBPACK_IMPORTED_MODULE_11__ = __webpack_require__(9815);
+/* harmony import */ var _output_js__WEBPACK_IMPORTED_MODULE_7__ = __webpack_require__(6997);
+/* harmony import */ var _postings_js__WEBPACK_IMPORTED_MODULE_10__ = __webpack_require__(499);
+
+
 
 
 
@@ -38,12 +42,13 @@ function nodeLines(record, isLive, redactor) {
     const width = [
         ...record.nodes.keys()
     ].reduce((most, id)=>Math.max(most, id.length), 0);
+    const standing = ({ status, reason })=>`${status === 'running' && !isLive ? 'cut off' : status}${reason ? `: ${redactor.text(reason)}` : ''}`;
     return [
         ...record.nodes
-    ].map(([id, { status, reason }])=>{
-        const shown = status === 'running' && !isLive ? 'cut off' : status;
-        return `  ${id.padEnd(width)}  ${shown}${reason ? `: ${redactor.text(reason)}` : ''}`;
-    });
+    ].flatMap(([id, node])=>[
+            `  ${id.padEnd(width)}  ${standing(node)}${node.items ? ` (${(0,_report_tally_js__WEBPACK_IMPORTED_MODULE_8__/* .itemTally */ .iE)(node.items)})` : ''}`,
+            ...(0,_report_tally_js__WEBPACK_IMPORTED_MODULE_8__/* .compensationsOf */ .pi)(id, node).map(([task, work])=>`    ${task}  ${standing(work)}`)
+        ]);
 }
 function requestLines(record, redactor) {
     return record.waiting().flatMap((gate)=>{
@@ -69,13 +74,13 @@ async function status(options) {
     const holder = before ?? folder.hold.holder();
     const facts = folder.facts();
     const record = _engine_record_js__WEBPACK_IMPORTED_MODULE_0__/* .RunRecord */ .d.of(events);
-    const redactor = new _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_7__/* .Redactor */ .p();
+    const redactor = new _secrets_redactor_js__WEBPACK_IMPORTED_MODULE_9__/* .Redactor */ .p();
     (0,_session_resuming_js__WEBPACK_IMPORTED_MODULE_3__/* .learnSecrets */ .un)(events, redactor);
-    if (options.json) return (0,_output_js__WEBPACK_IMPORTED_MODULE_6__/* .printJson */ .Q2)({
+    if (options.json) return (0,_output_js__WEBPACK_IMPORTED_MODULE_7__/* .printJson */ .Q2)({
         ...(0,_report_document_js__WEBPACK_IMPORTED_MODULE_1__/* .runDocument */ .rE)(record, redactor),
         status: record.status ?? (holder ? 'running' : 'crashed')
     });
-    const unused = (0,_postings_js__WEBPACK_IMPORTED_MODULE_8__/* .usablePostings */ .c6)(events)(new _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_4__/* .Inbox */ .b(folder.path).collect()).filter((one)=>'gate' in one);
+    const unused = (0,_postings_js__WEBPACK_IMPORTED_MODULE_10__/* .usablePostings */ .c6)(events, (0,_store_folder_revisits_js__WEBPACK_IMPORTED_MODULE_6__/* .revisited */ .C)(facts.revisits, record))(new _store_folder_inbox_js__WEBPACK_IMPORTED_MODULE_4__/* .Inbox */ .b(folder.path).collect()).filter((one)=>'gate' in one);
     const isOpen = (gate)=>!unused.some((one)=>one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
     const open = record.waiting().filter(isOpen);
     const place = {
@@ -86,10 +91,13 @@ async function status(options) {
     const lines = [
         headline(record, holder, redactor),
         ...nodeLines(record, holder !== undefined, redactor),
+        ...[
+            ...record.loops
+        ].map(([id, { passes, exited }])=>`  loop ${id}: ${exited ? 'exited after' : 'at'} pass ${passes}`),
         ...requestLines(record, redactor),
         '',
         ...unused.map(({ gate, decision })=>`Recorded and not used yet: "${gate}" is ${decision.status}.`),
-        ...holder ? open.flatMap((gate)=>(0,_next_steps_js__WEBPACK_IMPORTED_MODULE_9__/* .gateSteps */ .Dv)(gate, place)) : (0,_next_steps_js__WEBPACK_IMPORTED_MODULE_9__/* .nextSteps */ .Zn)(record, place, open)
+        ...holder ? open.flatMap((gate)=>(0,_next_steps_js__WEBPACK_IMPORTED_MODULE_11__/* .gateSteps */ .Dv)(gate, place)) : (0,_next_steps_js__WEBPACK_IMPORTED_MODULE_11__/* .nextSteps */ .Zn)(record, place, open)
     ];
     console.log(lines.join('\n').trimEnd());
 }

@@ -11,7 +11,11 @@ __webpack_require__.r(__webpack_exports__);
 /* harmony export */ });
 /* harmony import */ var node_stream__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7075);
 /* harmony import */ var log_update__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9886);
-/* harmony import */ var pretty_ms__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(1692);
+/* harmony import */ var pretty_ms__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(1692);
+/* harmony import */ var _engine_task_name_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9373);
+/* harmony import */ var _report_tally_js__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9632);
+
+
 
 
 
@@ -23,8 +27,9 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
     /** Write the log here. */ output;
     footer;
     timer = setInterval(()=>this.draw(), frameMs).unref();
-    running = new Set();
+    /** When each task started, by its label. */ running = new Map();
     done = new Set();
+    fannedOut = new Set();
     record;
     question;
     constructor(terminal){
@@ -45,11 +50,17 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
     }
     follow(event, record) {
         this.record = record;
-        if (event.type === 'node_start') this.running.add(event.node);
-        if (event.type === 'node_end' || event.type === 'node_skip') {
-            this.running.delete(event.node);
-            this.done.add(event.node);
+        if (event.type === 'node_ready') this.done.delete(event.node);
+        if (event.type === 'node_start') {
+            this.running.set((0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_2__/* .labelOf */ .W)(event), event.at);
+            if (event.item !== undefined && !event.role) this.fannedOut.add(event.node);
         }
+        if (event.type !== 'node_end' && event.type !== 'node_skip') return;
+        const task = (0,_engine_task_name_js__WEBPACK_IMPORTED_MODULE_2__/* .labelOf */ .W)(event);
+        this.running.delete(task);
+        if (task !== event.node) return;
+        this.fannedOut.delete(task);
+        this.done.add(task);
     }
     /** A question takes the footer's place, since redrawing would wipe what the person is typing. */ showQuestion(question) {
         this.question = question;
@@ -64,13 +75,18 @@ const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
         const { record } = this;
         if (!record || this.question) return;
         const now = Date.now();
-        const since = (time = now)=>(0,pretty_ms__WEBPACK_IMPORTED_MODULE_2__/* ["default"] */ .A)(now - time, {
+        const since = (time = now)=>(0,pretty_ms__WEBPACK_IMPORTED_MODULE_3__/* ["default"] */ .A)(now - time, {
                 keepDecimalsOnWholeSeconds: true
             });
         const frame = spinner[Math.floor(now / frameMs) % spinner.length];
         const rows = [
-            ...this.running
-        ].slice(0, mostRows).map((id)=>`${frame} ${id} ${since(record.node(id).startedAt)}`);
+            ...[
+                ...this.fannedOut
+            ].slice(0, mostRows).map((id)=>`${frame} ${id}: ${(0,_report_tally_js__WEBPACK_IMPORTED_MODULE_4__/* .itemTally */ .iE)(record.node(id).items ?? [])}`),
+            ...[
+                ...this.running
+            ].slice(0, mostRows).map(([task, start])=>`${frame} ${task} ${since(start)}`)
+        ].slice(0, mostRows);
         const total = `${this.done.size} of ${record.nodes.size} done, ${this.running.size} running, ${since(record.startedAt)}`;
         this.footer([
             '',

@@ -1,15 +1,15 @@
-export const id = 965;
-export const ids = [965];
+export const id = 129;
+export const ids = [129];
 export const modules = {
 
-/***/ 4509:
+/***/ 84509:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   G: () => (/* binding */ parseCommands),
 /* harmony export */   y: () => (/* binding */ slug)
 /* harmony export */ });
-/* harmony import */ var markdown_it__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(5251);
+/* harmony import */ var markdown_it__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(65251);
 // Finds the commands in what a person wrote.
 
 const VERBS = [
@@ -94,7 +94,7 @@ function readCommand(text, line) {
 
 /***/ }),
 
-/***/ 9132:
+/***/ 59132:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -122,27 +122,28 @@ const resolvesDoubt = (verb)=>verb === 'retry' || verb === 'assume-done';
 
 /***/ }),
 
-/***/ 9595:
+/***/ 89595:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
 // EXPORTS
 __webpack_require__.d(__webpack_exports__, {
   ZV: () => (/* reexport */ commandToType),
+  vu: () => (/* binding */ isRefusal),
   S4: () => (/* binding */ judge),
   s$: () => (/* binding */ standingNeeded)
 });
 
 // EXTERNAL MODULE: ./.build/bundle/graph/inputs.js
-var inputs = __webpack_require__(3659);
+var inputs = __webpack_require__(83659);
 // EXTERNAL MODULE: ./.build/bundle/graph/suggestion.js
-var suggestion = __webpack_require__(7234);
+var suggestion = __webpack_require__(87234);
 // EXTERNAL MODULE: ./.build/bundle/approval/commands.js
-var commands = __webpack_require__(4509);
+var commands = __webpack_require__(84509);
 // EXTERNAL MODULE: ./.build/bundle/approval/statements.js
-var approval_statements = __webpack_require__(3505);
+var approval_statements = __webpack_require__(83505);
 // EXTERNAL MODULE: ./.build/bundle/approval/timeline.js
-var timeline = __webpack_require__(6396);
+var timeline = __webpack_require__(16396);
 ;// CONCATENATED MODULE: ./.build/bundle/approval/addressing.js
 // Which gate a command is meant for, and how to address one.
 
@@ -257,7 +258,7 @@ class Addressing {
 }
 
 // EXTERNAL MODULE: ./.build/bundle/approval/doubts.js
-var doubts = __webpack_require__(9132);
+var doubts = __webpack_require__(59132);
 ;// CONCATENATED MODULE: ./.build/bundle/approval/conditions.js
 // Everything that a command must meet, apart from who wrote it being eligible.
 
@@ -337,11 +338,18 @@ function toLateness({ at }, { expiresAt }) {
         reason: 'It came after the gate had expired.'
     };
 }
-function toSubject({ review, commit }, request) {
+function toSubject(statement, request) {
+    const { review, commit } = statement;
     if (review?.state === 'dismissed') return {
         cause: 'dismissed',
         reason: 'The review was dismissed.'
     };
+    if (review?.state === 'changes_requested' && (0,approval_statements/* letsRunGoOn */.f_)(statement)) {
+        return {
+            cause: 'contradicted',
+            reason: 'It is in a review that requests changes.'
+        };
+    }
     const ours = request.commit.toLowerCase();
     if ((!review || review.commit?.toLowerCase() === ours) && ours.startsWith(commit ?? '')) return undefined;
     return {
@@ -379,6 +387,13 @@ function toApproval(statement, request) {
     }
     if ((request.hasShow || request.round > 1) && (0,timeline/* sinceRequest */.MK)(statement, request) <= 0) {
         const reason = 'It was written before the request, which says what is being approved.';
+        return {
+            cause: 'before-request',
+            reason
+        };
+    }
+    if (request.headUnnamed && !statement.review && !statement.commit && (0,timeline/* sinceRequest */.MK)(statement, request) <= 0) {
+        const reason = 'It names no commit, and was written before the request, which says which one this run is for.';
         return {
             cause: 'before-request',
             reason
@@ -484,6 +499,9 @@ function judge(request, thread) {
             ...new Set(unread.map(({ author })=>author.login))
         ]
     };
+}
+/** All that a closed thread can still decide. */ function isRefusal({ status }) {
+    return status === 'rejected' || status === 'aborted';
 }
 function notEligible({ policy: { approvers } }) {
     const who = approvers.length > 0 ? approvers.join(', ') : 'people with write access';
@@ -594,16 +612,17 @@ function decidedBy(status, statements, fields) {
 
 /***/ }),
 
-/***/ 3505:
+/***/ 83505:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   Hc: () => (/* binding */ isPlainReview),
 /* harmony export */   WI: () => (/* binding */ statementsIn),
+/* harmony export */   f_: () => (/* binding */ letsRunGoOn),
 /* harmony export */   ve: () => (/* binding */ isReviewDecision),
 /* harmony export */   vz: () => (/* binding */ sourceOf)
 /* harmony export */ });
-/* harmony import */ var _commands_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(4509);
+/* harmony import */ var _commands_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(84509);
 // Comments and reviews as one list of commands, in the order they were written.
 
 const REVIEW_VERBS = {
@@ -616,17 +635,19 @@ function statementsIn({ comments, reviews }) {
         ...reviews.flatMap((review)=>attribute(reviewCommands(review), review, review))
     ].sort((a, b)=>a.at - b.at || Number(!!a.review) - Number(!!b.review) || a.source.id - b.source.id || a.line - b.line);
 }
-/** Commands in the body say what the review means, so it is not a bare command as well. */ function reviewCommands({ body, state }) {
+/** Commands in the body say what the review means, so it is not a bare command as well. But no edit hides an objection. */ function reviewCommands({ body, state }) {
     const commands = (0,_commands_js__WEBPACK_IMPORTED_MODULE_0__/* .parseCommands */ .G)(body);
     const verb = REVIEW_VERBS[state];
-    if (commands.length > 0 || !verb) return commands;
+    const speaking = verb === 'reject' ? commands.filter((command)=>!letsRunGoOn(command)) : commands;
+    if (speaking.length > 0 || !verb) return commands;
     return [
         {
             verb,
             line: 0,
             fields: [],
             reason: body.replace(/\r\n/g, '\n').trim() || null
-        }
+        },
+        ...commands
     ];
 }
 function attribute(commands, written, review) {
@@ -650,6 +671,9 @@ function attribute(commands, written, review) {
             id: `${source.kind}:${id}:${command.line}`
         }));
 }
+function letsRunGoOn({ verb }) {
+    return verb !== 'reject' && verb !== 'abort';
+}
 /** The comment or review that holds the command with this id. */ function sourceOf(commandId) {
     return commandId.slice(0, commandId.lastIndexOf(':'));
 }
@@ -663,7 +687,7 @@ function attribute(commands, written, review) {
 
 /***/ }),
 
-/***/ 6396:
+/***/ 16396:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -714,7 +738,7 @@ function byClaim(a, b) {
 
 /***/ }),
 
-/***/ 3452:
+/***/ 53452:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -753,236 +777,7 @@ function kindOfStatus(status) {
 
 /***/ }),
 
-/***/ 6035:
-/***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
-
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   o: () => (/* binding */ Transport)
-/* harmony export */ });
-/* harmony import */ var node_util__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(7975);
-/* harmony import */ var _actions_github__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(1758);
-/* harmony import */ var _octokit_plugin_retry__WEBPACK_IMPORTED_MODULE_4__ = __webpack_require__(9735);
-/* harmony import */ var _octokit_plugin_throttling__WEBPACK_IMPORTED_MODULE_5__ = __webpack_require__(6856);
-/* harmony import */ var _graph_refusal_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(9152);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(3452);
-// Sends requests: conditional reads, paging, time limits, rate limits and the kind of each failure.
-
-
-
-
-
-
-const minute = 60_000;
-const timeLimit = 20_000;
-const pageSize = 100;
-const listingPasses = 4;
-/** GitHub allows 80, and other jobs may be writing too. */ const writesPerMinute = 60;
-const ignore = ()=>{};
-const silent = {
-    debug: ignore,
-    info: ignore,
-    warn: ignore,
-    error: ignore
-};
-/** Replaces the plugin's queues that space writes out by seconds. */ const unspaced = {
-    key: ()=>({
-            schedule: ignore
-        })
-};
-function createOctokit(token, baseUrl, onLimit) {
-    const options = {
-        baseUrl,
-        userAgent: 'graphgate',
-        log: silent,
-        retry: {
-            retries: 1,
-            retryAfterBaseValue: 100,
-            doNotRetry: [
-                400,
-                401,
-                403,
-                404,
-                410,
-                422,
-                429,
-                451
-            ]
-        },
-        throttle: {
-            write: unspaced,
-            notifications: unspaced,
-            onRateLimit: onLimit,
-            onSecondaryRateLimit: onLimit
-        }
-    };
-    return (0,_actions_github__WEBPACK_IMPORTED_MODULE_1__/* .getOctokit */ .Q)(token, options, _octokit_plugin_retry__WEBPACK_IMPORTED_MODULE_4__/* .retry */ .L, _octokit_plugin_throttling__WEBPACK_IMPORTED_MODULE_5__/* .throttling */ .A);
-}
-const responseOf = (error)=>error.response;
-class Transport {
-    token;
-    clock;
-    octokit;
-    cache = new Map();
-    recentWrites = [];
-    limitedUntil = 0;
-    constructor(token, apiUrl, clock){
-        this.token = token;
-        this.clock = clock;
-        this.octokit = createOctokit(token, apiUrl.replace(/\/+$/, ''), (seconds)=>this.pauseFor(seconds));
-    }
-    async read(call) {
-        return (await this.readIfChanged(call)).value;
-    }
-    /** A deletion between two pages hides an item, so a list that changed is read until it holds still. */ async list(call) {
-        let previous;
-        for(let pass = 0; pass < listingPasses; pass++){
-            const { items, changed } = await this.readPages(call);
-            if (!changed || items.length < pageSize || (0,node_util__WEBPACK_IMPORTED_MODULE_0__.isDeepStrictEqual)(items, previous)) return items;
-            previous = items;
-        }
-        throw new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', call, 'the list kept changing while it was read');
-    }
-    /** Sent once only: a write that seems to fail may have had its effect. */ async write(call) {
-        this.checkAllowed(call);
-        this.spendWrite(call);
-        return this.parse(call, (await this.send(call, {}, {
-            retries: 0
-        })).data);
-    }
-    /** A full page's ETag stays the same when an item is added after it, so the next page is always read. */ async readPages(call) {
-        const items = [];
-        let changed = false;
-        for(let page = 1;; page++){
-            const parameters = {
-                ...call.parameters,
-                per_page: pageSize,
-                page
-            };
-            const result = await this.readIfChanged({
-                ...call,
-                parameters
-            });
-            items.push(...result.value);
-            changed ||= result.changed;
-            if (result.value.length < pageSize) return {
-                items,
-                changed
-            };
-        }
-    }
-    async readIfChanged(call) {
-        this.checkAllowed(call);
-        const key = JSON.stringify([
-            call.route,
-            call.parameters
-        ]);
-        const known = this.cache.get(key);
-        const { status, headers, data } = await this.send(call, known ? {
-            'if-none-match': known.etag
-        } : {});
-        if (status === 304) return {
-            value: this.parse(call, known?.data),
-            changed: false
-        };
-        const value = this.parse(call, data);
-        if (headers.etag) this.cache.set(key, {
-            etag: String(headers.etag),
-            data
-        });
-        return {
-            value,
-            changed: true
-        };
-    }
-    /** Octokit reports a reply that was cut off as a success with an empty body. */ parse(call, data) {
-        const { success, data: value } = call.reply.safeParse(data);
-        if (!success) throw new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', call, "GitHub's reply was incomplete");
-        return value;
-    }
-    async send(call, headers, options = {}) {
-        const controller = new AbortController();
-        const stop = ()=>controller.abort();
-        // The plugins' queues do not watch the signal.
-        const stopped = new Promise((_, reject)=>{
-            controller.signal.onabort = ()=>reject(new Error(`no answer in ${timeLimit / 1000} s`));
-        });
-        const cancelTimer = this.clock.at(this.clock.now() + timeLimit, stop);
-        call.signal?.addEventListener('abort', stop);
-        const request = {
-            ...options,
-            signal: controller.signal,
-            log: silent
-        };
-        try {
-            const sent = this.octokit.request(call.route, {
-                ...call.parameters,
-                headers,
-                request
-            });
-            return await Promise.race([
-                stopped,
-                sent
-            ]);
-        } catch (error) {
-            call.signal?.throwIfAborted();
-            const response = responseOf(error);
-            if (response?.status === 304) return response;
-            throw this.classify(call, error);
-        } finally{
-            cancelTimer();
-            call.signal?.removeEventListener('abort', stop);
-        }
-    }
-    classify(purpose, error) {
-        const said = (0,_graph_refusal_js__WEBPACK_IMPORTED_MODULE_2__/* .messageOf */ .b)(error).replaceAll(this.token, '***').replace(/ - https:\S+$/, '').replace(/\s+/g, ' ').slice(0, 300);
-        const response = responseOf(error);
-        if (!response) return new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', purpose, said);
-        const { status, headers } = response;
-        const reason = `GitHub answered ${status}${said && ` (${said})`}`;
-        const refused = status === 403 || status === 429;
-        // The throttling plugin knows a secondary limit only by its wording.
-        if (refused && headers['retry-after']) this.pauseFor(Number(headers['retry-after']) || 60);
-        if (status === 429 && !this.isLimited()) this.pauseFor(60);
-        if (refused && this.isLimited()) {
-            return new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', purpose, reason, {
-                status,
-                retryAt: this.limitedUntil
-            });
-        }
-        return new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_((0,_api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .kindOfStatus */ .o3)(status), purpose, reason, {
-            status
-        });
-    }
-    pauseFor(seconds) {
-        this.limitedUntil = Math.max(this.limitedUntil, this.clock.now() + Math.max(seconds, 1) * 1000);
-    }
-    isLimited() {
-        return this.clock.now() < this.limitedUntil;
-    }
-    /** GitHub may ban a client that keeps asking while it is limited. */ checkAllowed(call) {
-        call.signal?.throwIfAborted();
-        if (!this.isLimited()) return;
-        throw new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', call, "GitHub's rate limit is used up", {
-            retryAt: this.limitedUntil
-        });
-    }
-    spendWrite(purpose) {
-        const now = this.clock.now();
-        this.recentWrites = this.recentWrites.filter((time)=>time > now - minute);
-        if (this.recentWrites.length >= writesPerMinute) {
-            const retryAt = Math.min(...this.recentWrites) + minute;
-            throw new _api_error_js__WEBPACK_IMPORTED_MODULE_3__/* .GitHubError */ .y_('transient', purpose, "this minute's writes are used up", {
-                retryAt
-            });
-        }
-        this.recentWrites.push(now);
-    }
-}
-
-
-/***/ }),
-
-/***/ 4042:
+/***/ 49570:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 
@@ -992,9 +787,9 @@ __webpack_require__.d(__webpack_exports__, {
 });
 
 // EXTERNAL MODULE: ./.build/bundle/session/clock.js
-var session_clock = __webpack_require__(5530);
+var session_clock = __webpack_require__(75530);
 // EXTERNAL MODULE: ./.build/bundle/github/api-error.js
-var api_error = __webpack_require__(3452);
+var api_error = __webpack_require__(53452);
 ;// CONCATENATED MODULE: ./.build/bundle/github/api-operations.js
 const repo = '/repos/{owner}/{repo}';
 const readThreads = [
@@ -1105,6 +900,20 @@ const writeThreads = [
         'read a team membership',
         []
     ],
+    commits: [
+        `GET ${repo}/commits`,
+        'list commits',
+        [
+            'contents: read'
+        ]
+    ],
+    statuses: [
+        `GET ${repo}/commits/{ref}/statuses`,
+        "read a commit's statuses",
+        [
+            'statuses: read'
+        ]
+    ],
     setStatus: [
         `POST ${repo}/statuses/{sha}`,
         'set the commit status',
@@ -1148,9 +957,17 @@ const writeThreads = [
         ]
     ]
 };
+const reviewEditQuery = {
+    route: 'POST /graphql',
+    action: 'read whether a review was edited',
+    permissions: [
+        'pull-requests: read'
+    ],
+    query: 'query ($id: ID!) { node(id: $id) { ... on PullRequestReview { lastEditedAt } } }'
+};
 
-// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 6 modules
-var schemas = __webpack_require__(0);
+// EXTERNAL MODULE: ./node_modules/zod/v4/classic/schemas.js + 2 modules
+var schemas = __webpack_require__(88343);
 ;// CONCATENATED MODULE: ./.build/bundle/github/api-replies.js
 // GitHub's replies, cut down to what we use. Times are milliseconds, in whole seconds.
 // Only what a decision rests on is required; the rest may be absent.
@@ -1238,17 +1055,40 @@ const comment = schemas/* object */.Ikc({
     }));
 const review = schemas/* object */.Ikc({
     id: schemas/* number */.aig(),
+    node_id: api_replies_text,
     /** APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED. */ state: schemas/* string */.YjP(),
     body: api_replies_text,
     user: author,
     commit_id: orElse(schemas/* string */.YjP(), null),
     submitted_at: orElse(time, null),
     html_url: api_replies_text
-}).transform(({ commit_id, submitted_at, html_url, ...same })=>({
+}).transform(({ node_id, commit_id, submitted_at, html_url, ...same })=>({
         ...same,
+        nodeId: node_id,
         commit: commit_id,
         submittedAt: submitted_at,
         url: html_url
+    }));
+/** GraphQL reports a failure as a success without the node. */ const reviewEdited = schemas/* object */.Ikc({
+    data: schemas/* object */.Ikc({
+        node: schemas/* object */.Ikc({
+            lastEditedAt: schemas/* string */.YjP().nullable()
+        })
+    })
+}).transform(({ data })=>data.node.lastEditedAt !== null);
+const commitStatus = schemas/* object */.Ikc({
+    state: schemas/* enum */.k5n([
+        'pending',
+        'success',
+        'failure',
+        'error'
+    ]),
+    context: schemas/* string */.YjP(),
+    description: api_replies_text,
+    target_url: api_replies_text
+}).transform(({ target_url, ...same })=>({
+        ...same,
+        url: target_url
     }));
 const permission = schemas/* object */.Ikc({
     permission: schemas/* enum */.k5n([
@@ -1319,14 +1159,241 @@ const pages = {
     issues: schemas/* array */.YOg(issue),
     comments: schemas/* array */.YOg(comment),
     reviews: schemas/* array */.YOg(review),
+    commits: schemas/* array */.YOg(schemas/* object */.Ikc({
+        sha: schemas/* string */.YjP()
+    }).transform(({ sha })=>sha)),
+    statuses: schemas/* array */.YOg(commitStatus),
     jobs: schemas/* object */.Ikc({
         jobs: schemas/* array */.YOg(job)
     }).transform((reply)=>reply.jobs)
 };
 const ignored = schemas/* unknown */.L5J();
 
-// EXTERNAL MODULE: ./.build/bundle/github/api-transport.js
-var api_transport = __webpack_require__(6035);
+// EXTERNAL MODULE: external "node:util"
+var external_node_util_ = __webpack_require__(57975);
+// EXTERNAL MODULE: ./node_modules/@actions/github/lib/github.js + 21 modules
+var github = __webpack_require__(11758);
+// EXTERNAL MODULE: ./node_modules/@octokit/plugin-retry/dist-bundle/index.js
+var dist_bundle = __webpack_require__(49735);
+// EXTERNAL MODULE: ./node_modules/@octokit/plugin-throttling/dist-bundle/index.js
+var plugin_throttling_dist_bundle = __webpack_require__(86856);
+// EXTERNAL MODULE: ./.build/bundle/graph/refusal.js
+var refusal = __webpack_require__(9152);
+;// CONCATENATED MODULE: ./.build/bundle/github/api-transport.js
+// Sends requests: conditional reads, paging, time limits, rate limits and the kind of each failure.
+
+
+
+
+
+
+const minute = 60_000;
+const timeLimit = 20_000;
+const pageSize = 100;
+const listingPasses = 4;
+/** GitHub allows 80, and other jobs may be writing too. */ const writesPerMinute = 60;
+const ignore = ()=>{};
+const silent = {
+    debug: ignore,
+    info: ignore,
+    warn: ignore,
+    error: ignore
+};
+/** Replaces the plugin's queues that space writes out by seconds. */ const unspaced = {
+    key: ()=>({
+            schedule: ignore
+        })
+};
+function createOctokit(token, baseUrl, onLimit) {
+    const options = {
+        baseUrl,
+        userAgent: 'graphgate',
+        log: silent,
+        retry: {
+            retries: 1,
+            retryAfterBaseValue: 100,
+            doNotRetry: [
+                400,
+                401,
+                403,
+                404,
+                410,
+                422,
+                429,
+                451
+            ]
+        },
+        throttle: {
+            write: unspaced,
+            notifications: unspaced,
+            onRateLimit: onLimit,
+            onSecondaryRateLimit: onLimit
+        }
+    };
+    return (0,github/* getOctokit */.Q)(token, options, dist_bundle/* retry */.L, plugin_throttling_dist_bundle/* throttling */.A);
+}
+const responseOf = (error)=>error.response;
+class Transport {
+    token;
+    clock;
+    octokit;
+    cache = new Map();
+    recentWrites = [];
+    limitedUntil = 0;
+    constructor(token, apiUrl, clock){
+        this.token = token;
+        this.clock = clock;
+        this.octokit = createOctokit(token, apiUrl.replace(/\/+$/, ''), (seconds)=>this.pauseFor(seconds));
+    }
+    async read(call) {
+        return (await this.readIfChanged(call)).value;
+    }
+    /** A deletion between two pages hides an item, so a list that changed is read until it holds still. */ async list(call) {
+        let previous;
+        for(let pass = 0; pass < listingPasses; pass++){
+            const { items, changed } = await this.readPages(call);
+            if (!changed || items.length < pageSize || (0,external_node_util_.isDeepStrictEqual)(items, previous)) return items;
+            previous = items;
+        }
+        throw new api_error/* GitHubError */.y_('transient', call, 'the list kept changing while it was read');
+    }
+    /** Sent once only: a write that seems to fail may have had its effect. */ async write(call) {
+        this.checkAllowed(call);
+        this.spendWrite(call);
+        return this.parse(call, (await this.send(call, {}, {
+            retries: 0
+        })).data);
+    }
+    /** A full page's ETag stays the same when an item is added after it, so the next page is always read. */ async readPages(call) {
+        const items = [];
+        let changed = false;
+        for(let page = 1;; page++){
+            const parameters = {
+                ...call.parameters,
+                per_page: pageSize,
+                page
+            };
+            const result = await this.readIfChanged({
+                ...call,
+                parameters
+            });
+            items.push(...result.value);
+            changed ||= result.changed;
+            if (result.value.length < pageSize) return {
+                items,
+                changed
+            };
+        }
+    }
+    async readIfChanged(call) {
+        this.checkAllowed(call);
+        const key = JSON.stringify([
+            call.route,
+            call.parameters
+        ]);
+        const known = this.cache.get(key);
+        const { status, headers, data } = await this.send(call, known ? {
+            'if-none-match': known.etag
+        } : {});
+        if (status === 304) return {
+            value: this.parse(call, known?.data),
+            changed: false
+        };
+        const value = this.parse(call, data);
+        if (headers.etag) this.cache.set(key, {
+            etag: String(headers.etag),
+            data
+        });
+        return {
+            value,
+            changed: true
+        };
+    }
+    /** Octokit reports a reply that was cut off as a success with an empty body. */ parse(call, data) {
+        const { success, data: value } = call.reply.safeParse(data);
+        if (!success) throw new api_error/* GitHubError */.y_('transient', call, "GitHub's reply was incomplete");
+        return value;
+    }
+    async send(call, headers, options = {}) {
+        const controller = new AbortController();
+        const stop = ()=>controller.abort();
+        // The plugins' queues do not watch the signal.
+        const stopped = new Promise((_, reject)=>{
+            controller.signal.onabort = ()=>reject(new Error(`no answer in ${timeLimit / 1000} s`));
+        });
+        const cancelTimer = this.clock.at(this.clock.now() + timeLimit, stop);
+        call.signal?.addEventListener('abort', stop);
+        const request = {
+            ...options,
+            signal: controller.signal,
+            log: silent
+        };
+        try {
+            const sent = this.octokit.request(call.route, {
+                ...call.parameters,
+                headers,
+                request
+            });
+            return await Promise.race([
+                stopped,
+                sent
+            ]);
+        } catch (error) {
+            call.signal?.throwIfAborted();
+            const response = responseOf(error);
+            if (response?.status === 304) return response;
+            throw this.classify(call, error);
+        } finally{
+            cancelTimer();
+            call.signal?.removeEventListener('abort', stop);
+        }
+    }
+    classify(purpose, error) {
+        const said = (0,refusal/* messageOf */.b)(error).replaceAll(this.token, '***').replace(/ - https:\S+$/, '').replace(/\s+/g, ' ').slice(0, 300);
+        const response = responseOf(error);
+        if (!response) return new api_error/* GitHubError */.y_('transient', purpose, said);
+        const { status, headers } = response;
+        const reason = `GitHub answered ${status}${said && ` (${said})`}`;
+        const refused = status === 403 || status === 429;
+        // The throttling plugin knows a secondary limit only by its wording.
+        if (refused && headers['retry-after']) this.pauseFor(Number(headers['retry-after']) || 60);
+        if (status === 429 && !this.isLimited()) this.pauseFor(60);
+        if (refused && this.isLimited()) {
+            return new api_error/* GitHubError */.y_('transient', purpose, reason, {
+                status,
+                retryAt: this.limitedUntil
+            });
+        }
+        return new api_error/* GitHubError */.y_((0,api_error/* kindOfStatus */.o3)(status), purpose, reason, {
+            status
+        });
+    }
+    pauseFor(seconds) {
+        this.limitedUntil = Math.max(this.limitedUntil, this.clock.now() + Math.max(seconds, 1) * 1000);
+    }
+    isLimited() {
+        return this.clock.now() < this.limitedUntil;
+    }
+    /** GitHub may ban a client that keeps asking while it is limited. */ checkAllowed(call) {
+        call.signal?.throwIfAborted();
+        if (!this.isLimited()) return;
+        throw new api_error/* GitHubError */.y_('transient', call, "GitHub's rate limit is used up", {
+            retryAt: this.limitedUntil
+        });
+    }
+    spendWrite(purpose) {
+        const now = this.clock.now();
+        this.recentWrites = this.recentWrites.filter((time)=>time > now - minute);
+        if (this.recentWrites.length >= writesPerMinute) {
+            const retryAt = Math.min(...this.recentWrites) + minute;
+            throw new api_error/* GitHubError */.y_('transient', purpose, "this minute's writes are used up", {
+                retryAt
+            });
+        }
+        this.recentWrites.push(now);
+    }
+}
+
 ;// CONCATENATED MODULE: ./.build/bundle/github/api.js
 // The operations that we ask of GitHub. Each fails with a GitHubError, or with its signal's reason.
 // Reads are conditional, so asking again for what has not changed spends no rate limit.
@@ -1336,6 +1403,11 @@ var api_transport = __webpack_require__(6035);
 
 
 
+const refusals = [
+    'permission',
+    'not-found',
+    'invalid'
+];
 const longestDescription = 140;
 const wholeSecond = (time)=>Math.floor(time / 1000) * 1000;
 const timestamp = (time)=>new Date(time).toISOString().replace(/\.\d+/, '');
@@ -1354,13 +1426,16 @@ async function unless(kinds, fallback, result) {
 class GitHubApi {
     transport;
     repository;
+    graphqlBase;
     constructor({ token, apiUrl, repository, clock = session_clock/* systemClock */.m }){
         const [owner, name] = repository.split('/');
         this.repository = {
             owner,
             repo: name
         };
-        this.transport = new api_transport/* Transport */.o(token, apiUrl, clock);
+        // GitHub Enterprise Server has REST at /api/v3, and GraphQL at /api/graphql.
+        this.graphqlBase = apiUrl.replace(/(\/v3)?\/*$/, '');
+        this.transport = new Transport(token, apiUrl, clock);
     }
     /** Null for a token that has no user, such as GITHUB_TOKEN. */ viewer(signal) {
         return unless([
@@ -1439,6 +1514,25 @@ class GitHubApi {
         }, pages.reviews, signal));
         return reviews.filter((review)=>review.submittedAt !== null);
     }
+    /** False, too, on a server that has no GraphQL. */ isReviewEdited(nodeId, signal) {
+        const { query, ...operation } = reviewEditQuery;
+        const parameters = {
+            baseUrl: this.graphqlBase,
+            query,
+            variables: {
+                id: nodeId
+            }
+        };
+        const call = {
+            ...operation,
+            parameters,
+            reply: reviewEdited,
+            signal
+        };
+        return unless([
+            'not-found'
+        ], false, this.transport.read(call));
+    }
     /** `teams` are slugs. Naming the author or a non-collaborator makes the whole request invalid. */ async requestReviewers(pull, { users = [], teams = [] }, signal) {
         const request = {
             pull_number: pull,
@@ -1480,6 +1574,19 @@ class GitHubApi {
         return unless([
             'not-found'
         ], false, this.transport.read(call));
+    }
+    /** The hashes of a ref's latest commits, newest first. None if the token may not read them. */ commits(ref, count, signal) {
+        const call = this.call('commits', {
+            sha: ref,
+            per_page: count
+        }, pages.commits, signal);
+        return unless(refusals, [], this.transport.read(call));
+    }
+    /** Newest first. None if the token may not read them, and so could not have written one. */ statuses(sha, signal) {
+        const call = this.call('statuses', {
+            ref: sha
+        }, pages.statuses, signal);
+        return unless(refusals, [], this.transport.list(call));
     }
     async setStatus(sha, { state, context, description, url }, signal) {
         const status = {
@@ -1547,7 +1654,7 @@ class GitHubApi {
 
 /***/ }),
 
-/***/ 3601:
+/***/ 63601:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -1555,7 +1662,7 @@ class GitHubApi {
 /* harmony export */   lj: () => (/* binding */ requestReviews),
 /* harmony export */   zv: () => (/* binding */ obstacleTo)
 /* harmony export */ });
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(3452);
+/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(53452);
 // A gate's named approvers: whether they can open it, and asking them for reviews.
 
 const isTeam = (name)=>name.includes('/');
@@ -1580,8 +1687,11 @@ function withoutSelf(logins, { policy, self }) {
         throw error;
     }
 }
-/** Why the gate could never open, if that is so. */ async function obstacleTo(api, request, signal) {
-    const { approvers, minimum } = request.policy;
+/** Why the gate could never open, if that is so. */ async function obstacleTo(api, { request, onPull }, signal) {
+    const { approvers, minimum, via } = request.policy;
+    if (!onPull && !via.includes('comment')) {
+        return 'it takes only reviews, and this run has no open pull request to review. Add "comment" to its "via"';
+    }
     const people = approvers.filter((name)=>!isTeam(name));
     let countable = approvers.length > 0;
     for (const team of approvers.filter(isTeam)){
@@ -1622,7 +1732,7 @@ function withoutSelf(logins, { policy, self }) {
 
 /***/ }),
 
-/***/ 8085:
+/***/ 58085:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -1630,7 +1740,7 @@ function withoutSelf(logins, { policy, self }) {
 /* harmony export */   Ox: () => (/* binding */ startsWithMarker),
 /* harmony export */   t7: () => (/* binding */ readMarker)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(0);
+/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(88343);
 // The hidden first line of everything we post: what it is, as data that any run can read back.
 
 const origin = zod__WEBPACK_IMPORTED_MODULE_0__/* .object */ .Ikc({
@@ -1663,6 +1773,7 @@ const request = zod__WEBPACK_IMPORTED_MODULE_0__/* .object */ .Ikc({
     onlyReviewGate: zod__WEBPACK_IMPORTED_MODULE_0__/* .boolean */ .zMY(),
     commit: zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP(),
     fromFork: zod__WEBPACK_IMPORTED_MODULE_0__/* .boolean */ .zMY(),
+    headUnnamed: zod__WEBPACK_IMPORTED_MODULE_0__/* .boolean */ .zMY().optional(),
     self: zod__WEBPACK_IMPORTED_MODULE_0__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_0__/* .string */ .YjP()),
     since: zod__WEBPACK_IMPORTED_MODULE_0__/* .number */ .aig(),
     commentId: zod__WEBPACK_IMPORTED_MODULE_0__/* .number */ .aig().optional(),
@@ -1713,16 +1824,16 @@ function startsWithMarker(body) {
 
 /***/ }),
 
-/***/ 8784:
+/***/ 98784:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   P: () => (/* binding */ OtherRuns)
 /* harmony export */ });
-/* harmony import */ var _approval_timeline_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(6396);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(3452);
-/* harmony import */ var _skip_records_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3647);
-/* harmony import */ var _stale_requests_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6857);
+/* harmony import */ var _approval_timeline_js__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(16396);
+/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(53452);
+/* harmony import */ var _skip_records_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(73647);
+/* harmony import */ var _stale_requests_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(86857);
 // Without a pull request, the newest run of a name and ref to pass by a gate supersedes the others there.
 
 
@@ -1734,11 +1845,9 @@ const overtaken = (run, did, gate)=>({
     });
 class OtherRuns {
     context;
-    skips;
     passed = new Map();
     constructor(context){
         this.context = context;
-        this.skips = new _skip_records_js__WEBPACK_IMPORTED_MODULE_1__/* .SkipRecords */ .sB(context.token, context.run, context.name);
     }
     get pending() {
         return this.passed.size > 0;
@@ -1749,7 +1858,7 @@ class OtherRuns {
         return newer && overtaken(newer.origin.workflowRun, 'reached', gate);
     }
     /** Dearer than `newerAt`, so it is for the moments when a gate is asked for and when it opens. */ async newerAtOrPast(gate, signal) {
-        const skipper = await this.skips.newerRun(gate, signal);
+        const skipper = await (0,_skip_records_js__WEBPACK_IMPORTED_MODULE_2__/* .newerSkipper */ .sL)(this.context, gate, signal);
         return skipper ? overtaken(skipper, 'skipped', gate) : this.newerAt(gate, signal);
     }
     pass(gate, how) {
@@ -1782,8 +1891,8 @@ class OtherRuns {
                 const [gate, how] = passed.find(([id])=>this.competes(marker, id)) ?? [];
                 if (!gate || !how || marker.request.run === runId) continue;
                 const older = marker.origin.workflowRun < run.origin.workflowRun;
-                const stale = older ? overtaken(run.origin.workflowRun, how, gate) : (0,_stale_requests_js__WEBPACK_IMPORTED_MODULE_2__/* .startedOver */ .u8)(marker, name, run.origin);
-                if (stale) await (0,_stale_requests_js__WEBPACK_IMPORTED_MODULE_2__/* .markStale */ .ZU)(api, posted, stale, Date.now(), signal);
+                const stale = older ? overtaken(run.origin.workflowRun, how, gate) : (0,_stale_requests_js__WEBPACK_IMPORTED_MODULE_1__/* .startedOver */ .u8)(marker, name, run.origin);
+                if (stale) await (0,_stale_requests_js__WEBPACK_IMPORTED_MODULE_1__/* .markStale */ .ZU)(api, posted, stale, Date.now(), signal);
                 abandoned ||= Boolean(stale) && marker.request.state === 'suspended';
             }
             // A suspended run is not re-run for this, so it cannot close its own issue.
@@ -1800,14 +1909,14 @@ class OtherRuns {
 
 /***/ }),
 
-/***/ 4164:
+/***/ 54164:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   p: () => (/* binding */ persistently)
 /* harmony export */ });
-/* harmony import */ var node_timers_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(8500);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3452);
+/* harmony import */ var node_timers_promises__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(58500);
+/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(53452);
 
 
 const retryAfter = 250;
@@ -1829,15 +1938,15 @@ const longestPause = 4000;
 
 /***/ }),
 
-/***/ 5511:
+/***/ 45511:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   r: () => (/* binding */ Replies)
 /* harmony export */ });
-/* harmony import */ var _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(4741);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3452);
-/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(8085);
+/* harmony import */ var _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(94741);
+/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(53452);
+/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(58085);
 
 
 
@@ -1845,10 +1954,10 @@ const reasonsShown = 10;
 const mostAnswered = 500;
 function replyBody(first, commands, redactor) {
     const reasons = commands.slice(0, reasonsShown).flatMap(({ reason, retype })=>{
-        const why = (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)(redactor.text(reason), 500));
+        const why = (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(reason, redactor), 500));
         return retype ? [
             why,
-            (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)(redactor.text(retype), 1000))
+            (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(retype, redactor), 1000))
         ] : [
             why
         ];
@@ -1915,7 +2024,7 @@ function replyBody(first, commands, redactor) {
 
 /***/ }),
 
-/***/ 9328:
+/***/ 29328:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -1923,8 +2032,8 @@ function replyBody(first, commands, redactor) {
 /* harmony export */   lL: () => (/* binding */ restated),
 /* harmony export */   t_: () => (/* binding */ requestAsText)
 /* harmony export */ });
-/* harmony import */ var _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(4741);
-/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(8085);
+/* harmony import */ var _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(94741);
+/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(58085);
 // A request's comment: its marker, one line that says where it stands, then what is asked.
 
 
@@ -1956,7 +2065,7 @@ function afterwards({ durable, wakes }, job) {
 function facts(view, redactor) {
     const { request, asked, logUrl } = view;
     const expiry = request.doubt ? 'never' : moment(request.expiresAt);
-    const files = Object.keys(asked.files).map((file)=>redactor.text(file));
+    const files = Object.keys(asked.files).map((file)=>(0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(file, redactor));
     const fields = request.policy.fields.map(({ name, type, enum: choices, default: fallback })=>{
         const values = choices?.map((choice)=>JSON.stringify(choice)).join(' or ') ?? type;
         return `${name} (${values}${fallback === undefined ? '' : `, by default ${JSON.stringify(fallback)}`})`;
@@ -1965,11 +2074,11 @@ function facts(view, redactor) {
         `- **Commit:** ${request.commit}`,
         asked.digest && `- **Pinned files:** ${(0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .someOf */ .yU)(files, 10))}, with digest \`${asked.digest}\``,
         `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
-        fields.length > 0 && `- **Fields:** ${(0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)(redactor.text(fields.join(', ')), 2000))}`,
+        fields.length > 0 && `- **Fields:** ${(0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .clipped */ .cz)((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(fields.join(', '), redactor), 2000))}`,
         `- **Expires:** ${expiry}. ${afterwards(view, `[the job](${logUrl})`)}`
     ].filter(Boolean).join('\n');
 }
-function instructions({ request, commands }) {
+function instructions({ request, commands, onPull }) {
     if (request.doubt) {
         return [
             'Find out whether it had its effect. If it did not, and should run again, comment:',
@@ -1985,7 +2094,7 @@ function instructions({ request, commands }) {
         (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV)(commands.go),
         'To reject, with a reason after it if you like:',
         (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV)(commands.stay),
-        ...via.includes('review') ? [
+        ...onPull && via.includes('review') ? [
             'A review that approves or requests changes counts too.'
         ] : []
     ].join('\n\n');
@@ -1998,7 +2107,7 @@ function instructions({ request, commands }) {
 function requestBody(marker, standing, view, redactor) {
     const { message, show } = view.asked;
     const top = [
-        heading(marker, redactor.text(standing))
+        heading(marker, (0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(standing, redactor))
     ];
     const bottom = [
         facts(view, redactor),
@@ -2008,8 +2117,8 @@ function requestBody(marker, standing, view, redactor) {
             ...top,
             ...bottom
         ].join('\n\n').length;
-    if (message) top.push(fitted(redactor.text(message), Math.min(room(), messageLimit), _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk, view.logUrl));
-    if (show) top.push(fitted(redactor.text(show), room(), _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV, view.logUrl));
+    if (message) top.push(fitted((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(message, redactor), Math.min(room(), messageLimit), _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .escaped */ .Mk, view.logUrl));
+    if (show) top.push(fitted((0,_report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .redactedText */ .Q2)(show, redactor), room(), _report_markdown_js__WEBPACK_IMPORTED_MODULE_0__/* .codeBlock */ .DV, view.logUrl));
     return [
         ...top,
         ...bottom
@@ -2040,31 +2149,17 @@ function requestBody(marker, standing, view, redactor) {
 
 /***/ }),
 
-/***/ 3647:
+/***/ 73647:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
+/* harmony export */   RP: () => (/* binding */ byNewerRuns),
 /* harmony export */   TU: () => (/* binding */ skipUrl),
 /* harmony export */   s: () => (/* binding */ statusContext),
-/* harmony export */   sB: () => (/* binding */ SkipRecords)
+/* harmony export */   sL: () => (/* binding */ newerSkipper)
 /* harmony export */ });
-/* harmony import */ var zod__WEBPACK_IMPORTED_MODULE_3__ = __webpack_require__(0);
-/* harmony import */ var _session_clock_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(5530);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3452);
-/* harmony import */ var _api_transport_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6035);
 // A run that skips a gate posts no comment, so it records the skip in the link of its commit status.
-
-
-
-
 const commitsSearched = 30;
-const commits = zod__WEBPACK_IMPORTED_MODULE_3__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
-    sha: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP()
-}));
-const statuses = zod__WEBPACK_IMPORTED_MODULE_3__/* .array */ .YOg(zod__WEBPACK_IMPORTED_MODULE_3__/* .object */ .Ikc({
-    context: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP(),
-    target_url: zod__WEBPACK_IMPORTED_MODULE_3__/* .string */ .YjP().nullish()
-}));
 const statusContext = (name)=>`graphgate/${name}`;
 function skipQuery(gate, ref) {
     return `?${new URLSearchParams({
@@ -2075,79 +2170,44 @@ function skipQuery(gate, ref) {
 function skipUrl(run, gate) {
     return run.url + skipQuery(gate, run.origin.ref);
 }
-class SkipRecords {
-    run;
-    name;
-    transport;
-    constructor(token, run, name){
-        this.run = run;
-        this.name = name;
-        this.transport = new _api_transport_js__WEBPACK_IMPORTED_MODULE_2__/* .Transport */ .o(token, run.apiUrl, _session_clock_js__WEBPACK_IMPORTED_MODULE_0__/* .systemClock */ .m);
+/** The statuses that newer runs of this name have set, in the order given. */ function byNewerRuns(statuses, { name, run }) {
+    return statuses.filter((status)=>status.context === statusContext(name) && runOf(status) > run.origin.workflowRun);
+}
+function runOf({ url }) {
+    return Number(/\/actions\/runs\/(\d+)\/attempts\//.exec(url)?.[1]);
+}
+/** The id of a newer run that skipped `gate`, on this run's commit or one that followed it. */ async function newerSkipper(context, gate, signal) {
+    const { api } = context;
+    const { origin, sha } = context.run;
+    const recent = await api.commits(origin.ref, commitsSearched, signal);
+    const later = recent.includes(sha) ? recent.slice(0, recent.indexOf(sha)) : recent;
+    for (const commit of [
+        ...later,
+        sha
+    ]){
+        const newer = byNewerRuns(await api.statuses(commit, signal), context);
+        const skip = newer.find(({ url })=>url.endsWith(skipQuery(gate, origin.ref)));
+        if (skip) return runOf(skip);
     }
-    /** The id of a newer run that skipped `gate`, on this run's commit or one that followed it. */ async newerRun(gate, signal) {
-        const { origin, sha } = this.run;
-        const query = {
-            sha: origin.ref,
-            per_page: commitsSearched
-        };
-        const recent = (await this.get('commits', query, commits, signal)).map((commit)=>commit.sha);
-        const later = recent.includes(sha) ? recent.slice(0, recent.indexOf(sha)) : recent;
-        for (const ref of [
-            ...later,
-            sha
-        ]){
-            for (const status of (await this.get('commits/{ref}/statuses', {
-                ref
-            }, statuses, signal))){
-                const url = status.target_url ?? '';
-                const id = Number(/\/actions\/runs\/(\d+)\/attempts\//.exec(url)?.[1]);
-                const matches = status.context === statusContext(this.name) && url.endsWith(skipQuery(gate, origin.ref));
-                if (matches && id > origin.workflowRun) return id;
-            }
-        }
-        return undefined;
-    }
-    /** A job that may not read statuses could not have written one either. */ async get(path, query, reply, signal) {
-        const [owner, repo] = this.run.repository.split('/');
-        const call = {
-            route: `GET /repos/{owner}/{repo}/${path}`,
-            action: "read newer commits' statuses",
-            permissions: [
-                'contents: read',
-                'statuses: write'
-            ],
-            parameters: {
-                owner,
-                repo,
-                ...query
-            },
-            reply,
-            signal
-        };
-        try {
-            return await ('per_page' in query ? this.transport.read(call) : this.transport.list(call));
-        } catch (error) {
-            if ((0,_api_error_js__WEBPACK_IMPORTED_MODULE_1__/* .failedAs */ .C4)(error, 'permission', 'not-found', 'invalid')) return [];
-            throw error;
-        }
-    }
+    return undefined;
 }
 
 
 /***/ }),
 
-/***/ 6857:
+/***/ 86857:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   IY: () => (/* binding */ isEarlierUse),
+/* harmony export */   Re: () => (/* binding */ threadClosed),
 /* harmony export */   ZU: () => (/* binding */ markStale),
 /* harmony export */   a1: () => (/* binding */ headMoved),
 /* harmony export */   u8: () => (/* binding */ startedOver)
 /* harmony export */ });
-/* harmony import */ var _approval_timeline_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(6396);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(3452);
-/* harmony import */ var _request_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(9328);
+/* harmony import */ var _approval_timeline_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(16396);
+/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(53452);
+/* harmony import */ var _request_text_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(29328);
 // Requests that still say they are waiting, though their run is stale or gone.
 
 
@@ -2158,6 +2218,12 @@ function headMoved(request, head) {
     return {
         state: 'superseded',
         reason
+    };
+}
+function threadClosed({ isPull, number }) {
+    return {
+        state: 'withdrawn',
+        reason: `${isPull ? 'pull request' : 'issue'} #${number} was closed`
     };
 }
 function isEarlierUse({ workflowRun, job, attempt }, origin) {
@@ -2191,15 +2257,62 @@ function startedOver(marker, name, origin) {
 
 /***/ }),
 
-/***/ 706:
+/***/ 13468:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
-/* harmony export */ __webpack_require__.d(__webpack_exports__, {
-/* harmony export */   _: () => (/* binding */ Standings)
-/* harmony export */ });
-/* harmony import */ var _approval_policy_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(9595);
-/* harmony import */ var _api_error_js__WEBPACK_IMPORTED_MODULE_1__ = __webpack_require__(3452);
-/* harmony import */ var _approvers_js__WEBPACK_IMPORTED_MODULE_2__ = __webpack_require__(3601);
+
+// EXPORTS
+__webpack_require__.d(__webpack_exports__, {
+  _: () => (/* binding */ Standings)
+});
+
+// EXTERNAL MODULE: ./.build/bundle/approval/policy.js + 3 modules
+var policy = __webpack_require__(89595);
+// EXTERNAL MODULE: ./.build/bundle/github/api-error.js
+var api_error = __webpack_require__(53452);
+// EXTERNAL MODULE: ./.build/bundle/github/approvers.js
+var approvers = __webpack_require__(63601);
+// EXTERNAL MODULE: ./.build/bundle/approval/statements.js
+var statements = __webpack_require__(83505);
+;// CONCATENATED MODULE: ./.build/bundle/github/review-edits.js
+// Any writer can edit a review's body, and only GraphQL tells. It has no free 304, so it is asked sparingly.
+
+
+/** The reviews whose bodies hold a command that the verdict would let the run go on by. */ function reliedOn(verdict, reviews) {
+    if ((0,policy/* isRefusal */.vu)(verdict)) return [];
+    const { approvals, used } = verdict;
+    const inBodies = [
+        ...approvals.map(({ id })=>id),
+        ...used
+    ].filter((id)=>!id.endsWith(':0'));
+    const sources = new Set(inBodies.map(statements/* sourceOf */.vz));
+    return reviews.filter(({ id })=>sources.has(`review:${id}`));
+}
+const versionOf = ({ id, body })=>`${id}:${body}`;
+class ReviewEdits {
+    api;
+    edited = new Map();
+    constructor(api){
+        this.api = api;
+    }
+    /** Judges until the verdict rests on no unchecked body: an edited approval may uncover an older one. */ async verdict(reviews, judge, signal) {
+        for(;;){
+            const known = reviews.map((review)=>({
+                    ...review,
+                    edited: this.edited.get(versionOf(review))
+                }));
+            const verdict = judge(known);
+            const unchecked = reliedOn(verdict, known).filter(({ edited })=>edited === undefined);
+            if (unchecked.length === 0) return verdict;
+            for (const review of unchecked){
+                this.edited.set(versionOf(review), await this.api.isReviewEdited(review.nodeId ?? '', signal));
+            }
+        }
+    }
+}
+
+;// CONCATENATED MODULE: ./.build/bundle/github/standings.js
+
 
 
 
@@ -2218,14 +2331,16 @@ function startedOver(marker, name, origin) {
     api;
     warn;
     known = new Map();
+    edits;
     constructor(api, warn){
         this.api = api;
         this.warn = warn;
+        this.edits = new ReviewEdits(api);
     }
     async judge(request, written, signal) {
         const times = lastWords(written);
         const standings = new Map();
-        for (const query of (0,_approval_policy_js__WEBPACK_IMPORTED_MODULE_0__/* .standingNeeded */ .s$)(request, written)){
+        for (const query of (0,policy/* standingNeeded */.s$)(request, written)){
             const key = JSON.stringify([
                 query,
                 times.get(query.login)
@@ -2234,10 +2349,11 @@ function startedOver(marker, name, origin) {
             if (standing !== 'unreadable') this.known.set(key, standing);
             standings.set(query.login, standing);
         }
-        return (0,_approval_policy_js__WEBPACK_IMPORTED_MODULE_0__/* .judge */ .S4)(request, {
-            ...written,
-            standings
-        });
+        return this.edits.verdict(written.reviews, (reviews)=>(0,policy/* judge */.S4)(request, {
+                ...written,
+                reviews,
+                standings
+            }), signal);
     }
     forget() {
         this.known.clear();
@@ -2247,30 +2363,36 @@ function startedOver(marker, name, origin) {
             const access = write ? await this.api.permission(login, signal) : 'none';
             const memberOf = [];
             for (const team of teams){
-                if (await this.api.isTeamMember(...(0,_approvers_js__WEBPACK_IMPORTED_MODULE_2__/* .teamParts */ .G3)(team), login, signal)) memberOf.push(team);
+                if (await this.api.isTeamMember(...(0,approvers/* teamParts */.G3)(team), login, signal)) memberOf.push(team);
+                else if (!await this.api.team(...(0,approvers/* teamParts */.G3)(team), signal)) {
+                    return this.unreadable(login, `The token can no longer read the team ${team}.`);
+                }
             }
             return {
                 write: access === 'admin' || access === 'write',
                 teams: memberOf
             };
         } catch (error) {
-            if (!(error instanceof _api_error_js__WEBPACK_IMPORTED_MODULE_1__/* .GitHubError */ .y_)) throw error;
-            this.warn(`standing of ${login}`, `What ${login} wrote waits until their access is known. ${error.message}`);
-            return 'unreadable';
+            if (!(error instanceof api_error/* GitHubError */.y_)) throw error;
+            return this.unreadable(login, error.message);
         }
+    }
+    unreadable(login, cause) {
+        this.warn(`standing of ${login}`, `What ${login} wrote waits until their access is known. ${cause}`);
+        return 'unreadable';
     }
 }
 
 
 /***/ }),
 
-/***/ 7519:
+/***/ 67519:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   g: () => (/* binding */ ThreadReader)
 /* harmony export */ });
-/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(8085);
+/* harmony import */ var _marker_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(58085);
 // Reads an issue or pull request into what the policy judges, and picks out what we posted.
 
 const reviewStates = [
@@ -2278,10 +2400,11 @@ const reviewStates = [
     'changes_requested',
     'dismissed'
 ];
-function asEvidence({ id, user, body, state, commit, submittedAt }) {
+function asEvidence({ id, nodeId, user, body, state, commit, submittedAt }) {
     const known = reviewStates.find((name)=>name === state.toLowerCase()) ?? 'commented';
     return {
         id,
+        nodeId,
         author: user ?? undefined,
         body,
         at: submittedAt,
@@ -2310,7 +2433,8 @@ class ThreadReader {
         return {
             place,
             readAt,
-            comments: comments.filter((comment)=>!this.isOurs(comment)).map(({ id, user, body, createdAt: at, updatedAt })=>{
+            comments: comments// Whoever wrote it: a run with a person's token posts nodes' text as that person.
+            .filter(({ body })=>!(0,_marker_js__WEBPACK_IMPORTED_MODULE_0__/* .startsWithMarker */ .Ox)(body)).map(({ id, user, body, createdAt: at, updatedAt })=>{
                 return {
                     id,
                     author: user ?? undefined,
@@ -2357,7 +2481,7 @@ class ThreadReader {
 
 /***/ }),
 
-/***/ 3014:
+/***/ 53014:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
@@ -2374,13 +2498,13 @@ class ThreadReader {
 
 /***/ }),
 
-/***/ 9238:
+/***/ 29238:
 /***/ ((__unused_webpack___webpack_module__, __webpack_exports__, __webpack_require__) => {
 
 /* harmony export */ __webpack_require__.d(__webpack_exports__, {
 /* harmony export */   t: () => (/* binding */ workflowRun)
 /* harmony export */ });
-/* harmony import */ var _graph_json_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(8364);
+/* harmony import */ var _graph_json_js__WEBPACK_IMPORTED_MODULE_0__ = __webpack_require__(28364);
 // What the runner tells us of the workflow run, before any call to the API.
 
 function valueAt(value, path) {

@@ -1,0 +1,54 @@
+import type { AgentOptions, CompensationOptions, Duration, FieldOptions, GateOptions, InputOptions, LoopOptions, RetryOptions } from './options.js';
+import type { Guard, NodeFunction, StateFunction } from './types.js';
+import type { Workflow } from './workflow.js';
+/** Modifiers apply to the node added last. Every mistake is reported by `build`. */
+export declare class WorkflowBuilder {
+    private readonly draft;
+    private last?;
+    private readonly finish;
+    function(id: string, run: NodeFunction): this;
+    /** Either a function, as `{ run }`, or a model's settings. */
+    agent(id: string, options: AgentOptions): this;
+    approval(id: string, options?: GateOptions): this;
+    /** A node that runs nothing, and only waits for others. */
+    join(id: string): this;
+    after(...ids: string[]): this;
+    /** The node is skipped unless this function or expression holds. */
+    when(guard: Guard | string): this;
+    joinAny(): this;
+    joinQuorum(quorum: number): this;
+    retry(options: RetryOptions): this;
+    /** For each attempt. On a gate, its expiry. */
+    timeout(duration: Duration): this;
+    allowFailure(allowed?: boolean): this;
+    /** Names what the node changes outside the run. With no names, it says that the node changes nothing. */
+    sideEffects(...names: string[]): this;
+    idempotent(isIdempotent?: boolean): this;
+    maySkip(...gates: string[]): this;
+    /** Declared fields that the node supplies as the keys of its output. */
+    writes(...fields: string[]): this;
+    onFailure(handler: string): this;
+    onRejected(handler: string): this;
+    onExpired(handler: string): this;
+    compensate(undo: NodeFunction, options?: CompensationOptions): this;
+    /** Takes a list, or a function or an expression that gives one. */
+    forEach(items: readonly unknown[] | StateFunction<readonly unknown[]> | string, options?: {
+        max_parallel?: number;
+    }): this;
+    /** Has a key of the given state checked, and lets expressions read it as `inputs.<name>`. */
+    input(name: string, options?: InputOptions): this;
+    field(name: string, options?: FieldOptions): this;
+    concurrency(limit: number): this;
+    loop(id: string, options: LoopOptions): this;
+    /** Nodes that run, in this order, however the run ends. */
+    finally(...ids: string[]): this;
+    /** Throws a WorkflowError unless the graph passes every check. */
+    build(): Workflow;
+    private add;
+    /** Neither a second value nor a missing one may quietly take a guard or a limit away. */
+    private set;
+    private extend;
+    private route;
+    private call;
+    private refuse;
+}

@@ -1,0 +1,66 @@
+import type { NodeFunction, StateFunction, WorkflowValue } from './types.js';
+/** Milliseconds, or text such as `1h30m`. */
+export type Duration = number | string;
+type ValueType = 'string' | 'number' | 'boolean' | 'object' | 'array';
+export interface InputOptions {
+    description?: string;
+    type?: ValueType;
+    default?: WorkflowValue;
+    enum?: readonly WorkflowValue[];
+}
+export interface FieldOptions extends Omit<InputOptions, 'enum'> {
+    merge?: 'replace' | 'append' | 'reduce' | 'reject-conflict';
+    reducer?: 'sum' | 'min' | 'max' | 'merge' | 'union';
+    sensitive?: boolean;
+}
+export interface RetryOptions {
+    max_attempts: number;
+    delay?: Duration;
+    backoff?: number;
+}
+export interface CompensationOptions {
+    timeout?: Duration;
+    retry?: RetryOptions;
+    idempotent?: boolean;
+}
+export interface ModelOptions {
+    provider?: 'openai' | 'anthropic';
+    model: string;
+    base_url?: string;
+    /** May hold `${{ }}`. */
+    instruction: string;
+    /** A JSON Schema. */
+    output?: object;
+    tools?: Record<string, {
+        description?: string;
+        parameters?: object;
+        run: string;
+    }>;
+    max_turns?: number;
+    max_tokens?: number;
+}
+export type AgentOptions = {
+    run: NodeFunction;
+} | ModelOptions;
+export interface GateOptions {
+    /** These two may hold `${{ }}`. */
+    message?: string;
+    show?: WorkflowValue;
+    files?: string | readonly string[];
+    fields?: Record<string, InputOptions>;
+    /** These four are checked, but only GitHub enforces them: a controller decides alone. */
+    approvers?: string | readonly string[];
+    minimum?: number;
+    allow_self?: boolean;
+    via?: 'comment' | 'review' | readonly ('comment' | 'review')[];
+}
+export interface LoopOptions {
+    nodes: readonly string[];
+    exit_when: StateFunction | string;
+    max_iterations?: number;
+    timeout?: Duration;
+    max_tokens?: number;
+    progress?: StateFunction | string;
+    on_exhausted?: string;
+}
+export {};
