@@ -42,3 +42,9 @@ export function inAtLeast(count: number, sets: readonly NodeSet[]): NodeSet {
   }
   return overflowed;
 }
+
+/** Highest first. */
+export function* ranksIn(set: NodeSet): Iterable<number> {
+  const digits = set.toString(2);
+  for (let at = digits.indexOf('1'); at >= 0; at = digits.indexOf('1', at + 1)) yield digits.length - 1 - at;
+}

@@ -4,6 +4,7 @@ import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
 import { exitCodes, hasColour, printJson } from './output.js';
+import { addReview } from './review.js';
 import { addRunCommands } from './run-commands.js';
 import { addTest } from './test.js';
 import { addValidate } from './validate.js';
@@ -15,6 +16,7 @@ const program = new Command('graphgate')
 addRunCommands(program);
 addValidate(program);
 addTest(program);
+addReview(program);
 
 function refuse({ message, findings }: Refusal): void {
   if (process.argv.includes('--json'))

@@ -6,7 +6,7 @@ import { diagramBlock } from './mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
 import { gravestFirst, passedOverNotes, tallyOf, type Validation } from './validation.js';
 
-const marks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
+export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 
 function nextStep({ failed, findings }: Validation): string {
   if (!failed) return 'Nothing has to change.';
@@ -22,7 +22,7 @@ export function validationSummary(validation: Validation, redactor: Redactor): s
     name: redact(`${file}:${line}`),
     markdown: tableRow([
       shown(`${file}:${line}:${column}`),
-      `${marks[severity]} ${severity}`,
+      `${severityMarks[severity]} ${severity}`,
       rule,
       shown(fix ? `${message}\n${fix}` : message),
     ]),

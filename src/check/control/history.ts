@@ -7,12 +7,21 @@ import type { ControlAnalysis } from './analysis.js';
 
 const EVERY_NODE: NodeSet = -1n;
 
+function originOf({ kind, from }: Move): NodeId[] {
+  const mayNotHaveStarted = kind === 'recovery' || kind === 'partial-failure';
+  return mayNotHaveStarted ? [] : [from];
+}
+
 /** Worked out when it is first asked. */
 export class History {
   private readonly ranks = new Map<NodeId, number>();
   private readonly before = new Map<NodeId, NodeSet>();
 
-  constructor(private readonly analysis: ControlAnalysis) {}
+  /** `provedBy` names the nodes that count as having run once a move is made. */
+  constructor(
+    private readonly analysis: ControlAnalysis,
+    private readonly provedBy: (move: Move) => readonly NodeId[] = originOf,
+  ) {}
 
   ranBefore(earlier: NodeId, later: NodeId): boolean {
     if (this.ranks.size === 0) this.solve();
@@ -45,11 +54,11 @@ export class History {
   }
 
   private byAll(arrivals: readonly Move[]): NodeSet {
-    return arrivals.reduce((common, { kind, from }) => {
-      const before = this.before.get(from);
+    return arrivals.reduce((common, move) => {
+      const before = this.before.get(move.from);
       if (before === undefined) return common;
-      const mayNotHaveStarted = kind === 'recovery' || kind === 'partial-failure';
-      return common & (mayNotHaveStarted ? before : before | only(this.ranks.get(from) as number));
+      const proved = this.provedBy(move).flatMap((id) => this.ranks.get(id) ?? []);
+      return common & proved.reduce((set, rank) => set | only(rank), before);
     }, EVERY_NODE);
   }
 
