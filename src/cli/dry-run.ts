@@ -1,27 +1,16 @@
-import { findingsOf } from '../check/check.js';
 import { resolveInputs } from '../graph/inputs.js';
 import { type JsonObject, asType, ownValue } from '../graph/json.js';
-import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';
 import { findingsAsText } from '../report/findings.js';
 import { planAsText, planOf } from '../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import { Redactor } from '../secrets/redactor.js';
+import { gitContext, headCommit } from '../session/git-context.js';
+import { openGraph } from '../session/session.js';
 import { decisionsFromFlags, gateFields } from './decisions.js';
-import { gitContext, headCommit } from './git-context.js';
 import { exitCodes, hasColour, printJson } from './output.js';
 import type { RunOptions } from './run.js';
-
-function checkedGraph(file: string, strict = false): Graph {
-  const loaded = loadGraphFile(file);
-  const findings = findingsOf(loaded);
-  const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
-  if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so it would not run`, findings);
-  if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
-  return loaded.graph;
-}
 
 /** A design may do without its inputs. What reads a missing one then depends on it. */
 function inputsFor(graph: Graph, given: JsonObject): JsonObject {
@@ -41,7 +30,8 @@ function redactorFor({ fields }: Graph, inputs: JsonObject): Redactor {
 }
 
 export function dryRun(file: string, options: RunOptions): void {
-  const graph = checkedGraph(file, options.strict);
+  const { graph, findings } = openGraph(file, options.strict ?? false, { isDryRun: true });
+  if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
   // None is needed, but one that `run` would refuse is refused here too.
   decisionsFromFlags(gateFields(graph), options);
   const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));

@@ -1,7 +1,8 @@
 // Which of a graph's edges, guards, failure routes and handlers its scenarios have been through.
 import type { EdgeSelected, RunEvent } from '../engine/events.js';
 import type { Path } from '../graph/finding.js';
-import { type Edge, type Graph, type GraphNode, type NodeId, nodeOf } from '../graph/model.js';
+import { type Graph, type GraphNode, type NodeId, nodeOf } from '../graph/model.js';
+import { answersOf, edgeAnswersOf } from './answers.js';
 import { routeOf } from './verdict.js';
 
 export interface Goal {
@@ -20,30 +21,47 @@ const exitOf = (loop: string) => `the "exit_when" of ${loop}`;
 const guardOf = (from: NodeId, to: NodeId, text: string) => `the guard of ${edge(from, to, text)}`;
 const route = (key: string, owner: string) => `the "${key}" of ${owner}`;
 
-function bothWays(owner: string, at: Path): Goal[] {
-  return [true, false].map((holds) => ({ kind: 'guard', what: guard(owner, holds), at }));
+const canStart = ({ when }: GraphNode) => answersOf(when).includes(true);
+
+function guardGoals(owner: string, at: Path, answers: readonly boolean[]): Goal[] {
+  return answers.map((holds) => ({ kind: 'guard', what: guard(owner, holds), at }));
 }
 
-function edgeGoals({ from, to, choice, at }: Edge): Goal[] {
-  if (typeof choice === 'object') return bothWays(guardOf(from, to, choice.text), at);
-  return [{ kind: 'edge', what: edge(from, to, choice), at }];
+function* edgeGoals(graph: Graph, node: GraphNode): Iterable<Goal> {
+  const answers = edgeAnswersOf(node);
+  const canAllDecline = [...answers.values()].every((own) => own.includes(false));
+  for (const one of node.outgoing) {
+    const { from, to, choice, at } = one;
+    if (typeof choice === 'object')
+      yield* guardGoals(guardOf(from, to, choice.text), at, answers.get(one) ?? []);
+    else if (canAllDecline && canStart(node) && canStart(nodeOf(graph, to)))
+      yield { kind: 'edge', what: edge(from, to, choice), at };
+  }
 }
 
-function* nodeGoals({ id, at, incoming, when, routes, trigger, compensation }: GraphNode): Iterable<Goal> {
-  yield* incoming.flatMap(edgeGoals);
-  if (when) yield* bothWays(whenOf(id), when.at);
+function* nodeGoals(node: GraphNode, canFail: boolean): Iterable<Goal> {
+  const { id, at, when, routes, trigger, compensation } = node;
+  if (when) yield* guardGoals(whenOf(id), when.at, answersOf(when));
   for (const status of ['failed', 'rejected', 'expired'] as const) {
     const handler = routes[status];
-    if (handler) yield { kind: 'failure route', what: route(routeKeys[status], id), at: handler.at };
+    if (handler && (canFail || status !== 'failed'))
+      yield { kind: 'failure route', what: route(routeKeys[status], id), at: handler.at };
   }
   if (trigger.kind === 'handler') yield { kind: 'handler', what: id, at };
   if (compensation) yield { kind: 'handler', what: `${id}:compensation`, at: [...at, 'compensate'] };
 }
 
-export function* goalsOf({ nodes, loops, control }: Graph): Iterable<Goal> {
-  for (const node of nodes.values()) yield* nodeGoals(node);
+/** Leaves out what the graph itself shows that no scenario can reach. */
+export function* goalsOf(graph: Graph): Iterable<Goal> {
+  const { nodes, loops, control } = graph;
+  const unbuilt = new Set(control?.unbuilt);
+  for (const node of nodes.values()) {
+    yield* edgeGoals(graph, node);
+    yield* nodeGoals(node, node.body !== undefined || unbuilt.has(node.id));
+  }
   const repetitions = [...loops, ...(control?.cycles ?? [])];
-  for (const { id, exitWhen, at } of repetitions) yield* bothWays(exitOf(id), exitWhen?.at ?? at);
+  for (const { id, exitWhen, at } of repetitions)
+    yield* guardGoals(exitOf(id), exitWhen?.at ?? at, answersOf(exitWhen));
   const routes = [
     ...repetitions.map(({ id, onExhausted }) => ['on_exhausted', id, onExhausted] as const),
     ...(control?.groups ?? []).map(

@@ -69,7 +69,8 @@ class References {
     const node = this.find('node', id, this.graph.nodes, place);
     if (!node) return;
     if (node.gate) return this.add(place, 'bad-stub', `"${id}" is a gate`, 'put it under "decisions"');
-    if (!node.body && !this.graph.control) return this.add(place, 'bad-stub', `"${id}" has no body to stub`);
+    if (!node.body && !this.graph.control?.unbuilt.length)
+      return this.add(place, 'bad-stub', `"${id}" has no body to stub`);
     for (const [part, at] of partsOf(stub, place.path)) this.result(node, part, at);
   }
 

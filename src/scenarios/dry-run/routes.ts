@@ -7,6 +7,7 @@ import {
   type NodeId,
   nodeOf,
 } from '../../graph/model.js';
+import { edgeAnswersOf } from '../answers.js';
 import type { Foresight } from './foresight.js';
 import type { Prospect } from './prospect.js';
 
@@ -25,13 +26,18 @@ const priorityOf = ({ choice }: Edge) =>
 function exitsOf(node: GraphNode, foresight: Foresight): Exits {
   const exits: Exits = { open: [], dependsOn: [], closed: [] };
   let settledBy: string | undefined;
-  for (const { to, choice } of node.outgoing.toSorted((a, b) => priorityOf(a) - priorityOf(b))) {
+  const answers = edgeAnswersOf(node);
+  for (const edge of node.outgoing.toSorted((a, b) => priorityOf(a) - priorityOf(b))) {
+    const { to, choice } = edge;
     if (settledBy) exits.closed.push([to, settledBy]);
     else if (typeof choice !== 'object') exits.open.push(to);
     else {
-      const foreseen = choice.guard
+      let foreseen = choice.guard
         ? foresight.guard(choice.guard, { node, isAfterBody: true }, `the edge from "${node.id}" to "${to}"`)
         : { dependsOn: [choice.text] };
+      const [holds, other] = answers.get(edge) ?? [];
+      if ('dependsOn' in foreseen && holds !== undefined && other === undefined)
+        foreseen = { value: { holds, why: `${choice.text.trim()} can only be ${holds} by then` } };
       if ('problem' in foreseen) return { ...exits, problem: foreseen.problem };
       if ('dependsOn' in foreseen) exits.dependsOn.push(...foreseen.dependsOn);
       else if (foreseen.value.holds) settledBy = `"${node.id}" goes to "${to}" first: ${foreseen.value.why}`;
