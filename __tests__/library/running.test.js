@@ -182,3 +182,9 @@ test('events and messages are redacted, and a failing listener is only logged', 
   expect(lines).toContain('A listener failed: deaf\n');
   expect(error.run.state.get('pass')).toBe('hunter2-hunter2');
 });
+
+test('an AbortController given in place of its signal is refused before anything runs', async () => {
+  const workflow = Workflow.builder().function('a', throwing('it ran')).build();
+  const error = await failureOf(workflow.run({}, { signal: new AbortController() }));
+  expect([error.code, error.message]).toEqual(['invalid-input', expect.stringContaining('AbortSignal')]);
+});

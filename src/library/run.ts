@@ -40,6 +40,12 @@ function refuseEarly(
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     throw new WorkflowError('invalid-input', '"concurrency" must be a whole number, 1 or more');
   }
+  if (signal && typeof signal.addEventListener !== 'function') {
+    throw new WorkflowError(
+      'invalid-input',
+      `"signal" must be an AbortSignal, such as an AbortController's "signal"`,
+    );
+  }
   if (signal?.aborted)
     throw new WorkflowError('cancelled', `${CANCELLED} before it began`, { cause: signal.reason });
 }
