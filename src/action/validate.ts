@@ -5,6 +5,7 @@ import { disarm } from '../logs/commands.js';
 import { validationSummary } from '../report/validation-summary.js';
 import { gravestFirst, validationAsText } from '../report/validation.js';
 import { validateAll } from '../session/validation.js';
+import { revisionsSinceBase } from './base-commit.js';
 import { choiceInput } from './settings.js';
 import type { Step } from './step.js';
 
@@ -22,7 +23,13 @@ export function validate({ annotations, redactor, runId }: Step): void {
     annotations.add('error', 'The graphs have warnings, and "strict" is set.');
   }
   const summaryFile = process.env.GITHUB_STEP_SUMMARY;
-  if (summaryFile) fs.writeFileSync(summaryFile, validationSummary(validation, redactor));
+  if (summaryFile) {
+    const files = validation.checked.map(({ file }) => file);
+    fs.writeFileSync(
+      summaryFile,
+      validationSummary(validation, redactor, revisionsSinceBase(targets, files)),
+    );
+  }
 
   const outputs = { outputs: '{}', approvals: '{}', waiting: '[]', 'run-id': runId, journal: '' };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);

@@ -3,20 +3,29 @@ import { Command, CommanderError } from 'commander';
 import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
+import { addDiagram } from './diagram.js';
+import { addDiff } from './diff.js';
 import { exitCodes, hasColour, printJson } from './output.js';
 import { addReview } from './review.js';
 import { addRunCommands } from './run-commands.js';
+import { addStarters } from './starters.js';
 import { addTest } from './test.js';
 import { addValidate } from './validate.js';
+import { version } from './version.js';
 
 const program = new Command('graphgate')
   .description('Check and run a workflow graph.')
+  .version(version, '-V, --version', 'print the version')
+  .addHelpText('after', '\nExample:\n  graphgate init\n  graphgate run --help')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 addRunCommands(program);
 addValidate(program);
 addTest(program);
+addStarters(program);
+addDiagram(program);
 addReview(program);
+addDiff(program);
 
 function refuse({ message, findings }: Refusal): void {
   if (process.argv.includes('--json'))

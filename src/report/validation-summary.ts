@@ -1,6 +1,7 @@
 // The job summary of `command: validate`.
 import type { Finding } from '../graph/finding.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { changeParts, type Revisions } from './diff/summary.js';
 import { clipped, escaped, tableHead, tableRow } from './markdown.js';
 import { diagramBlock } from './mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
@@ -15,7 +16,7 @@ function nextStep({ failed, findings }: Validation): string {
     : 'With `strict`, warnings fail the step. Fix them, then push again.';
 }
 
-export function validationSummary(validation: Validation, redactor: Redactor): string {
+export function validationSummary(validation: Validation, redactor: Redactor, revisions?: Revisions): string {
   const redact = (text: string) => redactor.text(text);
   const shown = (text: string) => escaped(clipped(redact(text), 2000));
   const row = ({ file, line, column, severity, rule, message, fix }: Finding): Part => ({
@@ -41,10 +42,11 @@ export function validationSummary(validation: Validation, redactor: Redactor): s
   const sections = [
     {
       title: 'Findings',
-      importance: 3,
+      importance: 4,
       tableHead: tableHead(['Where', 'Severity', 'Rule', 'Finding']),
       parts: gravestFirst(validation.findings).map(row),
     },
+    { title: 'Changes', importance: 3, parts: revisions ? changeParts(revisions, redact) : [] },
     { title: 'Graphs', importance: 2, parts: diagrams },
     { title: 'Not graphs', importance: 1, parts: notes },
   ];

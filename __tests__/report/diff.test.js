@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import { parse } from 'yaml';
+import { loadGraph } from '../../src/graph/load.js';
+import { changesBetween } from '../../src/report/diff/diff.js';
+import { Workspace } from '../support/workspace.js';
+
+const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');
+const dag = `state:
+  key: { type: string, sensitive: true }
+nodes:
+  build: { run: make, timeout: 10m }
+  review:
+    after: build
+    timeout: 1h
+    approval: { approvers: [ann, bob], minimum: 2, files: [plan], show: plan }
+  ship: { after: [review, build], run: ./ship }
+`;
+
+function diff(old, now) {
+  return changesBetween(loadGraph('old.yml', old), loadGraph('new.yml', now)).map(
+    ({ direction, subject, text }) => `${direction} ${subject}: ${text}`,
+  );
+}
+
+test.each([
+  ['[review, build]', 'build', 'loosens node "ship": side effect is no longer gated by review'],
+  ['timeout: 1h', "timeout: 1h\n    when: github.ref == 'x'", 'loosens gate "review": can now be skipped'],
+  ['./ship', './ship, join: any', 'loosens node "ship": side effect can now skip review'],
+  [/approval: .*/, 'run: x', 'loosens gate "review": removed'],
+  ['ann, bob', 'ann, bob, eve', 'loosens gate "review": approvers: added eve'],
+  ['approvers: [ann, bob], ', '', 'loosens gate "review": approvers: ann, bob → anyone with write access'],
+  ['minimum: 2', 'minimum: 1', 'loosens gate "review": minimum: 2 → 1'],
+  ['minimum: 2', 'minimum: 2, allow_self: true', 'loosens gate "review": allow_self'],
+  ['minimum: 2', 'minimum: 2, via: [comment, review]', 'loosens gate "review": via: added review'],
+  ['1h', '2h', 'loosens gate "review": expiry (timeout): 1h → 2h'],
+  [' files: [plan],', '', 'loosens gate "review": pinned files: dropped plan'],
+  [', show: plan', '', 'loosens gate "review": show'],
+  ['./ship', './ship -f', 'changes node "ship": side effect changed behind review, run'],
+  ['./ship', './ship, idempotent: true', 'loosens node "ship": idempotent'],
+  ['./ship', './ship, retry: { max_attempts: 2 }', 'loosens node "ship": retries of a side effect'],
+  ['make', 'make, allow_failure: true', 'loosens node "build": allow_failure'],
+  ['make', 'make, secrets: [KEY]', 'loosens node "build": secrets: added KEY'],
+  ['make', 'make, env: { at: x }', 'changes node "build": env.at'],
+  [', timeout: 10m', '', 'loosens node "build": timeout: 10m → none'],
+  ['10m', '5m', 'tightens node "build": timeout: 10m → 5m'],
+  [', sensitive: true', '', 'loosens field "key": sensitive'],
+  [
+    /$/,
+    '  mail: { run: x, side_effects: [mail] }',
+    'loosens node "mail": side effect (mail) added with no gate',
+  ],
+])('%s becomes %j', (from, to, first) => {
+  expect(diff(dag, dag.replace(from, to))[0]).toContain(first);
+});
+
+test.each([
+  ['on_expired: abandoned', 'on_expired: publish', 'loosens node "publish": side effect can now skip review'],
+  ['max_steps: 40', 'max_steps: 50', 'loosens graph: max_steps: 40 → 50'],
+  ['max_iterations: 3', 'max_iterations: 9', 'loosens loop "revise": max_iterations: 3 → 9'],
+  ['priority: 1', 'priority: 3', 'changes gate "review": guard 1'],
+  ['retry, latency, ', '', 'changes graph: changed under observability'],
+])('in a Graph Spec, %s becomes %j', (from, to, first) => {
+  expect(diff(spec, spec.replace(from, to))[0]).toContain(first);
+});
+
+test('a rename is one line, and formatting is none', () => {
+  expect(diff(dag, dag.replaceAll('review', 'sign'))).toEqual(['changes gate "sign": renamed from "review"']);
+  const reworded = dag
+    .replace('ann, bob', 'Bob, ann')
+    .replace('1h', '60m')
+    .replace('after: build', 'after: [build] # why');
+  expect(diff(dag, reworded)).toEqual([]);
+  const reordered = parse(spec);
+  for (const list of ['nodes', 'edges', 'state']) reordered[list].reverse();
+  expect(diff(spec, JSON.stringify(reordered))).toEqual([]);
+});
+
+test('what an error hides is not reported as no change', () => {
+  expect(diff(dag, dag.replace('make', 'make, secret: [KEY]')).join()).toContain(
+    'the new version has errors',
+  );
+});
+
+test('the exit code is 0 unless a file cannot be used', async () => {
+  const workspace = new Workspace(dag, { 'new.yml': dag.replace('1h', '2h'), 'torn.yml': 'nodes: [' });
+  const results = await Promise.all(
+    ['graph.yml', 'new.yml', 'torn.yml'].map((file) => workspace.cli(['diff', 'graph.yml', file])),
+  );
+  expect(results.map(({ code }) => code)).toEqual([0, 0, 2]);
+  expect(results[0].stdout).toBe('No change.\n');
+  expect(results[1].stdout).toContain('1 change, 1 marked as loosening.');
+});

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import { findingsOf } from '../../src/check/check.js';
+import { loadGraph } from '../../src/graph/load.js';
+import { review } from '../../src/report/review/review.js';
+import { Workspace } from '../support/workspace.js';
+
+const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');
+
+function reviewOf(text) {
+  const loaded = loadGraph('graph.yml', text);
+  return review(loaded, findingsOf(loaded));
+}
+
+test('each effect has its gates, those without come first, and text stays text', () => {
+  const markdown = reviewOf(`nodes:
+  build: { run: x, description: "<b>|@you" }
+  always: { after: build, approval: {} }
+  maybe: { after: build, when: "github.ref == 'x'", approval: {} }
+  ship: { after: [always, maybe], may_skip: [maybe], side_effects: [site], run: x }
+  mail: { side_effects: [mail], run: x }`);
+  expect(markdown).toContain(
+    '| mail | mail | ⚠️ no gate |  |  | no |\n| ship | site | ✅ gated | always | maybe | no |',
+  );
+  expect(markdown).toContain('A graph is warranted');
+  expect(markdown).not.toMatch(/<b>|@you/);
+});
+
+test('under routed control, a way round a gate makes it skippable', () => {
+  expect(reviewOf(spec)).toContain('| publish | website | ✅ gated | review |');
+  expect(reviewOf(spec)).toContain('| 3 passes | report |');
+  for (const [from, to] of [
+    ['on_expired: abandoned', 'on_expired: publish'],
+    ['on_unhandled_error: report', 'on_unhandled_error: publish'],
+    ['{ from: report, to: abandoned }', '{ from: report, to: publish }'],
+  ]) {
+    expect(reviewOf(spec.replace(from, to))).toContain(
+      '| publish | website | ⚠️ can run unapproved | review |',
+    );
+  }
+});
+
+test('a long chain needs no graph, and its tables are cut', () => {
+  const chain = Array.from({ length: 1000 }, (_, n) => `  n${n + 1}: { after: n${n}, run: x }\n`);
+  const markdown = reviewOf(`nodes:\n  n0: { run: x }\n${chain.join('')}`);
+  expect(markdown).toContain('A plain list of steps would do');
+  expect(markdown).toContain('Left out: 801 more rows');
+});
+
+test('a graph with errors is still described, with exit code 1', async () => {
+  const workspace = new Workspace(
+    'nodes:\n  a: { after: b, side_effects: [x], run: x }\n  b: { after: a, approval: {} }',
+    { 'torn.yml': 'nodes: [' },
+  );
+  const results = await Promise.all(
+    ['graph.yml', 'torn.yml', 'absent.yml'].map((file) => workspace.cli(['review', file])),
+  );
+  expect(results.map(({ code }) => code)).toEqual([1, 1, 2]);
+  expect(results[0].stdout).toMatch(/## Findings[^]*cycle[^]*unknown until the errors are fixed[^]*mermaid/);
+});

@@ -1,0 +1,22 @@
+// The work of `diff`, apart from its options so that other commands start without it.
+import { findingsOf } from '../check/check.js';
+import { loadGraphFile } from '../graph/load.js';
+import { Refusal } from '../graph/refusal.js';
+import { disarm } from '../logs/commands.js';
+import { changesBetween, isComparable, tallyOfChanges, type Version } from '../report/diff/diff.js';
+import { printable } from '../report/findings.js';
+
+function versionIn(file: string): Version {
+  const loaded = loadGraphFile(file);
+  if (!isComparable(loaded)) throw new Refusal(`${file} cannot be read as a graph`, findingsOf(loaded));
+  return loaded;
+}
+
+export function printDiff(old: string, now: string): void {
+  const changes = changesBetween(versionIn(old), versionIn(now));
+  const lines = changes.map(({ direction, subject, text }) =>
+    printable(`${direction.padEnd(9)} ${subject}: ${text}`.replaceAll('\n', ' ')),
+  );
+  const text = [lines.join('\n'), tallyOfChanges(changes)].filter(Boolean).join('\n\n');
+  console.log(process.env.GITHUB_ACTIONS ? disarm(text) : text);
+}

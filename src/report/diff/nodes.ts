@@ -1,0 +1,159 @@
+// Nodes added, removed, renamed and changed, and what that does to the gates before each side effect.
+import { hasEffects, type ProtectionOf } from '../../check/protection.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
+import { someOf } from '../markdown.js';
+import { type Change, type Direction, named, type Topic } from './change.js';
+import { changedSettings, type Context, missingFrom } from './judgement.js';
+import { nodeSettings, type Rename } from './settings.js';
+
+export interface Side {
+  graph: Graph;
+  protectionOf: ProtectionOf;
+}
+
+const NAMES = 5;
+const same: Rename = (id) => id;
+const acts = (node: GraphNode) => hasEffects(node) || node.compensation !== undefined;
+
+function changeTo({ id, gate }: GraphNode, topic: Topic, direction: Direction, text: string): Change {
+  return { topic, direction, subject: named(gate ? 'gate' : 'node', id), text };
+}
+
+/** Only where one node went and one came with the same settings. Any other is reported as removed and added. */
+export function renamesBetween(old: Graph, now: Graph): Map<NodeId, NodeId> {
+  const bySettings = (graph: Graph, other: Graph) => {
+    const groups = new Map<string, NodeId | undefined>();
+    for (const node of graph.nodes.values()) {
+      if (other.nodes.has(node.id)) continue;
+      const key = JSON.stringify(
+        [...nodeSettings(node, graph, () => '')].sort(([a], [b]) => (a < b ? -1 : 1)),
+      );
+      groups.set(key, groups.has(key) ? undefined : node.id);
+    }
+    return groups;
+  };
+  const added = bySettings(now, old);
+  return new Map(
+    [...bySettings(old, now)].flatMap(([key, from]) => {
+      const to = added.get(key);
+      return from !== undefined && to !== undefined ? [[from, to] as const] : [];
+    }),
+  );
+}
+
+function removal(node: GraphNode): Change {
+  if (node.gate) return changeTo(node, 'gate', 'loosens', 'removed');
+  return acts(node)
+    ? changeTo(node, 'effect', 'changes', 'side effect removed')
+    : changeTo(node, 'route', 'changes', 'removed');
+}
+
+function addition(node: GraphNode, { protectionOf }: Side): Change[] {
+  const secrets = [...new Set([...node.secrets, ...(node.compensation?.secrets ?? [])])];
+  const changes =
+    secrets.length > 0 ? [changeTo(node, 'secret', 'loosens', `secrets: added ${someOf(secrets, 10)}`)] : [];
+  if (node.allowFailure) changes.push(changeTo(node, 'failure', 'loosens', 'added with allow_failure'));
+  if (node.gate) return [changeTo(node, 'gate', 'tightens', 'added'), ...changes];
+  if (!acts(node)) return [changeTo(node, 'route', 'changes', 'added'), ...changes];
+  const { passed = [], skippable = [] } = protectionOf(node) ?? {};
+  const place =
+    passed.length > 0 ? `behind ${someOf(passed, NAMES)}` : 'with no gate that it is sure to pass';
+  const skips = skippable.length > 0 ? `; it may skip ${someOf(skippable, NAMES)}` : '';
+  const what = someOf(node.sideEffects, NAMES) || 'not named';
+  return [
+    changeTo(
+      node,
+      passed.length > 0 ? 'effect' : 'gate',
+      'loosens',
+      `side effect (${what}) added ${place}${skips}`,
+    ),
+    ...changes,
+  ];
+}
+
+function gateChanges(node: GraphNode, before: readonly NodeId[], now: Side): Change[] {
+  const protection = now.protectionOf(node);
+  if (!protection) {
+    const text = `errors leave it open whether it is still behind ${someOf(before, NAMES)}`;
+    return before.length > 0 ? [changeTo(node, 'gate', 'loosens', text)] : [];
+  }
+  const lost = missingFrom(protection.passed, before);
+  const gone = missingFrom(protection.skippable, lost);
+  const kinds: [Direction, string, string[]][] = [
+    ['loosens', 'is no longer gated by', gone],
+    ['loosens', 'can now skip', missingFrom(gone, lost)],
+    ['tightens', 'is now gated by', missingFrom(before, protection.passed)],
+  ];
+  return kinds.flatMap(([direction, words, gates]) =>
+    gates.length > 0 ? changeTo(node, 'gate', direction, `side effect ${words} ${someOf(gates, NAMES)}`) : [],
+  );
+}
+
+export class NodeComparison {
+  constructor(
+    private readonly old: Side,
+    private readonly now: Side,
+    private readonly rename: Rename,
+    private readonly redact: Context['redact'],
+  ) {}
+
+  changes(): Change[] {
+    const { old, now, rename } = this;
+    const kept = new Set(Array.from(old.graph.nodes.keys(), rename));
+    return [
+      ...[...old.graph.nodes.values()].flatMap((node) => {
+        const successor = now.graph.nodes.get(rename(node.id));
+        return successor ? this.between(node, successor) : removal(node);
+      }),
+      ...[...now.graph.nodes.values()].flatMap((node) => (kept.has(node.id) ? [] : addition(node, now))),
+    ];
+  }
+
+  private between(was: GraphNode, node: GraphNode): Change[] {
+    // An effect that a gate implied is still one when the gate has gone.
+    const isEffect = acts(was) || acts(node);
+    const gates = isEffect ? (this.old.protectionOf(was)?.passed.map(this.rename) ?? []) : [];
+    const changes = isEffect ? gateChanges(node, gates, this.now) : [];
+    const before = nodeSettings(was, this.old.graph, this.rename);
+    const after = nodeSettings(node, this.now.graph, same);
+    const leaveOut = (prefix: string) => {
+      for (const settings of [before, after]) {
+        for (const path of settings.keys()) if (path.startsWith(prefix)) settings.delete(path);
+      }
+    };
+    if (was.id !== node.id) changes.push(changeTo(node, 'route', 'changes', `renamed from "${was.id}"`));
+    if (!was.gate !== !node.gate) {
+      changes.push(
+        was.gate
+          ? changeTo(was, 'gate', 'loosens', 'removed: the node no longer asks anyone')
+          : changeTo(node, 'gate', 'tightens', 'added'),
+      );
+      leaveOut('gate.');
+    }
+    if (!was.compensation !== !node.compensation) {
+      changes.push(
+        changeTo(
+          node,
+          'effect',
+          'loosens',
+          was.compensation ? 'compensate removed: it is no longer undone' : 'side effect added: compensate',
+        ),
+      );
+      if (was.compensation) leaveOut('compensation.');
+    }
+    if (node.gate && before.get('when') !== after.get('when')) {
+      // Another condition may skip the gate where the old one did not.
+      const text = node.when
+        ? `can now be skipped, unless ${this.redact(node.when.text)}`
+        : 'its "when" is removed';
+      changes.push(changeTo(node, 'gate', node.when ? 'loosens' : 'tightens', text));
+      leaveOut('when');
+    }
+    const effects = new Set([...was.sideEffects, ...node.sideEffects]);
+    if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) leaveOut('sideEffects');
+    const subject = named(node.gate ? 'gate' : 'node', node.id);
+    const context = { subject, hasEffects: isEffect, gates, redact: this.redact };
+    return [...changes, ...changedSettings(before, after, context)];
+  }
+}
