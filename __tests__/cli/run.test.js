@@ -56,7 +56,7 @@ test('a failed run exits 1 and says why', async () => {
     nodes: { bad: { run: 'exit 7' }, next: { after: 'bad' } },
   }).cli(['run', 'graph.yml']);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/graph failed in .* \(1 failed, 1 blocked\): "bad" failed: .*7/);
+  expect(stdout).toMatch(/graph failed in .* \(1 failed, 1 blocked\):\n {2}"bad" failed: .*7/);
 });
 
 test.each([

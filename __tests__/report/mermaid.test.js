@@ -80,7 +80,7 @@ test('a spec has a shape for each kind, nested boxes, and its routes', () => {
       'start --> n0',
       'n4 -->|"v == 1"| n5',
       'n4 -->|"otherwise"| n0',
-      'n1 -.->|"failed"| n8',
+      'anywhere -.->|"failed, unless drawn otherwise"| n8',
       'n5 -.->|"rejected"| n8',
       'n5 -.->|"expired"| n8',
       'n3 -.->|"partial failure"| n8',
@@ -97,5 +97,5 @@ test('a guard stays text, and is redacted before it is escaped', () => {
   });
   expect(chart).toMatch(/^ {2}n4 -->\|"[\w =#;]+ hidden"\| n5$/m);
   expect(chart).not.toContain('direction TB');
-  expect(chart).toContain('n7(["end"]):::skipped');
+  expect(chart).toContain('n7(["end<br>skipped"]):::skipped');
 });

@@ -33,7 +33,7 @@ test('the status leads, then come the diagram, nodes, failures, outputs and summ
   const inOrder = [
     'release: failed',
     're-run the job',
-    'n2["end"]:::failed',
+    'n2["end<br>failed"]:::failed',
     'n1 --> n2',
     '| build | ✅ succeeded | 1.5s | 1 |  |',
     'a \\|\\| b is false',
@@ -65,7 +65,7 @@ test('a summary over 1 MiB loses its least important parts, and says which', () 
   expect(Buffer.byteLength(summary)).toBeGreaterThan(1_000_000);
   expect(summary).toContain('last words');
   expect(summary).toContain('| n599 |');
-  expect(summary).toContain('The diagram is left out');
+  expect(summary).toContain('```mermaid');
   expect(summary).toMatch(/Left out:_ n\d+, .* and \d+ more\n$/);
 });
 
@@ -96,7 +96,7 @@ test('gates show who decided what and when, or until when they wait', () => {
   ]);
   const summary = runSummary(graph, record, new Redactor());
   expect(summary).toContain('release: suspended');
-  expect(summary).toContain('n1{{"legal"}}:::waiting');
+  expect(summary).toContain('n1{{"legal<br>waiting"}}:::waiting');
   expect(summary).toContain('| legal | Sign? | 1970-01-02 00:00:00 UTC |');
   expect(summary).toContain(
     '| review | ✅ approved | alice | 2025-01-02 03:04:05 UTC | a\\|b @&#8203;all | region=eu |',

@@ -19,16 +19,17 @@ function aboutRun(command: Command): Command {
 function withSessionOptions(command: Command): Command {
   return withDecisionOptions(command)
     .option('--concurrency <n>', 'how many nodes may run at once', positiveInteger)
-    .addOption(new Option('--log <mode>', 'how logs are shown').choices(['live', 'grouped']).default('live'))
+    .addOption(new Option('--log <mode>', 'log layout').choices(['live', 'grouped']).default('live'))
     .option('--json', 'print the result as JSON, and logs on stderr');
 }
 
 function addDecide(program: Command, verb: string, status: 'approved' | 'rejected'): void {
   aboutRun(program.command(verb))
-    .description(`Record that a gate is ${status}, for a live or suspended run.`)
+    .description(`Record that a run's gate is ${status}.`)
     .argument('<gate>', "the gate's id")
     .option('--reason <text>', 'say why')
     .option('--field <name=value>', 'give a field that an approval needs (repeatable)', addPair)
+    .addHelpText('after', `\nExample:\n  graphgate ${verb} review --reason "read the plan"`)
     .action(async (gate: string, options: DecideOptions) =>
       (await import('./decide.js')).decide({ gate, status }, options),
     );
@@ -51,9 +52,11 @@ export function addRunCommands(program: Command): void {
     .description('Carry on a suspended, failed or crashed run.')
     .option('--retry <node>', 'run a node in doubt again (repeatable)', addName)
     .option('--assume-done <node>', 'count a node in doubt as succeeded (repeatable)', addName)
+    .addHelpText('after', '\nExample:\n  graphgate resume --approve review')
     .action(async (options: ResumeOptions) => (await import('./resume.js')).resume(options));
   aboutRun(program.command('status'))
     .description('Show what a run has done, and what it needs.')
     .option('--json', 'print it as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate status --json')
     .action(async (options: StatusOptions) => (await import('./status.js')).status(options));
 }

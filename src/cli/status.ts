@@ -23,7 +23,7 @@ export interface StatusOptions {
 function headline(record: RunRecord, holder: Holder | undefined, redactor: Redactor): string {
   const name = `${record.name}, run ${record.runId}`;
   if (record.status)
-    return `${name}: ${record.status}${record.reason ? `: ${redactor.text(record.reason)}` : ''}`;
+    return `${name}: ${record.status}${record.reason ? `:\n  ${redactor.text(record.reason)}\n` : ''}`;
   return `${name}: ${holder ? `running, as process ${holder.pid}` : 'crashed: its process went before it ended'}`;
 }
 

@@ -6,6 +6,7 @@ export function addTest(program: Command): void {
     .description('Run scenario files against stubbed nodes.')
     .argument('<path...>', 'scenario files (NAME.test.yml), their graphs, folders or globs')
     .option('--json', 'print the results as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate test release.test.yml')
     .action(async (paths: string[], options: { json?: boolean }) =>
       (await import('./testing.js')).test(paths, options),
     );

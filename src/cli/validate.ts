@@ -14,6 +14,7 @@ export function addValidate(program: Command): void {
     .argument('<path...>', 'graph files, folders or globs')
     .option('--strict', 'fail on warnings too')
     .addOption(new Option('--format <format>', 'how to print findings').choices(formats).default('text'))
+    .addHelpText('after', '\nExample:\n  graphgate validate --strict .github/graphs')
     .action(async (paths: string[], options: ValidateOptions) =>
       (await import('./validation.js')).validate(paths, options),
     );

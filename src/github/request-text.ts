@@ -64,7 +64,8 @@ function facts(view: RequestView, redactor: Redactor): string {
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
     fields.length > 0 && `- **Fields:** ${escaped(clipped(redactedText(fields.join(', '), redactor), 2000))}`,
-    `- **Expires:** ${expiry}. ${afterwards(view, `[the job](${logUrl})`)}`,
+    `- **Expires:** ${expiry}`,
+    `- **Meanwhile:** ${afterwards(view, `[the job](${logUrl})`)}`,
   ]
     .filter(Boolean)
     .join('\n');

@@ -1,144 +1,102 @@
-import type { NodeStatus } from '../engine/events.js';
-import {
-  nodeOf,
-  type Edge,
-  type Graph,
-  type GraphNode,
-  type NodeId,
-  type Reference,
-} from '../graph/model.js';
-import { boxesOf, type Box } from './boxes.js';
-import { clipped, codeBlock } from './markdown.js';
+import { finishingOrder } from '../check/components.js';
+import { nodeOf, type Graph, type GraphNode, type NodeId } from '../graph/model.js';
+import { arrowsOf, markers, type Arrow } from './arrows.js';
+import { boxesOf, placesOf, type Box, type Places } from './boxes.js';
+import { figure, gravestStatus, label, landmarksOf, styleLine, type View } from './figures.js';
+import { foldedArrows, foldings, type Folding } from './folding.js';
+import { codeBlock } from './markdown.js';
 
-export interface View {
-  /** Colours the nodes of a run. */
-  statusOf?: (id: NodeId) => NodeStatus;
-  redact?: (text: string) => string;
-}
-
-/** Past either of these, GitHub shows an error in place of the picture. */
+/** From either of these on, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };
-const longestLabel = 200;
+/** GitHub shrinks a picture to the width of the page, so a longer row of nodes could not be read. */
+const longestRow = 5;
+const foldNote = "Folded to fit GitHub's limits: a slanted box stands for several nodes.";
+const foldComment = `\n  %% ${foldNote}`;
 
-const styles: Record<NodeStatus, string> = {
-  succeeded: 'fill:#dafbe1,stroke:#1a7f37',
-  failed: 'fill:#ffebe9,stroke:#cf222e,stroke-width:3px',
-  rejected: 'fill:#ffeff7,stroke:#bf3989,stroke-width:3px',
-  expired: 'fill:#fbefff,stroke:#8250df,stroke-width:3px',
-  waiting: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
-  in_doubt: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
-  cancelled: 'fill:#fff1e5,stroke:#bc4c00',
-  blocked: 'fill:#d0d7de,stroke:#57606a',
-  skipped: 'fill:#f6f8fa,stroke:#8c959f,stroke-dasharray:4 3',
-  pending: 'fill:#ffffff,stroke:#8c959f',
-  running: 'fill:#ddf4ff,stroke:#0969da',
-};
-
-const shapes: Record<NonNullable<GraphNode['kind']>, [string, string]> = {
-  task: ['[', ']'],
-  router: ['{', '}'],
-  join: ['[\\', '/]'],
-  approval: ['{{', '}}'],
-  side_effect: ['[[', ']]'],
-  terminal: ['([', '])'],
-};
-
-/** The ends of arrows that are not nodes. */
-const start = Symbol('start');
-const anyNode = Symbol('any node');
-const anyEnding = Symbol('any ending');
-
-interface Arrow {
-  from: NodeId | symbol;
-  to: NodeId;
-  text?: string;
-  dashed?: boolean;
+interface Drawing {
+  /** The nodes that each figure stands for, by the id that arrows know it by. */
+  figures: Map<NodeId, GraphNode[]>;
+  arrows: Arrow[];
+  whole: Box;
+  places: Places;
 }
 
-/** What Mermaid would read as its own syntax, as Markdown or as HTML. It obeys `direction TB` even in quotes. */
-const special = /[^\w =,.-]|(?<![a-z\d])[_.]|[_.](?![a-z\d])|(?<=www)\.|(?<=direction) |^[ -]/giu;
-
-function quoted(text: string): string {
-  const shown = clipped(text, longestLabel).replace(/\s+/g, ' ') || ' ';
-  return `"${shown.replace(special, (character) => `#${character.codePointAt(0)};`)}"`;
+function figuresOf(graph: Graph, folding: Folding): Drawing['figures'] {
+  const figures: Drawing['figures'] = new Map();
+  for (const [id, leader] of folding) {
+    if (!figures.has(leader)) figures.set(leader, []);
+    figures.get(leader)?.push(nodeOf(graph, id));
+  }
+  return figures;
 }
 
-function edgeArrow({ from, to, choice }: Edge): Arrow {
-  return { from, to, text: choice === 'default' ? 'otherwise' : choice?.text };
-}
-
-function route(from: Arrow['from'], target: Reference | undefined, text: string): Arrow[] {
-  return target ? [{ from, to: target.name, text, dashed: true }] : [];
-}
-
-function endingArrows({ loops, finally: last }: Graph): Arrow[] {
-  return [
-    ...loops.flatMap(({ members, onExhausted }) =>
-      route(members.at(-1)?.name ?? anyNode, onExhausted, 'exhausted'),
-    ),
-    ...last.map((to) => ({ from: anyEnding, to, text: 'finally', dashed: true })),
-  ];
-}
-
-function arrowsOf(graph: Graph): Arrow[] {
-  const { nodes, control } = graph;
-  const own = [...nodes.values()].flatMap(({ id, outgoing, routes }) => [
-    ...outgoing.map(edgeArrow),
-    ...Object.entries(routes).flatMap(([status, target]) => route(id, target, status)),
-  ]);
-  if (!control) return [...own, ...endingArrows(graph)];
-  return [
-    { from: start, to: control.entry },
-    ...own,
-    ...control.groups.flatMap((group) => route(group.join.name, group.onPartialFailure, 'partial failure')),
-    ...control.cycles.flatMap((cycle) => route(cycle.evaluateAfter.name, cycle.onExhausted, 'exhausted')),
-    ...route(anyNode, control.onError, 'unhandled error'),
-    ...route(anyNode, control.onCancel, 'cancelled'),
-  ];
-}
-
-/** A flowchart, or undefined if GitHub would not draw one so large. */
-export function mermaid(graph: Graph, { statusOf, redact = (text) => text }: View = {}): string | undefined {
-  const arrows = arrowsOf(graph);
-  if (arrows.length >= limits.edges) return undefined;
-
-  // Nodes go by number, since ids such as `end` and `class` are Mermaid's own words.
-  const ids = [...graph.nodes.keys()];
-  const keys = new Map<Arrow['from'], string>(ids.map((id, index) => [id, `n${index}`]));
-  keys.set(start, 'start').set(anyNode, 'anywhere').set(anyEnding, 'ending');
-  const label = (text: string) => quoted(redact(text));
-  const nodeLine = (id: NodeId) => {
-    const { kind, gate, forEach } = nodeOf(graph, id);
-    const [open, close] = shapes[kind ?? (gate ? 'approval' : 'task')];
-    return `${keys.get(id)}${open}${label(forEach ? `${id}, for each item` : id)}${close}${statusOf ? `:::${statusOf(id)}` : ''}`;
+/** A box that holds all of `nodes`. */
+function homeOf(nodes: readonly GraphNode[], { whole, places }: Drawing): Box {
+  const shared = (side: 'innermost' | 'outermost') => {
+    const [box, ...others] = new Set(nodes.map(({ id }) => places.get(id)?.[side]));
+    return others.length === 0 ? box : undefined;
   };
-  const boxLines = ({ nodes, boxes }: Box, key: string): string[] => [
-    ...[...nodes].map(nodeLine),
-    ...boxes.flatMap((box, index) => [
-      `subgraph ${key}_${index} [${label(box.title)}]`,
-      ...boxLines(box, `${key}_${index}`).map((line) => `  ${line}`),
-      'end',
-    ]),
+  return shared('innermost') ?? shared('outermost') ?? whole;
+}
+
+function directionOf(arrows: readonly Arrow[]): 'LR' | 'TB' {
+  const from = (id: NodeId) => arrows.filter((arrow) => arrow.from === id);
+  const rows = new Map<NodeId, number>();
+  for (const id of finishingOrder({ nodes: arrows.map(({ to }) => to), from }))
+    rows.set(id, 1 + Math.max(0, ...from(id).map(({ to }) => rows.get(to) ?? 0)));
+  return Math.max(...rows.values()) < longestRow ? 'LR' : 'TB';
+}
+
+function chartOf(drawing: Drawing, view: View): string {
+  const { figures, arrows, whole } = drawing;
+  // Nodes go by number, since ids such as `end` and `class` are Mermaid's own words.
+  const keys = new Map<Arrow['from'], string>([...figures.keys()].map((id, index) => [id, `n${index}`]));
+  for (const [key, marker] of Object.entries(markers)) keys.set(marker, key);
+  const contents = new Map<Box, string[]>();
+  for (const [id, nodes] of figures) {
+    const home = homeOf(nodes, drawing);
+    if (!contents.has(home)) contents.set(home, []);
+    contents.get(home)?.push(`${keys.get(id)}${figure(nodes, view)}`);
+  }
+  const boxLines = (outer: Box): string[] => [
+    ...(contents.get(outer) ?? []),
+    ...outer.boxes.flatMap((box) => {
+      const lines = boxLines(box).map((line) => `  ${line}`);
+      return lines.length > 0 ? [`subgraph ${box.key} [${label([box.title], view)}]`, ...lines, 'end'] : [];
+    }),
   ];
   const arrowLine = ({ from, to, text, dashed }: Arrow) =>
-    `${keys.get(from)} ${dashed ? '-.->' : '-->'}${text ? `|${label(text)}|` : ''} ${keys.get(to)}`;
+    `${keys.get(from)} ${dashed ? '-.->' : '-->'}${text ? `|${label([text], view)}|` : ''} ${keys.get(to)}`;
 
-  const markers = new Set(arrows.map(({ from }) => from).filter((from) => typeof from === 'symbol'));
-  const statuses = new Set(statusOf ? ids.map(statusOf) : []);
-  const chart = [
-    'flowchart LR',
-    ...[...markers].map((marker) => `${keys.get(marker)}(("${marker.description}"))`),
-    ...boxLines(boxesOf(graph), 'box'),
+  const used = new Set(arrows.map(({ from }) => from).filter((from) => typeof from === 'symbol'));
+  const statuses = new Set([...figures.values()].flatMap((nodes) => gravestStatus(nodes, view) ?? []));
+  return [
+    `flowchart ${directionOf(arrows)}`,
+    ...[...used].map((marker) => `${keys.get(marker)}(("${marker.description}"))`),
+    ...boxLines(whole),
     ...arrows.map(arrowLine),
-    ...[...statuses].map((status) => `classDef ${status} ${styles[status]},color:#1f2328`),
+    ...[...statuses].map(styleLine),
   ].join('\n  ');
-  return chart.length < limits.characters ? chart : undefined;
 }
 
-/** The flowchart in Markdown, or the reason why there is none. */
+/** A flowchart, folded if GitHub would not draw it whole. */
+export function mermaid(graph: Graph, view: View = {}): string {
+  const whole = boxesOf(graph);
+  const subject = { ids: [...graph.nodes.keys()], arrows: arrowsOf(graph), places: placesOf(whole) };
+  let chart = '';
+  for (const folding of foldings(subject, landmarksOf([...graph.nodes.values()], view))) {
+    const arrows = foldedArrows(subject.arrows, folding, limits.edges - 1);
+    if (!arrows) continue;
+    const figures = figuresOf(graph, folding);
+    chart = chartOf({ figures, arrows, whole, places: subject.places }, view);
+    if (figures.size < graph.nodes.size) chart += foldComment;
+    if (chart.length < limits.characters) break;
+  }
+  return chart;
+}
+
+/** The flowchart in Markdown. */
 export function diagramBlock(graph: Graph, view: View): string {
   const chart = mermaid(graph, view);
-  if (chart) return codeBlock(chart, 'mermaid');
-  const most = `${limits.edges} edges or ${limits.characters.toLocaleString('en')} characters`;
-  return `The diagram is left out: it is too large for GitHub, which stops at ${most}.`;
+  return codeBlock(chart, 'mermaid') + (chart.endsWith(foldComment) ? `\n\n_${foldNote}_` : '');
 }

@@ -50,5 +50,5 @@ export function closingLine(record: RunRecord): string {
   for (const { status } of record.nodes.values()) counts.set(status, (counts.get(status) ?? 0) + 1);
   const tally = [...counts].map(([status, count]) => `${count} ${status}`).join(', ');
   const time = prettyMilliseconds((record.endedAt ?? record.startedAt) - record.startedAt);
-  return `${record.name} ${record.status} in ${time} (${tally})${record.reason ? `: ${record.reason}` : ''}`;
+  return `${record.name} ${record.status} in ${time} (${tally})${record.reason ? `:\n  ${record.reason}` : ''}`;
 }

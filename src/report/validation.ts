@@ -28,7 +28,7 @@ export function gravestFirst(findings: readonly Finding[]): Finding[] {
   return severities.flatMap((kind) => findings.filter(({ severity }) => severity === kind));
 }
 
-function counted(count: number, noun: string): string {
+export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
