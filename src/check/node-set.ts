@@ -44,7 +44,10 @@ export function inAtLeast(count: number, sets: readonly NodeSet[]): NodeSet {
 }
 
 /** Highest first. */
-export function* ranksIn(set: NodeSet): Iterable<number> {
+export function ranksIn(set: NodeSet): number[] {
   const digits = set.toString(2);
-  for (let at = digits.indexOf('1'); at >= 0; at = digits.indexOf('1', at + 1)) yield digits.length - 1 - at;
+  const ranks: number[] = [];
+  for (let at = digits.indexOf('1'); at >= 0; at = digits.indexOf('1', at + 1))
+    ranks.push(digits.length - 1 - at);
+  return ranks;
 }

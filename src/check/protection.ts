@@ -33,7 +33,7 @@ export function protectionIn(graph: Graph, loaderFaults: readonly Fault[]): Prot
 function byDependencies(graph: Graph, loaderFaults: readonly Fault[]): ProtectionOf {
   const approvals = new Approvals(analyse(graph, loaderFaults));
   const { precedence } = approvals;
-  const idsIn = (set: NodeSet) => Array.from(ranksIn(set), (rank) => precedence.nodeAt(rank).id);
+  const idsIn = (set: NodeSet) => ranksIn(set).map((rank) => precedence.nodeAt(rank).id);
   return (node) => {
     if (!precedence.knows(node)) return undefined;
     const avoidable = approvals.avoidable(node);
@@ -61,7 +61,7 @@ function byRoutes(graph: Graph, control: Control, gates: GraphNode[]): Protectio
   }
 
   return ({ id }) => {
-    const before = Array.from(ranksIn(earlier.get(id) ?? 0n), (rank) => (gates[rank] as GraphNode).id);
+    const before = ranksIn(earlier.get(id) ?? 0n).map((rank) => (gates[rank] as GraphNode).id);
     const isPassed = history.pastOf(id);
     return { passed: before.filter(isPassed), skippable: before.filter((gate) => !isPassed(gate)) };
   };

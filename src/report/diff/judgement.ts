@@ -17,9 +17,16 @@ export interface Context {
 
 const listOf = (value: Maybe): readonly string[] => (typeof value === 'object' ? value : []);
 
+/** Neither has repeats. Long lists of gates are mostly alike, so what they start and end with is passed over. */
 export function missingFrom(list: readonly string[], items: readonly string[]): string[] {
-  const known = new Set(list);
-  return items.filter((item) => !known.has(item));
+  const shorter = Math.min(list.length, items.length);
+  let head = 0;
+  while (head < shorter && list[head] === items[head]) head++;
+  let tail = 0;
+  while (head + tail < shorter && list[list.length - 1 - tail] === items[items.length - 1 - tail]) tail++;
+  if (head + tail === items.length) return [];
+  const known = new Set(list.slice(head, list.length - tail));
+  return items.slice(head, items.length - tail).filter((item) => !known.has(item));
 }
 
 const loosensIf = (condition: boolean): Direction => (condition ? 'loosens' : 'tightens');
@@ -125,6 +132,7 @@ function wordsFor(path: string, old: Maybe, now: Maybe, redact: Context['redact'
   const texts = excerpts(redact(String(old ?? '')), redact(String(now ?? '')));
   const shown = (value: Maybe, index: number) => {
     if (typeof value === 'string') return texts[index];
+    if (path === 'exitWhen') return 'nothing that can be evaluated';
     return typeof value === 'number' && /(timeout|expiry|delay)$/.test(path)
       ? span(value)
       : String(value ?? 'none');
