@@ -9,7 +9,7 @@ const layers = [
   ['check', 'secrets'],
   ['engine', 'logs'],
   ['nodes', 'approval', 'store'],
-  ['report'],
+  ['report', 'starters'],
   ['session'],
   ['scenarios', 'github'],
   ['cli', 'action', 'library', 'script-host'],

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { root } from '../../scripts/transpile.js';
+import { patterns } from '../../src/starters/patterns.js';
+import { Workspace } from '../support/workspace.js';
+
+// In the package, examples/ lies two folders above the program.
+beforeAll(() => {
+  const link = path.join(process.env.TEST_PROGRAMS, '..', 'examples');
+  if (!fs.existsSync(link)) fs.symlinkSync('../examples', link);
+  expect(fs.realpathSync(link)).toBe(fs.realpathSync(path.join(root, 'examples')));
+});
+
+test.each([...patterns])('%s validates, passes its scenarios, and runs as printed', async (pattern, name) => {
+  const here = new Workspace();
+  const { code, stdout } = await here.cli(['init', pattern]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('OWNER/graphgate@REF')]);
+  const workflow = here.read(`.github/workflows/graphgate-${name}.yml`);
+  expect(workflow).toContain(`graph: graphs/${name}/graph.yml`);
+  const durable = workflow.includes('checkpoint-key');
+  expect([stdout.includes('gh secret set'), here.has('.github/workflows/graphgate-wake.yml')]).toEqual([
+    durable,
+    durable,
+  ]);
+
+  const run = /graphgate (run .*)/.exec(stdout)[1].split(' ');
+  const results = await Promise.all([
+    here.cli(['validate', '--strict', 'graphs']),
+    here.cli(['test', 'graphs']),
+    here.cli(run.includes('--suspend') ? [...run, '--approve', 'review'] : run),
+  ]);
+  expect(results).toMatchObject([{ code: 0 }, { code: 0 }, { code: 0 }]);
+});
+
+test('a second pattern shares the wake workflows, whatever action they name', async () => {
+  const here = new Workspace();
+  await here.cli(['init', '--action', 'acme/gate@v1']);
+  expect((await here.cli(['init', 'saga'])).stdout).toContain('Kept  .github/workflows/graphgate-wake.yml');
+  expect(here.read('.github/workflows/graphgate-wake.yml')).toContain('uses: acme/gate@v1');
+});
+
+test('every clash is named, and nothing is written', async () => {
+  const mine = { 'graphs/deploy/site.sh': 'mine', '.github/workflows/graphgate-wake.yml': 'mine' };
+  const here = new Workspace(undefined, mine);
+  const { code, stderr } = await here.cli(['init']);
+  expect([code, here.has('graphs/deploy/graph.yml')]).toEqual([2, false]);
+  for (const file of Object.keys(mine))
+    expect([stderr.includes(file), here.read(file)]).toEqual([true, 'mine']);
+});
+
+test.each([
+  [['nope'], 'approval, pipeline, router'],
+  [['--action', 'acme'], 'OWNER/REPO@REF'],
+])('init %j is refused', async (args, message) => {
+  expect(await new Workspace().cli(['init', ...args])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});

@@ -1,0 +1,10 @@
+/** Each pattern of `init`, and its folder in examples/. */
+export const patterns = new Map([
+  ['approval', 'deploy'],
+  ['pipeline', 'pipeline'],
+  ['router', 'router'],
+  ['fan-out', 'fan-out'],
+  ['review-loop', 'review-loop'],
+  ['saga', 'saga'],
+  ['graph-spec', 'graph-spec'],
+]);

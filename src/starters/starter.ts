@@ -1,0 +1,65 @@
+// An example, as it should stand in a user's repository.
+import fs from 'node:fs';
+import path from 'node:path';
+import { Refusal } from '../graph/refusal.js';
+import { patterns } from './patterns.js';
+
+export const ACTION_PLACEHOLDER = 'OWNER/graphgate@REF';
+
+export interface StarterFile {
+  path: string;
+  text: string;
+  /** One copy serves every graph in the repository. */
+  shared?: boolean;
+}
+
+export interface Starter {
+  folder: string;
+  files: StarterFile[];
+  /** Whether its runs can suspend, and so need a key and waking. */
+  durable: boolean;
+}
+
+export function starterOf(examples: string, pattern: string, action: string | undefined): Starter {
+  const name = patterns.get(pattern.toLowerCase());
+  if (!name) {
+    throw new Refusal(
+      `there is no pattern "${pattern}"; the patterns are ${[...patterns.keys()].join(', ')}`,
+    );
+  }
+  if (action !== undefined && !/^\w[\w-]*\/[\w./-]+@[\w./+-]+$/.test(action)) {
+    throw new Refusal(`--action takes OWNER/REPO@REF, not "${action}"`);
+  }
+  const folder = `graphs/${name}`;
+  const read = (from: string, to: string) =>
+    filesIn(path.join(examples, from)).map((file) => ({
+      path: to + file.path,
+      text: withAction(relocated(file.text, name, folder), action),
+    }));
+  const workflows = read(`${name}/workflows`, '.github/workflows/graphgate-');
+  const durable = workflows.some(({ text }) => text.includes('checkpoint-key:'));
+  const wake = durable ? read('wake/workflows', '.github/workflows/') : [];
+  const shared = wake.map((file) => ({ ...file, shared: true }));
+  return { folder, durable, files: [...read(name, `${folder}/`), ...workflows, ...shared] };
+}
+
+function filesIn(folder: string): StarterFile[] {
+  return fs
+    .readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => ({ path: name, text: fs.readFileSync(path.join(folder, name), 'utf8') }));
+}
+
+function relocated(text: string, name: string, folder: string): string {
+  return text
+    .replace('# Copy this file to .github/workflows/ on', '# Keep this file on')
+    .replace(/^# Copy this file .*\n/, '')
+    .replaceAll(`examples/${name}`, folder)
+    .replaceAll('node dist/cli/index.js', 'graphgate');
+}
+
+function withAction(text: string, action: string | undefined): string {
+  if (action === undefined) return text;
+  const filled = text.replace(/^ *# Name the repository .*\n/gm, '').replaceAll(ACTION_PLACEHOLDER, action);
+  return /@[\da-f]{40}$/.test(action) ? filled.replaceAll(' # zizmor: ignore[unpinned-uses]', '') : filled;
+}
