@@ -37,7 +37,7 @@ export class Step {
 
   ended(graph: Graph, record: RunRecord, resumable: boolean): void {
     this.annotations.ending(graph, record, this.events);
-    const summary = runSummary(graph, record, this.redactor, resumable);
+    const summary = runSummary(graph, record, this.redactor, resumable, this.events);
     this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, record);
   }
 

@@ -9,6 +9,7 @@ import { journalVersion } from './events.js';
 import { takeAnswer, takeHashes } from './gates.js';
 import { gather } from './items.js';
 import { advanceLoop } from './loops.js';
+import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
 import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming.js';
 import type { Run } from './run.js';
@@ -22,13 +23,14 @@ import { initialState } from './writes.js';
 function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 'begin' }>): void {
   const { graph } = step.run;
   const sensitive = [...graph.fields.values()].filter((field) => field.sensitive).map(({ name }) => name);
-  const outline = {
+  const facts = {
     name: graph.name,
     nodes: [...graph.nodes.keys()],
     state: initialState(graph, inputs),
     sensitive,
+    outline: outlineOf(graph),
   };
-  step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...outline });
+  step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...facts });
 }
 
 function cancel(step: Step, signal: StopSignal, reason = `the run was cancelled by ${signal}`): void {

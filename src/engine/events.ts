@@ -1,6 +1,7 @@
 // The journal's vocabulary. Everything about a run follows from these, in order.
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
+import type { Outline } from './outline.js';
 import type { AttemptResult, Decision, Doubt, GateRequest, Resolution, StopSignal, Usage } from './ports.js';
 
 export const journalVersion = 1;
@@ -43,6 +44,8 @@ export interface RunStart extends Partial<RunOrigin> {
   sensitive?: string[];
   /** The fields that start with a value. */
   state: JsonObject;
+  /** For views of the journal. No resume depends on it. */
+  outline?: Outline;
 }
 
 export type ExceptionalRoute =

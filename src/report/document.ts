@@ -8,7 +8,7 @@ import type { Redactor } from '../secrets/redactor.js';
 import { totalUsage } from './usage.js';
 
 const suppliedKeys = new Set(
-  'inputs state values guard reason output outputs log env path summary message show files items metric'.split(
+  'inputs state values guard reason output outputs log env path summary message show files items metric outline'.split(
     ' ',
   ),
 );

@@ -1,6 +1,6 @@
 // The job summary.
 import prettyMs from 'pretty-ms';
-import type { GateDecided, NodeStatus, RunStatus } from '../engine/events.js';
+import type { GateDecided, NodeStatus, RunEvent, RunStatus } from '../engine/events.js';
 import type { NodeRecord } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import { asText, isObject, type Json } from '../graph/json.js';
@@ -11,6 +11,7 @@ import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
 import { findingsAsText } from './findings.js';
 import { flowSections } from './flow-sections.js';
+import { timeline } from './history/timeline.js';
 import { clipped, codeBlock, redactedText, tableHead, tableRow } from './markdown.js';
 import { diagramBlock } from './mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
@@ -123,7 +124,13 @@ function outputRows(record: RunRecord, redactor: Redactor): Part[] {
 }
 
 /** `resumable` tells whether a re-run would carry on from a checkpoint. */
-export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, resumable = false): string {
+export function runSummary(
+  graph: Graph,
+  record: RunRecord,
+  redactor: Redactor,
+  resumable = false,
+  events: readonly RunEvent[] = [],
+): string {
   const perNode = (view: (id: NodeId, node: NodeRecord) => string | false | undefined): Part[] =>
     [...record.nodes].flatMap(([id, node]) => {
       const markdown = view(id, node);
@@ -157,6 +164,7 @@ export function runSummary(graph: Graph, record: RunRecord, redactor: Redactor, 
     },
     { title: 'Graph', importance: 5, parts: [diagram(graph, record, redactor)] },
     { title: 'Nodes', importance: 4, tableHead: nodeColumns, parts: rows },
+    { title: 'Timeline', importance: 3, parts: timeline(events, redactor) },
     ...workSections(graph, record, redactor),
     usageSection(record, redactor),
     ...flowSections(graph, record, redactor),

@@ -1,0 +1,117 @@
+// The summary's timeline. It is bars of text, since a Mermaid gantt cannot shorten a wait of days.
+import type { RunEvent } from '../../engine/events.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { clipped, codeBlock, redactedText } from '../markdown.js';
+import type { Part } from '../page.js';
+import { criticalPath } from './critical-path.js';
+import { History } from './history.js';
+import { type Period, type Stretch, duration, lengthOf, merged, timesOf } from './stretches.js';
+import type { Visit } from './visit.js';
+
+const columns = 40;
+const mostRows = 40;
+const longestName = 28;
+/** The most that one pause, and all pauses together, are drawn as, in parts of the working time. */
+const pauseShare = { each: 0.12, all: 0.5 };
+
+interface Axis {
+  columnOf: (time: number) => number;
+  /** The pauses that are drawn shorter than they were. */
+  shortened: Period[];
+}
+
+function axisOf(stretches: readonly Stretch[]): Axis {
+  const whole = merged(stretches);
+  const [from, to] = [whole[0]?.from ?? 0, whole.at(-1)?.to ?? 0];
+  const work = merged([
+    { from, to: from },
+    ...stretches.filter(({ kind }) => kind === 'work'),
+    { from: to, to },
+  ]);
+  const working = Math.max(1, lengthOf(work));
+  const pauses = work.slice(1).map((next, index) => ({ from: work[index]?.to ?? from, to: next.from }));
+  const shortened = pauses.filter((pause) => pause.to - pause.from > working * pauseShare.each);
+  const drawn = working * Math.min(pauseShare.each, pauseShare.all / shortened.length);
+  const placeOf = (time: number): number =>
+    shortened.reduce((place, pause) => {
+      const passed = Math.min(1, Math.max(0, (time - pause.from) / (pause.to - pause.from)));
+      return place - passed * (pause.to - pause.from - drawn);
+    }, time - from);
+  const length = Math.max(1, placeOf(to));
+  return { columnOf: (time) => Math.round((placeOf(time) / length) * columns), shortened };
+}
+
+function paint(cells: string[], { from, to }: Period, axis: Axis, character: string): void {
+  const first = Math.min(columns - 1, axis.columnOf(from));
+  cells.fill(character, first, Math.max(first + 1, axis.columnOf(to)));
+}
+
+function bar(visit: Visit, axis: Axis, isCritical: boolean): string {
+  const cells = Array<string>(columns).fill(' ');
+  const waits = visit.stretches.filter(({ kind }) => kind === 'wait');
+  const work = visit.request && waits.length > 0 ? [] : visit.stretches.filter(({ kind }) => kind === 'work');
+  for (const wait of merged(waits)) paint(cells, wait, axis, '·');
+  for (const period of merged(work)) paint(cells, period, axis, isCritical ? '█' : '░');
+  return cells.join('');
+}
+
+function remark({ stretches, end, attempts, request }: Visit): string {
+  const { working, waiting } = timesOf(stretches);
+  return [
+    !request && duration(working),
+    (request ?? waiting > 0) && (end ? `waited ${duration(waiting)}` : 'waiting'),
+    attempts > 1 && `${attempts} attempts`,
+    end?.status !== 'succeeded' && end?.status,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function nameOf({ label, passes, earlier }: Visit, redactor: Redactor): string {
+  const pass = passes.at(-1)?.pass;
+  const suffix = pass ? ` (pass ${pass})` : earlier?.end ? ' (again)' : '';
+  return clipped(redactedText(label, redactor).replace(/\s/g, ' '), longestName) + suffix;
+}
+
+/** The critical path comes first, then whatever took longest. */
+function chosen(visits: readonly Visit[], critical: ReadonlySet<Visit>): Visit[] {
+  const ranked = visits
+    .map((visit) => ({ visit, isCritical: Number(critical.has(visit)), length: lengthOf(visit.stretches) }))
+    .sort((a, b) => b.isCritical - a.isCritical || b.length - a.length);
+  const kept = new Set(ranked.slice(0, mostRows).map(({ visit }) => visit));
+  return visits.filter((visit) => kept.has(visit)).sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
+}
+
+function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): string {
+  const { working, waiting } = timesOf(stretches);
+  return [
+    `Working: ${duration(working)}.`,
+    waiting > 0 && `Waiting for people: ${duration(waiting)}.`,
+    '`*` and `█` mark the critical path, `░` is other work, and `·` a wait for people.',
+    axis.shortened.length > 0 && 'Time under `~`, when nothing ran, is not to scale.',
+    leftOut > 0 && `${leftOut} more ${leftOut === 1 ? 'row is' : 'rows are'} left out.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Empty unless there are two bars to compare. */
+export function timeline(events: readonly RunEvent[], redactor: Redactor): Part[] {
+  const history = new History(events);
+  const visits = history.started().filter(({ stretches }) => stretches.length > 0);
+  if (visits.length < 2) return [];
+  const stretches = visits.flatMap((visit) => visit.stretches);
+  const axis = axisOf(stretches);
+  const critical = new Set(criticalPath(history));
+  const rows = chosen(visits, critical).map((visit) => ({ visit, name: nameOf(visit, redactor) }));
+  const width = Math.max(...rows.map(({ name }) => name.length));
+  const ruler = Array<string>(columns).fill('-');
+  for (const pause of axis.shortened) paint(ruler, pause, axis, '~');
+  const lines = rows.map(({ visit, name }) => {
+    const isCritical = critical.has(visit);
+    return `${isCritical ? '*' : ' '} ${name.padEnd(width)} |${bar(visit, axis, isCritical)}| ${remark(visit)}`;
+  });
+  const chart = codeBlock([`  ${' '.repeat(width)} +${ruler.join('')}+`, ...lines].join('\n'));
+  const markdown = `${chart}\n\n${caption(stretches, axis, visits.length - rows.length)}`;
+  return [{ name: 'the timeline', markdown }];
+}
