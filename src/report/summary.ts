@@ -28,7 +28,7 @@ const nextSteps: Record<RunStatus, string> = {
     'A loop spent its budget before its exit condition held. Fix the cause or raise the budget, then re-run the job to start from the beginning.',
   superseded: 'A newer commit or run has taken the place of this one. Give any approval there.',
   suspended:
-    'Nothing has gone wrong: the run is saved, and the job gave its runner back. Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run.',
+    'Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run. Nothing has gone wrong: the run is saved, and the job gave its runner back.',
   cancelled: 'Check what the cancelled nodes left half done, then re-run the job.',
 };
 
@@ -50,8 +50,8 @@ function lead(record: RunRecord, redactor: Redactor, resumable: boolean): string
   const tally = [...counts].map(([name, count]) => `${count} ${name}`).join(', ');
   return [
     `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
-    ...(record.reason ? [shown(record.reason, redactor)] : []),
-    `**${(resumable && resumingSteps[status]) || nextSteps[status]}**`,
+    ...(record.reason ? [`> ${shown(record.reason, redactor)}`] : []),
+    ((resumable && resumingSteps[status]) || nextSteps[status]).replace(/^[^.]*\./, '**$&**'),
     `Nodes: ${tally}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
 }
@@ -105,8 +105,10 @@ function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
   });
 }
 
-function outputRows(record: RunRecord, redactor: Redactor): Part[] {
+function outputRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[] {
   const byKey = ([id, output]: [NodeId, Json]): [string, Json][] => {
+    // What a gate puts out is under Decisions.
+    if (nodeOf(graph, id).gate) return [];
     if (isObject(output)) return Object.entries(output).map(([key, value]) => [`${id}.${key}`, value]);
     return output === null ? [] : [[id, output]];
   };
@@ -168,7 +170,7 @@ export function runSummary(
     ...workSections(graph, record, redactor),
     usageSection(record, redactor),
     ...flowSections(graph, record, redactor),
-    { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(record, redactor) },
+    { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(graph, record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
   return page(lead(record, redactor, resumable), sections, summaryBytes);
