@@ -5,6 +5,7 @@ import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
 import { addDiagram } from './diagram.js';
 import { addDiff } from './diff.js';
+import { addHistory } from './history.js';
 import { exitCodes, hasColour, printJson } from './output.js';
 import { addReview } from './review.js';
 import { addRunCommands } from './run-commands.js';
@@ -20,6 +21,7 @@ const program = new Command('graphgate')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 addRunCommands(program);
+addHistory(program);
 addValidate(program);
 addTest(program);
 addStarters(program);

@@ -15,6 +15,8 @@ export class History {
   readonly latest = new Map<string, Visit>();
   /** The nodes that a resume made pending again, until they next come up. */
   readonly reopened = new Set<NodeId>();
+  /** Each loop's latest. */
+  readonly checks = new Map<string, LoopCheck>();
   /** The last visit to end, other than those that its end cut short. */
   lastEnded?: Visit;
   private lastInSlot?: { visit: Visit; at: number };
@@ -24,7 +26,6 @@ export class History {
   private readonly underWay = new Map<Visit, Stretch>();
   private readonly announced = new Map<NodeId, Partial<Visit>>();
   private readonly passes = new Map<string, Pass>();
-  private readonly checks = new Map<string, LoopCheck>();
   /** By join, the visits at which branches have come to it. */
   private readonly arrivals = new Map<NodeId, Visit[]>();
 
@@ -106,6 +107,9 @@ export class History {
         return this.start(event);
       case 'retry':
         this.visitOf(event).retry = event;
+        return;
+      case 'node_stop':
+        if (event.status === 'cancelled') this.visitOf(event).stoppedBy = this.stopper;
         return;
       case 'gate_request':
         return this.note(event, { request: event, decision: undefined }, 'wait');
@@ -215,7 +219,7 @@ export class History {
     visit.startedAt ??= event.at;
     this.turn(visit, event.at);
     if (!visit.request) this.lastInSlot = { visit: visit.whole ?? visit, at: event.at };
-    if (event.status === 'cancelled' && this.stopper) visit.stoppedBy = this.stopper;
-    else if (!visit.whole) this.lastEnded = visit;
+    if (event.status === 'cancelled') visit.stoppedBy ??= this.stopper;
+    if (!visit.whole && !visit.stoppedBy) this.lastEnded = visit;
   }
 }

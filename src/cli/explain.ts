@@ -1,0 +1,17 @@
+import { disarm } from '../logs/commands.js';
+import { explanation } from '../report/history/explain.js';
+import { Redactor } from '../secrets/redactor.js';
+import { learnSecrets } from '../session/resuming.js';
+import { RunFolder } from '../store/folder/run-folder.js';
+
+export interface ExplainOptions {
+  stateDir: string;
+  run?: string;
+}
+
+export async function explain(node: string, { stateDir, run }: ExplainOptions): Promise<void> {
+  const { events } = await RunFolder.find(stateDir, run).readJournal();
+  const redactor = new Redactor();
+  learnSecrets(events, redactor);
+  console.log(disarm(explanation(events, node, redactor)));
+}

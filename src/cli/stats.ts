@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { RunEvent } from '../engine/events.js';
+import { RunRecord } from '../engine/record.js';
+import { Refusal, messageOf } from '../graph/refusal.js';
+import { disarm } from '../logs/commands.js';
+import { GraphTally } from '../report/history/stats.js';
+import { statsAsText } from '../report/history/stats-text.js';
+import { Wording } from '../report/history/wording.js';
+import { plain } from '../report/markdown.js';
+import { Redactor } from '../secrets/redactor.js';
+import { learnSecrets } from '../session/resuming.js';
+import { namesIn } from '../store/folder/disk.js';
+import { parseJournal } from '../store/journal.js';
+import { printJson } from './output.js';
+
+export interface StatsOptions {
+  stateDir: string;
+  json?: boolean;
+}
+
+function localJournals(stateDir: string): string[] {
+  const runs = path.join(stateDir, 'runs');
+  return namesIn(runs)
+    .map((id) => path.join(runs, id, 'journal.jsonl'))
+    .filter((file) => fs.existsSync(file));
+}
+
+export function stats(given: string[], { stateDir, json }: StatsOptions): void {
+  const files = given.length > 0 ? given : localJournals(stateDir);
+  if (files.length === 0)
+    throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
+  const passedOver: string[] = [];
+  const readable = <Result>(file: string, use: (events: RunEvent[]) => Result): Result | undefined => {
+    try {
+      return use(parseJournal(fs.readFileSync(file), file));
+    } catch (error) {
+      const problem = plain(error instanceof Refusal ? error.message : `${file}: ${messageOf(error)}`);
+      console.error(disarm(`Passed over ${problem}`));
+      passedOver.push(problem);
+      return undefined;
+    }
+  };
+
+  // Each job of a run that paused leaves a journal, which holds the one before. Only the longest counts.
+  const longest = new Map<string, { file: string; length: number }>();
+  const redactor = new Redactor();
+  for (const file of files) {
+    readable(file, (events) => {
+      const { name, runId, startedAt } = RunRecord.of(events);
+      const key = JSON.stringify([name, runId, startedAt]);
+      if (events.length > (longest.get(key)?.length ?? 0)) longest.set(key, { file, length: events.length });
+      learnSecrets(events, redactor);
+    });
+  }
+
+  const words = new Wording(redactor);
+  const tallies = new Map<string, GraphTally>();
+  for (const { file } of longest.values()) {
+    readable(file, (events) => {
+      const record = RunRecord.of(events);
+      const key = JSON.stringify([record.name, path.normalize(record.origin.file)]);
+      const tally = tallies.get(key) ?? new GraphTally();
+      tally.add(events, record, words);
+      tallies.set(key, tally);
+    });
+  }
+  if (tallies.size === 0) throw new Refusal('no journal could be read');
+  const graphs = [...tallies.values()].map((tally) => tally.result(words));
+  if (json) printJson({ graphs, passed_over: passedOver });
+  else console.log(disarm(statsAsText(graphs)));
+}
