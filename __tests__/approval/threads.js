@@ -1,7 +1,7 @@
 // Requests and threads for the policy's tests. Times are seconds after the run began; comment ids follow the time.
 import { judge } from '../../src/approval/policy.js';
 
-export const HEAD = '1a2b3c4d'.repeat(5);
+const HEAD = '1a2b3c4d'.repeat(5);
 export const time = (seconds) => Date.UTC(2030, 0, 1) + seconds * 1000;
 export const idAt = (seconds) => 100_000 + seconds * 10;
 const author = (login) => (login ? { login, bot: login.endsWith('[bot]') } : undefined);

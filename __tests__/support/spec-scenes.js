@@ -6,7 +6,7 @@ export const broken = { failure: 'exited with code 1' };
 export const effect = { kind: 'side_effect', side_effects: ['deployment'], idempotent: false };
 
 /** Like `spec`, with a body for each node that needs one. */
-export function runnable({ nodes, ...parts }) {
+function runnable({ nodes, ...parts }) {
   const bodiless = ({ kind, join, approval }) => join || approval || kind === 'terminal' || kind === 'router';
   const built = Object.entries(nodes).map(([id, node]) => [
     id,

@@ -33,7 +33,7 @@ export class Cleanup {
 }
 
 /** The start too. */
-export function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
+function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
   const reached = new Set(starts);
   for (const flow of reached) for (const { to } of flow.node.outgoing) reached.add(run.flow(to));
   return reached;

@@ -33,7 +33,7 @@ export interface Resumption {
 }
 
 /** What only this process knows. It dies with the process, so it is in no event. */
-export class Transient {
+class Transient {
   /** The working time for which an alarm is set. */
   alarmAt = Infinity;
   resumption?: Resumption;

@@ -24,7 +24,7 @@ function redactedParts(parts: object, redactor: Redactor): JsonObject {
   return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
 }
 
-export function redactedDecision(decision: Decision, redactor: Redactor): Decision {
+function redactedDecision(decision: Decision, redactor: Redactor): Decision {
   return { ...decision, reason: redactor.json(decision.reason), fields: redactor.json(decision.fields) };
 }
 

@@ -1,7 +1,7 @@
 // The runner's variables and event payload for a job of one of the fake's runs.
 import * as view from './views.js';
 
-export const MERGE = 'fe'.repeat(20);
+const MERGE = 'fe'.repeat(20);
 
 function job(hub, { run = hub.run, job: name = 'graph', env = {} }, eventName, variables, payload) {
   const { actor } = run.attempts.at(-1);

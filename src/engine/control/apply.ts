@@ -125,7 +125,6 @@ function endBranch(run: Run, control: ControlRun, event: BranchEnd): void {
 }
 
 function close(control: ControlRun, run: GroupRun): void {
-  run.isClosed = true;
   control.stirred.delete(run);
   control.timedGroups.delete(run);
   control.departures.add(run.parent);

@@ -9,7 +9,7 @@ import { Spending } from '../loop-run.js';
 import { type GroupRun, Lane } from './lanes.js';
 
 /** What a loop formed by routes has used since control entered it. Its passes are its checks that were false. */
-export class CycleRun {
+class CycleRun {
   spending = new Spending();
   entries = new Map<NodeId, number>();
   readonly members: ReadonlySet<NodeId>;

@@ -41,7 +41,6 @@ export class GroupRun {
   readonly lanes: Lane[];
   readonly counts = { running: 0, arrived: 0, failed: 0, stopped: 0 };
   stop?: GroupStop;
-  isClosed = false;
   /** The first branch to fail. */
   mishap?: { culprit?: NodeId; reason: string };
 

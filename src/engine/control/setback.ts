@@ -43,7 +43,6 @@ export function goBack(run: Run, control: ControlRun, { fresh_time: hasFreshTime
       Object.assign(at, {
         stop: undefined,
         mishap: undefined,
-        isClosed: false,
         since: hasFreshTime ? 0 : run.worked,
       });
       control.groupRuns.set(at.group.id, at);

@@ -36,7 +36,7 @@ export interface ExactPlace extends Place {
   span: Span;
 }
 
-export function exactly(span: Span): ExactPlace {
+function exactly(span: Span): ExactPlace {
   return { path: [], span };
 }
 
