@@ -1,0 +1,17 @@
+// npm run bench [-- scaling]. Tables go to stdout, progress to stderr. docs/performance.md explains both.
+import { compare } from './compare.js';
+import { scaling } from './scaling.js';
+
+const suites = new Map([
+  ['peers', compare],
+  ['scaling', scaling],
+]);
+const [name = 'peers', filter = ''] = process.argv.slice(2);
+
+try {
+  if (!suites.has(name)) throw new Error('usage: npm run bench -- [peers|scaling] [part of a workload name]');
+  suites.get(name)((workload) => workload.name.toLowerCase().includes(filter.toLowerCase()));
+} catch (error) {
+  console.error(`bench: ${error.message}`);
+  process.exitCode = 1;
+}

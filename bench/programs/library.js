@@ -1,0 +1,34 @@
+// Times the bundled library on SIZE calls of a function: library.js chain|wide|items|loop SIZE
+import assert from 'node:assert/strict';
+import { Workflow } from 'graphgate';
+
+const [shape, size] = [process.argv[2], Number(process.argv[3])];
+let calls = 0;
+const work = async () => ++calls;
+
+const shapes = {
+  chain(builder) {
+    builder.function('n0', work);
+    for (let n = 1; n < size; n++) builder.function(`n${n}`, work).after(`n${n - 1}`);
+  },
+  wide(builder) {
+    for (let n = 0; n < size; n++) builder.function(`n${n}`, work);
+  },
+  items(builder) {
+    builder.function('each', work).forEach(Array.from({ length: size }, (_, n) => n));
+  },
+  loop(builder) {
+    builder.function('pass', work);
+    builder.loop('again', { nodes: ['pass'], exit_when: () => calls === size, max_iterations: size });
+  },
+};
+
+const began = performance.now();
+const builder = Workflow.builder();
+shapes[shape](builder);
+const workflow = builder.build();
+const built = performance.now();
+await workflow.run();
+const run = performance.now() - built;
+assert.equal(calls, size);
+console.log(JSON.stringify({ build: built - began, run }));

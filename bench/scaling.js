@@ -1,0 +1,102 @@
+// How our own time and memory grow with the work.
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { transpile } from '../scripts/transpile.js';
+import { chain, graphFile, specBranches, specChain } from './graphs.js';
+import { cli, inProject, inScratch, program, timed } from './measure.js';
+import { count, duration, printMachine, printTable } from './report.js';
+import { graphgate, versionOf } from './tools.js';
+
+const TENFOLD = [1000, 10_000];
+const unbundled = inProject(`.build/bench-${process.pid}`);
+const printing = (megabytes) =>
+  graphFile([{ id: 'print', after: [], run: `head -c ${megabytes}000000 < <(yes ${'x'.repeat(99)})` }]);
+
+const workloads = [
+  {
+    name: 'Chain of N `true`',
+    sizes: [200, 2000],
+    measure: command('run', 'yml', (n) => graphFile(chain(n))),
+  },
+  { name: 'A node that prints N MB', sizes: [100, 1000], measure: command('run', 'yml', printing) },
+  {
+    name: 'Validate a chain of N',
+    sizes: TENFOLD,
+    measure: command('validate', 'yml', (n) => graphFile(chain(n))),
+  },
+  { name: 'Validate a spec: chain of N', sizes: TENFOLD, measure: command('validate', 'json', specChain) },
+  {
+    name: 'Validate a spec: N parallel branches',
+    sizes: TENFOLD,
+    measure: command('validate', 'json', specBranches),
+  },
+  { name: 'Library: chain of N', sizes: TENFOLD, measure: library('chain') },
+  { name: 'Library: N side by side', sizes: TENFOLD, measure: library('wide') },
+  { name: 'Library: `forEach` of N items', sizes: TENFOLD, measure: library('items') },
+  { name: 'Library: loop of N passes', sizes: TENFOLD, measure: library('loop') },
+  { name: 'Checkpoint of 50 MB in N files', sizes: [1, 50, 5000], measure: checkpoint },
+];
+
+/** Through a shell that stays, since a process's peak would otherwise begin at the size of this one. */
+function watched([node, ...args], cwd, stdout) {
+  const watcher = ['--require', inProject('bench/programs/peak-memory.cjs')];
+  const result = timed(['sh', '-c', '"$@"; exit', 'sh', node, ...watcher, ...args], { cwd, stdout });
+  return { ...result, peak: Number(fs.readFileSync(path.join(cwd, 'peak-kib'), 'utf8')) };
+}
+
+function command(verb, extension, textOf) {
+  return (size, folder) => {
+    const file = `graph.${extension}`;
+    fs.writeFileSync(path.join(folder, file), textOf(size));
+    const { ms, peak } = watched([...cli, verb, file], folder, verb === 'run' ? 'ignore' : 'pipe');
+    return [{ times: { [verb]: ms }, peak }];
+  };
+}
+
+function selfTimed(args, folder) {
+  const { stdout, peak } = watched(args, folder);
+  return { times: JSON.parse(stdout), peak };
+}
+
+function library(shape) {
+  return (size, folder) => [selfTimed([...program('library'), shape, String(size)], folder)];
+}
+
+function checkpoint(files, folder) {
+  // The store has no entry of its own in the bundles.
+  if (!fs.existsSync(unbundled)) transpile(unbundled);
+  timed(['git', 'init', '--quiet', '--bare', 'remote'], { cwd: folder });
+  for (const made of ['save/out', 'restore']) fs.mkdirSync(path.join(folder, made), { recursive: true });
+  for (let file = 0; file < files; file++)
+    fs.writeFileSync(path.join(folder, `save/out/${file}`), randomBytes(50e6 / files));
+  const steps = ['save', 'restore'].map((step) =>
+    selfTimed([...program('checkpoint'), step, unbundled], folder),
+  );
+  if (fs.readdirSync(path.join(folder, 'restore/out')).length !== files)
+    throw new Error('files were not restored');
+  return steps;
+}
+
+function rowsOf({ name, sizes, measure }) {
+  console.error(`${name}...`);
+  return sizes.flatMap((size) =>
+    inScratch((folder) => measure(size, folder)).map(({ times, peak }) => [
+      name,
+      count(size),
+      Object.entries(times)
+        .map(([phase, ms]) => `${phase} ${duration(ms)}`)
+        .join(', '),
+      `${count(peak / 1024)} MiB`,
+    ]),
+  );
+}
+
+export function scaling(isWanted) {
+  try {
+    printTable(['Workload', 'N', 'Time', 'Peak RSS'], workloads.filter(isWanted).flatMap(rowsOf));
+    printMachine([`bash ${versionOf('bash')}`, `git ${versionOf('git')}`, `graphgate ${graphgate.find()}`]);
+  } finally {
+    fs.rmSync(unbundled, { recursive: true, force: true });
+  }
+}
