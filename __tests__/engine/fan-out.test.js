@@ -80,3 +80,15 @@ test('items write in item order, and only if all of them succeed', async () => {
       .seen,
   ).toEqual([]);
 });
+
+test('no item starts once the outputs together are over 16 MiB', async () => {
+  const graph = each({ for_each: [1, 2, 3, 4], max_parallel: 1 });
+  const giving = (mebibytes) => ({ results: () => ({ output: 'x'.repeat(mebibytes * 2 ** 20) }) });
+  expect((await simulate(graph, giving(3.9))).record.status).toBe('succeeded');
+  const run = await simulate(graph, giving(6));
+  expect(run.started).toEqual(['each[0]', 'each[1]', 'each[2]']);
+  expect(run.record.node('each')).toMatchObject({
+    status: 'failed',
+    reason: expect.stringMatching(/16 MiB/),
+  });
+});

@@ -52,3 +52,22 @@ test('text that is split anywhere shows what the whole would', () => {
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test('thousands of other secrets change nothing of what is masked or stored', () => {
+  const others = Array.from({ length: 2000 }, (_, index) => `other-${index}-value`);
+  const word = fc.string({ unit: fc.constantFrom('a', 'b', '"', '\n', 'é'), minLength: 2, maxLength: 9 });
+  fc.assert(
+    fc.property(fc.array(word, { maxLength: 5 }), fc.array(word), (secrets, words) => {
+      const [alone, crowded] = [knowing(...secrets), knowing(...others.slice(0, 20), ...secrets)];
+      const text = [...words, ...secrets.slice(1)].join('');
+      const stored = (redactor) => redactor.secretsToStore(() => JSON.stringify(text)).sort();
+      expect(crowded.text(text)).toBe(alone.text(text));
+      expect(stored(crowded)).toEqual(stored(alone));
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+  const redactor = knowing(...others);
+  expect(redactor.text('other-1999-value other-2000-value')).toBe('*** other-2000-value');
+  expect(redactor.secretsToStore(() => '"other-1500-value"')).toEqual(['other-1500-value']);
+  expect(redactor.secretsToStore(() => '"other-1500-value"')).toEqual([]);
+});

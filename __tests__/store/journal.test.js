@@ -1,4 +1,6 @@
-import { JournalReader, journalText, parseJournal } from '../../src/store/journal.js';
+import { JournalReader, journalChunks, parseJournal } from '../../src/store/journal.js';
+
+const journalText = (events) => [...journalChunks(events)].join('');
 
 const start = {
   type: 'run_start',
@@ -39,4 +41,11 @@ test.each([
   [journalText([start, { ...ready, type: 'node_end' }]), /line 2 .*"status"/],
 ])('damage %# is refused with its line', (text, message) => {
   expect(() => parse(text)).toThrow(message);
+});
+
+test('a long journal is written in pieces that read back as one', () => {
+  const events = [start, ...Array(5).fill({ ...ready, note: 'é'.repeat(600_000) })];
+  const chunks = [...journalChunks(events)];
+  expect(chunks).toHaveLength(3);
+  expect(parseJournal(Buffer.concat(chunks), 'journal')).toEqual(events);
 });

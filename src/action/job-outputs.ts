@@ -10,8 +10,12 @@ interface Member {
   size: number;
 }
 
+/** With the comma or colon that follows it. */
+function sizeOf(value: Json): number {
+  return JSON.stringify(value).length + 1;
+}
+
 function membersOf(owner: JsonObject, prefix = ''): Member[] {
-  const sizeOf = (value: Json) => JSON.stringify(value).length + 1;
   return Object.entries(owner).map(([key, value]) => ({
     owner,
     key,
@@ -22,7 +26,8 @@ function membersOf(owner: JsonObject, prefix = ''): Member[] {
 
 /** Deletes the largest of `members` until `whole` fits, and returns their names. */
 function dropLargest(whole: JsonObject, members: Member[]): string[] {
-  let excess = JSON.stringify(whole).length - outputCharacters;
+  // Member by member, since the whole may be longer than a string can be.
+  let excess = membersOf(whole).reduce((sum, { size }) => sum + size, 1) - outputCharacters;
   const dropped: string[] = [];
   for (const { owner, key, name, size } of members.sort((a, b) => b.size - a.size)) {
     if (excess <= 0) break;
@@ -36,7 +41,9 @@ function dropLargest(whole: JsonObject, members: Member[]): string[] {
 
 /** With `byNode`, the values are nodes' outputs, and a big key does not take the node's small ones with it. */
 export function fittedOutputs(outputs: JsonObject, byNode: boolean): { json: string; leftOut: string[] } {
-  const kept = structuredClone(outputs);
+  const kept = Object.fromEntries(
+    Object.entries(outputs).map(([key, value]) => [key, isObject(value) ? { ...value } : value]),
+  );
   const values = membersOf(kept).flatMap((member) => {
     const value = kept[member.key];
     return byNode && isObject(value) ? membersOf(value, `${member.name}.`) : [member];

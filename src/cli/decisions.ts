@@ -47,6 +47,8 @@ export function localUser(): string {
 }
 
 export function gateNamed(gates: Gates, name: string): [NodeId, Policy['fields']] {
+  const fields = gates.get(name);
+  if (fields) return [name, fields];
   const found = [...gates].find(([id]) => id.toLowerCase() === name.toLowerCase());
   if (found) return found;
   const known = gates.size > 0 ? `its gates are ${quotedList([...gates.keys()], 20)}` : 'it has no gates';

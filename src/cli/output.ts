@@ -1,4 +1,6 @@
-import type { Json } from '../graph/json.js';
+import { type Json, isObject } from '../graph/json.js';
+
+const CHUNK = 1024 * 1024;
 
 export const exitCodes = {
   succeeded: 0,
@@ -13,6 +15,26 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && stream.hasColors();
 }
 
+/** Indented JSON, split at the members of the first `levels` of objects. */
+function* piecesOf(value: Json, levels: number, margin = '\n'): Iterable<string> {
+  const members =
+    levels > 0 && isObject(value) ? Object.entries(value).filter(([, one]) => one !== undefined) : [];
+  if (members.length === 0) return yield JSON.stringify(value, null, 2).replaceAll('\n', margin);
+  for (const [index, [key, member]] of members.entries()) {
+    yield `${index === 0 ? '{' : ','}${margin}  ${JSON.stringify(key)}: `;
+    yield* piecesOf(member, levels - 1, `${margin}  `);
+  }
+  yield `${margin}}`;
+}
+
+/** A run's outputs together may be longer than a string can be. */
 export function printJson(document: Json): void {
-  process.stdout.write(`${JSON.stringify(document, null, 2)}\n`);
+  let text = '';
+  for (const piece of piecesOf(document, 2)) {
+    text += piece;
+    if (text.length < CHUNK) continue;
+    process.stdout.write(Buffer.from(text));
+    text = '';
+  }
+  process.stdout.write(`${text}\n`);
 }

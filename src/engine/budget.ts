@@ -11,14 +11,14 @@ interface Deadline {
   expire(): void;
 }
 
-function* deadlinesOf(step: Step): Iterable<Deadline> {
+function* deadlinesOf(step: Step, onlyNew = false): Iterable<Deadline> {
   const { graph, control, record, timedLoops } = step.run;
   if (record.error) return;
   if (graph.timeout !== undefined && !control?.recovery) {
     const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout)}`;
     yield { at: graph.timeout, expire: () => recoverOrFail(step, { cause: 'timeout', reason }) };
   }
-  for (const run of timedLoops) {
+  for (const run of onlyNew ? timedLoops.takeNew() : timedLoops) {
     if (run.phase !== 'open') timedLoops.delete(run);
     else
       yield {
@@ -26,7 +26,7 @@ function* deadlinesOf(step: Step): Iterable<Deadline> {
         expire: () => endIfExhausted(step, run, false),
       };
   }
-  for (const run of control?.timedGroups ?? []) {
+  for (const run of (onlyNew ? control?.timedGroups.takeNew() : control?.timedGroups) ?? []) {
     const { id, timeout = 0 } = run.group;
     const reason = `the group "${id}" timed out after ${prettyMilliseconds(timeout)}`;
     yield { at: run.since + timeout, expire: () => stopGroup(step, run, 'failed', reason) };
@@ -44,9 +44,11 @@ export function checkTime(step: Step): void {
 /** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
 export function setTimeAlarm(step: Step): void {
   const { run } = step;
+  if (!run.working) return;
+  const isAlarmSet = run.transient.alarmAt !== Infinity;
   let first = Infinity;
-  for (const { at } of deadlinesOf(step)) first = Math.min(first, at);
-  if (first >= run.transient.alarmAt || !run.working) return;
+  for (const { at } of deadlinesOf(step, isAlarmSet)) first = Math.min(first, at);
+  if (first >= run.transient.alarmAt) return;
   run.transient.alarmAt = first;
   step.commands.push({
     type: 'alarm',

@@ -1,5 +1,6 @@
 // A node with `for_each`, item by item.
 import type { Json } from '../graph/json.js';
+import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
 import type { NodeEnd, NodeReady } from './events.js';
 import type { Flow } from './flow.js';
 import type { Run } from './run.js';
@@ -14,6 +15,7 @@ export class FanOut {
   failure?: Pick<NodeEnd, 'status' | 'reason' | 'exit_code' | 'log' | 'tolerated'>;
   private readonly leftOut: ReadonlySet<number>;
   private next = 0;
+  private outputBytes = 0;
 
   constructor(
     private readonly run: Run,
@@ -27,7 +29,11 @@ export class FanOut {
 
   /** Queues as many items as may run, or else has the node ended once the last is over. */
   fill(): void {
-    const { id, forEach } = this.flow.node;
+    const { id, forEach, allowFailure } = this.flow.node;
+    if (this.outputBytes > MAX_OUTPUT_BYTES) {
+      const reason = "its items' outputs together are over the limit of 16 MiB; pass large data in a file";
+      this.stop({ status: 'failed', reason, tolerated: allowFailure });
+    }
     const most = forEach?.maxParallel ?? Infinity;
     for (; !this.failure && this.underWay.size < most && this.next < this.items.length; this.next++) {
       const task = new Task({ node: id, item: this.next }, this.flow);
@@ -53,6 +59,9 @@ export class FanOut {
     const { status, exit_code, log, tolerated } = event;
     if (status === 'succeeded') this.done.set(item, event);
     else this.stop({ status, reason: `item ${item}: ${event.reason}`, exit_code, log, tolerated });
+    // What a function returns is handed on as it is, never as text.
+    if (status === 'succeeded' && this.flow.node.body?.kind !== 'function')
+      this.outputBytes += Buffer.byteLength(JSON.stringify(event.output ?? null));
     this.fill();
   }
 

@@ -13,6 +13,7 @@ import { type LoopRun, loopRunsOf } from './loop-run.js';
 import type { Ending, FileHashes } from './ports.js';
 import { RunRecord } from './record.js';
 import { type Task, TaskBoard } from './task-board.js';
+import { TimedSet } from './timed-set.js';
 
 /** What expressions see of the world outside the run. */
 export interface Surroundings {
@@ -54,7 +55,7 @@ export class Run {
   readonly flows = new Map<NodeId, Flow>();
   readonly tasks = new TaskBoard();
   readonly loops: ReadonlyMap<string, LoopRun>;
-  readonly timedLoops = new Set<LoopRun>();
+  readonly timedLoops = new TimedSet<LoopRun>();
   readonly control?: ControlRun;
   readonly cleanup = new Cleanup();
   /** The setup nodes that have succeeded, in the order that they first did. */

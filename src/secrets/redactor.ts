@@ -1,5 +1,6 @@
 import { isObject, type Json } from '../graph/json.js';
 import { formsOf, linesOf } from './forms.js';
+import { Needles } from './needles.js';
 
 const MASK = '***';
 /** Masking a number such as 1 would shred all output. */
@@ -10,10 +11,14 @@ type Span = [start: number, end: number];
 /** Knows every secret of a run, and takes them out of text. */
 export class Redactor {
   private readonly secrets = new Set<string>();
-  private readonly forms = new Set<string>();
+  private readonly forms = new Needles();
   private readonly fields = new Set<string>();
-  /** The secrets that no journal holds yet: true for those that it must, false for those that it need not unless it shows them. */
-  private readonly unstored = new Map<string, boolean>();
+  /** The secrets that no journal holds yet. It need not hold one unless it shows it, or the secret is `due`. */
+  private readonly unstored = new Set<string>();
+  private readonly due = new Set<string>();
+  /** The forms as JSON spells them, and the secrets that each belongs to. */
+  private readonly jsonForms = new Needles();
+  private readonly owners = new Map<string, string[]>();
   private longestForm = 0;
 
   /** `onAdd` hears of each new secret, a line at a time. */
@@ -32,7 +37,7 @@ export class Redactor {
   /** Takes a value from `::add-mask::`, which a later process could learn in no other way. */
   addMask(secret: string): void {
     this.addText(secret);
-    if (this.unstored.has(secret)) this.unstored.set(secret, true);
+    if (this.unstored.has(secret)) this.due.add(secret);
   }
 
   /** Takes a secret from a journal. */
@@ -44,14 +49,12 @@ export class Redactor {
   /** What must be stored along with this JSON text, so that a later process can redact it. Gives each secret once. */
   secretsToStore(jsonText: () => string): string[] {
     if (this.unstored.size === 0) return [];
-    const text = jsonText();
-    const isShown = (secret: string) =>
-      formsOf(secret).some((form) => text.includes(JSON.stringify(form).slice(1, -1)));
-    const secrets = [...this.unstored]
-      .filter(([secret, must]) => must || isShown(secret))
-      .map(([secret]) => secret);
-    for (const secret of secrets) this.unstored.delete(secret);
-    return secrets;
+    const shown = new Set<string>();
+    this.jsonForms.search(jsonText(), (form) => shown.add(form));
+    const secrets = [...this.due, ...[...shown].flatMap((form) => this.owners.get(form) ?? [])];
+    this.due.clear();
+    for (const form of shown) this.owners.delete(form);
+    return secrets.filter((secret) => this.unstored.delete(secret));
   }
 
   /** A sensitive field is masked whole wherever JSON names it, since its keys and flags cannot be found as text. */
@@ -87,22 +90,26 @@ export class Redactor {
   private addText(secret: string): void {
     if (secret.trim() === '' || this.secrets.has(secret)) return;
     this.secrets.add(secret);
-    this.unstored.set(secret, false);
+    this.unstored.add(secret);
     for (const form of formsOf(secret)) {
       this.forms.add(form);
+      this.noteOwner(JSON.stringify(form).slice(1, -1), secret);
       this.longestForm = Math.max(this.longestForm, form.length);
     }
     for (const line of linesOf(secret)) this.onAdd?.(line);
   }
 
+  private noteOwner(jsonForm: string, secret: string): void {
+    const owners = this.owners.get(jsonForm) ?? [];
+    owners.push(secret);
+    this.owners.set(jsonForm, owners);
+    this.jsonForms.add(jsonForm);
+  }
+
   /** Every occurrence of every form, overlapping ones included, by where it starts. */
   private find(text: string): Span[] {
     const spans: Span[] = [];
-    for (const form of this.forms) {
-      for (let at = text.indexOf(form); at !== -1; at = text.indexOf(form, at + 1)) {
-        spans.push([at, at + form.length]);
-      }
-    }
+    this.forms.search(text, (form, at) => spans.push([at, at + form.length]));
     return spans.sort((a, b) => a[0] - b[0]);
   }
 

@@ -4,6 +4,7 @@ import { type Json, type JsonObject, isObject, ownValue } from '../graph/json.js
 import { Refusal } from '../graph/refusal.js';
 
 const NEWLINE = 0x0a;
+const CHUNK = 1024 * 1024;
 
 type Kind = 'string' | 'number' | 'boolean' | 'object' | 'array';
 
@@ -117,8 +118,16 @@ export class JournalReader {
   }
 }
 
-export function journalText(events: readonly RunEvent[]): string {
-  return events.map((event) => `${JSON.stringify(event)}\n`).join('');
+/** In pieces, since a journal may be longer than a string can be. */
+export function* journalChunks(events: readonly RunEvent[]): Iterable<Buffer> {
+  let text = '';
+  for (const event of events) {
+    text += `${JSON.stringify(event)}\n`;
+    if (text.length < CHUNK) continue;
+    yield Buffer.from(text);
+    text = '';
+  }
+  if (text) yield Buffer.from(text);
 }
 
 /** `name` is what messages call the journal. A torn last line is dropped. */

@@ -7,6 +7,7 @@ import type { Flow, Mishap } from '../flow.js';
 import type { Halt } from '../halt.js';
 import { Spending } from '../loop-run.js';
 import { type GroupRun, Lane } from './lanes.js';
+import { TimedSet } from '../timed-set.js';
 
 /** What a loop formed by routes has used since control entered it. Its passes are its checks that were false. */
 class CycleRun {
@@ -51,7 +52,7 @@ export class ControlRun implements Course {
   readonly stirred = new Agenda<GroupRun>();
   /** Each group's latest visit. */
   readonly groupRuns = new Map<string, GroupRun>();
-  readonly timedGroups = new Set<GroupRun>();
+  readonly timedGroups = new TimedSet<GroupRun>();
 
   readonly moves: Moves;
   readonly branches: Branches;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { RunEvent } from '../../engine/events.js';
-import { journalText } from '../journal.js';
+import { journalChunks } from '../journal.js';
 import type { Checkpoint, Store } from '../store.js';
 import { PRIVATE_FILE, syncFolder, writingTo } from './disk.js';
 import { noteLeader } from './leftovers.js';
@@ -35,9 +35,10 @@ export class FolderStore implements Store {
     if (this.failure) throw this.failure;
     if (events.length === 0) return;
     try {
-      writingTo(this.run.path, () =>
-        fs.writeFileSync((this.descriptor ??= this.open()), journalText(events)),
-      );
+      writingTo(this.run.path, () => {
+        const descriptor = (this.descriptor ??= this.open());
+        for (const chunk of journalChunks(events)) fs.writeFileSync(descriptor, chunk);
+      });
     } catch (error) {
       if (this.count === 0 && fs.existsSync(this.run.path)) fs.rmSync(this.run.path, { recursive: true });
       // A Refusal says that nothing was run.

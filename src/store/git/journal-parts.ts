@@ -1,6 +1,6 @@
 // The journal of a checkpoint, in parts, so that a save uploads little more than its new events.
 import type { RunEvent } from '../../engine/events.js';
-import { journalText, parseJournal } from '../journal.js';
+import { JournalReader, journalChunks } from '../journal.js';
 import type { JournalPart } from './format.js';
 import type { Vault } from './vault.js';
 
@@ -9,9 +9,9 @@ export async function readJournal(
   parts: readonly JournalPart[],
   name: string,
 ): Promise<RunEvent[]> {
-  const pieces: Buffer[] = [];
-  for (const part of parts) pieces.push(await vault.read(part));
-  return parseJournal(Buffer.concat(pieces), name);
+  const reader = new JournalReader(name);
+  for (const part of parts) reader.push(await vault.read(part));
+  return reader.end();
 }
 
 /** `parts` hold the first of `events`. Each stays over twice as long as the next, so there are few of them. */
@@ -27,7 +27,7 @@ export async function extendJournal(
     fresh += last.events;
     kept.pop();
   }
-  return [...kept, { ...(await vault.write(journalText(events.slice(-fresh)))), events: fresh }];
+  return [...kept, { ...(await vault.write(journalChunks(events.slice(-fresh)))), events: fresh }];
 }
 
 /** Leaves out what only a run that carries on has a use for. Masks stay, since the outputs are shown again. */

@@ -34,7 +34,7 @@ export class Vault {
   ) {}
 
   /** Throws OutOfRoom as soon as the part is larger than `room`. */
-  async write(content: Chunks | string, room = Infinity): Promise<Part> {
+  async write(content: Chunks | Iterable<Buffer> | string, room = Infinity): Promise<Part> {
     const { cipher, finish } = this.seal.encryptor();
     let bytes = 0;
     async function* counted(chunks: Chunks) {
