@@ -50,3 +50,8 @@ test('the underline stays under its text in a line that was cut', () => {
 test('colour is used when asked for', () => {
   expect(textOf('nodes: { a: { after: b } }', true)).toContain('\u001b[31merror unknown-dependency:');
 });
+
+test('a node is not suggested as its own dependency', () => {
+  expect(textOf('nodes: { test1: { after: test } }')).not.toContain('did you mean');
+  expect(textOf('nodes: { test1: { after: test }, test2: {} }')).toContain('did you mean "test2"');
+});

@@ -133,3 +133,16 @@ test('a journal with no outline is explained as far as it goes', async () => {
   expect((await space.cli(['stats', '--state-dir', 'old'])).stdout).toContain('Routes never taken: unknown');
   expect(await space.cli(['stats'])).toMatchObject({ code: 2, stderr: expect.stringContaining('no runs') });
 });
+
+test('a join that too few branches reached is put down to its group', async () => {
+  const space = new Workspace(
+    example('graph-spec')
+      .replace('-le 80', '-le 1')
+      .replace(/run: .*teh.*/, 'run: until test -e toned; do sleep 0.05; done; sleep 0.5; exit 1')
+      .replace(/run: .*\*!\*.*/, 'run: touch toned'),
+  );
+  await space.cli(['run', 'graph.yml', '--input', 'topic=x', '--suspend']);
+  const explain = explainer(space);
+  expect(explain('publish')).toContain('"tone" went to "checked", but the group "checks" ended before');
+  expect(explain('report')).toContain('the parallel group after "draft" routed to it');
+});

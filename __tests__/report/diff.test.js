@@ -35,6 +35,8 @@ test.each([
   ['1h', '2h', 'loosens gate "review": expiry (timeout): 1h → 2h'],
   [' files: [plan],', '', 'loosens gate "review": pinned files: dropped plan'],
   [', show: plan', '', 'loosens gate "review": show'],
+  ['[review, build]', 'review', 'loosens node "ship": after: dropped build'],
+  ['    after: build\n', '', 'loosens gate "review": after: dropped build'],
   ['./ship', './ship -f', 'changes node "ship": side effect changed behind review, run'],
   ['./ship', './ship, idempotent: true', 'loosens node "ship": idempotent'],
   ['./ship', './ship, retry: { max_attempts: 2 }', 'loosens node "ship": retries of a side effect'],
@@ -61,6 +63,15 @@ test.each([
   ['retry, latency, ', '', 'changes graph: changed under observability'],
 ])('in a Graph Spec, %s becomes %j', (from, to, first) => {
   expect(diff(spec, spec.replace(from, to))[0]).toContain(first);
+});
+
+test('dropping the last mention of a secret opens it to every node', () => {
+  const old = dag.replace('./ship', './ship, secrets: [KEY, GITHUB_TOKEN]');
+  expect(diff(old, dag)).toEqual([
+    expect.stringContaining('loosens secret "KEY": no node names it now'),
+    'tightens node "ship": secrets: dropped GITHUB_TOKEN, KEY',
+  ]);
+  expect(diff(old.replace('make', 'make, secrets: [KEY]'), old).join()).not.toContain('loosens');
 });
 
 test('a rename is one line, and formatting is none', () => {

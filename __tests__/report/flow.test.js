@@ -94,3 +94,12 @@ test('no view of routes, items and checks shows a secret, and a long route is cu
     evaluation: [{ holds: false }],
   });
 });
+
+test.each(['join', 'on_partial_failure'])('the route by %s leaves the group, not its source', (route) => {
+  const record = RunRecord.of([
+    start,
+    { type: 'group_open', group: 'checks', from: 'a', heads: ['b'] },
+    { type: 'edge_selected', from: ['a'], to: 'c', route },
+  ]);
+  expect(runSummary(graph, record, new Redactor())).toContain('| 2 | parallel group checks | c |');
+});

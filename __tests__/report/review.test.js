@@ -57,3 +57,18 @@ test('a graph with errors is still described, with exit code 1', async () => {
   expect(results.map(({ code }) => code)).toEqual([1, 1, 2]);
   expect(results[0].stdout).toMatch(/## Findings[^]*cycle[^]*unknown until the errors are fixed[^]*mermaid/);
 });
+
+test('the diagram precedes the tables, routes to one handler share a row, and ids in prose are code', () => {
+  const markdown = reviewOf(spec);
+  expect(markdown).toMatch(/Guarded by[^]*## Diagram[^]*## State[^]*## Nodes[^]*## Edges/);
+  expect(markdown).toContain(
+    '| draft, length, spelling, tone, checked, review, publish | report | one of them fails |',
+  );
+  expect(markdown).toContain('- It waits for a person: `review`');
+});
+
+test('a table is folded only to hide several rows', () => {
+  const nodes = (length) => Array.from({ length }, (_, n) => `  n${n}: { run: x }\n`).join('');
+  expect(reviewOf(`nodes:\n${nodes(29)}`)).not.toContain('<details>');
+  expect(reviewOf(`nodes:\n${nodes(30)}`)).toContain('<summary>5 more rows');
+});

@@ -11,9 +11,9 @@ import { History } from './control/history.js';
 import { type NodeSet, only, ranksIn, unionOf, without } from './node-set.js';
 
 export interface Protection {
-  passed: NodeId[];
+  passed: readonly NodeId[];
   /** Gates that come before the node, but whose approval it can start without. */
-  skippable: NodeId[];
+  skippable: readonly NodeId[];
 }
 
 /** Gives undefined where errors in the graph leave the answer open. */
@@ -34,10 +34,18 @@ function byDependencies(graph: Graph, loaderFaults: readonly Fault[]): Protectio
   const approvals = new Approvals(analyse(graph, loaderFaults));
   const { precedence } = approvals;
   const idsIn = (set: NodeSet) => ranksIn(set).map((rank) => precedence.nodeAt(rank).id);
+  // Nodes behind the same gates share one answer. The key is text, since a Map hashes only a bigint's lowest word.
+  const answers = new Map<string, Protection>();
   return (node) => {
     if (!precedence.knows(node)) return undefined;
-    const avoidable = approvals.avoidable(node);
-    return { passed: idsIn(without(approvals.before(node), avoidable)), skippable: idsIn(avoidable) };
+    const [before, avoidable] = [approvals.before(node), approvals.avoidable(node)];
+    const key = `${before.toString(32)} ${avoidable.toString(32)}`;
+    const answer = answers.get(key) ?? {
+      passed: idsIn(without(before, avoidable)),
+      skippable: idsIn(avoidable),
+    };
+    answers.set(key, answer);
+    return answer;
   };
 }
 

@@ -12,6 +12,7 @@ const spent = new WeakMap<object, number>();
 export function nearestName(
   name: string,
   candidates: Iterable<string> | ReadonlyMap<string, unknown>,
+  except?: string,
 ): string | undefined {
   let work = spent.get(candidates) ?? 0;
   if (work >= COMPARISONS || name.length > LONGEST_NAME) return undefined;
@@ -20,7 +21,7 @@ export function nearestName(
   let limit = Math.min(3, Math.max(1, Math.floor(name.length / 3)));
   for (const candidate of (candidates instanceof Map ? candidates.keys() : candidates) as Iterable<string>) {
     work++;
-    if (Math.abs(candidate.length - name.length) > limit) continue;
+    if (candidate === except || Math.abs(candidate.length - name.length) > limit) continue;
     const slips = slipsBetween(wanted, candidate.toLowerCase());
     if (slips > limit) continue;
     nearest = candidate;
@@ -42,7 +43,8 @@ function slipsBetween(typed: string, meant: string): number {
 export function didYouMean(
   name: string,
   candidates: Iterable<string> | ReadonlyMap<string, unknown>,
+  except?: string,
 ): string | undefined {
-  const nearest = nearestName(name, candidates);
+  const nearest = nearestName(name, candidates, except);
   return nearest === undefined ? undefined : `did you mean "${nearest}"?`;
 }

@@ -34,22 +34,37 @@ function groundsOf(edge: EdgeSelected, redactor: Redactor): string {
   }
 }
 
-function stepCells(step: RunRecord['route'][number], redactor: Redactor): string[] {
+/** The journal has control leave a group from the node that opened it. */
+function originOf({ from, route }: EdgeSelected, groupsBySource: ReadonlyMap<string, string>): string {
+  const leavesGroup = route === 'join' || route === 'on_partial_failure';
+  const group = leavesGroup && groupsBySource.get(from[0] ?? '');
+  return group ? `parallel group ${group}` : from.join(', ') || (route === 'entry' ? 'start' : '');
+}
+
+function stepCells(
+  step: RunRecord['route'][number],
+  groupsBySource: ReadonlyMap<string, string>,
+  redactor: Redactor,
+): string[] {
   if (step.type === 'group_open') return [step.from, step.heads.join(', '), `parallel group ${step.group}`];
   if (step.type === 'branch_end') {
     const line = step.group ? `branch ${(step.branch ?? 0) + 1} of ${step.group}` : 'the main line';
     return [line, '', `${step.status}${troubleOf(step)}`];
   }
   const declined = (step.declined ?? []).map((guard) => `not to ${guard.to}: ${traced(guard, redactor)}`);
-  const from = step.from.join(', ') || (step.route === 'entry' ? 'start' : '');
-  return [from, step.to, [groundsOf(step, redactor), ...declined].join('\n')];
+  return [originOf(step, groupsBySource), step.to, [groundsOf(step, redactor), ...declined].join('\n')];
 }
 
 function routeRows({ route }: RunRecord, redactor: Redactor): Part[] {
+  const groupsBySource = new Map(
+    route.flatMap((step) => (step.type === 'group_open' ? [[step.from, step.group] as const] : [])),
+  );
   const rows = (start: number, end?: number) =>
     route
       .slice(start, end)
-      .map((step, at) => textRow([`${start + at + 1}`, ...stepCells(step, redactor)], redactor));
+      .map((step, at) =>
+        textRow([`${start + at + 1}`, ...stepCells(step, groupsBySource, redactor)], redactor),
+      );
   const leftOut = route.length - 2 * stepsAtEachEnd;
   if (leftOut <= 1) return rows(0);
   const gap = textRow(['…', '', '', `${leftOut} steps are left out. The journal has them all`], redactor);

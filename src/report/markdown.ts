@@ -1,12 +1,16 @@
 // Puts users' text into GitHub's Markdown so that it stays text. Call `redactedText` first: an escaped secret no longer matches.
-import { stripVTControlCharacters } from 'node:util';
 import type { Redactor } from '../secrets/redactor.js';
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
+/** Colour and cursor codes only. Node's own stripping also takes words that end in a BEL, which an approver must see. */
+// eslint-disable-next-line no-control-regex
+const terminalCodes = /(?:\x1b\[|\x9b)(?:[\d;:]*[mK]|[\d;?]+[A-Za-z])|\x1b\(B/g;
+
 /** Without colours or other control characters, so that doing it again changes nothing. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text)
+  return text
+    .replace(terminalCodes, '')
     .replace(/\r\n?/g, '\n')
     .replace(/(?![\n\t])\p{Cc}/gu, '');
 }
@@ -40,6 +44,14 @@ export function escaped(text: string): string {
   );
 }
 
+/** For prose. In a table, a bar inside it would still end the cell. */
+export function codeSpan(text: string): string {
+  const content = plain(text).replace(/\s+/g, ' ');
+  const ticks = backticksAround(content, 1);
+  const padding = ticks.length > 1 ? ' ' : '';
+  return ticks + padding + content + padding + ticks;
+}
+
 export function codeBlock(text: string, language = 'text'): string {
   const content = plain(text);
   const fence = backticksAround(content, 3);
@@ -61,7 +73,7 @@ export function clipped(text: string, length: number): string {
 }
 
 /** "a, b, c and 4 more". */
-export function someOf(names: readonly string[], count: number): string {
-  const shown = names.slice(0, count).map((name) => clipped(name, 80));
+export function someOf(names: readonly string[], count: number, styled = (name: string) => name): string {
+  const shown = names.slice(0, count).map((name) => styled(clipped(name, 80)));
   return shown.join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
 }

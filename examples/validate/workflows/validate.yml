@@ -13,6 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
+          fetch-depth: 0 # the base commit, to show what a change means
           persist-credentials: false
       # Name the repository and the full commit that you take graphgate from.
       - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]

@@ -108,7 +108,9 @@ function link(
   const dependency = nodes.get(name);
   if (!dependency) {
     const message = `"${node.id}" comes after "${name}", which is not a node`;
-    const fix = /[,\s]/.test(name) ? 'write several names as a list: [a, b]' : didYouMean(name, nodes);
+    const fix = /[,\s]/.test(name)
+      ? 'write several names as a list: [a, b]'
+      : didYouMean(name, nodes, node.id);
     faults.push(errorAt({ path: at }, 'unknown-dependency', message, fix));
     return;
   }

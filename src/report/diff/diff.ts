@@ -7,6 +7,7 @@ import { counted } from '../review/tables.js';
 import { type Change, mostDangerousFirst } from './change.js';
 import { changedSettings, type Context } from './judgement.js';
 import { NodeComparison, renamesBetween, type Side } from './nodes.js';
+import { releasedSecrets } from './secrets.js';
 import { otherSettings, type Rename } from './settings.js';
 import { writtenChanges } from './written.js';
 
@@ -56,6 +57,7 @@ export function changesBetween(old: Version, now: Version, redact: Redact = (tex
   const changes = [
     ...new NodeComparison(sideOf(old), sideOf(now), rename, redact).changes(),
     ...otherChanges(old, now, rename, redact),
+    ...releasedSecrets(old.graph, now.graph),
   ];
   const isBeyondModel = (old.graph.control && now.graph.control) || hasErrors(old) || hasErrors(now);
   const all = [...changes, ...(isBeyondModel ? writtenChanges(old.source, now.source, changes) : [])];

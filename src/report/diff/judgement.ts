@@ -147,6 +147,8 @@ function judged(path: string, old: Maybe, now: Maybe, context: Context): Change 
   const words =
     path === 'default' && subject.startsWith('field') ? 'changed' : wordsFor(path, old, now, redact);
   const change: Change = { topic, direction: judge(old, now), subject, text: `${labelOf(path)}: ${words}` };
+  const waitsForLess = path === 'after' && grown(old, now) === 'tightens';
+  if (waitsForLess && (hasEffects || subject.startsWith('gate'))) return { ...change, direction: 'loosens' };
   if (!hasEffects) return change;
   if (path === 'retry.maxAttempts')
     return { ...change, topic: 'effect', text: `retries of a side effect, ${change.text}` };

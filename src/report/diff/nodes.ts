@@ -4,7 +4,8 @@ import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
 import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
 import { someOf } from '../markdown.js';
 import { type Change, type Direction, named, type Topic } from './change.js';
-import { changedSettings, type Context, missingFrom } from './judgement.js';
+import { GatingComparison } from './gating.js';
+import { changedSettings, type Context } from './judgement.js';
 import { nodeSettings, type Rename } from './settings.js';
 
 export interface Side {
@@ -72,31 +73,17 @@ function addition(node: GraphNode, { protectionOf }: Side): Change[] {
   ];
 }
 
-function gateChanges(node: GraphNode, before: readonly NodeId[], now: Side): Change[] {
-  const protection = now.protectionOf(node);
-  if (!protection) {
-    const text = `errors leave it open whether it is still behind ${someOf(before, NAMES)}`;
-    return before.length > 0 ? [changeTo(node, 'gate', 'loosens', text)] : [];
-  }
-  const lost = missingFrom(protection.passed, before);
-  const gone = missingFrom(protection.skippable, lost);
-  const kinds: [Direction, string, string[]][] = [
-    ['loosens', 'is no longer gated by', gone],
-    ['loosens', 'can now skip', missingFrom(gone, lost)],
-    ['tightens', 'is now gated by', missingFrom(before, protection.passed)],
-  ];
-  return kinds.flatMap(([direction, words, gates]) =>
-    gates.length > 0 ? changeTo(node, 'gate', direction, `side effect ${words} ${someOf(gates, NAMES)}`) : [],
-  );
-}
-
 export class NodeComparison {
+  private readonly gating: GatingComparison;
+
   constructor(
     private readonly old: Side,
     private readonly now: Side,
     private readonly rename: Rename,
     private readonly redact: Context['redact'],
-  ) {}
+  ) {
+    this.gating = new GatingComparison(rename);
+  }
 
   changes(): Change[] {
     const { old, now, rename } = this;
@@ -113,8 +100,10 @@ export class NodeComparison {
   private between(was: GraphNode, node: GraphNode): Change[] {
     // An effect that a gate implied is still one when the gate has gone.
     const isEffect = acts(was) || acts(node);
-    const gates = isEffect ? (this.old.protectionOf(was)?.passed.map(this.rename) ?? []) : [];
-    const changes = isEffect ? gateChanges(node, gates, this.now) : [];
+    const { gates = [], shifts = [] } = isEffect
+      ? this.gating.between(this.old.protectionOf(was), this.now.protectionOf(node))
+      : {};
+    const changes = shifts.map(([direction, text]) => changeTo(node, 'gate', direction, text));
     const before = nodeSettings(was, this.old.graph, this.rename);
     const after = nodeSettings(node, this.now.graph, same);
     const leaveOut = (prefix: string) => {

@@ -34,7 +34,8 @@ function arrivalLines({ arrival, sources, node }: Visit, { shape }: History, wor
   if (arrival.route === 'finally') return ['it is listed in finally, so it runs however the run ends'];
   if (arrival.route === 'join')
     return [`it needs ${shape.quorums.get(node) ?? 'all'} of its branches, and had ${namesOf(sources)}`];
-  const lead = arrival.from.length > 0 ? `${quotedList(arrival.from)} routed to it` : 'the run routed to it';
+  const origin = arrival.from.length > 0 ? quotedList(arrival.from) : 'the run';
+  const lead = `${arrival.route === 'on_partial_failure' ? 'the parallel group after ' : ''}${origin} routed to it`;
   const declined = (arrival.declined ?? []).slice(0, mostDeclined);
   return [
     ...choiceLines(lead, arrival, words),

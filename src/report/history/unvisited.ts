@@ -43,6 +43,11 @@ function forkAt(route: OutlineRoute, source: Visit | undefined, words: Wording):
       next: end?.status === 'succeeded' ? [] : [source],
     };
   if (!departure) return { lines: [`control did not go on from "${label}" to "${to}"`], next: [source] };
+  if (departure.to === to && departure.group !== undefined)
+    return {
+      lines: [`"${label}" went to "${to}", but the group "${departure.group}" ended before that could start`],
+      next: [],
+    };
   const lines = [
     ...choiceLines(`"${label}" went to "${departure.to}"`, departure, words),
     ...missedLines(route, departure, words),

@@ -4,6 +4,7 @@ import { clipped, someOf } from '../markdown.js';
 import { span, table } from './tables.js';
 
 const NAMES = 8;
+const SOURCES = 25;
 
 function namesOf(references: readonly Reference[]): string {
   return someOf(
@@ -73,17 +74,29 @@ function takenWhen({ choice, from }: Edge): string {
   return choice.priority === undefined ? choice.text : `${choice.text} (priority ${choice.priority})`;
 }
 
+/** One row for each handler. */
+function recoveryRows(all: readonly GraphNode[], kind: keyof GraphNode['routes'], verb: string): string[][] {
+  const sources = new Map<string, string[]>();
+  for (const { id, routes } of all) {
+    const to = routes[kind]?.name;
+    if (to !== undefined) (sources.get(to) ?? sources.set(to, []).get(to))?.push(id);
+  }
+  return Array.from(sources, ([to, ids]) => [
+    someOf(ids, SOURCES),
+    to,
+    `${ids.length > 1 ? 'one of them' : ids[0]} ${verb}`,
+  ]);
+}
+
 export function edges({ nodes, loops, control, finally: last }: Graph): string {
   const route = (from: string, to: Reference | undefined, when: string) =>
     to ? [[from, to.name, when]] : [];
   const all = [...nodes.values()];
   const rows = [
     ...all.flatMap(({ outgoing }) => outgoing.map((edge) => [edge.from, edge.to, takenWhen(edge)])),
-    ...all.flatMap(({ id, routes }) => [
-      ...route(id, routes.rejected, `${id} is rejected`),
-      ...route(id, routes.expired, `${id} expires`),
-      ...route(id, routes.failed, `${id} fails`),
-    ]),
+    ...recoveryRows(all, 'rejected', 'is rejected'),
+    ...recoveryRows(all, 'expired', 'expires'),
+    ...recoveryRows(all, 'failed', 'fails'),
     ...[...loops, ...(control?.cycles ?? [])].flatMap((loop) =>
       route(`loop ${loop.id}`, loop.onExhausted, 'the loop is exhausted'),
     ),

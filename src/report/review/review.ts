@@ -3,6 +3,7 @@ import { protectionIn } from '../../check/protection.js';
 import type { Finding } from '../../graph/finding.js';
 import type { LoadedGraph } from '../../graph/load.js';
 import type { Graph } from '../../graph/model.js';
+import { codeSpan } from '../markdown.js';
 import { diagramBlock } from '../mermaid.js';
 import { severityMarks } from '../validation-summary.js';
 import { gravestFirst } from '../validation.js';
@@ -28,7 +29,7 @@ function introduction({ nodes, control }: Graph, file: string): string {
     : control.unbuilt.length > 0
       ? 'a design, which cannot run yet,'
       : 'a Graph Spec';
-  return `${text(file)} is ${form} with ${counted(nodes.size, 'node')}.`;
+  return `${codeSpan(file)} is ${form} with ${counted(nodes.size, 'node')}.`;
 }
 
 function sectionsOf(graph: Graph, { faults }: LoadedGraph): Record<string, string | undefined> {
@@ -37,10 +38,10 @@ function sectionsOf(graph: Graph, { faults }: LoadedGraph): Record<string, strin
     'Side effects': effects(graph, protectionIn(graph, faults)),
     Gates: gates(graph),
     Loops: loops(graph),
+    Diagram: diagramBlock(graph, {}),
     State: state(graph),
     Nodes: nodes(graph),
     Edges: edges(graph),
-    Diagram: diagramBlock(graph, {}),
   };
 }
 

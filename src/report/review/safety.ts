@@ -1,8 +1,8 @@
 // What holds a graph back: the gates before its side effects, and the bounds on its loops.
 import { hasEffects, type ProtectionOf } from '../../check/protection.js';
 import { gatesOf, type Graph, type GraphNode, type Repetition } from '../../graph/model.js';
-import { someOf } from '../markdown.js';
-import { span, table, text } from './tables.js';
+import { codeSpan, someOf } from '../markdown.js';
+import { span, table } from './tables.js';
 
 const NAMES = 8;
 const verdicts = [
@@ -41,9 +41,9 @@ export function effects(graph: Graph, protectionOf: ProtectionOf): string {
   if (rows.length === 0)
     return 'No node declares a side effect. What its commands really do is not examined.';
   const open = rows.filter(({ risk }) => risk < 2).map(({ cells }) => cells[0] ?? '');
-  const titles = ['Node', 'Effects', 'Approval', 'Sure to have passed', 'May skip', 'Idempotent'];
+  const titles = ['Node', 'Effects', 'Approval', 'Guarded by', 'May skip', 'Idempotent'];
   return [
-    ...(open.length > 0 ? [`**Can run with no approval:** ${text(someOf(open, 20))}`] : []),
+    ...(open.length > 0 ? [`**Can run with no approval:** ${someOf(open, 20, codeSpan)}`] : []),
     table(
       titles,
       rows.map(({ cells }) => cells),

@@ -2,6 +2,7 @@ import { clipped, escaped, tableHead, tableRow } from '../markdown.js';
 
 const MOST_ROWS = 200;
 const ROWS_IN_VIEW = 25;
+const FEWEST_FOLDED = 5;
 
 export function text(words: string): string {
   return escaped(clipped(words, 1000));
@@ -31,8 +32,9 @@ export function table(titles: readonly string[], rows: readonly (readonly string
   const used = (cells: readonly string[]) => cells.filter((_, column) => isUsed[column]);
   const grid = (part: typeof rows) =>
     [tableHead(used(titles)), ...part.map((row) => tableRow(used(row).map(text)))].join('\n');
-  const blocks = [grid(shown.slice(0, ROWS_IN_VIEW))];
-  const folded = shown.slice(ROWS_IN_VIEW);
+  const inView = shown.length - ROWS_IN_VIEW < FEWEST_FOLDED ? shown.length : ROWS_IN_VIEW;
+  const blocks = [grid(shown.slice(0, inView))];
+  const folded = shown.slice(inView);
   if (folded.length > 0) {
     blocks.push(
       `<details><summary>${counted(folded.length, 'more row')}</summary>`,

@@ -1,7 +1,6 @@
 // Whether a graph earns its keep, or a job's own steps would do.
 import type { Graph, GraphNode } from '../../graph/model.js';
-import { someOf } from '../markdown.js';
-import { text } from './tables.js';
+import { codeSpan, someOf } from '../markdown.js';
 
 /** Steps have an order, `if`, timeouts and `always()`, so those are no reason. */
 function reasonsFor(graph: Graph): [string, string[]][] {
@@ -39,6 +38,6 @@ export function warrant(graph: Graph): string {
   if (reasons.length === 0) {
     return '**A plain list of steps would do.** The nodes run one after another, with no gate, loop, choice of route, fan-out, retry or undoing.';
   }
-  const lines = reasons.map(([reason, names]) => `- ${reason}: ${text(someOf(names, 5))}`);
+  const lines = reasons.map(([reason, names]) => `- ${reason}: ${someOf(names, 5, codeSpan)}`);
   return `**A graph is warranted.**\n\n${lines.join('\n')}`;
 }
