@@ -50,3 +50,8 @@ test("what follows a node's Markdown is still seen", () => {
   holds((text) => void isSeen(text));
   isSeen('<?php echo');
 });
+
+test('a word between a colour code and a BEL stays visible', () => {
+  expect(escaped('drop \u001b[31mproduction\u0007 now')).toBe('drop production now');
+  expect(codeBlock('\u001b]0;hidden\u0007\u001b[2K\u001b[1G')).toBe('```text\n]0;hidden\n```');
+});
