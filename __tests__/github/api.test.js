@@ -126,9 +126,9 @@ describe('operations', () => {
   test('a job is re-run only from the latest attempt of a finished run', async () => {
     const [job] = await api.jobs(55, 1);
     expect(await api.job(job.id)).toMatchObject({ name: 'graph', status: 'in_progress', runId: 55 });
-    expect(await api.rerunJob(job.id)).toBe(false);
+    expect(await api.rerunJob(job.id)).toMatch('already running');
     hub.finish();
-    expect(await api.rerunJob(job.id)).toBe(true);
+    expect(await api.rerunJob(job.id)).toBeUndefined();
     expect(await api.run(55)).toMatchObject({
       attempt: 2,
       startedAt: clock.now(),
@@ -136,7 +136,7 @@ describe('operations', () => {
     });
     expect(await api.attempt(55, 1)).toMatchObject({ attempt: 1, conclusion: 'failure' });
     hub.finish();
-    expect(await api.rerunJob(job.id)).toBe(false);
+    expect(await api.rerunJob(job.id)).toMatch('current attempt');
     expect(hub.reruns).toEqual([job.id]);
   });
 });
@@ -244,6 +244,11 @@ describe('failures', () => {
     const error = await failure(call());
     expect(error.kind).toBe('permission');
     expect(error.message.split('Add to the job:\n')[1]).toBe(`permissions:\n  ${lines}`);
+  });
+
+  test("GraphQL's rate limit comes with a 200, and is worth another try", async () => {
+    hub.fail('POST /graphql', { how: 'graphql-limit', times: 2 });
+    expect(await failure(api.isReviewEdited('PRR_1'))).toMatchObject({ kind: 'transient' });
   });
 
   test('bad credentials are not taken for a token without a user', async () => {

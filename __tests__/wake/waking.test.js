@@ -102,6 +102,14 @@ test.each([403, 502])('a re-run answered with %s is not counted as done', async 
   expect(hub.reruns).toHaveLength(1);
 });
 
+test("a run that GitHub will never re-run is reported in GitHub's words", async () => {
+  await suspended();
+  hub.run.unrepeatable = true;
+  expect((await comment('alice')).warnings).toEqual([
+    'Run 55 was not re-run: GitHub answered 403 (Jobs in this workflow run cannot be re-run).',
+  ]);
+});
+
 test('two suspended jobs of one run both get their turn', async () => {
   const run = hub.startRun({ jobs: ['eu', 'us'] });
   for (const job of ['eu', 'us']) await suspend(hub.onPullRequest({ run, job }), { name: job });

@@ -27,7 +27,12 @@ export class GitHubError extends Error {
   /** The lines that are missing, such as `statuses: write`. */
   readonly permissions: readonly string[];
 
-  constructor(kind: FailureKind, purpose: Purpose, reason: string, details: Details = {}) {
+  constructor(
+    kind: FailureKind,
+    purpose: Purpose,
+    readonly reason: string,
+    details: Details = {},
+  ) {
     super(`Cannot ${purpose.action}: ${reason.replace(/\.$/, '')}.${advice(kind, purpose)}`);
     this.kind = kind;
     this.status = details.status;
@@ -44,5 +49,6 @@ export function kindOfStatus(status: number): FailureKind {
   if (status === 401) return 'credentials';
   if (status === 403) return 'permission';
   if (status === 404 || status === 410) return 'not-found';
-  return status >= 500 || status === 408 ? 'transient' : 'invalid';
+  // GraphQL reports its rate limit and its own faults with a 200.
+  return status >= 500 || status === 408 || status === 200 ? 'transient' : 'invalid';
 }

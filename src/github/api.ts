@@ -238,14 +238,15 @@ export class GitHubApi {
     return this.transport.read(this.call('job', { job_id: id }, replies.job, signal));
   }
 
-  /** False if GitHub will not: the run is still going, has a later attempt, or is past its re-runs. */
-  async rerunJob(id: number, signal?: AbortSignal): Promise<boolean> {
+  /** Gives GitHub's words if it will not: the run is still going, has a later attempt, or is past its re-runs. */
+  async rerunJob(id: number, signal?: AbortSignal): Promise<string | undefined> {
     try {
       await this.transport.write(this.call('rerunJob', { job_id: id }, replies.ignored, signal));
-      return true;
+      return undefined;
     } catch (error) {
       // These share their status with a missing permission, and differ only in wording.
-      if (failedAs(error, 'permission') && !/not accessible|admin rights/i.test(error.message)) return false;
+      if (failedAs(error, 'permission') && !/not accessible|admin rights/i.test(error.reason))
+        return error.reason;
       throw error;
     }
   }

@@ -17,7 +17,6 @@ import { commentJob, pullRequestJob, pushJob } from './events.js';
 import { Denial, routes } from './routes.js';
 import { World } from './world.js';
 
-export { MERGE } from './events.js';
 export { BOT, HEAD } from './world.js';
 
 const open = [];
@@ -116,7 +115,7 @@ class FakeGitHub extends World {
   }
 
   /**
-   * `how` is a status, 'drop' for a dropped connection, or 'cut' for half a reply. With
+   * `how` is a status, 'drop' for a dropped connection, 'cut' for half a reply, or 'graphql-limit'. With
    * `afterEffect` the request takes effect first. The client repeats a read once by itself.
    */
   fail(match, { how = 502, times = 1, afterEffect = false } = {}) {
@@ -144,6 +143,10 @@ class FakeGitHub extends World {
     const json = { 'content-type': 'application/json' };
     if (how === 'drop') response.destroy();
     else if (how === 'cut') response.writeHead(200, json).write('[{"id"', () => response.destroy());
+    else if (how === 'graphql-limit')
+      response
+        .writeHead(200, json)
+        .end('{"errors":[{"type":"RATE_LIMITED","message":"API rate limit exceeded"}]}');
     else if (how) response.writeHead(how, json).end(JSON.stringify({ message: http.STATUS_CODES[how] }));
     else response.writeHead(reply.status, { ...json, ...reply.headers }).end(reply.body);
     this.#answers.emit('answer');

@@ -72,8 +72,10 @@ function rerunJob(hub, { job_id }) {
     throw new Denial(403, 'The workflow run containing this job is already running');
   if (job.run_attempt !== run.attempts.length)
     throw new Denial(403, 'Only jobs from the current attempt can be re-run');
-  if (hub.now() - run.createdAt > month || run.attempts.length > 50)
-    throw new Denial(403, 'This workflow run cannot be retried');
+  if (run.unrepeatable) throw new Denial(403, 'Jobs in this workflow run cannot be re-run');
+  if (hub.now() - run.createdAt > month)
+    throw new Denial(403, 'Unable to retry this workflow run because it was created over a month ago');
+  if (run.attempts.length > 50) throw new Denial(403, 'This workflow run cannot be retried');
   hub.reruns.push(job_id);
   hub.rerun({ run, job: job.name, actor: hub.self });
   return {};

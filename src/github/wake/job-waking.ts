@@ -17,6 +17,9 @@ export interface SuspendedJob {
 /** `busy` is worth another try. */
 export type Progress = 'done' | 'busy';
 
+/** GitHub's words when waiting will not help. A race reads "already running" or "from the current attempt". */
+const lastingRefusal = /cannot be (re-run|retried)|over a month ago|disabled/i;
+
 export function byJob(requests: readonly DueRequest[]): SuspendedJob[] {
   const jobs = new Map<string, SuspendedJob>();
   for (const request of requests) {
@@ -47,12 +50,16 @@ async function rerun(context: WakeContext, run: WorkflowRun, job: Job, due: DueR
   const { api, note, signal } = context;
   // Read after the run was seen to have ended, since the job's last look may have found the decision.
   for (const request of due) if (!(await isUnchanged(context, request))) return 'busy';
-  if (await api.rerunJob(job.id, signal)) {
+  const refusal = await api.rerunJob(job.id, signal);
+  if (refusal === undefined) {
     note(`Re-ran the job "${job.name}" of run ${run.id}, for #${reading.place.number}.`);
     for (const request of due) await recordRerun(context, request);
     return 'done';
   }
-  if (run.attempt < mostAttempts || (await api.run(run.id, signal)).attempt > run.attempt) return 'busy';
+  const hasAttemptsLeft = run.attempt < mostAttempts;
+  if (hasAttemptsLeft && !lastingRefusal.test(refusal)) return 'busy';
+  if ((await api.run(run.id, signal)).attempt > run.attempt) return 'busy';
+  if (hasAttemptsLeft) return leave(context, { runId: run.id, name: job.name, due }, refusal);
   await giveUp(context, run, reading);
   return 'done';
 }
