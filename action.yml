@@ -90,4 +90,8 @@ runs:
           printf 'status=refused\noutputs={}\napprovals={}\nwaiting=[]\n' >> "$GITHUB_OUTPUT"
           exit 1
         fi
+        # Git Bash would rewrite an input that starts with a slash, as a base64 key may, into a Windows path.
+        if [[ $RUNNER_OS == Windows ]]; then
+          export MSYS2_ENV_CONV_EXCL="INPUT_${MSYS2_ENV_CONV_EXCL:+;$MSYS2_ENV_CONV_EXCL}"
+        fi
         exec node "$GITHUB_ACTION_PATH/dist/action/index.js"

@@ -18,8 +18,8 @@ const HEAD_IS_MISSING =
 class Unread extends Error {}
 
 function git(...args: string[]): string {
-  // A partial clone would otherwise fetch what it lacks.
-  const { status, stdout } = spawnSync('git', args, {
+  // In a container job the checkout belongs to another user. A partial clone would fetch what it lacks.
+  const { status, stdout } = spawnSync('git', ['-c', 'safe.directory=*', ...args], {
     encoding: 'utf8',
     env: { ...process.env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
     maxBuffer: 2 * MAX_FILE_BYTES,

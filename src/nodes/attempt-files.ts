@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Json, JsonObject } from '../graph/json.js';
 import { parseKeyValues } from './key-values.js';
 
@@ -14,13 +13,16 @@ const GITHUB_FILES = ['GITHUB_OUTPUT', 'GITHUB_ENV', 'GITHUB_PATH', 'GITHUB_STEP
 const VARIABLES = [...GITHUB_FILES, 'GRAPHGATE_RESULT', 'GRAPHGATE_STATE'] as const;
 type Variable = (typeof VARIABLES)[number];
 
-/** The private folder of one attempt. Its readers throw what is wrong with a file. */
+/**
+ * The files of one attempt. Its readers throw what is wrong with a file.
+ * They share a prefix in the run's private folder, since a folder each would cost more than all of them.
+ */
 export class AttemptFiles {
-  constructor(
-    private readonly folder: string,
-    state: JsonObject,
-  ) {
-    fs.mkdirSync(folder, { mode: 0o700 });
+  private readonly paths = new Map<string, string>();
+
+  constructor(private readonly prefix: string) {}
+
+  create(state: JsonObject): void {
     for (const name of GITHUB_FILES) fs.closeSync(fs.openSync(this.pathOf(name), 'w'));
     fs.writeFileSync(this.pathOf('GRAPHGATE_STATE'), JSON.stringify(state));
   }
@@ -31,7 +33,19 @@ export class AttemptFiles {
   }
 
   place(name: string): string {
-    return path.join(this.folder, name);
+    const file = this.paths.get(name) ?? `${this.prefix}-${name}`;
+    this.paths.set(name, file);
+    return file;
+  }
+
+  remove(): void {
+    for (const file of this.paths.values()) {
+      try {
+        fs.unlinkSync(file);
+      } catch {
+        // It was never written, or else it goes with the folder when the run ends.
+      }
+    }
   }
 
   output(): Json {
@@ -79,7 +93,11 @@ export class AttemptFiles {
     const bytes = Buffer.allocUnsafe(length);
     const file = fs.openSync(this.pathOf(name), 'r');
     try {
-      return new TextDecoder().decode(bytes.subarray(0, fs.readSync(file, bytes)));
+      const content = bytes.subarray(0, fs.readSync(file, bytes));
+      // Windows PowerShell's `>>` writes UTF-16, after a BOM.
+      return new TextDecoder(content[0] === 0xff && content[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(
+        content,
+      );
     } finally {
       fs.closeSync(file);
     }

@@ -1,6 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { linuxStatus, livingIn } from '../system/processes.js';
+import { linuxStatus, livingIn, signalFamily } from '../system/processes.js';
 
 const GRACE_MS = 5000;
 /** A process stuck in the kernel outlasts even SIGKILL. */
@@ -54,10 +53,7 @@ export function isRunning(pid: number): boolean {
 /** Tells whether anything was there to signal. */
 function send(leaders: readonly number[], signal: NodeJS.Signals): boolean {
   const groups = livingGroups(leaders);
-  for (const group of groups.keys()) {
-    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(group), '/t', '/f']);
-    else kill(-group, signal);
-  }
+  for (const group of groups.keys()) signalFamily(group, signal);
   return groups.size > 0;
 }
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ShellBody } from '../graph/model.js';
 import type { AttemptFiles } from './attempt-files.js';
 import type { Command } from './command.js';
+import { windowsShell } from './windows-shell.js';
 
 /** The shells that a workflow's `run` step knows by name, started as it starts them. */
 const TEMPLATES = new Map([
@@ -10,6 +11,8 @@ const TEMPLATES = new Map([
   ['sh', 'sh -e {0}'],
   ['python', 'python {0}'],
   ['pwsh', `pwsh -command ". '{0}'"`],
+  ['powershell', `powershell -command ". '{0}'"`],
+  ['cmd', 'cmd /D /E:ON /V:OFF /S /C CALL {0}'],
 ]);
 
 /** Some programs will run only a file with their own extension. */
@@ -25,18 +28,13 @@ const EXTENSIONS = new Map([
 export function shellCommand(body: ShellBody, files: AttemptFiles, searchPath: string): Command {
   const shell = body.shell ?? 'bash';
   const template = TEMPLATES.get(shell) ?? shell;
-  if (!template.includes('{0}')) {
-    throw new Error(
-      `the shell "${shell}" is not bash, sh, python or pwsh, nor a template such as "${shell} {0}"`,
-    );
-  }
   const [program = '', ...args] = wordsOf(template);
   const extension = EXTENSIONS.get(path.basename(program, '.exe')) ?? '';
   const script = files.place(`script${extension}`);
-  fs.writeFileSync(script, extension === '.ps1' ? strictPowerShell(body.command) : body.command);
+  fs.writeFileSync(script, scriptText(body.command, extension));
   return {
-    program: shell === 'python' ? pythonOn(searchPath) : program,
-    args: args.map((arg) => arg.replaceAll('{0}', () => script)),
+    program: shell === 'python' ? pythonOn(searchPath) : locate(program, searchPath),
+    args: args.map((arg) => withScript(arg, script, extension)),
     failureAt: (exitCode) => (exitCode === 0 ? undefined : `exited with code ${exitCode}`),
   };
 }
@@ -44,6 +42,25 @@ export function shellCommand(body: ShellBody, files: AttemptFiles, searchPath: s
 function wordsOf(template: string): string[] {
   const words = template.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+/** Between PowerShell's single quotes, one in the path is written twice. */
+function withScript(arg: string, script: string, extension: string): string {
+  const isQuoted = extension === '.ps1' && arg.includes("'{0}'");
+  return arg.replaceAll('{0}', () => (isQuoted ? script.replaceAll("'", "''") : script));
+}
+
+function scriptText(command: string, extension: string): string {
+  // Without a BOM, Windows PowerShell reads a script in the system's code page.
+  if (extension === '.ps1') return `\ufeff${strictPowerShell(command)}`;
+  return extension === '.cmd' ? `@echo off\n${command}`.replace(/\r?\n/g, '\r\n') : command;
+}
+
+function locate(program: string, searchPath: string): string {
+  const isPosixShell = program === 'bash' || program === 'sh';
+  return process.platform === 'win32' && isPosixShell
+    ? windowsShell(program, searchPath.split(path.delimiter))
+    : program;
 }
 
 /** Left alone, PowerShell runs on after an error and forgets a program's exit code. */

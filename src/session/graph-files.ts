@@ -57,10 +57,12 @@ function matching(pattern: string): string[] {
 /** What exists is taken as it is spelt, even if it looks like a glob. */
 export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'graphs'): GraphFile[] {
   const stat = statOf(target);
-  const isSearch = stat ? stat.isDirectory() : target !== '' && glob.isDynamicPattern(target);
+  // In a glob, Windows' separator would be an escape.
+  const pattern = target.replaceAll(path.sep, '/');
+  const isSearch = stat ? stat.isDirectory() : target !== '' && glob.isDynamicPattern(pattern);
   if (!isSearch) return [entryOf(target, true)];
   try {
-    return [...new Set(stat ? inFolder(target) : matching(target))]
+    return [...new Set(stat ? inFolder(target) : matching(pattern))]
       .filter(
         (file) => scenarioName.test(file) === (kind === 'scenarios') && statOf(file)?.isFile() !== false,
       )

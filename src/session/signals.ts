@@ -1,7 +1,14 @@
 import type { StopSignal } from '../engine/ports.js';
 
 /** Nodes have process groups of their own, so a closed terminal reaches them only through us. */
-const stopSignals = { SIGINT: 'SIGINT', SIGTERM: 'SIGTERM', SIGHUP: 'SIGTERM', SIGQUIT: 'SIGTERM' } as const;
+const stopSignals = {
+  SIGINT: 'SIGINT',
+  SIGTERM: 'SIGTERM',
+  SIGHUP: 'SIGTERM',
+  SIGQUIT: 'SIGTERM',
+  // Windows' Ctrl+Break, which a runner sends there in place of SIGTERM.
+  SIGBREAK: 'SIGTERM',
+} as const;
 
 /** Returns what stops the listening. */
 export function onStopSignal(listener: (signal: StopSignal) => void): () => void {

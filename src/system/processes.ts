@@ -1,4 +1,5 @@
 // What the operating system says of its processes.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 
 export interface ProcessStatus {
@@ -52,4 +53,24 @@ export function exists(target: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
+}
+
+/** Signals a process group, if it is still there. Windows has neither, so there the process's tree is killed. */
+export function signalFamily(leader: number, signal: NodeJS.Signals): void {
+  try {
+    if (process.platform !== 'win32') process.kill(-leader, signal);
+    else spawnSync('taskkill', ['/pid', String(leader), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/** Windows only, and slow. Milliseconds since 1970, or NaN if it cannot be told. */
+export function windowsStartTime(pid: number): number {
+  const query = `(Get-CimInstance Win32_Process -Filter ProcessId=${pid}).CreationDate.ToUniversalTime().ToString('o')`;
+  const { stdout } = spawnSync('powershell', ['-NoProfile', '-NonInteractive', '-Command', query], {
+    encoding: 'utf8',
+    windowsHide: true,
+  });
+  return Date.parse(stdout?.trim());
 }

@@ -37,7 +37,9 @@ function withLogin(url: URL, user: string, password: string): Address {
 export function addressOf({ remote: given, token, serverUrl, workspace }: AddressOptions): Address {
   const remote = given.trim();
   const anonymous = { local: false, config: [], secrets: [] };
-  if (!/^[^/]+:/.test(remote)) return { ...anonymous, url: path.resolve(workspace, remote), local: true };
+  // A Windows drive looks like the host of `host:path`.
+  if (path.isAbsolute(remote) || !/^[^/]+:/.test(remote))
+    return { ...anonymous, url: path.resolve(workspace, remote), local: true };
   if (!remote.includes('://')) return { ...anonymous, url: remote };
   if (!URL.canParse(remote)) {
     throw new Refusal('checkpoint-remote is not a valid URL; percent-encode any credentials in it');

@@ -8,6 +8,7 @@ import type { Checkpoint, SavedRun, Store } from '../store.js';
 import { addressOf } from './address.js';
 import { Cargo, type FileParts, sizeLimit } from './cargo.js';
 import { type Manifest, Seal, refFor } from './format.js';
+import { checkGitVersion } from './git.js';
 import { extendJournal, readJournal, resultOf } from './journal-parts.js';
 import { RemoteRef } from './remote-ref.js';
 import { Repository } from './repository.js';
@@ -68,6 +69,7 @@ export class GitStore implements Store {
     const seal = new Seal(options.key, refFor(options));
     let repository: Repository | undefined;
     try {
+      await checkGitVersion(options.workspace);
       repository = await Repository.create(options.scratch, addressOf(options));
       const workspace = new Workspace(options.workspace, repository.folder);
       const store = new GitStore(options, repository, workspace, await Selector.from(workspace), seal);

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { signalFamily } from '../../system/processes.js';
 
 export type GitConfig = readonly (readonly [key: string, value: string])[];
 
@@ -49,14 +50,19 @@ export async function streamGit<T>(
 ): Promise<{ output: T; stderr: string }> {
   const { cwd, input, seconds = 300 } = options;
   // A session of its own has no terminal for ssh to ask on, and outlives the signal that cancels the run.
-  const child = spawn('git', args, { cwd, env: environment(options), detached: true });
+  const child = spawn('git', args, {
+    cwd,
+    env: environment(options),
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
   let timer: NodeJS.Timeout | undefined;
   const exit = new Promise<number | null>((resolve, reject) => {
     child.on('error', (error) => reject(new GitFailure(`git could not be started: ${error.message}`)));
     child.on('close', resolve);
     timer = setTimeout(() => {
       reject(new GitFailure(`git did not finish within ${seconds} s`));
-      if (child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGKILL');
+      if (child.pid && child.exitCode === null && !child.signalCode) signalFamily(child.pid, 'SIGKILL');
     }, seconds * 1000);
   });
   // If git stops reading, its exit code says why.
@@ -73,4 +79,11 @@ export async function streamGit<T>(
 
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
   return (await streamGit(args, options, buffer)).output.toString();
+}
+
+/** An older git ignores configuration in the environment, and would not know the remote. */
+export async function checkGitVersion(cwd: string): Promise<void> {
+  const [found, major, minor] = /(\d+)\.(\d+)/.exec(await git(['version'], { cwd })) ?? [];
+  if (Number(major) * 1000 + Number(minor) < 2031)
+    throw new GitFailure(`it needs git 2.31 or later on PATH, and found ${found}`);
 }

@@ -69,7 +69,8 @@ export class Repository {
   }
 
   async remove(): Promise<void> {
-    await fs.rm(this.folder, { recursive: true, force: true });
+    // On Windows a virus scanner may still have a file open.
+    await fs.rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
   private options(options: CallOptions): GitOptions {

@@ -1,4 +1,5 @@
 // Decides which files a checkpoint carries.
+import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../graph/refusal.js';
 import { matchingFiles } from '../files.js';
@@ -19,10 +20,13 @@ const config: GitConfig = [
 ];
 
 async function listFolder(cwd: string): Promise<string[]> {
+  // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
+  const env = fs.existsSync(path.join(cwd, '.git')) ? { GIT_DIR: '.git' } : undefined;
   try {
     const listing = await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
       cwd,
       config,
+      env,
     });
     return listing.split('\0').filter(Boolean);
   } catch (error) {
@@ -37,7 +41,7 @@ async function surveyWorkTree(workspace: Workspace): Promise<Map<string, FileSta
   const repositories = new Set(['.']);
   for (const folder of repositories) {
     const names = await listFolder(workspace.at(folder));
-    const listed = names.map((name) => path.join(folder, name).replace(/\/$/, ''));
+    const listed = names.map((name) => path.posix.join(folder, name).replace(/\/$/, ''));
     for (const [file, state] of workspace.survey(listed)) found.set(file, state);
     for (const name of listed) {
       if (found.has(name) || workspace.resolve(name) !== name) continue;

@@ -1,4 +1,5 @@
 // The workspace's files as a checkpoint sees them: nothing outside it, and nothing in .git.
+// Their names have forward slashes on every system, as git and globs give them.
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -40,7 +41,7 @@ export class Workspace {
     root: string,
     private readonly scratch: string,
   ) {
-    this.root = fs.realpathSync(root);
+    this.root = fs.realpathSync.native(root);
   }
 
   at(file: string): string {
@@ -48,8 +49,10 @@ export class Workspace {
   }
 
   allows(file: string): boolean {
-    const forbidden = /(^|\/)(\.\.|\.git)(\/|$)|^\/|^\.graphgate\//i;
-    return !forbidden.test(file) && !this.at(file).startsWith(`${this.scratch}/`);
+    const forbidden = /(^|\/)(\.\.|\.git)(\/|$)|^\.graphgate\//i;
+    return (
+      !forbidden.test(file) && !path.isAbsolute(file) && !this.at(file).startsWith(this.scratch + path.sep)
+    );
   }
 
   lstat(file: string): fs.BigIntStats | undefined {
@@ -59,7 +62,8 @@ export class Workspace {
   /** The path with no link among its folders, if that is one that may be carried. */
   resolve(file: string): string | undefined {
     const folder = unlessGone(() => fs.realpathSync.native(this.at(path.dirname(file))));
-    const real = folder && path.relative(this.root, path.join(folder, path.basename(file)));
+    const real =
+      folder && path.relative(this.root, path.join(folder, path.basename(file))).replaceAll(path.sep, '/');
     return real && this.allows(real) ? real : undefined;
   }
 
