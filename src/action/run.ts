@@ -24,6 +24,15 @@ function timeToClose(signalledAt: number | undefined): number {
 }
 
 export async function run(step: Step, token: string | undefined): Promise<void> {
+  // Until the run's first event there is nothing to wind down, and opening a checkpoint may outlast the runner's patience.
+  const endOpening = onStopSignal(() => {
+    step.cancelledEarly();
+    process.exit(1);
+  });
+  await openAndRun(step, token, endOpening).finally(endOpening);
+}
+
+async function openAndRun(step: Step, token: string | undefined, endOpening: () => void): Promise<void> {
   const { redactor } = step;
   const settings = runSettings();
   const { graph, findings, hash } = openGraph(settings.graph, settings.strict);
@@ -38,10 +47,11 @@ export async function run(step: Step, token: string | undefined): Promise<void> 
   const work = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
   const store = await openCheckpoint(graph, around);
   try {
-    const wasSignalled = await attempt(work, store, around);
+    const wasSignalled = await attempt(work, store, around, endOpening);
     if (!wasSignalled) await store?.sweep();
   } catch (error) {
     if (!(error instanceof RunTaken)) throw error;
+    endOpening();
     step.taken(error);
   } finally {
     await store?.close();
@@ -49,7 +59,12 @@ export async function run(step: Step, token: string | undefined): Promise<void> 
 }
 
 /** Resolves to whether the runner has told the step to stop. */
-async function attempt(work: Work, store: GitStore | undefined, around: Surroundings): Promise<boolean> {
+async function attempt(
+  work: Work,
+  store: GitStore | undefined,
+  around: Surroundings,
+  endOpening: () => void,
+): Promise<boolean> {
   const { step, settings, github, token, printer } = around;
   const opening = await openRun(work, store, around);
   const { controller } = opening;
@@ -73,6 +88,7 @@ async function attempt(work: Work, store: GitStore | undefined, around: Surround
           signalledAt ??= Date.now();
           controller?.stopParking();
         });
+        endOpening();
         step.events.push(event);
         controller?.observe(event, soFar);
       },
@@ -82,6 +98,7 @@ async function attempt(work: Work, store: GitStore | undefined, around: Surround
     step.events = events;
     printer.note(closingLine(record));
     await printer.flushed();
+    endOpening();
     step.ended(work.graph, record, resumable);
     outcome = { status, reason, resumable };
   } finally {

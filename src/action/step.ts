@@ -12,7 +12,7 @@ import { disarm } from '../logs/commands.js';
 import { redactedEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings.js';
 import { clipped, someOf } from '../report/markdown.js';
-import { crashSummary, refusalSummary, runSummary, takenSummary } from '../report/summary.js';
+import { crashSummary, refusalSummary, runSummary, stoppedSummary } from '../report/summary.js';
 import { Redactor } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 import { fittedOutputs } from './job-outputs.js';
@@ -51,7 +51,13 @@ export class Step {
   taken({ message: cause }: Error): void {
     const message = `This job no longer holds the run, so it has stopped and posts nothing more: ${cause}.`;
     this.annotations.add('error', message);
-    this.finish('failed', '{}', takenSummary(message, this.redactor));
+    this.finish('failed', '{}', stoppedSummary(message, this.redactor));
+  }
+
+  cancelledEarly(): void {
+    const message = 'The job was cancelled before any node started. A checkpoint keeps what it held.';
+    this.annotations.add('error', message);
+    this.finish('cancelled', '{}', stoppedSummary(message, this.redactor));
   }
 
   crashed(error: unknown): void {

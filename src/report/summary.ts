@@ -197,6 +197,6 @@ export function crashSummary(message: string, redactor: Redactor): string {
   ].join('\n\n');
 }
 
-export function takenSummary(message: string, redactor: Redactor): string {
+export function stoppedSummary(message: string, redactor: Redactor): string {
   return `## ${marks.cancelled} graphgate: stopped\n\n${shown(message, redactor)}\n`;
 }
