@@ -94,3 +94,35 @@ test.each([
   };
   expect(rulesOf(parts)).toEqual(rules);
 });
+
+test('groups may be nested 64 deep, and any number may follow one another', () => {
+  const rulesWith = (count, edgesOf, last) => {
+    const levels = Array.from({ length: count }, (_, level) => level);
+    const nodesOf = (n) => Object.entries({ [`s${n}`]: {}, [`a${n}`]: {}, [`j${n}`]: { kind: 'join' } });
+    const parts = levels.map(edgesOf);
+    return rulesOf({
+      nodes: { ...Object.fromEntries(levels.flatMap(nodesOf)), [`s${count}`]: {}, ...last.nodes },
+      edges: [
+        ...levels.map((n) => `s${n} > a${n} > j${n}`),
+        ...parts.flatMap(({ edges }) => edges),
+        last.edge,
+      ],
+      parallel_groups: levels.map((n) => ({
+        source: `s${n}`,
+        branches: [`a${n}`, parts[n].head],
+        join: `j${n}`,
+      })),
+    });
+  };
+  const inside = (n) => ({
+    head: `s${n + 1}`,
+    edges: [`s${n} > s${n + 1}`, `j${n} > ${n ? `j${n - 1}` : 'done'}`],
+  });
+  const nested = (depth) => rulesWith(depth, inside, { edge: `s${depth} > j${depth - 1}` });
+  expect(nested(64)).toEqual([]);
+  expect(nested(65)).toEqual(['limit-exceeded']);
+
+  const after = (n) => ({ head: `b${n}`, edges: [`s${n} > b${n} > j${n} > s${n + 1}`] });
+  const heads = Object.fromEntries(Array.from({ length: 70 }, (_, n) => [`b${n}`, {}]));
+  expect(rulesWith(70, after, { nodes: heads, edge: 's70 > done' })).toEqual([]);
+});

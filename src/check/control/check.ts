@@ -6,6 +6,7 @@ import { analyseControl } from './analysis.js';
 import { checkBranches } from './branches.js';
 import { checkSteps, checkTimeouts } from './budgets.js';
 import { checkData } from './data.js';
+import { tooDeep } from './depth.js';
 import { checkGroups } from './groups.js';
 import { History } from './history.js';
 import { checkJoinEntries, checkJoins } from './joins.js';
@@ -19,6 +20,8 @@ import { checkVisibleResults } from './visibility.js';
 const layoutFamilies = [checkGroups, checkJoinEntries, checkBranches, checkJoins, checkReachability];
 
 export function* checkControl(shared: Analysis, control: Control): Iterable<Fault> {
+  const excess = tooDeep(shared.graph, control);
+  if (excess) return yield excess;
   const analysis = analyseControl(shared.graph, control);
   const routes = [...checkRoutes(analysis, shared.damage)];
   const layout = firstFound(...layoutFamilies.map((check) => () => check(analysis)));
