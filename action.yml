@@ -42,7 +42,7 @@ inputs:
 
 outputs:
   status:
-    description: succeeded, suspended, failed, rejected, expired, cancelled, superseded, or refused when nothing was run
+    description: succeeded, suspended, failed, rejected, expired, exhausted, cancelled, superseded, or refused when nothing was run
     value: ${{ steps.graphgate.outputs.status }}
   outputs:
     description: As JSON, the graph's outputs if it has any, else those of each node that succeeded. For `test`, the counts of scenarios and of coverage

@@ -1,0 +1,52 @@
+// Each YAML block of the manual is a workflow or its steps, scenarios for the graph above it, or else a whole graph.
+import { parse, parseDocument } from 'yaml';
+import { findingsOf } from '../../src/check/check.js';
+import { loadGraph } from '../../src/graph/load.js';
+import { testAll } from '../../src/scenarios/suite.js';
+import { findingsIn } from '../../src/scenarios/views.js';
+import { manifest } from '../support/action.js';
+import { Workspace } from '../support/workspace.js';
+import { pages } from './pages.js';
+
+function kindOf(value) {
+  if (Array.isArray(value) || value.jobs) return 'workflow';
+  return value.scenarios ? 'scenarios' : 'graph';
+}
+
+const blocks = pages
+  .filter(({ name }) => name !== 'docs/rules.md') // generated from the fixtures that test each rule
+  .flatMap(({ name, tokens }) =>
+    tokens
+      .filter(({ type, info }) => type === 'fence' && /^ya?ml$/.test(info))
+      .map(({ content, map }) => ({
+        page: name,
+        line: map[0] + 1,
+        text: content,
+        kind: kindOf(parseDocument(content).toJS()),
+      })),
+  );
+const ofKind = (wanted) => blocks.filter(({ kind }) => kind === wanted);
+
+test.each(ofKind('graph'))('the graph at $page:$line has no fault but those that it marks', ({ text }) => {
+  const marked = [...text.matchAll(/# error: ([\w-]+)/g)].map(([, rule]) => rule);
+  const faults = findingsOf(loadGraph('graph.yml', text)).filter(({ severity }) => severity !== 'note');
+  expect(faults).toMatchObject(marked.map((rule) => ({ rule, severity: 'error' })));
+});
+
+test.each(ofKind('scenarios'))('the scenarios at $page:$line pass', async ({ page, line, text }) => {
+  const graph = ofKind('graph').findLast((block) => block.page === page && block.line < line);
+  const suite = await testAll([new Workspace(graph.text, { 'graph.test.yml': text }).dir]);
+  expect([findingsIn(suite), suite.failed]).toEqual([[], false]);
+});
+
+test.each(ofKind('workflow'))(
+  'the workflow at $page:$line gives the action only its own inputs',
+  ({ text }) => {
+    const workflow = parse(text);
+    const steps = workflow.jobs ? Object.values(workflow.jobs).flatMap((job) => job.steps) : workflow;
+    const given = steps
+      .filter(({ uses }) => uses?.includes('/graphgate@'))
+      .flatMap((step) => Object.keys(step.with));
+    expect(given.filter((name) => !Object.hasOwn(manifest.inputs, name))).toEqual([]);
+  },
+);
