@@ -102,7 +102,7 @@ test('the journal grows in few parts, shrinks to its result, and can start over'
 
   store.startOver();
   store.append([start]);
-  await store.save({ record: RunRecord.of([start]), patterns: [], pinned: [] });
+  await store.save({ record: RunRecord.of([start]), patterns: [], pinned: [], shown: [] });
   expect((await runner(4)).store.events).toEqual([start]);
 });
 

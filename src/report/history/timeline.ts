@@ -87,7 +87,8 @@ function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): st
   return [
     `Working: ${duration(working)}.`,
     waiting > 0 && `Waiting for people: ${duration(waiting)}.`,
-    '`*` and `█` mark the critical path, `░` is other work, and `·` a wait for people.',
+    '`*` and `█` mark the critical path, and `░` is other work.',
+    waiting > 0 && '`·` is a wait for people.',
     axis.shortened.length > 0 && 'Time under `~`, when nothing ran, is not to scale.',
     leftOut > 0 && `${leftOut} more ${leftOut === 1 ? 'row is' : 'rows are'} left out.`,
   ]
