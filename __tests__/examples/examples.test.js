@@ -3,14 +3,14 @@ import path from 'node:path';
 import { root } from '../../scripts/transpile.js';
 import { Workspace } from '../support/workspace.js';
 
-/** Runs a copy of the example up to its gate, and approves. Returns the copy, and a reader of what it built. */
+/** Runs a copy of the example up to its gate, and approves. Returns the copy, a reader of what it built, and the log. */
 async function approved(name) {
   const copy = new Workspace();
   fs.cpSync(path.join(root, 'examples', name), copy.path(`examples/${name}`), { recursive: true });
   const started = await copy.cliJson(['run', `examples/${name}/graph.yml`, '--suspend', '--strict']);
   expect([started.code, started.statuses.review]).toEqual([3, 'waiting']);
   expect((await copy.cli(['approve', 'review'])).code).toBe(0);
-  return [copy, (file) => copy.read(`.build/${name}/${file}`)];
+  return [copy, (file) => copy.read(`.build/${name}/${file}`), started.stderr];
 }
 
 const resume = async (copy) => (await copy.cliJson(['resume'])).json.status;
@@ -21,9 +21,10 @@ test('deploy ships the build that was approved', async () => {
   expect([await resume(copy), built('live.txt')]).toEqual(['succeeded', site]);
 });
 
-test('plan-apply installs again, and applies the plan that was approved', async () => {
-  const [copy, built] = await approved('plan-apply');
+test('plan-apply installs again, and applies the plan that was shown', async () => {
+  const [copy, built, log] = await approved('plan-apply');
   const plan = built('plan');
+  expect(log).toContain(`Apply this plan to production?\n\n${plan}`);
   fs.rmSync(copy.path('.build/plan-apply/providers'));
   expect([await resume(copy), built('applied')]).toEqual(['succeeded', plan]);
 });

@@ -6,6 +6,7 @@ import { messageOf } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
 import { closingLine } from '../report/narration.js';
+import { waitingRequests } from '../report/request-text.js';
 import { Redactor } from '../secrets/redactor.js';
 import { runSession } from '../session/session.js';
 import { FolderStore } from '../store/folder/folder-store.js';
@@ -19,7 +20,6 @@ import { LocalController } from './local-controller.js';
 import { nextSteps } from './next-steps.js';
 import { exitCodes, printJson } from './output.js';
 import { usablePostings } from './postings.js';
-import { Prompt } from './prompt.js';
 
 export interface SessionFlags extends DecisionOptions {
   stateDir: string;
@@ -63,7 +63,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const gates = gateFields(graph);
   const redactor = new Redactor();
   const display = await openDisplay(flags, redactor);
-  const prompt = canPrompt(flags) ? new Prompt(gates, display) : undefined;
+  const prompt = canPrompt(flags) ? new (await import('./prompt.js')).Prompt(gates, display) : undefined;
   const inbox = new Inbox<Posted>(folder.path);
   const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
   const controller = new LocalController(() => usable(inbox.collect()), prompt);
@@ -96,9 +96,9 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   });
 
   if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
-  display.printer.note(
-    [closingLine(record), ...nextSteps(record, { ...flags, run: folder.id, gates })].join('\n'),
-  );
+  const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
+  const steps = nextSteps(record, { ...flags, run: folder.id, gates });
+  display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));
   if (flags.json) printJson(runDocument(record, redactor));
   const { status } = record;
   process.exitCode =

@@ -2,7 +2,7 @@ import type { Posted } from '../approval/decision-queue.js';
 import type { WorkRecord } from '../engine/node-record.js';
 import { RunRecord } from '../engine/record.js';
 import { runDocument } from '../report/document.js';
-import { requestAsText } from '../report/request-text.js';
+import { waitingRequests } from '../report/request-text.js';
 import { compensationsOf, itemTally } from '../report/tally.js';
 import { Redactor } from '../secrets/redactor.js';
 import { learnSecrets } from '../session/resuming.js';
@@ -37,18 +37,6 @@ function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): stri
   ]);
 }
 
-function requestLines(record: RunRecord, redactor: Redactor): string[] {
-  return record.waiting().flatMap((gate) => {
-    const { request } = record.node(gate);
-    // Twice, since tidying the text can both split a secret and join one.
-    return request ? redactor.text(requestAsText({ ...request, ...redactedTexts(request, redactor) })) : [];
-  });
-}
-
-function redactedTexts({ message, show }: { message?: string; show?: string }, redactor: Redactor) {
-  return { message: message && redactor.text(message), show: show && redactor.text(show) };
-}
-
 export async function status(options: StatusOptions): Promise<void> {
   const folder = RunFolder.find(options.stateDir, options.run);
   // Looked for on both sides of the reading, so that a run which ends or resumes meanwhile is not called crashed.
@@ -79,7 +67,7 @@ export async function status(options: StatusOptions): Promise<void> {
     ...[...record.loops].map(
       ([id, { passes, exited }]) => `  loop ${id}: ${exited ? 'exited after' : 'at'} pass ${passes}`,
     ),
-    ...requestLines(record, redactor),
+    ...waitingRequests(record, redactor),
     '',
     ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
     ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),

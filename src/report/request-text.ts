@@ -1,4 +1,6 @@
 import type { GateRequest } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import type { Redactor } from '../secrets/redactor.js';
 import { plain } from './markdown.js';
 
 /** A gate's request for a terminal. Escape sequences could hide part of it, so they go: redact the result. */
@@ -20,4 +22,16 @@ export function requestAsText({
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+export function waitingRequests(record: RunRecord, redactor: Redactor): string[] {
+  return record.waiting().flatMap((gate) => {
+    const { request } = record.node(gate);
+    // Twice, since tidying the text can both split a secret and join one.
+    return request ? redactor.text(requestAsText({ ...request, ...redactedTexts(request, redactor) })) : [];
+  });
+}
+
+function redactedTexts({ message, show }: { message?: string; show?: string }, redactor: Redactor) {
+  return { message: message && redactor.text(message), show: show && redactor.text(show) };
 }
