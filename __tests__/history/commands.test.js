@@ -2,7 +2,13 @@ import fs from 'node:fs';
 import { Workspace } from '../support/workspace.js';
 import { explanation } from '../../src/report/history/explain.js';
 import { Redactor } from '../../src/secrets/redactor.js';
-import { parseJournal } from '../../src/store/journal.js';
+import { JournalReader } from '../../src/store/journal.js';
+
+function parseJournal(bytes, name) {
+  const reader = new JournalReader(name);
+  reader.push(bytes);
+  return reader.end();
+}
 
 const example = (name) => fs.readFileSync(`examples/${name}/graph.yml`, 'utf8');
 const journalOf = (space) =>

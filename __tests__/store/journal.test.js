@@ -1,4 +1,10 @@
-import { JournalReader, journalChunks, parseJournal } from '../../src/store/journal.js';
+import { JournalReader, journalChunks } from '../../src/store/journal.js';
+
+function parseJournal(bytes, name) {
+  const reader = new JournalReader(name);
+  reader.push(bytes);
+  return reader.end();
+}
 
 const journalText = (events) => [...journalChunks(events)].join('');
 

@@ -11,7 +11,7 @@ import { plain } from '../report/markdown.js';
 import { Redactor } from '../secrets/redactor.js';
 import { learnSecrets } from '../session/resuming.js';
 import { namesIn } from '../store/folder/disk.js';
-import { parseJournal } from '../store/journal.js';
+import { readJournalFile } from '../store/journal.js';
 import { printJson } from './output.js';
 
 export interface StatsOptions {
@@ -26,19 +26,18 @@ function localJournals(stateDir: string): string[] {
     .filter((file) => fs.existsSync(file));
 }
 
-export function stats(given: string[], { stateDir, json }: StatsOptions): void {
+export async function stats(given: string[], { stateDir, json }: StatsOptions): Promise<void> {
   const files = given.length > 0 ? given : localJournals(stateDir);
   if (files.length === 0)
     throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
   const passedOver: string[] = [];
-  const readable = <Result>(file: string, use: (events: RunEvent[]) => Result): Result | undefined => {
+  const readable = async (file: string, use: (events: RunEvent[]) => void): Promise<void> => {
     try {
-      return use(parseJournal(fs.readFileSync(file), file));
+      use((await readJournalFile(file)).events);
     } catch (error) {
       const problem = plain(error instanceof Refusal ? error.message : `${file}: ${messageOf(error)}`);
       console.error(disarm(`Passed over ${problem}`));
       passedOver.push(problem);
-      return undefined;
     }
   };
 
@@ -46,7 +45,7 @@ export function stats(given: string[], { stateDir, json }: StatsOptions): void {
   const longest = new Map<string, { file: string; length: number }>();
   const redactor = new Redactor();
   for (const file of files) {
-    readable(file, (events) => {
+    await readable(file, (events) => {
       const { name, runId, startedAt } = RunRecord.of(events);
       const key = JSON.stringify([name, runId, startedAt]);
       if (events.length > (longest.get(key)?.length ?? 0)) longest.set(key, { file, length: events.length });
@@ -57,7 +56,7 @@ export function stats(given: string[], { stateDir, json }: StatsOptions): void {
   const words = new Wording(redactor);
   const tallies = new Map<string, GraphTally>();
   for (const { file } of longest.values()) {
-    readable(file, (events) => {
+    await readable(file, (events) => {
       const record = RunRecord.of(events);
       const key = JSON.stringify([record.name, path.normalize(record.origin.file)]);
       const tally = tallies.get(key) ?? new GraphTally();

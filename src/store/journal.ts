@@ -1,4 +1,5 @@
 // A journal as bytes: one JSON event a line.
+import fs from 'node:fs';
 import { type EventBody, type RunEvent, journalVersion } from '../engine/events.js';
 import { type Json, type JsonObject, isObject, ownValue } from '../graph/json.js';
 import { Refusal } from '../graph/refusal.js';
@@ -130,9 +131,10 @@ export function* journalChunks(events: readonly RunEvent[]): Iterable<Buffer> {
   if (text) yield Buffer.from(text);
 }
 
-/** `name` is what messages call the journal. A torn last line is dropped. */
-export function parseJournal(bytes: Buffer, name: string): RunEvent[] {
-  const reader = new JournalReader(name);
-  reader.push(bytes);
-  return reader.end();
+/** A torn last line is dropped. */
+export async function readJournalFile(file: string): Promise<{ events: RunEvent[]; soundBytes: number }> {
+  const reader = new JournalReader(file);
+  for await (const chunk of fs.createReadStream(file)) reader.push(chunk as Buffer);
+  const events = reader.end();
+  return { events, soundBytes: reader.soundBytes };
 }

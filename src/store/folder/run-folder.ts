@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import type { RunEvent } from '../../engine/events.js';
 import type { NodeId, Policy } from '../../graph/model.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
-import { JournalReader } from '../journal.js';
+import { readJournalFile } from '../journal.js';
 import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson, writingTo } from './disk.js';
 import { Hold } from './hold.js';
 import type { Revisit } from './revisits.js';
@@ -98,14 +98,11 @@ export class RunFolder {
   }
 
   async readJournal(): Promise<Journal> {
-    const reader = new JournalReader(this.journalFile);
     try {
-      for await (const chunk of fs.createReadStream(this.journalFile)) reader.push(chunk as Buffer);
+      return await readJournalFile(this.journalFile);
     } catch (error) {
       throw error instanceof Refusal ? error : new Refusal(`cannot read the journal: ${messageOf(error)}`);
     }
-    const events = reader.end();
-    return { events, soundBytes: reader.soundBytes };
   }
 
   /** A state folder that also holds the user's own files must not hide those. */
