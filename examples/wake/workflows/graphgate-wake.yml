@@ -25,6 +25,7 @@ jobs:
       contents: read # who has write access
       issues: write # read decisions, and answer them
       pull-requests: write # the same, on pull requests
+      statuses: read # whether a newer run has skipped the gate
     steps:
       # Name the repository and the full commit that you take graphgate from.
       - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
