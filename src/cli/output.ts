@@ -19,7 +19,10 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
 function* piecesOf(value: Json, levels: number, margin = '\n'): Iterable<string> {
   const members =
     levels > 0 && isObject(value) ? Object.entries(value).filter(([, one]) => one !== undefined) : [];
-  if (members.length === 0) return yield JSON.stringify(value, null, 2).replaceAll('\n', margin);
+  if (members.length === 0) {
+    yield JSON.stringify(value, null, 2).replaceAll('\n', margin);
+    return;
+  }
   for (const [index, [key, member]] of members.entries()) {
     yield `${index === 0 ? '{' : ','}${margin}  ${JSON.stringify(key)}: `;
     yield* piecesOf(member, levels - 1, `${margin}  `);

@@ -21,7 +21,10 @@ const layoutFamilies = [checkGroups, checkJoinEntries, checkBranches, checkJoins
 
 export function* checkControl(shared: Analysis, control: Control): Iterable<Fault> {
   const excess = tooDeep(shared.graph, control);
-  if (excess) return yield excess;
+  if (excess) {
+    yield excess;
+    return;
+  }
   const analysis = analyseControl(shared.graph, control);
   const routes = [...checkRoutes(analysis, shared.damage)];
   const layout = firstFound(...layoutFamilies.map((check) => () => check(analysis)));
