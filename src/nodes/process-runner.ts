@@ -100,10 +100,10 @@ export class ProcessRunner implements Runner {
   }
 
   private async execute(attempt: Attempt, body: BodyProcess, log: NodeLog): Promise<AttemptResult> {
-    const { folder: scratch, pipes } = this.openScratch();
-    const folder = path.join(scratch, String(this.started++));
+    const { folder, pipes } = this.openScratch();
+    const files = new AttemptFiles(path.join(folder, String(this.started++)));
     try {
-      const files = new AttemptFiles(folder, attempt.state);
+      files.create(attempt.state);
       const variables = this.variablesFor(attempt, files);
       const command = this.commandFor(attempt, files, variables.get('PATH') ?? '');
       const cwd = path.resolve(this.options.cwd, attempt.node.workingDirectory ?? '.');
@@ -121,7 +121,7 @@ export class ProcessRunner implements Runner {
       const failure = `${result.failure} (its log is withheld, since it may show a sensitive field)`;
       return { ...result, failure, summary: undefined };
     } finally {
-      remove(folder);
+      files.remove();
     }
   }
 
