@@ -28,8 +28,9 @@ function edgeRoutes({ outgoing }: GraphNode): OutlineRoute[] {
 }
 
 function routesIn({ nodes, loops, control }: Graph): OutlineRoute[] {
+  const routed = [...nodes.values()].filter(({ routes }) => control || Object.keys(routes).length > 0);
   return [
-    ...[...nodes.values()].flatMap((node) => [
+    ...routed.flatMap((node) => [
       ...(control ? edgeRoutes(node) : []),
       ...routeTo(node.id, node.routes.failed, 'on_failure'),
       ...routeTo(node.id, node.routes.rejected, 'on_rejected'),

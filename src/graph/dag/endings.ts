@@ -8,6 +8,7 @@ import { readNames } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
 export function readRoutes(id: NodeId, given: NodeText, dag: DagText, faults: Fault[]): GraphNode['routes'] {
+  if (given.on_failure === undefined && !given.approval) return {};
   const named = [
     ['failed', given.on_failure, ['on_failure']],
     ['rejected', given.approval?.on_rejected, ['approval', 'on_rejected']],

@@ -53,7 +53,7 @@ function readNode(
   const at = ['nodes', id];
   const body = readBody(id, given, at, dag.defaults?.shell, faults);
   const names = (key: 'secrets' | 'reads' | 'writes' | 'side_effects' | 'may_skip') =>
-    readNames(given[key], [...at, key]);
+    given[key] === undefined ? [] : readNames(given[key], [...at, key]);
   return {
     id,
     at,

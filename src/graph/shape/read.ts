@@ -6,7 +6,7 @@ import { didYouMean } from '../suggestion.js';
 import { toJson } from '../syntax/tree.js';
 import type { Mapping, Tree } from '../syntax/tree.js';
 import { intendedKey, isFreeKey } from './unknown-key.js';
-import { wording } from './values.js';
+import { type Wording, wording } from './values.js';
 
 type Schema = z.core.$ZodType;
 
@@ -38,9 +38,23 @@ export function readShape<T extends Schema>(schema: T, tree: Tree, reading: Read
   return read(schema, tree, [], reading) as Salvaged<z.output<T>> | undefined;
 }
 
+const factsBySchema = new WeakMap<Schema, Wording & { requiredKeys: string[] }>();
+
+/** Worked out once, since every node of a graph is read against the same few schemas. */
+function factsOf(schema: Schema) {
+  let facts = factsBySchema.get(schema);
+  if (!facts) {
+    const { def } = (schema as z.core.$ZodTypes)._zod;
+    const shape = def.type === 'object' ? def.shape : {};
+    const requiredKeys = Object.keys(shape).filter((key) => shape[key]?._zod.def.type !== 'optional');
+    factsBySchema.set(schema, (facts = { ...wording.get(schema), requiredKeys }));
+  }
+  return facts;
+}
+
 function read(schema: Schema, tree: Tree, at: Path, reading: Reading): unknown {
   const { def } = (schema as z.core.$ZodTypes)._zod;
-  const { asWritten, fewest = 0, judgedByLoader } = wording.get(schema) ?? {};
+  const { asWritten, fewest = 0, judgedByLoader, requiredKeys } = factsOf(schema);
   if (asWritten && tree.kind === 'scalar' && tree.value !== null && typeof tree.value !== 'string') {
     // `3.10` would otherwise lose its last digit.
     const written = reading.text.slice(tree.start, tree.end);
@@ -53,7 +67,7 @@ function read(schema: Schema, tree: Tree, at: Path, reading: Reading): unknown {
     const option = def.options.find((candidate) => fits(candidate, tree));
     if (option) return read(option, tree, at, reading);
   } else if (def.type === 'object' && tree.kind === 'map') {
-    return readKeys(def.shape, tree, at, reading);
+    return readKeys(def.shape, requiredKeys, tree, at, reading);
   } else if (def.type === 'record' && tree.kind === 'map') {
     return readNamed(def, tree, at, reading);
   } else if (def.type === 'array' && tree.kind === 'list') {
@@ -66,7 +80,13 @@ function read(schema: Schema, tree: Tree, at: Path, reading: Reading): unknown {
   return undefined;
 }
 
-function readKeys(shape: z.core.$ZodShape, map: Mapping, at: Path, reading: Reading): object {
+function readKeys(
+  shape: z.core.$ZodShape,
+  requiredKeys: string[],
+  map: Mapping,
+  at: Path,
+  reading: Reading,
+): object {
   const values: Record<string, unknown> = {};
   for (const [key, { value }] of map.entries) {
     const schema = Object.hasOwn(shape, key) ? shape[key] : undefined;
@@ -85,8 +105,8 @@ function readKeys(shape: z.core.$ZodShape, map: Mapping, at: Path, reading: Read
       values[meant] = read(absent, value, [...at, key], { ...reading, faults: [] });
     }
   }
-  for (const key in shape) {
-    if (key in values || shape[key]?._zod.def.type === 'optional') continue;
+  for (const key of requiredKeys) {
+    if (key in values) continue;
     reading.faults.push(errorAt({ path: at, key: true }, 'missing-key', `${subject(at)} needs "${key}"`));
   }
   return values;

@@ -24,13 +24,16 @@ export function worded<T extends z.ZodMiniType>(schema: T, words: Wording): T {
 }
 
 export function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  return required(z.optional(schema), description);
+  return described(z.optional(schema), description);
 }
 
 export function required<T extends z.ZodMiniType>(schema: T, description: string): T {
-  const described = schema.clone();
-  z.globalRegistry.add(described, { description });
-  return described;
+  return described(schema.clone(), description);
+}
+
+function described<T extends z.ZodMiniType>(schema: T, description: string): T {
+  z.globalRegistry.add(schema, { description });
+  return schema;
 }
 
 export function oneOrMany<T extends z.ZodMiniType>(item: T) {
