@@ -6,7 +6,7 @@ const [step, sources] = process.argv.slice(2);
 const { GitStore } = await import(pathToFileURL(path.join(sources, 'store/git/git-store.js')).href);
 
 const patterns = ['out'];
-const checkpoint = { record: {}, patterns, pinned: [] };
+const checkpoint = { record: {}, patterns, pinned: [], shown: [] };
 const run = {
   key: 'k'.repeat(32),
   workflowRun: '1',
