@@ -3,15 +3,9 @@ import { Command, CommanderError } from 'commander';
 import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson, findingsAsText } from '../report/findings.js';
-import { addDiagram } from './diagram.js';
-import { addDiff } from './diff.js';
-import { addHistory } from './history.js';
+import { addGraphCommands } from './graph-commands.js';
 import { exitCodes, hasColour, printJson } from './output.js';
-import { addReview } from './review.js';
 import { addRunCommands } from './run-commands.js';
-import { addStarters } from './starters.js';
-import { addTest } from './test.js';
-import { addValidate } from './validate.js';
 import { version } from './version.js';
 
 const program = new Command('graphgate')
@@ -21,13 +15,7 @@ const program = new Command('graphgate')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 addRunCommands(program);
-addHistory(program);
-addValidate(program);
-addTest(program);
-addStarters(program);
-addDiagram(program);
-addReview(program);
-addDiff(program);
+addGraphCommands(program);
 
 function refuse({ message, findings }: Refusal): void {
   if (process.argv.includes('--json'))

@@ -1,8 +1,8 @@
-import { disarm } from '../logs/commands.js';
-import { explanation } from '../report/history/explain.js';
-import { Redactor } from '../secrets/redactor.js';
-import { learnSecrets } from '../session/resuming.js';
-import { RunFolder } from '../store/folder/run-folder.js';
+import { disarm } from '../../logs/commands.js';
+import { explanation } from '../../report/history/explain.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { learnSecrets } from '../../session/resuming.js';
+import { RunFolder } from '../../store/folder/run-folder.js';
 
 export interface ExplainOptions {
   stateDir: string;

@@ -1,9 +1,8 @@
-// The work of `review`, apart from its options so that other commands start without it.
-import { findingsOf } from '../check/check.js';
-import { loadGraphFile } from '../graph/load.js';
-import { disarm } from '../logs/commands.js';
-import { review } from '../report/review/review.js';
-import { exitCodes } from './output.js';
+import { findingsOf } from '../../check/check.js';
+import { loadGraphFile } from '../../graph/load.js';
+import { disarm } from '../../logs/commands.js';
+import { review } from '../../report/review/review.js';
+import { exitCodes } from '../output.js';
 
 export function printReview(file: string): void {
   const loaded = loadGraphFile(file);

@@ -1,16 +1,16 @@
 // `approve` and `reject`.
-import type { Posted } from '../approval/decision-queue.js';
-import type { PostedDecision } from '../approval/decision-queue.js';
-import { RunRecord } from '../engine/record.js';
-import type { NodeId } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
-import { Inbox } from '../store/folder/inbox.js';
-import { revisited } from '../store/folder/revisits.js';
-import { RunFolder } from '../store/folder/run-folder.js';
-import type { Pairs } from './arguments.js';
-import { type Choice, localDecision } from './decisions.js';
-import { commandFor } from './next-steps.js';
-import { overruling, settlementOf, usablePostings } from './postings.js';
+import type { Posted } from '../../approval/decision-queue.js';
+import type { PostedDecision } from '../../approval/decision-queue.js';
+import { RunRecord } from '../../engine/record.js';
+import type { NodeId } from '../../graph/model.js';
+import { Refusal } from '../../graph/refusal.js';
+import { Inbox } from '../../store/folder/inbox.js';
+import { revisited } from '../../store/folder/revisits.js';
+import { RunFolder } from '../../store/folder/run-folder.js';
+import type { Pairs } from '../arguments.js';
+import { type Choice, localDecision } from '../decisions.js';
+import { commandFor } from '../next-steps.js';
+import { overruling, settlementOf, usablePostings } from '../postings.js';
 
 export interface DecideOptions {
   stateDir: string;

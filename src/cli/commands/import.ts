@@ -1,4 +1,4 @@
-import { importJob } from '../starters/import/graph-text.js';
+import { importJob } from '../../starters/import/graph-text.js';
 
 export function printImport(file: string, job: string): void {
   const { text, notes } = importJob(file, job);

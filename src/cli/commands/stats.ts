@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { RunEvent } from '../engine/events.js';
-import { RunRecord } from '../engine/record.js';
-import { Refusal, messageOf } from '../graph/refusal.js';
-import { disarm } from '../logs/commands.js';
-import { GraphTally } from '../report/history/stats.js';
-import { statsAsText } from '../report/history/stats-text.js';
-import { Wording } from '../report/history/wording.js';
-import { plain } from '../report/markdown.js';
-import { Redactor } from '../secrets/redactor.js';
-import { learnSecrets } from '../session/resuming.js';
-import { namesIn } from '../store/folder/disk.js';
-import { readJournalFile } from '../store/journal.js';
-import { printJson } from './output.js';
+import type { RunEvent } from '../../engine/events.js';
+import { RunRecord } from '../../engine/record.js';
+import { Refusal, messageOf } from '../../graph/refusal.js';
+import { disarm } from '../../logs/commands.js';
+import { GraphTally } from '../../report/history/stats.js';
+import { statsAsText } from '../../report/history/stats-text.js';
+import { Wording } from '../../report/history/wording.js';
+import { plain } from '../../report/markdown.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { learnSecrets } from '../../session/resuming.js';
+import { namesIn } from '../../store/folder/disk.js';
+import { readJournalFile } from '../../store/journal.js';
+import { printJson } from '../output.js';
 
 export interface StatsOptions {
   stateDir: string;

@@ -1,10 +1,9 @@
-// The work of `diff`, apart from its options so that other commands start without it.
-import { findingsOf } from '../check/check.js';
-import { loadGraphFile } from '../graph/load.js';
-import { Refusal } from '../graph/refusal.js';
-import { disarm } from '../logs/commands.js';
-import { changesBetween, isComparable, tallyOfChanges, type Version } from '../report/diff/diff.js';
-import { printable } from '../report/findings.js';
+import { findingsOf } from '../../check/check.js';
+import { loadGraphFile } from '../../graph/load.js';
+import { Refusal } from '../../graph/refusal.js';
+import { disarm } from '../../logs/commands.js';
+import { changesBetween, isComparable, tallyOfChanges, type Version } from '../../report/diff/diff.js';
+import { printable } from '../../report/findings.js';
 
 function versionIn(file: string): Version {
   const loaded = loadGraphFile(file);

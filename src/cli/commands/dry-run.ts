@@ -1,15 +1,15 @@
-import { resolveInputs } from '../graph/inputs.js';
-import { type JsonObject, asType, ownValue } from '../graph/json.js';
-import type { Graph } from '../graph/model.js';
-import { disarm } from '../logs/commands.js';
-import { findingsAsText } from '../report/findings.js';
-import { planAsText, planOf } from '../scenarios/dry-run/plan.js';
-import { NodeEnvironment } from '../secrets/environment.js';
-import { Redactor } from '../secrets/redactor.js';
-import { gitContext, headCommit } from '../session/git-context.js';
-import { openGraph } from '../session/session.js';
-import { decisionsFromFlags, gateFields } from './decisions.js';
-import { exitCodes, hasColour, printJson } from './output.js';
+import { resolveInputs } from '../../graph/inputs.js';
+import { type JsonObject, asType, ownValue } from '../../graph/json.js';
+import type { Graph } from '../../graph/model.js';
+import { disarm } from '../../logs/commands.js';
+import { findingsAsText } from '../../report/findings.js';
+import { planAsText, planOf } from '../../scenarios/dry-run/plan.js';
+import { NodeEnvironment } from '../../secrets/environment.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { gitContext, headCommit } from '../../session/git-context.js';
+import { openGraph } from '../../session/session.js';
+import { decisionsFromFlags, gateFields } from '../decisions.js';
+import { exitCodes, hasColour, printJson } from '../output.js';
 import type { RunOptions } from './run.js';
 
 /** A design may do without its inputs. What reads a missing one then depends on it. */

@@ -1,12 +1,11 @@
-// The work of `validate`, apart from its options so that other commands start without it.
-import { disarm } from '../logs/commands.js';
-import { findingsAsJson } from '../report/findings.js';
-import { findingsAsSarif } from '../report/sarif.js';
-import { passedOverNotes, tallyOf, validationAsText } from '../report/validation.js';
-import { findingsAsCommands } from '../report/workflow-commands.js';
-import { validateAll } from '../session/validation.js';
-import { exitCodes, hasColour, printJson } from './output.js';
-import type { ValidateOptions } from './validate.js';
+import { disarm } from '../../logs/commands.js';
+import { findingsAsJson } from '../../report/findings.js';
+import { findingsAsSarif } from '../../report/sarif.js';
+import { passedOverNotes, tallyOf, validationAsText } from '../../report/validation.js';
+import { findingsAsCommands } from '../../report/workflow-commands.js';
+import { validateAll } from '../../session/validation.js';
+import { exitCodes, hasColour, printJson } from '../output.js';
+import type { ValidateOptions } from '../graph-commands.js';
 
 export function validate(paths: string[], { strict = false, format }: ValidateOptions): void {
   const validation = validateAll(paths, strict);

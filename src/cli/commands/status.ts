@@ -1,18 +1,18 @@
-import type { Posted } from '../approval/decision-queue.js';
-import type { WorkRecord } from '../engine/node-record.js';
-import { RunRecord } from '../engine/record.js';
-import { runDocument } from '../report/document.js';
-import { waitingRequests } from '../report/request-text.js';
-import { compensationsOf, itemTally } from '../report/tally.js';
-import { Redactor } from '../secrets/redactor.js';
-import { learnSecrets } from '../session/resuming.js';
-import type { Holder } from '../store/folder/hold.js';
-import { Inbox } from '../store/folder/inbox.js';
-import { RunFolder } from '../store/folder/run-folder.js';
-import { revisited } from '../store/folder/revisits.js';
-import { gateSteps, nextSteps } from './next-steps.js';
-import { printJson } from './output.js';
-import { usablePostings } from './postings.js';
+import type { Posted } from '../../approval/decision-queue.js';
+import type { WorkRecord } from '../../engine/node-record.js';
+import { RunRecord } from '../../engine/record.js';
+import { runDocument } from '../../report/document.js';
+import { waitingRequests } from '../../report/request-text.js';
+import { compensationsOf, itemTally } from '../../report/tally.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { learnSecrets } from '../../session/resuming.js';
+import type { Holder } from '../../store/folder/hold.js';
+import { Inbox } from '../../store/folder/inbox.js';
+import { RunFolder } from '../../store/folder/run-folder.js';
+import { revisited } from '../../store/folder/revisits.js';
+import { gateSteps, nextSteps } from '../next-steps.js';
+import { printJson } from '../output.js';
+import { usablePostings } from '../postings.js';
 
 export interface StatusOptions {
   stateDir: string;

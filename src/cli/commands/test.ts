@@ -1,8 +1,7 @@
-// The work of `test`, apart from its options so that other commands start without it.
-import { disarm } from '../logs/commands.js';
-import { testAll } from '../scenarios/suite.js';
-import { suiteAsJson, suiteAsText } from '../scenarios/views.js';
-import { exitCodes, hasColour, printJson } from './output.js';
+import { disarm } from '../../logs/commands.js';
+import { testAll } from '../../scenarios/suite.js';
+import { suiteAsJson, suiteAsText } from '../../scenarios/views.js';
+import { exitCodes, hasColour, printJson } from '../output.js';
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const suite = await testAll(paths);

@@ -1,11 +1,11 @@
-import { findingsAsText } from '../report/findings.js';
-import { openGraph } from '../session/session.js';
-import { revisitsOf } from '../store/folder/revisits.js';
-import { RunFolder } from '../store/folder/run-folder.js';
-import type { Pairs } from './arguments.js';
-import { decisionsFromFlags, gateFields, refuseUndecided } from './decisions.js';
-import { type SessionFlags, canPrompt, runLocally } from './local-session.js';
-import { hasColour } from './output.js';
+import { findingsAsText } from '../../report/findings.js';
+import { openGraph } from '../../session/session.js';
+import { revisitsOf } from '../../store/folder/revisits.js';
+import { RunFolder } from '../../store/folder/run-folder.js';
+import type { Pairs } from '../arguments.js';
+import { decisionsFromFlags, gateFields, refuseUndecided } from '../decisions.js';
+import { type SessionFlags, canPrompt, runLocally } from '../local-session.js';
+import { hasColour } from '../output.js';
 
 export interface RunOptions extends SessionFlags {
   dryRun?: boolean;

@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import type { Posted, PostedDecision, PostedResolution } from '../approval/decision-queue.js';
-import { quotedList } from '../engine/phrases.js';
-import { RunRecord } from '../engine/record.js';
-import type { Graph, NodeId } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
-import { openGraph } from '../session/session.js';
-import { filesToCheck } from '../store/folder/file-record.js';
-import { Inbox } from '../store/folder/inbox.js';
-import { nodeOfTask, refuseLeftovers } from '../store/folder/leftovers.js';
-import { revisited } from '../store/folder/revisits.js';
-import { RunFolder } from '../store/folder/run-folder.js';
-import { decisionsFromFlags, gateFields, localUser } from './decisions.js';
-import { type SessionFlags, runLocally } from './local-session.js';
-import { overruling, settlementOf, usablePostings } from './postings.js';
+import type { Posted, PostedDecision, PostedResolution } from '../../approval/decision-queue.js';
+import { quotedList } from '../../engine/phrases.js';
+import { RunRecord } from '../../engine/record.js';
+import type { Graph, NodeId } from '../../graph/model.js';
+import { Refusal } from '../../graph/refusal.js';
+import { openGraph } from '../../session/session.js';
+import { filesToCheck } from '../../store/folder/file-record.js';
+import { Inbox } from '../../store/folder/inbox.js';
+import { nodeOfTask, refuseLeftovers } from '../../store/folder/leftovers.js';
+import { revisited } from '../../store/folder/revisits.js';
+import { RunFolder } from '../../store/folder/run-folder.js';
+import { decisionsFromFlags, gateFields, localUser } from '../decisions.js';
+import { type SessionFlags, runLocally } from '../local-session.js';
+import { overruling, settlementOf, usablePostings } from '../postings.js';
 
 export interface ResumeOptions extends SessionFlags {
   run?: string;
