@@ -1,0 +1,1 @@
+export const id=204;export const ids=[204];export const modules={83204:(r,o,s)=>{s.r(o);s.d(o,{draw:()=>draw});var e=s(67046);var t=s(69836);var n=s(54981);var a=s(66997);function draw(r){const{graph:o,findings:s}=(0,n.J)(r,false,{isDryRun:true});if(s.length>0)console.error((0,e.AN)(s,(0,a.PG)(process.stderr)));console.log((0,t.a)(o))}}};
