@@ -21,6 +21,18 @@ test('control starts at the entry, and a node sees only its reads', async () => 
   expect(run.record.status).toBe('succeeded');
 });
 
+test('a computed read of the state gives a node only its reads', async () => {
+  const parts = {
+    nodes: {
+      first: { writes: ['made', 'other'] },
+      second: { reads: ['made'], env: { ALL: '${{ toJSON(state) }}' } },
+    },
+    edges: ['first > second > done'],
+  };
+  const run = await play(parts, { results: { first: { output: { made: { n: 1 }, other: { n: 2 } } } } });
+  expect(JSON.parse(run.attempts[1].env.ALL)).toEqual({ made: { n: 1 } });
+});
+
 describe('guarded edges', () => {
   const router = (when) => ({
     nodes: { rate: { writes: ['score'] }, fair: {}, good: {}, poor: {}, rescue: {}, undo: {} },

@@ -53,6 +53,12 @@ export function nodesVisibleTo(run: Run, flow: Flow | undefined): Iterable<NodeI
   ]);
 }
 
+/** The checks hold a body's named reads to its `reads`. This holds a computed one, such as all of `state`. */
+function fieldsVisibleTo(run: Run, flow: Flow | undefined): ReadonlyMap<string, unknown> {
+  const reads = flow?.phase === 'active' ? flow.node.readsFields : undefined;
+  return reads ? new Map(reads.map((field) => [field.name, field])) : run.graph.fields;
+}
+
 export function contextOf(
   run: Run,
   { flow, item, loop = flow?.loop }: Viewpoint,
@@ -79,7 +85,9 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
       case 'github':
         return run.surroundings.github;
       case 'state':
-        return lazyObjectOf(run.graph.fields, (name) => run.record.state.read(name, flow?.lane?.scopes));
+        return lazyObjectOf(fieldsVisibleTo(run, flow), (name) =>
+          run.record.state.read(name, flow?.lane?.scopes),
+        );
       case 'env': {
         const all = variables();
         return lazyObjectOf(all, (name) => all.get(name)?.());
