@@ -4,7 +4,7 @@ import glob from 'fast-glob';
 import { parse } from 'yaml';
 import { root } from '../../scripts/transpile.js';
 import { loadGraph, loadGraphFile } from '../../src/graph/load.js';
-import { diagramBlock, mermaid } from '../../src/report/mermaid.js';
+import { diagramBlock, mermaid } from '../../src/report/diagram/mermaid.js';
 import { Workspace } from '../support/workspace.js';
 
 const graphOf = (nodes, more) => loadGraph('g.json', JSON.stringify({ nodes, ...more })).graph;

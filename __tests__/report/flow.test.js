@@ -1,9 +1,9 @@
 import { RunRecord } from '../../src/engine/record.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { redactedEvent, runDocument } from '../../src/report/document.js';
-import { mermaid } from '../../src/report/mermaid.js';
-import { Narrator } from '../../src/report/narrator.js';
-import { runSummary } from '../../src/report/summary.js';
+import { mermaid } from '../../src/report/diagram/mermaid.js';
+import { Narrator } from '../../src/report/narration/narrator.js';
+import { runSummary } from '../../src/report/summary/run.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 const loop = (nodes, more) => ({ nodes, exit_when: 'loop.iteration == 2', max_iterations: 2, ...more });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { contained } from '../../src/report/contained.js';
+import { contained } from '../../src/report/summary/contained.js';
 import { clipped, codeBlock, escaped, tableHead, tableRow } from '../../src/report/markdown.js';
 
 const parser = new MarkdownIt({ html: true });

@@ -1,5 +1,5 @@
 import { loadGraph } from '../../src/graph/load.js';
-import { mermaid } from '../../src/report/mermaid.js';
+import { mermaid } from '../../src/report/diagram/mermaid.js';
 
 const node = (id, kind, more) => ({
   id,

@@ -1,5 +1,5 @@
 import { RunRecord } from '../../src/engine/record.js';
-import { runSummary } from '../../src/report/summary.js';
+import { runSummary } from '../../src/report/summary/run.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 import { openGraph } from '../../src/session/session.js';
 import { Workspace } from '../support/workspace.js';

@@ -6,7 +6,7 @@ import glob from 'fast-glob';
 import { MAX_FILE_BYTES } from '../graph/limits.js';
 import { loadGraph, loadGraphFile } from '../graph/load.js';
 import { isComparable } from '../report/diff/diff.js';
-import type { Revision, Revisions } from '../report/diff/summary.js';
+import type { Revision, Revisions } from '../report/summary/changes.js';
 import { headCommit } from '../session/git-context.js';
 import { githubContext } from './github-context.js';
 

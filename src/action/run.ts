@@ -1,8 +1,8 @@
 import { RunTaken } from '../engine/ports.js';
 import type { Outcome } from '../github/controller.js';
 import { LogPrinter } from '../logs/printer.js';
-import { findingsAsText } from '../report/findings.js';
-import { closingLine } from '../report/narration.js';
+import { findingsAsText } from '../report/findings/findings.js';
+import { closingLine } from '../report/narration/lines.js';
 import { openGraph, runSession } from '../session/session.js';
 import { onStopSignal } from '../session/signals.js';
 import type { GitStore } from '../store/git/git-store.js';

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
-import { findingsAsJson, findingsAsText } from '../report/findings.js';
+import { findingsAsJson, findingsAsText } from '../report/findings/findings.js';
 import { addGraphCommands } from './graph-commands.js';
 import { exitCodes, hasColour, printJson } from './output.js';
 import { addRunCommands } from './run-commands.js';

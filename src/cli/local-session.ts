@@ -5,7 +5,7 @@ import type { Graph, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
-import { closingLine } from '../report/narration.js';
+import { closingLine } from '../report/narration/lines.js';
 import { waitingRequests } from '../report/request-text.js';
 import { Redactor } from '../secrets/redactor.js';
 import { runSession } from '../session/session.js';

@@ -2,9 +2,9 @@
 import type { Usage } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { textRow } from './cells.js';
+import { textRow } from './summary/cells.js';
 import { tableHead } from './markdown.js';
-import type { Section } from './page.js';
+import type { Section } from './summary/page.js';
 
 function spenders({ nodes }: RunRecord): [string, Usage][] {
   return [...nodes].flatMap(([id, { usage }]): [string, Usage][] => (usage ? [[id, usage]] : []));

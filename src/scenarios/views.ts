@@ -1,10 +1,10 @@
 // The results of scenario files as text, as JSON and as a job summary.
 import type { Finding } from '../graph/finding.js';
 import type { JsonObject } from '../graph/json.js';
-import { textRow } from '../report/cells.js';
-import { findingsAsJson, findingsAsText, printable } from '../report/findings.js';
+import { textRow } from '../report/summary/cells.js';
+import { findingsAsJson, findingsAsText, printable } from '../report/findings/findings.js';
 import { tableHead } from '../report/markdown.js';
-import { page, summaryBytes } from '../report/page.js';
+import { page, summaryBytes } from '../report/summary/page.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { Coverage, FileResult, Suite } from './suite.js';
 

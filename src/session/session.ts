@@ -14,7 +14,7 @@ import { resolveInputs } from '../graph/inputs.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
-import { Narrator } from '../report/narrator.js';
+import { Narrator } from '../report/narration/narrator.js';
 import type { Store } from '../store/store.js';
 import { type CoreOptions, prepareRun } from './core.js';
 import { refuseDesign } from './designs.js';

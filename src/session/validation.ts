@@ -1,7 +1,7 @@
 import { findingsOf } from '../check/check.js';
 import { loadGraphFile } from '../graph/load.js';
 import { Refusal } from '../graph/refusal.js';
-import type { CheckedFile, PassedOver, Validation } from '../report/validation.js';
+import type { CheckedFile, PassedOver, Validation } from '../report/findings/validation.js';
 import { graphFilesAt, type GraphFile } from './graph-files.js';
 import { otherKindByContent, otherKindByName } from './other-tools.js';
 

@@ -1,5 +1,5 @@
-import { findingsAsText } from '../../report/findings.js';
-import { mermaid } from '../../report/mermaid.js';
+import { findingsAsText } from '../../report/findings/findings.js';
+import { mermaid } from '../../report/diagram/mermaid.js';
 import { openGraph } from '../../session/session.js';
 import { hasColour } from '../output.js';
 

@@ -3,7 +3,7 @@ import { loadGraphFile } from '../../graph/load.js';
 import { Refusal } from '../../graph/refusal.js';
 import { disarm } from '../../logs/commands.js';
 import { changesBetween, isComparable, tallyOfChanges, type Version } from '../../report/diff/diff.js';
-import { printable } from '../../report/findings.js';
+import { printable } from '../../report/findings/findings.js';
 
 function versionIn(file: string): Version {
   const loaded = loadGraphFile(file);

@@ -2,7 +2,7 @@ import { resolveInputs } from '../../graph/inputs.js';
 import { type JsonObject, asType, ownValue } from '../../graph/json.js';
 import type { Graph } from '../../graph/model.js';
 import { disarm } from '../../logs/commands.js';
-import { findingsAsText } from '../../report/findings.js';
+import { findingsAsText } from '../../report/findings/findings.js';
 import { planAsText, planOf } from '../../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';

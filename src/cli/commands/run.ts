@@ -1,4 +1,4 @@
-import { findingsAsText } from '../../report/findings.js';
+import { findingsAsText } from '../../report/findings/findings.js';
 import { openGraph } from '../../session/session.js';
 import { revisitsOf } from '../../store/folder/revisits.js';
 import { RunFolder } from '../../store/folder/run-folder.js';

@@ -1,8 +1,8 @@
 import { disarm } from '../../logs/commands.js';
-import { findingsAsJson } from '../../report/findings.js';
-import { findingsAsSarif } from '../../report/sarif.js';
-import { passedOverNotes, tallyOf, validationAsText } from '../../report/validation.js';
-import { findingsAsCommands } from '../../report/workflow-commands.js';
+import { findingsAsJson } from '../../report/findings/findings.js';
+import { findingsAsSarif } from '../../report/findings/sarif.js';
+import { passedOverNotes, tallyOf, validationAsText } from '../../report/findings/validation.js';
+import { findingsAsCommands } from '../../report/findings/workflow-commands.js';
 import { validateAll } from '../../session/validation.js';
 import { exitCodes, hasColour, printJson } from '../output.js';
 import type { ValidateOptions } from '../graph-commands.js';

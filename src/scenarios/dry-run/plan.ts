@@ -2,7 +2,7 @@
 import { Run, type Surroundings } from '../../engine/run.js';
 import type { JsonObject } from '../../graph/json.js';
 import { type Graph, type Repetition, nodeOf } from '../../graph/model.js';
-import { printable } from '../../report/findings.js';
+import { printable } from '../../report/findings/findings.js';
 import { someOf } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { dependencyProspects } from './dependencies.js';

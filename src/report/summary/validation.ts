@@ -1,11 +1,11 @@
 // The job summary of `command: validate`.
-import type { Finding } from '../graph/finding.js';
-import type { Redactor } from '../secrets/redactor.js';
-import { changeParts, type Revisions } from './diff/summary.js';
-import { clipped, escaped, tableHead, tableRow } from './markdown.js';
-import { diagramBlock } from './mermaid.js';
+import type { Finding } from '../../graph/finding.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { changeParts, type Revisions } from './changes.js';
+import { clipped, escaped, tableHead, tableRow } from '../markdown.js';
+import { diagramBlock } from '../diagram/mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
-import { gravestFirst, passedOverNotes, tallyOf, type Validation } from './validation.js';
+import { gravestFirst, passedOverNotes, tallyOf, type Validation } from '../findings/validation.js';
 
 export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 

@@ -2,10 +2,10 @@
 import type { LoadedGraph } from '../../graph/load.js';
 import { gatesOf } from '../../graph/model.js';
 import { someOf } from '../markdown.js';
-import type { Part } from '../page.js';
+import type { Part } from './page.js';
 import { table, text } from '../review/tables.js';
-import type { Change } from './change.js';
-import { changesBetween, changesInNew, isComparable, tallyOfChanges } from './diff.js';
+import type { Change } from '../diff/change.js';
+import { changesBetween, changesInNew, isComparable, tallyOfChanges } from '../diff/diff.js';
 
 /** `old` is absent for a new file, and `now` for a deleted one. */
 export interface Revision {

@@ -1,7 +1,7 @@
 // Keeps the log of a long loop readable: after its first passes, routine lines appear only for ever rarer ones.
-import type { RunEvent } from '../engine/events.js';
-import type { Graph, NodeId } from '../graph/model.js';
-import { narrate } from './narration.js';
+import type { RunEvent } from '../../engine/events.js';
+import type { Graph, NodeId } from '../../graph/model.js';
+import { narrate } from './lines.js';
 
 const passesInFull = 20;
 

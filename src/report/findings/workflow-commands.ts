@@ -1,7 +1,7 @@
 // Findings as the lines that GitHub's runner turns into annotations.
 import path from 'node:path';
-import type { Finding } from '../graph/finding.js';
-import { disarmBrackets } from '../logs/commands.js';
+import type { Finding } from '../../graph/finding.js';
+import { disarmBrackets } from '../../logs/commands.js';
 import { printable } from './findings.js';
 import { gravestFirst } from './validation.js';
 

@@ -1,7 +1,7 @@
 // The log's lines on where control goes.
-import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../engine/events.js';
-import { quotedList } from '../engine/phrases.js';
-import { itemCount } from './tally.js';
+import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../../engine/events.js';
+import { quotedList } from '../../engine/phrases.js';
+import { itemCount } from '../tally.js';
 
 /** What went wrong, to follow the name of a route or a status. */
 export function troubleOf({ reason, classification }: EdgeSelected | BranchEnd): string {

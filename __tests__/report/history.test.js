@@ -1,7 +1,7 @@
 import { criticalPath } from '../../src/report/history/critical-path.js';
 import { explanation } from '../../src/report/history/explain.js';
 import { History } from '../../src/report/history/history.js';
-import { timeline } from '../../src/report/history/timeline.js';
+import { timeline } from '../../src/report/summary/timeline.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 const ready = (node, at) => ({ type: 'node_ready', node, at });

@@ -2,11 +2,11 @@
 import type { RunEvent } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { clipped, codeBlock, redactedText } from '../markdown.js';
-import type { Part } from '../page.js';
-import { criticalPath } from './critical-path.js';
-import { History } from './history.js';
-import { type Period, type Stretch, duration, lengthOf, merged, timesOf } from './stretches.js';
-import type { Visit } from './visit.js';
+import type { Part } from './page.js';
+import { criticalPath } from '../history/critical-path.js';
+import { History } from '../history/history.js';
+import { type Period, type Stretch, duration, lengthOf, merged, timesOf } from '../history/stretches.js';
+import type { Visit } from '../history/visit.js';
 
 const columns = 40;
 const mostRows = 40;

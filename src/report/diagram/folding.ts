@@ -1,6 +1,6 @@
 // Makes the diagram of a big graph smaller, by drawing several nodes as one.
-import { finishingOrder } from '../check/components.js';
-import type { NodeId } from '../graph/model.js';
+import { finishingOrder } from '../../check/components.js';
+import type { NodeId } from '../../graph/model.js';
 import type { Arrow } from './arrows.js';
 import type { Places } from './boxes.js';
 

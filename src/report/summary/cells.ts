@@ -1,7 +1,7 @@
 // What the summary's sections are made of. Users' text is redacted first, then clipped, then escaped.
-import type { NodeStatus, RunStatus } from '../engine/events.js';
-import type { Redactor } from '../secrets/redactor.js';
-import { clipped, escaped, redactedText, tableRow } from './markdown.js';
+import type { NodeStatus, RunStatus } from '../../engine/events.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { clipped, escaped, redactedText, tableRow } from '../markdown.js';
 import type { Part } from './page.js';
 
 export const marks: Record<NodeStatus | RunStatus, string> = {

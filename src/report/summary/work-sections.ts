@@ -1,11 +1,11 @@
 // The summary's sections on items, compensations and failures.
-import type { RunRecord } from '../engine/record.js';
-import { type Graph, nodeOf } from '../graph/model.js';
-import type { Redactor } from '../secrets/redactor.js';
+import type { RunRecord } from '../../engine/record.js';
+import { type Graph, nodeOf } from '../../graph/model.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import { marks, shown, textRow } from './cells.js';
-import { codeBlock, redactedText, tableHead } from './markdown.js';
+import { codeBlock, redactedText, tableHead } from '../markdown.js';
 import type { Part, Section } from './page.js';
-import { type Labelled, compensationsOf, failedCompensationsOf, itemTally, ownFailuresOf } from './tally.js';
+import { type Labelled, compensationsOf, failedCompensationsOf, itemTally, ownFailuresOf } from '../tally.js';
 
 const lastLines = 40;
 

@@ -1,10 +1,10 @@
 // Our own lines in a run's log.
 import prettyMilliseconds from 'pretty-ms';
-import type { NodeStatus, RunEvent } from '../engine/events.js';
-import { quotedList } from '../engine/phrases.js';
-import type { RunRecord } from '../engine/record.js';
-import { labelOf } from '../engine/task-name.js';
-import { narrateFlow } from './flow-narration.js';
+import type { NodeStatus, RunEvent } from '../../engine/events.js';
+import { quotedList } from '../../engine/phrases.js';
+import type { RunRecord } from '../../engine/record.js';
+import { labelOf } from '../../engine/task-name.js';
+import { narrateFlow } from './flow-lines.js';
 
 const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
 

@@ -1,7 +1,7 @@
 // The boxes that a diagram draws around parallel groups and loops.
-import { Branches } from '../graph/control/branches.js';
-import { Moves } from '../graph/control/moves.js';
-import type { Control, Graph, NodeId, Repetition } from '../graph/model.js';
+import { Branches } from '../../graph/control/branches.js';
+import { Moves } from '../../graph/control/moves.js';
+import type { Control, Graph, NodeId, Repetition } from '../../graph/model.js';
 
 export interface Box {
   /** Tells it from the graph's other boxes. */

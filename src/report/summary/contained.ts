@@ -1,6 +1,6 @@
 // Keeps Markdown that a node wrote from swallowing what comes after it on the page.
 import MarkdownIt from 'markdown-it';
-import { codeBlock } from './markdown.js';
+import { codeBlock } from '../markdown.js';
 
 const parser = new MarkdownIt({ html: true });
 const commentOrContainer =

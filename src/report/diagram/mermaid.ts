@@ -1,10 +1,10 @@
-import { finishingOrder } from '../check/components.js';
-import { nodeOf, type Graph, type GraphNode, type NodeId } from '../graph/model.js';
+import { finishingOrder } from '../../check/components.js';
+import { nodeOf, type Graph, type GraphNode, type NodeId } from '../../graph/model.js';
 import { arrowsOf, markers, type Arrow } from './arrows.js';
 import { boxesOf, placesOf, type Box, type Places } from './boxes.js';
 import { figure, gravestStatus, label, landmarksOf, styleLine, type View } from './figures.js';
 import { foldedArrows, foldings, type Folding } from './folding.js';
-import { codeBlock } from './markdown.js';
+import { codeBlock } from '../markdown.js';
 
 /** From either of these on, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };

@@ -1,5 +1,5 @@
 // Lays sections out on a page of limited size.
-import { escaped, someOf } from './markdown.js';
+import { escaped, someOf } from '../markdown.js';
 
 /** Kept or left out whole, so that a cut never splits a fence, a row or a character. */
 export interface Part {

@@ -1,6 +1,6 @@
 // The result of checking some files, and the words for it that the command line and the action share.
-import type { Finding, Severity } from '../graph/finding.js';
-import type { Graph } from '../graph/model.js';
+import type { Finding, Severity } from '../../graph/finding.js';
+import type { Graph } from '../../graph/model.js';
 import { findingsAsText, printable } from './findings.js';
 
 export interface CheckedFile {

@@ -1,21 +1,21 @@
 // The job summary.
 import prettyMs from 'pretty-ms';
-import type { GateDecided, NodeStatus, RunEvent, RunStatus } from '../engine/events.js';
-import type { NodeRecord } from '../engine/node-record.js';
-import type { RunRecord } from '../engine/record.js';
-import { asText, isObject, type Json } from '../graph/json.js';
-import { nodeOf, type Graph, type NodeId } from '../graph/model.js';
-import type { Refusal } from '../graph/refusal.js';
-import type { Redactor } from '../secrets/redactor.js';
+import type { GateDecided, NodeStatus, RunEvent, RunStatus } from '../../engine/events.js';
+import type { NodeRecord } from '../../engine/node-record.js';
+import type { RunRecord } from '../../engine/record.js';
+import { asText, isObject, type Json } from '../../graph/json.js';
+import { nodeOf, type Graph, type NodeId } from '../../graph/model.js';
+import type { Refusal } from '../../graph/refusal.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
-import { findingsAsText } from './findings.js';
+import { findingsAsText } from '../findings/findings.js';
 import { flowSections } from './flow-sections.js';
-import { timeline } from './history/timeline.js';
-import { clipped, codeBlock, redactedText, tableHead, tableRow } from './markdown.js';
-import { diagramBlock } from './mermaid.js';
+import { timeline } from './timeline.js';
+import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
+import { diagramBlock } from '../diagram/mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
-import { usageSection } from './usage.js';
+import { usageSection } from '../usage.js';
 import { workSections } from './work-sections.js';
 
 const nextSteps: Record<RunStatus, string> = {

@@ -1,11 +1,11 @@
 // The summary's sections on loops, the route taken and the evaluation checks.
-import type { EdgeSelected, Evaluation, GuardTrace } from '../engine/events.js';
-import type { RunRecord } from '../engine/record.js';
-import type { Graph } from '../graph/model.js';
-import type { Redactor } from '../secrets/redactor.js';
+import type { EdgeSelected, Evaluation, GuardTrace } from '../../engine/events.js';
+import type { RunRecord } from '../../engine/record.js';
+import type { Graph } from '../../graph/model.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import { marks, textRow } from './cells.js';
-import { troubleOf } from './flow-narration.js';
-import { tableHead } from './markdown.js';
+import { troubleOf } from '../narration/flow-lines.js';
+import { tableHead } from '../markdown.js';
 import type { Part, Section } from './page.js';
 
 const stepsAtEachEnd = 50;

@@ -1,5 +1,5 @@
 // The arrows of a graph's diagram.
-import type { Edge, Graph, NodeId, Reference } from '../graph/model.js';
+import type { Edge, Graph, NodeId, Reference } from '../../graph/model.js';
 
 /** The ends of arrows that are not nodes. */
 export const markers = { start: Symbol('start'), anywhere: Symbol('any node'), ending: Symbol('any ending') };
