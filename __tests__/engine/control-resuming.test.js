@@ -22,7 +22,7 @@ test("a resume goes back to the node that failed, without the recovery route's w
   expect([first.record.status, first.record.isOver]).toEqual(['failed', false]);
   expect([second.record.status, second.started]).toEqual(['succeeded', ['two', 'three']]);
   expect(second.state.trail).toEqual(['one', 'two', 'three']);
-  expect(second.attempts[0].idempotencyKey).toBe(first.attempts[1].idempotencyKey);
+  expect(second.attempts[0].idempotencyKey()).toBe(first.attempts[1].idempotencyKey());
 });
 
 test('a second failure takes the recovery route again, and can be resumed too', async () => {

@@ -188,7 +188,7 @@ describe('loops', () => {
     const run = await play(review(), { results: { check: inTurn(no, no, yes) } });
     expect([run.record.status, run.started]).toEqual(['succeeded', threePasses]);
     expect(run.eventsOf('loop_check').map(({ holds }) => holds)).toEqual([false, false, true]);
-    expect(new Set(run.attempts.map(({ idempotencyKey }) => idempotencyKey)).size).toBe(6);
+    expect(new Set(run.attempts.map(({ idempotencyKey }) => idempotencyKey())).size).toBe(6);
   });
 
   test.each([

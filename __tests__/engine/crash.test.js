@@ -97,7 +97,7 @@ function optionsOf({ nodes, culprit }) {
     const fails = kind === 'tolerated' || (number === 1 && ['flaky', 'idempotent'].includes(kind));
     if (fails || index === culprit) return { takes, failure: 'no' };
     if (['effect', 'undone', 'undoneItems'].includes(kind)) return { takes };
-    const given = JSON.stringify([idempotencyKey, hasRaces || [env, { ...state, trail: null }]]);
+    const given = JSON.stringify([idempotencyKey(), hasRaces || [env, { ...state, trail: null }]]);
     const seen = createHash('sha1').update(given).digest('hex');
     return {
       takes,

@@ -18,7 +18,7 @@ test('results keep the order of the items, and one that is left out is null', as
     attempts: 1,
     endedAt: 30,
   });
-  expect(new Set(run.attempts.map(({ idempotencyKey }) => idempotencyKey)).size).toBe(3);
+  expect(new Set(run.attempts.map(({ idempotencyKey }) => idempotencyKey())).size).toBe(3);
 });
 
 test('max_parallel bounds the items, and each is retried alone', async () => {

@@ -31,7 +31,7 @@ test('a failed member asks for another pass, which reads the last, and outsiders
   const patches = run.attempts.filter(({ label }) => label === 'patch');
   expect(run.started).toEqual(['fetch', 'patch', 'test', 'patch', 'test', 'ship']);
   expect(patches.map(({ env }) => env.SEEN)).toEqual(['1 pending ', '2 failed it broke']);
-  expect(patches[0].idempotencyKey).not.toBe(patches[1].idempotencyKey);
+  expect(patches[0].idempotencyKey()).not.toBe(patches[1].idempotencyKey());
   expect([run.record.status, run.record.node('test').visits]).toEqual(['succeeded', 2]);
 });
 

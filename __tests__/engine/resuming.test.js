@@ -76,7 +76,7 @@ describe('after a failure', () => {
     const first = await failed();
     const run = await simulate(release(), { journal: first.journal });
     expect([run.record.status, run.started]).toEqual(['succeeded', ['login:setup', 'publish']]);
-    expect(run.attempts[1].idempotencyKey).toBe(first.attempts.at(-1).idempotencyKey);
+    expect(run.attempts[1].idempotencyKey()).toBe(first.attempts.at(-1).idempotencyKey());
     expect(run.record.node('publish')).toMatchObject({ visits: 2, attempts: 1 });
   });
 

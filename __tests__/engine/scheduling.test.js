@@ -105,7 +105,7 @@ describe('retries and time', () => {
       ['flaky', 1010],
       ['flaky', 3020],
     ]);
-    expect(new Set(run.attempts.map((attempt) => attempt.idempotencyKey)).size).toBe(2);
+    expect(new Set(run.attempts.map((attempt) => attempt.idempotencyKey())).size).toBe(2);
     expect(run.record.node('flaky')).toMatchObject({ status: 'succeeded', attempts: 3, visits: 1 });
   });
 

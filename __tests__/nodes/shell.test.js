@@ -35,7 +35,7 @@ function start(command, { shell, workingDirectory, ...attempt } = {}) {
     body,
     label: 'a',
     number: 1,
-    idempotencyKey: 'k',
+    idempotencyKey: () => 'k',
     env: {},
     path: [],
     state: {},

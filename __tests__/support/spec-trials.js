@@ -42,7 +42,7 @@ export function luckOf(
   const valuesOf = (names, from) =>
     Object.fromEntries(names.map((name) => [name, randomValue(graph.fields.get(name), from, objectOf)]));
   const results = ({ node, idempotencyKey, number }) => {
-    const own = diceOf(seed, idempotencyKey, number);
+    const own = diceOf(seed, idempotencyKey(), number);
     const takes = timed && own.chance(trouble / 3) ? node.timeout + 1 : own.between(1, 40);
     const names = node.writes.map(({ name }) => name);
     return { takes, output: valuesOf(names, own), ...(own.chance(trouble) && { failure: 'bad luck' }) };

@@ -34,7 +34,8 @@ function blockForDependencies(step: Step, flow: Flow): void {
 function admitIfSelected(step: Step, flow: Flow): void {
   const { run } = step;
   const { id, when, forEach } = flow.node;
-  const viewpoint = { flow, exports: when || forEach ? run.inheritedBy(flow) : undefined };
+  if (!when && !forEach) return step.emit({ type: 'node_ready', node: id });
+  const viewpoint = { flow, exports: run.inheritedBy(flow) };
   const itemGuard = when && forEach && readsItem(when, viewpoint) ? when : undefined;
   if (when && !itemGuard) {
     const { holds, trace } = ask(when, environmentOf(run, viewpoint).scope, `"${id}"`);

@@ -1,29 +1,32 @@
 /** A first-in, first-out set. A plain Set rescans its deleted entries each time it is asked for the first. */
-export class Agenda<T> {
+export class Agenda<T extends object> {
+  /** Kept apart, since the scheduler reads it at every turn and most agendas hold no more than it. */
+  first: T | undefined;
   private readonly places = new Map<T, number>();
   private line: T[] = [];
   private head = 0;
 
   get size(): number {
-    return this.places.size;
+    return this.first ? this.places.size + 1 : 0;
   }
 
   add(item: T): void {
-    if (!this.places.has(item)) this.places.set(item, this.line.push(item) - 1);
+    if (!this.first) this.first = item;
+    else if (item !== this.first && !this.places.has(item)) this.places.set(item, this.line.push(item) - 1);
   }
 
   delete(item: T): void {
-    if (this.places.delete(item) && this.places.size === 0) {
-      this.line = [];
-      this.head = 0;
-    }
+    if (item === this.first) this.first = this.line.length > 0 ? this.takeNext() : undefined;
+    else if (this.line.length > 0) this.places.delete(item);
   }
 
-  first(): T | undefined {
-    for (; this.head < this.line.length; this.head++) {
+  private takeNext(): T | undefined {
+    while (this.head < this.line.length) {
       const item = this.line[this.head] as T;
-      if (this.places.get(item) === this.head) return item;
+      if (this.places.get(item) === this.head++ && this.places.delete(item)) return item;
     }
+    this.line = [];
+    this.head = 0;
     return undefined;
   }
 }

@@ -24,8 +24,10 @@ export function apply(run: Run, event: RunEvent): void {
 
 function applyToRun(run: Run, event: RunEvent): void {
   switch (event.type) {
-    case 'run_start':
-      return recount(run, run.flows.values(), run.loops.values());
+    case 'run_start': {
+      const roots = [...run.flows.values()].filter(({ node }) => node.incoming.length === 0);
+      return recount(run, roots, run.loops.values());
+    }
     case 'error':
       return takeError(run, event);
     case 'run_resume':
@@ -37,7 +39,7 @@ function applyToRun(run: Run, event: RunEvent): void {
       run.ended = true;
       return;
     case 'state_delta': {
-      const first = run.unwritten.first();
+      const first = run.unwritten.first;
       return first && run.unwritten.delete(first);
     }
     default:

@@ -40,25 +40,27 @@ function inputsFor({ record: { inputs } }: Run, { node: { readsFields } }: Task)
   );
 }
 
-/** Hashed only when it is read, since most functions never do. */
 function idempotencyKeyOf(run: Run, { flow, name }: Task): () => string {
-  const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
-  const passes = flow.lane ? [flow.entries] : loopsAround(flow).map(({ spending }) => spending.passes);
-  return () =>
-    createHash('sha256')
-      .update(JSON.stringify([run.record.runId, label, ...passes]))
-      .digest('hex')
-      .slice(0, 32);
+  const passes = flow.lane
+    ? [flow.entries]
+    : flow.loop && loopsAround(flow).map(({ spending }) => spending.passes);
+  return () => {
+    const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
+    const identity = JSON.stringify([run.record.runId, label, ...(passes ?? [])]);
+    return createHash('sha256').update(identity).digest('hex').slice(0, 32);
+  };
 }
 
 /** A function has no environment, and its program keeps the state. */
+const GIVEN_TO_FUNCTIONS = { env: {}, path: [], state: {} };
+
 function givenTo(
   body: Body,
   run: Run,
   task: Task,
   viewpoint: Viewpoint & { exports: Exports },
 ): Pick<Attempt, 'env' | 'path' | 'state' | 'assignment'> {
-  if (body.kind === 'function') return { env: {}, path: [], state: {} };
+  if (body.kind === 'function') return GIVEN_TO_FUNCTIONS;
   const { set: variables, scope } = environmentOf(run, viewpoint);
   return {
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
@@ -75,15 +77,12 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
   const viewpoint = { flow, node, exports, item, ownResult: task.undoes?.result };
   const { env, path, state, assignment } = givenTo(body, run, task, viewpoint);
-  const key = idempotencyKeyOf(run, task);
   return {
     node,
     body,
     label: task.label,
     number: task.attempts,
-    get idempotencyKey() {
-      return key();
-    },
+    idempotencyKey: idempotencyKeyOf(run, task),
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
     env,
     path,

@@ -44,7 +44,8 @@ export function checkTime(step: Step): void {
 /** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
 export function setTimeAlarm(step: Step): void {
   const { run } = step;
-  if (!run.working) return;
+  const isTimed = run.graph.timeout !== undefined || run.timedLoops.size > 0 || run.control?.timedGroups.size;
+  if (!isTimed || !run.working) return;
   const isAlarmSet = run.transient.alarmAt !== Infinity;
   let first = Infinity;
   for (const { at } of deadlinesOf(step, isAlarmSet)) first = Math.min(first, at);

@@ -88,9 +88,9 @@ function take(step: Step, stimulus: Stimulus): void {
 
 function nextToStart(run: Run): Task | undefined {
   const { tasks } = run;
-  const slotless = tasks.slotless.first();
+  const slotless = tasks.slotless.first;
   if (slotless) return slotless;
-  const task = tasks.queued.first();
+  const task = tasks.queued.first;
   const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency;
   return task && !isHeld && !waitsForSave(run, task) ? task : undefined;
 }
@@ -102,10 +102,10 @@ function advance(step: Step): boolean {
   if (run.transient.resumption) return advanceResumption(step, run.transient.resumption);
 
   const { control } = run;
-  const write = run.unwritten.first();
-  const failure = run.failures.first();
-  const gatherable = run.gatherable.first();
-  const group = control?.stirred.first();
+  const write = run.unwritten.first;
+  const failure = run.failures.first;
+  const gatherable = run.gatherable.first;
+  const group = control?.stirred.first;
   if (write) step.emit(write);
   else if (run.unheeded) stopUnwantedWork(step, run.unheeded);
   else if (failure) reportFailure(step, failure);
@@ -117,9 +117,9 @@ function advance(step: Step): boolean {
 
 function moveOn(step: Step): boolean {
   const { control, decidable, dueLoops } = step.run;
-  const lane = control?.departures.first();
-  const flow = decidable.first();
-  const loop = dueLoops.first();
+  const lane = control?.departures.first;
+  const flow = decidable.first;
+  const loop = dueLoops.first;
   if (control && lane) depart(step, control, lane);
   else if (flow) admit(step, flow);
   else if (loop) advanceLoop(step, loop);

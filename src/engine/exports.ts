@@ -56,7 +56,8 @@ export function joinExports(parents: readonly Exports[]): Exports {
 }
 
 export function withExports(inherited: Exports, rank: number, exported: Exported): Exports {
-  if (Object.keys(exported.env ?? {}).length === 0 && !exported.path?.length) return inherited;
+  const hasEnv = exported.env !== undefined && Object.keys(exported.env).length > 0;
+  if (!hasEnv && !exported.path?.length) return inherited;
   const generation = inherited.generation + 1;
   const env = latestOf([inherited.env, envOf(exported, [generation, rank])]);
   const path = latestOf([inherited.path, pathOf(exported, [generation, rank])]);

@@ -1,5 +1,5 @@
 // As much of a graph's shape as the views of a journal need, since the file may change or go.
-import type { Graph, GraphNode, NodeId, Reference, Repetition } from '../graph/model.js';
+import type { Edge, Graph, GraphNode, NodeId, Reference, Repetition } from '../graph/model.js';
 
 /** `from` is null for a route of the whole graph or of a loop. `route` is as in `edge_selected`. */
 export type OutlineRoute = [from: NodeId | null, to: NodeId, route: string, guard: string | null];
@@ -28,7 +28,9 @@ function edgeRoutes({ outgoing }: GraphNode): OutlineRoute[] {
 }
 
 function routesIn({ nodes, loops, control }: Graph): OutlineRoute[] {
-  const routed = [...nodes.values()].filter(({ routes }) => control || Object.keys(routes).length > 0);
+  const routed = [...nodes.values()].filter(
+    ({ routes }) => control ?? routes.failed ?? routes.rejected ?? routes.expired,
+  );
   return [
     ...routed.flatMap((node) => [
       ...(control ? edgeRoutes(node) : []),
@@ -49,15 +51,19 @@ function loopRow({ id, members, maxIterations, timeout, maxTokens }: Repetition)
   return [id, members.map(({ name }) => name), maxIterations ?? null, timeout ?? null, maxTokens ?? null];
 }
 
+const sourceOf = ({ from }: Edge) => from;
+
 export function outlineOf(graph: Graph): Outline {
   const nodes = [...graph.nodes.values()];
   const dependents = graph.control ? [] : nodes.filter(({ incoming }) => incoming.length > 0);
   return {
-    after: dependents.map(({ id, incoming }) => [id, incoming.map(({ from }) => from)]),
-    quorums: nodes.flatMap(({ id, trigger: { kind, need } }) =>
-      need !== 'all' && (kind === 'dependencies' || kind === 'branches') ? [[id, need]] : [],
-    ),
-    guards: nodes.flatMap(({ id, when }) => (when ? [[id, when.text]] : [])),
+    after: dependents.map(({ id, incoming }) => [id, incoming.map(sourceOf)]),
+    quorums: nodes
+      .filter(({ trigger }) => trigger.need !== 'all')
+      .flatMap(({ id, trigger: { kind, need } }) =>
+        need !== 'all' && (kind === 'dependencies' || kind === 'branches') ? [[id, need]] : [],
+      ),
+    guards: nodes.filter(({ when }) => when).map(({ id, when }) => [id, when?.text ?? '']),
     routes: routesIn(graph),
     loops: (graph.control?.cycles ?? graph.loops).map(loopRow),
   };

@@ -10,7 +10,8 @@ export interface Attempt {
   label: string;
   /** Counts from 1. */
   number: number;
-  idempotencyKey: string;
+  /** Hashed only when it is asked for, since most functions never do. */
+  idempotencyKey: () => string;
   /** Present for an item of a `for_each`. */
   item?: { index: number; value: Json };
   /** The graph's `env`, then what ancestors exported, then the node's own `env`. */

@@ -18,12 +18,14 @@ function considerLoop(run: Run, loop: LoopRun): void {
 
 /** The token that has come along the edge, if one has. */
 export function tokenOn(run: Run, edge: Edge): Token | undefined {
-  const source = run.flow(edge.from);
+  return tokenFrom(run.flow(edge.from), edge);
+}
+
+function tokenFrom(source: Flow, edge: Edge): Token | undefined {
   return (holderOf(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
 }
 
-function deliver(run: Run, edge: Edge): void {
-  const token = tokenOn(run, edge);
+function deliver(run: Run, edge: Edge, token: Token | undefined): void {
   const dependent = run.flow(edge.to);
   if (!token || dependent.node.trigger.kind !== 'dependencies') return;
   dependent.tally[token]++;
@@ -45,7 +47,7 @@ export function settle(run: Run, flow: Flow, token: Token): void {
   flow.phase = 'settled';
   flow.token = token;
   flow.called = false;
-  for (const edge of flow.node.outgoing) deliver(run, edge);
+  flow.node.outgoing.forEach((edge) => deliver(run, edge, tokenFrom(flow, edge)));
   if (!flow.loop) return;
   flow.loop.unsettled--;
   considerLoop(run, flow.loop);
@@ -90,7 +92,7 @@ export function openPass(run: Run, loop: LoopRun, pass: number): void {
 export function exitLoop(run: Run, loop: LoopRun): void {
   run.dueLoops.delete(loop);
   for (const one of loop.withInner()) one.phase = 'exited';
-  for (const edge of loop.leaving) deliver(run, edge);
+  for (const edge of loop.leaving) deliver(run, edge, tokenOn(run, edge));
   if (!loop.parent) return;
   loop.parent.unsettled--;
   considerLoop(run, loop.parent);

@@ -1,7 +1,7 @@
 // What a node's result does to a run.
 import { noteRoute } from './cleanup.js';
 import type { NodeEnd, NodeSkip, Retry } from './events.js';
-import { withExports, withSetupExports } from './exports.js';
+import { noExports, withExports, withSetupExports } from './exports.js';
 import type { Flow } from './flow.js';
 import { loopsAround } from './loop-run.js';
 import { settle } from './propagation.js';
@@ -64,16 +64,17 @@ function takeWhole(run: Run, flow: Flow, event: NodeEnd): void {
   publish(run, flow);
   if (succeeded) flow.failure = undefined;
   if (succeeded && flow.node.gate) flow.approved = run.record.node(event.node).request;
-  if (succeeded) run.lapsed.delete(event.node);
+  if (succeeded && flow.node.gate) run.lapsed.delete(event.node);
   const goesOn = succeeded || event.tolerated === true;
   if (!goesOn) noteFailure(run, flow, event);
   if (event.role === 'renewal') return;
 
-  for (const write of writesOf(run, flow, event)) run.unwritten.add(write);
+  if (flow.node.writes.length > 0) for (const write of writesOf(run, flow, event)) run.unwritten.add(write);
   flow.exports =
     succeeded && flow.setupExports
       ? withSetupExports(flow.exports, flow.rank, flow.setupExports)
       : withExports(flow.exports, flow.rank, event);
+  run.hasExports ||= flow.exports !== noExports;
   settle(run, flow, goesOn ? 'taken' : 'failed');
 }
 

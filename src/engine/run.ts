@@ -1,12 +1,12 @@
-import { secretsNamedBy } from '../graph/agent.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
+import { secretsIn } from '../graph/secrets.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
 import { Cleanup, markStages } from './cleanup.js';
 import { ControlRun } from './control/control-run.js';
 import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
-import { type Exports, joinExports } from './exports.js';
+import { type Exports, joinExports, noExports } from './exports.js';
 import { Flow } from './flow.js';
 import type { Halt } from './halt.js';
 import { type LoopRun, loopRunsOf } from './loop-run.js';
@@ -60,7 +60,7 @@ export class Run {
   readonly cleanup = new Cleanup();
   /** The setup nodes that have succeeded, in the order that they first did. */
   readonly setups = new Set<Flow>();
-  readonly secretNames = new Set<string>();
+  readonly secretNames: ReadonlySet<string>;
 
   /** Nodes whose tokens now decide whether they run. */
   readonly decidable = new Agenda<Flow>();
@@ -83,25 +83,23 @@ export class Run {
   ended = false;
   /** Something has happened that no resume can take back. */
   beyondResuming = false;
+  /** Some node has had something to hand down. */
+  hasExports = false;
   /** Working time up to the last event. */
   worked = 0;
   lastEventAt = 0;
   /** Hears of each new event before the engine goes on, for guards that read what it keeps. */
   observer?: (event: RunEvent) => void;
 
-  private readonly idsInLowerCase = new Map<string, NodeId>();
+  private flowsInLowerCase?: ReadonlyMap<string, Flow>;
 
   constructor(
     readonly graph: Graph,
     readonly surroundings: Surroundings,
   ) {
-    const ranks = new Map(topologicalOrder(graph).map((node, rank) => [node, rank]));
-    for (const node of graph.nodes.values()) {
-      this.flows.set(node.id, new Flow(node, ranks.get(node) ?? this.flows.size));
-      this.idsInLowerCase.set(node.id.toLowerCase(), node.id);
-      for (const name of [...secretsNamedBy(node), ...(node.compensation?.secrets ?? [])])
-        this.secretNames.add(name);
-    }
+    graph.nodes.forEach((node, id) => this.flows.set(id, new Flow(node, this.flows.size)));
+    topologicalOrder(graph).forEach(({ id }, rank) => (this.flow(id).rank = rank));
+    this.secretNames = new Set(secretsIn(graph));
     markStages(this);
     this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));
     this.control = graph.control && new ControlRun(graph, graph.control);
@@ -127,12 +125,14 @@ export class Run {
   }
 
   flowIgnoringCase(name: string): Flow | undefined {
-    return this.flows.get(this.idsInLowerCase.get(name.toLowerCase()) ?? '');
+    this.flowsInLowerCase ??= new Map(Array.from(this.flows, ([id, flow]) => [id.toLowerCase(), flow]));
+    return this.flowsInLowerCase.get(name.toLowerCase());
   }
 
   /** What the dependencies that have settled so far hand down. */
   inheritedBy(flow: Flow): Exports {
     if (flow.lane) return flow.lane.exports;
+    if (!this.hasExports) return noExports;
     const parents = flow.node.incoming.map((edge) => this.flow(edge.from));
     return joinExports(parents.filter((parent) => parent.token).map((parent) => parent.exports));
   }

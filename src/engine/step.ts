@@ -57,9 +57,10 @@ export class Step {
     readonly now: number,
   ) {}
 
+  /** `body` itself becomes the event. */
   emit(body: EventBody): void {
-    // Several times faster than a spread that is followed by a key.
-    const event = Object.assign({}, body, { at: this.now });
+    const event = body as RunEvent;
+    event.at = this.now;
     apply(this.run, event);
     this.events.push(event);
     this.run.observer?.(event);

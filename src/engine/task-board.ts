@@ -1,5 +1,5 @@
 import type { Json } from '../graph/json.js';
-import type { GraphNode } from '../graph/model.js';
+import type { Body, GraphNode } from '../graph/model.js';
 import { Agenda } from './agenda.js';
 import type { Compensable } from './cleanup.js';
 import type { NodeStop, TaskName } from './events.js';
@@ -13,6 +13,10 @@ export class Task {
   /** What is run: the node, or what undoes it. */
   readonly node: GraphNode;
   readonly item?: Json;
+  readonly body?: Body;
+  readonly hasEffect: boolean;
+  /** If it is cut off, only a person can say whether it may run again. */
+  readonly runsOnce: boolean;
   /** A gate and a doubt are `waiting`, for a person. */
   phase: 'queued' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
@@ -36,20 +40,10 @@ export class Task {
   ) {
     this.label = labelOf(name);
     this.node = (name.role === 'compensation' && flow.node.compensation) || flow.node;
+    this.body = this.node.body;
+    this.hasEffect = this.body !== undefined && this.node.sideEffects.length > 0;
+    this.runsOnce = this.hasEffect && !this.node.idempotent;
     if (name.item !== undefined) this.item = undoes ? undoes.item : flow.fanOut?.items[name.item];
-  }
-
-  get body() {
-    return this.node.body;
-  }
-
-  get hasEffect(): boolean {
-    return this.body !== undefined && this.node.sideEffects.length > 0;
-  }
-
-  /** If it is cut off, only a person can say whether it may run again. */
-  get runsOnce(): boolean {
-    return this.hasEffect && !this.node.idempotent;
   }
 }
 
@@ -97,7 +91,7 @@ export class TaskBoard {
 
   remove(task: Task): void {
     this.unlist(task);
-    this.renewals.delete(task);
+    if (task.name.role === 'renewal') this.renewals.delete(task);
     this.byLabel.delete(task.label);
   }
 
@@ -108,8 +102,8 @@ export class TaskBoard {
   }
 
   private unlist(task: Task): void {
-    (task.body ? this.queued : this.slotless).delete(task);
-    this.waiting.delete(task);
+    if (task.phase === 'queued') (task.body ? this.queued : this.slotless).delete(task);
+    if (task.phase === 'waiting') this.waiting.delete(task);
     if (task.phase === 'running' && task.body) this.slotsTaken--;
   }
 }

@@ -20,30 +20,36 @@ export function endTask(
   result: AttemptResult,
   isOwn = true,
 ): void {
-  const { failure: reason, exitCode, cutOff, ...products } = result;
-  const tolerated =
-    status === 'failed' && isOwn && task.node.allowFailure && task.name.role !== 'compensation';
+  const { node, role, item } = task.name;
+  const tolerated = status === 'failed' && isOwn && task.node.allowFailure && role !== 'compensation';
   step.run.transient.unsaved.delete(task);
   step.emit({
     type: 'node_end',
-    ...task.name,
+    node,
+    role,
+    item,
     status,
-    reason,
+    reason: result.failure,
     tolerated: tolerated || undefined,
-    exit_code: exitCode,
-    cut_off: cutOff,
-    doubtful: (cutOff && task.runsOnce && !tolerated) || undefined,
+    exit_code: result.exitCode,
+    cut_off: result.cutOff,
+    doubtful: (result.cutOff && task.runsOnce && !tolerated) || undefined,
     latency_ms: step.now - (task.startedAt ?? step.now),
-    ...products,
+    output: result.output,
+    env: result.env,
+    path: result.path,
+    summary: result.summary,
+    log: result.log,
+    usage: result.usage,
   });
 }
 
 /** Hands a task that has been recorded as started to the runner or the controller. */
 export function launch(step: Step, task: Task): void {
   const { body, label } = task;
-  const { request } = step.run.record.node(task.name.node);
+  const request = body ? undefined : step.run.record.node(task.name.node).request;
   if (task.doubt) return void step.commands.push({ type: 'resolve', task: label, doubt: task.doubt });
-  if (!body && request) return void step.commands.push({ type: 'ask', task: label, request });
+  if (request) return void step.commands.push({ type: 'ask', task: label, request });
   if (!body) return endAttempt(step, task, { output: {} });
   try {
     const attempt = attemptOf(step.run, task, body);
@@ -55,14 +61,17 @@ export function launch(step: Step, task: Task): void {
 
 export function startAttempt(step: Step, task: Task): void {
   const { gate } = task.node;
+  const { node, role, item } = task.name;
   step.emit({
     type: 'node_start',
-    ...task.name,
+    node,
+    role,
+    item,
     attempt: task.attempts + 1,
     once: task.runsOnce || undefined,
   });
   // A task that was not queued is on the board only now.
-  const started = step.run.tasks.get(task.name);
+  const started = step.run.tasks.get(task.label);
   if (gate) step.commands.push({ type: 'hash', task: task.label, patterns: gate.files });
   else if (task.hasEffect) step.run.transient.unsaved.add(started);
   else launch(step, started);
@@ -100,9 +109,9 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
   const { resumption } = run.transient;
   run.transient.effectIsUnsaved ||= task.hasEffect;
   const stop = result.cutOff ? task.stop : undefined;
-  const problem = () =>
-    task.name.role || node.gate ? undefined : writeProblem(run, task.flow, result.output);
-  const failure = stop?.reason ?? result.failure ?? problem();
+  const mustWrite = node.writes.length > 0 && !task.name.role && !node.gate;
+  const failure =
+    stop?.reason ?? result.failure ?? (mustWrite ? writeProblem(run, task.flow, result.output) : undefined);
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
   if (task.attempts < node.retry.maxAttempts && !isGivenUp) return retryLater(step, task, failure, result);

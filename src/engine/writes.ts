@@ -30,6 +30,7 @@ function suppliedFor(field: Field, output: Json | undefined): Json | undefined {
 }
 
 export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensitiveIn'] {
+  if (node.writes.length === 0) return undefined;
   const fields = fieldsWrittenBy(graph, node).filter((field) => field.sensitive);
   if (fields.length === 0) return undefined;
   return (output) =>
@@ -70,8 +71,8 @@ function decisionAs(field: Field, decision: Json): Json {
 
 /** A node that is assumed done has supplied nothing, and neither has a journal for a field that is not stored. */
 export function writesOf(run: Run, flow: Flow, { status, output }: NodeEnd): StateDelta[] {
-  const { id, gate, forEach, writes } = flow.node;
-  if (writes.length === 0 || output === undefined || (status !== 'succeeded' && !gate)) return [];
+  const { id, gate, forEach } = flow.node;
+  if (output === undefined || (status !== 'succeeded' && !gate)) return [];
   const [order, scope] = [orderOf(flow), flow.lane?.scopes.at(-1)];
   const outputs = forEach && Array.isArray(output) ? output : [output];
   return fieldsWrittenBy(run.graph, flow.node).flatMap((field) =>

@@ -15,7 +15,7 @@ const BLANK: Formula = { text: '', at: [], reads: [], evaluate: () => '' };
 const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
 /** What both providers accept. */
-const toolName = is.worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/)), {
+const toolName = is.matching(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/, {
   expected: 'at most 64 letters, digits, "_" and "-", starting with a letter or "_"',
 });
 

@@ -4,9 +4,10 @@ import { errorAt } from './shape/read.js';
 export function reportCaseClashes(at: Path, names: Iterable<string>, faults: Fault[]): void {
   const seen = new Map<string, string>();
   for (const name of names) {
-    const first = seen.get(name.toLowerCase());
+    const folded = name.toLowerCase();
+    const first = seen.get(folded);
     if (first === undefined) {
-      seen.set(name.toLowerCase(), name);
+      seen.set(folded, name);
       continue;
     }
     const message = `"${name}" and "${first}" differ only in case, which expressions ignore`;

@@ -70,5 +70,7 @@ export function readCompensation(
 }
 
 export function nodesAndCompensations({ nodes }: Graph): GraphNode[] {
-  return [...nodes.values()].flatMap((node) => (node.compensation ? [node, node.compensation] : [node]));
+  const all: GraphNode[] = [];
+  nodes.forEach((node) => (node.compensation ? all.push(node, node.compensation) : all.push(node)));
+  return all;
 }

@@ -38,3 +38,11 @@ export interface Finding extends Location, Omit<Fault, 'place' | 'related'> {
   file: string;
   related?: (Location & { message: string })[];
 }
+
+export function errorAt(place: Place, rule: string, message: string, fix?: string): Fault {
+  return { rule, severity: 'error', message, place, ...(fix && { fix }) };
+}
+
+export function warningAt(place: Place, rule: string, message: string, fix?: string): Fault {
+  return { ...errorAt(place, rule, message, fix), severity: 'warning' };
+}

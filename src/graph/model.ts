@@ -233,6 +233,8 @@ export interface Retry {
   backoff: number;
 }
 
+export type Routes = Partial<Record<'failed' | 'rejected' | 'expired', Reference>>;
+
 /** The graph's `defaults` are already applied. */
 export interface GraphNode {
   id: NodeId;
@@ -245,7 +247,7 @@ export interface GraphNode {
   incoming: readonly Edge[];
   outgoing: readonly Edge[];
   /** Where the run goes when the node does not succeed. */
-  routes: Partial<Record<'failed' | 'rejected' | 'expired', Reference>>;
+  routes: Readonly<Routes>;
   /** What kind of failure its own is, for the record. */
   classification?: string;
   /** The run ends here. `stated` is false when the outcome follows from the routes; it is absent when it does not. */
@@ -285,6 +287,11 @@ export function nodeOf(graph: Graph, id: NodeId): GraphNode {
   return node;
 }
 
+/** In the order of declaration. */
+export function nodesWhere({ nodes }: Pick<Graph, 'nodes'>, test: (node: GraphNode) => unknown): GraphNode[] {
+  return [...nodes.values()].filter(test);
+}
+
 export function gatesOf(graph: Graph): Map<NodeId, Gate> {
-  return new Map([...graph.nodes.values()].flatMap(({ id, gate }) => (gate ? [[id, gate] as const] : [])));
+  return new Map(nodesWhere(graph, ({ gate }) => gate).map(({ id, gate }) => [id, gate as Gate]));
 }

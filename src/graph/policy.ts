@@ -13,7 +13,7 @@ import * as is from './shape/values.js';
 import { input, readInput } from './typed-value.js';
 import { readNames } from './work.js';
 
-const approver = is.worded(z.string().check(z.regex(/^@?[\w.-]+(\/[\w.-]+|\[[bB][oO][tT]\])?$/)), {
+const approver = is.matching(/^@?[\w.-]+(\/[\w.-]+|\[[bB][oO][tT]\])?$/, {
   expected: 'one login, or a team as org/team-slug',
   asWritten: true,
 });

@@ -5,9 +5,14 @@ export type Route = { handler: Reference } & (
   { from: GraphNode; loop?: undefined } | { from?: undefined; loop: Loop }
 );
 
-export function* routesOf({ nodes, loops }: Graph): Iterable<Route> {
-  for (const from of nodes.values()) {
-    for (const handler of Object.values(from.routes)) yield { from, handler };
-  }
-  for (const loop of loops) if (loop.onExhausted) yield { loop, handler: loop.onExhausted };
+export function routesOf({ nodes, loops }: Graph): Route[] {
+  const routes: Route[] = [];
+  nodes.forEach((from) => {
+    const { failed, rejected, expired } = from.routes;
+    if (failed) routes.push({ from, handler: failed });
+    if (rejected) routes.push({ from, handler: rejected });
+    if (expired) routes.push({ from, handler: expired });
+  });
+  for (const loop of loops) if (loop.onExhausted) routes.push({ loop, handler: loop.onExhausted });
+  return routes;
 }

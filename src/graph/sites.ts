@@ -1,6 +1,6 @@
 import { templatesOf } from './agent.js';
 import type { Formula } from './formula.js';
-import { type Control, type Graph, type GraphNode, type Loop, nodeOf } from './model.js';
+import { type Control, type Graph, type GraphNode, type Loop, nodeOf, nodesWhere } from './model.js';
 
 /** A formula, and where in the graph it is evaluated. */
 export type Site = { formula: Formula } & (
@@ -16,7 +16,7 @@ export type Site = { formula: Formula } & (
 
 export function* sitesOf(graph: Graph): Iterable<Site> {
   for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
-  for (const node of graph.nodes.values()) {
+  for (const node of nodesWhere(graph, mayHoldFormula)) {
     if (node.when) yield { role: 'guard', node, formula: node.when };
     if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
     for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
@@ -32,6 +32,10 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
   }
   for (const formula of graph.outputs?.values() ?? []) yield { role: 'output', formula };
   if (graph.control) yield* controlSites(graph, graph.control);
+}
+
+function mayHoldFormula({ when, forEach, env, body, gate, compensation }: GraphNode): unknown {
+  return when ?? forEach ?? gate ?? compensation ?? (env.size > 0 || body?.kind === 'agent');
 }
 
 function* compensationSites({ env, compensation: node }: GraphNode): Iterable<Site> {

@@ -1,5 +1,5 @@
 import TinyQueue from 'tinyqueue';
-import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from './model.js';
+import { type Edge, type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from './model.js';
 import { Nesting } from './nesting.js';
 
 /** A node, or a loop as one step of what is around it. */
@@ -18,6 +18,7 @@ const newQueue = () => new TinyQueue<Step>([], (a, b) => a.declared - b.declared
  * comes after. Nodes on or behind a cycle are left out, as is a loop that waits for itself.
  */
 export function topologicalOrder(graph: Graph): GraphNode[] {
+  if (graph.loops.length === 0 && isDeclaredInOrder(graph)) return [...graph.nodes.values()];
   const nesting = new Nesting(graph);
   const open = [newQueue()];
   const steps = stepsOf(graph, nesting, open[0] as TinyQueue<Step>);
@@ -36,6 +37,13 @@ export function topologicalOrder(graph: Graph): GraphNode[] {
     }
   }
   return order;
+}
+
+/** As most graphs are written. */
+function isDeclaredInOrder({ nodes }: Graph): boolean {
+  const earlier = new Set<NodeId>();
+  const isFromEarlier = ({ from }: Edge) => earlier.has(from);
+  return [...nodes.values()].every(({ id, incoming }) => incoming.every(isFromEarlier) && earlier.add(id));
 }
 
 function stepsOf(graph: Graph, nesting: Nesting, outermost: TinyQueue<Step>): Map<NodeId | Loop, Step> {

@@ -12,7 +12,7 @@ import { errorAt } from './shape/read.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 
-export const shell = is.worded(z.string().check(z.regex(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/)), {
+export const shell = is.matching(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/, {
   expected:
     'bash, sh, python, pwsh, powershell, cmd, or a command with {0} for the script, such as "perl {0}"',
 });
@@ -62,13 +62,7 @@ export function readBody(
   faults: Fault[],
   bare?: BareFields,
 ): Body | undefined {
-  const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
-  if (second) {
-    const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
-    faults.push(
-      errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
-    );
-  }
+  if (work.script !== undefined || work.agent !== undefined) faults.push(...secondBodies(id, work, at));
   if (work.run !== undefined) {
     return { kind: 'run', at: [...at, 'run'], command: work.run, shell: work.shell ?? defaultShell };
   }
@@ -77,6 +71,13 @@ export function readBody(
   if (work.script === undefined) return undefined;
   const source = typeof work.script === 'string' ? { code: work.script } : { file: work.script.file ?? '' };
   return { kind: 'script', at: [...at, 'script'], source };
+}
+
+function secondBodies(id: NodeId, work: Work, at: Path): Fault[] {
+  const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
+  if (!second) return [];
+  const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
+  return [errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes')];
 }
 
 export function readSetup(
@@ -102,11 +103,14 @@ export function readSetup(
   return true;
 }
 
-export function readRetry(given: Salvaged<z.output<typeof retry>> = {}): Retry {
+const NO_RETRY: Retry = { maxAttempts: 1, delay: 1000, backoff: 2 };
+
+export function readRetry(given: Salvaged<z.output<typeof retry>> | undefined): Retry {
+  if (!given) return NO_RETRY;
   return {
-    maxAttempts: given.max_attempts ?? 1,
-    delay: parseDelay(given.delay ?? '') ?? 1000,
-    backoff: given.backoff ?? 2,
+    maxAttempts: given.max_attempts ?? NO_RETRY.maxAttempts,
+    delay: parseDelay(given.delay ?? '') ?? NO_RETRY.delay,
+    backoff: given.backoff ?? NO_RETRY.backoff,
   };
 }
 
@@ -133,9 +137,12 @@ export function readTemplates(
 /** One name or a list of them, each kept once. */
 export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
   if (typeof given === 'string') return [{ name: given, at }];
-  const references = new Map<string, Reference>();
+  const references: Reference[] = [];
+  const seen = given && given.length > 1 ? new Set<string>() : undefined;
   given?.forEach((name, index) => {
-    if (name !== undefined && !references.has(name)) references.set(name, { name, at: [...at, index] });
+    if (name === undefined || seen?.has(name)) return;
+    seen?.add(name);
+    references.push({ name, at: [...at, index] });
   });
-  return [...references.values()];
+  return references;
 }

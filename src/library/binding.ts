@@ -75,7 +75,7 @@ function boundLoop(loop: Loop, { exitWhen, progress }: LoopCode, values: LiveVal
 }
 
 export function boundGraph({ graph, code }: Program, values: LiveValues): Graph {
-  if (!code) return graph;
+  if (!code || code.nodes.size + code.loops.size === 0) return graph;
   const nodes = new Map(graph.nodes);
   for (const [id, own] of code.nodes) nodes.set(id, boundNode(nodeOf(graph, id), own, values));
   const loops = new Map<Loop | undefined, Loop>();

@@ -194,8 +194,9 @@ export class WorkflowBuilder {
 
   private extend(key: string, names: unknown[]): this {
     const list = this.last?.settings[key] as unknown[] | undefined;
-    if (!list) return this.set(key, names.flat());
-    for (const name of names.flat()) list.push(name);
+    const flat = names.some(Array.isArray) ? names.flat() : names;
+    if (!list) return this.set(key, flat);
+    for (const name of flat) list.push(name);
     return this;
   }
 

@@ -1,11 +1,11 @@
 // What a builder has been told, as the DAG form would say it. The file loader reads that, so that defaults and rules
 // stand in one place. A function has no such form: it leaves a stand-in there, and is kept beside the graph.
 import { readDag } from '../graph/dag/graph.js';
-import type { Fault, Path } from '../graph/finding.js';
-import { MAX_NESTING, MAX_NODES } from '../graph/limits.js';
+import { type Fault, type Path, errorAt } from '../graph/finding.js';
+import { MAX_NODES } from '../graph/limits.js';
 import type { Body, Graph, GraphNode, NodeId } from '../graph/model.js';
-import { errorAt } from '../graph/shape/read.js';
-import { type Tree, Unreadable, tooDeep, tooManyNodes } from '../graph/syntax/tree.js';
+import { Unreadable, tooManyNodes } from '../graph/syntax/tree.js';
+import { NOWHERE, valueTree } from '../graph/syntax/value-tree.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
 import { vetted } from './vetting.js';
 
@@ -35,36 +35,6 @@ export interface Program {
 }
 
 export const STAND_IN = 'false';
-const NOWHERE = { start: 0, end: 0 };
-
-function treeOf(value: unknown, at: Path, faults: Fault[]): Tree {
-  const { start, end } = NOWHERE;
-  if (at.length > MAX_NESTING) throw tooDeep(NOWHERE);
-  if (Array.isArray(value)) {
-    return {
-      kind: 'list',
-      start,
-      end,
-      items: Array.from(value, (item, index) => treeOf(item, [...at, index], faults)),
-    };
-  }
-  if (typeof value === 'object' && value !== null) {
-    const tree: Tree = { kind: 'map', start, end, entries: new Map() };
-    for (const [key, member] of value instanceof Map
-      ? (value as Map<string, unknown>)
-      : Object.entries(value)) {
-      if (member !== undefined)
-        tree.entries.set(key, { key: NOWHERE, value: treeOf(member, [...at, key], faults) });
-    }
-    return tree;
-  }
-  if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') {
-    return { kind: 'scalar', start, end, value };
-  }
-  if (value !== null)
-    faults.push(errorAt({ path: at }, 'wrong-type', `"${at.join('.')}" cannot be of type ${typeof value}`));
-  return { kind: 'scalar', start, end, value: null };
-}
 
 export class Draft {
   readonly settings: Settings = {};
@@ -100,11 +70,12 @@ export class Draft {
       if (node?.body && call) bodies.set((node.body = { kind: 'function', at: node.body.at }), call);
     };
     const nodes = new Map<NodeId, NodeCode>();
-    for (const [id, { run, compensate, when, items }] of this.nodeCode) {
-      install(graph?.nodes.get(id), run);
-      install(graph?.nodes.get(id)?.compensation, compensate);
+    this.nodeCode.forEach(({ run, compensate, when, items }, id) => {
+      const node = graph?.nodes.get(id);
+      install(node, run);
+      install(node?.compensation, compensate);
       if (when || items) nodes.set(id, { when, items });
-    }
+    });
     return { graph: vetted(graph, faults), code: { bodies, nodes, loops: new Map(this.loopCode) } };
   }
 
@@ -112,7 +83,7 @@ export class Draft {
     try {
       if (this.sections.nodes.size > MAX_NODES) throw tooManyNodes(NOWHERE);
       return readDag(
-        treeOf({ ...this.settings, ...this.sections }, [], faults),
+        valueTree({ ...this.settings, ...this.sections }, faults),
         { text: '', faults },
         'workflow',
       );

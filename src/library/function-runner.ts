@@ -18,7 +18,7 @@ function contextOf(attempt: Attempt, values: LiveValues, stopper: AbortControlle
     item: item && (list ? list[item.index] : item.value),
     index: item?.index,
     get idempotencyKey() {
-      return attempt.idempotencyKey;
+      return attempt.idempotencyKey();
     },
     get signal() {
       return stopper.signal;

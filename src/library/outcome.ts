@@ -18,27 +18,32 @@ function codeOf({ status, cause }: RunError): WorkflowErrorCode {
   return status === 'superseded' ? 'cancelled' : status;
 }
 
-/** Object.fromEntries takes quadratic time over its first thousand keys. An object with no prototype does not. */
-function tableOf<T>(entries: (readonly [string, T])[]): Record<string, T> {
-  const table = Object.create(null) as Record<string, T>;
-  for (const [key, value] of entries) table[key] = value;
-  return Object.setPrototypeOf(table, Object.prototype) as Record<string, T>;
-}
+/** An object with no prototype starts as a hash table, which takes a thousand keys far faster than `{}` does. */
+const newTable = <T>() => Object.create(null) as Record<string, T>;
+const asObject = <T extends object>(table: T) => Object.setPrototypeOf(table, Object.prototype) as T;
 
 function workflowRunOf(record: RunRecord, values: LiveValues, redactor: Redactor): WorkflowRun {
-  const nodes = Array.from(record.nodes, ([id, { status, attempts, visits, reason }]) => {
-    return [id, { status, attempts, visits, reason: redactor.json(reason ?? null) } as NodeResult] as const;
+  const nodes = newTable<NodeResult>();
+  const outputs = newTable<unknown>();
+  const skipped: string[] = [];
+  record.nodes.forEach(({ status, attempts, visits, reason }, id) => {
+    nodes[id] = {
+      status,
+      attempts,
+      visits,
+      reason: reason === undefined ? null : redactor.text(reason),
+    } as NodeResult;
+    if (status === 'succeeded') outputs[id] = values.outputs.get(id);
+    if (status === 'skipped') skipped.push(id);
   });
-  const idsOf = (wanted: NodeResult['status']) =>
-    nodes.filter(([, { status }]) => status === wanted).map(([id]) => id);
   return {
     id: record.runId,
     status: record.status as WorkflowStatus,
-    outputs: tableOf(idsOf('succeeded').map((id) => [id, values.outputs.get(id)])),
+    outputs: asObject(outputs),
     ...(record.outputs && { graphOutputs: record.outputs }),
-    skipped: idsOf('skipped'),
+    skipped,
     state: values.state,
-    nodes: tableOf(nodes),
+    nodes: asObject(nodes),
   };
 }
 

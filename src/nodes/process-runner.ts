@@ -141,7 +141,7 @@ export class ProcessRunner implements Runner {
     return variables
       .set('GRAPHGATE_NODE', attempt.node.id)
       .set('GRAPHGATE_ATTEMPT', String(attempt.number))
-      .set('GRAPHGATE_IDEMPOTENCY_KEY', attempt.idempotencyKey);
+      .set('GRAPHGATE_IDEMPOTENCY_KEY', attempt.idempotencyKey());
   }
 
   /** Adds what the body wrote. A file that cannot be read fails it, unless it has failed already. */

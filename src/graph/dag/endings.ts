@@ -1,20 +1,22 @@
 // The nodes that run as the run ends: handlers, and those in `finally`.
 import type { Fault, Path } from '../finding.js';
-import type { Graph, GraphNode, NodeId, Reference } from '../model.js';
+import type { Graph, GraphNode, NodeId, Reference, Routes } from '../model.js';
 import { routesOf } from '../routes.js';
 import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
+export const NO_ROUTES: GraphNode['routes'] = {};
+
 export function readRoutes(id: NodeId, given: NodeText, dag: DagText, faults: Fault[]): GraphNode['routes'] {
-  if (given.on_failure === undefined && !given.approval) return {};
+  if (given.on_failure === undefined && !given.approval) return NO_ROUTES;
   const named = [
     ['failed', given.on_failure, ['on_failure']],
     ['rejected', given.approval?.on_rejected, ['approval', 'on_rejected']],
     ['expired', given.approval?.on_expired, ['approval', 'on_expired']],
   ] as const;
-  const routes: GraphNode['routes'] = {};
+  const routes: Routes = {};
   for (const [ending, name, keys] of named) {
     const route = readRoute(name, ['nodes', id, ...keys], dag, faults);
     if (route) routes[ending] = route;

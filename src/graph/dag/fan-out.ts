@@ -10,10 +10,10 @@ import { bodyKeys } from '../work.js';
 import type { NodeText } from './schema.js';
 
 export function readForEach(id: NodeId, given: NodeText, faults: Fault[]): GraphNode['forEach'] {
+  if (!('for_each' in given) && given.max_parallel === undefined) return undefined;
   const misplaced = (key: string, message: string, fix: string) =>
     void faults.push(errorAt({ path: ['nodes', id, key], key: true }, 'misplaced-for-each', message, fix));
   if (!('for_each' in given)) {
-    if (given.max_parallel === undefined) return undefined;
     const fix = 'add "for_each", or limit the whole graph with "concurrency"';
     return misplaced('max_parallel', `"${id}" has "max_parallel", but no "for_each" to limit`, fix);
   }

@@ -5,7 +5,7 @@ import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
-import { readRoutes } from './endings.js';
+import { NO_ROUTES, readRoutes } from './endings.js';
 import { readForEach } from './fan-out.js';
 import { keptBesideGate, readGate } from './gates.js';
 import type { DagText, NodeText } from './schema.js';
@@ -15,16 +15,21 @@ type UnlinkedNode = GraphNode & { incoming: Edge[]; outgoing: Edge[] };
 
 const OUTPUT_PREFIX = 'workflow:';
 
+// Most nodes have few keys, and share these for the rest.
+const NONE: readonly never[] = [];
+const NO_ENV: GraphNode['env'] = new Map();
+const AFTER_ALL: Trigger = { kind: 'dependencies', need: 'all' };
+
 export function readNodes(
   dag: DagText,
   checkpointFiles: readonly string[],
   faults: Fault[],
 ): Map<NodeId, GraphNode> {
   const nodes = new Map<NodeId, UnlinkedNode>();
-  const dependencies = new Map<UnlinkedNode, Reference[]>();
-  for (const [id, text] of dag.nodes ?? []) {
+  const links: { node: UnlinkedNode; dependency: Reference }[] = [];
+  dag.nodes?.forEach((text, id) => {
     const given = text ?? {};
-    const after = readNames(given.after, ['nodes', id, 'after']);
+    const after = referencesIn(given.after, id, 'after');
     const trigger = readTrigger(id, given, after.length, faults);
     const gate = readGate(id, given, checkpointFiles, faults);
     const kept = gate ? keptBesideGate(given) : given;
@@ -32,15 +37,32 @@ export function readNodes(
     const node = readNode(id, kept, trigger, dag, faults);
     node.gate = gate;
     node.routes = readRoutes(id, given, dag, faults);
-    node.compensation = readCompensation(node, kept, faults, { shell: dag.defaults?.shell });
+    if (kept.compensate)
+      node.compensation = readCompensation(node, kept, faults, { shell: dag.defaults?.shell });
     nodes.set(id, node);
-    dependencies.set(node, after);
-  }
-  for (const [node, after] of dependencies) {
-    for (const dependency of after) link(dependency, node, nodes, faults);
-  }
+    after.forEach((dependency) => links.push({ node, dependency }));
+  });
+  links.forEach(({ node, dependency }) => link(dependency, node, nodes, faults));
   implySideEffects(nodes, dag);
   return nodes;
+}
+
+function referencesIn(given: NodeText['after'], id: NodeId, key: keyof NodeText): readonly Reference[] {
+  return given === undefined ? NONE : readNames(given, ['nodes', id, key]);
+}
+
+function namesIn(given: NodeText['after']): readonly string[] {
+  return given === undefined ? NONE : readNames(given, NONE).map(({ name }) => name);
+}
+
+function nodesReadBy(id: NodeId, { reads }: NodeText, dag: DagText): readonly Reference[] {
+  if (reads === undefined) return NONE;
+  return referencesIn(reads, id, 'reads')
+    .filter(({ name }) => !dag.state?.has(name))
+    .map(({ name, at }) => ({
+      name: name.startsWith(OUTPUT_PREFIX) ? name.slice(OUTPUT_PREFIX.length) : name,
+      at,
+    }));
 }
 
 function readNode(
@@ -51,9 +73,8 @@ function readNode(
   faults: Fault[],
 ): UnlinkedNode {
   const at = ['nodes', id];
-  const body = readBody(id, given, at, dag.defaults?.shell, faults);
-  const names = (key: 'secrets' | 'reads' | 'writes' | 'side_effects' | 'may_skip') =>
-    given[key] === undefined ? [] : readNames(given[key], [...at, key]);
+  const { defaults } = dag;
+  const body = readBody(id, given, at, defaults?.shell, faults);
   return {
     id,
     at,
@@ -61,33 +82,31 @@ function readNode(
     trigger,
     incoming: [],
     outgoing: [],
-    routes: {},
+    routes: NO_ROUTES,
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
+    gate: undefined,
+    compensation: undefined,
     forEach: readForEach(id, given, faults),
-    maySkip: names('may_skip'),
+    maySkip: referencesIn(given.may_skip, id, 'may_skip'),
     setup: readSetup(id, given, at, faults),
-    env: readTemplates(given.env, [...at, 'env'], faults),
-    workingDirectory: given.working_directory ?? dag.defaults?.working_directory,
-    secrets: names('secrets').map(({ name }) => name),
-    readsNodes: names('reads')
-      .filter(({ name }) => !dag.state?.has(name))
-      .map(({ name, at }) => ({
-        name: name.startsWith(OUTPUT_PREFIX) ? name.slice(OUTPUT_PREFIX.length) : name,
-        at,
-      })),
-    writes: names('writes'),
-    sideEffects: names('side_effects').map(({ name }) => name),
+    env: given.env ? readTemplates(given.env, [...at, 'env'], faults) : NO_ENV,
+    workingDirectory: given.working_directory ?? defaults?.working_directory,
+    secrets: namesIn(given.secrets),
+    readsNodes: nodesReadBy(id, given, dag),
+    writes: referencesIn(given.writes, id, 'writes'),
+    sideEffects: namesIn(given.side_effects),
     // A bad value is already an error, and should not make the node's retries one too.
     idempotent: given.idempotent ?? 'idempotent' in given,
     allowFailure: given.allow_failure ?? false,
     retry: readRetry(given.retry),
-    timeout: readTimeout(given.timeout ?? (body && dag.defaults?.timeout)),
+    timeout: readTimeout(given.timeout ?? (body && defaults?.timeout)),
   };
 }
 
 function readTrigger(id: NodeId, given: NodeText, dependencies: number, faults: Fault[]): Trigger {
   const { join } = given;
+  if (join === undefined) return AFTER_ALL;
   const need = typeof join === 'object' ? join.quorum : join === 'any' ? 1 : undefined;
   if (need !== undefined && need <= dependencies) return { kind: 'dependencies', need };
   const afterIsBroken = 'after' in given && given.after === undefined;
@@ -96,7 +115,7 @@ function readTrigger(id: NodeId, given: NodeText, dependencies: number, faults: 
     const fix = dependencies > 0 ? 'lower the quorum, or add to "after"' : 'add "after", or remove "join"';
     faults.push(errorAt({ path: ['nodes', id, 'join', 'quorum'] }, 'quorum-too-large', message, fix));
   }
-  return { kind: 'dependencies', need: 'all' };
+  return AFTER_ALL;
 }
 
 function link(

@@ -23,6 +23,10 @@ export function worded<T extends z.ZodMiniType>(schema: T, words: Wording): T {
   return schema;
 }
 
+export function matching(pattern: RegExp, words: Wording) {
+  return worded(z.string().check(z.regex(pattern)), words);
+}
+
 export function optional<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
   return described(z.optional(schema), description);
 }
@@ -48,7 +52,7 @@ export const count = worded(z.int().check(z.minimum(1)), { expected: 'a whole nu
 
 export const prose = worded(z.string(), { expected: 'text', asWritten: true });
 
-export const text = worded(z.string().check(z.regex(/\S/)), {
+export const text = matching(/\S/, {
   expected: 'text that is not empty',
   asWritten: true,
 });
@@ -59,12 +63,12 @@ export const looseText = worded(z.union([text, z.boolean(), z.number()]), {
   asWritten: true,
 }) as z.ZodMiniType<string>;
 
-export const identifier = worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_-]*$/)), {
+export const identifier = matching(/^[A-Za-z_][A-Za-z0-9_-]*$/, {
   expected: 'letters, digits, "_" and "-", starting with a letter or "_"',
   rule: 'bad-identifier',
 });
 
-export const variableName = worded(z.string().check(z.regex(/^[A-Za-z_][A-Za-z0-9_]*$/)), {
+export const variableName = matching(/^[A-Za-z_][A-Za-z0-9_]*$/, {
   expected: 'letters, digits and "_", not starting with a digit',
   rule: 'bad-identifier',
 });

@@ -9,9 +9,9 @@ import * as is from '../shape/values.js';
 import { retry, setup, workKeys } from '../work.js';
 
 // Unlike DAG form, the format never takes a number for text, or one name for a list.
-const text = is.worded(z.string().check(z.regex(/\S/)), { expected: 'text that is not empty' });
+const text = is.matching(/\S/, { expected: 'text that is not empty' });
 
-const id = is.worded(z.string().check(z.regex(/^[a-z][a-z0-9_-]*$/)), {
+const id = is.matching(/^[a-z][a-z0-9_-]*$/, {
   expected: 'lower-case letters, digits, "_" and "-", starting with a letter',
   rule: 'bad-identifier',
 });

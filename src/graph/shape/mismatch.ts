@@ -1,0 +1,72 @@
+// Says how a value differs from what its schema expects.
+import type * as z from 'zod/mini';
+import type { Fault, Path } from '../finding.js';
+import { didYouMean } from '../suggestion.js';
+import type { Tree } from '../syntax/tree.js';
+import { errorAt } from '../finding.js';
+import { wording } from './values.js';
+
+export type Schema = z.core.$ZodType;
+
+export const definitionOf = (schema: Schema) => (schema as z.core.$ZodTypes)._zod.def;
+
+/** Whether the value is of the schema's type, whatever else is wrong with it. */
+export function fits(schema: Schema, tree: Tree): boolean {
+  const def = definitionOf(schema);
+  if (def.type === 'unknown') return true;
+  if (def.type === 'union') return def.options.some((option) => fits(option, tree));
+  if (tree.kind === 'map') return def.type === 'object' || def.type === 'record';
+  if (tree.kind === 'list') return def.type === 'array';
+  return typeof tree.value === (def.type === 'enum' ? 'string' : def.type);
+}
+
+export function mismatch(schema: Schema, tree: Tree, at: Path): Fault {
+  const rule = wording.get(schema)?.rule ?? (fits(schema, tree) ? 'bad-value' : 'wrong-type');
+  const message = `${subject(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
+  const word = tree.kind === 'scalar' && typeof tree.value === 'string' ? tree.value : undefined;
+  return errorAt({ path: at }, rule, message, word && didYouMean(word, choicesOf(schema)));
+}
+
+export function tooFew(fewest: number, at: Path): Fault {
+  const message = `${subject(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
+  return errorAt({ path: at }, 'bad-value', message);
+}
+
+export function badName(schema: Schema, name: string, at: Path): Fault {
+  const message = `"${name}" is not a valid name in ${subject(at)}`;
+  return errorAt({ path: [...at, name], key: true }, 'bad-identifier', message, `use ${expectation(schema)}`);
+}
+
+export function missingKey(key: string, at: Path): Fault {
+  return errorAt({ path: at, key: true }, 'missing-key', `${subject(at)} needs "${key}"`);
+}
+
+export function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Fault {
+  const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
+  const message = `unknown key "${key}" in ${subject(at)}`;
+  return errorAt({ path: [...at, key], key: true }, 'unknown-key', message, fix);
+}
+
+function expectation(schema: Schema): string {
+  const { type } = definitionOf(schema);
+  const expected = wording.get(schema)?.expected;
+  if (expected) return expected;
+  if (type === 'enum') return `one of ${choicesOf(schema).join(', ')}`;
+  return type === 'array' ? 'a list' : 'a map';
+}
+
+function choicesOf(schema: Schema): string[] {
+  return Array.from(schema._zod.values ?? [], String);
+}
+
+export function subject(at: Path): string {
+  const steps = at.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+  return at.length === 0 ? 'the graph' : `"${steps.join('').slice(1)}"`;
+}
+
+function describe(tree: Tree): string {
+  if (tree.kind !== 'scalar') return `a ${tree.kind}`;
+  if (tree.value === null) return 'empty';
+  const { value } = tree;
+  return JSON.stringify(typeof value === 'string' && value.length > 40 ? `${value.slice(0, 40)}…` : value);
+}
