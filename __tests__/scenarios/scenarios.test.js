@@ -12,8 +12,9 @@ const graph = `
 inputs: { live: { type: boolean, default: true } }
 state: { count: { type: number } }
 nodes:
+  init: { run: x, setup: true, when: 'false' }
   build: { run: x, writes: count, timeout: 1m, retry: { max_attempts: 2 } }
-  each: { after: build, run: x, for_each: [a, b] }
+  each: { after: build, run: x, for_each: [a, b], max_parallel: 1 }
   review: { after: each, approval: { fields: { channel: { default: stable } } }, timeout: 1d }
   deploy: { after: review, run: x, when: state.count > 1 && inputs.live }
   tell: { after: deploy, run: x }
@@ -40,7 +41,8 @@ test('every example has scenarios, which pass, fit the schema and cover every DA
 
 test.each([
   '{ stubs: { build: { timeout: true } }, expect: { status: failed, nodes: { build: { attempts: 2 } } } }',
-  '{ stubs: { each: { items: { 1: { output: 2 }, a: { output: 1 } } } }, expect: { outputs: { each: [1, 2] }, state: { count: 0 } } }',
+  '{ stubs: { each: { items: { 1: { output: 2 }, a: { output: 1 } } } }, expect: { status: suspended, outputs: { each: [1, 2] }, state: { count: 0 } } }',
+  "{ stubs: { each: { items: { a: { fail: true } } } }, expect: { status: failed, not_ran: 'each[1]' } }",
   '{ cancel: { at: 2h }, expect: { status: cancelled, ran: review } }',
   '{ cancel: { during: each }, expect: { status: cancelled, not_ran: review } }',
   '{ cancel: { during: review }, resume: true, expect: { status: suspended } }',
@@ -64,6 +66,20 @@ test.each([
   [`{ decisions: { review: { approve: { chanel: x } } }, ${ends} }`, 'bad-decision', 'unknown field'],
   [`{ decisions: { review: { by: me } }, ${ends} }`, 'bad-decision', 'needs one of'],
   ['{ expect: { ran: [] } }', 'expects-nothing', 'expects nothing'],
+  ['{ expect: { not_ran: deploy } }', 'expectation-failed', 'the run ended suspended'],
+  [
+    '{ stubs: { build: { fail: true } }, expect: { not_ran: deploy } }',
+    'expectation-failed',
+    'add "status: failed"',
+  ],
+  ["{ expect: { status: suspended, not_ran: 'each[2]' } }", 'expects-nothing', '"each" had 2 items'],
+  ["{ expect: { status: suspended, not_ran: 'each[01]' } }", 'unknown-node', 'each[01]'],
+  [
+    "{ stubs: { build: { fail: true } }, expect: { status: failed, not_ran: 'each[0]' } }",
+    'expects-nothing',
+    'never came to its list',
+  ],
+  ["{ expect: { status: suspended, not_ran: 'init:setup' } }", 'expects-nothing', 'only a resume'],
   ['{ expect: { not_ran: deplyo } }', 'unknown-node', 'did you mean "deploy"'],
   [`{ stubs: { deploy: {} }, ${ends} }`, 'never-used', 'stubs.deploy'],
   [`{ stubs: { build: { attempts: [{}, {}] } }, ${ends} }`, 'never-used', 'attempts[1]'],
@@ -79,9 +95,9 @@ test.each([
   ],
   [`{ stubs: { each: { timeout: true } }, ${ends} }`, 'endless-run', 'no timeout stops it'],
   ['{ expect: { status: succeeded } }', 'expectation-failed', 'actual:   "suspended"'],
-  ['{ expect: { route: [build, each] } }', 'expectation-failed', 'they part at step 3'],
-  ['{ expect: { state: { count: 1 } } }', 'expectation-failed', 'actual:   0'],
-  ['{ expect: { outputs: { deploy: {} } } }', 'expectation-failed', 'actual:   nothing'],
+  ['{ expect: { status: suspended, route: [build, each] } }', 'expectation-failed', 'they part at step 3'],
+  ['{ expect: { status: suspended, state: { count: 1 } } }', 'expectation-failed', 'actual:   0'],
+  ['{ expect: { status: suspended, outputs: { deploy: {} } } }', 'expectation-failed', 'actual:   nothing'],
   [`{ ${deploys}, expect: { not_ran: deploy } }`, 'expectation-failed', 'is true, with state.count = 2'],
   [
     '{ decisions: { review: approve }, expect: { ran: tell } }',

@@ -24,7 +24,7 @@ scenarios:
   three rejections end it:
     inputs: *inputs
     decisions: { review: [reject, reject, reject] }
-    expect: { ran: [report, abandoned], not_ran: publish }
+    expect: { status: rejected, ran: [report, abandoned], not_ran: publish }
 
   nobody answers:
     inputs: *inputs

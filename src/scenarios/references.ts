@@ -28,6 +28,7 @@ class References {
     for (const key of ['cancel', 'crash'] as const) if (scenario[key]) this.moment(key, scenario[key]);
     for (const label of scenario.doubts?.keys() ?? []) this.task(label, keyAt('doubts', label));
     this.expectations(scenario.expect);
+    if (!scenario.crash && !scenario.resume) this.rerunsWithoutResume(scenario.expect);
   }
 
   private add(place: Place, rule: string, message: string, fix?: string): void {
@@ -111,6 +112,19 @@ class References {
     else if (at && visit) this.add(keyAt(key, 'visit'), 'bad-value', '"visit" cannot go with "at"');
     if (during) this.task(during, { path: [key, 'during'] });
     if (after) this.task(after, { path: [key, 'after'] });
+  }
+
+  private rerunsWithoutResume({ not_ran }: Scenario['expect']): void {
+    for (const [label, steps] of eachOf(not_ran)) {
+      if (taskNamed(label).role !== 'setup') continue;
+      const message = `"${label}" could not have run: only a resume runs a setup node again`;
+      this.add(
+        { path: ['expect', 'not_ran', ...steps] },
+        'expects-nothing',
+        message,
+        'add a "crash" or "resume"',
+      );
+    }
   }
 
   private expectations(expect: Scenario['expect']): void {

@@ -67,7 +67,10 @@ const nodeFacts = z.strictObject({
 });
 
 const expectations = z.strictObject({
-  status: is.optional(z.enum([...endings, 'exhausted', 'suspended']), "The run's status."),
+  status: is.optional(
+    z.enum([...endings, 'exhausted', 'suspended']),
+    "The run's status. Default: succeeded.",
+  ),
   route: is.optional(z.array(is.text), 'Every visit and compensation, in the order that they start.'),
   ran: is.optional(is.oneOrMany(is.text), 'Nodes that start.'),
   not_ran: is.optional(is.oneOrMany(is.text), 'Nodes that never start.'),

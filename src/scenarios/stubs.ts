@@ -20,7 +20,8 @@ const placeholders: Record<DeclaredType, Json> = {
 
 /** The reverse of `labelOf`. */
 export function taskNamed(label: string): TaskName {
-  const [, node = label, item, role] = /^(.+?)(?:\[(\d+)\])?(?::(setup|compensation))?$/.exec(label) ?? [];
+  const [, node = label, item, role] =
+    /^(.+?)(?:\[(0|[1-9]\d*)\])?(?::(setup|compensation))?$/.exec(label) ?? [];
   return { node, item: item === undefined ? undefined : Number(item), role: role as TaskName['role'] };
 }
 

@@ -4,7 +4,9 @@ import type { RunEvent } from '../engine/events.js';
 import { labelOf } from '../engine/task-name.js';
 import type { Fault, Path } from '../graph/finding.js';
 import { type Json, ownValue } from '../graph/json.js';
+import type { NodeId } from '../graph/model.js';
 import { errorAt, subject } from '../graph/shape/read.js';
+import { counted } from '../report/counts.js';
 import { Causes, shownValue } from './causes.js';
 import type { Played } from './playing.js';
 import { type Scenario, eachOf } from './schema.js';
@@ -26,6 +28,16 @@ function startedIn(events: readonly RunEvent[]): Set<string> {
   return new Set([...labels, ...routeOf(events)]);
 }
 
+/** For each node that came to its list, the longest that it had. */
+function itemCountsIn(events: readonly RunEvent[]): Map<NodeId, number> {
+  const counts = new Map<NodeId, number>();
+  for (const event of events) {
+    if (event.type === 'node_ready' && event.items)
+      counts.set(event.node, Math.max(counts.get(event.node) ?? 0, event.items.length));
+  }
+  return counts;
+}
+
 function routeAround(route: readonly string[], place: number): string {
   const [from, to] = [Math.max(0, place - 15), place + 15];
   return `${from > 0 ? '… → ' : ''}${route.slice(from, to).join(' → ')}${to < route.length ? ' → …' : ''}`;
@@ -34,15 +46,18 @@ function routeAround(route: readonly string[], place: number): string {
 class Verdict {
   readonly faults: Fault[] = [];
   private readonly causes: Causes;
+  private readonly itemCounts: ReadonlyMap<NodeId, number>;
 
   constructor(private readonly played: Played) {
     this.causes = new Causes(played);
+    this.itemCounts = itemCountsIn(played.events);
   }
 
   expectations(expect: Scenario['expect']): void {
     const { record, events, graph } = this.played;
     const ofRun = () => this.causes.ofRun();
     if (expect.status) this.compare(['status'], expect.status, record.status, ofRun);
+    else if (record.status !== 'succeeded') this.unmeantEnding();
     if (expect.route) this.route(expect.route, routeOf(events));
     this.starts(expect, startedIn(events));
     for (const [id, facts] of expect.nodes ?? []) {
@@ -86,6 +101,18 @@ class Verdict {
     }
     const resolved = new Set(record.resolutions.map(labelOf));
     for (const label of doubts?.keys() ?? []) if (!resolved.has(label)) this.unused(['doubts', label], label);
+  }
+
+  private unmeantEnding(): void {
+    const { status } = this.played.record;
+    const message = `the run ended ${status}, and without a "status" it must succeed`;
+    const lines = [
+      ...this.causes.ofRun().map((line) => `why: ${line}`),
+      `if this is meant, add "status: ${status}"`,
+    ];
+    this.faults.push(
+      errorAt({ path: ['expect'], key: true }, 'expectation-failed', message, lines.join('\n')),
+    );
   }
 
   private why(label: string): string[] {
@@ -133,7 +160,21 @@ class Verdict {
     for (const [label, steps] of eachOf(expect.not_ran)) {
       if (started.has(label))
         this.differs(['not_ran', ...steps], `"${label}" does not run`, 'it ran', this.why(label));
+      else this.absentItem(label, ['expect', 'not_ran', ...steps]);
     }
+  }
+
+  /** That an item which never existed did not run says nothing. */
+  private absentItem(label: string, path: Path): void {
+    const { node, item } = taskNamed(label);
+    const count = this.itemCounts.get(node);
+    if (item === undefined || item < (count ?? 0)) return;
+    const cause =
+      count === undefined ? 'never came to its list' : `had ${counted(count, 'item')}, counted from 0`;
+    const message = `"${label}" could not have run: "${node}" ${cause}`;
+    this.faults.push(
+      errorAt({ path }, 'expects-nothing', message, 'name one of its items, or the whole node'),
+    );
   }
 }
 
