@@ -85,3 +85,11 @@ test('a guard that is sure to fail the run fails the dry run', async () => {
   const graph = 'inputs: { text: {} }\nnodes: { a: { run: x, when: fromJSON(inputs.text) } }';
   expect(await planned(graph, ['--input', 'text={'])).toMatchObject({ code: 1, steps: ['a fail'] });
 });
+
+test('a sensitive field is hidden even where its value is too short to be found as text', async () => {
+  const { plan } = await planned({
+    state: { pin: { type: 'number', sensitive: true, default: 731 } },
+    nodes: { a: { run: 'x', when: 'state.pin > 0' } },
+  });
+  expect(plan.steps[0].reason).toBe('state.pin > 0 is true, with state.pin = "***"');
+});

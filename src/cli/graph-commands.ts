@@ -61,7 +61,7 @@ function addDiagram(program: Command): void {
     .description('Print a graph as a Mermaid flowchart.')
     .argument('<file>', 'the graph, in YAML or JSON')
     .addHelpText('after', '\nExample:\n  graphgate diagram release.yml > release.mmd')
-    .action(async (file: string) => (await import('./commands/diagram.js')).draw(file));
+    .action(async (file: string) => (await import('./commands/diagram.js')).printDiagram(file));
 }
 
 function addReview(program: Command): void {

@@ -2,9 +2,9 @@
 import { Command, CommanderError } from 'commander';
 import { Refusal, messageOf } from '../graph/refusal.js';
 import { refusalDocument } from '../report/document.js';
-import { findingsAsJson, findingsAsText } from '../report/findings/findings.js';
+import { findingsAsJson } from '../report/findings/findings.js';
 import { addGraphCommands } from './graph-commands.js';
-import { exitCodes, hasColour, printJson } from './output.js';
+import { exitCodes, printAside, printFindings, printJson } from './output.js';
 import { addRunCommands } from './run-commands.js';
 import { version } from './version.js';
 
@@ -32,11 +32,11 @@ try {
   if (error instanceof CommanderError) {
     if (error.exitCode !== 0) refuse(new Refusal(error.message));
   } else if (error instanceof Refusal) {
-    if (error.findings.length > 0) console.error(findingsAsText(error.findings, hasColour(process.stderr)));
-    console.error(`graphgate: ${error.message}`);
+    printFindings(error.findings);
+    printAside(`graphgate: ${error.message}`);
     refuse(error);
   } else {
-    console.error(`graphgate: ${messageOf(error)}`);
+    printAside(`graphgate: ${messageOf(error)}`);
     process.exitCode = exitCodes.unsuccessful;
   }
 }

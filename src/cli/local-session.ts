@@ -8,6 +8,7 @@ import { runDocument } from '../report/document.js';
 import { closingLine } from '../report/narration/lines.js';
 import { waitingRequests } from '../report/request-text.js';
 import { Redactor } from '../secrets/redactor.js';
+import { gitContext, headCommit } from '../session/git-context.js';
 import { runSession } from '../session/session.js';
 import { FolderStore } from '../store/folder/folder-store.js';
 import { Inbox } from '../store/folder/inbox.js';
@@ -15,7 +16,6 @@ import type { Journal, RunFacts, RunFolder } from '../store/folder/run-folder.js
 import type { SavedRun } from '../store/store.js';
 import { type DecisionOptions, gateFields } from './decisions.js';
 import { openDisplay } from './display.js';
-import { gitContext, headCommit } from '../session/git-context.js';
 import { LocalController } from './local-controller.js';
 import { nextSteps } from './next-steps.js';
 import { exitCodes, printJson } from './output.js';
@@ -63,7 +63,9 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const gates = gateFields(graph);
   const redactor = new Redactor();
   const display = await openDisplay(flags, redactor);
-  const prompt = canPrompt(flags) ? new (await import('./prompt.js')).Prompt(gates, display) : undefined;
+  const prompt = canPrompt(flags)
+    ? new (await import('./prompt.js')).Prompt(gates, display, redactor)
+    : undefined;
   const inbox = new Inbox<Posted>(folder.path);
   const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
   const controller = new LocalController(() => usable(inbox.collect()), prompt);

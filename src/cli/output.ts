@@ -1,4 +1,7 @@
+import type { Finding } from '../graph/finding.js';
 import { type Json, isObject } from '../graph/json.js';
+import { disarm } from '../logs/commands.js';
+import { findingsAsText } from '../report/findings/findings.js';
 
 const CHUNK = 1024 * 1024;
 
@@ -13,6 +16,22 @@ export const exitCodes = {
 
 export function hasColour(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && stream.hasColors();
+}
+
+/** In a job, the runner would obey the workflow commands in users' text. */
+const harmless = (text: string): string => (process.env.GITHUB_ACTIONS ? disarm(text) : text);
+
+export function printText(text: string): void {
+  console.log(harmless(text));
+}
+
+/** On stderr, clear of what the command is for. */
+export function printAside(text: string): void {
+  console.error(harmless(text));
+}
+
+export function printFindings(findings: readonly Finding[]): void {
+  if (findings.length > 0) printAside(findingsAsText(findings, hasColour(process.stderr)));
 }
 
 /** Indented JSON, split at the members of the first `levels` of objects. */

@@ -6,6 +6,7 @@ import type { GateRequest } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
 import { requestAsText } from '../report/request-text.js';
+import type { Redactor } from '../secrets/redactor.js';
 import { type Gates, gateNamed, localDecision } from './decisions.js';
 
 /** Long enough for what was typed ahead to be read and dropped. It cannot be about what had not been shown. */
@@ -25,6 +26,7 @@ export class Prompt {
   constructor(
     private readonly gates: Gates,
     private readonly screen: Screen,
+    private readonly redactor: Redactor,
   ) {}
 
   /** Undefined if the person leaves it for later, or `signal` says that the gate no longer asks. */
@@ -45,7 +47,7 @@ export class Prompt {
       () => (this.inputEnded = true),
     );
     await sleep(TYPE_AHEAD_MS);
-    this.screen.note(requestAsText(request));
+    this.screen.note(requestAsText(request, this.redactor));
     const gate = request.node;
     for (;;) {
       const reply = (await this.read(`Approve "${gate}"? [y]es, [n]o, [l]ater: `, signal))?.toLowerCase();

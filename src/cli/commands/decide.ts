@@ -1,6 +1,5 @@
 // `approve` and `reject`.
-import type { Posted } from '../../approval/decision-queue.js';
-import type { PostedDecision } from '../../approval/decision-queue.js';
+import type { Posted, PostedDecision } from '../../approval/decision-queue.js';
 import { RunRecord } from '../../engine/record.js';
 import type { NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';

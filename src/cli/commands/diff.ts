@@ -1,9 +1,9 @@
 import { findingsOf } from '../../check/check.js';
 import { loadGraphFile } from '../../graph/load.js';
 import { Refusal } from '../../graph/refusal.js';
-import { disarm } from '../../logs/commands.js';
 import { changesBetween, isComparable, tallyOfChanges, type Version } from '../../report/diff/diff.js';
 import { printable } from '../../report/findings/findings.js';
+import { printText } from '../output.js';
 
 function versionIn(file: string): Version {
   const loaded = loadGraphFile(file);
@@ -16,6 +16,5 @@ export function printDiff(old: string, now: string): void {
   const lines = changes.map(({ direction, subject, text }) =>
     printable(`${direction.padEnd(9)} ${subject}: ${text}`.replaceAll('\n', ' ')),
   );
-  const text = [lines.join('\n'), tallyOfChanges(changes)].filter(Boolean).join('\n\n');
-  console.log(process.env.GITHUB_ACTIONS ? disarm(text) : text);
+  printText([lines.join('\n'), tallyOfChanges(changes)].filter(Boolean).join('\n\n'));
 }

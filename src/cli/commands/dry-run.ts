@@ -1,15 +1,13 @@
 import { resolveInputs } from '../../graph/inputs.js';
 import { type JsonObject, asType, ownValue } from '../../graph/json.js';
 import type { Graph } from '../../graph/model.js';
-import { disarm } from '../../logs/commands.js';
-import { findingsAsText } from '../../report/findings/findings.js';
 import { planAsText, planOf } from '../../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { gitContext, headCommit } from '../../session/git-context.js';
-import { openGraph } from '../../session/session.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
-import { exitCodes, hasColour, printJson } from '../output.js';
+import { exitCodes, printJson, printText } from '../output.js';
+import { soundGraph } from '../sound-graph.js';
 import type { RunOptions } from './run.js';
 
 /** A design may do without its inputs. What reads a missing one then depends on it. */
@@ -23,15 +21,16 @@ function inputsFor(graph: Graph, given: JsonObject): JsonObject {
 function redactorFor({ fields }: Graph, inputs: JsonObject): Redactor {
   const redactor = new Redactor();
   for (const { name, type, sensitive, initial, default: fallback } of fields.values()) {
+    if (!sensitive) continue;
+    redactor.addField(name);
     const value = initial ? ownValue(inputs, name) : fallback;
-    if (sensitive && value !== undefined) redactor.add(asType(value, type) ?? value);
+    if (value !== undefined) redactor.add(asType(value, type) ?? value);
   }
   return redactor;
 }
 
 export function dryRun(file: string, options: RunOptions): void {
-  const { graph, findings } = openGraph(file, options.strict ?? false, { isDryRun: true });
-  if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
+  const graph = soundGraph(file, 'a run would be refused', options.strict);
   // None is needed, but one that `run` would refuse is refused here too.
   decisionsFromFlags(gateFields(graph), options);
   const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));
@@ -39,7 +38,7 @@ export function dryRun(file: string, options: RunOptions): void {
   const env = new NodeEnvironment(graph, process.env, redactor).shared;
   const plan = planOf(graph, inputs, { env, github: gitContext(graph, headCommit()) }, redactor);
   if (options.json) printJson({ dry_run: true, ...plan });
-  else console.log(process.env.GITHUB_ACTIONS ? disarm(planAsText(plan)) : planAsText(plan));
+  else printText(planAsText(plan));
   const fails = plan.steps.some(({ outcome }) => outcome === 'fail');
   process.exitCode = fails ? exitCodes.unsuccessful : exitCodes.succeeded;
 }

@@ -1,8 +1,8 @@
-import { disarm } from '../../logs/commands.js';
 import { explanation } from '../../report/history/explain.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
+import { printText } from '../output.js';
 
 export interface ExplainOptions {
   stateDir: string;
@@ -13,5 +13,5 @@ export async function explain(node: string, { stateDir, run }: ExplainOptions): 
   const { events } = await RunFolder.find(stateDir, run).readJournal();
   const redactor = new Redactor();
   learnSecrets(events, redactor);
-  console.log(disarm(explanation(events, node, redactor)));
+  printText(explanation(events, node, redactor));
 }

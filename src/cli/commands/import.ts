@@ -1,7 +1,8 @@
 import { importJob } from '../../starters/import/graph-text.js';
+import { printAside } from '../output.js';
 
 export function printImport(file: string, job: string): void {
   const { text, notes } = importJob(file, job);
   process.stdout.write(text);
-  for (const note of notes) console.error(`graphgate: ${note}`);
+  for (const note of notes) printAside(`graphgate: ${note}`);
 }

@@ -1,11 +1,10 @@
-import { findingsAsText } from '../../report/findings/findings.js';
 import { openGraph } from '../../session/session.js';
 import { revisitsOf } from '../../store/folder/revisits.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
 import type { Pairs } from '../arguments.js';
 import { decisionsFromFlags, gateFields, refuseUndecided } from '../decisions.js';
 import { type SessionFlags, canPrompt, runLocally } from '../local-session.js';
-import { hasColour } from '../output.js';
+import { printFindings } from '../output.js';
 
 export interface RunOptions extends SessionFlags {
   dryRun?: boolean;
@@ -15,7 +14,7 @@ export interface RunOptions extends SessionFlags {
 
 export async function run(file: string, options: RunOptions): Promise<void> {
   const { graph, findings, hash } = openGraph(file, options.strict ?? false);
-  if (findings.length > 0) console.error(findingsAsText(findings, hasColour(process.stderr)));
+  printFindings(findings);
 
   const gates = gateFields(graph);
   const postings = decisionsFromFlags(gates, options);

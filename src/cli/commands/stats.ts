@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { RunEvent } from '../../engine/events.js';
 import { RunRecord } from '../../engine/record.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
-import { disarm } from '../../logs/commands.js';
 import { GraphTally } from '../../report/history/stats.js';
 import { statsAsText } from '../../report/history/stats-text.js';
 import { Wording } from '../../report/history/wording.js';
@@ -12,7 +11,7 @@ import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { namesIn } from '../../store/folder/disk.js';
 import { readJournalFile } from '../../store/journal.js';
-import { printJson } from '../output.js';
+import { printAside, printJson, printText } from '../output.js';
 
 export interface StatsOptions {
   stateDir: string;
@@ -31,12 +30,12 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
   if (files.length === 0)
     throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
   const passedOver: string[] = [];
-  const readable = async (file: string, use: (events: RunEvent[]) => void): Promise<void> => {
+  const withEventsOf = async (file: string, use: (events: RunEvent[]) => void): Promise<void> => {
     try {
       use((await readJournalFile(file)).events);
     } catch (error) {
       const problem = plain(error instanceof Refusal ? error.message : `${file}: ${messageOf(error)}`);
-      console.error(disarm(`Passed over ${problem}`));
+      printAside(`Passed over ${problem}`);
       passedOver.push(problem);
     }
   };
@@ -45,7 +44,7 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
   const longest = new Map<string, { file: string; length: number }>();
   const redactor = new Redactor();
   for (const file of files) {
-    await readable(file, (events) => {
+    await withEventsOf(file, (events) => {
       const { name, runId, startedAt } = RunRecord.of(events);
       const key = JSON.stringify([name, runId, startedAt]);
       if (events.length > (longest.get(key)?.length ?? 0)) longest.set(key, { file, length: events.length });
@@ -56,7 +55,7 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
   const words = new Wording(redactor);
   const tallies = new Map<string, GraphTally>();
   for (const { file } of longest.values()) {
-    await readable(file, (events) => {
+    await withEventsOf(file, (events) => {
       const record = RunRecord.of(events);
       const key = JSON.stringify([record.name, path.normalize(record.origin.file)]);
       const tally = tallies.get(key) ?? new GraphTally();
@@ -67,5 +66,5 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
   if (tallies.size === 0) throw new Refusal('no journal could be read');
   const graphs = [...tallies.values()].map((tally) => tally.result(words));
   if (json) printJson({ graphs, passed_over: passedOver });
-  else console.log(disarm(statsAsText(graphs)));
+  else printText(statsAsText(graphs));
 }

@@ -11,7 +11,7 @@ import { Inbox } from '../../store/folder/inbox.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
 import { revisited } from '../../store/folder/revisits.js';
 import { gateSteps, nextSteps } from '../next-steps.js';
-import { printJson } from '../output.js';
+import { printJson, printText } from '../output.js';
 import { usablePostings } from '../postings.js';
 
 export interface StatusOptions {
@@ -72,5 +72,5 @@ export async function status(options: StatusOptions): Promise<void> {
     ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
     ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),
   ];
-  console.log(lines.join('\n').trimEnd());
+  printText(lines.join('\n').trimEnd());
 }

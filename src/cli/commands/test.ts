@@ -1,15 +1,10 @@
-import { disarm } from '../../logs/commands.js';
 import { testAll } from '../../scenarios/suite.js';
 import { suiteAsJson, suiteAsText } from '../../scenarios/views.js';
-import { exitCodes, hasColour, printJson } from '../output.js';
+import { exitCodes, hasColour, printJson, printText } from '../output.js';
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const suite = await testAll(paths);
-  if (json) {
-    printJson(suiteAsJson(suite));
-  } else {
-    const text = suiteAsText(suite, hasColour(process.stdout));
-    console.log(process.env.GITHUB_ACTIONS ? disarm(text) : text);
-  }
+  if (json) printJson(suiteAsJson(suite));
+  else printText(suiteAsText(suite, hasColour(process.stdout)));
   process.exitCode = suite.failed ? exitCodes.unsuccessful : exitCodes.succeeded;
 }

@@ -1,10 +1,9 @@
-import { disarm } from '../../logs/commands.js';
 import { findingsAsJson } from '../../report/findings/findings.js';
 import { findingsAsSarif } from '../../report/findings/sarif.js';
 import { passedOverNotes, tallyOf, validationAsText } from '../../report/findings/validation.js';
 import { findingsAsCommands } from '../../report/findings/workflow-commands.js';
 import { validateAll } from '../../session/validation.js';
-import { exitCodes, hasColour, printJson } from '../output.js';
+import { exitCodes, hasColour, printAside, printJson, printText } from '../output.js';
 import type { ValidateOptions } from '../graph-commands.js';
 
 export function validate(paths: string[], { strict = false, format }: ValidateOptions): void {
@@ -12,10 +11,9 @@ export function validate(paths: string[], { strict = false, format }: ValidateOp
   const { findings } = validation;
   const root = process.env.GITHUB_WORKSPACE || process.cwd();
   if (format === 'text') {
-    const text = validationAsText(validation, hasColour(process.stdout));
-    console.log(process.env.GITHUB_ACTIONS ? disarm(text) : text);
+    printText(validationAsText(validation, hasColour(process.stdout)));
   } else {
-    for (const note of passedOverNotes(validation)) console.error(disarm(note));
+    for (const note of passedOverNotes(validation)) printAside(note);
     if (format === 'github')
       console.log([...findingsAsCommands(findings, root), tallyOf(validation)].join('\n'));
     else printJson(format === 'json' ? findingsAsJson(findings) : findingsAsSarif(findings, root));

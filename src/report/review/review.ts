@@ -60,5 +60,5 @@ export function review(loaded: LoadedGraph, findings: readonly Finding[]): strin
     errors > 0 && `**It has ${counted(errors, 'error')}.** ${consequence}`,
     ...Object.entries(sections).map(([title, body]) => body && `## ${title}\n\n${body}`),
   ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return blocks.filter(Boolean).join('\n\n');
 }

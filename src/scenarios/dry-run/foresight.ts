@@ -7,6 +7,7 @@ import { type Formula, LazyObject, type Scope } from '../../graph/formula.js';
 import { type Json, type JsonObject, asText, ownValue } from '../../graph/json.js';
 import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import { describeGuard } from '../causes.js';
 
 export type Foreseen<T> = { value: T } | { dependsOn: string[] } | { problem: string };
@@ -37,6 +38,7 @@ export class Foresight {
     private readonly graph: Graph,
     private readonly inputs: JsonObject,
     private readonly surroundings: Surroundings,
+    private readonly redactor: Redactor,
   ) {
     this.written = new Set([...graph.nodes.values()].flatMap(({ writes }) => writes.map(({ name }) => name)));
     this.initial = initialState(graph, inputs);
@@ -62,7 +64,8 @@ export class Foresight {
     const reads = guard.reads.filter((read) => this.attempt(() => valueOfRead(read, scope)));
     try {
       const { holds, trace } = ask({ ...guard, reads }, scope, owner);
-      return { value: { holds, why: describeGuard(trace, holds) } };
+      const values = this.redactor.json(trace.values);
+      return { value: { holds, why: describeGuard({ ...trace, values }, holds) } };
     } catch (error) {
       return { problem: messageOf(error) };
     }

@@ -50,7 +50,7 @@ export function planOf(
   surroundings: Surroundings,
   redactor: Redactor,
 ): Plan {
-  const foresight = new Foresight(graph, inputs, surroundings);
+  const foresight = new Foresight(graph, inputs, surroundings, redactor);
   const prospects = graph.control
     ? routeProspects(graph, graph.control, foresight)
     : dependencyProspects(new Run(graph, surroundings), foresight);
