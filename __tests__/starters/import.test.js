@@ -132,11 +132,35 @@ test('what cannot be carried over is named, and is never guessed', async () => {
   expect([json.status, here.trace()]).toEqual(['failed', ['abc']]);
 });
 
+test('an unquoted value becomes the text that GitHub makes of it, and a change is named', async () => {
+  const here = new Workspace(undefined, {
+    'ci.yml': `env: { SHORT: 1.10, QUOTED: '1.10', SAME: 20 }
+jobs:
+  other: { env: { ELSEWHERE: 2.0 } }
+  build:
+    timeout-minutes: 5.0
+    steps:
+      - run: echo $SHORT $QUOTED $SAME $LONG $SMALL $ZERO $FLAG >> trace
+        env: { LONG: 1234567890123456789, SMALL: 0.00001, ZERO: 010, FLAG: True }`,
+  });
+  const { text, notes } = importJob(here.path('ci.yml'), 'build');
+  here.write('graph.yml', text);
+  await here.run();
+  expect(here.trace()).toEqual(['1.1 1.10 20 1.23456789012346E+18 1E-05 10 true']);
+  expect(notes[0]).toContain('"env.SHORT": GitHub reads 1.10 as 1.1');
+  expect(notes.map((note) => /[A-Z]{4,}/.exec(note)[0])).toEqual(['SHORT', 'LONG', 'SMALL', 'ZERO', 'FLAG']);
+});
+
+test('a value of the wrong type is shown with its line', async () => {
+  const here = new Workspace(undefined, { 'ci.yml': 'jobs:\n  build:\n    steps: x\n' });
+  const { code, stderr } = await here.cli(['import', 'ci.yml', '--job', 'build']);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^ci.yml:3:12 .*jobs.build.steps/)]);
+});
+
 test.each([
   [{ jobs: { a: {}, b: {} } }, 'its jobs are a, b'],
   [{ nodes: {} }, 'is not a workflow'],
   [{ jobs: { build: { uses: './other.yml' } } }, 'reusable workflow ./other.yml'],
-  [{ jobs: { build: { steps: 'x' } } }, 'jobs.build.steps'],
   [{ jobs: { build: { steps: [{ uses: 'a/b@v1' }] } } }, 'no "run" step'],
 ])('%j is refused', (workflow, message) => {
   const here = new Workspace(undefined, { 'ci.yml': workflow });

@@ -115,7 +115,7 @@ function stepValue(keys: string[], { steps, wiring, note }: Position): string | 
   return ['nodes', step.node, 'outputs', ...rest].join('.');
 }
 
-function rewriteCall(name: string, { failed, cancelled }: Position): string | undefined {
+function rewriteCall(name: string, { failed, cancelled }: Position): string {
   const success = cancelled === 'false' ? `!${failed}` : `(!${failed} && !${cancelled})`;
   const status = new Map(Object.entries({ success, failure: failed, always: 'true', cancelled }));
   return status.get(name.toLowerCase()) ?? name;

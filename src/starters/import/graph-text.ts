@@ -9,13 +9,13 @@ import { readJob } from './workflow.js';
 
 /** The graph as YAML, and the notes that head it: what was not carried over, and what the workflow must pass. */
 export function importJob(file: string, id: string): { text: string; notes: string[] } {
-  const { workflow, job } = readJob(file, id);
+  const { workflow, job, notes: respellings } = readJob(file, id);
   if (job.steps.every(({ run }) => run === undefined || run === null)) {
     throw new Refusal(`job "${id}" of ${file} has no "run" step, and a graph cannot run "uses" steps`);
   }
   const imported = new JobImport(workflow, job);
   const graph = imported.graph(id);
-  const notes = [...imported.notes, ...wiringNotes(imported.wiring)].map(oneLine);
+  const notes = [...respellings, ...imported.notes, ...wiringNotes(imported.wiring)].map(oneLine);
   const comments = [oneLine(`Imported from job "${id}" of ${file}.`), ...notes].map((line) => `# ${line}\n`);
   const text = comments.join('') + yamlOf(graph);
   const errors = findingsOf(loadGraph('imported.yml', text)).filter(({ severity }) => severity === 'error');

@@ -1,9 +1,12 @@
 // Reads one job of a GitHub workflow.
-import { parse } from 'yaml';
 import * as z from 'zod/mini';
+import type { Fault, Path } from '../../graph/finding.js';
 import { type Json, isObject } from '../../graph/json.js';
 import { parseFile } from '../../graph/load.js';
-import { Refusal, messageOf } from '../../graph/refusal.js';
+import { Refusal } from '../../graph/refusal.js';
+import { errorAt, subject } from '../../graph/shape/read.js';
+import type { Source } from '../../graph/source.js';
+import { asGitHubReads } from './scalars.js';
 
 const scalar = z.nullish(z.union([z.string(), z.number(), z.boolean()]));
 const variables = z.nullish(z.union([z.string(), z.record(z.string(), scalar)]));
@@ -49,43 +52,44 @@ export function valueAt(root: unknown, ...keys: string[]): Json | undefined {
   }, root as Json);
 }
 
-export function readJob(file: string, id: string): { workflow: Workflow; job: Job } {
-  const document = documentIn(file);
-  if (!isObject(valueAt(document, 'jobs'))) throw new Refusal(`${file} is not a workflow: it has no "jobs"`);
-  const workflow = shaped(workflowShape, document, file, []);
-  const job = valueAt(workflow.jobs, id);
-  if (job === undefined) {
-    throw new Refusal(
-      `${file} has no job "${id}"; its jobs are ${Object.keys(workflow.jobs).join(', ') || 'none'}`,
+/** `notes` name the values that GitHub does not take as they are written. */
+export function readJob(file: string, id: string): { workflow: Workflow; job: Job; notes: string[] } {
+  const { source, tree, faults } = parseFile(file);
+  if (!tree || faults.length > 0) throw unusable(source, faults);
+  const notes: string[] = [];
+  const document = asGitHubReads(tree, (at, { start, end }, text) => {
+    const written = source.text.slice(start, end);
+    const isOfOtherJob = at[0] === 'jobs' && String(at[1]).toLowerCase() !== id.toLowerCase();
+    if (written === text || isOfOtherJob) return;
+    notes.push(
+      `${subject(at)}: GitHub reads ${written} as ${text}, and so does the graph; quote it to keep it`,
     );
-  }
-  const called = valueAt(job, 'uses');
+  });
+  if (!isObject(valueAt(document, 'jobs'))) throw new Refusal(`${file} is not a workflow: it has no "jobs"`);
+  const workflow = shaped(workflowShape, document, source, []);
+  const ids = Object.keys(workflow.jobs);
+  const key = ids.find((one) => one.toLowerCase() === id.toLowerCase());
+  if (key === undefined)
+    throw new Refusal(`${file} has no job "${id}"; its jobs are ${ids.join(', ') || 'none'}`);
+  const called = valueAt(workflow.jobs[key], 'uses');
   if (typeof called === 'string') {
     throw new Refusal(
       `job "${id}" of ${file} calls the reusable workflow ${called}; import a job of that one`,
     );
   }
-  return { workflow, job: shaped(jobShape, job, file, ['jobs', id]) };
+  return { workflow, job: shaped(jobShape, workflow.jobs[key], source, ['jobs', key]), notes };
 }
 
-function documentIn(file: string): unknown {
-  const { source, faults } = parseFile(file);
-  if (faults.length > 0) {
-    throw new Refusal(
-      `${file} cannot be read as a workflow`,
-      faults.map((fault) => source.locate(fault)),
-    );
-  }
-  try {
-    return parse(source.text, { merge: true, logLevel: 'error' });
-  } catch (error) {
-    throw new Refusal(`${file} cannot be read as a workflow: ${messageOf(error)}`);
-  }
+function unusable(source: Source, faults: readonly Fault[]): Refusal {
+  const findings = faults.map((fault) => source.locate(fault));
+  return new Refusal(`${source.file} cannot be read as a workflow`, findings);
 }
 
-function shaped<T>(shape: z.ZodMiniType<T>, value: unknown, file: string, at: string[]): T {
+function shaped<T>(shape: z.ZodMiniType<T>, value: unknown, source: Source, at: Path): T {
   const result = shape.safeParse(value);
   if (result.success) return result.data;
-  const path = [...at, ...(result.error.issues[0]?.path ?? [])].join('.');
-  throw new Refusal(`${file} is not a valid workflow: ${path} is missing or has the wrong type`);
+  const path = [...at, ...((result.error.issues[0]?.path ?? []) as Path)];
+  throw unusable(source, [
+    errorAt({ path }, 'wrong-type', `${subject(path)} is missing or has the wrong type`),
+  ]);
 }
