@@ -9,7 +9,7 @@ import { root, swcOptions } from './transpile.js';
 const [source] = process.argv.slice(2);
 if (!source) throw new Error('Give the path of api.github.com.json.');
 const description = JSON.parse(fs.readFileSync(source, 'utf8'));
-const { code } = transformFileSync(path.join(root, 'src/github/api-operations.ts'), swcOptions);
+const { code } = transformFileSync(path.join(root, 'src/github/api/operations.ts'), swcOptions);
 const { operations } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
 const definitions = {};
 

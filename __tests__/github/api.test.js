@@ -1,4 +1,4 @@
-import { GitHubApi } from '../../src/github/api.js';
+import { GitHubApi } from '../../src/github/api/client.js';
 import { runAction } from '../support/action.js';
 import { BOT, fakeGitHub, HEAD } from '../support/github/index.js';
 import { Workspace } from '../support/workspace.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setOutput } from '@actions/core';
-import { GitHubError } from '../github/api-error.js';
+import { GitHubError } from '../github/api/error.js';
 import { wakeSuspended } from '../github/wake/waker.js';
 import { Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../graph/refusal.js';
-import { failedAs } from './api-error.js';
-import type { GatePoll } from './gate-poll.js';
+import { failedAs } from './api/error.js';
+import type { GatePoll } from './requests/gate-poll.js';
 import type { Warn } from './warnings.js';
 
 export interface Chore {

@@ -1,6 +1,6 @@
 // Anyone with write access can edit a marker, so the run that it names is held against what GitHub says of it.
-import type { WorkflowRun } from '../api.js';
-import type { PostedRequest, Reading } from '../thread-reader.js';
+import type { WorkflowRun } from '../api/client.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
 
 /** GitHub does not say which thread such a run came from. */

@@ -1,8 +1,8 @@
 import type { Redactor } from '../../secrets/redactor.js';
-import type { GitHubApi } from '../api.js';
-import type { ThreadReader } from '../thread-reader.js';
+import type { GitHubApi } from '../api/client.js';
+import type { ThreadReader } from '../threads/reader.js';
 import type { Warn } from '../warnings.js';
-import type { WorkflowRun } from '../workflow-run.js';
+import type { WorkflowRun } from '../runs/workflow-run.js';
 
 export interface WakeContext {
   api: GitHubApi;

@@ -1,11 +1,11 @@
 // Requests that no re-run can help: a newer run has overtaken theirs, or GitHub re-runs it no more.
 import { isOpen } from '../../approval/timeline.js';
 import { escaped } from '../../report/markdown.js';
-import type { WorkflowRun } from '../api.js';
-import { markerLine } from '../marker.js';
-import { OtherRuns } from '../other-runs.js';
-import type { Staleness } from '../stale-requests.js';
-import type { PostedRequest, Reading } from '../thread-reader.js';
+import type { WorkflowRun } from '../api/client.js';
+import { markerLine } from '../threads/marker.js';
+import { OtherRuns } from '../runs/other-runs.js';
+import type { Staleness } from '../threads/stale-requests.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
 import { retire } from './due-requests.js';
 

@@ -2,11 +2,11 @@
 import type { Verdict } from '../../approval/evidence.js';
 import { sourceOf } from '../../approval/statements.js';
 import { isOpen } from '../../approval/timeline.js';
-import { Replies } from '../replies.js';
-import type { Place } from '../scene.js';
-import { headMoved, markStale, type Staleness } from '../stale-requests.js';
-import { Standings } from '../standings.js';
-import type { PostedRequest, Reading } from '../thread-reader.js';
+import { Replies } from '../threads/replies.js';
+import type { Place } from '../runs/scene.js';
+import { headMoved, markStale, type Staleness } from '../threads/stale-requests.js';
+import { Standings } from '../threads/standings.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
 
 export interface DueRequest extends PostedRequest {

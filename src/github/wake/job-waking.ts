@@ -1,7 +1,7 @@
 // Re-runs one suspended job. GitHub takes one re-run of an attempt, which decides between wakes that race.
-import { failedAs } from '../api-error.js';
-import type { Job, WorkflowRun } from '../api.js';
-import type { Reading } from '../thread-reader.js';
+import { failedAs } from '../api/error.js';
+import type { Job, WorkflowRun } from '../api/client.js';
+import type { Reading } from '../threads/reader.js';
 import { belongsToThread } from './belonging.js';
 import type { WakeContext } from './context.js';
 import { giveUp, isTooOld, mostAttempts, overtaken, supersede } from './dead-ends.js';

@@ -1,6 +1,6 @@
 // A request's last line says that its job was re-run. The job drops the line when it takes the request up.
 import { createHash } from 'node:crypto';
-import { restated } from '../request-text.js';
+import { restated } from '../threads/request-text.js';
 import type { WakeContext } from './context.js';
 import type { DueRequest } from './due-requests.js';
 

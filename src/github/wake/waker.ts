@@ -2,12 +2,12 @@
 import type { JsonObject } from '../../graph/json.js';
 import { messageOf } from '../../graph/refusal.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { failedAs } from '../api-error.js';
-import { GitHubApi } from '../api.js';
-import { persistently } from '../persistence.js';
-import { ThreadReader } from '../thread-reader.js';
+import { failedAs } from '../api/error.js';
+import { GitHubApi } from '../api/client.js';
+import { persistently } from '../api/persistence.js';
+import { ThreadReader } from '../threads/reader.js';
 import { oncePerTopic } from '../warnings.js';
-import { workflowRun } from '../workflow-run.js';
+import { workflowRun } from '../runs/workflow-run.js';
 import type { WakeContext } from './context.js';
 import { dueRequests } from './due-requests.js';
 import { byJob, wakeJob } from './job-waking.js';

@@ -1,8 +1,8 @@
 // A request's comment: its marker, one line that says where it stands, then what is asked.
-import type { ApprovalRequest } from '../approval/evidence.js';
-import type { GateRequest } from '../engine/ports.js';
-import { clipped, codeBlock, escaped, redactedText, someOf } from '../report/markdown.js';
-import type { Redactor } from '../secrets/redactor.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import type { GateRequest } from '../../engine/ports.js';
+import { clipped, codeBlock, escaped, redactedText, someOf } from '../../report/markdown.js';
+import type { Redactor } from '../../secrets/redactor.js';
 import { markerLine, type RequestMarker } from './marker.js';
 
 const commentLimit = 65_536;

@@ -1,12 +1,12 @@
 // The questions that must be answered before an attempt starts, and what follows when GitHub will not answer them.
-import type { Ending } from '../engine/ports.js';
-import type { RunRecord } from '../engine/record.js';
-import { messageOf, Refusal } from '../graph/refusal.js';
-import { failedAs } from './api-error.js';
+import type { Ending } from '../../engine/ports.js';
+import type { RunRecord } from '../../engine/record.js';
+import { messageOf, Refusal } from '../../graph/refusal.js';
+import { failedAs } from '../api/error.js';
 import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
-import type { GatePoll } from './gate-poll.js';
-import { persistently } from './persistence.js';
-import type { Warn } from './warnings.js';
+import type { GatePoll } from '../requests/gate-poll.js';
+import { persistently } from '../api/persistence.js';
+import type { Warn } from '../warnings.js';
 
 const patience = 60_000;
 

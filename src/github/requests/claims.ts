@@ -1,9 +1,9 @@
 // One command never settles two gates, though comments offer no compare-and-swap. A request writes its claim and
 // reads the thread again, so of two rivals at least one sees the other. The later gives way, and the earlier
 // waits until it has: a rival that read too soon to see the earlier claim goes ahead, and must be left to.
-import type { ApprovalRequest } from '../approval/evidence.js';
-import { byClaim } from '../approval/timeline.js';
-import type { RequestMarker } from './marker.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import { byClaim } from '../../approval/timeline.js';
+import type { RequestMarker } from '../threads/marker.js';
 
 export function unclaimed(request: ApprovalRequest): ApprovalRequest {
   return { ...request, state: 'waiting', stoppedAt: undefined, used: [] };

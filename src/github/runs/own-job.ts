@@ -1,7 +1,7 @@
 // `wake` re-runs a job by the name that the API gives it, which the runner does not tell the job.
-import { failedAs } from './api-error.js';
-import type { Job } from './api.js';
-import type { RunContext } from './run-context.js';
+import { failedAs } from '../api/error.js';
+import type { Job } from '../api/client.js';
+import type { RunContext } from './context.js';
 
 export interface JobClues {
   /** `job.check_run_id`, which older servers do not have. */

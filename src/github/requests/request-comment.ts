@@ -1,13 +1,13 @@
-import type { ApprovalRequest } from '../approval/evidence.js';
-import { commandToType } from '../approval/policy.js';
-import { isOpen, isSameRequest } from '../approval/timeline.js';
-import type { GateRequest } from '../engine/ports.js';
-import { failedAs } from './api-error.js';
-import type { RequestMarker } from './marker.js';
-import { requestAsText, requestBody, type RequestView } from './request-text.js';
-import type { RunContext } from './run-context.js';
-import type { Place } from './scene.js';
-import type { PostedRequest, Reading } from './thread-reader.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import { commandToType } from '../../approval/policy.js';
+import { isOpen, isSameRequest } from '../../approval/timeline.js';
+import type { GateRequest } from '../../engine/ports.js';
+import { failedAs } from '../api/error.js';
+import type { RequestMarker } from '../threads/marker.js';
+import { requestAsText, requestBody, type RequestView } from '../threads/request-text.js';
+import type { RunContext } from '../runs/context.js';
+import type { Place } from '../runs/scene.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 
 /** After each refusal to post. A token that is refused once more is taken to be read-only. */
 const pollsBeforeRetry = [12, 60, 360];

@@ -1,6 +1,6 @@
 // What the runner tells us of the workflow run, before any call to the API.
-import { isObject, type Json, type JsonObject } from '../graph/json.js';
-import type { Origin } from './marker.js';
+import { isObject, type Json, type JsonObject } from '../../graph/json.js';
+import type { Origin } from '../threads/marker.js';
 
 export interface EventThread {
   number: number;

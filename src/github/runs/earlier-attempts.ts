@@ -1,15 +1,21 @@
 // What a re-run has to learn from GitHub before it runs anything.
-import { isRefusal } from '../approval/policy.js';
-import { isOpen } from '../approval/timeline.js';
-import type { Ending } from '../engine/ports.js';
-import type { RunRecord } from '../engine/record.js';
-import { failedAs } from './api-error.js';
-import type { GatePoll } from './gate-poll.js';
-import { restated } from './request-text.js';
-import type { Connection } from './run-context.js';
-import { headMoved, isEarlierUse, markStale, threadClosed, type Staleness } from './stale-requests.js';
-import { Standings } from './standings.js';
-import type { PostedRequest, Reading } from './thread-reader.js';
+import { isRefusal } from '../../approval/policy.js';
+import { isOpen } from '../../approval/timeline.js';
+import type { Ending } from '../../engine/ports.js';
+import type { RunRecord } from '../../engine/record.js';
+import { failedAs } from '../api/error.js';
+import type { GatePoll } from '../requests/gate-poll.js';
+import { restated } from '../threads/request-text.js';
+import type { Connection } from './context.js';
+import {
+  headMoved,
+  isEarlierUse,
+  markStale,
+  threadClosed,
+  type Staleness,
+} from '../threads/stale-requests.js';
+import { Standings } from '../threads/standings.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 
 async function overtaken({ otherRuns }: GatePoll, record: RunRecord, signal: AbortSignal) {
   for (const [id, { request }] of record.nodes) {

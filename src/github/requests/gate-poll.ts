@@ -1,19 +1,19 @@
 // One look at the thread, on behalf of all of a run's gates.
-import { isRefusal } from '../approval/policy.js';
-import { isOpen, isSameRequest } from '../approval/timeline.js';
-import type { NodeId } from '../graph/model.js';
-import { failedAs } from './api-error.js';
+import { isRefusal } from '../../approval/policy.js';
+import { isOpen, isSameRequest } from '../../approval/timeline.js';
+import type { NodeId } from '../../graph/model.js';
+import { failedAs } from '../api/error.js';
 import { obstacleTo, requestReviews } from './approvers.js';
 import { earlierClaim, shouldGiveWay, unclaimed } from './claims.js';
 import { GateWait, type Asking } from './gate-wait.js';
-import type { RequestMarker } from './marker.js';
-import { OtherRuns } from './other-runs.js';
-import { Replies } from './replies.js';
-import type { Connection } from './run-context.js';
-import { RunThread } from './run-thread.js';
-import { headMoved, markStale, startedOver, threadClosed } from './stale-requests.js';
-import { Standings } from './standings.js';
-import type { Reading } from './thread-reader.js';
+import type { RequestMarker } from '../threads/marker.js';
+import { OtherRuns } from '../runs/other-runs.js';
+import { Replies } from '../threads/replies.js';
+import type { Connection } from '../runs/context.js';
+import { RunThread } from '../runs/run-thread.js';
+import { headMoved, markStale, startedOver, threadClosed } from '../threads/stale-requests.js';
+import { Standings } from '../threads/standings.js';
+import type { Reading } from '../threads/reader.js';
 
 /** A rival that has not given way by then may have gone ahead. */
 const pollsForRival = 12;

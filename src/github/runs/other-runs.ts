@@ -1,11 +1,11 @@
 // Without a pull request, the newest run of a name and ref to pass by a gate supersedes the others there.
-import { isOpen } from '../approval/timeline.js';
-import type { NodeId } from '../graph/model.js';
-import { failedAs } from './api-error.js';
-import type { RequestMarker } from './marker.js';
-import type { Connection } from './run-context.js';
+import { isOpen } from '../../approval/timeline.js';
+import type { NodeId } from '../../graph/model.js';
+import { failedAs } from '../api/error.js';
+import type { RequestMarker } from '../threads/marker.js';
+import type { Connection } from './context.js';
 import { newerSkipper } from './skip-records.js';
-import { markStale, startedOver, type Staleness } from './stale-requests.js';
+import { markStale, startedOver, type Staleness } from '../threads/stale-requests.js';
 
 const overtaken = (run: number, did: string, gate: NodeId): Staleness => ({
   state: 'superseded',

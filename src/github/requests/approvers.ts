@@ -1,9 +1,9 @@
 // A gate's named approvers: whether they can open it, and asking them for reviews.
-import type { ApprovalRequest } from '../approval/evidence.js';
-import { failedAs } from './api-error.js';
-import type { GitHubApi } from './api.js';
-import type { RequestMarker } from './marker.js';
-import type { Warn } from './warnings.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import { failedAs } from '../api/error.js';
+import type { GitHubApi } from '../api/client.js';
+import type { RequestMarker } from '../threads/marker.js';
+import type { Warn } from '../warnings.js';
 
 const isTeam = (name: string) => name.includes('/');
 

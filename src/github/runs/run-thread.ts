@@ -1,6 +1,6 @@
-import { clipped, escaped } from '../report/markdown.js';
-import { markerLine } from './marker.js';
-import type { Connection } from './run-context.js';
+import { clipped, escaped } from '../../report/markdown.js';
+import { markerLine } from '../threads/marker.js';
+import type { Connection } from './context.js';
 import type { Place } from './scene.js';
 
 /** Where a run's requests go: the thread of its event, or else an issue that it opens and closes itself. */

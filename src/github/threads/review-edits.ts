@@ -1,8 +1,8 @@
 // Any writer can edit a review's body, and only GraphQL tells. It has no free 304, so it is asked sparingly.
-import type { Review, Verdict } from '../approval/evidence.js';
-import { isRefusal } from '../approval/policy.js';
-import { sourceOf } from '../approval/statements.js';
-import type { GitHubApi } from './api.js';
+import type { Review, Verdict } from '../../approval/evidence.js';
+import { isRefusal } from '../../approval/policy.js';
+import { sourceOf } from '../../approval/statements.js';
+import type { GitHubApi } from '../api/client.js';
 
 /** The reviews whose bodies hold a command that the verdict would let the run go on by. */
 function reliedOn(verdict: Verdict, reviews: readonly Review[]): Review[] {

@@ -1,10 +1,10 @@
-import type { Uncounted } from '../approval/evidence.js';
-import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
-import type { Redactor } from '../secrets/redactor.js';
-import { failedAs } from './api-error.js';
-import type { GitHubApi } from './api.js';
+import type { Uncounted } from '../../approval/evidence.js';
+import { clipped, codeBlock, escaped, redactedText } from '../../report/markdown.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { failedAs } from '../api/error.js';
+import type { GitHubApi } from '../api/client.js';
 import { markerLine } from './marker.js';
-import type { Reading } from './thread-reader.js';
+import type { Reading } from './reader.js';
 
 const reasonsShown = 10;
 const mostAnswered = 500;

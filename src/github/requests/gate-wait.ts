@@ -1,11 +1,11 @@
-import { doubtTerms } from '../approval/doubts.js';
-import type { ApprovalRequest, Verdict } from '../approval/evidence.js';
-import { isOpen } from '../approval/timeline.js';
-import type { Answer, Doubt, GateRequest, Resolution } from '../engine/ports.js';
-import type { Gate, NodeId } from '../graph/model.js';
+import { doubtTerms } from '../../approval/doubts.js';
+import type { ApprovalRequest, Verdict } from '../../approval/evidence.js';
+import { isOpen } from '../../approval/timeline.js';
+import type { Answer, Doubt, GateRequest, Resolution } from '../../engine/ports.js';
+import type { Gate, NodeId } from '../../graph/model.js';
 import { unclaimed } from './claims.js';
 import { RequestComment } from './request-comment.js';
-import type { Connection } from './run-context.js';
+import type { Connection } from '../runs/context.js';
 
 type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'gates' | 'doubt'>;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failedAs } from './api-error.js';
+import { failedAs } from './error.js';
 
 const retryAfter = 250;
 const longestPause = 4000;

@@ -4,9 +4,9 @@ import { getOctokit } from '@actions/github';
 import { retry } from '@octokit/plugin-retry';
 import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import type { z } from 'zod';
-import type { Clock } from '../engine/ports.js';
-import { messageOf } from '../graph/refusal.js';
-import { GitHubError, kindOfStatus, type Purpose } from './api-error.js';
+import type { Clock } from '../../engine/ports.js';
+import { messageOf } from '../../graph/refusal.js';
+import { GitHubError, kindOfStatus, type Purpose } from './error.js';
 
 export interface Call<T> extends Purpose {
   route: string;

@@ -1,6 +1,6 @@
 // A run that skips a gate posts no comment, so it records the skip in the link of its commit status.
-import type { CommitStatus } from './api.js';
-import type { RunContext } from './run-context.js';
+import type { CommitStatus } from '../api/client.js';
+import type { RunContext } from './context.js';
 import type { WorkflowRun } from './workflow-run.js';
 
 const commitsSearched = 30;

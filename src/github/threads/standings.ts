@@ -1,10 +1,10 @@
-import type { ApprovalRequest, Standing, StandingQuery, Thread, Verdict } from '../approval/evidence.js';
-import { judge, standingNeeded } from '../approval/policy.js';
-import { GitHubError } from './api-error.js';
-import type { GitHubApi } from './api.js';
-import { teamParts } from './approvers.js';
+import type { ApprovalRequest, Standing, StandingQuery, Thread, Verdict } from '../../approval/evidence.js';
+import { judge, standingNeeded } from '../../approval/policy.js';
+import { GitHubError } from '../api/error.js';
+import type { GitHubApi } from '../api/client.js';
+import { teamParts } from '../requests/approvers.js';
 import { ReviewEdits } from './review-edits.js';
-import type { Warn } from './warnings.js';
+import type { Warn } from '../warnings.js';
 
 type Written = Omit<Thread, 'standings'>;
 

@@ -1,12 +1,12 @@
 // Requests that still say they are waiting, though their run is stale or gone.
-import type { ApprovalRequest } from '../approval/evidence.js';
-import { isOpen } from '../approval/timeline.js';
-import { failedAs } from './api-error.js';
-import type { GitHubApi } from './api.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import { isOpen } from '../../approval/timeline.js';
+import { failedAs } from '../api/error.js';
+import type { GitHubApi } from '../api/client.js';
 import type { Origin, RequestMarker } from './marker.js';
 import { restated } from './request-text.js';
-import type { Place } from './scene.js';
-import type { PostedRequest } from './thread-reader.js';
+import type { Place } from '../runs/scene.js';
+import type { PostedRequest } from './reader.js';
 
 export interface Staleness {
   state: 'superseded' | 'withdrawn';

@@ -1,6 +1,6 @@
 // The hidden first line of everything we post: what it is, as data that any run can read back.
 import { z } from 'zod';
-import type { ApprovalRequest } from '../approval/evidence.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
 
 const origin = z.object({ workflowRun: z.number(), attempt: z.number(), job: z.string(), ref: z.string() });
 

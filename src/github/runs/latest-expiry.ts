@@ -1,5 +1,5 @@
-import { GitHubError } from './api-error.js';
-import type { RunContext } from './run-context.js';
+import { GitHubError } from '../api/error.js';
+import type { RunContext } from './context.js';
 import type { Beginning } from './scene.js';
 
 const hour = 3_600_000;

@@ -1,9 +1,9 @@
-import type { RunStatus } from '../engine/events.js';
-import type { NodeId } from '../graph/model.js';
-import { redactedText } from '../report/markdown.js';
-import { failedAs } from './api-error.js';
-import type { CommitStatus } from './api.js';
-import type { RunContext } from './run-context.js';
+import type { RunStatus } from '../../engine/events.js';
+import type { NodeId } from '../../graph/model.js';
+import { redactedText } from '../../report/markdown.js';
+import { failedAs } from '../api/error.js';
+import type { CommitStatus } from '../api/client.js';
+import type { RunContext } from './context.js';
 import { byNewerRuns, skipUrl, statusContext } from './skip-records.js';
 
 const states: Partial<Record<RunStatus, CommitStatus['state']>> = {

@@ -1,8 +1,8 @@
 // Reads an issue or pull request into what the policy judges, and picks out what we posted.
-import type { Thread } from '../approval/evidence.js';
-import type { Comment, GitHubApi, Review, User } from './api.js';
+import type { Thread } from '../../approval/evidence.js';
+import type { Comment, GitHubApi, Review, User } from '../api/client.js';
 import { readMarker, startsWithMarker, type Marker, type RequestMarker } from './marker.js';
-import type { Place } from './scene.js';
+import type { Place } from '../runs/scene.js';
 
 export interface PostedRequest {
   comment: Comment;

@@ -2,11 +2,11 @@
 // Reads are conditional, so asking again for what has not changed spends no rate limit.
 // Writes are sent once: after a transient failure, look for the effect before trying again.
 import type { z } from 'zod';
-import type { Clock } from '../engine/ports.js';
-import { systemClock } from '../session/clock.js';
-import { failedAs, type FailureKind } from './api-error.js';
-import { operations, reviewEditQuery } from './api-operations.js';
-import * as replies from './api-replies.js';
+import type { Clock } from '../../engine/ports.js';
+import { systemClock } from '../../session/clock.js';
+import { failedAs, type FailureKind } from './error.js';
+import { operations, reviewEditQuery } from './operations.js';
+import * as replies from './replies.js';
 import type {
   Comment,
   CommitStatus,
@@ -18,8 +18,8 @@ import type {
   Team,
   User,
   WorkflowRun,
-} from './api-replies.js';
-import { Transport, type Call } from './api-transport.js';
+} from './replies.js';
+import { Transport, type Call } from './transport.js';
 
 export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, Team, User, WorkflowRun };
 

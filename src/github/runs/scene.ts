@@ -1,6 +1,6 @@
 // What a run's requests are about: which thread, which commit, and since when.
-import { failedAs } from './api-error.js';
-import type { GitHubApi } from './api.js';
+import { failedAs } from '../api/error.js';
+import type { GitHubApi } from '../api/client.js';
 import type { WorkflowRun } from './workflow-run.js';
 
 export interface Place {
