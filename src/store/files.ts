@@ -20,11 +20,21 @@ export async function matchingFiles(root: string, patterns: readonly string[]): 
   return [...new Set(files.map((entry) => path.posix.normalize(entry.path)))].sort();
 }
 
+/** The patterns that match nothing, once the exclusions among them are applied. */
+export async function unmatched(root: string, patterns: readonly string[]): Promise<string[]> {
+  const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
+  const empty: string[] = [];
+  for (const pattern of patterns.filter((one) => !one.startsWith('!'))) {
+    if ((await matchingFiles(root, [pattern, ...exclusions])).length === 0) empty.push(pattern);
+  }
+  return empty;
+}
+
 /** A link counts as where it points, and as what is there if that is a file. */
 async function hashOf(file: string): Promise<string> {
   const hash = createHash('sha256');
   if (fs.lstatSync(file).isSymbolicLink()) hash.update(`${fs.readlinkSync(file)}\0`);
-  if (fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
+  if (fs.existsSync(file) && fs.statSync(file).isFile()) {
     for await (const chunk of fs.createReadStream(file)) hash.update(chunk as Buffer);
   }
   return hash.digest('hex');

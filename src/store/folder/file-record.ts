@@ -37,15 +37,6 @@ export async function recordFiles(run: RunFolder, checkpoint: Checkpoint, events
   writingTo(run.path, () => writeJson(run.file('files.json'), record));
 }
 
-export async function unmatched(patterns: readonly string[]): Promise<string[]> {
-  const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
-  const empty: string[] = [];
-  for (const pattern of patterns.filter((one) => !one.startsWith('!'))) {
-    if ((await matchingFiles(process.cwd(), [pattern, ...exclusions])).length === 0) empty.push(pattern);
-  }
-  return empty;
-}
-
 /** Whether a body was running when the journal had `count` events, or has started since. */
 function hasWorkedSince(graph: Graph, events: readonly RunEvent[], count: number): boolean {
   const active = new Set<string>();

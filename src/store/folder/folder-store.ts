@@ -56,9 +56,11 @@ export class FolderStore implements Store {
     const hasFiles = checkpoint.patterns.length + checkpoint.pinned.length > 0;
     // A resume that gave up must not make what it found the new truth.
     if (!hasFiles || status === 'succeeded' || this.lastType === 'resume_failed') return;
-    const { recordFiles, unmatched } = await import('./file-record.js');
+    const { recordFiles } = await import('./file-record.js');
     await recordFiles(this.run, checkpoint, count);
-    for (const pattern of status === 'suspended' ? await unmatched(checkpoint.patterns) : [])
+    if (status !== 'suspended') return;
+    const { unmatched } = await import('../files.js');
+    for (const pattern of await unmatched(process.cwd(), checkpoint.patterns))
       this.options.note(`Warning: "${pattern}" in checkpoint.files matches nothing`);
   }
 

@@ -1,9 +1,8 @@
 // Keeps a run's checkpoint in a git ref, for a job that may carry on on another runner.
-import glob from 'fast-glob';
 import type { RunEvent } from '../../engine/events.js';
 import { type FileHashes, RunTaken } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
-import { hashFiles, matchingFiles } from '../files.js';
+import { hashFiles, hashPaths, unmatched } from '../files.js';
 import type { Checkpoint, SavedRun, Store } from '../store.js';
 import { addressOf } from './address.js';
 import { Cargo, type FileParts, sizeLimit } from './cargo.js';
@@ -201,20 +200,16 @@ export class GitStore implements Store {
     pinned: readonly string[],
   ): Promise<FileHashes> {
     const { root } = this.workspace;
-    const exact = pinned.map((file) => glob.escapePath(file));
     const hashes = Object.entries({
       ...(await hashFiles(root, patterns)),
-      ...(await hashFiles(root, exact)),
+      ...(await hashPaths(root, pinned)),
     });
     return Object.fromEntries(hashes.filter(([file]) => restored.has(this.workspace.resolve(file) ?? '')));
   }
 
   private async noteUnmatched(patterns: readonly string[]): Promise<void> {
-    const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
-    for (const pattern of patterns.filter((one) => !one.startsWith('!'))) {
-      const files = await matchingFiles(this.workspace.root, [pattern, ...exclusions]);
-      if (files.length === 0) this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
-    }
+    for (const pattern of await unmatched(this.workspace.root, patterns))
+      this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
   }
 
   private noteOnce(text: string): void {
