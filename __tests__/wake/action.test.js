@@ -1,5 +1,5 @@
 import { DurableJob, effect, ends, graphOf } from '../action/attempts.js';
-import { runAction } from '../support/action.js';
+import { manifest, runAction } from '../support/action.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { Workspace } from '../support/workspace.js';
 
@@ -19,7 +19,9 @@ test('a comment wakes the job once wake has its permission, and the job resumes'
   expect(messages('error')).toEqual([expect.stringContaining('permissions:\n  actions: write')]);
 
   hub.tokenHas({ actions: 'write' });
-  expect((await ends(wake(), 'succeeded')).summary).toContain('of run 55');
+  const { summary, outputs } = await ends(wake(), 'succeeded');
+  expect(summary).toContain('of run 55');
+  expect(Object.keys(outputs).sort()).toEqual(Object.keys(manifest.outputs).sort());
   await ends(job.attempt(), 'succeeded');
   expect([hub.reruns.length, job.trace(), job.states()]).toEqual([1, ['deploy'], ['approved']]);
 });

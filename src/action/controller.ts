@@ -1,7 +1,7 @@
 import type { RunRecord } from '../engine/record.js';
 import type { GitHubController } from '../github/controller.js';
 import type { JsonObject } from '../graph/json.js';
-import type { Graph } from '../graph/model.js';
+import { type Graph, gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import type { RunSettings } from './settings.js';
@@ -23,7 +23,7 @@ export async function controllerFor(
   saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
   const { checkpoints, suspendAfter, jobId, pollInterval } = settings;
-  const gates = new Map([...graph.nodes].flatMap(([id, { gate }]) => (gate ? [[id, gate] as const] : [])));
+  const gates = gatesOf(graph);
   if (gates.size === 0 && !checkpoints) return undefined;
   if (!token) {
     const why =

@@ -1,6 +1,6 @@
 // The step's `with:`, which action.yml hands over as INPUT_* variables.
 import { unescape } from 'node:querystring';
-import { getInput } from '@actions/core';
+import { getInput, getMultilineInput } from '@actions/core';
 import { parseDelay, parseDuration } from '../graph/duration.js';
 import type { Milliseconds } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
@@ -32,6 +32,14 @@ export function choiceInput<const Choice extends string>(
   const choice = given ? choices.find((word) => word === given.toLowerCase()) : choices[0];
   if (choice) return choice;
   throw new Refusal(`The action's "${name}" must be ${choices.join(' or ')}, not "${given}".`);
+}
+
+export const strictInput = (): boolean => choiceInput('strict', ['false', 'true']) === 'true';
+
+export function targetsInput(command: 'validate' | 'test'): string[] {
+  const targets = getMultilineInput('graph').filter(Boolean);
+  if (targets.length > 0) return targets;
+  throw new Refusal(`To ${command}, the action needs "graph" under "with:": paths or globs, one a line.`);
 }
 
 /** The password or token in a remote's URL, as typed and as meant. */
@@ -85,7 +93,7 @@ export function runSettings(): RunSettings {
     checkpoints: key ? { key, remote: getInput('checkpoint_remote') || undefined } : undefined,
     suspendAfter: suspendAfter(),
     jobId: Number(getInput('job_id')) || undefined,
-    strict: choiceInput('strict', ['false', 'true']) === 'true',
+    strict: strictInput(),
     concurrency: countInput('concurrency'),
     log: choiceInput('log', ['live', 'grouped']),
   };

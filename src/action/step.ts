@@ -6,6 +6,7 @@ import path from 'node:path';
 import { setOutput, setSecret } from '@actions/core';
 import type { RunEvent, RunStatus } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
+import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import { messageOf, type Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';
@@ -27,6 +28,12 @@ export function firstAttemptOf(runId: string): number {
   return Number(runId.split('-').at(-2)) || 1;
 }
 
+interface Report {
+  failed: boolean;
+  summary: string;
+  outputs?: JsonObject;
+}
+
 export class Step {
   /** A resumed run keeps the id that it began with. */
   runId = newRunId();
@@ -38,7 +45,12 @@ export class Step {
   ended(graph: Graph, record: RunRecord, resumable: boolean): void {
     this.annotations.ending(graph, record, this.events);
     const summary = runSummary(graph, record, this.redactor, resumable, this.events);
-    this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, record);
+    this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, { record });
+  }
+
+  /** For the commands that run no graph, and so have no journal. */
+  reported({ failed, summary, outputs = {} }: Report): void {
+    this.finish(failed ? 'failed' : 'succeeded', JSON.stringify(outputs), summary, { hasJournal: false });
   }
 
   refused(refusal: Refusal): void {
@@ -70,7 +82,7 @@ export class Step {
     }
   }
 
-  private print(text: string): void {
+  print(text: string): void {
     console.log(disarm(this.redactor.text(text)));
   }
 
@@ -95,14 +107,19 @@ export class Step {
   }
 
   /** Until all else is written the status says `failed`, so that a full disk leaves nothing green. */
-  private finish(status: RunStatus | 'refused', outputs: string, summary: string, record?: RunRecord): void {
+  private finish(
+    status: RunStatus | 'refused',
+    outputs: string,
+    summary: string,
+    { record, hasJournal = true }: { record?: RunRecord; hasJournal?: boolean } = {},
+  ): void {
     const succeeded = status === 'succeeded';
     setOutput('status', succeeded ? 'failed' : status);
     setOutput('outputs', outputs);
     setOutput('approvals', this.approvals(record));
     setOutput('waiting', JSON.stringify(record?.waiting() ?? []));
     setOutput('run-id', this.runId);
-    setOutput('journal', this.writeJournal());
+    setOutput('journal', hasJournal ? this.writeJournal() : '');
     if (process.env.GITHUB_STEP_SUMMARY) fs.writeFileSync(process.env.GITHUB_STEP_SUMMARY, summary);
     if (succeeded) setOutput('status', status);
     process.exitCode = succeeded ? 0 : 1;

@@ -1,10 +1,7 @@
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setOutput } from '@actions/core';
 import { GitHubError } from '../github/api/error.js';
 import { wakeSuspended } from '../github/wake/waker.js';
 import { Refusal } from '../graph/refusal.js';
-import { disarm } from '../logs/commands.js';
 import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
 import { githubContext } from './github-context.js';
 import type { Step } from './step.js';
@@ -19,13 +16,12 @@ function pauses(): () => Promise<boolean> {
   return async () => Date.now() < (deadline ??= Date.now() + patience) && sleep(interval, true);
 }
 
-function writeSummary(lines: readonly string[]): void {
+function summaryOf(lines: readonly string[]): string {
   const shown = lines
     .slice(0, linesShown)
     .map((line) => (line.includes('\n') ? codeBlock(line) : escaped(line)));
   if (lines.length > linesShown) shown.push('The log has the rest.');
-  const file = process.env.GITHUB_STEP_SUMMARY;
-  if (file) fs.writeFileSync(file, `${['## graphgate wake', ...shown].join('\n\n')}\n`);
+  return `${['## graphgate wake', ...shown].join('\n\n')}\n`;
 }
 
 export async function wake(step: Step, token: string | undefined): Promise<void> {
@@ -39,7 +35,7 @@ export async function wake(step: Step, token: string | undefined): Promise<void>
     if (!said.has(line)) tell(line);
     said.add(line);
   };
-  const note = once((line) => console.log(disarm(line)));
+  const note = once((line) => step.print(line));
   const warn = once((line) => annotations.add('warning', line));
   const fail = once((line) => {
     failed = true;
@@ -61,8 +57,5 @@ export async function wake(step: Step, token: string | undefined): Promise<void>
     fail(error.message);
   }
   if (said.size === 0) note('No suspended job has a reason to resume.');
-  writeSummary([...said]);
-  const outputs = { outputs: '{}', approvals: '{}', waiting: '[]', status: failed ? 'failed' : 'succeeded' };
-  for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
-  process.exitCode = failed ? 1 : 0;
+  step.reported({ failed, summary: summaryOf([...said]) });
 }
