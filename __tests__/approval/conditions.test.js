@@ -1,4 +1,5 @@
-import { commandToType, standingNeeded } from '../../src/approval/policy.js';
+import { commandToType } from '../../src/approval/addressing.js';
+import { standingNeeded } from '../../src/approval/policy.js';
 import { idAt, request, review, say, thread, time, verdict } from './threads.js';
 
 const APPROVE = '/approve review';
@@ -64,8 +65,8 @@ test.each([
   });
 });
 
-test('our comments and those of deleted accounts are not commands', () => {
-  const written = [say('alice', APPROVE, 200, { ours: true }), say(undefined, APPROVE, 201)];
+test("a deleted account's comment is no command", () => {
+  const written = [say(undefined, APPROVE, 201)];
   expect(verdict(request(), written)).toMatchObject({ status: 'waiting', uncounted: [] });
 });
 
@@ -117,7 +118,7 @@ test('standing is needed only for unnamed people who addressed this gate', () =>
   const written = ['alice', 'Bob', 'bob', 'ci[bot]'].map((login, index) => say(login, APPROVE, 200 + index));
   written.push(say('carol', 'Nice'), say('dan', '/approve docs/publish'));
   expect(standingNeeded(request(named('alice', 'acme/ops')), thread(written))).toEqual([
-    { login: 'bob', write: true, teams: ['acme/ops'] },
+    { login: 'bob', teams: ['acme/ops'] },
   ]);
 });
 

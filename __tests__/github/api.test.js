@@ -49,13 +49,11 @@ describe('operations', () => {
       state: 'open',
       headSha: HEAD,
       fork: false,
-      user: { login: 'author' },
     });
     hub.openPull({ number: 8, fork: true });
-    hub.close(8, { merged: true });
+    hub.close(8);
     expect(await api.pullRequest(8)).toMatchObject({
       state: 'closed',
-      merged: true,
       fork: true,
       closedAt: clock.now(),
     });
@@ -67,8 +65,9 @@ describe('operations', () => {
     const { number } = await api.createIssue('Approve', 'text');
     await api.closeIssue(number);
     expect(await api.openIssues()).toMatchObject([{ number: old.number }]);
-    expect(await api.issues({ creator: BOT })).toMatchObject([{ number, state: 'closed', body: 'text' }]);
-    expect(await api.issues({ since: clock.now() + 500 })).toMatchObject([{ number }]);
+    expect(await api.issuesSince(clock.now() + 500)).toMatchObject([
+      { number, state: 'closed', body: 'text' },
+    ]);
   });
 
   test('comments are posted, edited and found, up to the size limit', async () => {
@@ -88,7 +87,7 @@ describe('operations', () => {
     hub.say('author', '/approve');
     hub.deleteUser('author');
     expect(await api.comments(7)).toMatchObject([{ user: null }]);
-    expect((await api.pullRequest(7)).user).toBeNull();
+    expect((await api.issue(7)).user).toBeNull();
     expect(await api.permission('author')).toBe('none');
   });
 
@@ -111,8 +110,8 @@ describe('operations', () => {
       'write',
       'read',
     ]);
-    expect(await api.team('acme', 'platform')).toMatchObject({ slug: 'platform' });
-    expect(await api.team('acme', 'hidden')).toBeNull();
+    expect(await api.canSeeTeam('acme', 'platform')).toBe(true);
+    expect(await api.canSeeTeam('acme', 'hidden')).toBe(false);
     expect(await api.teamMembers('acme', 'platform')).toEqual([{ login: 'alice', bot: false }]);
     const asked = ['Alice', 'bob', 'carol'].map((login) => api.isTeamMember('acme', 'platform', login));
     expect(await Promise.all(asked)).toEqual([true, false, false]);
@@ -125,16 +124,12 @@ describe('operations', () => {
 
   test('a job is re-run only from the latest attempt of a finished run', async () => {
     const [job] = await api.jobs(55, 1);
-    expect(await api.job(job.id)).toMatchObject({ name: 'graph', status: 'in_progress', runId: 55 });
+    expect(job).toMatchObject({ name: 'graph', status: 'in_progress' });
     expect(await api.rerunJob(job.id)).toMatch('already running');
     hub.finish();
     expect(await api.rerunJob(job.id)).toBeUndefined();
-    expect(await api.run(55)).toMatchObject({
-      attempt: 2,
-      startedAt: clock.now(),
-      actor: { login: 'author' },
-    });
-    expect(await api.attempt(55, 1)).toMatchObject({ attempt: 1, conclusion: 'failure' });
+    expect(await api.run(55)).toMatchObject({ attempt: 2, startedAt: clock.now() });
+    expect(await api.attempt(55, 1)).toMatchObject({ attempt: 1, status: 'completed' });
     hub.finish();
     expect(await api.rerunJob(job.id)).toMatch('current attempt');
     expect(hub.reruns).toEqual([job.id]);
@@ -193,23 +188,23 @@ describe('failures', () => {
     ['primary', 429],
     ['secondary', 403],
     ['secondary', 429],
-  ])('a %s rate limit (%i) says when to try again, and nothing is sent until then', async (kind, status) => {
+  ])('a %s rate limit (%i) is transient, and nothing is sent until it ends', async (kind, status) => {
     hub.rateLimit(kind, { seconds: 600, status });
-    const error = await failure(api.viewer());
-    expect(error.kind).toBe('transient');
-    expect((error.retryAt - clock.now()) / 1000).toBeCloseTo(600, -2);
-    expect(await failure(api.createComment(7, 'hi'))).toMatchObject({ retryAt: error.retryAt });
+    const limitedAt = clock.now();
+    expect(await failure(api.viewer())).toMatchObject({ kind: 'transient' });
+    clock.moveTo(limitedAt + 540_000);
+    expect(await failure(api.createComment(7, 'hi'))).toMatchObject({ kind: 'transient' });
     expect(hub.requests).toHaveLength(1);
-    clock.moveTo(error.retryAt + 60_000);
+    clock.moveTo(limitedAt + 660_000);
     expect(await api.comments(7)).toEqual([]);
   });
 
   test("writes may come in a burst, up to the minute's budget", async () => {
     await Promise.all(Array.from({ length: 60 }, () => api.createComment(7, 'hi')));
-    const error = await failure(api.createComment(7, 'more'));
-    expect(error).toMatchObject({ kind: 'transient', retryAt: clock.now() + 60_000 });
+    clock.moveTo(clock.now() + 59_999);
+    expect(await failure(api.createComment(7, 'more'))).toMatchObject({ kind: 'transient' });
     expect(await api.comments(7)).toHaveLength(60);
-    clock.moveTo(error.retryAt);
+    clock.moveTo(clock.now() + 1);
     expect((await api.createComment(7, 'more')).body).toBe('more');
   });
 

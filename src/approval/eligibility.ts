@@ -5,7 +5,14 @@ import type { Author, Standing, StandingQuery } from './evidence.js';
 /** A `bystander` has write access but may not decide. `unread` may turn out to be anyone. */
 export type Role = 'eligible' | 'bystander' | 'stranger' | 'unread';
 
-const teamsOf = ({ approvers }: Policy) => approvers.filter((name) => name.includes('/'));
+export const isTeam = (approver: string): boolean => approver.includes('/');
+
+export function teamParts(team: string): [org: string, slug: string] {
+  const [org = '', slug = ''] = team.split('/');
+  return [org, slug];
+}
+
+const teamsOf = ({ approvers }: Policy) => approvers.filter(isTeam);
 const holds = (names: readonly string[], wanted: string) =>
   names.some((name) => name.toLowerCase() === wanted.toLowerCase());
 
@@ -23,5 +30,5 @@ export function roleOf(author: Author, policy: Policy, standing: Standing = 'unr
 /** Absent when the policy alone tells their role. Write access also decides whether they get a reply. */
 export function queryFor(author: Author, policy: Policy): StandingQuery | undefined {
   if (author.bot || holds(policy.approvers, author.login)) return undefined;
-  return { login: author.login.toLowerCase(), write: true, teams: teamsOf(policy) };
+  return { login: author.login.toLowerCase(), teams: teamsOf(policy) };
 }

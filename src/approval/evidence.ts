@@ -68,8 +68,6 @@ interface Written {
 
 export interface Comment extends Written {
   edited: boolean;
-  /** Ours are never commands. They may also be left out. */
-  ours?: boolean;
 }
 
 /** Pending reviews are left out. */
@@ -83,12 +81,10 @@ export interface Review extends Written {
   edited?: boolean;
 }
 
-/** What to find out about one person. */
+/** A person whose write access is to be found out. */
 export interface StandingQuery {
   /** In lower case. */
   login: string;
-  /** Whether their write access matters. */
-  write: boolean;
   /** The `org/team` names to look for them in. */
   teams: readonly string[];
 }
@@ -97,6 +93,7 @@ export interface StandingQuery {
 export type Standing = { write: boolean; teams: readonly string[] } | 'unreadable';
 
 export interface Thread {
+  /** Without ours, which are never commands. */
   comments: readonly Comment[];
   reviews: readonly Review[];
   /** The requests of this run and of others, posted or not. The one being judged may be among them. */

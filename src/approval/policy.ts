@@ -16,8 +16,6 @@ import type {
 } from './evidence.js';
 import type { Statement } from './statements.js';
 
-export { commandToType };
-
 type Settlement = Outcome & { used: string[] };
 
 const BEYOND_RETYPING = new Set<Cause>([

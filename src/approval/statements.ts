@@ -21,7 +21,7 @@ const REVIEW_VERBS: Partial<Record<Review['state'], Verb>> = {
 
 export function statementsIn({ comments, reviews }: Pick<Thread, 'comments' | 'reviews'>): Statement[] {
   return [
-    ...comments.flatMap((comment) => (comment.ours ? [] : attribute(parseCommands(comment.body), comment))),
+    ...comments.flatMap((comment) => attribute(parseCommands(comment.body), comment)),
     ...reviews.flatMap((review) => attribute(reviewCommands(review), review, review)),
   ].sort(
     (a, b) =>

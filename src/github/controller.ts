@@ -11,10 +11,10 @@ import { GitHubApi } from './api/client.js';
 import { finish, threadChores, type Chore } from './closing.js';
 import { RunStatusQueue } from './runs/commit-status.js';
 import { GatePoll } from './requests/gate-poll.js';
-import { doubtAsRequest, termsOf, type Asking, type GateWait } from './requests/gate-wait.js';
+import { doubtAsRequest, termsOf, type Asking } from './requests/gate-wait.js';
 import { latestExpiry } from './runs/latest-expiry.js';
 import { ownJobName, type JobClues } from './runs/own-job.js';
-import { doneOrAborted, isRestful, park } from './requests/parking.js';
+import { Parking } from './requests/parking.js';
 import { PollLoop } from './poll-loop.js';
 import type { RunContext } from './runs/context.js';
 import { readScene, type Beginning, type Scene } from './runs/scene.js';
@@ -22,7 +22,7 @@ import { StartChecks } from './runs/start-checks.js';
 import { SuspensionTimer } from './requests/suspension-timer.js';
 import { ThreadReader } from './threads/reader.js';
 import { oncePerTopic } from './warnings.js';
-import { workflowRun } from './runs/workflow-run.js';
+import { ownRun } from './runs/own-run.js';
 
 export interface ControllerOptions {
   gates: ReadonlyMap<NodeId, Gate>;
@@ -55,36 +55,36 @@ export class GitHubController implements Controller {
   readonly suspension: Controller['suspension'];
   latestExpiry?: number;
   private readonly context: RunContext;
-  private readonly timer?: SuspensionTimer;
+  /** Only for a run that has checkpoints. */
+  private readonly parking?: Parking;
   private readonly status: RunStatusQueue;
   private readonly loop: PollLoop;
   private readonly began: Beginning;
   private readonly asking: Asking[] = [];
   private readonly skipped = new Set<NodeId>();
-  private readonly parkingStopped = new AbortController();
   private scene?: Scene;
   private gates?: GatePoll;
   private jobName?: string | null;
-  /** The waits that the suspension is being saved with. */
-  private suspending: GateWait[] = [];
   private started = false;
-  private parked = false;
   private abandoned = false;
   private refusedSince?: number;
 
   constructor(private readonly options: ControllerOptions) {
     const { token, runId, name, redactor, note, durable, resumed } = options;
-    const run = workflowRun(options.github);
+    const run = ownRun(options.github);
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
     const spent = resumed?.spent ?? [];
     this.context = { api, run, runId, name, durable: Boolean(durable), spent, redactor, note, warn };
     this.began = resumed?.began ?? { attempt: run.origin.attempt, at: Date.now() };
     this.startChecks = new StartChecks((signal) => this.connect(signal), warn);
-    const timer = (this.timer = durable && new SuspensionTimer(durable.suspendAfter, options.pollInterval));
-    this.suspension = timer && ((signal) => this.dueToSuspend(timer, signal));
     this.status = new RunStatusQueue(this.context, options.gates.size === 0);
     this.loop = new PollLoop(options.pollInterval, (signal) => this.turn(signal));
+    if (!durable) return;
+    const timer = new SuspensionTimer(durable.suspendAfter, options.pollInterval);
+    const parking = (this.parking = new Parking(timer, this.loop, warn));
+    this.suspension = (signal) =>
+      parking.due(() => (this.asking.length === 0 ? this.gates : undefined), signal);
   }
 
   /** A comment's event does not say which commit its pull request is at. */
@@ -116,37 +116,17 @@ export class GitHubController implements Controller {
     this.latestExpiry = await latestExpiry(this.context, this.began);
   }
 
-  /** Not before every request is posted and judged, so a run stays in place while GitHub is failing. */
-  private async dueToSuspend(timer: SuspensionTimer, signal: AbortSignal): Promise<void> {
-    const isReady = () => this.asking.length === 0 && (this.gates?.waiting.every(isRestful) ?? false);
-    await timer.due(isReady, signal);
-    this.suspending = this.gates?.waiting ?? [];
-  }
-
   async park(): Promise<boolean> {
-    const stop = this.parkingStopped.signal;
-    const parking = this.loop.between(async (cutOff) => {
-      const signal = AbortSignal.any([cutOff, stop]);
-      try {
-        this.parked = this.gates !== undefined && (await park(this.gates, this.suspending, signal));
-        if (this.parked) this.loop.halt();
-      } catch (error) {
-        if (signal.aborted) return;
-        this.context.warn('parking', `The run cannot suspend yet, so it waits in place. ${messageOf(error)}`);
-      }
-    });
-    await doneOrAborted(parking, stop);
-    this.loop.wake();
-    return this.parked;
+    return (await this.parking?.park(this.gates)) ?? false;
   }
 
   /** A run that is being parked hears of a cancellation only afterwards, and GitHub may be hanging. */
   stopParking(): void {
-    this.parkingStopped.abort();
+    this.parking?.stop();
   }
 
   observe(event: RunEvent, record: RunRecord): void {
-    if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.timer?.reset();
+    if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.parking?.runMovedOn();
     if (this.options.gates.size === 0) return;
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
       // A run that went wrong before the gate has not passed it, and takes no older run's place.
@@ -179,7 +159,8 @@ export class GitHubController implements Controller {
     if (!this.started || this.abandoned) return;
     const attend = (chore: Chore) => finish(chore, this.context.warn, signal);
     await attend({ work: () => this.takeUp(signal), pending: () => !this.gates || this.skipped.size > 0 });
-    const { gates, scene, status: queue, parked } = this;
+    const { gates, scene, status: queue } = this;
+    const parked = this.parking?.parked ?? false;
     queue.ended(status, reason);
     const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
     if (scene) chores.push({ work: () => queue.send(scene.commit, signal), pending: () => queue.pending });

@@ -92,10 +92,10 @@ function requestReviewers(hub, { pull_number }, { reviewers = [], team_reviewers
   return view.pull(hub, pull);
 }
 
-function listIssues(hub, { state = 'open', creator, since, direction = 'desc' }) {
+function listIssues(hub, { state = 'open', since, direction = 'desc' }) {
   need(hub, 'read', 'issues');
   const threads = [...hub.threads.values()]
-    .filter((thread) => ['all', thread.state].includes(state) && (!creator || same(creator, thread.user)))
+    .filter((thread) => ['all', thread.state].includes(state))
     .filter(updatedSince(since))
     .map((thread) => view.issue(hub, thread));
   return direction === 'asc' ? threads : threads.reverse();
@@ -203,6 +203,5 @@ export const routes = {
     const jobs = view.jobs(hub, runOf(hub, parameters), parameters.attempt_number);
     return { total_count: jobs.length, jobs };
   },
-  [`GET ${repo}/actions/jobs/{job_id}`]: (hub, { job_id }) => jobOf(hub, 'read', job_id),
   [`POST ${repo}/actions/jobs/{job_id}/rerun`]: rerunJob,
 };

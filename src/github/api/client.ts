@@ -15,13 +15,12 @@ import type {
   Permission,
   PullRequest,
   Review,
-  Team,
   User,
   WorkflowRun,
 } from './replies.js';
 import { Transport, type Call } from './transport.js';
 
-export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, Team, User, WorkflowRun };
+export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, User, WorkflowRun };
 
 export interface ApiSettings {
   token: string;
@@ -31,17 +30,8 @@ export interface ApiSettings {
   clock?: Clock;
 }
 
-export interface IssueFilter {
-  creator?: string;
-  /** Last updated at or after this time. */
-  since?: number;
-  /** Default: all. */
-  state?: 'open' | 'closed' | 'all';
-}
-
 const refusals: FailureKind[] = ['permission', 'not-found', 'invalid'];
 const longestDescription = 140;
-const wholeSecond = (time: number): number => Math.floor(time / 1000) * 1000;
 const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
 
 async function unless<T, F>(kinds: FailureKind[], fallback: F, result: Promise<T>): Promise<T | F> {
@@ -96,16 +86,9 @@ export class GitHubApi {
     return this.issues({ state: 'open' }, signal);
   }
 
-  /** Oldest first, without pull requests. */
-  async issues({ creator, since, state = 'all' }: IssueFilter, signal?: AbortSignal): Promise<Issue[]> {
-    const query = { state, creator, since: since === undefined ? since : timestamp(since), direction: 'asc' };
-    const issues = await this.transport.list(this.call('issues', query, replies.pages.issues, signal));
-    return issues.filter(
-      (issue) =>
-        !issue.isPullRequest &&
-        issue.updatedAt >= wholeSecond(since ?? 0) &&
-        (!creator || issue.user?.login.toLowerCase() === creator.toLowerCase()),
-    );
+  /** Open or closed, and last updated at or after `since`. */
+  issuesSince(since: number, signal?: AbortSignal): Promise<Issue[]> {
+    return this.issues({ state: 'all', since: timestamp(since) }, signal);
   }
 
   createIssue(title: string, body: string, signal?: AbortSignal): Promise<Issue> {
@@ -175,10 +158,9 @@ export class GitHubApi {
     return unless(['not-found'], 'none', this.transport.read(call));
   }
 
-  /** Null if there is no such team, or the token cannot see it. */
-  team(org: string, slug: string, signal?: AbortSignal): Promise<Team | null> {
-    const call = this.call('team', { org, team_slug: slug }, replies.team, signal);
-    return unless(['not-found', 'permission'], null, this.transport.read(call));
+  canSeeTeam(org: string, slug: string, signal?: AbortSignal): Promise<boolean> {
+    const call = this.call('team', { org, team_slug: slug }, replies.teamFound, signal);
+    return unless(['not-found', 'permission'], false, this.transport.read(call));
   }
 
   teamMembers(org: string, slug: string, signal?: AbortSignal): Promise<User[]> {
@@ -187,7 +169,7 @@ export class GitHubApi {
     );
   }
 
-  /** Also false for a team that the token cannot see: `team` tells the two apart. */
+  /** Also false for a team that the token cannot see: `canSeeTeam` tells the two apart. */
   isTeamMember(org: string, slug: string, login: string, signal?: AbortSignal): Promise<boolean> {
     const call = this.call(
       'membership',
@@ -234,10 +216,6 @@ export class GitHubApi {
     return this.transport.list(this.call('jobs', which, replies.pages.jobs, signal));
   }
 
-  job(id: number, signal?: AbortSignal): Promise<Job> {
-    return this.transport.read(this.call('job', { job_id: id }, replies.job, signal));
-  }
-
   /** Gives GitHub's words if it will not: the run is still going, has a later attempt, or is past its re-runs. */
   async rerunJob(id: number, signal?: AbortSignal): Promise<string | undefined> {
     try {
@@ -249,6 +227,12 @@ export class GitHubApi {
         return error.reason;
       throw error;
     }
+  }
+
+  /** Oldest first, without pull requests. */
+  private async issues(filter: { state: string; since?: string }, signal?: AbortSignal): Promise<Issue[]> {
+    const call = this.call('issues', { ...filter, direction: 'asc' }, replies.pages.issues, signal);
+    return (await this.transport.list(call)).filter(({ isPullRequest }) => !isPullRequest);
   }
 
   private call<T>(

@@ -6,11 +6,6 @@ export interface Purpose {
   permissions: readonly string[];
 }
 
-interface Details {
-  status?: number;
-  retryAt?: number;
-}
-
 function advice(kind: FailureKind, { permissions }: Purpose): string {
   if (kind === 'credentials') return ' The token is wrong or has expired.';
   if (kind !== 'permission' || permissions.length === 0) return '';
@@ -19,25 +14,12 @@ function advice(kind: FailureKind, { permissions }: Purpose): string {
 
 /** After a transient failure, a write may or may not have had its effect. */
 export class GitHubError extends Error {
-  readonly kind: FailureKind;
-  /** Absent when GitHub gave no answer. */
-  readonly status?: number;
-  /** Set by a rate limit: trying again any sooner fails too. */
-  readonly retryAt?: number;
-  /** The lines that are missing, such as `statuses: write`. */
-  readonly permissions: readonly string[];
-
   constructor(
-    kind: FailureKind,
+    readonly kind: FailureKind,
     purpose: Purpose,
     readonly reason: string,
-    details: Details = {},
   ) {
     super(`Cannot ${purpose.action}: ${reason.replace(/\.$/, '')}.${advice(kind, purpose)}`);
-    this.kind = kind;
-    this.status = details.status;
-    this.retryAt = details.retryAt;
-    this.permissions = kind === 'permission' ? purpose.permissions : [];
   }
 }
 

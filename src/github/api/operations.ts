@@ -43,7 +43,6 @@ export const operations = {
     "list the run's jobs",
     ['actions: read'],
   ],
-  job: [`GET ${repo}/actions/jobs/{job_id}`, 'read the job', ['actions: read']],
   rerunJob: [`POST ${repo}/actions/jobs/{job_id}/rerun`, 're-run the job', ['actions: write']],
 } as const;
 

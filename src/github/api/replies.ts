@@ -15,34 +15,16 @@ export type User = z.output<typeof account>;
 /** GitHub gives a deleted user as null, or as the shared account `ghost`. */
 const author = account.nullish().transform((user) => (user && user.login !== 'ghost' ? user : null));
 const state = z.enum(['open', 'closed']);
-const branch = z.object({ sha: z.string(), ref: text, repo: z.object({ full_name: z.string() }).nullish() });
+const branch = z.object({ sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
 
 export const pullRequest = z
-  .object({
-    number: z.number(),
+  .object({ state, head: branch, base: branch, closed_at: orElse(time, null) })
+  .transform(({ state, head, base, closed_at }) => ({
     state,
-    merged: orElse(z.boolean(), false),
-    user: author,
-    head: branch,
-    base: branch,
-    created_at: time,
-    updated_at: time.nullish(),
-    closed_at: orElse(time, null),
-    html_url: text,
-  })
-  .transform((pull) => ({
-    number: pull.number,
-    state: pull.state,
-    merged: pull.merged,
-    user: pull.user,
-    headSha: pull.head.sha,
-    headRef: pull.head.ref,
+    headSha: head.sha,
     // The head repository is null once its fork is deleted.
-    fork: !pull.head.repo || pull.head.repo.full_name !== pull.base.repo?.full_name,
-    createdAt: pull.created_at,
-    updatedAt: pull.updated_at ?? pull.created_at,
-    closedAt: pull.closed_at,
-    url: pull.html_url,
+    fork: !head.repo || head.repo.full_name !== base.repo?.full_name,
+    closedAt: closed_at,
   }));
 export type PullRequest = z.output<typeof pullRequest>;
 
@@ -50,22 +32,15 @@ export const issue = z
   .object({
     number: z.number(),
     state,
-    title: text,
     body: text,
     user: author,
     pull_request: z.object({}).nullish(),
     created_at: time,
-    updated_at: orElse(time, null),
-    closed_at: orElse(time, null),
-    html_url: text,
   })
-  .transform(({ pull_request, created_at, updated_at, closed_at, html_url, ...same }) => ({
+  .transform(({ pull_request, created_at, ...same }) => ({
     ...same,
     isPullRequest: Boolean(pull_request),
     createdAt: created_at,
-    updatedAt: updated_at ?? created_at,
-    closedAt: closed_at,
-    url: html_url,
   }));
 export type Issue = z.output<typeof issue>;
 
@@ -77,19 +52,17 @@ export const comment = z
     issue_url: z.string(),
     created_at: time,
     updated_at: time,
-    html_url: text,
   })
-  .transform(({ issue_url, created_at, updated_at, html_url, ...same }) => ({
+  .transform(({ issue_url, created_at, updated_at, ...same }) => ({
     ...same,
     /** The number of its issue or pull request. */
     thread: Number(issue_url.split('/').at(-1)),
     createdAt: created_at,
     updatedAt: updated_at,
-    url: html_url,
   }));
 export type Comment = z.output<typeof comment>;
 
-export const review = z
+const review = z
   .object({
     id: z.number(),
     node_id: text,
@@ -99,14 +72,12 @@ export const review = z
     user: author,
     commit_id: orElse(z.string(), null),
     submitted_at: orElse(time, null),
-    html_url: text,
   })
-  .transform(({ node_id, commit_id, submitted_at, html_url, ...same }) => ({
+  .transform(({ node_id, commit_id, submitted_at, ...same }) => ({
     ...same,
     nodeId: node_id,
     commit: commit_id,
     submittedAt: submitted_at,
-    url: html_url,
   }));
 export type Review = z.output<typeof review> & { submittedAt: number };
 
@@ -130,64 +101,38 @@ export const permission = z
   .transform((reply) => reply.permission);
 export type Permission = z.output<typeof permission>;
 
-export const team = z.object({ slug: z.string(), name: text });
-export type Team = z.output<typeof team>;
+export const teamFound = z.object({ slug: z.string() }).transform(() => true);
 
 export const activeMembership = z
   .object({ state: z.string() })
   .transform((reply) => reply.state === 'active');
 
-const progress = { status: text, conclusion: orElse(z.string(), null), head_sha: text, html_url: text };
-
 export const workflowRun = z
   .object({
     id: z.number(),
-    ...progress,
+    status: text,
+    head_sha: text,
     run_attempt: orElse(z.number(), 1),
     event: text,
-    head_branch: text,
-    actor: author,
-    triggering_actor: author,
     pull_requests: z.array(z.object({ number: z.number() })).nullish(),
     created_at: time,
     run_started_at: time.nullish(),
   })
-  .transform((run) => ({
-    id: run.id,
-    attempt: run.run_attempt,
-    status: run.status,
-    conclusion: run.conclusion,
-    event: run.event,
-    headSha: run.head_sha,
-    headBranch: run.head_branch,
-    actor: run.actor,
-    triggeringActor: run.triggering_actor,
+  .transform(({ head_sha, run_attempt, pull_requests, created_at, run_started_at, ...same }) => ({
+    ...same,
+    attempt: run_attempt,
+    headSha: head_sha,
     /** Empty for a pull request from a fork. */
-    pullRequests: run.pull_requests?.map(({ number }) => number) ?? [],
-    createdAt: run.created_at,
+    pullRequests: pull_requests?.map(({ number }) => number) ?? [],
+    createdAt: created_at,
     /** When this attempt began. */
-    startedAt: run.run_started_at ?? run.created_at,
-    url: run.html_url,
+    startedAt: run_started_at ?? created_at,
   }));
 export type WorkflowRun = z.output<typeof workflowRun>;
 
-export const job = z
-  .object({
-    id: z.number(),
-    name: z.string(),
-    ...progress,
-    run_id: z.number(),
-    run_attempt: orElse(z.number(), 1),
-    runner_name: orElse(z.string(), null),
-  })
-  .transform(({ run_id, run_attempt, runner_name, head_sha, html_url, ...same }) => ({
-    ...same,
-    runId: run_id,
-    attempt: run_attempt,
-    runnerName: runner_name,
-    headSha: head_sha,
-    url: html_url,
-  }));
+const job = z
+  .object({ id: z.number(), name: z.string(), status: text, runner_name: orElse(z.string(), null) })
+  .transform(({ runner_name, ...same }) => ({ ...same, runnerName: runner_name }));
 export type Job = z.output<typeof job>;
 
 export const pages = {

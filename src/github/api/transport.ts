@@ -156,10 +156,7 @@ export class Transport {
     // The throttling plugin knows a secondary limit only by its wording.
     if (refused && headers['retry-after']) this.pauseFor(Number(headers['retry-after']) || 60);
     if (status === 429 && !this.isLimited()) this.pauseFor(60);
-    if (refused && this.isLimited()) {
-      return new GitHubError('transient', purpose, reason, { status, retryAt: this.limitedUntil });
-    }
-    return new GitHubError(kindOfStatus(status), purpose, reason, { status });
+    return new GitHubError(refused && this.isLimited() ? 'transient' : kindOfStatus(status), purpose, reason);
   }
 
   private pauseFor(seconds: number): void {
@@ -173,18 +170,14 @@ export class Transport {
   /** GitHub may ban a client that keeps asking while it is limited. */
   private checkAllowed(call: Call<unknown>): void {
     call.signal?.throwIfAborted();
-    if (!this.isLimited()) return;
-    throw new GitHubError('transient', call, "GitHub's rate limit is used up", {
-      retryAt: this.limitedUntil,
-    });
+    if (this.isLimited()) throw new GitHubError('transient', call, "GitHub's rate limit is used up");
   }
 
   private spendWrite(purpose: Purpose): void {
     const now = this.clock.now();
     this.recentWrites = this.recentWrites.filter((time) => time > now - minute);
     if (this.recentWrites.length >= writesPerMinute) {
-      const retryAt = Math.min(...this.recentWrites) + minute;
-      throw new GitHubError('transient', purpose, "this minute's writes are used up", { retryAt });
+      throw new GitHubError('transient', purpose, "this minute's writes are used up");
     }
     this.recentWrites.push(now);
   }

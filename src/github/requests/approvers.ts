@@ -1,16 +1,10 @@
 // A gate's named approvers: whether they can open it, and asking them for reviews.
+import { isTeam, teamParts } from '../../approval/eligibility.js';
 import type { ApprovalRequest } from '../../approval/evidence.js';
 import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
 import type { RequestMarker } from '../threads/marker.js';
 import type { Warn } from '../warnings.js';
-
-const isTeam = (name: string) => name.includes('/');
-
-export function teamParts(name: string): [org: string, slug: string] {
-  const [org = '', slug = ''] = name.split('/');
-  return [org, slug];
-}
 
 function withoutSelf(logins: readonly string[], { policy, self }: ApprovalRequest): string[] {
   const barred = new Set(policy.allowSelf ? [] : self.map((login) => login.toLowerCase()));
@@ -40,7 +34,7 @@ export async function obstacleTo(
   const people = approvers.filter((name) => !isTeam(name));
   let countable = approvers.length > 0;
   for (const team of approvers.filter(isTeam)) {
-    if (!(await api.team(...teamParts(team), signal))) {
+    if (!(await api.canSeeTeam(...teamParts(team), signal))) {
       return (
         `the team ${team} does not exist, or the token cannot read it. GITHUB_TOKEN never can: set "token" to ` +
         `a GitHub App token that may read the organisation's members, or a personal access token with read:org`

@@ -1,5 +1,5 @@
+import { commandToType } from '../../approval/addressing.js';
 import type { ApprovalRequest } from '../../approval/evidence.js';
-import { commandToType } from '../../approval/policy.js';
 import { isOpen, isSameRequest } from '../../approval/timeline.js';
 import type { GateRequest } from '../../engine/ports.js';
 import { failedAs } from '../api/error.js';

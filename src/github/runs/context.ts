@@ -3,12 +3,12 @@ import type { GitHubApi } from '../api/client.js';
 import type { Scene } from './scene.js';
 import type { ThreadReader } from '../threads/reader.js';
 import type { Warn } from '../warnings.js';
-import type { WorkflowRun } from './workflow-run.js';
+import type { OwnRun } from './own-run.js';
 
 /** What the parts of one run's controller share. */
 export interface RunContext {
   api: GitHubApi;
-  run: WorkflowRun;
+  run: OwnRun;
   /** The graph's run: the same after a resume, another after starting over. */
   runId: string;
   name: string;

@@ -43,11 +43,11 @@ async function isRefused(
 
 /** Why a saved run must not carry on, if that is so. Its open requests are then marked. */
 export async function endingOnResume(
-  context: Connection,
   gates: GatePoll,
   record: RunRecord,
   signal: AbortSignal,
 ): Promise<Ending | undefined> {
+  const { context } = gates;
   const { api, reader, runId, scene } = context;
   const isWaiting = record.waiting().length > 0;
   const place = await gates.thread.recover(isWaiting, signal);
@@ -84,7 +84,7 @@ async function disown({ api }: Connection, { comment, marker }: PostedRequest, s
 /** The requests of this job's earlier attempts which say that there is a checkpoint, and what withdraws them. */
 export async function checkpointedRequests(context: Connection, signal: AbortSignal) {
   const { api, reader, run, name, scene } = context;
-  const issues = (scene.place ? [] : await api.issues({ since: scene.horizon }, signal)).filter((issue) => {
+  const issues = (scene.place ? [] : await api.issuesSince(scene.horizon, signal)).filter((issue) => {
     const marker = reader.markerOf(issue);
     return marker?.kind === 'issue' && marker.name === name && isEarlierUse(marker.origin, run.origin);
   });

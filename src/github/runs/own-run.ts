@@ -11,7 +11,7 @@ export interface EventThread {
   head?: { sha: string; fromFork: boolean };
 }
 
-export interface WorkflowRun {
+export interface OwnRun {
   origin: Origin;
   repository: string;
   apiUrl: string;
@@ -65,7 +65,7 @@ function timeOf(event: Json | undefined): number | undefined {
 }
 
 /** `github` is the context of that name. */
-export function workflowRun(github: JsonObject): WorkflowRun {
+export function ownRun(github: JsonObject): OwnRun {
   const text = (name: string) => textAt(github, name) ?? '';
   const workflowRun = Number(text('run_id')) || 0;
   const attempt = Number(text('run_attempt')) || 1;

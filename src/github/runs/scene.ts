@@ -1,7 +1,7 @@
 // What a run's requests are about: which thread, which commit, and since when.
 import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
-import type { WorkflowRun } from './workflow-run.js';
+import type { OwnRun } from './own-run.js';
 
 export interface Place {
   number: number;
@@ -24,7 +24,7 @@ export interface Scene {
 
 const day = 86_400_000;
 
-async function timesOf(api: GitHubApi, { origin }: WorkflowRun, attempt: number, signal: AbortSignal) {
+async function timesOf(api: GitHubApi, { origin }: OwnRun, attempt: number, signal: AbortSignal) {
   try {
     const first = await api.run(origin.workflowRun, signal);
     const current = first.attempt === attempt;
@@ -47,7 +47,7 @@ export interface Beginning {
 
 export async function readScene(
   api: GitHubApi,
-  run: WorkflowRun,
+  run: OwnRun,
   began: Beginning,
   signal: AbortSignal,
 ): Promise<Scene> {

@@ -1,7 +1,7 @@
 // A run that skips a gate posts no comment, so it records the skip in the link of its commit status.
 import type { CommitStatus } from '../api/client.js';
 import type { RunContext } from './context.js';
-import type { WorkflowRun } from './workflow-run.js';
+import type { OwnRun } from './own-run.js';
 
 const commitsSearched = 30;
 
@@ -11,7 +11,7 @@ function skipQuery(gate: string, ref: string): string {
   return `?${new URLSearchParams({ skipped: gate, ref }).toString()}`;
 }
 
-export function skipUrl(run: WorkflowRun, gate: string): string {
+export function skipUrl(run: OwnRun, gate: string): string {
   return run.url + skipQuery(gate, run.origin.ref);
 }
 

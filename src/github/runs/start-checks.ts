@@ -22,10 +22,10 @@ export class StartChecks {
     try {
       return await persistently(async () => {
         const gates = await this.connect(signal);
-        return endingOnResume(gates.context, gates, record, signal);
+        return endingOnResume(gates, record, signal);
       }, signal);
     } catch (error) {
-      const problem = `Cannot tell whether this run is still the newest`;
+      const problem = 'Cannot tell whether this run is still the newest';
       if (hasGates || !failedAs(error, 'permission', 'not-found')) {
         throw new Refusal(`${problem}, so it was not resumed. Re-run the job. ${messageOf(error)}`);
       }

@@ -1,8 +1,8 @@
+import { teamParts } from '../../approval/eligibility.js';
 import type { ApprovalRequest, Standing, StandingQuery, Thread, Verdict } from '../../approval/evidence.js';
 import { judge, standingNeeded } from '../../approval/policy.js';
 import { GitHubError } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
-import { teamParts } from '../requests/approvers.js';
 import { ReviewEdits } from './review-edits.js';
 import type { Warn } from '../warnings.js';
 
@@ -50,13 +50,13 @@ export class Standings {
     this.known.clear();
   }
 
-  private async read({ login, write, teams }: StandingQuery, signal: AbortSignal): Promise<Standing> {
+  private async read({ login, teams }: StandingQuery, signal: AbortSignal): Promise<Standing> {
     try {
-      const access = write ? await this.api.permission(login, signal) : 'none';
+      const access = await this.api.permission(login, signal);
       const memberOf: string[] = [];
       for (const team of teams) {
         if (await this.api.isTeamMember(...teamParts(team), login, signal)) memberOf.push(team);
-        else if (!(await this.api.team(...teamParts(team), signal))) {
+        else if (!(await this.api.canSeeTeam(...teamParts(team), signal))) {
           return this.unreadable(login, `The token can no longer read the team ${team}.`);
         }
       }

@@ -1,7 +1,7 @@
 // Which threads a wake has to look at.
 import type { Comment, GitHubApi } from '../api/client.js';
 import { readMarker } from '../threads/marker.js';
-import type { WorkflowRun } from '../runs/workflow-run.js';
+import type { OwnRun } from '../runs/own-run.js';
 
 /** A little longer than a run can be re-run, so that a request which outlasts that is still told so. */
 const sweptPeriod = 35 * 86_400_000;
@@ -17,7 +17,7 @@ function looksSuspended({ body }: Comment): boolean {
  */
 export async function candidates(
   api: GitHubApi,
-  { thread }: WorkflowRun,
+  { thread }: OwnRun,
   signal: AbortSignal,
 ): Promise<Comment[]> {
   const comments = thread

@@ -7,7 +7,7 @@ import { GitHubApi } from '../api/client.js';
 import { persistently } from '../api/persistence.js';
 import { ThreadReader } from '../threads/reader.js';
 import { oncePerTopic } from '../warnings.js';
-import { workflowRun } from '../runs/workflow-run.js';
+import { ownRun } from '../runs/own-run.js';
 import type { WakeContext } from './context.js';
 import { dueRequests } from './due-requests.js';
 import { byJob, wakeJob } from './job-waking.js';
@@ -89,7 +89,7 @@ class Waker {
 /** Rejects only when it cannot find out which threads to look at. */
 export async function wakeSuspended(options: WakeOptions): Promise<void> {
   const { token, redactor, note } = options;
-  const run = workflowRun(options.github);
+  const run = ownRun(options.github);
   const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
   const signal = AbortSignal.timeout(timeLimit);
   const starting = AbortSignal.timeout(timeToStart);
