@@ -188,3 +188,17 @@ test('an AbortController given in place of its signal is refused before anything
   const error = await failureOf(workflow.run({}, { signal: new AbortController() }));
   expect([error.code, error.message]).toEqual(['invalid-input', expect.stringContaining('AbortSignal')]);
 });
+
+test('null stands for no state and no options', async () => {
+  const workflow = Workflow.builder()
+    .function('a', () => 1)
+    .build();
+  expect((await workflow.run(null, null)).outputs).toEqual({ a: 1 });
+});
+
+test.each([[undefined], [7], [new URL('https://example.test/graph.yml')]])(
+  '%p is no path to load',
+  (path) => {
+    expect(() => Workflow.load(path)).toThrow(expect.objectContaining({ code: 'invalid-graph' }));
+  },
+);

@@ -92,8 +92,9 @@ export async function runProgram(
   program: Program,
   given: InitialState | undefined,
   controller: WorkflowController | undefined,
-  options: RunOptions = {},
+  givenOptions: RunOptions | undefined,
 ): Promise<WorkflowRun> {
+  const options = givenOptions ?? {};
   const { signal, onEvent, concurrency } = options;
   refuseEarly(program.graph, controller, options);
   const { state, inputs, fields } = refusedAs('invalid-input', () => startOf(program, given));

@@ -1,4 +1,5 @@
 // Puts a graph through the checks, and turns what they refuse into a WorkflowError.
+import { fileURLToPath } from 'node:url';
 import { checkGraph } from '../check/check.js';
 import type { Fault } from '../graph/finding.js';
 import { loadGraphFile } from '../graph/load.js';
@@ -63,8 +64,15 @@ export function vetted(graph: Graph | undefined, faults: readonly Fault[], sourc
   throw errorFor(errors.map((fault) => problemOf(fault, source)));
 }
 
-export function vettedFile(file: string): Graph {
+function fileAt(path: string | URL): string {
+  if (typeof path === 'string') return path;
+  if (path instanceof URL && path.protocol === 'file:') return fileURLToPath(path);
+  throw new Refusal('a graph is loaded from a path or a file: URL');
+}
+
+export function vettedFile(path: string | URL): Graph {
   return refusedAs('invalid-graph', () => {
+    const file = fileAt(path);
     const loaded = loadGraphFile(file);
     const graph = vetted(loaded.graph, loaded.faults, loaded.source);
     refuseDesign(graph, file);

@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { WorkflowBuilder } from './builder.js';
 import type { WorkflowController } from './controller.js';
 import type { Program } from './draft.js';
@@ -16,7 +15,7 @@ export class Workflow {
 
   /** Reads a graph file of either form. Throws a WorkflowError unless it can be run. */
   static load(path: string | URL): Workflow {
-    return new Workflow({ graph: vettedFile(typeof path === 'string' ? path : fileURLToPath(path)) });
+    return new Workflow({ graph: vettedFile(path) });
   }
 
   /** Rejects with a WorkflowError unless the run succeeds. A graph with gates is refused. */
