@@ -32,3 +32,19 @@ test('what follows both finally and a gate is blocked when the renewal is reject
   const run = await refuse(file, await failAfterApproval(file));
   expect([run.started, run.statuses.announce]).toEqual([['tidy'], 'blocked']);
 });
+
+test.each([
+  [1000, ['deploy']],
+  [muchLater, []],
+])('in a run that is over, a retry after %d ms starts %p', async (at, started) => {
+  const file = release({ nodes: { audit: { approval: {} } } });
+  const { journal } = await simulate(file, {
+    decisions: [
+      [1, 'review', 'approved'],
+      [5, 'audit', 'rejected'],
+    ],
+    results: { deploy: { takes: 10, failure: 'killed', cutOff: true } },
+  });
+  const run = await simulate(file, { journal, at, resolve: () => 'retry' });
+  expect([run.record.status, run.record.isOver, run.started]).toEqual(['rejected', true, started]);
+});

@@ -299,7 +299,7 @@ export interface RunReopen {
   type: 'run_reopen';
   /** The nodes that are pending once more. */
   nodes: NodeId[];
-  /** The gates whose approval has lapsed. */
+  /** The gates whose approval has lapsed. They ask again, unless `only_doubts`. */
   renew: NodeId[];
   /** The run keeps its ending, and is open only so that its doubts can be resolved. */
   only_doubts?: boolean;

@@ -42,7 +42,8 @@ export function reopen(run: Run, event: RunReopen): void {
   if (event.fresh_time) run.worked = 0;
   unsettle(flows);
   reviveDoubtful(run);
-  if (event.only_doubts) return;
+  // Nobody is asked to approve a run that is over, so what lies behind a lapsed gate cannot be retried.
+  if (event.only_doubts) return event.renew.forEach((gate) => run.lapsed.add(gate));
 
   run.cleanup.hasSucceeded = false;
   run.cleanup.routes.clear();

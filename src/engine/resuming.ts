@@ -107,7 +107,14 @@ function flowsToReopen(run: Run): Flow[] {
 function reopen(step: Step, resumption: Resumption): void {
   const { run } = step;
   const { control, record } = run;
-  if (!run.canReopen) return step.emit({ type: 'run_reopen', nodes: [], renew: [], only_doubts: true });
+  if (!run.canReopen) {
+    const renew = lapsedGatesBefore(
+      step,
+      Array.from(run.doubtful, ({ flow }) => flow),
+      resumption,
+    );
+    return step.emit({ type: 'run_reopen', nodes: [], renew, only_doubts: true });
+  }
   const flows = flowsToReopen(run);
   const unfinished = [
     ...flows,
