@@ -1,10 +1,14 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
+import net from 'node:net';
 import path from 'node:path';
+import { pipeline } from 'node:stream';
 import { root } from '../../scripts/transpile.js';
 import { runAction } from '../support/action.js';
 import { modelServer } from '../support/model-server.js';
 import { spec } from '../support/spec.js';
-import { eventually, Workspace } from '../support/workspace.js';
+import { eventually, heldUntil, Workspace } from '../support/workspace.js';
 
 test('a finished agent is not called again, and a loop keeps its token count across a suspension', async () => {
   const server = await modelServer({ once: { text: 'plan' }, draft: { text: 'draft' } });
@@ -39,6 +43,49 @@ test("a loop's budget stops an agent between turns, though the server reports no
   }).run();
   expect([json.status, server.requests.length]).toEqual(['exhausted', 1]);
   expect(json.nodes.a.reason).toContain('its loop had 30');
+});
+
+test('an agent is not retried once its loop has no tokens left', async () => {
+  const server = await modelServer({ m: { text: 'not JSON' } });
+  const agent = server.agent('m', { output: { type: 'object' } });
+  const { json } = await new Workspace({
+    loops: { work: { nodes: 'a', exit_when: "nodes.a.status == 'succeeded'", max_tokens: 30 } },
+    nodes: { a: { agent, retry: { max_attempts: 5, delay: '0s' } } },
+  }).run();
+  expect([json.status, json.nodes.a.attempts, server.requests.length]).toEqual(['exhausted', 2, 2]);
+});
+
+test('a resume is refused while a tool of a killed run is still at work', async () => {
+  const server = await modelServer({ m: [{ calls: [['work', {}]] }, { text: 'done' }] });
+  const tools = { work: { run: heldUntil('go') } };
+  const workspace = new Workspace({ nodes: { a: { agent: server.agent('m', { tools }) } } });
+  const running = workspace.cli(['run', 'graph.yml']);
+  const isNoted = (file) => file.endsWith('processes') && workspace.read(file) !== '';
+  await eventually(() => fs.readdirSync(workspace.dir, { recursive: true }).some(isNoted));
+  running.child.kill('SIGKILL');
+  await running;
+  const resumed = await workspace.cli(['resume']);
+  workspace.write('go', '');
+  expect([resumed.code, resumed.stderr]).toEqual([2, expect.stringContaining('"a" is still running')]);
+});
+
+test('a call goes through the proxy, unless it is to loopback', async () => {
+  const server = await modelServer({ far: { text: 'far' }, near: { text: 'near' } });
+  const near = server.agent('near');
+  const tunnels = [];
+  const proxy = http.createServer().on('connect', (request, client) => {
+    tunnels.push([request.url, request.headers['proxy-authorization']]);
+    client.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(client, net.connect(new URL(near.base_url).port, '127.0.0.1'), client, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+  const far = server.agent('far', { base_url: 'http://model.test:81/v1' });
+  const { json } = await new Workspace({ nodes: { far: { agent: far }, near: { agent: near } } }).run([], {
+    http_proxy: `http://me:p%40ss@127.0.0.1:${proxy.address().port}`,
+  });
+  proxy.close();
+  expect(json.outputs).toEqual({ far: 'far', near: 'near' });
+  expect(tunnels).toEqual([['model.test:81', `Basic ${btoa('me:p@ss')}`]]);
 });
 
 test('a cancellation aborts a request and stops a tool', async () => {

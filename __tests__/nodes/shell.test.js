@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { Writable } from 'node:stream';
 import { LogPrinter } from '../../src/logs/printer.js';
 import { ProcessRunner } from '../../src/nodes/process-runner.js';
@@ -99,6 +99,36 @@ test('background children outlive their node, and not the run', async () => {
   expect(alive('pid')).toBe(true);
   await runner.close();
   expect(alive('pid')).toBe(false);
+});
+
+describe('a daemon in a session of its own', () => {
+  const onLinux = process.platform === 'linux' ? test : test.skip;
+  const daemon = `sh -c 'echo $$ > draft; mv draft pid; exec sleep 600'`;
+  const isAliveAfterTheRun = async () => {
+    await eventually(() => workspace.has('pid'));
+    await runner.close();
+    return alive('pid');
+  };
+
+  onLinux.each([
+    [`setsid ${daemon} &`, false],
+    ['setsid bash -c "$DAEMON &"', false],
+    [`env -u GRAPHGATE_STATE setsid ${daemon} &`, true],
+  ])('after %s outlives the run: %p', async (command, outlives) => {
+    await start(command, { env: { DAEMON: daemon } }).result;
+    expect(await isAliveAfterTheRun()).toBe(outlives);
+    if (outlives) process.kill(Number(workspace.read('pid')));
+  });
+
+  onLinux("is left alone in somebody else's session, though they gave it the run's variable", async () => {
+    const { log: file } = await start('printf %s "$GRAPHGATE_STATE"').result;
+    const terminal = spawn('bash', ['-c', `GRAPHGATE_STATE=${file} ${daemon}; true`], {
+      cwd: workspace.dir,
+      detached: true,
+    });
+    expect(await isAliveAfterTheRun()).toBe(true);
+    process.kill(-terminal.pid);
+  });
 });
 
 test('the tail is complete though the output is stalled and a child holds the pipe', async () => {

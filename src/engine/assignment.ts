@@ -4,15 +4,24 @@ import { asText } from '../graph/json.js';
 import type { AgentBody } from '../graph/model.js';
 import type { Flow } from './flow.js';
 import { loopsAround } from './loop-run.js';
-import type { Assignment } from './ports.js';
+import type { Assignment, Usage } from './ports.js';
 import type { Run } from './run.js';
 import { valueOf } from './scope.js';
+import type { Task } from './task-board.js';
 
 function tokensLeft(run: Run, flow: Flow): number {
   const left = loopsAround(flow).map(({ loop, spending }) => (loop.maxTokens ?? Infinity) - spending.tokens);
   const routed = run.control?.cycleOf(flow.node.id);
   if (routed) left.push((routed.cycle.maxTokens ?? Infinity) - routed.spending.tokens);
   return Math.min(...left);
+}
+
+/** Whether another attempt could only fail, once this one's `usage` is counted. */
+export function isOutOfTokens(run: Run, { flow, body }: Task, usage: Usage | undefined): boolean {
+  return (
+    body?.kind === 'agent' &&
+    tokensLeft(run, flow) <= (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0)
+  );
 }
 
 /** Throws if a template has no value. */

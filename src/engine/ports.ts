@@ -66,8 +66,6 @@ export interface RunningAttempt {
   /** Never rejects. A body that had ended by itself before `stop` keeps its own result; any other is `cutOff`. */
   result: Promise<AttemptResult>;
   stop(signal: StopSignal): void;
-  /** The process that leads its process group, if it has one. */
-  leader?: number;
 }
 
 export interface Runner {

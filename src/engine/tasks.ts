@@ -1,6 +1,7 @@
 // A task's attempts: starting one, stopping it, and what follows from its result.
 import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../graph/refusal.js';
+import { isOutOfTokens } from './assignment.js';
 import { attemptOf } from './attempt.js';
 import type { EndStatus, NodeStop, TaskName } from './events.js';
 import { haltOf } from './halt.js';
@@ -114,7 +115,8 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
     stop?.reason ?? result.failure ?? (mustWrite ? writeProblem(run, task.flow, result.output) : undefined);
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
-  if (task.attempts < node.retry.maxAttempts && !isGivenUp) return retryLater(step, task, failure, result);
+  const mayRetry = task.attempts < node.retry.maxAttempts && !isOutOfTokens(run, task, result.usage);
+  if (mayRetry && !isGivenUp) return retryLater(step, task, failure, result);
   if (resumption)
     resumption.failure ??= { status: 'failed', reason: `setting up "${node.id}" again failed: ${failure}` };
   endTask(step, task, stop?.status ?? 'failed', { ...result, failure });

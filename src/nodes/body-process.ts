@@ -13,18 +13,23 @@ export interface Exit {
   stoppedBy?: StopSignal;
 }
 
+interface Launch {
+  cwd: string;
+  variables: Map<string, string>;
+  pipes: Pipes;
+  onStart(leader: number): void;
+  onOutput(stream: Readable): void;
+}
+
 /** The process of one attempt, which leads a process group of its own. */
 export class BodyProcess {
-  leader?: number;
+  private leader?: number;
   private stopping?: { signal: StopSignal; gone: Promise<void> };
 
   constructor(private readonly groups: ProcessGroups) {}
 
   /** Starts it at once. Resolves when it has exited and, if it was stopped, its group is gone. */
-  async run(
-    command: Command,
-    options: { cwd: string; variables: Map<string, string>; pipes: Pipes; onOutput(stream: Readable): void },
-  ): Promise<Exit> {
+  async run(command: Command, options: Launch): Promise<Exit> {
     const { cwd, variables } = options;
     checkFolder(cwd);
     checkVariables(variables);
@@ -46,6 +51,7 @@ export class BodyProcess {
       });
       this.leader = child.pid;
       if (child.pid) this.groups.add(child.pid);
+      if (child.pid) options.onStart(child.pid);
       for (const stream of [child.stdout, child.stderr]) if (stream) options.onOutput(stream);
     });
     for (const pipe of pipes) if (pipe) fs.closeSync(pipe.writer);
@@ -60,6 +66,6 @@ export class BodyProcess {
   stop(signal: StopSignal): void {
     // It may have ended by itself a moment ago, with the news still on its way to us.
     if (!this.leader || !isRunning(this.leader)) return;
-    this.stopping ??= { signal, gone: this.groups.end([this.leader], signal) };
+    this.stopping ??= { signal, gone: this.groups.end(this.leader, signal) };
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { linuxStatus, livingIn, signalFamily } from '../system/processes.js';
+import { linuxStatus, livingIn, livingInOrDetached, signalFamily } from '../system/processes.js';
 
 const GRACE_MS = 5000;
 /** A process stuck in the kernel outlasts even SIGKILL. */
@@ -23,21 +23,19 @@ export class ProcessGroups {
     if (process.platform === 'win32') this.leaders.delete(leader);
   }
 
-  /** One signal, and SIGKILL for what is left after the grace period. Resolves when they are gone. */
-  async end(leaders: readonly number[], signal: NodeJS.Signals): Promise<void> {
-    if (!send(leaders, signal) || (await goneWithin(leaders, GRACE_MS))) return;
-    send(leaders, 'SIGKILL');
-    await goneWithin(leaders, AFTER_KILL_MS);
+  end(leader: number, signal: NodeJS.Signals): Promise<void> {
+    return endGroups(() => livingGroups([leader]), signal);
   }
 
-  async endAll(): Promise<void> {
-    await this.end([...this.leaders], 'SIGTERM');
+  /** `mark` is text in the environment of all that the run started, which a daemon takes to its own session. */
+  async endAll(mark: string): Promise<void> {
+    await endGroups(() => livingGroups([...this.leaders], mark), 'SIGTERM');
     clearInterval(this.sweeper);
     this.leaders.clear();
   }
 
-  killAll(): void {
-    send([...this.leaders], 'SIGKILL');
+  killAll(mark: string): void {
+    send(livingGroups([...this.leaders], mark), 'SIGKILL');
   }
 
   private sweep(): void {
@@ -50,26 +48,37 @@ export function isRunning(pid: number): boolean {
   return kill(pid, 0) && !linuxStatus(pid)?.isZombie;
 }
 
+/** Process groups, each with its family's leader. */
+type Groups = Map<number, number>;
+
+/** One signal, and SIGKILL for what is left after the grace period. Resolves when they are gone. */
+async function endGroups(living: () => Groups, signal: NodeJS.Signals): Promise<void> {
+  if (!send(living(), signal) || (await goneWithin(living, GRACE_MS))) return;
+  send(living(), 'SIGKILL');
+  await goneWithin(living, AFTER_KILL_MS);
+}
+
 /** Tells whether anything was there to signal. */
-function send(leaders: readonly number[], signal: NodeJS.Signals): boolean {
-  const groups = livingGroups(leaders);
+function send(groups: Groups, signal: NodeJS.Signals): boolean {
   for (const group of groups.keys()) signalFamily(group, signal);
   return groups.size > 0;
 }
 
-async function goneWithin(leaders: readonly number[], milliseconds: number): Promise<boolean> {
+async function goneWithin(living: () => Groups, milliseconds: number): Promise<boolean> {
   const deadline = performance.now() + milliseconds;
   while (performance.now() < deadline) {
     await sleep(POLL_MS);
-    if (livingGroups(leaders).size === 0) return true;
+    if (living().size === 0) return true;
   }
   return false;
 }
 
-/** The process groups of these families that still have a member, each with its family's leader. */
-function livingGroups(leaders: readonly number[]): Map<number, number> {
-  if (leaders.length > 0 && process.platform === 'linux')
-    return new Map(livingIn(new Set(leaders)).map(({ group, session }) => [group, session]));
+/** Those of these families that still have a member. */
+function livingGroups(leaders: readonly number[], mark?: string): Groups {
+  if (process.platform === 'linux' && (mark || leaders.length > 0)) {
+    const members = mark ? livingInOrDetached(new Set(leaders), mark) : livingIn(new Set(leaders));
+    return new Map(members.map(({ group, session }) => [group, session]));
+  }
   const living = leaders.filter((leader) => kill(process.platform === 'win32' ? leader : -leader, 0));
   return new Map(living.map((leader) => [leader, leader]));
 }

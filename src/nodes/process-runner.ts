@@ -22,6 +22,8 @@ export interface RunnerOptions {
   environment: NodeEnvironment;
   printer: LogPrinter;
   redactor: Redactor;
+  /** Hears of each process that starts for a task, and leads a family. */
+  onProcess?(task: string, leader: number): void;
 }
 
 /** Runs `run` and `script` bodies and agents' tools, each in a process of its own. */
@@ -38,12 +40,12 @@ export class ProcessRunner implements Runner {
     if (attempt.body.kind === 'agent') return this.startAgent(attempt, attempt.body);
     const body = new BodyProcess(this.groups);
     const result = this.attempt(attempt, (log) => this.execute(attempt, body, log));
-    return { result, stop: (signal) => body.stop(signal), leader: body.leader };
+    return { result, stop: (signal) => body.stop(signal) };
   }
 
   /** Ends every process that is left, prints what they wrote, and removes our files. */
   async close(): Promise<void> {
-    await this.groups.endAll();
+    if (this.scratch) await this.groups.endAll(markOf(this.scratch.folder));
     await Promise.all([...this.logs].map((log) => log.close()));
     process.off('exit', this.abandon);
     if (this.scratch) remove(this.scratch.folder);
@@ -52,8 +54,9 @@ export class ProcessRunner implements Runner {
 
   /** For an exit that comes before `close` is done. */
   private readonly abandon = () => {
-    this.groups.killAll();
-    if (this.scratch) remove(this.scratch.folder);
+    if (!this.scratch) return;
+    this.groups.killAll(markOf(this.scratch.folder));
+    remove(this.scratch.folder);
   };
 
   private startAgent(attempt: Attempt, body: AgentBody): RunningAttempt {
@@ -111,6 +114,7 @@ export class ProcessRunner implements Runner {
         cwd,
         variables,
         pipes,
+        onStart: (leader) => this.options.onProcess?.(attempt.label, leader),
         onOutput: (stream) => log.follow(stream),
       });
       const result = this.collect(files, endingOf(exit, command));
@@ -170,6 +174,9 @@ export class ProcessRunner implements Runner {
     return this.scratch;
   }
 }
+
+/** The run's folder is its own, and every body is told of a file in it. */
+const markOf = (folder: string) => `GRAPHGATE_STATE=${folder}${path.sep}`;
 
 function endingOf({ code, signal, stoppedBy }: Exit, command: Command): AttemptResult {
   const exitCode = code ?? 128 + (signal ? os.constants.signals[signal] : 0);

@@ -3,7 +3,7 @@ import { Run } from '../engine/run.js';
 import { type JsonObject, asType, ownValue } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import type { LogPrinter } from '../logs/printer.js';
-import { ProcessRunner } from '../nodes/process-runner.js';
+import { ProcessRunner, type RunnerOptions } from '../nodes/process-runner.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { SavedRun } from '../store/store.js';
@@ -35,7 +35,7 @@ function learnSensitiveFields({ graph, inputs, redactor }: CoreOptions): void {
 }
 
 /** Whoever drives the run must close `processes` afterwards. */
-export function prepareRun(options: CoreOptions) {
+export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onProcess']) {
   const { redactor, printer, saved } = options;
   const cwd = process.cwd();
   const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
@@ -43,7 +43,7 @@ export function prepareRun(options: CoreOptions) {
   learnSensitiveFields(options);
   return {
     run: new Run(graph, { env: environment.shared, github: options.github }),
-    processes: new ProcessRunner({ cwd, environment, printer, redactor }),
+    processes: new ProcessRunner({ cwd, environment, printer, redactor, onProcess }),
     ports: {
       clock: systemClock,
       files: {

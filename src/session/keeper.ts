@@ -1,5 +1,5 @@
 import type { RunEvent } from '../engine/events.js';
-import type { FileHashes, Runner } from '../engine/ports.js';
+import type { FileHashes } from '../engine/ports.js';
 import type { Run } from '../engine/run.js';
 import { type NodeId, gatesOf } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -43,15 +43,5 @@ export class Keeper {
       pinned: pathsOf(gates.filter(({ status }) => status === 'succeeded')),
       shown: pathsOf(gates.filter(({ status }) => status !== 'succeeded')),
     });
-  }
-
-  noting(runner: Runner): Runner {
-    return {
-      start: (attempt) => {
-        const running = runner.start(attempt);
-        if (running.leader) this.store.noteProcess?.(attempt.label, running.leader);
-        return running;
-      },
-    };
   }
 }

@@ -75,7 +75,7 @@ async function openingOf(run: Run, options: SessionOptions): Promise<Opening | u
 
 export async function runSession(options: SessionOptions): Promise<SessionResult> {
   const { graph, redactor, printer, saved, store } = options;
-  const { run, processes, ports } = prepareRun(options);
+  const { run, processes, ports } = prepareRun(options, (task, leader) => store?.noteProcess?.(task, leader));
   const opening = await openingOf(run, options);
   const events: RunEvent[] = saved?.events.filter((event) => event.type !== 'mask') ?? [];
   if (!opening) return { record: RunRecord.of(events), events };
@@ -86,7 +86,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
-    runner: keeper?.noting(processes) ?? processes,
+    runner: processes,
     controller: options.controller ?? nobody(graph),
     save: keeper && (() => keeper.save()),
     onEvents(live) {

@@ -38,12 +38,39 @@ export function linuxStatus(pid: number): ProcessStatus | undefined {
   }
 }
 
+function everyone(): ProcessStatus[] {
+  const ids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+  return ids.flatMap((pid) => linuxStatus(pid) ?? []).filter(({ isZombie }) => !isZombie);
+}
+
 /** Linux only. A session also holds the groups that `timeout` and `set -m` split off. */
 export function livingIn(sessions: ReadonlySet<number>): ProcessStatus[] {
-  const everyone = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
-  return everyone
-    .flatMap((pid) => linuxStatus(pid) ?? [])
-    .filter(({ isZombie, session }) => !isZombie && sessions.has(session));
+  return everyone().filter(({ session }) => sessions.has(session));
+}
+
+function startedWith(text: string, { pid }: ProcessStatus): boolean {
+  try {
+    return fs.readFileSync(`/proc/${pid}/environ`).includes(text);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Linux only. Those in `sessions`, and in any newer session that was begun with `text` in the environment.
+ * A session whose leader lacks it is somebody else's, even if they have passed it to a command.
+ */
+export function livingInOrDetached(sessions: ReadonlySet<number>, text: string): ProcessStatus[] {
+  const living = everyone();
+  const byId = new Map(living.map((status) => [status.pid, status]));
+  const own = byId.get(process.pid);
+  const isDetached = (status: ProcessStatus): boolean => {
+    const witness = byId.get(status.session) ?? status;
+    return (
+      !!own && status.session !== own.session && witness.started >= own.started && startedWith(text, witness)
+    );
+  };
+  return living.filter((status) => sessions.has(status.session) || isDetached(status));
 }
 
 /** Whether there is such a process or, for a negative id, such a group, even if it is another user's. */

@@ -2,20 +2,13 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { type LanguageModel, wrapLanguageModel } from 'ai';
-import { Agent, fetch as undiciFetch, type RequestInit } from 'undici';
 import type { Assignment } from '../../engine/ports.js';
 import { addressProblem } from '../../graph/agent.js';
 import type { AgentBody } from '../../graph/model.js';
 import { unsetMessage } from '../../secrets/environment.js';
+import { fetchFromModel } from './transport.js';
 
 const OWN_ADDRESS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com/v1' };
-
-/** A reply's headers come only when the model has finished, and Node's own fetch waits five minutes for them. */
-const dispatcher = new Agent({ headersTimeout: 3_600_000 });
-
-/** A redirect could take the key and the instruction to a host that the graph does not name. */
-const withoutRedirects = ((url: string, init?: RequestInit) =>
-  undiciFetch(url, { ...init, dispatcher, redirect: 'manual' })) as typeof fetch;
 
 /** OpenAI's newer models refuse `max_tokens`, which is the only name that some compatible servers know. */
 function withCompletionTokens({ max_tokens, ...request }: Record<string, unknown>): Record<string, unknown> {
@@ -33,7 +26,7 @@ export function modelFor(body: AgentBody, assignment: Assignment, apiKey?: strin
   const isOpenAi = new URL(baseURL).origin === new URL(OWN_ADDRESS.openai).origin;
   if (!apiKey && (provider === 'anthropic' || isOpenAi)) throw new Error(unsetMessage(keyVariable));
 
-  const settings = { baseURL, apiKey, fetch: withoutRedirects };
+  const settings = { baseURL, apiKey, fetch: fetchFromModel };
   const model =
     provider === 'anthropic'
       ? createAnthropic(settings)(name)
