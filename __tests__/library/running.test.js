@@ -119,7 +119,7 @@ test('after a failure a side effect finishes, is undone, and the handler hears w
     .function('apply', () => sleep(20, 'stack'))
     .sideEffects('cloud')
     .compensate((state) => story.push(`undo ${state.get('workflow:apply')}`))
-    .function('bad', throwing(new Error('no')))
+    .function('bad', () => sleep(1).then(throwing(new Error('no'))))
     .onFailure('tell')
     .function('tell', (_, { failure }) => story.push(failure));
   const { run } = await failureOf(flow.build().run());

@@ -1,7 +1,14 @@
 // What each event does to a run, whether it has just happened or is being replayed.
 import { enterEnding, noteRoute } from './cleanup.js';
 import { applyToControl } from './control/apply.js';
-import type { RunError, RunEvent } from './events.js';
+import {
+  type Effects,
+  type NodeReady,
+  type NodeStart,
+  type RunError,
+  type RunEvent,
+  applyEffect,
+} from './events.js';
 import { FanOut } from './fan-out.js';
 import { haltFor } from './halt.js';
 import { exitLoop, openPass, recount } from './propagation.js';
@@ -12,115 +19,105 @@ import { Task } from './task-board.js';
 import { labelOf } from './task-name.js';
 
 export function apply(run: Run, event: RunEvent): void {
+  const { at } = event;
   // The time for which no process had the run is not working time.
-  if (event.type !== 'run_resume') run.worked = run.workedBy(event.at);
-  run.lastEventAt = event.at;
+  if (at !== run.lastEventAt && event.type !== 'run_resume') run.worked = run.workedBy(at);
+  run.lastEventAt = at;
   run.record.apply(event);
-  applyToRun(run, event);
-  applyToNodes(run, event);
-  applyToTask(run, event);
+  applyEffect(effects, run, event);
   if (run.control) applyToControl(run, run.control, event);
 }
 
-function applyToRun(run: Run, event: RunEvent): void {
-  switch (event.type) {
-    case 'run_start': {
-      const roots = [...run.flows.values()].filter(({ node }) => node.incoming.length === 0);
-      return recount(run, roots, run.loops.values());
-    }
-    case 'error':
-      return takeError(run, event);
-    case 'run_resume':
-      for (const task of run.tasks.all()) if (task.name.role === 'setup') run.tasks.remove(task);
-      return;
-    case 'run_reopen':
-      return reopen(run, event);
-    case 'run_end':
-      run.ended = true;
-      return;
-    case 'state_delta': {
-      const first = run.unwritten.first;
-      return first && run.unwritten.delete(first);
-    }
-    default:
-  }
+const effects: Effects<Run> = {
+  run_start(run) {
+    const roots = [...run.flows.values()].filter(({ node }) => node.incoming.length === 0);
+    recount(run, roots, run.loops.values());
+  },
+  run_resume({ tasks }) {
+    for (const task of tasks.all()) if (task.name.role === 'setup') tasks.remove(task);
+  },
+  run_reopen: reopen,
+  run_end(run) {
+    run.ended = true;
+  },
+  error: takeError,
+  state_delta({ unwritten }) {
+    if (unwritten.first) unwritten.delete(unwritten.first);
+  },
+  edge_selected(run, event) {
+    const isEnding = ['handler', 'finally'].includes(run.flow(event.to).node.trigger.kind);
+    if (isEnding && event.route) enterEnding(run, event);
+  },
+
+  loop_pass(run, event) {
+    const loop = run.loops.get(event.loop);
+    if (loop) openPass(run, loop, event.pass);
+  },
+  loop_check(run, event) {
+    const loop = run.loops.get(event.loop);
+    if (loop) loop.check = event;
+    loop?.spending.noteCheck(event);
+  },
+  loop_exit(run, event) {
+    const loop = run.loops.get(event.loop);
+    if (loop) exitLoop(run, loop);
+  },
+
+  node_ready: beginVisit,
+  node_skip: takeSkip,
+  node_start: beginAttempt,
+  node_end: takeEnd,
+  node_stop({ tasks }, event) {
+    tasks.get(event).stop = event;
+  },
+  node_restart: (run, event) => restart(run, run.tasks.get(event)),
+  retry(run, event) {
+    takeUsage(run, event);
+    run.tasks.move(Object.assign(run.tasks.get(event), { due: event.due, restarted: false }), 'backoff');
+  },
+
+  gate_request: ({ tasks }, event) => tasks.move(tasks.get(event), 'waiting'),
+  gate_decision({ tasks }, event) {
+    tasks.move(Object.assign(tasks.get(event), { decision: event.decision }), 'running');
+  },
+  node_doubt({ tasks }, event) {
+    tasks.move(Object.assign(tasks.get(event), { doubt: event }), 'waiting');
+  },
+  doubt_resolved(run, event) {
+    const assumedDone = event.action === 'assume-done';
+    const task = Object.assign(run.tasks.get(event), { doubt: undefined, assumedDone });
+    if (assumedDone) run.tasks.move(task, 'running');
+    else restart(run, task);
+  },
+};
+
+function beginVisit(run: Run, event: NodeReady): void {
+  const flow = run.flow(event.node);
+  flow.inherited = flow.exports = run.inheritedBy(flow);
+  run.decidable.delete(flow);
+  flow.phase = 'active';
+  flow.called = false;
+  flow.failure = undefined;
+  if (!event.items) return void run.tasks.add(new Task({ node: event.node }, flow));
+  flow.fanOut = new FanOut(run, flow, event);
+  flow.fanOut.fill();
 }
 
-function applyToNodes(run: Run, event: RunEvent): void {
-  const loop = 'loop' in event && event.loop !== undefined ? run.loops.get(event.loop) : undefined;
-  switch (event.type) {
-    case 'node_ready': {
-      const flow = run.flow(event.node);
-      const inherited = run.inheritedBy(flow);
-      run.decidable.delete(flow);
-      flow.phase = 'active';
-      flow.called = false;
-      flow.failure = undefined;
-      flow.inherited = flow.exports = inherited;
-      if (!event.items) return void run.tasks.add(new Task({ node: event.node }, flow));
-      flow.fanOut = new FanOut(run, flow, event);
-      return flow.fanOut.fill();
-    }
-    case 'node_skip':
-      return takeSkip(run, event);
-    case 'node_end':
-      return takeEnd(run, event);
-    case 'edge_selected':
-      if (['handler', 'finally'].includes(run.flow(event.to).node.trigger.kind) && event.route)
-        enterEnding(run, event);
-      return;
-    case 'loop_pass':
-      return loop && openPass(run, loop, event.pass);
-    case 'loop_check':
-      if (loop) loop.check = event;
-      return loop?.spending.noteCheck(event);
-    case 'loop_exit':
-      return loop && exitLoop(run, loop);
-    default:
+function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
+  const { tasks, cleanup } = run;
+  const { node, role, item } = event;
+  const label = labelOf(event);
+  const task =
+    tasks.find(label) ??
+    tasks.add(new Task({ node, role, item }, run.flow(node), cleanup.compensable.get(label)));
+  if (role === 'compensation') {
+    cleanup.compensable.delete(label);
+    run.beyondResuming = true;
   }
-}
-
-function applyToTask(run: Run, event: RunEvent): void {
-  const { tasks } = run;
-  switch (event.type) {
-    case 'node_start': {
-      const { node, role, item } = event;
-      const label = labelOf(event);
-      const undoes = run.cleanup.compensable.get(label);
-      const task = tasks.find(label) ?? tasks.add(new Task({ node, role, item }, run.flow(node), undoes));
-      if (role === 'compensation') run.cleanup.compensable.delete(task.label);
-      run.beyondResuming ||= role === 'compensation';
-      task.attempts = event.attempt;
-      task.stop = undefined;
-      task.startedAt ??= event.at;
-      return tasks.move(task, 'running');
-    }
-    case 'retry':
-      takeUsage(run, event);
-      Object.assign(tasks.get(event), { due: event.due, restarted: false });
-      return tasks.move(tasks.get(event), 'backoff');
-    case 'node_stop':
-      tasks.get(event).stop = event;
-      return;
-    case 'gate_request':
-      return tasks.move(tasks.get(event), 'waiting');
-    case 'gate_decision':
-      tasks.get(event).decision = event.decision;
-      return tasks.move(tasks.get(event), 'running');
-    case 'node_restart':
-      return restart(run, tasks.get(event));
-    case 'node_doubt':
-      tasks.get(event).doubt = event;
-      return tasks.move(tasks.get(event), 'waiting');
-    case 'doubt_resolved': {
-      const task = Object.assign(tasks.get(event), {
-        doubt: undefined,
-        assumedDone: event.action === 'assume-done',
-      });
-      return task.assumedDone ? tasks.move(task, 'running') : restart(run, task);
-    }
-    default:
-  }
+  task.attempts = event.attempt;
+  task.stop = undefined;
+  task.startedAt ??= event.at;
+  tasks.move(task, 'running');
 }
 
 /** The attempt that died is made again under its own number, so that a crash uses up no retry. */

@@ -1,9 +1,18 @@
+import type { Milliseconds } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
 import { onlyPeopleAreAwaited } from './ending.js';
 import type { RunEvent } from './events.js';
-import { type Clock, type Controller, type Files, RunTaken, type Runner, type StopSignal } from './ports.js';
+import {
+  type Clock,
+  type Controller,
+  type Files,
+  RunTaken,
+  type Runner,
+  type RunningAttempt,
+  type StopSignal,
+} from './ports.js';
 import type { Run } from './run.js';
 import type { Command, Opening, Stimulus } from './step.js';
 
@@ -23,9 +32,8 @@ const suspensionRetry = { first: 1000, longest: 600_000 };
 
 /** Carries out what `decide` asks for, and tells it what came of that. */
 export class Driver {
-  /** How to stop what each task is doing. */
-  private readonly stoppers = new Map<string, (signal: StopSignal) => void>();
-  private readonly attempts = new Set<Promise<void>>();
+  /** What each task is doing. Only an attempt has a result. */
+  private readonly underWay = new Map<string, Pick<RunningAttempt, 'stop'> & Partial<RunningAttempt>>();
   private readonly alarms: Alarms;
   private idleness?: AbortController;
   /** What has come in while the run is being suspended. */
@@ -66,7 +74,7 @@ export class Driver {
 
   cancel(signal: StopSignal, reason?: string): void {
     if (this.finish) this.tell({ type: 'signal', signal, reason });
-    else if (this.attempts.size > 0) for (const stop of this.stoppers.values()) stop(signal);
+    else for (const work of this.underWay.values()) if (work.result) work.stop(signal);
   }
 
   private tell(stimulus: Stimulus): void {
@@ -90,7 +98,7 @@ export class Driver {
       case 'start':
         return this.start(command);
       case 'stop':
-        return this.stoppers.get(command.task)?.(command.signal);
+        return this.underWay.get(command.task)?.stop(command.signal);
       case 'hash':
         return this.serve(command, async (task) => {
           const hashes = command.patterns.length > 0 ? await files.hash(command.patterns) : {};
@@ -121,17 +129,19 @@ export class Driver {
 
   private start({ task, attempt, timeout }: Extract<Command, { type: 'start' }>): void {
     const running = this.ports.runner.start(attempt);
-    this.stoppers.set(task, (signal) => running.stop(signal));
-    const overdue = () => this.tell({ type: 'attempt_overdue', task });
-    const cancelAlarm =
-      timeout === undefined ? undefined : this.alarms.set(this.ports.clock.now() + timeout, overdue);
-    const ended = running.result.then((result) => {
+    this.underWay.set(task, running);
+    const cancelAlarm = timeout === undefined ? undefined : this.limit(task, timeout);
+    void running.result.then((result) => {
       cancelAlarm?.();
-      this.attempts.delete(ended);
-      this.stoppers.delete(task);
+      this.underWay.delete(task);
       this.tell({ type: 'attempt_ended', task, result });
     });
-    this.attempts.add(ended);
+  }
+
+  private limit(task: string, timeout: Milliseconds): () => void {
+    return this.alarms.set(this.ports.clock.now() + timeout, () =>
+      this.tell({ type: 'attempt_overdue', task }),
+    );
   }
 
   /** The engine ends a gate or a doubt that it stops, so what comes of the work after that is dropped. */
@@ -140,7 +150,7 @@ export class Driver {
     work: (task: string, signal: AbortSignal) => Promise<Stimulus>,
   ): void {
     const withdrawal = new AbortController();
-    this.stoppers.set(task, () => withdrawal.abort());
+    this.underWay.set(task, { stop: () => withdrawal.abort() });
     void work(task, withdrawal.signal)
       .catch((error: unknown): Stimulus => ({ type: 'unanswerable', task, reason: messageOf(error) }))
       .then((stimulus) => withdrawal.signal.aborted || this.tell(stimulus));
@@ -199,10 +209,10 @@ export class Driver {
 
   /** Nothing more can be recorded. Even so, a side effect is not cut off halfway. */
   private async abandon(): Promise<void> {
-    for (const [label, stop] of this.stoppers) {
+    for (const [label, work] of this.underWay) {
       const task = this.run.tasks.find(label);
-      if (task?.body && !task.hasEffect) stop('SIGTERM');
+      if (task?.body && !task.hasEffect) work.stop('SIGTERM');
     }
-    await Promise.all(this.attempts);
+    await Promise.all([...this.underWay.values()].flatMap(({ result }) => result ?? []));
   }
 }

@@ -359,3 +359,12 @@ export type EventBody =
 
 /** `at` is in milliseconds since 1970. */
 export type RunEvent = EventBody & { at: number };
+
+/** What each kind of event does to a `Target`. Kinds that do nothing are left out. */
+export type Effects<Target> = {
+  [Type in RunEvent['type']]?: (target: Target, event: Extract<RunEvent, { type: Type }>) => void;
+};
+
+export function applyEffect<Target>(effects: Effects<Target>, target: Target, event: RunEvent): void {
+  (effects[event.type] as ((target: Target, event: RunEvent) => void) | undefined)?.(target, event);
+}

@@ -1,6 +1,7 @@
 // What has happened to one node, from the journal alone.
 import type { Json } from '../graph/json.js';
-import type { NodeEnd, NodeStatus, RunEvent, TaskName } from './events.js';
+import type { NodeId } from '../graph/model.js';
+import type { Effects, NodeEnd, NodeStatus, Retry, TaskName } from './events.js';
 import type { GateRequest, Usage } from './ports.js';
 
 /** A node's own work, one of its items, or a compensation. */
@@ -39,6 +40,22 @@ const noResult = {
   summary: undefined,
 };
 
+/** It has room for its result from the start, so that all nodes keep one hidden class. */
+export function pendingNode(): NodeRecord {
+  return {
+    status: 'pending',
+    visits: 0,
+    attempts: 0,
+    reason: undefined,
+    startedAt: undefined,
+    endedAt: undefined,
+    output: undefined,
+    exitCode: undefined,
+    log: undefined,
+    summary: undefined,
+  };
+}
+
 export function reopenNode(node: NodeRecord): void {
   Object.assign(node, noResult, { status: 'pending' });
 }
@@ -51,66 +68,75 @@ function workOf(node: NodeRecord, { role, item }: TaskName): WorkRecord {
 }
 
 /** A node with items stands as they do. */
-function markUnderWay(node: NodeRecord, name: TaskName, status: NodeStatus, reason?: string): void {
-  Object.assign(workOf(node, name), { status, reason });
-  if (name.item === undefined || name.role) return;
+function markUnderWay(node: NodeRecord, name: TaskName, status: NodeStatus, reason?: string): WorkRecord {
+  const work = workOf(node, name);
+  work.status = status;
+  work.reason = reason;
+  if (name.item === undefined || name.role) return work;
   const isAnyInDoubt = node.status === 'in_doubt' && node.items?.some((item) => item.status === 'in_doubt');
   if (!isAnyInDoubt) Object.assign(node, { status, reason });
+  return work;
 }
 
-function end(node: NodeRecord, event: NodeEnd & { at: number }): void {
-  const { status, reason, output, log, summary, role, exit_code: exitCode, at: endedAt } = event;
-  const wentWrong = status === 'failed' || status === 'cancelled';
-  // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
-  if (role === 'setup') node.output = wentWrong ? node.output : output;
-  else if (role === 'renewal' && wentWrong) node.status = 'succeeded';
-  else Object.assign(workOf(node, event), { status, reason, output, log, summary, exitCode, endedAt });
+function addUsage(node: NodeRecord, { usage }: NodeEnd | Retry): void {
+  if (!usage) return;
+  node.usage = {
+    input_tokens: (node.usage?.input_tokens ?? 0) + usage.input_tokens,
+    output_tokens: (node.usage?.output_tokens ?? 0) + usage.output_tokens,
+  };
 }
 
-export function applyToNode(node: NodeRecord, event: RunEvent): void {
-  if ('usage' in event && event.usage) {
-    node.usage = {
-      input_tokens: (node.usage?.input_tokens ?? 0) + event.usage.input_tokens,
-      output_tokens: (node.usage?.output_tokens ?? 0) + event.usage.output_tokens,
-    };
-  }
-  switch (event.type) {
-    case 'node_ready': {
-      if (!event.items) return;
-      const leftOut = new Set(event.left_out);
-      node.items = event.items.map((_, item) => ({
-        status: leftOut.has(item) ? 'skipped' : 'pending',
-        attempts: 0,
-      }));
-      Object.assign(node, { status: 'running', visits: node.visits + 1, attempts: 1, startedAt: event.at });
-      return;
-    }
-    case 'node_start': {
-      if (event.role === 'setup' || event.role === 'renewal') return;
-      const work = workOf(node, event);
-      markUnderWay(node, event, 'running');
-      work.attempts = event.attempt;
-      if (event.attempt === 1) Object.assign(work, { startedAt: event.at, endedAt: undefined });
-      if (work === node) node.visits += Number(event.attempt === 1);
-      else if (!event.role) node.attempts = Math.max(node.attempts, event.attempt);
-      return;
-    }
-    case 'node_skip':
-      return void Object.assign(node, noResult, {
-        status: event.status,
-        reason: event.reason,
-        items: undefined,
-      });
-    case 'node_end':
-      return end(node, event);
-    case 'gate_request':
-      return void Object.assign(node, { status: 'waiting', request: event });
-    case 'gate_decision':
-      return markUnderWay(node, event, 'running');
-    case 'node_doubt':
-      return markUnderWay(node, event, 'in_doubt', event.reason);
-    case 'doubt_resolved':
-      return markUnderWay(node, event, 'running');
-    default:
-  }
+function takeResult(work: WorkRecord, event: NodeEnd & { at: number }): void {
+  work.status = event.status;
+  work.reason = event.reason;
+  work.output = event.output;
+  work.log = event.log;
+  work.summary = event.summary;
+  work.exitCode = event.exit_code;
+  work.endedAt = event.at;
 }
+
+export const nodeEffects: Effects<{ node(id: NodeId): NodeRecord }> = {
+  node_ready(record, event) {
+    if (!event.items) return;
+    const node = record.node(event.node);
+    const leftOut = new Set(event.left_out);
+    node.items = event.items.map((_, item) => ({
+      status: leftOut.has(item) ? 'skipped' : 'pending',
+      attempts: 0,
+    }));
+    Object.assign(node, { status: 'running', visits: node.visits + 1, attempts: 1, startedAt: event.at });
+  },
+  node_start(record, event) {
+    const { role, attempt } = event;
+    if (role === 'setup' || role === 'renewal') return;
+    const node = record.node(event.node);
+    const work = markUnderWay(node, event, 'running');
+    work.attempts = attempt;
+    if (attempt === 1) {
+      work.startedAt = event.at;
+      work.endedAt = undefined;
+      if (work === node) node.visits++;
+    }
+    if (work !== node && !role) node.attempts = Math.max(node.attempts, attempt);
+  },
+  node_skip(record, { node, status, reason }) {
+    Object.assign(record.node(node), noResult, { status, reason, items: undefined });
+  },
+  node_end(record, event) {
+    const { status, role } = event;
+    const node = record.node(event.node);
+    const wentWrong = status === 'failed' || status === 'cancelled';
+    addUsage(node, event);
+    // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
+    if (role === 'setup') node.output = wentWrong ? node.output : event.output;
+    else if (role === 'renewal' && wentWrong) node.status = 'succeeded';
+    else takeResult(workOf(node, event), event);
+  },
+  retry: (record, event) => addUsage(record.node(event.node), event),
+  gate_request: (record, event) =>
+    Object.assign(record.node(event.node), { status: 'waiting', request: event }),
+  gate_decision: (record, event) => markUnderWay(record.node(event.node), event, 'running'),
+  node_doubt: (record, event) => markUnderWay(record.node(event.node), event, 'in_doubt', event.reason),
+  doubt_resolved: (record, event) => markUnderWay(record.node(event.node), event, 'running'),
+};

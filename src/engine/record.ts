@@ -2,6 +2,7 @@ import type { JsonObject } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
 import type {
   DoubtResolved,
+  Effects,
   GateDecided,
   BranchEnd,
   EdgeSelected,
@@ -12,7 +13,8 @@ import type {
   RunOrigin,
   RunStatus,
 } from './events.js';
-import { type NodeRecord, applyToNode, reopenNode } from './node-record.js';
+import { applyEffect } from './events.js';
+import { type NodeRecord, nodeEffects, pendingNode, reopenNode } from './node-record.js';
 import type { Doubt } from './ports.js';
 import { State } from './state.js';
 import { labelOf } from './task-name.js';
@@ -47,7 +49,8 @@ export class RunRecord {
   /** The loops that were entered, as of the last time. `exited` says that `exit_when` held. */
   readonly loops = new Map<string, { passes: number; exited: boolean }>();
   readonly evaluations: Evaluation[] = [];
-  private readonly mayHaveHappened = new Set<string>();
+  /** The labels of the side effects that have started, and are not known to have ended. */
+  readonly mayHaveHappened = new Set<string>();
 
   static of(events: Iterable<RunEvent>): RunRecord {
     const record = new RunRecord();
@@ -77,93 +80,57 @@ export class RunRecord {
   }
 
   apply(event: RunEvent): void {
-    this.applyToRun(event);
-    this.applyToFlow(event);
-    this.applyToWork(event);
-    if ('node' in event && event.type !== 'error') applyToNode(this.node(event.node), event);
-  }
-
-  private applyToRun(event: RunEvent): void {
-    switch (event.type) {
-      case 'run_start': {
-        const { file = '', graph_hash = '', commit = null } = event;
-        Object.assign(this, {
-          runId: event.run_id,
-          name: event.name,
-          inputs: event.inputs,
-          startedAt: event.at,
-        });
-        this.origin = { file, graph_hash, commit };
-        this.state = new State(event.state);
-        for (const id of event.nodes) this.nodes.set(id, { status: 'pending', visits: 0, attempts: 0 });
-        return;
-      }
-      case 'state_delta':
-        return this.state.write(event);
-      case 'error':
-        this.error ??= event;
-        return;
-      case 'run_suspend':
-        return this.stop('suspended', event);
-      case 'resume_failed':
-        return this.stop(event.status, event);
-      case 'run_resume':
-        Object.assign(this, { status: undefined, reason: undefined, endedAt: undefined });
-        return;
-      case 'run_reopen':
-        if (!event.only_doubts) this.error = undefined;
-        this.outputs = undefined;
-        this.evaluations.length = 0;
-        if (event.writes_kept !== undefined) this.state.keepFirst(event.writes_kept);
-        for (const id of event.nodes) reopenNode(this.node(id));
-        return;
-      case 'run_end':
-        this.outputs = event.outputs;
-        this.isOver = event.status !== 'succeeded' && !event.resumable;
-        return this.stop(event.status, event);
-      default:
-    }
-  }
-
-  private stop(status: RunStatus, { reason, at }: { reason?: string; at: number }): void {
-    Object.assign(this, { status, reason, endedAt: at });
-  }
-
-  private applyToWork(event: RunEvent): void {
-    switch (event.type) {
-      case 'node_start':
-        if (event.once) this.mayHaveHappened.add(labelOf(event));
-        return;
-      case 'node_end':
-        if (!event.doubtful) this.mayHaveHappened.delete(labelOf(event));
-        return;
-      case 'gate_decision':
-        return void this.decisions.push(event);
-      case 'node_doubt':
-        return void this.doubts.set(event.task, event);
-      case 'doubt_resolved':
-        this.mayHaveHappened.delete(labelOf(event));
-        return void this.resolutions.push(event);
-      default:
-    }
-  }
-
-  private applyToFlow(event: RunEvent): void {
-    switch (event.type) {
-      case 'edge_selected':
-        return void (event.route && this.route.push(event));
-      case 'group_open':
-      case 'branch_end':
-        return void this.route.push(event);
-      case 'group_close':
-        return this.state.release(event.keep, event.into);
-      case 'loop_pass':
-        return void this.loops.set(event.loop, { passes: event.pass, exited: false });
-      case 'loop_check':
-        return void this.loops.set(event.loop, { passes: event.pass, exited: event.holds });
-      case 'evaluation':
-        return void this.evaluations.push(event);
-      default:
-    }
+    applyEffect(effects, this, event);
+    applyEffect(nodeEffects, this, event);
   }
 }
+
+function stop(record: RunRecord, status: RunStatus, { reason, at }: { reason?: string; at: number }): void {
+  Object.assign(record, { status, reason, endedAt: at });
+}
+
+const effects: Effects<RunRecord> = {
+  run_start(record, event) {
+    const { run_id: runId, name, inputs, at: startedAt, file = '', graph_hash = '', commit = null } = event;
+    Object.assign(record, { runId, name, inputs, startedAt });
+    record.origin = { file, graph_hash, commit };
+    record.state = new State(event.state);
+    event.nodes.forEach((id) => record.nodes.set(id, pendingNode()));
+  },
+  run_suspend: (record, event) => stop(record, 'suspended', event),
+  resume_failed: (record, event) => stop(record, event.status, event),
+  run_resume: (record) => Object.assign(record, { status: undefined, reason: undefined, endedAt: undefined }),
+  run_reopen(record, event) {
+    if (!event.only_doubts) record.error = undefined;
+    record.outputs = undefined;
+    record.evaluations.length = 0;
+    if (event.writes_kept !== undefined) record.state.keepFirst(event.writes_kept);
+    for (const id of event.nodes) reopenNode(record.node(id));
+  },
+  run_end(record, event) {
+    record.outputs = event.outputs;
+    record.isOver = event.status !== 'succeeded' && !event.resumable;
+    stop(record, event.status, event);
+  },
+  error: (record, event) => (record.error ??= event),
+  state_delta: ({ state }, event) => state.write(event),
+  evaluation: ({ evaluations }, event) => evaluations.push(event),
+
+  node_start: ({ mayHaveHappened }, event) => event.once && mayHaveHappened.add(labelOf(event)),
+  node_end({ mayHaveHappened }, event) {
+    if (mayHaveHappened.size > 0 && !event.doubtful) mayHaveHappened.delete(labelOf(event));
+  },
+  gate_decision: ({ decisions }, event) => decisions.push(event),
+  node_doubt: ({ doubts }, event) => doubts.set(event.task, event),
+  doubt_resolved({ mayHaveHappened, resolutions }, event) {
+    mayHaveHappened.delete(labelOf(event));
+    resolutions.push(event);
+  },
+
+  edge_selected: ({ route }, event) => event.route && route.push(event),
+  group_open: ({ route }, event) => route.push(event),
+  branch_end: ({ route }, event) => route.push(event),
+  group_close: ({ state }, event) => state.release(event.keep, event.into),
+  loop_pass: ({ loops }, event) => loops.set(event.loop, { passes: event.pass, exited: false }),
+  loop_check: ({ loops }, event) => loops.set(event.loop, { passes: event.pass, exited: event.holds }),
+};

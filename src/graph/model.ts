@@ -193,10 +193,12 @@ export interface AgentBody {
   maxTokens?: number;
 }
 
-/** Called in this process. The program that built the graph holds the function. */
+/** Called in this process. */
 export interface FunctionBody {
   kind: 'function';
   at: Path;
+  /** Only the library knows what it takes. */
+  call: (...given: never[]) => unknown;
 }
 
 export type Body = ShellBody | ScriptBody | AgentBody | FunctionBody;

@@ -1,4 +1,4 @@
-import { Draft, type NodeCode, type Program, STAND_IN, type Settings } from './draft.js';
+import { Draft, type NodeCode, type NodeDraft, type Program, STAND_IN, type Settings } from './draft.js';
 import type {
   AgentOptions,
   CompensationOptions,
@@ -18,12 +18,13 @@ const retryText = (retry: RetryOptions | undefined) =>
   retry && { ...retry, delay: durationText(retry.delay) };
 const functionIn = <T>(given: T | string | undefined) =>
   typeof given === 'function' ? (given as T) : undefined;
+const isText = (given: unknown) => typeof given === 'string';
 const textFor = (given: unknown) => (typeof given === 'function' ? STAND_IN : given);
 
 /** Modifiers apply to the node added last. Every mistake is reported by `build`. */
 export class WorkflowBuilder {
   private readonly draft = new Draft();
-  private last?: { id: string; settings: Settings; code: NodeCode };
+  private last?: NodeDraft & { id: string };
   private readonly finish: (program: Program) => Workflow;
 
   /** @internal */
@@ -32,7 +33,7 @@ export class WorkflowBuilder {
   }
 
   function(id: string, run: NodeFunction): this {
-    return this.add(id, { run: STAND_IN }).call('run', run);
+    return this.add(id).call('run', run);
   }
 
   /** Either a function, as `{ run }`, or a model's settings. */
@@ -56,11 +57,17 @@ export class WorkflowBuilder {
 
   /** A node that runs nothing, and only waits for others. */
   join(id: string): this {
-    return this.add(id, {});
+    return this.add(id);
   }
 
   after(...ids: string[]): this {
-    return this.extend('after', ids);
+    const { last } = this;
+    const names = ids.every(isText) ? ids : (ids as unknown[]).flat();
+    if (!last) return this.set('after', names);
+    if (!names.every(isText)) return this.refuse(`the "after" of "${last.id}" must be names`, 'wrong-type');
+    if (last.after) for (const name of names) last.after.push(name);
+    else last.after = names;
+    return this;
   }
 
   /** The node is skipped unless this function or expression holds. */
@@ -176,15 +183,14 @@ export class WorkflowBuilder {
     return this.finish(this.draft.program());
   }
 
-  private add(id: string, settings: Settings): this {
-    this.last = { id, settings, code: {} };
-    this.draft.add('nodes', id, settings);
-    this.draft.nodeCode.set(id, this.last.code);
+  private add(id: string, settings?: Settings): this {
+    this.last = { id, settings, run: undefined, after: undefined };
+    this.draft.add('nodes', id, this.last);
     return this;
   }
 
   /** Neither a second value nor a missing one may quietly take a guard or a limit away. */
-  private set(key: string, value: unknown, settings = this.last?.settings): this {
+  private set(key: string, value: unknown, settings = this.last && (this.last.settings ??= {})): this {
     if (!settings) return this.refuse(`"${key}" comes before any node that it could apply to`);
     if (Object.hasOwn(settings, key)) return this.refuse(`"${this.last?.id}" is given "${key}" twice`);
     if (value === undefined) return this.refuse(`the "${key}" of "${this.last?.id}" is undefined`);
@@ -193,27 +199,27 @@ export class WorkflowBuilder {
   }
 
   private extend(key: string, names: unknown[]): this {
-    const list = this.last?.settings[key] as unknown[] | undefined;
-    const flat = names.some(Array.isArray) ? names.flat() : names;
-    if (!list) return this.set(key, flat);
-    for (const name of flat) list.push(name);
+    const list = this.last?.settings?.[key] as unknown[] | undefined;
+    if (!list) return this.set(key, names.flat());
+    for (const name of names.flat()) list.push(name);
     return this;
   }
 
   private route(key: string, handler: string): this {
-    const approval = this.last?.settings.approval as Settings | undefined;
+    const approval = this.last?.settings?.approval as Settings | undefined;
     return approval ? this.set(key, handler, approval) : this.refuse(`only a gate can have "${key}"`);
   }
 
   private call<Key extends keyof NodeCode>(key: Key, code: NodeCode[Key]): this {
     if (typeof code !== 'function')
       return this.refuse(`the "${key}" of "${this.last?.id}" must be a function`);
-    if (this.last) this.last.code[key] = code;
+    const last: NodeCode | undefined = this.last;
+    if (last) last[key] = code;
     return this;
   }
 
-  private refuse(message: string): this {
-    this.draft.refuse(this.last ? ['nodes', this.last.id] : [], message);
+  private refuse(message: string, rule?: string): this {
+    this.draft.refuse(this.last ? ['nodes', this.last.id] : [], message, rule);
     return this;
   }
 }

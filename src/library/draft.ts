@@ -1,9 +1,11 @@
 // What a builder has been told, as the DAG form would say it. The file loader reads that, so that defaults and rules
 // stand in one place. A function has no such form: it leaves a stand-in there, and is kept beside the graph.
-import { readDag } from '../graph/dag/graph.js';
+import { graphOf } from '../graph/dag/graph.js';
+import { type DagText, dagSchema } from '../graph/dag/schema.js';
 import { type Fault, type Path, errorAt } from '../graph/finding.js';
 import { MAX_NODES } from '../graph/limits.js';
-import type { Body, Graph, GraphNode, NodeId } from '../graph/model.js';
+import type { Graph, GraphNode, NodeId } from '../graph/model.js';
+import { readShape } from '../graph/shape/read.js';
 import { Unreadable, tooManyNodes } from '../graph/syntax/tree.js';
 import { NOWHERE, valueTree } from '../graph/syntax/value-tree.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
@@ -18,6 +20,13 @@ export interface NodeCode {
   items?: StateFunction;
 }
 
+/** Its function and its dependencies are all that most nodes have. The builder checks those as it gets them. */
+export interface NodeDraft extends NodeCode {
+  after?: string[];
+  /** The other keys, whose shape is yet to be checked. */
+  settings?: Settings;
+}
+
 export interface LoopCode {
   exitWhen?: StateFunction;
   progress?: StateFunction;
@@ -28,7 +37,6 @@ export interface Program {
   graph: Graph;
   /** Absent for a graph file, which has no functions and takes only its inputs. */
   code?: {
-    bodies: ReadonlyMap<Body, NodeFunction>;
     nodes: ReadonlyMap<NodeId, NodeCode>;
     loops: ReadonlyMap<string, LoopCode>;
   };
@@ -36,23 +44,26 @@ export interface Program {
 
 export const STAND_IN = 'false';
 
+function install(node: GraphNode | undefined, call: NodeFunction | undefined): void {
+  if (node?.body && call) node.body = { kind: 'function', at: node.body.at, call };
+}
+
 export class Draft {
   readonly settings: Settings = {};
-  readonly nodeCode = new Map<NodeId, NodeCode>();
   readonly loopCode = new Map<string, LoopCode>();
   private readonly faults: Fault[] = [];
   private readonly sections = {
-    nodes: new Map<string, Settings>(),
+    nodes: new Map<string, NodeDraft>(),
     loops: new Map<string, Settings>(),
     inputs: new Map<string, Settings>(),
     state: new Map<string, Settings>(),
   };
 
-  add(section: keyof Draft['sections'], id: unknown, settings: Settings): void {
-    const entries = this.sections[section];
+  add(section: keyof Draft['sections'], id: unknown, entry: Settings | NodeDraft): void {
+    const entries: Map<string, Settings | NodeDraft> = this.sections[section];
     if (typeof id !== 'string')
       this.refuse([section], `a name in "${section}" is of type ${typeof id}, not text`);
-    else if (!entries.has(id)) entries.set(id, settings);
+    else if (!entries.has(id)) entries.set(id, entry);
     else if (section === 'nodes') this.refuse([section, id], `two nodes have the id "${id}"`, 'duplicate-id');
     else this.refuse([section, id], `"${id}" is given twice in "${section}"`, 'duplicate-key');
   }
@@ -64,29 +75,33 @@ export class Draft {
   /** Later changes to the draft do not reach the result. */
   program(): Program {
     const faults = [...this.faults];
-    const graph = this.read(faults);
-    const bodies = new Map<Body, NodeFunction>();
-    const install = (node: GraphNode | undefined, call: NodeFunction | undefined): void => {
-      if (node?.body && call) bodies.set((node.body = { kind: 'function', at: node.body.at }), call);
-    };
+    const dag = this.asDag(faults);
+    const graph = dag && graphOf(dag, faults, 'workflow');
     const nodes = new Map<NodeId, NodeCode>();
-    this.nodeCode.forEach(({ run, compensate, when, items }, id) => {
+    this.sections.nodes.forEach(({ run, compensate, when, items }, id) => {
       const node = graph?.nodes.get(id);
       install(node, run);
-      install(node?.compensation, compensate);
+      if (compensate) install(node?.compensation, compensate);
       if (when || items) nodes.set(id, { when, items });
     });
-    return { graph: vetted(graph, faults), code: { bodies, nodes, loops: new Map(this.loopCode) } };
+    return { graph: vetted(graph, faults), code: { nodes, loops: new Map(this.loopCode) } };
   }
 
-  private read(faults: Fault[]): Graph | undefined {
+  private asDag(faults: Fault[]): DagText | undefined {
+    const drafts = this.sections.nodes;
+    const nodes = new Map<string, Settings | null>();
+    drafts.forEach(({ settings }, id) => nodes.set(id, settings ?? null));
     try {
-      if (this.sections.nodes.size > MAX_NODES) throw tooManyNodes(NOWHERE);
-      return readDag(
-        valueTree({ ...this.settings, ...this.sections }, faults),
-        { text: '', faults },
-        'workflow',
-      );
+      if (nodes.size > MAX_NODES) throw tooManyNodes(NOWHERE);
+      const tree = valueTree({ ...this.settings, ...this.sections, nodes }, faults);
+      const dag = readShape(dagSchema, tree, { text: '', faults });
+      drafts.forEach(({ run, after }, id) => {
+        const text = dag?.nodes?.get(id) ?? {};
+        if (run) text.run = STAND_IN;
+        if (after) text.after = after;
+        dag?.nodes?.set(id, text);
+      });
+      return dag;
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       return void faults.push(error.fault);

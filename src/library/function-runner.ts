@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
-import type { Body } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { describeThrown } from './listeners.js';
 import type { LiveValues } from './live-values.js';
@@ -38,15 +37,16 @@ export class FunctionRunner implements Runner {
   private yieldAt = performance.now() + LONGEST_STRETCH_MS;
 
   constructor(
-    private readonly functions: ReadonlyMap<Body, NodeFunction>,
     private readonly values: LiveValues,
     private readonly redactor: Redactor,
     private readonly processes: Runner,
   ) {}
 
   start(attempt: Attempt): RunningAttempt {
-    const call = this.functions.get(attempt.body);
-    return call ? this.startFunction(call, attempt) : this.processes.start(attempt);
+    const { body } = attempt;
+    return body.kind === 'function'
+      ? this.startFunction(body.call as NodeFunction, attempt)
+      : this.processes.start(attempt);
   }
 
   private startFunction(call: NodeFunction, attempt: Attempt): RunningAttempt {
@@ -54,21 +54,23 @@ export class FunctionRunner implements Runner {
     const stopper = new AbortController();
     let settle: ((result: AttemptResult) => void) | undefined;
     const result = new Promise<AttemptResult>((resolve) => (settle = resolve));
-    const end = (outcome: () => AttemptResult): void => {
-      settle?.(outcome());
+    const work = async (): Promise<void> => {
+      await this.nextStart();
+      try {
+        const output: unknown = settle && (await call(values.state, contextOf(attempt, values, stopper)));
+        settle?.(this.success(attempt, output));
+      } catch (thrown) {
+        settle?.(this.failure(attempt, thrown));
+      }
       settle = undefined;
     };
     values.thrown.delete(attempt.label);
-    void this.nextStart()
-      .then(() => settle && call(values.state, contextOf(attempt, values, stopper)))
-      .then(
-        (output) => end(() => this.success(attempt, output)),
-        (thrown: unknown) => end(() => this.failure(attempt, thrown)),
-      );
+    void work();
     // A function cannot be killed, so the run goes on without it, and what it does later is dropped.
     const stop = (): void => {
       if (!settle) return;
-      end(() => ({ cutOff: true, failure: 'was stopped' }));
+      settle({ cutOff: true, failure: 'was stopped' });
+      settle = undefined;
       stopper.abort();
     };
     return { result, stop };

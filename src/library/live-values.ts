@@ -48,19 +48,20 @@ export class LiveValues {
 
   private takeEnd(event: NodeEnd, record: RunRecord): void {
     const { node, status, output } = event;
-    const label = labelOf(event);
-    if (status === 'failed' && !this.causes.has(node)) this.causes.set(node, this.thrown.get(label));
+    if (status === 'failed' && !this.causes.has(node)) this.causes.set(node, this.thrown.get(labelOf(event)));
     if (event.item !== undefined) return;
     if (status !== 'succeeded' && output === undefined) return void this.state.delete(`workflow:${node}`);
-    const own = (task: string, recorded: unknown) =>
-      this.returned.has(task) ? this.returned.get(task) : recorded;
     const items = record
       .node(node)
       .items?.map((work, item) =>
-        work.status === 'succeeded' ? own(labelOf({ node, item }), work.output) : null,
+        work.status === 'succeeded' ? this.ownValue(labelOf({ node, item }), work.output) : null,
       );
-    const value = items ?? own(label, output);
+    const value = items ?? this.ownValue(node, output);
     this.outputs.set(node, value);
     this.state.set(`workflow:${node}`, value);
+  }
+
+  private ownValue(task: string, recorded: unknown): unknown {
+    return this.returned.has(task) ? this.returned.get(task) : recorded;
   }
 }

@@ -108,7 +108,7 @@ export async function runProgram(
   run.observer = (event) => values.follow(event, run.record);
   const driver = new Driver(run, {
     ...ports,
-    runner: program.code ? new FunctionRunner(program.code.bodies, values, redactor, processes) : processes,
+    runner: new FunctionRunner(values, redactor, processes),
     controller: controller?.desk?.serving({ run, redactor, warn: ports.warn }) ?? nobody(graph),
     onEvents: eventsTo(onEvent, graph, redactor, ports.warn),
   });

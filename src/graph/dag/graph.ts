@@ -1,9 +1,9 @@
 import { reportCaseClashes } from '../case-clashes.js';
 import { readPatterns } from '../file-patterns.js';
+import { type Fault, errorAt } from '../finding.js';
 import { DEFAULT_CONCURRENCY } from '../limits.js';
 import type { Graph } from '../model.js';
-import { errorAt, readShape } from '../shape/read.js';
-import type { Reading } from '../shape/read.js';
+import { type Reading, readShape } from '../shape/read.js';
 import type { Tree } from '../syntax/tree.js';
 import { readInput } from '../typed-value.js';
 import { readTemplates, readTimeout } from '../work.js';
@@ -11,12 +11,14 @@ import { readField } from './declarations.js';
 import { assignRoles, readFinally } from './endings.js';
 import { readLoops } from './loops.js';
 import { readNodes } from './nodes.js';
-import { dagSchema } from './schema.js';
+import { type DagText, dagSchema } from './schema.js';
 
 export function readDag(tree: Tree, reading: Reading, defaultName: string): Graph | undefined {
-  const { faults } = reading;
   const dag = readShape(dagSchema, tree, reading);
-  if (!dag) return undefined;
+  return dag && graphOf(dag, reading.faults, defaultName);
+}
+
+export function graphOf(dag: DagText, faults: Fault[], defaultName: string): Graph {
   if (dag.nodes?.size === 0) {
     faults.push(
       errorAt({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one'),
