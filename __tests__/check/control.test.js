@@ -126,3 +126,40 @@ test('groups may be nested 64 deep, and any number may follow one another', () =
   const heads = Object.fromEntries(Array.from({ length: 70 }, (_, n) => [`b${n}`, {}]));
   expect(rulesWith(70, after, { nodes: heads, edge: 's70 > done' })).toEqual([]);
 });
+
+test('of a thousand gates in one loop, only the one whose rejection goes on is reported', () => {
+  const levels = Array.from({ length: 1000 }, (_, n) => n);
+  const refusalOf = (n) => (n === 700 ? 'e701' : `e${n}`);
+  const nodes = levels.flatMap((n) => {
+    const routes = { on_rejected: refusalOf(n), on_expired: refusalOf(n) };
+    return [
+      [`e${n}`, { side_effects: ['draft'] }],
+      [`g${n}`, { approval: { decision_state: `d${n}`, resume_state: ['x'], ...routes } }],
+    ];
+  });
+  const edges = levels.flatMap((n) => [
+    `e${n} > g${n}`,
+    { from: `g${n}`, to: `e${n + 1}`, when: `d${n}.status == "approved"`, reads: [`d${n}`] },
+    { from: `g${n}`, to: refusalOf(n), default: true },
+  ]);
+  const design = loadSpec({
+    state: { x: { initial: true } },
+    nodes: { ...Object.fromEntries(nodes), e1000: { reads: ['x'], writes: ['x'] } },
+    edges: [
+      ...edges,
+      { from: 'e1000', to: 'done', when: 'x.ok', reads: ['x'] },
+      { from: 'e1000', to: 'e0', default: true },
+    ],
+    loops: [
+      {
+        nodes: [...nodes.map(([id]) => id), 'e1000'],
+        exit_when: 'x.ok',
+        reads: ['x'],
+        evaluate_after: 'e1000',
+      },
+    ],
+  });
+  expect(findingsOf(design).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^"e701" has side effects .*: g700 \(is rejected\) → e701$/),
+  ]);
+});

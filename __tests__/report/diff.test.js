@@ -86,6 +86,26 @@ test('a rename is one line, and formatting is none', () => {
   expect(diff(spec, JSON.stringify(reordered))).toEqual([]);
 });
 
+test('gates are matched by id, however the order of the nodes has changed', () => {
+  const stages = (gates) =>
+    gates.flatMap((gate, n) => [
+      [gate, { ...(n > 0 && { after: `e${n - 1}` }), approval: { message: gate } }],
+      [`e${n}`, { after: gate, run: `step ${n}` }],
+    ]);
+  const graph = (gates) => JSON.stringify({ nodes: Object.fromEntries(stages(gates)) });
+  const lines = diff(graph(['a', 'b', 'c', 'd']), graph(['c', 'a', 'x', 'd']));
+  expect(lines.filter((line) => line.includes('gated by'))).toEqual([
+    'loosens node "e0": side effect is no longer gated by a',
+    'loosens node "e1": side effect is no longer gated by b',
+    'loosens node "e2": side effect is no longer gated by b',
+    'loosens node "e3": side effect is no longer gated by b',
+    'tightens node "e0": side effect is now gated by c',
+    'tightens node "e1": side effect is now gated by c',
+    'tightens node "e2": side effect is now gated by x',
+    'tightens node "e3": side effect is now gated by x',
+  ]);
+});
+
 test('what an error hides is not reported as no change', () => {
   expect(diff(dag, dag.replace('make', 'make, secret: [KEY]')).join()).toContain(
     'the new version has errors',

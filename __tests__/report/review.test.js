@@ -72,3 +72,12 @@ test('a table is folded only to hide several rows', () => {
   expect(reviewOf(`nodes:\n${nodes(29)}`)).not.toContain('<details>');
   expect(reviewOf(`nodes:\n${nodes(30)}`)).toContain('<summary>5 more rows');
 });
+
+test('of many gates before an effect, the nearest are named and the rest counted', () => {
+  const stage = (n) =>
+    `  g${n + 1}: { after: e${n}, approval: {} }\n  e${n + 1}: { after: g${n + 1}, run: x }\n`;
+  const markdown = reviewOf(`nodes:\n  e0: {}\n${Array.from({ length: 300 }, (_, n) => stage(n)).join('')}`);
+  expect(markdown).toMatch(/\| e8 \|.*\| g8, g7, g6, g5, g4, g3, g2, g1 \|/);
+  expect(markdown).toMatch(/\| e200 \|.*\| g200, g199, g198, g197, g196, g195, g194, g193 and 192 more \|/);
+  expect(markdown).toContain('Left out: 100 more rows');
+});

@@ -43,11 +43,30 @@ export function inAtLeast(count: number, sets: readonly NodeSet[]): NodeSet {
   return overflowed;
 }
 
-/** Highest first. */
-export function ranksIn(set: NodeSet): number[] {
-  const digits = set.toString(2);
+/** The highest first, and no more than `most`. */
+export function ranksIn(set: NodeSet, most = Infinity): number[] {
+  const digits = set.toString(16);
   const ranks: number[] = [];
-  for (let at = digits.indexOf('1'); at >= 0; at = digits.indexOf('1', at + 1))
-    ranks.push(digits.length - 1 - at);
-  return ranks;
+  for (const { 0: digit, index } of digits.matchAll(/[^0]/g)) {
+    for (let bit = 3; bit >= 0; bit--) {
+      if ((parseInt(digit, 16) >> bit) & 1) ranks.push((digits.length - 1 - index) * 4 + bit);
+    }
+    if (ranks.length >= most) break;
+  }
+  return ranks.slice(0, most);
+}
+
+export function setOfRanks(ranks: readonly number[]): NodeSet {
+  const bytes = Buffer.alloc((ranks.reduce((a, b) => Math.max(a, b), 0) >> 3) + 1);
+  for (const rank of ranks) bytes[rank >> 3] = (bytes[rank >> 3] ?? 0) | (1 << (rank & 7));
+  return BigInt(`0x${bytes.reverse().toString('hex')}`);
+}
+
+export function sizeOf(set: NodeSet): number {
+  const digits = set.toString(16);
+  let size = 0;
+  for (const byte of Buffer.from(digits.length % 2 ? `0${digits}` : digits, 'hex')) {
+    for (let rest = byte; rest > 0; rest &= rest - 1) size++;
+  }
+  return size;
 }

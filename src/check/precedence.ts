@@ -1,7 +1,7 @@
 // Which nodes are sure to have settled by the time another is ready, whatever the timing and the guards.
 import type { Edge, GraphNode, Loop, NodeId } from '../graph/model.js';
 import type { Nesting } from '../graph/nesting.js';
-import { type NodeSet, has, highestRank, inAtLeast, only, unionOf, without } from './node-set.js';
+import { type NodeSet, has, highestRank, inAtLeast, only, ranksIn, unionOf, without } from './node-set.js';
 
 /** What is sure to have settled at each turn that a node can take. All but `ready` hold the node itself. */
 interface Certainty {
@@ -82,11 +82,7 @@ export class Precedence {
       const { ready } = this.certaintyOf(node.id);
       const rivals = nodes.has(node) ? without(earlierOthers, ready) : 0n;
       if (others.has(node)) {
-        for (let open = without(unmatched, ready); open !== 0n;) {
-          const highest = highestRank(open);
-          overlaps.set(this.nodeAt(highest), node);
-          open ^= only(highest);
-        }
+        for (const open of ranksIn(without(unmatched, ready))) overlaps.set(this.nodeAt(open), node);
         unmatched &= ready;
         earlierOthers |= only(rank);
       }

@@ -5,6 +5,7 @@ import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph
 import { errorAt } from '../../graph/shape/read.js';
 import { inAtLeast, unionOf, without } from '../node-set.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';
+import { spread } from './spreading.js';
 import { quoted } from './wording.js';
 
 /** Each costs a search for its path. */
@@ -41,15 +42,12 @@ class Availability {
     }
     const fields = [...graph.fields.values()];
     const initial = flow.setOf(fields.filter((field) => field.initial));
-    this.onEntry = flow.solve({
-      assumed: flow.setOf(fields),
-      onEntry: (id, known) => {
-        if (id === control.entry) return initial;
-        const node = nodeOf(graph, id);
-        const carried = (move: Move) => this.carriedBy(move, known);
-        if (node.trigger.kind === 'branches') return this.atJoin(node, carried);
-        return intersectionOf(moves.into(id).map(carried));
-      },
+    this.onEntry = spread(flow.analysis, flow.setOf(fields), (id, known) => {
+      if (id === control.entry) return initial;
+      const node = nodeOf(graph, id);
+      const carried = (move: Move) => this.carriedBy(move, known);
+      if (node.trigger.kind === 'branches') return this.atJoin(node, carried);
+      return intersectionOf(moves.into(id).map(carried));
     });
   }
 
@@ -86,7 +84,7 @@ class Availability {
 function* unmetNeeds(flow: FieldFlow, availability: Availability): Iterable<Need> {
   const { graph, control } = flow.analysis;
   const evaluatedAfter = new Map(control.cycles.map((cycle) => [cycle.evaluateAfter.name, cycle]));
-  for (const id of flow.order) {
+  for (const id of flow.analysis.order) {
     const node = nodeOf(graph, id);
     const cycle = evaluatedAfter.get(id);
     let met = availability.onEntry(id);

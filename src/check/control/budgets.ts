@@ -2,9 +2,9 @@
 import { describePath } from '../../graph/control/moves.js';
 import type { Fault } from '../../graph/finding.js';
 import { nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
-import { quoted, warningAt } from './wording.js';
+import { quoted } from './wording.js';
 
 export function* checkSteps({
   graph,

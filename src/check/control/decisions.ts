@@ -1,5 +1,5 @@
 // Which edges belong to an approval and which to a refusal. The format does not say, so it is read from the guards.
-import type { Edge, GraphNode } from '../../graph/model.js';
+import type { Edge, Graph, GraphNode, NodeId } from '../../graph/model.js';
 import { type Condition, type Test, conditionOf, guardedEdges, not, testsOf } from './conditions.js';
 import { implies } from './implication.js';
 
@@ -10,7 +10,7 @@ const granting = /^(approved?|granted|accepted|allowed|authori[sz]ed)$/i;
 const refusing = /^(rejected|reject|denied|refused|declined|expired|lapsed|timed[ _-]?out)$/i;
 
 /** The edges of a node that can be taken only on one side of the decision in `field`. */
-export function stancesOf(node: GraphNode, field: string | undefined): Map<Edge, Stance> {
+function stancesOf(node: GraphNode, field: string | undefined): Map<Edge, Stance> {
   const stances = new Map<Edge, Stance>();
   if (field === undefined) return stances;
   const failures: Condition[] = [];
@@ -48,4 +48,30 @@ export function grantedEdges(gate: GraphNode): Edge[] {
   );
   const guarded = open.filter(({ choice }) => typeof choice === 'object');
   return [own, guarded].find(({ length }) => length > 0) ?? open;
+}
+
+/** The gate of each decision field that no other node writes. */
+function soleDeciders({ nodes }: Graph): Map<string, NodeId> {
+  const deciders = new Map<string, NodeId>();
+  for (const { id, gate } of nodes.values())
+    if (gate?.decisionField) deciders.set(gate.decisionField.name, id);
+  for (const { id, writes } of nodes.values()) {
+    for (const { name } of writes) if (deciders.get(name) !== id) deciders.delete(name);
+  }
+  return deciders;
+}
+
+/** Every edge, wherever it is, that can be taken only on one side of a gate's decision. */
+export function* stancesOnDecisions(
+  graph: Graph,
+): Iterable<{ edge: Edge; gate: NodeId; field: string; stance: Stance }> {
+  const deciders = soleDeciders(graph);
+  for (const node of graph.nodes.values()) {
+    const words = guardedEdges(node).flatMap(({ choice }) => choice.text.split(/[^\w-]+/));
+    for (const field of new Set(words)) {
+      const gate = deciders.get(field);
+      if (gate === undefined) continue;
+      for (const [edge, stance] of stancesOf(node, field)) yield { edge, gate, field, stance };
+    }
+  }
 }

@@ -2,11 +2,11 @@
 import { type Move, describePath } from '../../graph/control/moves.js';
 import type { Fault, Path } from '../../graph/finding.js';
 import { type Field, type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
-import { unionOf, without } from '../node-set.js';
+import { errorAt, warningAt } from '../../graph/shape/read.js';
+import { without } from '../node-set.js';
 import { guardedEdges } from './conditions.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';
-import { warningAt } from './wording.js';
+import { onSomeRoute } from './spreading.js';
 
 /** Exhaustion follows a success only in place of an edge within the loop, which brings the writes there too. */
 const mayFollowWrites = ({ kind }: Move): boolean => kind === 'edge';
@@ -15,20 +15,8 @@ function fieldsWhere(flow: FieldFlow, test: (field: Field) => boolean): FieldSet
   return flow.setOf([...flow.analysis.graph.fields.values()].filter(test));
 }
 
-/** The fields that some route brings to a node, given what each move adds to those of its source. */
-function onSomeRoute(
-  flow: FieldFlow,
-  carried: (move: Move, before: FieldSet) => FieldSet,
-): (id: NodeId) => FieldSet {
-  return flow.solve({
-    assumed: 0n,
-    onEntry: (id, known) =>
-      unionOf(flow.analysis.moves.into(id).map((move) => carried(move, known(move.from)))),
-  });
-}
-
 export function mayBeWritten(flow: FieldFlow): (id: NodeId) => FieldSet {
-  return onSomeRoute(flow, (move, before) =>
+  return onSomeRoute(flow.analysis, (move, before) =>
     mayFollowWrites(move) ? before | flow.writtenBy(move.from) : before,
   );
 }
@@ -52,7 +40,7 @@ export function* secondWrites(
   reported: Set<string>,
 ): Iterable<Fault> {
   const once = fieldsWhere(flow, ({ merge }) => merge === 'reject-conflict');
-  for (const id of flow.order) {
+  for (const id of flow.analysis.order) {
     for (const { name, at } of nodeOf(flow.analysis.graph, id).writes) {
       if (reported.has(name) || !flow.has(once & written(id), name)) continue;
       reported.add(name);
@@ -94,10 +82,12 @@ export function* lostInPause(
   const droppedAt = (id: NodeId) => (nodeOf(graph, id).gate ? volatile & (initial | written(id)) : 0n);
   const renewedBy = (move: Move) =>
     flow.surelyFollowsWrites(move) ? replaced & flow.writtenBy(move.from) : 0n;
-  const lost = onSomeRoute(flow, (move, before) => without(before | droppedAt(move.from), renewedBy(move)));
+  const lost = onSomeRoute(flow.analysis, (move, before) =>
+    without(before | droppedAt(move.from), renewedBy(move)),
+  );
   const evaluatedAfter = new Map(control.cycles.map((cycle) => [cycle.evaluateAfter.name, cycle]));
 
-  for (const id of flow.order) {
+  for (const id of flow.analysis.order) {
     const node = nodeOf(graph, id);
     const ofLoop = evaluatedAfter
       .get(id)

@@ -2,12 +2,12 @@
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
 import type { Fault } from '../../graph/finding.js';
 import { type Cycle, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { errorAt, warningAt } from '../../graph/shape/read.js';
 import { type Components, componentsOf } from '../components.js';
 import type { Damage } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound } from './stages.js';
-import { keyOf, quoted, warningAt } from './wording.js';
+import { keyOf, quoted } from './wording.js';
 
 type Members = ReadonlySet<NodeId>;
 

@@ -1,5 +1,6 @@
 import type { Fault } from '../../graph/finding.js';
 import type { GraphNode } from '../../graph/model.js';
+import { warningAt } from '../../graph/shape/read.js';
 import {
   type Condition,
   type GuardedEdge,
@@ -9,7 +10,6 @@ import {
   testsOf,
 } from './conditions.js';
 import { implies } from './implication.js';
-import { warningAt } from './wording.js';
 
 /** Pairs of guards tried at one node. Equalities are looked up instead, so a switch of any width is exact. */
 const MOST_PAIRS = 10_000;

@@ -2,7 +2,7 @@
 import type { Branch } from '../../graph/control/branches.js';
 import type { Fault } from '../../graph/finding.js';
 import type { Group, NodeId } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 
 interface Use {
@@ -60,7 +60,7 @@ export function* sharedFields({ graph, branches }: ControlAnalysis, reported: Se
       reported.add(name);
       const message = `"${id}" reads "${name}" while "${rival.node}", in another branch of "${rival.branch.group.id}", writes it`;
       const fix = 'a branch never sees the writes of its siblings: read it after the join';
-      yield { ...errorAt({ path: at }, 'racing-read', message, fix), severity: 'warning' };
+      yield warningAt({ path: at }, 'racing-read', message, fix);
     }
   }
 }

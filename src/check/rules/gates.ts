@@ -6,7 +6,7 @@ import { didYouMean } from '../../graph/suggestion.js';
 import type { Analysis } from '../analysis.js';
 import { Approvals } from '../approvals.js';
 import { Bypass, listOf } from '../bypass.js';
-import { type NodeSet, has, highestRank, only, unionOf, without } from '../node-set.js';
+import { type NodeSet, has, ranksIn, unionOf, without } from '../node-set.js';
 
 /** Explaining one can take a walk over the whole graph. */
 const MOST_BYPASSES = 100;
@@ -57,10 +57,7 @@ function maySkipFault(
 
 function bypassFault(node: GraphNode, bypassed: NodeSet, approvals: Approvals): Fault {
   const { precedence } = approvals;
-  const gates: GraphNode[] = [];
-  for (let rest = bypassed; rest !== 0n && gates.length < MOST_GATES_NAMED; rest ^= only(highestRank(rest))) {
-    gates.push(precedence.nodeAt(highestRank(rest)));
-  }
+  const gates = ranksIn(bypassed, MOST_GATES_NAMED).map((rank) => precedence.nodeAt(rank));
   const [gate, ...others] = gates as [GraphNode, ...GraphNode[]];
   const bypass = new Bypass(gate, node, precedence, approvals);
   const also = others.length > 0 ? `; it can also start without ${listOf(others)}` : '';

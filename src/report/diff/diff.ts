@@ -1,9 +1,9 @@
 // What the change from one version of a graph to another means.
 import path from 'node:path';
-import { protectionIn } from '../../check/protection.js';
+import { protectionsIn } from '../../check/protection.js';
 import type { LoadedGraph } from '../../graph/load.js';
 import type { Graph } from '../../graph/model.js';
-import { counted } from '../review/tables.js';
+import { counted } from '../counts.js';
 import { type Change, mostDangerousFirst } from './change.js';
 import { changedSettings, type Context } from './judgement.js';
 import { NodeComparison, renamesBetween, type Side } from './nodes.js';
@@ -18,7 +18,7 @@ export function isComparable(loaded: LoadedGraph): loaded is Version {
   return Boolean(loaded.graph?.nodes.size);
 }
 
-const sideOf = ({ graph, faults }: Version): Side => ({ graph, protectionOf: protectionIn(graph, faults) });
+const sideOf = ({ graph, faults }: Version): Side => ({ graph, protections: protectionsIn(graph, faults) });
 const hasErrors = ({ faults }: Version) => faults.some(({ severity }) => severity === 'error');
 const isNamedByFile = ({ graph, source }: Version) => graph.name === path.parse(source.file).name;
 
@@ -66,7 +66,10 @@ export function changesBetween(old: Version, now: Version, redact: Redact = (tex
 
 /** A new graph is compared with an empty one, and only what loosens is kept. */
 export function changesInNew(now: Version, redact: Redact): Change[] {
-  const empty: Side = { graph: { ...now.graph, nodes: new Map() }, protectionOf: () => undefined };
+  const empty: Side = {
+    graph: { ...now.graph, nodes: new Map() },
+    protections: { ids: [], of: () => undefined },
+  };
   const changes = new NodeComparison(empty, sideOf(now), (id) => id, redact).changes();
   return mostDangerousFirst(changes.filter(({ direction }) => direction === 'loosens'));
 }

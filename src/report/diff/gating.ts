@@ -1,53 +1,57 @@
-// How the gates before a side effect differ. Many effects stand behind the same ones, so each pair is compared once.
-import type { Protection } from '../../check/protection.js';
-import type { NodeId } from '../../graph/model.js';
-import { someOf } from '../markdown.js';
+// How the gates before a side effect differ from one version to the next.
+import { type NodeSet, ranksIn, setOfRanks, without } from '../../check/node-set.js';
+import type { Protections } from '../../check/protection.js';
+import type { GraphNode, NodeId } from '../../graph/model.js';
+import { gateNames } from '../gate-names.js';
 import type { Direction } from './change.js';
-import { missingFrom } from './judgement.js';
 import type { Rename } from './settings.js';
 
-type Answer = Protection | undefined;
 type Shift = [Direction, string];
-
-interface Gating {
-  /** Those that it was sure to pass, by their new ids. */
-  gates: readonly NodeId[];
-  shifts: Shift[];
-}
 
 const NAMES = 5;
 
-function shiftsFrom(before: readonly NodeId[], now: Answer): Shift[] {
-  if (!now) {
-    const text = `errors leave it open whether it is still behind ${someOf(before, NAMES)}`;
-    return before.length > 0 ? [['loosens', text]] : [];
-  }
-  const lost = missingFrom(now.passed, before);
-  const gone = missingFrom(now.skippable, lost);
-  const kinds: [Direction, string, string[]][] = [
-    ['loosens', 'is no longer gated by', gone],
-    ['loosens', 'can now skip', missingFrom(gone, lost)],
-    ['tightens', 'is now gated by', missingFrom(before, now.passed)],
-  ];
-  return kinds.flatMap(([direction, words, gates]): Shift[] =>
-    gates.length > 0 ? [[direction, `side effect ${words} ${someOf(gates, NAMES)}`]] : [],
-  );
-}
-
+/** Its sets have the ranks of the new version, and after those the nodes that only the old one has. */
 export class GatingComparison {
-  private readonly known = new WeakMap<Protection, Map<Answer, Gating>>();
+  private readonly ids: readonly NodeId[];
+  /** By old rank. */
+  private readonly newRanks: readonly number[];
+  private last = { old: 0n, now: 0n };
 
-  constructor(private readonly rename: Rename) {}
+  constructor(
+    private readonly old: Protections,
+    private readonly now: Protections,
+    rename: Rename,
+  ) {
+    const renamed = old.ids.map(rename);
+    this.ids = [...new Set([...now.ids, ...renamed])];
+    const ranks = new Map(this.ids.map((id, rank) => [id, rank]));
+    this.newRanks = renamed.map((id) => ranks.get(id) ?? 0);
+  }
 
-  between(old: Answer, now: Answer): Gating {
-    if (!old) return { gates: [], shifts: shiftsFrom([], now) };
-    const byNew = this.known.get(old) ?? new Map<Answer, Gating>();
-    let gating = byNew.get(now);
-    if (!gating) {
-      const gates = old.passed.map(this.rename);
-      gating = { gates, shifts: shiftsFrom(gates, now) };
-      this.known.set(old, byNew.set(now, gating));
-    }
-    return gating;
+  /** Those that a node of the old version was sure to pass, by their new ids. */
+  formerGates(was: GraphNode, most: number): string {
+    return gateNames(this.passedBy(was), this.ids, most);
+  }
+
+  shifts(was: GraphNode, node: GraphNode): Shift[] {
+    const before = this.passedBy(was);
+    const now = this.now.of(node);
+    const shift = (direction: Direction, words: string, gates: NodeSet): Shift[] =>
+      gates ? [[direction, `${words} ${gateNames(gates, this.ids, NAMES)}`]] : [];
+    if (!now) return shift('loosens', 'errors leave it open whether it is still behind', before);
+    const lost = without(before, now.passed);
+    return [
+      ...shift('loosens', 'side effect is no longer gated by', without(lost, now.skippable)),
+      ...shift('loosens', 'side effect can now skip', lost & now.skippable),
+      ...shift('tightens', 'side effect is now gated by', without(now.passed, before)),
+    ];
+  }
+
+  /** Neighbours stand behind much the same gates, so only what differs from the last answer gets new ranks. */
+  private passedBy(was: GraphNode): NodeSet {
+    const old = this.old.of(was)?.passed ?? 0n;
+    const differing = ranksIn(old ^ this.last.old).map((rank) => this.newRanks[rank] ?? 0);
+    this.last = { old, now: this.last.now ^ setOfRanks(differing) };
+    return this.last.now;
   }
 }

@@ -10,23 +10,16 @@ type Judge = (old: Maybe, now: Maybe) => Direction;
 export interface Context {
   subject: string;
   hasEffects?: boolean;
-  /** The gates that it was or is behind. */
-  gates?: readonly string[];
+  /** Names the gates that it was behind. */
+  gates?: () => string;
   redact: (text: string) => string;
 }
 
 const listOf = (value: Maybe): readonly string[] => (typeof value === 'object' ? value : []);
 
-/** Neither has repeats. Long lists of gates are mostly alike, so what they start and end with is passed over. */
-export function missingFrom(list: readonly string[], items: readonly string[]): string[] {
-  const shorter = Math.min(list.length, items.length);
-  let head = 0;
-  while (head < shorter && list[head] === items[head]) head++;
-  let tail = 0;
-  while (head + tail < shorter && list[list.length - 1 - tail] === items[items.length - 1 - tail]) tail++;
-  if (head + tail === items.length) return [];
-  const known = new Set(list.slice(head, list.length - tail));
-  return items.slice(head, items.length - tail).filter((item) => !known.has(item));
+function missingFrom(list: readonly string[], items: readonly string[]): string[] {
+  const known = new Set(list);
+  return items.filter((item) => !known.has(item));
 }
 
 const loosensIf = (condition: boolean): Direction => (condition ? 'loosens' : 'tightens');
@@ -141,7 +134,7 @@ function wordsFor(path: string, old: Maybe, now: Maybe, redact: Context['redact'
 }
 
 function judged(path: string, old: Maybe, now: Maybe, context: Context): Change {
-  const { subject, hasEffects, gates = [], redact } = context;
+  const { subject, hasEffects, gates, redact } = context;
   const [, topic = 'other', judge = unknown] = rules.find(([pattern]) => pattern.test(path)) ?? [];
   // The field may be sensitive.
   const words =
@@ -153,7 +146,8 @@ function judged(path: string, old: Maybe, now: Maybe, context: Context): Change 
   if (path === 'retry.maxAttempts')
     return { ...change, topic: 'effect', text: `retries of a side effect, ${change.text}` };
   if (topic !== 'other' || !work.test(path)) return change;
-  const place = gates.length > 0 ? `behind ${someOf(gates, 3)}` : 'with no gate';
+  const names = gates?.();
+  const place = names ? `behind ${names}` : 'with no gate';
   return { ...change, topic: 'effect', text: `side effect changed ${place}, ${change.text}` };
 }
 

@@ -1,7 +1,8 @@
 // Nodes added, removed, renamed and changed, and what that does to the gates before each side effect.
-import { hasEffects, type ProtectionOf } from '../../check/protection.js';
+import { hasEffects, type Protections } from '../../check/protection.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
 import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
+import { gateNames } from '../gate-names.js';
 import { someOf } from '../markdown.js';
 import { type Change, type Direction, named, type Topic } from './change.js';
 import { GatingComparison } from './gating.js';
@@ -10,7 +11,7 @@ import { nodeSettings, type Rename } from './settings.js';
 
 export interface Side {
   graph: Graph;
-  protectionOf: ProtectionOf;
+  protections: Protections;
 }
 
 const NAMES = 5;
@@ -50,25 +51,21 @@ function removal(node: GraphNode): Change {
     : changeTo(node, 'route', 'changes', 'removed');
 }
 
-function addition(node: GraphNode, { protectionOf }: Side): Change[] {
+function addition(node: GraphNode, { protections }: Side): Change[] {
   const secrets = [...new Set([...node.secrets, ...(node.compensation?.secrets ?? [])])];
   const changes =
     secrets.length > 0 ? [changeTo(node, 'secret', 'loosens', `secrets: added ${someOf(secrets, 10)}`)] : [];
   if (node.allowFailure) changes.push(changeTo(node, 'failure', 'loosens', 'added with allow_failure'));
   if (node.gate) return [changeTo(node, 'gate', 'tightens', 'added'), ...changes];
   if (!acts(node)) return [changeTo(node, 'route', 'changes', 'added'), ...changes];
-  const { passed = [], skippable = [] } = protectionOf(node) ?? {};
-  const place =
-    passed.length > 0 ? `behind ${someOf(passed, NAMES)}` : 'with no gate that it is sure to pass';
-  const skips = skippable.length > 0 ? `; it may skip ${someOf(skippable, NAMES)}` : '';
+  const { passed = 0n, skippable = 0n } = protections.of(node) ?? {};
+  const place = passed
+    ? `behind ${gateNames(passed, protections.ids, NAMES)}`
+    : 'with no gate that it is sure to pass';
+  const skips = skippable ? `; it may skip ${gateNames(skippable, protections.ids, NAMES)}` : '';
   const what = someOf(node.sideEffects, NAMES) || 'not named';
   return [
-    changeTo(
-      node,
-      passed.length > 0 ? 'effect' : 'gate',
-      'loosens',
-      `side effect (${what}) added ${place}${skips}`,
-    ),
+    changeTo(node, passed ? 'effect' : 'gate', 'loosens', `side effect (${what}) added ${place}${skips}`),
     ...changes,
   ];
 }
@@ -82,7 +79,7 @@ export class NodeComparison {
     private readonly rename: Rename,
     private readonly redact: Context['redact'],
   ) {
-    this.gating = new GatingComparison(rename);
+    this.gating = new GatingComparison(old.protections, now.protections, rename);
   }
 
   changes(): Change[] {
@@ -100,9 +97,7 @@ export class NodeComparison {
   private between(was: GraphNode, node: GraphNode): Change[] {
     // An effect that a gate implied is still one when the gate has gone.
     const isEffect = acts(was) || acts(node);
-    const { gates = [], shifts = [] } = isEffect
-      ? this.gating.between(this.old.protectionOf(was), this.now.protectionOf(node))
-      : {};
+    const shifts = isEffect ? this.gating.shifts(was, node) : [];
     const changes = shifts.map(([direction, text]) => changeTo(node, 'gate', direction, text));
     const before = nodeSettings(was, this.old.graph, this.rename);
     const after = nodeSettings(node, this.now.graph, same);
@@ -142,6 +137,7 @@ export class NodeComparison {
     const effects = new Set([...was.sideEffects, ...node.sideEffects]);
     if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) leaveOut('sideEffects');
     const subject = named(node.gate ? 'gate' : 'node', node.id);
+    const gates = () => this.gating.formerGates(was, 3);
     const context = { subject, hasEffects: isEffect, gates, redact: this.redact };
     return [...changes, ...changedSettings(before, after, context)];
   }

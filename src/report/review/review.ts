@@ -1,15 +1,16 @@
 // What a graph does, in Markdown, for someone who has not run it.
-import { protectionIn } from '../../check/protection.js';
+import { protectionsIn } from '../../check/protection.js';
 import type { Finding } from '../../graph/finding.js';
 import type { LoadedGraph } from '../../graph/load.js';
 import type { Graph } from '../../graph/model.js';
+import { counted } from '../counts.js';
 import { codeSpan } from '../markdown.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { severityMarks } from '../summary/validation.js';
 import { gravestFirst } from '../findings/validation.js';
 import { edges, nodes, state } from './inventory.js';
 import { effects, gates, loops } from './safety.js';
-import { counted, table, text } from './tables.js';
+import { table, text } from './tables.js';
 import { warrant } from './warrant.js';
 
 function findingsBlock(findings: readonly Finding[]): string {
@@ -35,7 +36,7 @@ function introduction({ nodes, control }: Graph, file: string): string {
 function sectionsOf(graph: Graph, { faults }: LoadedGraph): Record<string, string | undefined> {
   return {
     'Is a graph warranted?': warrant(graph),
-    'Side effects': effects(graph, protectionIn(graph, faults)),
+    'Side effects': effects(graph, protectionsIn(graph, faults)),
     Gates: gates(graph),
     Loops: loops(graph),
     Diagram: diagramBlock(graph, {}),

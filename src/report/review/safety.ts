@@ -1,8 +1,10 @@
 // What holds a graph back: the gates before its side effects, and the bounds on its loops.
-import { hasEffects, type ProtectionOf } from '../../check/protection.js';
+import { hasEffects, type Protection, type Protections } from '../../check/protection.js';
 import { gatesOf, type Graph, type GraphNode, type Repetition } from '../../graph/model.js';
+import { counted } from '../counts.js';
+import { gateNames } from '../gate-names.js';
 import { codeSpan, someOf } from '../markdown.js';
-import { span, table } from './tables.js';
+import { MOST_ROWS, span, table } from './tables.js';
 
 const NAMES = 8;
 const verdicts = [
@@ -12,42 +14,43 @@ const verdicts = [
   '✅ gated',
 ] as const;
 
-function effectRows(node: GraphNode, protectionOf: ProtectionOf): { risk: number; cells: string[] }[] {
-  const protection = protectionOf(node);
-  const { passed = [], skippable = [] } = protection ?? {};
-  const risk = !protection ? 2 : passed.length > 0 ? 3 : skippable.length > 0 ? 1 : 0;
-  const row = (name: string, { sideEffects, idempotent }: GraphNode) => ({
-    risk,
-    cells: [
-      name,
-      someOf(sideEffects, NAMES),
-      verdicts[risk],
-      someOf(passed, NAMES),
-      someOf(skippable, NAMES),
-      idempotent ? 'yes' : 'no',
-    ],
-  });
+interface Effect extends Protection {
+  name: string;
+  node: GraphNode;
+  /** Its place in `verdicts`. */
+  risk: number;
+}
+
+function effectsOf(node: GraphNode, protections: Protections): Effect[] {
+  const protection = protections.of(node);
+  const { passed = 0n, skippable = 0n } = protection ?? {};
+  const gating = { passed, skippable, risk: !protection ? 2 : passed ? 3 : skippable ? 1 : 0 };
   return [
-    ...(hasEffects(node) ? [row(node.id, node)] : []),
-    ...(node.compensation ? [row(`${node.id} (compensation)`, node.compensation)] : []),
+    ...(hasEffects(node) ? [{ name: node.id, node, ...gating }] : []),
+    ...(node.compensation ? [{ name: `${node.id} (compensation)`, node: node.compensation, ...gating }] : []),
   ];
 }
 
-export function effects(graph: Graph, protectionOf: ProtectionOf): string {
-  const rows = [...graph.nodes.values()]
+export function effects(graph: Graph, protections: Protections): string {
+  const all = [...graph.nodes.values()]
     .filter((node) => hasEffects(node) || node.compensation)
-    .flatMap((node) => effectRows(node, protectionOf))
+    .flatMap((node) => effectsOf(node, protections))
     .sort((a, b) => a.risk - b.risk);
-  if (rows.length === 0)
-    return 'No node declares a side effect. What its commands really do is not examined.';
-  const open = rows.filter(({ risk }) => risk < 2).map(({ cells }) => cells[0] ?? '');
-  const titles = ['Node', 'Effects', 'Approval', 'Guarded by', 'May skip', 'Idempotent'];
+  if (all.length === 0) return 'No node declares a side effect. What its commands really do is not examined.';
+  const open = all.filter(({ risk }) => risk < 2).map(({ name }) => name);
+  const rows = all
+    .slice(0, MOST_ROWS)
+    .map(({ name, node, risk, passed, skippable }) => [
+      name,
+      someOf(node.sideEffects, NAMES),
+      verdicts[risk] ?? '',
+      gateNames(passed, protections.ids, NAMES),
+      gateNames(skippable, protections.ids, NAMES),
+      node.idempotent ? 'yes' : 'no',
+    ]);
   return [
     ...(open.length > 0 ? [`**Can run with no approval:** ${someOf(open, 20, codeSpan)}`] : []),
-    table(
-      titles,
-      rows.map(({ cells }) => cells),
-    ),
+    table(['Node', 'Effects', 'Approval', 'Guarded by', 'May skip', 'Idempotent'], rows, all.length),
   ].join('\n\n');
 }
 
@@ -67,7 +70,7 @@ export function gates(graph: Graph): string | undefined {
 
 function boundOf({ maxIterations, timeout, maxTokens, progress }: Repetition): string {
   const bounds = [
-    maxIterations !== undefined && `${maxIterations} ${maxIterations === 1 ? 'pass' : 'passes'}`,
+    maxIterations !== undefined && counted(maxIterations, 'pass', 'passes'),
     timeout !== undefined && span(timeout),
     maxTokens !== undefined && `${maxTokens} tokens`,
     progress && `no change in ${progress.text}`,

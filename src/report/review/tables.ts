@@ -1,15 +1,12 @@
+import { counted } from '../counts.js';
 import { clipped, escaped, tableHead, tableRow } from '../markdown.js';
 
-const MOST_ROWS = 200;
+export const MOST_ROWS = 200;
 const ROWS_IN_VIEW = 25;
 const FEWEST_FOLDED = 5;
 
 export function text(words: string): string {
   return escaped(clipped(words, 1000));
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** Exact, and as a graph would spell it: `1h30m`. */
@@ -26,7 +23,11 @@ export function span(milliseconds: number): string {
 }
 
 /** Cells are plain text. Empty columns are dropped, and the rows of a long table are folded away, then counted. */
-export function table(titles: readonly string[], rows: readonly (readonly string[])[]): string {
+export function table(
+  titles: readonly string[],
+  rows: readonly (readonly string[])[],
+  total = rows.length,
+): string {
   const shown = rows.slice(0, MOST_ROWS);
   const isUsed = titles.map((_, column) => shown.some((row) => row[column]));
   const used = (cells: readonly string[]) => cells.filter((_, column) => isUsed[column]);
@@ -42,6 +43,6 @@ export function table(titles: readonly string[], rows: readonly (readonly string
       '</details>',
     );
   }
-  if (rows.length > MOST_ROWS) blocks.push(`_Left out: ${counted(rows.length - MOST_ROWS, 'more row')}._`);
+  if (total > MOST_ROWS) blocks.push(`_Left out: ${counted(total - MOST_ROWS, 'more row')}._`);
   return blocks.join('\n\n');
 }
