@@ -19,6 +19,43 @@ describe('a read', () => {
     ]);
   });
 
+  const afterFailure = (more = {}) => ({
+    state: { go: { initial: true } },
+    nodes: {
+      draft: { writes: ['notes', 'title'], on_failure: 'pick' },
+      index: { writes: ['tags'] },
+      pick: { reads: ['go'] },
+      post: { reads: ['notes', 'title'] },
+      mail: { reads: ['notes', 'tags'] },
+      ...more,
+    },
+    edges: [
+      'draft > index > pick',
+      guarded('pick', 'post', 'go'),
+      otherwise('pick', 'mail'),
+      'post > done',
+      'mail > done',
+    ],
+  });
+
+  test('of several fields, by several nodes, is one finding if one failure route is to blame', () => {
+    expect(findingsOf(loadSpec(afterFailure()))).toMatchObject([
+      {
+        message:
+          '"post" reads "notes", which has no value on draft (fails) → pick → post; likewise "title", "tags"',
+        related: [{ message: '"mail" reads "notes" too' }, { message: '"mail" reads "tags" too' }],
+      },
+    ]);
+  });
+
+  test('that would be unset without the failure is a mistake of its own', () => {
+    const parts = afterFailure({ index: {}, post: { reads: ['notes'], writes: ['tags'] } });
+    expect(found(parts)).toEqual([
+      expect.stringMatching(/"notes".*\(fails\)/),
+      expect.stringMatching(/"tags"/),
+    ]);
+  });
+
   const fanOut = (join, writers, more = {}) => ({
     state: { x: { type: 'array', merge: 'append' } },
     nodes: {
@@ -50,6 +87,15 @@ describe('a read', () => {
         message: '"meet" reads "x", which has no value on fork → b → meet; likewise "y", "z"',
         fix: expect.stringContaining('"meet" does not wait'),
       },
+    ]);
+  });
+
+  test('after a join is blamed on the failure within a branch, not on its sibling', () => {
+    const parts = fanOut({ strategy: 'all' }, '', { a: { writes: ['x', 'y'], on_failure: 'mend' } });
+    Object.assign(parts.nodes, { mend: {}, meet: { ...parts.nodes.meet, reads: ['x', 'y'] } });
+    parts.edges.push('mend > meet');
+    expect(found(parts)).toEqual([
+      'error: "meet" reads "x", which has no value on fork → a (fails) → mend → meet; likewise "y"',
     ]);
   });
 

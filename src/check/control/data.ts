@@ -2,10 +2,10 @@
 import type { Fault } from '../../graph/finding.js';
 import type { Damage } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
-import { unsetReads } from './availability.js';
 import { FieldFlow } from './field-flow.js';
 import { lostInPause, mayBeWritten, secondWrites } from './lifetimes.js';
 import { sharedFields } from './sharing.js';
+import { unsetReads } from './unset-reads.js';
 
 export function* checkData(analysis: ControlAnalysis, damage: Damage): Iterable<Fault> {
   const flow = new FieldFlow(analysis);

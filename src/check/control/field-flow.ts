@@ -36,4 +36,12 @@ export class FieldFlow {
     const onFailure = nodeOf(this.analysis.graph, from).routes.failed?.name;
     return !this.analysis.moves.from(onFailure ?? '').some((move) => move.cycle === cycle);
   }
+
+  /** A shortest path to `end` that begins with a move for which `begins` holds. Empty if there is none. */
+  pathBeginning(end: NodeId, begins: (move: Move) => boolean, follows: (move: Move) => boolean): Move[] {
+    const { moves } = this.analysis;
+    const rest = moves.pathTo(end, (id) => moves.into(id).some(begins), follows) ?? [];
+    const first = moves.into(rest[0]?.from ?? end).find(begins);
+    return first ? [first, ...rest] : [];
+  }
 }

@@ -21,19 +21,6 @@ export function mayBeWritten(flow: FieldFlow): (id: NodeId) => FieldSet {
   );
 }
 
-/** A shortest path to `end` that begins with a move for which `begins` holds. */
-function pathBeginning(
-  flow: FieldFlow,
-  end: NodeId,
-  begins: (move: Move) => boolean,
-  follows: (move: Move) => boolean,
-): Move[] {
-  const { moves } = flow.analysis;
-  const rest = moves.pathTo(end, (id) => moves.into(id).some(begins), follows) ?? [];
-  const first = moves.into(rest[0]?.from ?? end).find(begins);
-  return first ? [first, ...rest] : rest;
-}
-
 export function* secondWrites(
   flow: FieldFlow,
   written: (id: NodeId) => FieldSet,
@@ -45,7 +32,7 @@ export function* secondWrites(
       if (reported.has(name) || !flow.has(once & written(id), name)) continue;
       reported.add(name);
       const writes = (move: Move) => mayFollowWrites(move) && flow.has(flow.writtenBy(move.from), name);
-      const path = describePath(pathBeginning(flow, id, writes, () => true));
+      const path = describePath(flow.pathBeginning(id, writes, () => true));
       const message = `"${name}" may be written only once, but is written twice on ${path}`;
       yield errorAt(
         { path: at },
@@ -96,8 +83,7 @@ export function* lostInPause(
       if (reported.has(name) || !flow.has(lost(id), name)) continue;
       reported.add(name);
       const staysLost = (move: Move) => !flow.has(renewedBy(move), name);
-      const path = pathBeginning(
-        flow,
+      const path = flow.pathBeginning(
         id,
         (move) => flow.has(droppedAt(move.from), name) && staysLost(move),
         staysLost,
