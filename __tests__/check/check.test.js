@@ -74,6 +74,28 @@ describe('state', () => {
     expect(rulesOf({ state: { f: { merge } }, nodes })).toEqual(expected);
   });
 
+  const kindIs = (kind) => ({ after: 'pick', when: `nodes.pick.outputs.kind == '${kind}'` });
+  const routes = { a: writer(kindIs('a')), b: writer(kindIs('b')) };
+  const opposites = (value) => ({ a: writer({ when: value }), b: writer({ when: `\${{ !${value} }}` }) });
+  test.each([
+    ['opposite guards on an input', opposites('inputs.live'), 0],
+    ['opposite guards on the event', opposites('github.event.forced'), 0],
+    ['the routes of one result', { pick: {}, ...routes, c: writer(kindIs('c')) }, 0],
+    ['a guard earlier in its chain', { pick: {}, ...routes, b: kindIs('b'), c: writer({ after: 'b' }) }, 0],
+    [
+      'a guard that another dependency gets round',
+      { pick: {}, ...routes, b: kindIs('b'), c: writer({ after: ['b', 'pick'] }) },
+      1,
+    ],
+    ['a route that two writers share', { pick: {}, ...routes, c: writer(kindIs('A')) }, 1],
+    ['a result that a resume may change', { pick: { run: 'true', allow_failure: true }, ...routes }, 1],
+    ['a variable, which each node sees in its own way', opposites('env.LIVE'), 1],
+    ['the number of the attempt', opposites('github.run_attempt'), 1],
+  ])('writers kept apart only by %s', (_, nodes, conflicts) => {
+    const graph = { inputs: { live: { type: 'boolean' } }, state: { f: {} }, nodes };
+    expect(rulesOf(graph)).toEqual(Array(conflicts).fill('conflicting-writers'));
+  });
+
   test("the graph's env is read by every node with a body", () => {
     const graph = { state: { f: {} }, ...reading('state.f') };
     expect(rulesOf({ ...graph, nodes: { a: writer(), b: { run: 'true' } } })).toEqual(['racing-read']);

@@ -25,7 +25,7 @@ export function guardedEdges({ outgoing }: GraphNode): GuardedEdge[] {
 }
 
 /** Undefined for a guard in another language. */
-export function conditionOf({ text }: GuardedChoice): Condition | undefined {
+export function conditionOf({ text }: { text: string }): Condition | undefined {
   try {
     const tokens = tokensOf(text.trim().replace(/^\$\{\{(.*)\}\}$/s, '$1'));
     const names = tokens.filter(({ type }) => type === TokenType.IDENTIFIER).map(({ lexeme }) => lexeme);

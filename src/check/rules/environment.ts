@@ -3,6 +3,7 @@ import { secretsNamedBy } from '../../graph/agent.js';
 import { nodesAndCompensations } from '../../graph/compensation.js';
 import { secretFault } from '../../graph/expression/names.js';
 import type { Fault } from '../../graph/finding.js';
+import { warningAt } from '../../graph/shape/read.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
@@ -25,13 +26,7 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
       } else if (role !== 'agent' && own && own !== formula) {
         const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
         const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
-        yield {
-          rule: 'sibling-variable',
-          severity: 'warning',
-          message,
-          place: placeOfRead(formula, read),
-          fix,
-        };
+        yield warningAt(placeOfRead(formula, read), 'sibling-variable', message, fix);
       }
     }
   }

@@ -2,10 +2,14 @@
 import type { Fault, Place } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
 import type { Field, GraphNode } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
+import { Exclusion } from '../exclusion.js';
+
+/** Guards are compared pair by pair, so those of more writers than this count as independent. */
+const MOST_COMPARED = 32;
 
 /** The nodes that write one field, in the order of declaration, and where each says so. */
 type Writers = Map<GraphNode, Place>;
@@ -30,11 +34,12 @@ export function* checkState(analysis: Analysis): Iterable<Fault> {
       }
     }
   }
+  const exclusion = new Exclusion(analysis);
   for (const [field, ofField] of writers) {
     if (damage.touches([...field.at, 'merge'])) continue;
     yield* writesOfOneNode(analysis, field, ofField);
     if (ofField.size < 2) continue;
-    if (field.merge === 'replace') yield* concurrentWrites(analysis, field, ofField);
+    if (field.merge === 'replace') yield* concurrentWrites(analysis, exclusion, field, ofField);
     if (field.merge === 'reject-conflict') yield* repeatedWrites(analysis, field, ofField);
   }
   yield* racingReads(analysis, writers);
@@ -59,12 +64,29 @@ function* writesOfOneNode({ nesting }: Analysis, { name, merge }: Field, writers
   }
 }
 
-function* concurrentWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Fault> {
+/** The pairs of `nodes` that neither their order nor their guards keep apart. */
+function rivalsAmong(nodes: GraphNode[], { precedence }: Analysis, exclusion: Exclusion): GraphNode[][] {
+  const areOrdered = (a: GraphNode, b: GraphNode) =>
+    precedence.settlesBefore(a, b) || precedence.settlesBefore(b, a);
+  return nodes
+    .flatMap((one, index) => nodes.slice(0, index).map((other) => [other, one] as [GraphNode, GraphNode]))
+    .filter((pair) => !areOrdered(...pair) && !exclusion.between(...pair));
+}
+
+function* concurrentWrites(
+  analysis: Analysis,
+  exclusion: Exclusion,
+  field: Field,
+  writers: Writers,
+): Iterable<Fault> {
   const nodes = new Set(writers.keys());
-  const overlaps = precedence.overlaps(nodes, nodes);
-  const [pair] = overlaps;
+  const overlaps = analysis.precedence.overlaps(nodes, nodes);
+  const pairs =
+    overlaps.size > MOST_COMPARED ? [...overlaps] : rivalsAmong([...overlaps.keys()], analysis, exclusion);
+  const [pair] = pairs;
   if (!pair) return;
-  const others = overlaps.size > 2 ? `; ${overlaps.size} of its writers overlap in all` : '';
+  const { size } = new Set(pairs.flat());
+  const others = size > 2 ? `; ${size} of its writers overlap in all` : '';
   const problem = `could run at once, and both replace "${field.name}"${others}`;
   const fix = 'put one after the other, or give the field "merge: append" or "merge: reduce"';
   yield* conflict(writers, pair, problem, fix);
@@ -126,12 +148,10 @@ function* races(
   for (const { site, read } of reads) {
     const [reader, writer] = site.node ? [site.node, overlaps.get(site.node)] : (shared ?? []);
     if (!reader || !writer) continue;
-    yield {
-      rule: 'racing-read',
-      severity: 'warning',
-      message: `"${reader.id}" reads ${what} while "${writer.id}" may be writing it, so the value depends on timing`,
-      place: placeOfRead(site.formula, read),
-      fix: site.node ? 'put one after the other' : 'move this variable to the env of the nodes that need it',
-    };
+    const message = `"${reader.id}" reads ${what} while "${writer.id}" may be writing it, so the value depends on timing`;
+    const fix = site.node
+      ? 'put one after the other'
+      : 'move this variable to the env of the nodes that need it';
+    yield warningAt(placeOfRead(site.formula, read), 'racing-read', message, fix);
   }
 }
