@@ -65,6 +65,26 @@ test.each([
   expect(diff(spec, spec.replace(from, to))[0]).toContain(first);
 });
 
+describe('a dependency that is swapped for another', () => {
+  const checks = 'nodes:\n  build: { run: a }\n  test: { after: build, run: b }\n  lint: { run: c }\n';
+  const graph = (after, kind) => `${checks}  last: { after: ${after}, ${kind} }`;
+  const effect = 'run: d, side_effects: [site]';
+  const unhooked = 'now comes after lint instead of test, so it can start without waiting for test';
+  test.each([
+    ['test', 'lint', effect, `loosens node "last": ${unhooked}`],
+    ['test', 'lint', 'approval: {}', `loosens gate "last": ${unhooked}`],
+    ['test', 'lint', 'run: d', `changes node "last": ${unhooked}`],
+    [
+      'build',
+      'test',
+      effect,
+      'changes node "last": now comes after test instead of build, which it still waits for',
+    ],
+  ])('%s for %s, with %s', (from, to, kind, line) => {
+    expect(diff(graph(from, kind), graph(to, kind))).toEqual([line]);
+  });
+});
+
 test('dropping the last mention of a secret opens it to every node', () => {
   const old = dag.replace('./ship', './ship, secrets: [KEY, GITHUB_TOKEN]');
   expect(diff(old, dag)).toEqual([

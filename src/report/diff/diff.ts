@@ -18,7 +18,11 @@ export function isComparable(loaded: LoadedGraph): loaded is Version {
   return Boolean(loaded.graph?.nodes.size);
 }
 
-const sideOf = ({ graph, faults }: Version): Side => ({ graph, protections: protectionsIn(graph, faults) });
+const sideOf = ({ graph, faults }: Version): Side => ({
+  graph,
+  faults,
+  protections: protectionsIn(graph, faults),
+});
 const hasErrors = ({ faults }: Version) => faults.some(({ severity }) => severity === 'error');
 const isNamedByFile = ({ graph, source }: Version) => graph.name === path.parse(source.file).name;
 
@@ -68,6 +72,7 @@ export function changesBetween(old: Version, now: Version, redact: Redact = (tex
 export function changesInNew(now: Version, redact: Redact): Change[] {
   const empty: Side = {
     graph: { ...now.graph, nodes: new Map() },
+    faults: [],
     protections: { ids: [], of: () => undefined },
   };
   const changes = new NodeComparison(empty, sideOf(now), (id) => id, redact).changes();

@@ -1,16 +1,19 @@
 // Nodes added, removed, renamed and changed, and what that does to the gates before each side effect.
 import { hasEffects, type Protections } from '../../check/protection.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import type { Fault } from '../../graph/finding.js';
 import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
 import { gateNames } from '../gate-names.js';
 import { someOf } from '../markdown.js';
 import { type Change, type Direction, named, type Topic } from './change.js';
+import { DependencyComparison } from './dependencies.js';
 import { GatingComparison } from './gating.js';
 import { changedSettings, type Context } from './judgement.js';
 import { nodeSettings, type Rename } from './settings.js';
 
 export interface Side {
   graph: Graph;
+  faults: readonly Fault[];
   protections: Protections;
 }
 
@@ -72,6 +75,7 @@ function addition(node: GraphNode, { protections }: Side): Change[] {
 
 export class NodeComparison {
   private readonly gating: GatingComparison;
+  private readonly dependencies?: DependencyComparison;
 
   constructor(
     private readonly old: Side,
@@ -80,6 +84,8 @@ export class NodeComparison {
     private readonly redact: Context['redact'],
   ) {
     this.gating = new GatingComparison(old.protections, now.protections, rename);
+    const areBothDags = !old.graph.control && !now.graph.control;
+    if (areBothDags) this.dependencies = new DependencyComparison(now.graph, now.faults, rename);
   }
 
   changes(): Change[] {
@@ -136,6 +142,12 @@ export class NodeComparison {
     }
     const effects = new Set([...was.sideEffects, ...node.sideEffects]);
     if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) leaveOut('sideEffects');
+    const swap = this.dependencies?.swapIn(was, node);
+    if (swap) {
+      const loosens = swap.waitsForLess && (isEffect || node.gate);
+      changes.push(changeTo(node, 'route', loosens ? 'loosens' : 'changes', swap.text));
+      leaveOut('after');
+    }
     const subject = named(node.gate ? 'gate' : 'node', node.id);
     const gates = () => this.gating.formerGates(was, 3);
     const context = { subject, hasEffects: isEffect, gates, redact: this.redact };
