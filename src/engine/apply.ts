@@ -1,6 +1,6 @@
 // What each event does to a run, whether it has just happened or is being replayed.
-import { enterEnding, noteRoute } from './cleanup.js';
 import { applyToControl } from './control/apply.js';
+import { enterEnding, noteRoute } from './ending/cleanup.js';
 import {
   type Effects,
   type NodeReady,
@@ -9,14 +9,14 @@ import {
   type RunEvent,
   applyEffect,
 } from './events.js';
-import { FanOut } from './fan-out.js';
-import { haltFor } from './halt.js';
-import { exitLoop, openPass, recount } from './propagation.js';
-import { reopen } from './reopening.js';
-import { noteRouteFrom, takeEnd, takeSkip, takeUsage } from './results.js';
+import { FanOut } from './flows/fan-out.js';
+import { exitLoop, openPass, recount } from './flows/propagation.js';
+import { noteRouteFrom, takeEnd, takeSkip, takeUsage } from './flows/results.js';
+import { reopen } from './resuming/reopening.js';
 import type { Run } from './run.js';
-import { Task } from './task-board.js';
 import { labelOf } from './task-name.js';
+import { haltFor } from './tasks/halt.js';
+import { Task } from './tasks/task-board.js';
 
 export function apply(run: Run, event: RunEvent): void {
   const { at } = event;

@@ -2,7 +2,7 @@
 import prettyMilliseconds from 'pretty-ms';
 import { stopGroup } from './control/groups.js';
 import { recoverOrFail } from './control/recovery.js';
-import { endIfExhausted } from './loops.js';
+import { endIfExhausted } from './flows/loops.js';
 import type { Step } from './step.js';
 
 interface Deadline {

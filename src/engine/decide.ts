@@ -1,24 +1,24 @@
-import { admit } from './admission.js';
 import { checkTime, setTimeAlarm } from './budget.js';
 import { advanceGroup } from './control/groups.js';
 import { recoverOrFail } from './control/recovery.js';
 import { depart } from './control/routing.js';
-import { leaveInDoubt, takeResolution } from './doubts.js';
-import { conclude, reportFailure, suspend } from './ending.js';
+import { conclude, reportFailure, suspend } from './ending/ending.js';
 import { journalVersion } from './events.js';
-import { takeAnswer, takeHashes } from './gates.js';
-import { gather } from './items.js';
-import { advanceLoop } from './loops.js';
+import { admit } from './flows/admission.js';
+import { gather } from './flows/items.js';
+import { advanceLoop } from './flows/loops.js';
 import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
-import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming.js';
+import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming/resuming.js';
 import type { Run } from './run.js';
-import { isSaved, saveIfDue, takeSave, waitsForSave } from './saving.js';
 import { type Stimulus, Step } from './step.js';
-import { stopUnwantedWork } from './stopping.js';
-import type { Task } from './task-board.js';
-import { endAttempt, startAttempt, timeOut } from './tasks.js';
-import { initialState } from './writes.js';
+import { leaveInDoubt, takeResolution } from './tasks/doubts.js';
+import { takeAnswer, takeHashes } from './tasks/gates.js';
+import { isSaved, saveIfDue, takeSave, waitsForSave } from './tasks/saving.js';
+import { stopUnwantedWork } from './tasks/stopping.js';
+import type { Task } from './tasks/task-board.js';
+import { endAttempt, startAttempt, timeOut } from './tasks/tasks.js';
+import { initialState } from './values/writes.js';
 
 function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 'begin' }>): void {
   const { graph } = step.run;

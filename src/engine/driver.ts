@@ -2,7 +2,7 @@ import type { Milliseconds } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
-import { onlyPeopleAreAwaited } from './ending.js';
+import { onlyPeopleAreAwaited } from './ending/ending.js';
 import type { RunEvent } from './events.js';
 import {
   type Clock,

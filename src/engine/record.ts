@@ -16,8 +16,8 @@ import type {
 import { applyEffect } from './events.js';
 import { type NodeRecord, nodeEffects, pendingNode, reopenNode } from './node-record.js';
 import type { Doubt } from './ports.js';
-import { State } from './state.js';
 import { labelOf } from './task-name.js';
+import { State } from './values/state.js';
 
 /** What has happened in a run, from its journal alone. Every view reads this. */
 export class RunRecord {

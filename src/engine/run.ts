@@ -3,17 +3,17 @@ import type { Graph, NodeId } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
 import { topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
-import { Cleanup, markStages } from './cleanup.js';
 import { ControlRun } from './control/control-run.js';
+import { Cleanup, markStages } from './ending/cleanup.js';
 import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
-import { type Exports, joinExports, noExports } from './exports.js';
-import { Flow } from './flow.js';
-import type { Halt } from './halt.js';
-import { type LoopRun, loopRunsOf } from './loop-run.js';
+import { Flow } from './flows/flow.js';
+import { type LoopRun, loopRunsOf } from './flows/loop-run.js';
 import type { Ending, FileHashes } from './ports.js';
 import { RunRecord } from './record.js';
-import { type Task, TaskBoard } from './task-board.js';
+import type { Halt } from './tasks/halt.js';
+import { type Task, TaskBoard } from './tasks/task-board.js';
 import { TimedSet } from './timed-set.js';
+import { type Exports, joinExports, noExports } from './values/exports.js';
 
 /** What expressions see of the world outside the run. */
 export interface Surroundings {

@@ -1,7 +1,7 @@
 // What must hold before a saved run may carry on.
 import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import { describeChanges } from '../engine/pinning.js';
+import { describeChanges } from '../engine/tasks/pinning.js';
 import { quotedList } from '../engine/phrases.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';

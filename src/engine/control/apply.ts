@@ -1,11 +1,11 @@
 // What each event does to routed control.
 import type { NodeId } from '../../graph/model.js';
 import type { BranchEnd, EdgeSelected, ExceptionalRoute, GroupOpen, RunError, RunEvent } from '../events.js';
-import { joinExports } from '../exports.js';
-import { Flow } from '../flow.js';
-import { Spending } from '../loop-run.js';
-import { call } from '../propagation.js';
+import { Flow } from '../flows/flow.js';
+import { Spending } from '../flows/loop-run.js';
+import { call } from '../flows/propagation.js';
 import type { Run } from '../run.js';
+import { joinExports } from '../values/exports.js';
 import type { ControlRun } from './control-run.js';
 import { GroupRun, type Lane } from './lanes.js';
 import { goBack, noteSetback } from './setback.js';

@@ -3,11 +3,11 @@ import { Moves } from '../../graph/control/moves.js';
 import type { Control, Cycle, Graph, Group, NodeId } from '../../graph/model.js';
 import { Agenda } from '../agenda.js';
 import type { InBranch, RecoveryBegin, RunError } from '../events.js';
-import type { Flow, Mishap } from '../flow.js';
-import type { Halt } from '../halt.js';
-import { Spending } from '../loop-run.js';
-import { type GroupRun, Lane } from './lanes.js';
+import type { Flow, Mishap } from '../flows/flow.js';
+import { Spending } from '../flows/loop-run.js';
+import type { Halt } from '../tasks/halt.js';
 import { TimedSet } from '../timed-set.js';
+import { type GroupRun, Lane } from './lanes.js';
 
 /** What a loop formed by routes has used since control entered it. Its passes are its checks that were false. */
 class CycleRun {

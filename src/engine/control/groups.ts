@@ -1,9 +1,9 @@
 // When a parallel group has joined or failed.
 import { nodeOf } from '../../graph/model.js';
 import type { GroupStop } from '../events.js';
-import { Flow } from '../flow.js';
+import { Flow } from '../flows/flow.js';
 import type { Step } from '../step.js';
-import { stopTask } from '../stopping.js';
+import { stopTask } from '../tasks/stopping.js';
 import type { ControlRun } from './control-run.js';
 import type { GroupRun } from './lanes.js';
 

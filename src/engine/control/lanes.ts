@@ -2,8 +2,8 @@
 import type { Branch } from '../../graph/control/branches.js';
 import type { Group, NodeId } from '../../graph/model.js';
 import type { GroupStop, InBranch, NodeStatus } from '../events.js';
-import { type Exports, noExports } from '../exports.js';
-import type { Flow } from '../flow.js';
+import type { Flow } from '../flows/flow.js';
+import { type Exports, noExports } from '../values/exports.js';
 
 /** How the node at which a lane stands has ended. */
 export interface Outcome {

@@ -1,6 +1,6 @@
 // Graph-wide recovery.
 import type { RecoveryBegin } from '../events.js';
-import { Flow } from '../flow.js';
+import { Flow } from '../flows/flow.js';
 import type { Step } from '../step.js';
 import type { ControlRun } from './control-run.js';
 

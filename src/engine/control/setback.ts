@@ -1,7 +1,7 @@
 // Going back, on a resume, to where control failed or was stopped.
 import type { RunReopen } from '../events.js';
-import { Flow } from '../flow.js';
-import { call } from '../propagation.js';
+import { Flow } from '../flows/flow.js';
+import { call } from '../flows/propagation.js';
 import type { Run } from '../run.js';
 import type { ControlRun } from './control-run.js';
 import type { Lane } from './lanes.js';

@@ -2,12 +2,12 @@
 import type { Check } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
 import type { RunError } from '../events.js';
-import { Flow } from '../flow.js';
-import { ask } from '../guards.js';
+import { Flow } from '../flows/flow.js';
 import { describeFailure } from '../phrases.js';
 import type { Run } from '../run.js';
-import { environmentOf } from '../scope.js';
 import type { Step } from '../step.js';
+import { ask } from '../values/guards.js';
+import { environmentOf } from '../values/scope.js';
 import type { ControlRun } from './control-run.js';
 import { takeRecovery } from './recovery.js';
 

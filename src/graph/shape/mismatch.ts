@@ -1,9 +1,9 @@
 // Says how a value differs from what its schema expects.
 import type * as z from 'zod/mini';
 import type { Fault, Path } from '../finding.js';
+import { errorAt } from '../finding.js';
 import { didYouMean } from '../suggestion.js';
 import type { Tree } from '../syntax/tree.js';
-import { errorAt } from '../finding.js';
 import { wording } from './values.js';
 
 export type Schema = z.core.$ZodType;

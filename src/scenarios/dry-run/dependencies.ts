@@ -1,6 +1,6 @@
 // The prospects of a graph whose nodes wait for their dependencies.
-import type { Flow } from '../../engine/flow.js';
-import { readsItem } from '../../engine/items.js';
+import type { Flow } from '../../engine/flows/flow.js';
+import { readsItem } from '../../engine/flows/items.js';
 import { quotedList } from '../../engine/phrases.js';
 import type { Run } from '../../engine/run.js';
 import type { Formula } from '../../graph/formula.js';

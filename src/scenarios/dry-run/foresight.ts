@@ -1,7 +1,7 @@
 // The value of an expression before anything has run, or else what it waits for.
-import { ask } from '../../engine/guards.js';
+import { ask } from '../../engine/values/guards.js';
 import type { Surroundings } from '../../engine/run.js';
-import { initialState } from '../../engine/writes.js';
+import { initialState } from '../../engine/values/writes.js';
 import { valueOfRead } from '../../graph/expression.js';
 import { type Formula, LazyObject, type Scope } from '../../graph/formula.js';
 import { type Json, type JsonObject, asText, ownValue } from '../../graph/json.js';

@@ -1,15 +1,15 @@
 // Whether a node whose dependencies have spoken runs, is skipped or is blocked.
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../../graph/refusal.js';
+import { quotedList } from '../phrases.js';
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { haltOf } from '../tasks/halt.js';
+import { block } from '../tasks/stopping.js';
+import { ask } from '../values/guards.js';
+import { environmentOf } from '../values/scope.js';
 import type { Flow } from './flow.js';
-import { ask } from './guards.js';
-import { haltOf } from './halt.js';
 import { planItems, readsItem } from './items.js';
-import { quotedList } from './phrases.js';
 import { tokenOn } from './propagation.js';
-import type { Run } from './run.js';
-import { environmentOf } from './scope.js';
-import type { Step } from './step.js';
-import { block } from './stopping.js';
 import { type Token, readinessOf } from './tokens.js';
 
 function dependenciesWith(run: Run, flow: Flow, token: Token): string[] {

@@ -1,11 +1,11 @@
 // How a node's output becomes state.
-import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../graph/json.js';
-import type { Field, Graph, GraphNode, Merge } from '../graph/model.js';
-import type { NodeEnd, StateDelta } from './events.js';
-import type { Flow } from './flow.js';
-import { loopsAround } from './loop-run.js';
-import type { Attempt } from './ports.js';
-import type { Run } from './run.js';
+import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../graph/json.js';
+import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
+import type { NodeEnd, StateDelta } from '../events.js';
+import type { Flow } from '../flows/flow.js';
+import { loopsAround } from '../flows/loop-run.js';
+import type { Attempt } from '../ports.js';
+import type { Run } from '../run.js';
 
 const emptyValues: Partial<Record<Merge, Json>> = { append: [], union: [], merge: {}, sum: 0 };
 

@@ -1,16 +1,16 @@
 // What a runner is given for one attempt.
 import { createHash } from 'node:crypto';
-import type { Json, JsonObject } from '../graph/json.js';
-import type { Body } from '../graph/model.js';
+import type { Json, JsonObject } from '../../graph/json.js';
+import type { Body } from '../../graph/model.js';
+import { loopsAround } from '../flows/loop-run.js';
+import type { Attempt } from '../ports.js';
+import type { Run } from '../run.js';
+import { labelOf } from '../task-name.js';
+import { type Exports, searchPathOf } from '../values/exports.js';
+import { type Viewpoint, contextOf, environmentOf, nodesVisibleTo, resultOf } from '../values/scope.js';
+import { sensitiveWritesOf } from '../values/writes.js';
 import { assignmentOf } from './assignment.js';
-import { type Exports, searchPathOf } from './exports.js';
-import { loopsAround } from './loop-run.js';
-import type { Attempt } from './ports.js';
-import type { Run } from './run.js';
-import { type Viewpoint, contextOf, environmentOf, nodesVisibleTo, resultOf } from './scope.js';
 import type { Task } from './task-board.js';
-import { labelOf } from './task-name.js';
-import { sensitiveWritesOf } from './writes.js';
 
 function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObject {
   const { id, readsFields, incoming, readsNodes, writes } = flow.node;

@@ -1,8 +1,8 @@
 // How tokens travel along edges, and into and out of loops.
-import type { Edge } from '../graph/model.js';
+import type { Edge } from '../../graph/model.js';
+import type { Run } from '../run.js';
 import type { Flow } from './flow.js';
 import { type LoopRun, Spending, holderOf, loopsAround } from './loop-run.js';
-import type { Run } from './run.js';
 import { type Token, emptyTally, readinessOf } from './tokens.js';
 
 function consider(run: Run, flow: Flow): void {

@@ -1,15 +1,15 @@
 // A task's attempts: starting one, stopping it, and what follows from its result.
 import prettyMilliseconds from 'pretty-ms';
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../../graph/refusal.js';
+import type { EndStatus, NodeStop, TaskName } from '../events.js';
+import type { AttemptResult } from '../ports.js';
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { writeProblem } from '../values/writes.js';
 import { isOutOfTokens } from './assignment.js';
 import { attemptOf } from './attempt.js';
-import type { EndStatus, NodeStop, TaskName } from './events.js';
 import { haltOf } from './halt.js';
-import type { AttemptResult } from './ports.js';
-import type { Run } from './run.js';
-import type { Step } from './step.js';
 import type { Task } from './task-board.js';
-import { writeProblem } from './writes.js';
 
 const latestTime = 8.64e15;
 

@@ -1,7 +1,7 @@
-import { valueOfRead } from '../graph/expression.js';
-import type { Formula, Scope } from '../graph/formula.js';
-import type { Json } from '../graph/json.js';
-import type { GuardTrace } from './events.js';
+import { valueOfRead } from '../../graph/expression.js';
+import type { Formula, Scope } from '../../graph/formula.js';
+import type { Json } from '../../graph/json.js';
+import type { GuardTrace } from '../events.js';
 import { valueOf } from './scope.js';
 
 const longestTracedValue = 2000;

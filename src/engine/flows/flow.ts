@@ -1,11 +1,11 @@
-import type { JsonObject } from '../graph/json.js';
-import type { GraphNode, NodeId } from '../graph/model.js';
-import type { Lane } from './control/lanes.js';
-import type { EndStatus } from './events.js';
-import { type Exported, type Exports, noExports } from './exports.js';
+import type { JsonObject } from '../../graph/json.js';
+import type { GraphNode, NodeId } from '../../graph/model.js';
+import type { Lane } from '../control/lanes.js';
+import type { EndStatus } from '../events.js';
+import type { GateRequest } from '../ports.js';
+import { type Exported, type Exports, noExports } from '../values/exports.js';
 import type { FanOut } from './fan-out.js';
 import type { LoopRun } from './loop-run.js';
-import type { GateRequest } from './ports.js';
 import { type Tally, type Token, emptyTally } from './tokens.js';
 
 /** What a handler reads as `failure`. */

@@ -1,14 +1,14 @@
 // Taking up a replayed run: set the machine up again, check the files, then deal with what was left unfinished.
-import type { NodeId } from '../graph/model.js';
-import { assumeDone, raiseDoubt } from './doubts.js';
-import type { Flow } from './flow.js';
-import { recoverGate } from './gates.js';
-import { unapprovedFiles } from './pinning.js';
-import type { Ending, StopSignal } from './ports.js';
-import type { Resumption, Run } from './run.js';
-import type { Step } from './step.js';
-import { Task } from './task-board.js';
-import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from './tasks.js';
+import type { NodeId } from '../../graph/model.js';
+import type { Flow } from '../flows/flow.js';
+import type { Ending, StopSignal } from '../ports.js';
+import type { Resumption, Run } from '../run.js';
+import type { Step } from '../step.js';
+import { assumeDone, raiseDoubt } from '../tasks/doubts.js';
+import { recoverGate } from '../tasks/gates.js';
+import { unapprovedFiles } from '../tasks/pinning.js';
+import { Task } from '../tasks/task-board.js';
+import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from '../tasks/tasks.js';
 
 export function beginResumption(step: Step, ending: Ending | undefined): void {
   const { run } = step;

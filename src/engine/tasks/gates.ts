@@ -1,13 +1,13 @@
 // A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
-import type { Formula } from '../graph/formula.js';
-import { asText } from '../graph/json.js';
-import type { Gate } from '../graph/model.js';
-import { messageOf } from '../graph/refusal.js';
+import type { Formula } from '../../graph/formula.js';
+import { asText } from '../../graph/json.js';
+import type { Gate } from '../../graph/model.js';
+import { messageOf } from '../../graph/refusal.js';
+import type { Answer, Decision, FileHashes } from '../ports.js';
+import type { Step } from '../step.js';
+import { environmentOf, valueOf } from '../values/scope.js';
 import { haltOf } from './halt.js';
 import { digestOf, unapprovedFiles } from './pinning.js';
-import type { Answer, Decision, FileHashes } from './ports.js';
-import { environmentOf, valueOf } from './scope.js';
-import type { Step } from './step.js';
 import type { Task } from './task-board.js';
 import { endAttempt, endTask, launch } from './tasks.js';
 

@@ -1,6 +1,6 @@
 // A side effect that was cut off waits for a person to say whether it happened.
-import type { Ending, Resolution } from './ports.js';
-import type { Step } from './step.js';
+import type { Ending, Resolution } from '../ports.js';
+import type { Step } from '../step.js';
 import type { Task } from './task-board.js';
 import { endTask } from './tasks.js';
 

@@ -1,12 +1,12 @@
 // What an agent is asked in one attempt.
-import type { Formula, Scope } from '../graph/formula.js';
-import { asText } from '../graph/json.js';
-import type { AgentBody } from '../graph/model.js';
-import type { Flow } from './flow.js';
-import { loopsAround } from './loop-run.js';
-import type { Assignment, Usage } from './ports.js';
-import type { Run } from './run.js';
-import { valueOf } from './scope.js';
+import type { Formula, Scope } from '../../graph/formula.js';
+import { asText } from '../../graph/json.js';
+import type { AgentBody } from '../../graph/model.js';
+import type { Flow } from '../flows/flow.js';
+import { loopsAround } from '../flows/loop-run.js';
+import type { Assignment, Usage } from '../ports.js';
+import type { Run } from '../run.js';
+import { valueOf } from '../values/scope.js';
 import type { Task } from './task-board.js';
 
 function tokensLeft(run: Run, flow: Flow): number {

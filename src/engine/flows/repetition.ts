@@ -1,13 +1,13 @@
 // What both kinds of loop ask after a pass.
 import { createHash } from 'node:crypto';
 import prettyMilliseconds from 'pretty-ms';
-import type { Scope } from '../graph/formula.js';
-import type { Repetition } from '../graph/model.js';
-import type { InBranch } from './events.js';
-import { ask } from './guards.js';
+import type { Scope } from '../../graph/formula.js';
+import type { Repetition } from '../../graph/model.js';
+import type { InBranch } from '../events.js';
+import type { Step } from '../step.js';
+import { ask } from '../values/guards.js';
+import { valueOf } from '../values/scope.js';
 import type { Spending } from './loop-run.js';
-import { valueOf } from './scope.js';
-import type { Step } from './step.js';
 
 /** A loop in which no body runs takes no time, so its timeout would never come. */
 const mostIdlePasses = 1000;

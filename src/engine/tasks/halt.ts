@@ -1,10 +1,10 @@
 // Whether a node's work is still wanted.
-import type { NodeId } from '../graph/model.js';
-import { ancestorsOf } from '../graph/topology.js';
-import type { RunError } from './events.js';
-import type { Flow } from './flow.js';
-import type { StopSignal } from './ports.js';
-import type { Run } from './run.js';
+import type { NodeId } from '../../graph/model.js';
+import { ancestorsOf } from '../../graph/topology.js';
+import type { RunError } from '../events.js';
+import type { Flow } from '../flows/flow.js';
+import type { StopSignal } from '../ports.js';
+import type { Run } from '../run.js';
 
 export interface Halt {
   /** Short, since it stands beside every node that it holds up. */

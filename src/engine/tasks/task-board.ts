@@ -1,11 +1,11 @@
-import type { Json } from '../graph/json.js';
-import type { Body, GraphNode } from '../graph/model.js';
-import { Agenda } from './agenda.js';
-import type { Compensable } from './cleanup.js';
-import type { NodeStop, TaskName } from './events.js';
-import type { Flow } from './flow.js';
-import type { Decision, Doubt } from './ports.js';
-import { labelOf } from './task-name.js';
+import type { Json } from '../../graph/json.js';
+import type { Body, GraphNode } from '../../graph/model.js';
+import { Agenda } from '../agenda.js';
+import type { Compensable } from '../ending/cleanup.js';
+import type { NodeStop, TaskName } from '../events.js';
+import type { Flow } from '../flows/flow.js';
+import type { Decision, Doubt } from '../ports.js';
+import { labelOf } from '../task-name.js';
 
 /** A body or a gate that is to run, through all of its attempts. */
 export class Task {

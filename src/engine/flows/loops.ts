@@ -1,13 +1,13 @@
 // A loop that runs in passes: starting it, and what follows each pass.
-import { messageOf } from '../graph/refusal.js';
-import { reportFailure } from './ending.js';
+import { messageOf } from '../../graph/refusal.js';
+import { reportFailure } from '../ending/ending.js';
+import { quotedList } from '../phrases.js';
+import type { Step } from '../step.js';
+import { environmentOf } from '../values/scope.js';
 import type { Flow } from './flow.js';
 import type { LoopRun } from './loop-run.js';
-import { quotedList } from './phrases.js';
 import { tokenOn } from './propagation.js';
 import { checkLoop, exhaustionOf } from './repetition.js';
-import { environmentOf } from './scope.js';
-import type { Step } from './step.js';
 
 /** A dependency can have failed without ending the run only in a pass of a loop around this one. */
 function start(step: Step, run: LoopRun): void {

@@ -1,6 +1,6 @@
-import { type Json, type JsonObject, isObject } from '../graph/json.js';
-import type { Merge } from '../graph/model.js';
-import type { StateDelta } from './events.js';
+import { type Json, type JsonObject, isObject } from '../../graph/json.js';
+import type { Merge } from '../../graph/model.js';
+import type { StateDelta } from '../events.js';
 
 type Write = Pick<StateDelta, 'merge' | 'value' | 'order'>;
 

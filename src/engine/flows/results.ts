@@ -1,14 +1,14 @@
 // What a node's result does to a run.
-import { noteRoute } from './cleanup.js';
-import type { NodeEnd, NodeSkip, Retry } from './events.js';
-import { noExports, withExports, withSetupExports } from './exports.js';
+import { noteRoute } from '../ending/cleanup.js';
+import type { NodeEnd, NodeSkip, Retry } from '../events.js';
+import type { Run } from '../run.js';
+import { labelOf } from '../task-name.js';
+import type { Task } from '../tasks/task-board.js';
+import { noExports, withExports, withSetupExports } from '../values/exports.js';
+import { writesOf } from '../values/writes.js';
 import type { Flow } from './flow.js';
 import { loopsAround } from './loop-run.js';
 import { settle } from './propagation.js';
-import type { Run } from './run.js';
-import type { Task } from './task-board.js';
-import { labelOf } from './task-name.js';
-import { writesOf } from './writes.js';
 
 function publish(run: Run, flow: Flow): void {
   const { status, output, exitCode, log } = run.record.node(flow.node.id);

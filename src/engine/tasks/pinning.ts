@@ -1,9 +1,9 @@
 // Whether files are still the ones that were hashed.
 import { createHash } from 'node:crypto';
-import { ownValue } from '../graph/json.js';
-import { type Graph, nodeOf } from '../graph/model.js';
-import { quotedList } from './phrases.js';
-import type { FileHashes, GateRequest } from './ports.js';
+import { ownValue } from '../../graph/json.js';
+import { type Graph, nodeOf } from '../../graph/model.js';
+import { quotedList } from '../phrases.js';
+import type { FileHashes, GateRequest } from '../ports.js';
 
 const mostNames = 50;
 

@@ -1,8 +1,8 @@
 // What becomes of work under way when it is no longer wanted.
+import type { Flow } from '../flows/flow.js';
+import type { Step } from '../step.js';
 import { leaveInDoubt } from './doubts.js';
-import type { Flow } from './flow.js';
 import { type Halt, haltOf } from './halt.js';
-import type { Step } from './step.js';
 import type { Task } from './task-board.js';
 import { endTask, stopAttempt } from './tasks.js';
 

@@ -1,14 +1,14 @@
 // Working out a `for_each` node's items, and its result from theirs.
-import type { Formula } from '../graph/formula.js';
-import { type Json, asType, describeType, typeOf } from '../graph/json.js';
-import { MAX_ITEMS } from '../graph/limits.js';
-import { messageOf } from '../graph/refusal.js';
-import type { NodeReady } from './events.js';
+import type { Formula } from '../../graph/formula.js';
+import { type Json, asType, describeType, typeOf } from '../../graph/json.js';
+import { MAX_ITEMS } from '../../graph/limits.js';
+import { messageOf } from '../../graph/refusal.js';
+import type { NodeReady } from '../events.js';
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { ask } from '../values/guards.js';
+import { type Viewpoint, environmentOf, valueOf } from '../values/scope.js';
 import type { FanOut } from './fan-out.js';
-import { ask } from './guards.js';
-import type { Run } from './run.js';
-import { type Viewpoint, environmentOf, valueOf } from './scope.js';
-import type { Step } from './step.js';
 
 export function readsItem(guard: Formula, { flow }: Viewpoint): boolean {
   const reads = (formula: Formula | undefined, wanted: string) =>

@@ -1,10 +1,10 @@
 // A node with `for_each`, item by item.
-import type { Json } from '../graph/json.js';
-import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
-import type { NodeEnd, NodeReady } from './events.js';
+import type { Json } from '../../graph/json.js';
+import { MAX_OUTPUT_BYTES } from '../../graph/limits.js';
+import type { NodeEnd, NodeReady } from '../events.js';
+import type { Run } from '../run.js';
+import { Task } from '../tasks/task-board.js';
 import type { Flow } from './flow.js';
-import type { Run } from './run.js';
-import { Task } from './task-board.js';
 
 export class FanOut {
   readonly items: readonly Json[];

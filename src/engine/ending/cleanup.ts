@@ -1,9 +1,9 @@
 // What a run has to do as it ends: compensations, handlers and `finally` nodes.
-import type { Json, JsonObject } from '../graph/json.js';
-import type { EdgeSelected, ExceptionalRoute, TaskName } from './events.js';
-import type { Flow, Mishap } from './flow.js';
-import { call, recount, unsettle } from './propagation.js';
-import type { Run } from './run.js';
+import type { Json, JsonObject } from '../../graph/json.js';
+import type { EdgeSelected, ExceptionalRoute, TaskName } from '../events.js';
+import type { Flow, Mishap } from '../flows/flow.js';
+import { call, recount, unsettle } from '../flows/propagation.js';
+import type { Run } from '../run.js';
 
 export interface Compensable {
   name: TaskName;

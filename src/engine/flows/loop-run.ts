@@ -1,6 +1,6 @@
 // Where a loop that runs in passes stands.
-import type { Edge, Loop, NodeId } from '../graph/model.js';
-import type { LoopCheck } from './events.js';
+import type { Edge, Loop, NodeId } from '../../graph/model.js';
+import type { LoopCheck } from '../events.js';
 import type { Flow } from './flow.js';
 
 /** What any loop has used since it was entered. */

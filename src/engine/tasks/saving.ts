@@ -1,7 +1,7 @@
 // When a checkpoint is taken: before a request, and before and after a side effect. What is due at once shares one.
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
 import { leaveInDoubt } from './doubts.js';
-import type { Run } from './run.js';
-import type { Step } from './step.js';
 import type { Task } from './task-board.js';
 import { endTask, launch } from './tasks.js';
 

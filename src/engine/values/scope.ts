@@ -1,13 +1,13 @@
 // What expressions and scripts see of a run.
-import { type Formula, LazyObject, type Scope } from '../graph/formula.js';
-import { type Json, type JsonObject, asText } from '../graph/json.js';
-import type { GraphNode, NodeId } from '../graph/model.js';
-import { messageOf } from '../graph/refusal.js';
-import { ancestorsOf } from '../graph/topology.js';
+import { type Formula, LazyObject, type Scope } from '../../graph/formula.js';
+import { type Json, type JsonObject, asText } from '../../graph/json.js';
+import type { GraphNode, NodeId } from '../../graph/model.js';
+import { messageOf } from '../../graph/refusal.js';
+import { ancestorsOf } from '../../graph/topology.js';
+import type { Flow } from '../flows/flow.js';
+import { type LoopRun, loopsAround } from '../flows/loop-run.js';
+import type { Run } from '../run.js';
 import { type Exports, variablesIn } from './exports.js';
-import type { Flow } from './flow.js';
-import { type LoopRun, loopsAround } from './loop-run.js';
-import type { Run } from './run.js';
 
 /** Where an expression is evaluated. With nothing, it is the graph's own. */
 export interface Viewpoint {

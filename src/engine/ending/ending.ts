@@ -1,12 +1,12 @@
 // How a run ends, or suspends.
-import type { Json, JsonObject } from '../graph/json.js';
-import { messageOf } from '../graph/refusal.js';
-import type { Flow } from './flow.js';
-import { describeFailure, quotedList } from './phrases.js';
-import type { Run } from './run.js';
-import { isSaved } from './saving.js';
-import { environmentOf, valueOf } from './scope.js';
-import type { Step } from './step.js';
+import type { Json, JsonObject } from '../../graph/json.js';
+import { messageOf } from '../../graph/refusal.js';
+import type { Flow } from '../flows/flow.js';
+import { describeFailure, quotedList } from '../phrases.js';
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { isSaved } from '../tasks/saving.js';
+import { environmentOf, valueOf } from '../values/scope.js';
 import { owesCompensation, windDown } from './winding-down.js';
 
 /** `loop` is the one whose exit this failure has stopped. */

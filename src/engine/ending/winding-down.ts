@@ -1,13 +1,13 @@
 // The steps between the end of a run's work and its result. Each is taken only when nothing is under way.
-import { advanceEnding } from './control/terminals.js';
-import type { Flow } from './flow.js';
-import { haltFor } from './halt.js';
-import { quotedList } from './phrases.js';
-import type { Run } from './run.js';
-import type { Step } from './step.js';
-import { block } from './stopping.js';
-import { Task } from './task-board.js';
-import { startAttempt } from './tasks.js';
+import { advanceEnding } from '../control/terminals.js';
+import type { Flow } from '../flows/flow.js';
+import { quotedList } from '../phrases.js';
+import type { Run } from '../run.js';
+import type { Step } from '../step.js';
+import { haltFor } from '../tasks/halt.js';
+import { block } from '../tasks/stopping.js';
+import { Task } from '../tasks/task-board.js';
+import { startAttempt } from '../tasks/tasks.js';
 
 const undoneEndings = new Set(['failed', 'rejected', 'expired', 'exhausted']);
 

@@ -1,9 +1,9 @@
 // What it does to an ended run to take up its work again.
-import type { RunReopen } from './events.js';
-import type { Flow } from './flow.js';
-import { recount, unsettle } from './propagation.js';
-import type { Run } from './run.js';
-import { Task } from './task-board.js';
+import type { RunReopen } from '../events.js';
+import type { Flow } from '../flows/flow.js';
+import { recount, unsettle } from '../flows/propagation.js';
+import type { Run } from '../run.js';
+import { Task } from '../tasks/task-board.js';
 
 /** These are under way again as they were when they were cut off, which is what a crash leaves too. */
 function reviveDoubtful(run: Run): void {
