@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import type { Json, JsonObject } from '../graph/json.js';
+import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
 import { parseKeyValues } from './key-values.js';
 
-const MiB = 1024 * 1024;
-const LARGEST_FILE = 16 * MiB;
-const LARGEST_SUMMARY = MiB;
+const LARGEST_SUMMARY = 1024 * 1024;
 /** Whatever prints or redacts a much deeper value would overflow the stack. */
 const DEEPEST_RESULT = 500;
 const SUMMARY_CUT = '\n\n(This summary was cut at 1 MiB.)\n';
@@ -82,7 +81,7 @@ export class AttemptFiles {
 
   private read(name: Variable): string {
     const size = this.sizeOf(name);
-    if (size > LARGEST_FILE) {
+    if (size > MAX_OUTPUT_BYTES) {
       throw new Error(`$${name} holds ${size} bytes, over the limit of 16 MiB; pass large data in a file`);
     }
     return this.head(name, size);

@@ -4,7 +4,7 @@ import type { Attempt } from '../engine/ports.js';
 import { parseDelay } from '../graph/duration.js';
 import type { Path } from '../graph/finding.js';
 import { type DeclaredType, type Json, isObject } from '../graph/json.js';
-import { typeForMerge } from '../graph/merge.js';
+import { typeForMerge } from '../graph/fields.js';
 import type { Field, Graph, GraphNode } from '../graph/model.js';
 import type { Scenario, Stub } from './schema.js';
 import type { StubbedResult } from './stub-runner.js';

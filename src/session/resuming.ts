@@ -1,10 +1,10 @@
 // What must hold before a saved run may carry on.
 import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import { describeChanges } from '../engine/tasks/pinning.js';
 import { quotedList } from '../engine/phrases.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
+import { describeChanges } from '../engine/tasks/pinning.js';
 import { resolveInputs } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';

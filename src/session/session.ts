@@ -1,7 +1,7 @@
 // One run of a graph file with real processes, as the CLI and the action both need it.
 import { createHash } from 'node:crypto';
-import { findingsOf } from '../check/check.js';
 import { nobody } from '../approval/nobody.js';
+import { findingsOf } from '../check/check.js';
 import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';

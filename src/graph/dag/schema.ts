@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
+import { mergeWords, reducers } from '../fields.js';
 import { filePatterns } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
-import { mergeWords, reducers } from '../merge.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';

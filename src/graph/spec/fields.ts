@@ -1,5 +1,5 @@
+import { fieldOf, mergeFaults, reducers, typeForMerge } from '../fields.js';
 import type { DeclaredType, ValueType } from '../json.js';
-import { mergeFaults, reducers, typeForMerge } from '../merge.js';
 import type { Field, Input, Merge } from '../model.js';
 import { didYouMean } from '../suggestion.js';
 import type { Loading } from './loading.js';
@@ -38,17 +38,7 @@ function readField(declaration: Declaration<FieldText>, loading: Loading): Field
   if (merge && (merge !== 'union' || loading.hasBodies)) {
     loading.faults.push(...mergeFaults({ name, at, type, merge }));
   }
-  return {
-    name,
-    at,
-    description: given.description,
-    type,
-    // A merge that we cannot apply stands in as one that takes any writers.
-    merge: merge ?? 'append',
-    sensitive: given.sensitive ?? false,
-    persist: given.persist ?? true,
-    initial: loading.needed(given.initial) ?? false,
-  };
+  return { ...fieldOf({ name, at, type }, given, merge), initial: loading.needed(given.initial) ?? false };
 }
 
 function readMerge({ name, at, given }: Declaration<FieldText>, loading: Loading): Merge | undefined {

@@ -1,7 +1,6 @@
-// State fields.
+import { fieldOf, mergeFaults, typeForMerge } from '../fields.js';
 import type { Fault } from '../finding.js';
 import type { Json } from '../json.js';
-import { mergeFaults, typeForMerge } from '../merge.js';
 import type { Field, Merge } from '../model.js';
 import { errorAt } from '../shape/read.js';
 import { hasType, impliedType } from '../typed-value.js';
@@ -15,18 +14,7 @@ export function readField(name: string, given: FieldText, faults: Fault[]): Fiel
   const type = given.type ?? needed ?? impliedType(initial) ?? 'string';
   if (merge) faults.push(...mergeFaults({ name, at, type, merge }));
   if (initial !== undefined && !hasType(initial, type, [...at, 'default'], faults)) initial = undefined;
-  return {
-    name,
-    at,
-    description: given.description,
-    type,
-    // A broken merge stands in as one that takes any writers, so that they are not reported as well.
-    merge: merge ?? 'append',
-    sensitive: given.sensitive ?? false,
-    persist: true,
-    initial: false,
-    default: initial,
-  };
+  return { ...fieldOf({ name, at, type }, given, merge), default: initial };
 }
 
 function readMerge(name: string, given: FieldText, faults: Fault[]): Merge | undefined {

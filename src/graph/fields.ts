@@ -1,8 +1,7 @@
-// The ways in which a write meets a field's value, and the type that each works on.
-import type { Fault } from './finding.js';
+// What the fields of both forms share: the ways in which a write meets the value, and the type that each works on.
+import { type Fault, errorAt } from './finding.js';
 import { type ValueType, describeType } from './json.js';
 import type { Field, Merge } from './model.js';
-import { errorAt } from './shape/read.js';
 
 export const mergeWords = ['replace', 'append', 'reduce', 'reject-conflict'] as const;
 export const reducers = ['sum', 'min', 'max', 'merge', 'union'] as const;
@@ -15,6 +14,19 @@ export const typeForMerge: Partial<Record<Merge, ValueType>> = {
   min: 'number',
   max: 'number',
 };
+
+/** A merge that cannot be applied stands in as one that takes any writers, so that they are not reported as well. */
+export function fieldOf(
+  { name, at, type }: Pick<Field, 'name' | 'at' | 'type'>,
+  {
+    description,
+    sensitive = false,
+    persist = true,
+  }: Partial<Pick<Field, 'description' | 'sensitive' | 'persist'>>,
+  merge: Merge = 'append',
+): Field {
+  return { name, at, description, type, merge, sensitive, persist, initial: false };
+}
 
 export function mergeFaults({
   name,
