@@ -51,14 +51,14 @@ test('leftovers and ignored files stay behind, pinned ones travel, and .git is u
   expect(second.sh('ls')).toBe('plan[1].bin\ntracked');
 });
 
-test('works in a subfolder, in a nested repository, and without a repository', async () => {
+test('works in a subfolder, and without a repository', async () => {
   const { runner, clone, root } = job('mkdir app; echo 1 > app/a; echo 1 > top');
   const first = await runner(1, { workspace: path.join(clone(), 'app') });
-  first.sh('echo 2 > a; echo 2 > ../top; git init -q inner; echo 3 > inner/b');
+  first.sh('echo 2 > a; echo 2 > ../top');
   await first.save([start]);
   const second = await runner(2, { workspace: path.join(clone(), 'app') });
   await second.store.restore([]);
-  expect(second.sh('cat a ../top inner/b; ls -A inner')).toBe('2\n1\n3\nb');
+  expect(second.sh('cat a ../top')).toBe('2\n1');
 
   const bare = () => ({ name: 'bare', workspace: fs.mkdtempSync(path.join(root, 'plain-')) });
   const third = await runner(1, bare());

@@ -15,7 +15,7 @@ const largeFile = 4 * mebibyte;
 const readsOfChangingFile = 3;
 
 type Files = Map<string, FileState>;
-export type FileParts = Pick<Manifest, 'index' | 'archives'>;
+type FileParts = Pick<Manifest, 'index' | 'archives'>;
 
 interface Archive {
   part: Part;

@@ -26,6 +26,38 @@ export interface Manifest {
   /** Holds a FileIndex. */
   index?: Part;
   archives: Part[];
+  git?: SavedGitWork;
+}
+
+/** Where a repository stands. */
+export interface Position {
+  /** Empty when HEAD is detached. */
+  branch: string;
+  /** Empty before the first commit. */
+  commit: string;
+  /** Object ids by full name. Null for a ref that was deleted. */
+  refs: Record<string, string | null>;
+}
+
+export interface RepositoryChanges {
+  /** With only the refs that the run changed. */
+  position: Position;
+  /** A git pack of the new objects. */
+  pack: Part;
+  /** Git's index file, if what is staged has changed. */
+  index?: Part;
+}
+
+export interface SavedGitWork {
+  /** `base` is the commit that the job had checked out. */
+  repositories: { folder: string; base: string; changes?: RepositoryChanges }[];
+  /** Why no other runner can carry on. */
+  obstacle?: string;
+}
+
+export function partsOf(work: SavedGitWork | undefined): Part[] {
+  const changes = work?.repositories.flatMap((repository) => repository.changes ?? []) ?? [];
+  return changes.flatMap(({ pack, index }) => (index ? [pack, index] : [pack]));
 }
 
 export interface FileIndex {

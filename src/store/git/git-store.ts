@@ -5,8 +5,9 @@ import { Refusal, messageOf } from '../../graph/refusal.js';
 import { hashFiles, hashPaths, unmatched } from '../files.js';
 import type { Checkpoint, SavedRun, Store } from '../store.js';
 import { addressOf } from './address.js';
-import { Cargo, type FileParts, sizeLimit } from './cargo.js';
+import { Cargo, sizeLimit } from './cargo.js';
 import { type Manifest, Seal, refFor } from './format.js';
+import { GitWork } from './git-work.js';
 import { checkGitVersion } from './git.js';
 import { extendJournal, readJournal, resultOf } from './journal-parts.js';
 import { RemoteRef } from './remote-ref.js';
@@ -40,7 +41,6 @@ const nothing: Content = { journal: [], archives: [] };
 
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
-  private readonly vault: Vault;
   private readonly cargo: Cargo;
   private savedEvents?: RunEvent[];
   private savedAttempt = 0;
@@ -56,11 +56,11 @@ export class GitStore implements Store {
     private readonly repository: Repository,
     private readonly workspace: Workspace,
     private readonly selector: Selector,
-    seal: Seal,
+    private readonly vault: Vault,
+    private readonly gitWork: GitWork,
   ) {
-    this.remote = new RemoteRef(repository, seal.ref);
-    this.vault = new Vault(repository, seal);
-    this.cargo = new Cargo(this.vault, workspace);
+    this.remote = new RemoteRef(repository, refFor(options));
+    this.cargo = new Cargo(vault, workspace);
   }
 
   /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
@@ -71,7 +71,10 @@ export class GitStore implements Store {
       await checkGitVersion(options.workspace);
       repository = await Repository.create(options.scratch, addressOf(options));
       const workspace = new Workspace(options.workspace, repository.folder);
-      const store = new GitStore(options, repository, workspace, await Selector.from(workspace), seal);
+      const selector = await Selector.from(workspace);
+      const vault = new Vault(repository, seal);
+      const gitWork = await GitWork.from(vault, workspace, selector.repositories);
+      const store = new GitStore(options, repository, workspace, selector, vault, gitWork);
       await store.read();
       return store;
     } catch (error) {
@@ -96,8 +99,11 @@ export class GitStore implements Store {
   }
 
   async restore(patterns: readonly string[], pinned: readonly string[] = []): Promise<SavedRun> {
+    const { git } = this.content;
+    if (git) this.gitWork.check(git);
     try {
       const { files, deleted } = await this.cargo.unload(this.content);
+      if (git) await this.gitWork.unload(git);
       this.selector.inherited = [...files, ...deleted];
       this.workspaceIsCurrent = true;
       return {
@@ -105,7 +111,7 @@ export class GitStore implements Store {
         files: await this.hashesAmong(new Set(files), patterns, pinned),
       };
     } catch (error) {
-      throw new Refusal(`cannot restore the checkpoint's files: ${messageOf(error)}`);
+      throw new Refusal(`cannot restore the checkpoint: ${messageOf(error)}`);
     }
   }
 
@@ -139,8 +145,10 @@ export class GitStore implements Store {
     if (room < 0)
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     if (suspended) await this.noteUnmatched(patterns);
-    const { index, archives } = finished ? nothing : await this.files(patterns, [...pinned, ...shown], room);
-    await this.push({ journal, index, archives });
+    const work = finished ? nothing : await this.work(patterns, [...pinned, ...shown], room);
+    // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.
+    if (suspended && work.git?.obstacle) throw new Refusal(work.git.obstacle);
+    await this.push({ ...work, journal });
   }
 
   /** Best effort: what it cannot delete, a later run will. */
@@ -181,17 +189,18 @@ export class GitStore implements Store {
     this.content = content;
   }
 
-  private async files(
+  private async work(
     patterns: readonly string[],
     pinned: readonly string[],
     room: number,
-  ): Promise<FileParts> {
+  ): Promise<Omit<Content, 'journal'>> {
     if (!this.workspaceIsCurrent) return this.content;
     const selection = await this.selector.select(patterns, pinned);
     const [outside] = selection.outside;
     if (outside)
       this.noteOnce(`The checkpoint leaves out files that lie outside the workspace, such as "${outside}".`);
-    return this.cargo.load(selection, room);
+    const files = await this.cargo.load(selection, room);
+    return { ...files, git: await this.gitWork.load(selection.repositories, room - bytesOf(files.archives)) };
   }
 
   private async hashesAmong(

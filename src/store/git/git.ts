@@ -11,7 +11,7 @@ export interface GitOptions {
   /** Passed in the environment, so it may hold secrets. */
   config?: GitConfig;
   env?: Record<string, string>;
-  input?: string;
+  input?: string | Buffer;
   seconds?: number;
 }
 

@@ -1,9 +1,10 @@
 // Decides which files a checkpoint carries.
-import fs from 'node:fs';
 import path from 'node:path';
+import glob from 'fast-glob';
 import { messageOf } from '../../graph/refusal.js';
 import { matchingFiles } from '../files.js';
-import { type GitConfig, git } from './git.js';
+import { optionsIn } from './checkout.js';
+import { git } from './git.js';
 import { type FileState, type Workspace, awaitNextTick, foldersOf } from './workspace.js';
 
 export interface Selection {
@@ -11,44 +12,58 @@ export interface Selection {
   deleted: string[];
   /** Named files that a link puts outside the workspace or in .git. */
   outside: string[];
+  repositories: string[];
 }
 
-// In a container job the checkout belongs to another user.
-const config: GitConfig = [
-  ['safe.directory', '*'],
-  ['core.fsmonitor', 'false'],
-];
+interface WorkTree {
+  files: Map<string, FileState>;
+  /** The folders that have a `.git`. */
+  repositories: string[];
+}
 
-async function listFolder(cwd: string): Promise<string[]> {
-  // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
-  const env = fs.existsSync(path.join(cwd, '.git')) ? { GIT_DIR: '.git' } : undefined;
+/** Nothing if the folder is in no repository. */
+async function listFolder(cwd: string): Promise<string[] | undefined> {
   try {
-    const listing = await git(['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
-      cwd,
-      config,
-      env,
-    });
+    const listing = await git(
+      ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+      optionsIn(cwd),
+    );
     return listing.split('\0').filter(Boolean);
   } catch (error) {
-    if (messageOf(error).includes('not a git repository')) return [];
+    if (messageOf(error).includes('not a git repository')) return undefined;
     throw error;
   }
 }
 
-/** What git does not ignore, in submodules and nested repositories too. */
-async function surveyWorkTree(workspace: Workspace): Promise<Map<string, FileState>> {
-  const found = new Map<string, FileState>();
-  const repositories = new Set(['.']);
-  for (const folder of repositories) {
+/** Where a checkout with a `path` puts a repository, there may be none above it that would list it. */
+async function checkoutsIn({ root }: Workspace): Promise<string[]> {
+  const options = {
+    cwd: root,
+    dot: true,
+    onlyFiles: false,
+    followSymbolicLinks: false,
+    suppressErrors: true,
+  };
+  const found = await glob(['*/.git', '*/*/.git'], { ...options, ignore: ['node_modules'] });
+  return found.map((name) => path.posix.dirname(name)).sort();
+}
+
+/** What git does not ignore, in the workspace, in `checkouts`, and in submodules and nested repositories. */
+async function surveyWorkTree(workspace: Workspace, checkouts: readonly string[]): Promise<WorkTree> {
+  const tree: WorkTree = { files: new Map(), repositories: [] };
+  const isRepository = (folder: string) => Boolean(workspace.lstat(`${folder}/.git`));
+  const folders = new Set(['.', ...checkouts.filter(isRepository)]);
+  for (const folder of folders) {
     const names = await listFolder(workspace.at(folder));
+    if (!names) continue;
+    if (isRepository(folder)) tree.repositories.push(folder);
     const listed = names.map((name) => path.posix.join(folder, name).replace(/\/$/, ''));
-    for (const [file, state] of workspace.survey(listed)) found.set(file, state);
+    for (const [file, state] of workspace.survey(listed)) tree.files.set(file, state);
     for (const name of listed) {
-      if (found.has(name) || workspace.resolve(name) !== name) continue;
-      if (workspace.lstat(`${name}/.git`)) repositories.add(name);
+      if (!tree.files.has(name) && workspace.resolve(name) === name && isRepository(name)) folders.add(name);
     }
   }
-  return found;
+  return tree;
 }
 
 /** Compares with the files at the start, not with HEAD or the index, which a node may move. */
@@ -59,19 +74,21 @@ export class Selector {
   private constructor(
     private readonly workspace: Workspace,
     private readonly baseline: Map<string, FileState>,
+    /** Those that the job's earlier steps checked out. */
+    readonly repositories: readonly string[],
   ) {}
 
   static async from(workspace: Workspace): Promise<Selector> {
-    const baseline = await surveyWorkTree(workspace);
+    const { files, repositories } = await surveyWorkTree(workspace, await checkoutsIn(workspace));
     await awaitNextTick();
-    return new Selector(workspace, baseline);
+    return new Selector(workspace, files, repositories);
   }
 
   async select(patterns: readonly string[], pinned: readonly string[]): Promise<Selection> {
     const { workspace, baseline } = this;
     const named = [...(await matchingFiles(workspace.root, patterns)), ...pinned];
     const { paths, outside } = this.followLinks(named);
-    const current = await surveyWorkTree(workspace);
+    const { files: current, repositories } = await surveyWorkTree(workspace, this.repositories);
     const changed = [...current].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
     const unlisted = workspace.survey([...baseline.keys()].filter((file) => !current.has(file)));
     const nowIgnored = [...unlisted].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
@@ -81,7 +98,7 @@ export class Selector {
     );
     const goneFolders = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !workspace.lstat(folder));
     const deleted = [...new Set([...gone, ...goneFolders])].filter((name) => !this.isNewerFolder(name));
-    return { files, deleted: deleted.sort(), outside };
+    return { files, deleted: deleted.sort(), outside, repositories };
   }
 
   /** A folder that was deleted in an earlier attempt, and has been made again. */

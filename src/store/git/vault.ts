@@ -4,7 +4,7 @@ import { Readable, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
-import type { Manifest, Part, Seal } from './format.js';
+import { type Manifest, type Part, type Seal, partsOf } from './format.js';
 import type { Repository } from './repository.js';
 
 export class OutOfRoom extends Error {}
@@ -17,13 +17,14 @@ export function bytesOf(parts: readonly Part[]): number {
   return parts.reduce((sum, part) => sum + part.bytes, 0);
 }
 
-function namedParts({ journal, index, archives }: Manifest): [string, Part][] {
+function namedParts({ journal, index, archives, git }: Manifest): [string, Part][] {
   const numbered = (kind: string, parts: Part[]) =>
     parts.map((part, place): [string, Part] => [`${kind}-${place}`, part]);
   return [
     ...numbered('journal', journal),
     ...numbered('index', index ? [index] : []),
     ...numbered('files', archives),
+    ...numbered('git', partsOf(git)),
   ];
 }
 

@@ -39,7 +39,7 @@ export class Workspace {
 
   constructor(
     root: string,
-    private readonly scratch: string,
+    readonly scratch: string,
   ) {
     this.root = fs.realpathSync.native(root);
   }

@@ -1,0 +1,149 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { git, job, sh, start, suspend } from './runners.js';
+
+const as = 'git -c user.name=t -c user.email=t@example.com';
+const commit = (text) => `echo ${text} > tracked; ${as} commit -qam ${text}`;
+const standing = `git branch --show-current; git rev-parse HEAD; git for-each-ref refs/heads refs/tags refs/notes
+  git status --porcelain; git diff --cached; git diff; git fsck --no-dangling --no-progress`;
+const failure = { type: 'run_end', status: 'failed', resumable: true, at: 2 };
+
+async function resumed(runner, attempt, more) {
+  const next = await runner(attempt, more);
+  await next.store.restore([]);
+  return next;
+}
+
+/** A source of three commits, whose first has a tag, and clones of it as actions/checkout makes them. */
+function shallowJob() {
+  const made = job();
+  const source = path.join(made.root, 'source');
+  sh(source, `git tag old; ${commit('two')}; git branch side; ${commit('three')}`);
+  function shallow() {
+    const workspace = fs.mkdtempSync(path.join(made.root, 'shallow-'));
+    git(workspace, ['clone', '--depth=1', '--no-tags', `file://${source}`, '.']);
+    return { workspace };
+  }
+  return { ...made, shallow };
+}
+
+test.each([
+  ['commits', `${commit('two')}; ${commit('three')}; echo four > tracked`],
+  ['tags and notes', `git tag light; ${as} tag -am release v1; ${as} notes add -m checked`],
+  [
+    'a branch in place of another',
+    `old=$(git branch --show-current); git checkout -q --detach
+    git branch -qD $old; git checkout -qb $old/next; ${commit('two')}`,
+  ],
+  ['a detached HEAD', `git checkout -q --detach; ${commit('two')}`],
+  [
+    'staged changes',
+    'echo 1 > new; git add new; echo 2 > new; git rm -q tracked; echo 1 > soon; git add -N soon',
+  ],
+])('a new runner gets %s', async (_, script) => {
+  const { runner } = job();
+  const first = await runner(1);
+  first.sh(script);
+  const before = first.sh(standing);
+  await first.save([start, suspend]);
+  expect(first.sh(standing)).toBe(before);
+  expect((await resumed(runner, 2)).sh(standing)).toBe(before);
+});
+
+test('work adds up over runners, even past one that happened to have some of it', async () => {
+  const { runner, clone, head, remote } = job();
+  const first = await runner(1);
+  first.sh(`git tag kept; ${commit('two')}`);
+  await first.save([start, suspend]);
+  const packs = () => git(remote, ['ls-tree', head(), 'git-0']);
+  const saved = packs();
+
+  const workspace = clone();
+  sh(workspace, 'git tag kept');
+  const second = await resumed(runner, 2, { workspace });
+  second.sh('git diff-index --quiet HEAD');
+  await second.save([]);
+  expect(packs()).toBe(saved);
+  second.sh(commit('three'));
+  await second.save([suspend]);
+  expect((await resumed(runner, 3)).sh(standing)).toBe(second.sh(standing));
+});
+
+test.each([
+  ['', 'true'],
+  [' that a node has deepened', 'git fetch -q --unshallow --tags'],
+])('commits travel between shallow clones%s', async (_, fetch) => {
+  const { runner, shallow } = shallowJob();
+  const first = await runner(1, shallow());
+  first.sh(`${fetch}; ${commit('four')}`);
+  await first.save([start, suspend]);
+  expect((await resumed(runner, 2, shallow())).sh(standing)).toBe(first.sh(standing));
+});
+
+test.each([
+  ['inside the checkout', 'tools/deep/app', 'git init -q'],
+  ['that the checkout ignores', 'app', 'git init -q; echo app > .gitignore'],
+  ['with none above it', 'app', 'true'],
+])('a repository %s travels too', async (_, folder, prepare) => {
+  const { runner, root } = job();
+  function fresh() {
+    const workspace = fs.mkdtempSync(path.join(root, 'outer-'));
+    sh(workspace, `${prepare}; git clone -q ../source ${folder}`);
+    return { workspace };
+  }
+  const first = await runner(1, fresh());
+  first.sh(`cd ${folder}; ${commit('two')}; echo 1 > loose`);
+  await first.save([start, suspend]);
+  const inside = `cd ${folder}; ${standing}`;
+  expect((await resumed(runner, 2, fresh())).sh(inside)).toBe(first.sh(inside));
+});
+
+test.each([
+  ['the repository in "inner", which the run made', 'git clone -q ../source inner'],
+  [
+    'unfinished merge',
+    `git fetch -q --unshallow; git checkout -q HEAD~; ${as} merge -q --no-ff --no-commit @{-1} 2>&1`,
+  ],
+  ['new commits and tags of the checkout', `git fetch -q --depth=1 origin +refs/heads/far:refs/heads/far`],
+])('a run does not leave its runner with %s', async (cause, script) => {
+  const { runner, shallow, root } = shallowJob();
+  const place = shallow();
+  sh(
+    path.join(root, 'source'),
+    `git checkout -qb far side; ${commit('x')}; ${commit('y')}; git checkout -q -`,
+  );
+  const first = await runner(1, place);
+  first.sh(`${script}; echo 1 > made`);
+  await first.save([start]);
+  await expect(first.save([suspend])).rejects.toThrow(cause);
+  await first.save([{ type: 'run_resume', setup: [], in_place: true, at: 2 }, failure]);
+  const second = await runner(2, shallow());
+  await expect(second.store.restore([])).rejects.toThrow(new RegExp(`cannot be resumed: .*${cause}`));
+  expect(second.sh('ls')).toBe('tracked');
+});
+
+test("a checkout of another commit is refused, unless it is the run's own", async () => {
+  const { runner, root } = job();
+  const source = path.join(root, 'source');
+  const first = await runner(1);
+  await first.save([start, suspend]);
+  const began = first.sh('git rev-parse --short=7 HEAD');
+  sh(source, commit('unapproved'));
+  await expect(resumed(runner, 2)).rejects.toThrow(`the checkout was at ${began} when it began`);
+
+  first.sh(commit('two'));
+  await first.save([]);
+  sh(source, `git fetch -q "${first.workspace}"; git reset -q --hard FETCH_HEAD`);
+  expect((await resumed(runner, 2)).sh(standing)).toBe(first.sh(standing));
+});
+
+test('commits that build on what the new clone lacks are refused', async () => {
+  const { runner, root } = job();
+  const source = path.join(root, 'source');
+  sh(source, `git checkout -qb side; ${commit('side')}; git checkout -q -`);
+  const first = await runner(1);
+  first.sh(`git checkout -q side; ${commit('two')}`);
+  await first.save([start, suspend]);
+  sh(source, 'git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now');
+  await expect(resumed(runner, 2)).rejects.toThrow('cannot restore the checkpoint');
+});

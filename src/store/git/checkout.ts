@@ -1,0 +1,101 @@
+// One of the user's repositories in the workspace. Only `restore` writes to it.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import type { Position } from './format.js';
+import { type GitConfig, type GitOptions, git, streamGit } from './git.js';
+import type { Chunks } from './vault.js';
+
+export interface CheckoutState extends Position {
+  /** The index, as `git ls-files --stage -z` lists it. */
+  entries: string;
+  isMerging: boolean;
+}
+
+const config: GitConfig = [
+  // In a container job the checkout belongs to another user.
+  ['safe.directory', '*'],
+  ['core.fsmonitor', 'false'],
+  ['core.hooksPath', '/dev/null'],
+];
+
+const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
+
+export const tipsOf = ({ commit, refs }: Position): string[] =>
+  [commit, ...Object.values(refs)].flatMap((id) => id || []);
+
+export function optionsIn(cwd: string): GitOptions {
+  // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
+  return { cwd, config, env: fs.existsSync(path.join(cwd, '.git')) ? { GIT_DIR: '.git' } : undefined };
+}
+
+export class Checkout {
+  private constructor(
+    private readonly options: GitOptions,
+    private readonly files: { index: string; merge: string; shallowAtStart: string },
+  ) {}
+
+  /** `scratch` is a folder in which it may keep files. */
+  static async open(folder: string, scratch: string): Promise<Checkout> {
+    const options = optionsIn(folder);
+    const asked = ['index', 'MERGE_HEAD', 'shallow'].flatMap((name) => ['--git-path', name]);
+    const paths = (await git(['rev-parse', ...asked], options)).split('\n');
+    const [index = '', merge = '', shallow = ''] = paths.map((file) => path.resolve(folder, file));
+    const shallowAtStart = path.join(fs.mkdtempSync(path.join(scratch, 'checkout-')), 'shallow');
+    if (fs.existsSync(shallow)) fs.copyFileSync(shallow, shallowAtStart);
+    return new Checkout(options, { index, merge, shallowAtStart });
+  }
+
+  async state(): Promise<CheckoutState> {
+    const [current, listing, entries] = await Promise.all([
+      this.git(['branch', '--show-current']),
+      this.git(['for-each-ref', '--format=%(refname) %(objectname)']),
+      this.git(['ls-files', '--stage', '-z']),
+    ]);
+    const branch = current.trim();
+    const refs = Object.fromEntries(
+      [...listing.matchAll(/^([^ \n]+) (\w+)$/gm)].map(([, name = '', id = '']) => [name, id]),
+    );
+    const commit = branch ? refs[`refs/heads/${branch}`] : (await this.git(['rev-parse', 'HEAD'])).trim();
+    return { branch, commit: commit ?? '', refs, entries, isMerging: fs.existsSync(this.files.merge) };
+  }
+
+  readIndex(): Chunks {
+    return fs.createReadStream(this.files.index);
+  }
+
+  /** Packs what `wanted` needs and `known` does not give, for a clone as shallow as this one was at the start. */
+  async pack<T>(wanted: string[], known: string[], consume: (pack: Readable) => Promise<T>): Promise<T> {
+    const input = lines([...wanted, ...known.map((id) => `^${id}`)]);
+    const env = { ...this.options.env, GIT_SHALLOW_FILE: this.files.shallowAtStart };
+    const args = ['pack-objects', '--revs', '--stdout', '--quiet'];
+    return (await streamGit(args, { ...this.options, env, input }, consume)).output;
+  }
+
+  /** The work tree must be restored already, so that the index learns its files' new times. */
+  async restore(position: Position, pack: Buffer, index: Buffer | undefined): Promise<void> {
+    const { branch, commit, refs } = position;
+    await this.git(['index-pack', '--stdin'], pack);
+    // Fails if the pack builds on commits that this clone lacks.
+    await this.git(
+      ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'],
+      lines(tipsOf(position)),
+    );
+    const changes = Object.entries(refs);
+    // Deletions go first, or a branch "a" would be in the way of "a/b".
+    await this.updateRefs(changes.flatMap(([name, id]) => (id ? [] : `delete ${name}`)));
+    await this.updateRefs(changes.flatMap(([name, id]) => (id ? `update ${name} ${id}` : [])));
+    if (branch) await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+    else await this.updateRefs([`update HEAD ${commit}`]);
+    if (index) fs.writeFileSync(this.files.index, index);
+    await this.git(['update-index', '-q', '--unmerged', '--refresh']);
+  }
+
+  private async updateRefs(commands: readonly string[]): Promise<void> {
+    await this.git(['update-ref', '--no-deref', '--stdin'], lines(commands));
+  }
+
+  private git(args: readonly string[], input?: string | Buffer): Promise<string> {
+    return git(args, { ...this.options, input });
+  }
+}
