@@ -79,6 +79,13 @@ test('secrets are registered with the runner and shown nowhere, even one masked 
   expect(workspace.read('inherited')).toBe('0\n');
 });
 
+test('a secret that colours had split is not joined in the summary', async () => {
+  const run = `echo ::add-mask::hunter2secret; printf 'hunter\\033[31m2secret\\n'; exit 1`;
+  const { summary } = await runAction(new Workspace({ nodes: { search: { run } } }));
+  expect(summary).toContain('***');
+  expect(summary).not.toContain('hunter2secret');
+});
+
 test('findings are annotated where they stand, and nothing runs', async () => {
   const workspace = new Workspace(`nodes:\n  build: { run: '${traced}' }\n  deploy:\n    after: biuld\n`);
   const result = await runAction(workspace, { graph: './graph.yml' });

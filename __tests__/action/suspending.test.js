@@ -131,10 +131,3 @@ test('a rejection that closes the thread of a suspended run is a rejection', asy
   hub.close();
   await ends(job.rerun(), 'rejected');
 });
-
-test('a secret that colours had split is not joined in the summary', async () => {
-  const run = `echo ::add-mask::hunter2secret; printf 'hunter\\033[31m2secret\\n'; exit 1`;
-  const { summary } = await ends(new DurableJob(hub, graphOf({ search: { run } })).attempt(), 'failed');
-  expect(summary).toContain('***');
-  expect(summary).not.toContain('hunter2secret');
-});

@@ -4,9 +4,9 @@ import { approvedBy, polls, posted, replies, requests, startRun } from './runs.j
 let hub;
 beforeEach(async () => (hub = await fakeGitHub()));
 
-async function waiting(request) {
+async function waiting() {
   const run = startRun(hub.onPullRequest());
-  const answer = run.ask('review', request);
+  const answer = run.ask();
   await posted(hub);
   return { run, answer };
 }
@@ -36,12 +36,14 @@ test('a decision is found on the third page', async () => {
 });
 
 test.each([502, 'drop', 403])('failing with %s neither ends a wait nor expires it', async (how) => {
-  const { answer } = await waiting({ expiry: 1500 });
-  await polls(hub, 2);
-  const expired = Date.now() + 1500;
+  const run = startRun(hub.onPullRequest(), { first: {}, review: {} });
+  run.ask('first');
+  await posted(hub);
   const recover = hub.fail('GET /issues/7/comments', { how, times: Infinity });
-  hub.say('alice', '/approve review');
-  await hub.until(() => Date.now() > expired + 100);
+  await polls(hub, 1);
+  hub.say('alice', '/approve review', { ago: 20_000 });
+  const answer = run.ask('review', { expiry: -10_000 });
+  await polls(hub);
   expect(answer.settled).toBe(false);
   recover();
   expect(await answer).toMatchObject(approvedBy('alice'));
@@ -114,6 +116,7 @@ test('text from nodes is redacted, stays text and is cut to fit', async () => {
   const [{ body }] = requests(hub);
   expect(body).not.toMatch(/hunter2|@everyone|xend/);
   expect(body).toMatch(/````text\n.*\n````\n\n_Cut to fit. \[The log\]/s);
+  await polls(hub, 1);
   expect(run.notes.join()).toContain('xend');
 });
 
