@@ -1,6 +1,6 @@
 import { runAction } from '../support/action.js';
 import { fakeGitHub, HEAD } from '../support/github/index.js';
-import { traced, Workspace } from '../support/workspace.js';
+import { eventually, traced, Workspace } from '../support/workspace.js';
 
 const graph = {
   name: 'release',
@@ -28,6 +28,31 @@ test('an approval opens the gate, and shows in the outputs and the commit status
     state: 'success',
     context: 'graphgate/release-eu-west-20',
   });
+});
+
+test('matrix jobs that cannot post each take their own approval, and any rejection', async () => {
+  hub.readOnlyToken();
+  const [eu, us] = ['eu', 'us'].map((region) => {
+    const start = hub.onPullRequest({ env: { INPUT_MATRIX: JSON.stringify({ region }) } });
+    return runAction(new Workspace(graph), { 'poll-interval': '20ms' }, start);
+  });
+  const bothPrint = (text) => eventually(() => [eu, us].every((job) => job.printed().includes(text)));
+  await bothPrint('To decide');
+  expect(eu.printed().match(/^ *\/approve .*/gm)).toEqual(['  /approve release-eu/review']);
+  hub.say('alice', '/approve review');
+  await bothPrint('does not name this run');
+  hub.say('bob', '/approve release-eu/review');
+  expect(JSON.parse((await eu).outputs.approvals).review).toMatchObject({ status: 'approved', by: ['bob'] });
+  hub.say('carol', '/reject review');
+  expect((await us).outputs.status).toBe('rejected');
+});
+
+test("a run that cannot post, and has only its graph's name, takes the plain command", async () => {
+  hub.readOnlyToken();
+  const job = runAction(new Workspace(graph), { 'poll-interval': '20ms' }, hub.onPullRequest());
+  await eventually(() => job.printed().includes('  /approve review'));
+  hub.say('alice', '/approve review');
+  expect((await job).outputs.status).toBe('succeeded');
 });
 
 test('the request says when a pinned file kept the gate shut', async () => {

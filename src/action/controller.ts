@@ -4,6 +4,7 @@ import type { JsonObject } from '../graph/json.js';
 import { type Graph, gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
+import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 import { firstAttemptOf, type Step } from './step.js';
 
@@ -38,6 +39,7 @@ export async function controllerFor(
     token,
     runId,
     name,
+    hasOwnName: name !== defaultName(graph.name, ''),
     pollInterval,
     durable: checkpoints && { suspendAfter, job: { id: jobId, runner: process.env.RUNNER_NAME } },
     resumed: saved && {

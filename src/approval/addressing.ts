@@ -3,7 +3,7 @@ import { nearestName } from '../graph/suggestion.js';
 import { slug } from './commands.js';
 import type { Verb } from './commands.js';
 import type { ApprovalRequest, Cause } from './evidence.js';
-import { isReviewDecision } from './statements.js';
+import { isReviewDecision, letsRunGoOn } from './statements.js';
 import type { Statement } from './statements.js';
 import { byPosting, isOpen, isSameGate, sinceRequest, wasWaiting } from './timeline.js';
 
@@ -22,13 +22,16 @@ const fullName = (request: ApprovalRequest) => `${slug(request.name)}/${shortNam
 const isNamesake = (a: ApprovalRequest, b: ApprovalRequest) =>
   a.run !== b.run && shortName(a) === shortName(b);
 
+/** No claim can keep one command from opening this gate and its namesakes, so only the run's name can. */
+const needsName = ({ unposted, hasOwnName }: ApprovalRequest) => Boolean(unposted && hasOwnName);
+
 /** The command that counts now. An approval has a placeholder for each field that it must supply. */
 export function commandToType(
   request: ApprovalRequest,
   others: readonly ApprovalRequest[],
   verb: Verb = 'approve',
 ): string {
-  const isShared = others.some((other) => isOpen(other) && isNamesake(other, request));
+  const isShared = needsName(request) || others.some((other) => isOpen(other) && isNamesake(other, request));
   const words = [`/${verb}`, isShared ? `${slug(request.name)}/${request.gate}` : request.gate];
   if (verb !== 'approve') return words.join(' ');
   if (request.fromFork) words.push(request.commit.slice(0, 7));
@@ -62,9 +65,22 @@ export class Addressing {
   }
 
   objection(statement: Statement): Objection | undefined {
+    if (statement.target === fullName(this.request)) return undefined;
+    return this.toUnnamed(statement) ?? this.toUnclaimable(statement);
+  }
+
+  /** A rejection that reaches a namesake too does less harm than one that is lost. */
+  private toUnclaimable(statement: Statement): Objection | undefined {
+    if (!needsName(this.request) || !letsRunGoOn(statement)) return undefined;
+    return {
+      cause: 'ambiguous',
+      reason: 'It does not name this run, which cannot post and so cannot tell whether another has used it.',
+    };
+  }
+
+  private toUnnamed(statement: Statement): Objection | undefined {
     const { target } = statement;
     if (target === undefined) return this.toBare(statement);
-    if (target === fullName(this.request)) return undefined;
     if (target !== shortName(this.request)) return this.toOtherName(target, statement);
     const waiting = this.waitingAmong(this.namesakes, statement);
     if (waiting.length === 0) return undefined;

@@ -19,6 +19,8 @@ export interface ApprovalRequest {
   run: string;
   /** The run's name, as in `<name>/gate`. */
   name: string;
+  /** The name is not just the graph's, so other uses of the graph may be waiting at the same gate. */
+  hasOwnName?: boolean;
   /** For a doubt, its task. */
   gate: NodeId;
   /** It asks for `/retry` or `/assume-done`, not for an approval. */
@@ -42,6 +44,8 @@ export interface ApprovalRequest {
   since: number;
   /** Absent when the request could not be posted. */
   commentId?: number;
+  /** The token may not post it, so other runs can see neither it nor its claim. */
+  unposted?: boolean;
   /** When it was made: its comment's creation time, if it has one. */
   at: number;
   expiresAt: number;

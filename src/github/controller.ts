@@ -31,6 +31,8 @@ export interface ControllerOptions {
   token: string;
   runId: string;
   name: string;
+  /** The name is not just the graph's. */
+  hasOwnName?: boolean;
   pollInterval: Milliseconds;
   /** For a run that has checkpoints. */
   durable?: { suspendAfter: Milliseconds; job: JobClues };
@@ -70,12 +72,23 @@ export class GitHubController implements Controller {
   private refusedSince?: number;
 
   constructor(private readonly options: ControllerOptions) {
-    const { token, runId, name, redactor, note, durable, resumed } = options;
+    const { token, runId, name, hasOwnName, redactor, note, durable, resumed } = options;
     const run = ownRun(options.github);
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
     const spent = resumed?.spent ?? [];
-    this.context = { api, run, runId, name, durable: Boolean(durable), spent, redactor, note, warn };
+    this.context = {
+      api,
+      run,
+      runId,
+      name,
+      hasOwnName,
+      durable: Boolean(durable),
+      spent,
+      redactor,
+      note,
+      warn,
+    };
     this.began = resumed?.began ?? { attempt: run.origin.attempt, at: Date.now() };
     this.startChecks = new StartChecks((signal) => this.connect(signal), warn);
     this.status = new RunStatusQueue(this.context, options.gates.size === 0);

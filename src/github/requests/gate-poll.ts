@@ -149,8 +149,10 @@ export class GatePoll {
       const { comment } = wait;
       if (wait.over || (closed && !comment.request.doubt)) continue;
       comment.others = this.rivalsOf(wait, foreign).map(({ request }) => request);
-      comment.announce(place);
-      if (!comment.missing) continue;
+      if (!comment.missing) {
+        comment.announce(place);
+        continue;
+      }
       if (!comment.request.doubt) this.otherRuns?.pass(comment.request.gate, 'reached');
       posted = true;
       try {
@@ -158,6 +160,9 @@ export class GatePoll {
       } catch (error) {
         if (!failedAs(error, 'invalid')) throw error;
         wait.fail(error);
+      } finally {
+        // What has to be typed depends on whether the post was refused.
+        comment.announce(place);
       }
     }
     return posted;

@@ -93,7 +93,13 @@ export class GateWait {
       jobName,
       checkpointed: context.durable,
       request: {
-        ...{ run: context.runId, name: context.name, gate: asked.node, round: asked.round },
+        ...{
+          run: context.runId,
+          name: context.name,
+          hasOwnName: context.hasOwnName,
+          gate: asked.node,
+          round: asked.round,
+        },
         ...terms,
         ...{ commit, fromFork, headUnnamed, self, since },
         ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [] },

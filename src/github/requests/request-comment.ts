@@ -19,8 +19,8 @@ export class RequestComment {
   others: readonly ApprovalRequest[] = [];
   /** A post failed, and may have arrived all the same. */
   unsure = false;
-  /** The log has said that the gate waits. */
-  announced = false;
+  /** The command that the log gave, once it has said that the gate waits. */
+  announced?: string;
   /** Not the request's `commentId` once a deleted comment has been replaced. */
   private id?: number;
   private refusals = 0;
@@ -92,12 +92,14 @@ export class RequestComment {
       const { id, createdAt } = await this.context.api.createComment(place.number, this.body(), signal);
       this.id = id;
       if (this.request.commentId === undefined) this.change({ commentId: id, at: createdAt });
+      this.change({ unposted: undefined }, this.marker.claiming);
       this.written = content;
     } catch (error) {
       if (!failedAs(error, 'permission', 'not-found')) {
         this.unsure = true;
         throw error;
       }
+      this.change({ unposted: true }, this.marker.claiming);
       this.pollsUntilPost = pollsBeforeRetry[this.refusals++] ?? Infinity;
       this.context.warn('comment', `The request is only in this log, and the gate waits. ${error.message}`);
     }
@@ -109,8 +111,12 @@ export class RequestComment {
       /actions\/runs\/\d+\/attempts\/\d+$/,
       `${isPull ? 'pull' : 'issues'}/${number}`,
     );
-    if (!this.announced) note(requestAsText(this.view(), url));
-    this.announced = true;
+    const view = this.view();
+    // Without a comment to edit, only the log can say that the command has changed.
+    const isNews = this.request.unposted && this.announced !== view.commands.go;
+    if (this.announced !== undefined && !isNews) return;
+    note(requestAsText(view, url));
+    this.announced = view.commands.go;
   }
 
   async save(signal: AbortSignal): Promise<void> {
@@ -133,7 +139,7 @@ export class RequestComment {
   /** An earlier attempt may have died between its claim and its checkpoint. The claim keeps its place in line. */
   private adopt({ commentId, at, since, state, stoppedAt, used }: ApprovalRequest): void {
     const claim = used.length > 0 && isOpen(this.request) ? { state, stoppedAt, used } : undefined;
-    this.change({ commentId, at, since, ...claim }, claim !== undefined);
+    this.change({ commentId, at, since, unposted: undefined, ...claim }, claim !== undefined);
   }
 
   /** A list can lag behind a post. A comment that is there but lost its marker is written again. */

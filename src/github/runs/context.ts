@@ -12,6 +12,8 @@ export interface RunContext {
   /** The graph's run: the same after a resume, another after starting over. */
   runId: string;
   name: string;
+  /** The name is not just the graph's. */
+  hasOwnName?: boolean;
   /** The run has checkpoints, so a wait outlasts the job. */
   durable: boolean;
   /** The commands that the journal of a resumed run has used, whatever has become of their requests. */
