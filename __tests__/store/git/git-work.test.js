@@ -122,6 +122,22 @@ test.each([
   expect(second.sh('ls')).toBe('tracked');
 });
 
+test('a commit in a submodule travels with the commit that points to it', async () => {
+  const library = path.join(job().root, 'source');
+  const submodule = 'git -c protocol.file.allow=always submodule -q';
+  const { runner, clone } = job(`${submodule} add "${library}" library`);
+  function withSubmodule() {
+    const workspace = clone();
+    sh(workspace, `${submodule} update --init`);
+    return { workspace };
+  }
+  const first = await runner(1, withSubmodule());
+  first.sh(`(cd library; ${commit('two')}); ${as} commit -qam bump`);
+  await first.save([start, suspend]);
+  const both = `${standing}; cd library; ${standing}`;
+  expect((await resumed(runner, 2, withSubmodule())).sh(both)).toBe(first.sh(both));
+});
+
 test("a checkout of another commit is refused, unless it is the run's own", async () => {
   const { runner, root } = job();
   const source = path.join(root, 'source');
