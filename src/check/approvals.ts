@@ -3,6 +3,7 @@
 import { type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
 import { type Route, routesOf } from '../graph/routes.js';
 import type { Analysis } from './analysis.js';
+import { addTo } from './multimap.js';
 import { type NodeSet, inAtLeast, only, unionOf, without } from './node-set.js';
 import { Precedence } from './precedence.js';
 
@@ -24,10 +25,7 @@ export class Approvals {
 
   constructor(analysis: Analysis) {
     const precedence = (this.precedence = withoutFailures(analysis));
-    for (const route of routesOf(analysis.graph)) {
-      const { name } = route.handler;
-      (this.routesTo.get(name) ?? this.routesTo.set(name, []).get(name))?.push(route);
-    }
+    for (const route of routesOf(analysis.graph)) addTo(this.routesTo, route.handler.name, route);
     const setOff = this.gatesSetOff();
     const unskippable = this.setOf(
       precedence.order.filter((node) => node.gate && !precedence.canBeSkipped(node)),

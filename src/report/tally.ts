@@ -1,23 +1,20 @@
-// The parts of a node's work: its items and its compensations.
-import type { NodeStatus } from '../engine/events.js';
+// How the parts of a run stand: its nodes, and their items and compensations.
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
+import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
 import type { NodeId } from '../graph/model.js';
+import { counted, tallied } from './counts.js';
 
 export type Labelled = [task: string, work: WorkRecord];
 
 /** "5 items: 3 succeeded, 1 failed, 1 not started". */
 export function itemTally(items: readonly WorkRecord[]): string {
-  const counts = new Map<NodeStatus, number>();
-  for (const { status } of items) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const parts = [...counts].map(
-    ([status, count]) => `${count} ${status === 'pending' ? 'not started' : status}`,
-  );
-  return items.length === 0 ? 'no items' : `${itemCount(items.length)}: ${parts.join(', ')}`;
+  const tally = tallied(items.map(({ status }) => (status === 'pending' ? 'not started' : status)));
+  return items.length === 0 ? 'no items' : `${counted(items.length, 'item')}: ${tally}`;
 }
 
-export function itemCount(count: number): string {
-  return `${count} ${count === 1 ? 'item' : 'items'}`;
+export function nodeTally({ nodes }: RunRecord): string {
+  return tallied(Array.from(nodes.values(), ({ status }) => status));
 }
 
 export function compensationsOf(node: NodeId, { compensations }: NodeRecord): Labelled[] {

@@ -14,10 +14,11 @@ import { errorAt } from '../graph/shape/read.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import { Redactor } from '../secrets/redactor.js';
 import { withoutVolatile } from '../session/volatile.js';
+import { stubbable } from './designs.js';
 import { People } from './people.js';
 import type { Moment, Scenario } from './schema.js';
 import { stubRunner } from './stub-runner.js';
-import { Stubs, stubbable } from './stubs.js';
+import { Stubs } from './stubs.js';
 import { Stuck, VirtualClock } from './virtual-clock.js';
 
 export interface Played {

@@ -4,9 +4,8 @@ import type { Attempt } from '../engine/ports.js';
 import { parseDelay } from '../graph/duration.js';
 import type { Path } from '../graph/finding.js';
 import { type DeclaredType, type Json, isObject } from '../graph/json.js';
-import { typeForMerge } from '../graph/fields.js';
-import type { Field, Graph, GraphNode } from '../graph/model.js';
-import type { Scenario, Stub } from './schema.js';
+import type { Graph, GraphNode } from '../graph/model.js';
+import type { Stub } from './schema.js';
 import type { StubbedResult } from './stub-runner.js';
 
 const placeholders: Record<DeclaredType, Json> = {
@@ -36,27 +35,6 @@ function innerPartsOf(stub: Stub, at: Path): [Stub, Path][] {
 export function partsOf(stub: Stub, at: Path, stopsAt?: (part: Stub) => boolean): [Stub, Path][] {
   const inner = stopsAt?.(stub) ? [] : innerPartsOf(stub, at);
   return [[stub, at], ...inner.flatMap(([part, path]) => partsOf(part, path, stopsAt))];
-}
-
-/** A reducer that only a design knows is stood in for by what suits the field's type. */
-function mergeable(field: Field): Field {
-  if ((typeForMerge[field.merge] ?? field.type) === field.type) return field;
-  return { ...field, merge: field.type === 'object' ? 'merge' : 'replace' };
-}
-
-/** The engine asks the runner only about nodes with a body, so a design's nodes are lent one. */
-export function stubbable(graph: Graph, { stubs }: Scenario): Graph {
-  if (!graph.control) return graph;
-  const unbuilt = new Set(graph.control.unbuilt);
-  const withBody = (node: GraphNode): GraphNode =>
-    !node.body && !node.gate && (unbuilt.has(node.id) || node.writes.length > 0 || stubs?.has(node.id))
-      ? { ...node, body: { kind: 'run', at: node.at, command: '' } }
-      : node;
-  return {
-    ...graph,
-    nodes: new Map([...graph.nodes].map(([id, node]) => [id, withBody(node)])),
-    fields: new Map([...graph.fields].map(([name, field]) => [name, mergeable(field)])),
-  };
 }
 
 function nth(list: Stub[] | undefined, count: number): Stub | undefined {

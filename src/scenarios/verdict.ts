@@ -1,5 +1,6 @@
 // Holds a played run against what its scenario says.
 import { isDeepStrictEqual } from 'node:util';
+import { addTo } from '../check/multimap.js';
 import type { RunEvent } from '../engine/events.js';
 import { labelOf } from '../engine/task-name.js';
 import type { Fault, Path } from '../graph/finding.js';
@@ -87,11 +88,7 @@ class Verdict {
     const { record, unused } = this.played;
     for (const path of unused) this.unused(path, path[0] === 'stubs' ? String(path[1]) : undefined);
     const made = new Map<string, string[]>();
-    for (const { node, decision } of record.decisions) {
-      const statuses = made.get(node) ?? [];
-      made.set(node, statuses);
-      statuses.push(decision.status);
-    }
+    for (const { node, decision } of record.decisions) addTo(made, node, decision.status);
     for (const [id, given] of decisions ?? []) {
       for (const [index, [decision, steps]] of eachOf(given).entries()) {
         const status = made.get(id)?.[index];

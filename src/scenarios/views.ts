@@ -1,6 +1,7 @@
 // The results of scenario files as text, as JSON and as a job summary.
 import type { Finding } from '../graph/finding.js';
 import type { JsonObject } from '../graph/json.js';
+import { counted } from '../report/counts.js';
 import { textRow } from '../report/summary/cells.js';
 import { findingsAsJson, findingsAsText, printable } from '../report/findings/findings.js';
 import { tableHead } from '../report/markdown.js';
@@ -19,7 +20,7 @@ export function findingsIn({ files }: Suite): Finding[] {
 }
 
 function tallyOf({ counts: { passed, failed, unusable } }: Suite): string {
-  const broken = `, and ${unusable} ${unusable === 1 ? 'file' : 'files'} could not be used`;
+  const broken = `, and ${counted(unusable, 'file')} could not be used`;
   return `Scenarios: ${passed} passed, ${failed} failed${unusable > 0 ? broken : ''}.`;
 }
 

@@ -6,6 +6,7 @@ import { errorAt } from '../../graph/shape/read.js';
 import { topologicalOrder } from '../../graph/topology.js';
 import type { Analysis } from '../analysis.js';
 import { componentsOf } from '../components.js';
+import { addTo } from '../multimap.js';
 
 export function* checkLoops(analysis: Analysis): Iterable<Fault> {
   const { graph, order } = analysis;
@@ -52,8 +53,8 @@ function* splitLoops({ graph, nesting }: Analysis): Iterable<Fault> {
   const entering = new Map<string, Wait[]>();
   for (const edge of [...graph.nodes.values()].flatMap(({ incoming }) => incoming)) {
     const wait = { from: step(edge.from, edge.to), to: step(edge.to, edge.from), edge };
-    (leaving.get(wait.from) ?? leaving.set(wait.from, []).get(wait.from))?.push(wait);
-    (entering.get(wait.to) ?? entering.set(wait.to, []).get(wait.to))?.push(wait);
+    addTo(leaving, wait.from, wait);
+    addTo(entering, wait.to, wait);
   }
   const components = componentsOf({
     nodes: leaving.keys(),

@@ -7,6 +7,7 @@ import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 import { Exclusion } from '../exclusion.js';
+import { addTo } from '../multimap.js';
 
 /** Guards are compared pair by pair, so those of more writers than this count as independent. */
 const MOST_COMPARED = 32;
@@ -123,7 +124,7 @@ function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterabl
   for (const site of sites.filter(({ role }) => racingRoles.has(role))) {
     for (const read of site.formula.reads.filter(({ context }) => context === 'state')) {
       const field = read.keys[0] === undefined ? 'all' : fieldNamed(read.keys[0]);
-      if (field) (readsOf.get(field) ?? readsOf.set(field, []).get(field))?.push({ site, read });
+      if (field) addTo(readsOf, field, { site, read });
     }
   }
   const working = new Set([...graph.nodes.values()].filter(({ body }) => body));

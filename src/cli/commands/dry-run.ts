@@ -1,7 +1,8 @@
 import { resolveInputs } from '../../graph/inputs.js';
 import { type JsonObject, asType, ownValue } from '../../graph/json.js';
 import type { Graph } from '../../graph/model.js';
-import { planAsText, planOf } from '../../scenarios/dry-run/plan.js';
+import { planAsText } from '../../scenarios/dry-run/plan-text.js';
+import { planOf } from '../../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { gitContext, headCommit } from '../../session/git-context.js';

@@ -1,8 +1,8 @@
 // How a node, or a fold of nodes, looks in Mermaid.
 import type { NodeStatus } from '../../engine/events.js';
 import type { GraphNode, NodeId } from '../../graph/model.js';
+import { counted } from '../counts.js';
 import { clipped } from '../markdown.js';
-import { counted } from '../findings/validation.js';
 
 export interface View {
   /** Colours the nodes of a run. */

@@ -1,4 +1,5 @@
 import { finishingOrder } from '../../check/components.js';
+import { addTo } from '../../check/multimap.js';
 import { nodeOf, type Graph, type GraphNode, type NodeId } from '../../graph/model.js';
 import { arrowsOf, markers, type Arrow } from './arrows.js';
 import { boxesOf, placesOf, type Box, type Places } from './boxes.js';
@@ -23,10 +24,7 @@ interface Drawing {
 
 function figuresOf(graph: Graph, folding: Folding): Drawing['figures'] {
   const figures: Drawing['figures'] = new Map();
-  for (const [id, leader] of folding) {
-    if (!figures.has(leader)) figures.set(leader, []);
-    figures.get(leader)?.push(nodeOf(graph, id));
-  }
+  for (const [id, leader] of folding) addTo(figures, leader, nodeOf(graph, id));
   return figures;
 }
 
@@ -53,11 +51,8 @@ function chartOf(drawing: Drawing, view: View): string {
   const keys = new Map<Arrow['from'], string>([...figures.keys()].map((id, index) => [id, `n${index}`]));
   for (const [key, marker] of Object.entries(markers)) keys.set(marker, key);
   const contents = new Map<Box, string[]>();
-  for (const [id, nodes] of figures) {
-    const home = homeOf(nodes, drawing);
-    if (!contents.has(home)) contents.set(home, []);
-    contents.get(home)?.push(`${keys.get(id)}${figure(nodes, view)}`);
-  }
+  for (const [id, nodes] of figures)
+    addTo(contents, homeOf(nodes, drawing), `${keys.get(id)}${figure(nodes, view)}`);
   const boxLines = (outer: Box): string[] => [
     ...(contents.get(outer) ?? []),
     ...outer.boxes.flatMap((box) => {

@@ -1,6 +1,7 @@
 // What a file says beyond its model: a design's prose and own keys, and whatever an error made the loader drop.
+import { addTo } from '../../check/multimap.js';
 import { parseDuration } from '../../graph/duration.js';
-import type { Json, JsonObject } from '../../graph/json.js';
+import { type Json, isObject } from '../../graph/json.js';
 import type { Source } from '../../graph/source.js';
 import { parse } from '../../graph/syntax/parse.js';
 import { toJson } from '../../graph/syntax/tree.js';
@@ -10,9 +11,6 @@ import { type Change, named } from './change.js';
 const kinds = new Map(
   Object.entries({ nodes: 'node', state: 'field', loops: 'loop', parallel_groups: 'group' }),
 );
-
-const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 /** The same for any order of keys and items, and for any spelling of a duration. */
 function canonical(json: Json): string {
@@ -30,7 +28,7 @@ function written({ file, text }: Source): Map<string, Map<string, string[]>> {
   const add = (subject: string, key: string, json: Json) => {
     const keys = subjects.get(subject) ?? new Map<string, string[]>();
     subjects.set(subject, keys);
-    (keys.get(key) ?? keys.set(key, []).get(key))?.push(canonical(json));
+    addTo(keys, key, canonical(json));
   };
   for (const [section, json] of Object.entries(toJson(parse(file, text).tree) ?? {}) as [string, Json][]) {
     const kind = kinds.get(section);

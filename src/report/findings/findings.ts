@@ -4,7 +4,6 @@ import type { JsonObject } from '../../graph/json.js';
 
 type Palette = ReturnType<typeof picocolors.createColors>;
 type Paint = (text: string) => string;
-/** A long line is cut, and then `sourceColumn` says where in what is left the finding starts. */
 
 const RELATED_SHOWN = 30;
 const hues = { error: 'red', warning: 'yellow', note: 'cyan' } as const;

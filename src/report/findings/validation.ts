@@ -1,6 +1,7 @@
 // The result of checking some files, and the words for it that the command line and the action share.
 import type { Finding, Severity } from '../../graph/finding.js';
 import type { Graph } from '../../graph/model.js';
+import { counted } from '../counts.js';
 import { findingsAsText, printable } from './findings.js';
 
 export interface CheckedFile {
@@ -26,10 +27,6 @@ const severities: readonly Severity[] = ['error', 'warning', 'note'];
 
 export function gravestFirst(findings: readonly Finding[]): Finding[] {
   return severities.flatMap((kind) => findings.filter(({ severity }) => severity === kind));
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function tallyOf({ checked, findings }: Validation): string {

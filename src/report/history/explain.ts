@@ -1,4 +1,5 @@
 // Why a node ran or did not, a hop at a time.
+import { addTo } from '../../check/multimap.js';
 import type { RunEvent } from '../../engine/events.js';
 import { quotedList } from '../../engine/phrases.js';
 import { RunRecord } from '../../engine/record.js';
@@ -6,14 +7,14 @@ import type { NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import type { Redactor } from '../../secrets/redactor.js';
+import { counted } from '../counts.js';
 import { redactedText } from '../markdown.js';
 import { type Cause, namesOf, together, whyItBegan, whyItWasPassedOver } from './causes.js';
 import { History } from './history.js';
 import { headline, outcomeLines } from './outcomes.js';
-import { addTo } from './shape.js';
 import { whereControlTurned } from './unvisited.js';
 import type { Visit } from './visit.js';
-import { Wording, counted } from './wording.js';
+import { Wording } from './wording.js';
 
 /** A visit, or a node that has yet to come up. */
 type Hop = Visit | NodeId;

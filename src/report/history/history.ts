@@ -1,8 +1,9 @@
 // A journal as visits, each linked to what brought it about.
+import { addTo } from '../../check/multimap.js';
 import type { EdgeSelected, LoopCheck, RunError, RunEvent, TaskName } from '../../engine/events.js';
 import { labelOf } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
-import { Shape, addTo } from './shape.js';
+import { Shape } from './shape.js';
 import type { Stretch } from './stretches.js';
 import { type Pass, type Visit, newVisit } from './visit.js';
 

@@ -1,7 +1,8 @@
 // What became of a visit, in words.
+import { counted } from '../counts.js';
 import type { Visit } from './visit.js';
 import { duration, timesOf } from './stretches.js';
-import { type Wording, counted } from './wording.js';
+import type { Wording } from './wording.js';
 
 function verbOf(visit: Visit): string {
   const { skip, end, doubt, resolution, request, decision, startedAt, attempts } = visit;

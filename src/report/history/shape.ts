@@ -1,5 +1,6 @@
 // The graph, as far as a journal tells it.
 import * as z from 'zod/mini';
+import { addTo } from '../../check/multimap.js';
 import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
 import type { NodeId } from '../../graph/model.js';
 
@@ -12,12 +13,6 @@ const outlineSchema = z.object({
   routes: z.array(z.tuple([z.nullable(name), name, name, z.nullable(name)])),
   loops: z.array(z.tuple([name, z.array(name), budget, budget, budget])),
 });
-
-export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
 
 export class Shape {
   /** False for a journal whose outline is missing, or spoilt by redaction. */

@@ -1,10 +1,10 @@
 // Statistics for a terminal of 80 columns.
+import { counted } from '../counts.js';
 import { clipped } from '../markdown.js';
 import type { LoopStats } from './loop-use.js';
 import type { Spread } from './spread.js';
 import type { GraphStats, NodeStats } from './stats.js';
 import { duration } from './stretches.js';
-import { counted } from './wording.js';
 
 const columns = 80;
 const longestList = 30;

@@ -1,4 +1,5 @@
 // What the runs of one graph have in common. Journals are added one at a time, so that none need be kept.
+import { addTo } from '../../check/multimap.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
 import type { RunRecord } from '../../engine/record.js';
@@ -6,7 +7,7 @@ import type { NodeId } from '../../graph/model.js';
 import { criticalPath } from './critical-path.js';
 import { History } from './history.js';
 import { type LoopStats, type LoopUse, loopStats, loopUses } from './loop-use.js';
-import { Shape, addTo } from './shape.js';
+import { Shape } from './shape.js';
 import { type Spread, spreadOf } from './spread.js';
 import { timesOf } from './stretches.js';
 import type { Wording } from './wording.js';

@@ -1,11 +1,11 @@
 // Why control never came to a node.
+import { addTo } from '../../check/multimap.js';
 import type { EdgeSelected } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
 import { quotedList } from '../../engine/phrases.js';
 import type { NodeId } from '../../graph/model.js';
 import { type Cause, choiceLines, together } from './causes.js';
 import type { History } from './history.js';
-import { addTo } from './shape.js';
 import type { Visit } from './visit.js';
 import type { Wording } from './wording.js';
 

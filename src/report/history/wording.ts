@@ -7,10 +7,6 @@ import { clipped, redactedText } from '../markdown.js';
 const mostValues = 10;
 const mostLogLines = 8;
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export class Wording {
   constructor(private readonly redactor: Redactor) {}
 

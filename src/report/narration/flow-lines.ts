@@ -1,7 +1,7 @@
 // The log's lines on where control goes.
 import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../../engine/events.js';
 import { quotedList } from '../../engine/phrases.js';
-import { itemCount } from '../tally.js';
+import { counted } from '../counts.js';
 
 /** What went wrong, to follow the name of a route or a status. */
 export function troubleOf({ reason, classification }: EdgeSelected | BranchEnd): string {
@@ -29,7 +29,8 @@ export function narrateFlow(event: RunEvent): string | undefined {
       return routeLine(event);
     case 'node_ready':
       return (
-        event.items && `▶ ${event.node}, for ${itemCount(event.items.length - (event.left_out?.length ?? 0))}`
+        event.items &&
+        `▶ ${event.node}, for ${counted(event.items.length - (event.left_out?.length ?? 0), 'item')}`
       );
     case 'loop_pass':
       return `↻ loop ${event.loop}, pass ${event.pass}`;

@@ -1,9 +1,10 @@
 // Our own lines in a run's log.
 import prettyMilliseconds from 'pretty-ms';
-import type { NodeStatus, RunEvent } from '../../engine/events.js';
+import type { RunEvent } from '../../engine/events.js';
 import { quotedList } from '../../engine/phrases.js';
 import type { RunRecord } from '../../engine/record.js';
 import { labelOf } from '../../engine/task-name.js';
+import { nodeTally } from '../tally.js';
 import { narrateFlow } from './flow-lines.js';
 
 const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
@@ -46,9 +47,6 @@ export function narrate(event: RunEvent): string | undefined {
 }
 
 export function closingLine(record: RunRecord): string {
-  const counts = new Map<NodeStatus, number>();
-  for (const { status } of record.nodes.values()) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const tally = [...counts].map(([status, count]) => `${count} ${status}`).join(', ');
   const time = prettyMilliseconds((record.endedAt ?? record.startedAt) - record.startedAt);
-  return `${record.name} ${record.status} in ${time} (${tally})${record.reason ? `:\n  ${record.reason}` : ''}`;
+  return `${record.name} ${record.status} in ${time} (${nodeTally(record)})${record.reason ? `:\n  ${record.reason}` : ''}`;
 }

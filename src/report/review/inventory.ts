@@ -1,4 +1,5 @@
 // The tables of what a graph is made of.
+import { addTo } from '../../check/multimap.js';
 import type { Edge, Graph, GraphNode, Reference } from '../../graph/model.js';
 import { clipped, someOf } from '../markdown.js';
 import { span, table } from './tables.js';
@@ -79,7 +80,7 @@ function recoveryRows(all: readonly GraphNode[], kind: keyof GraphNode['routes']
   const sources = new Map<string, string[]>();
   for (const { id, routes } of all) {
     const to = routes[kind]?.name;
-    if (to !== undefined) (sources.get(to) ?? sources.set(to, []).get(to))?.push(id);
+    if (to !== undefined) addTo(sources, to, id);
   }
   return Array.from(sources, ([to, ids]) => [
     someOf(ids, SOURCES),

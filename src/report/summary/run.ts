@@ -1,21 +1,19 @@
-// The job summary.
+// The job summary of a run.
 import prettyMs from 'pretty-ms';
-import type { GateDecided, NodeStatus, RunEvent, RunStatus } from '../../engine/events.js';
+import type { GateDecided, RunEvent, RunStatus } from '../../engine/events.js';
 import type { NodeRecord } from '../../engine/node-record.js';
 import type { RunRecord } from '../../engine/record.js';
 import { asText, isObject, type Json } from '../../graph/json.js';
 import { nodeOf, type Graph, type NodeId } from '../../graph/model.js';
-import type { Refusal } from '../../graph/refusal.js';
 import type { Redactor } from '../../secrets/redactor.js';
+import { nodeTally } from '../tally.js';
 import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
-import { findingsAsText } from '../findings/findings.js';
 import { flowSections } from './flow-sections.js';
 import { timeline } from './timeline.js';
-import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
+import { redactedText, tableHead, tableRow } from '../markdown.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
-import { usageSection } from '../usage.js';
 import { workSections } from './work-sections.js';
 
 const nextSteps: Record<RunStatus, string> = {
@@ -45,14 +43,11 @@ function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt
 
 function lead(record: RunRecord, redactor: Redactor, resumable: boolean): string {
   const status = record.status ?? 'failed';
-  const counts = new Map<NodeStatus, number>();
-  for (const node of record.nodes.values()) counts.set(node.status, (counts.get(node.status) ?? 0) + 1);
-  const tally = [...counts].map(([name, count]) => `${count} ${name}`).join(', ');
   return [
     `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
     ...(record.reason ? [`> ${shown(record.reason, redactor)}`] : []),
     ((resumable && resumingSteps[status]) || nextSteps[status]).replace(/^[^.]*\./, '**$&**'),
-    `Nodes: ${tally}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
+    `Nodes: ${nodeTally(record)}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
 }
 
@@ -117,11 +112,7 @@ function outputRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[]
     : Object.entries(record.nodeOutputs()).flatMap(byKey);
   return values.map(([name, value]) => {
     const redacted = redactor.json(value);
-    const text = typeof redacted === 'string' ? redacted : JSON.stringify(redacted);
-    return {
-      name: redactedText(name, redactor),
-      markdown: tableRow([shown(name, redactor), shown(text, redactor)]),
-    };
+    return textRow([name, typeof redacted === 'string' ? redacted : JSON.stringify(redacted)], redactor);
   });
 }
 
@@ -168,35 +159,9 @@ export function runSummary(
     { title: 'Nodes', importance: 4, tableHead: nodeColumns, parts: rows },
     { title: 'Timeline', importance: 3, parts: timeline(events, redactor) },
     ...workSections(graph, record, redactor),
-    usageSection(record, redactor),
     ...flowSections(graph, record, redactor),
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(graph, record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
   return page(lead(record, redactor, resumable), sections, summaryBytes);
-}
-
-export function refusalSummary(refusal: Refusal, redactor: Redactor): string {
-  const opening = [
-    '## 🚫 graphgate: refused',
-    shown(refusal.message, redactor, 4000),
-    '**Nothing was run. Fix this, then start the workflow again.**',
-  ];
-  const parts = refusal.findings.map((finding) => ({
-    name: `line ${finding.line}`,
-    markdown: codeBlock(clipped(redactedText(findingsAsText([finding], false), redactor).trimEnd(), 10_000)),
-  }));
-  return page(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
-}
-
-export function crashSummary(message: string, redactor: Redactor): string {
-  return [
-    `## ${marks.failed} graphgate: failed`,
-    `An unexpected error stopped graphgate itself: ${shown(message, redactor)}`,
-    '**Some nodes may have run. Read the log before you re-run the job.**\n',
-  ].join('\n\n');
-}
-
-export function stoppedSummary(message: string, redactor: Redactor): string {
-  return `## ${marks.cancelled} graphgate: stopped\n\n${shown(message, redactor)}\n`;
 }

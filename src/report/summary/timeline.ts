@@ -1,6 +1,7 @@
 // The summary's timeline. It is bars of text, since a Mermaid gantt cannot shorten a wait of days.
 import type { RunEvent } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
+import { counted } from '../counts.js';
 import { clipped, codeBlock, redactedText } from '../markdown.js';
 import type { Part } from './page.js';
 import { criticalPath } from '../history/critical-path.js';
@@ -90,7 +91,7 @@ function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): st
     '`*` and `█` mark the critical path, and `░` is other work.',
     waiting > 0 && '`·` is a wait for people.',
     axis.shortened.length > 0 && 'Time under `~`, when nothing ran, is not to scale.',
-    leftOut > 0 && `${leftOut} more ${leftOut === 1 ? 'row is' : 'rows are'} left out.`,
+    leftOut > 0 && `${counted(leftOut, 'more row is', 'more rows are')} left out.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -2,7 +2,7 @@
 import type { Finding } from '../../graph/finding.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { changeParts, type Revisions } from './changes.js';
-import { clipped, escaped, tableHead, tableRow } from '../markdown.js';
+import { clipped, escaped, redactedText, tableHead, tableRow } from '../markdown.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
 import { gravestFirst, passedOverNotes, tallyOf, type Validation } from '../findings/validation.js';
@@ -17,7 +17,7 @@ function nextStep({ failed, findings }: Validation): string {
 }
 
 export function validationSummary(validation: Validation, redactor: Redactor, revisions?: Revisions): string {
-  const redact = (text: string) => redactor.text(text);
+  const redact = (text: string) => redactedText(text, redactor);
   const shown = (text: string) => escaped(clipped(redact(text), 2000));
   const row = ({ file, line, column, severity, rule, message, fix }: Finding): Part => ({
     name: redact(`${file}:${line}`),

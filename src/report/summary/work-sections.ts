@@ -1,7 +1,8 @@
-// The summary's sections on items, compensations and failures.
+// The summary's sections on items, compensations, failures and model tokens.
 import type { RunRecord } from '../../engine/record.js';
 import { type Graph, nodeOf } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
+import { spenders, totalUsage } from '../usage.js';
 import { marks, shown, textRow } from './cells.js';
 import { codeBlock, redactedText, tableHead } from '../markdown.js';
 import type { Part, Section } from './page.js';
@@ -17,6 +18,20 @@ function failure([task, work]: Labelled, redactor: Redactor, classification?: st
     log ? codeBlock(log.split('\n').slice(-lastLines).join('\n')) : 'It printed nothing.',
   ].join('\n\n');
   return { name: redactedText(task, redactor), markdown };
+}
+
+function usageSection(record: RunRecord, redactor: Redactor): Section {
+  const rows = spenders(record);
+  const total = totalUsage(record);
+  if (total && rows.length > 1) rows.push(['All nodes', total]);
+  return {
+    title: 'Model tokens',
+    importance: 3,
+    tableHead: tableHead(['Node', 'Input', 'Output']),
+    parts: rows.map(([id, usage]) =>
+      textRow([id, `${usage.input_tokens}`, `${usage.output_tokens}`], redactor),
+    ),
+  };
 }
 
 export function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
@@ -44,5 +59,6 @@ export function workSections(graph: Graph, record: RunRecord, redactor: Redactor
       ),
     },
     { title: 'Failures', importance: 8, parts: failures },
+    usageSection(record, redactor),
   ];
 }

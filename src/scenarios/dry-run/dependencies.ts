@@ -1,4 +1,5 @@
 // The prospects of a graph whose nodes wait for their dependencies.
+import { addTo } from '../../check/multimap.js';
 import type { Flow } from '../../engine/flows/flow.js';
 import { readsItem } from '../../engine/flows/items.js';
 import { quotedList } from '../../engine/phrases.js';
@@ -85,11 +86,7 @@ function ownProspect(start: Prospect, flow: Flow, foresight: Foresight, standpoi
 
 function callersOf({ graph }: Run): Map<NodeId, string[]> {
   const callers = new Map<NodeId, string[]>();
-  for (const { handler, from, loop } of routesOf(graph)) {
-    const names = callers.get(handler.name) ?? [];
-    callers.set(handler.name, names);
-    names.push(from ? from.id : loop.id);
-  }
+  for (const { handler, from, loop } of routesOf(graph)) addTo(callers, handler.name, (from ?? loop).id);
   return callers;
 }
 

@@ -1,4 +1,5 @@
 // The prospects of a graph in which control moves by routes.
+import { finishingOrder } from '../../check/components.js';
 import {
   type Control,
   type Edge,
@@ -48,31 +49,14 @@ function exitsOf(node: GraphNode, foresight: Foresight): Exits {
   return exits;
 }
 
-/** Reverse postorder: each node before those that it leads to, loops aside. */
-function inOrderFrom(entry: NodeId, next: (id: NodeId) => NodeId[]): NodeId[] {
-  const order: NodeId[] = [];
-  const seen = new Set([entry]);
-  const stack = [{ id: entry, rest: [...next(entry)] }];
-  for (let top = stack.at(-1); top; top = stack.at(-1)) {
-    const id = top.rest.pop();
-    if (id === undefined) {
-      order.push(top.id);
-      stack.pop();
-    } else if (!seen.has(id)) {
-      seen.add(id);
-      stack.push({ id, rest: [...next(id)] });
-    }
-  }
-  return order.reverse();
-}
-
 /** A node is sure to run if a sure node has no choice but to go there, or if all open ways meet at it. */
 function mainLine(entry: NodeId, exits: (id: NodeId) => Exits): Map<NodeId, Prospect> {
   const prospects = new Map<NodeId, Prospect>();
   const sure = new Set<NodeId>();
   const ahead = new Map<NodeId, Set<string>>([[entry, new Set()]]);
   let mayHaveEnded = false;
-  for (const node of inOrderFrom(entry, (id) => exits(id).open)) {
+  const from = (id: NodeId) => exits(id).open.map((to) => ({ to }));
+  for (const node of finishingOrder({ nodes: [entry], from }).reverse()) {
     const { open, dependsOn, problem } = exits(node);
     const isSure = sure.has(node) || (ahead.size === 1 && !mayHaveEnded);
     const waitsFor = isSure ? undefined : [...(ahead.get(node) ?? [])];
