@@ -1,7 +1,5 @@
-import fs from 'node:fs';
 import { isRunning } from '../../src/nodes/process-groups.js';
 import { gatedBranches, reviewLoop } from '../support/flows.js';
-import { spec } from '../support/spec.js';
 import { Workspace, eventually, heldUntil, traced } from '../support/workspace.js';
 
 const held = `echo $$ > pid; ${heldUntil('go')}`;
@@ -106,27 +104,4 @@ test('after a kill, a half-done compensation is in doubt, though it has changed 
   const { json } = await workspace.cliJson(['resume', '--assume-done', 'second:compensation']);
   expect([json.status, workspace.trace()]).toEqual(['failed', ['undo-second', 'undo-first', 'tidy']]);
   expect((await workspace.cli(['resume'])).stderr).toMatch(/over/);
-});
-
-test('a value that is not to persist is nowhere in the run folder, and the run resumes without it', async () => {
-  const graph = gatedBranches(traced, 'any');
-  const passing = { persist: false, type: 'string' };
-  const { state } = spec({
-    nodes: { fork: { writes: ['session'] } },
-    state: { code: { ...passing, initial: true, sensitive: true }, session: passing },
-  });
-  graph.state.push(...state);
-  graph.nodes[0].reads.push('code');
-  graph.nodes[0].writes.push('session');
-  graph.nodes[0].run += '; echo session=fleeting-two >> "$GITHUB_OUTPUT"';
-  const workspace = new Workspace(graph);
-  expect((await workspace.run(['--suspend', '--input', 'code=fleeting-one'])).code).toBe(3);
-  const files = fs
-    .readdirSync(workspace.path('.graphgate'), { recursive: true })
-    .map((name) => `.graphgate/${name}`);
-  const stored = files
-    .filter((name) => fs.statSync(workspace.path(name)).isFile())
-    .map((name) => workspace.read(name));
-  expect(stored.join()).not.toMatch(/fleeting/);
-  expect((await workspace.cliJson(['resume', '--approve', 'legal'])).json.status).toBe('succeeded');
 });

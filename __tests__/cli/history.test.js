@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { Workspace } from '../support/workspace.js';
 import { explanation } from '../../src/report/history/explain.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 import { JournalReader } from '../../src/store/journal.js';
+import { Workspace } from '../support/workspace.js';
 
 function parseJournal(bytes, name) {
   const reader = new JournalReader(name);

@@ -59,6 +59,35 @@ describe('finding files', () => {
   });
 });
 
+test('errors fail, warnings fail only with --strict, and a missing file is refused', async () => {
+  const workspace = new Workspace(warned, {
+    'bad.yml': 'nodes:\n  build: {}\n  test: { after: biuld }\n',
+  });
+  const [lenient, strict, bad, missing] = await Promise.all(
+    [
+      ['graph.yml'],
+      ['graph.yml', '--strict'],
+      ['bad.yml', 'graph.yml', '--format', 'json'],
+      ['none.yml'],
+    ].map((args) => workspace.cli(['validate', ...args])),
+  );
+  expect([lenient, strict, bad, missing].map(({ code }) => code)).toEqual([0, 1, 1, 2]);
+  expect(lenient.stdout).toContain('Checked 1 file: 1 warning.');
+  expect(JSON.parse(bad.stdout).findings).toEqual([
+    {
+      file: 'bad.yml',
+      line: 3,
+      column: 18,
+      rule: 'unknown-dependency',
+      severity: 'error',
+      message: '"test" comes after "biuld", which is not a node',
+      fix: 'did you mean "build"?',
+    },
+    expect.objectContaining({ file: 'graph.yml', severity: 'warning' }),
+  ]);
+  expect(missing.stderr).toContain('cannot open none.yml');
+});
+
 test('each format names the place, and keeps text as text', async () => {
   const workspace = new Workspace(undefined, {
     'a.yml': warned,

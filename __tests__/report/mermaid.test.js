@@ -1,45 +1,25 @@
-import { loadGraph } from '../../src/graph/load.js';
 import { mermaid } from '../../src/report/diagram/mermaid.js';
-
-const node = (id, kind, more) => ({
-  id,
-  kind,
-  purpose: id,
-  reads: [],
-  writes: [],
-  side_effects: [],
-  idempotent: true,
-  timeout: '1m',
-  retry: { max_attempts: 1 },
-  ...(kind !== 'terminal' && { failure: { classification: 'terminal', on_failure: 'stop' } }),
-  ...more,
-});
-const edges = (...pairs) => pairs.map((pair) => pair.split(' ')).map(([from, to]) => ({ from, to }));
-const gate = { decision_state: 'v', resume_state: ['v'], on_rejected: 'stop', on_expired: 'stop' };
+import { loadSpec } from '../support/spec.js';
 
 function chartOf(guard, view) {
-  const spec = {
-    schema_version: '1',
-    graph: { id: 'g', goal: 'Ship.', entry: 'fork', terminals: ['end', 'stop'] },
-    nodes: [
-      node('fork', 'task'),
-      node('left', 'task'),
-      node('right', 'task'),
-      node('meet', 'join', { join: { strategy: 'all' } }),
-      node('pick', 'router'),
-      node('ask', 'approval', { approval: gate }),
-      node('ship', 'side_effect', { side_effects: ['site'] }),
-      node('end', 'terminal'),
-      node('stop', 'terminal'),
-    ],
+  const { graph } = loadSpec({
+    nodes: {
+      fork: {},
+      left: {},
+      right: {},
+      meet: { kind: 'join' },
+      pick: { kind: 'router', reads: ['v'] },
+      ask: { approval: { decision_state: 'v', resume_state: ['v'] } },
+      ship: { kind: 'side_effect', side_effects: ['site'] },
+    },
     edges: [
-      ...edges('fork left', 'fork right', 'left meet', 'right meet', 'meet pick', 'ask ship', 'ship end'),
+      'fork > left > meet > pick',
+      'fork > right > meet',
+      'ask > ship > done',
       { from: 'pick', to: 'ask', when: guard, reads: ['v'] },
       { from: 'pick', to: 'fork', default: true },
     ],
-    parallel_groups: [
-      { id: 'both', source: 'fork', branches: ['left', 'right'], join: 'meet', on_partial_failure: 'stop' },
-    ],
+    parallel_groups: [{ id: 'both', source: 'fork', branches: ['left', 'right'], join: 'meet' }],
     loops: [
       {
         id: 'again',
@@ -47,13 +27,10 @@ function chartOf(guard, view) {
         exit_when: 'v',
         reads: ['v'],
         evaluate_after: 'pick',
-        on_exhausted: 'stop',
-        max_iterations: 3,
       },
     ],
-    recovery: { checkpoint_state: [], on_unhandled_error: 'stop', on_cancel: 'stop' },
-  };
-  return mermaid(loadGraph('g.json', JSON.stringify(spec)).graph, view);
+  });
+  return mermaid(graph, view);
 }
 
 test('a spec has a shape for each kind, nested boxes, and its routes', () => {
@@ -63,8 +40,8 @@ test('a spec has a shape for each kind, nested boxes, and its routes', () => {
   expect(lines.slice(3, 16)).toEqual([
     'n5{{"ask"}}',
     'n6[["ship"]]',
-    'n7(["end"])',
-    'n8(["stop"])',
+    'n7(["done"])',
+    'n8(["failed"])',
     'subgraph box_0 ["loop again, at most 3"]',
     'n0["fork"]',
     'n3[\\"meet"/]',
@@ -97,5 +74,5 @@ test('a guard stays text, and is redacted before it is escaped', () => {
   });
   expect(chart).toMatch(/^ {2}n4 -->\|"[\w =#;]+ hidden"\| n5$/m);
   expect(chart).not.toContain('direction TB');
-  expect(chart).toContain('n7(["end<br>skipped"]):::skipped');
+  expect(chart).toContain('n7(["done<br>skipped"]):::skipped');
 });

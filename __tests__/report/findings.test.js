@@ -1,38 +1,8 @@
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { findingsAsText } from '../../src/report/findings/findings.js';
-import { Workspace } from '../support/workspace.js';
 
 const textOf = (graph, colour = false) => findingsAsText(findingsOf(loadGraph('g.yml', graph)), colour);
-
-test('errors fail, warnings fail only with --strict, and a missing file is refused', async () => {
-  const workspace = new Workspace('nodes:\n  a: { env: { A: a, B: "${{ env.A }}" } }\n', {
-    'bad.yml': 'nodes:\n  build: {}\n  test: { after: biuld }\n',
-  });
-  const [lenient, strict, bad, missing] = await Promise.all(
-    [
-      ['graph.yml'],
-      ['graph.yml', '--strict'],
-      ['bad.yml', 'graph.yml', '--format', 'json'],
-      ['none.yml'],
-    ].map((args) => workspace.cli(['validate', ...args])),
-  );
-  expect([lenient, strict, bad, missing].map(({ code }) => code)).toEqual([0, 1, 1, 2]);
-  expect(lenient.stdout).toContain('Checked 1 file: 1 warning.');
-  expect(JSON.parse(bad.stdout).findings).toEqual([
-    {
-      file: 'bad.yml',
-      line: 3,
-      column: 18,
-      rule: 'unknown-dependency',
-      severity: 'error',
-      message: '"test" comes after "biuld", which is not a node',
-      fix: 'did you mean "build"?',
-    },
-    expect.objectContaining({ file: 'graph.yml', severity: 'warning' }),
-  ]);
-  expect(missing.stderr).toContain('cannot open none.yml');
-});
 
 test('control characters in the file do not reach the terminal', () => {
   const text = textOf('nodes:\n  a: { after: "\\e[2J\\n::error::x" } # \u001b[31m\u009b\u202e\n');
