@@ -17,7 +17,7 @@ export interface Protection {
 }
 
 export interface Protections {
-  /** By their rank in the sets. */
+  /** By their rank in the sets, each before the nodes that it leads to, cycles aside. */
   ids: readonly NodeId[];
   /** Undefined where errors in the graph leave the answer open. */
   of: (node: GraphNode) => Protection | undefined;

@@ -1,7 +1,7 @@
 // How the gates before a side effect differ from one version to the next.
 import { type NodeSet, ranksIn, setOfRanks, without } from '../../check/node-set.js';
 import type { Protections } from '../../check/protection.js';
-import type { GraphNode, NodeId } from '../../graph/model.js';
+import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { gateNames } from '../gate-names.js';
 import type { Direction } from './change.js';
 import type { Rename } from './settings.js';
@@ -13,19 +13,26 @@ const NAMES = 5;
 /** Its sets have the ranks of the new version, and after those the nodes that only the old one has. */
 export class GatingComparison {
   private readonly ids: readonly NodeId[];
-  /** By old rank. */
-  private readonly newRanks: readonly number[];
-  private last = { old: 0n, now: 0n };
+  /** By node of the old version, the gates that it was sure to pass. */
+  private readonly passed = new Map<NodeId, { own: NodeSet; renumbered: NodeSet }>();
 
   constructor(
-    private readonly old: Protections,
+    { graph, protections: old }: { graph: Graph; protections: Protections },
     private readonly now: Protections,
     rename: Rename,
   ) {
     const renamed = old.ids.map(rename);
     this.ids = [...new Set([...now.ids, ...renamed])];
     const ranks = new Map(this.ids.map((id, rank) => [id, rank]));
-    this.newRanks = renamed.map((id) => ranks.get(id) ?? 0);
+    const newRanks = renamed.map((id) => ranks.get(id) ?? 0);
+    for (const id of old.ids) {
+      // A node stands behind much the same gates as the one before it, so only the difference is renumbered.
+      const node = nodeOf(graph, id);
+      const base = node.incoming.map(({ from }) => this.passed.get(from)).find(Boolean);
+      const own = old.of(node)?.passed ?? 0n;
+      const differing = ranksIn(own ^ (base?.own ?? 0n)).map((rank) => newRanks[rank] ?? 0);
+      this.passed.set(id, { own, renumbered: (base?.renumbered ?? 0n) ^ setOfRanks(differing) });
+    }
   }
 
   /** Those that a node of the old version was sure to pass, by their new ids. */
@@ -47,11 +54,7 @@ export class GatingComparison {
     ];
   }
 
-  /** Neighbours stand behind much the same gates, so only what differs from the last answer gets new ranks. */
-  private passedBy(was: GraphNode): NodeSet {
-    const old = this.old.of(was)?.passed ?? 0n;
-    const differing = ranksIn(old ^ this.last.old).map((rank) => this.newRanks[rank] ?? 0);
-    this.last = { old, now: this.last.now ^ setOfRanks(differing) };
-    return this.last.now;
+  private passedBy({ id }: GraphNode): NodeSet {
+    return this.passed.get(id)?.renumbered ?? 0n;
   }
 }

@@ -83,7 +83,7 @@ export class NodeComparison {
     private readonly rename: Rename,
     private readonly redact: Context['redact'],
   ) {
-    this.gating = new GatingComparison(old.protections, now.protections, rename);
+    this.gating = new GatingComparison(old, now.protections, rename);
     const areBothDags = !old.graph.control && !now.graph.control;
     if (areBothDags) this.dependencies = new DependencyComparison(now.graph, now.faults, rename);
   }
