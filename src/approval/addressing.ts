@@ -1,10 +1,8 @@
 // Which gate a command is meant for, and how to address one.
 import { nearestName } from '../graph/suggestion.js';
-import { slug } from './commands.js';
-import type { Verb } from './commands.js';
+import { type Verb, slug } from './commands.js';
 import type { ApprovalRequest, Cause } from './evidence.js';
-import { isReviewDecision, letsRunGoOn } from './statements.js';
-import type { Statement } from './statements.js';
+import { type Statement, isReviewDecision, letsRunGoOn } from './statements.js';
 import { byPosting, isOpen, isSameGate, sinceRequest, wasWaiting } from './timeline.js';
 
 /** Why a command does not count. */

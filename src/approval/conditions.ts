@@ -1,11 +1,16 @@
 // Everything that a command must meet, apart from who wrote it being eligible.
 import { resolveFields } from '../graph/inputs.js';
-import { Addressing } from './addressing.js';
-import type { Objection } from './addressing.js';
+import { Addressing, type Objection } from './addressing.js';
 import { resolvesDoubt } from './doubts.js';
 import type { ApprovalRequest, Thread } from './evidence.js';
-import { isPlainReview, isReviewDecision, letsRunGoOn, sourceOf, statementsIn } from './statements.js';
-import type { Statement } from './statements.js';
+import {
+  type Statement,
+  isPlainReview,
+  isReviewDecision,
+  letsRunGoOn,
+  sourceOf,
+  statementsIn,
+} from './statements.js';
 import { byClaim, isSameGate, isSameRequest, second, sinceRequest } from './timeline.js';
 
 export interface Examined {

@@ -1,8 +1,7 @@
 // From a request and what people wrote to a verdict with reasons. It reads no clock and no network.
 import type { Decision } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
-import { commandToType } from './addressing.js';
-import type { Objection } from './addressing.js';
+import { type Objection, commandToType } from './addressing.js';
 import { examine } from './conditions.js';
 import { queryFor, roleOf } from './eligibility.js';
 import type {

@@ -1,6 +1,5 @@
 // Comments and reviews as one list of commands, in the order they were written.
-import { parseCommands } from './commands.js';
-import type { Command, Verb } from './commands.js';
+import { type Command, type Verb, parseCommands } from './commands.js';
 import type { Author, Comment, Review, Thread } from './evidence.js';
 
 export interface Statement extends Command {

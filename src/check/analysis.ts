@@ -18,7 +18,8 @@ export interface Analysis {
   /** Which nodes are in which loop is then not known. */
   loopsAreDamaged: boolean;
   phases: Phases;
-  precedence: Precedence;
+  /** Worked out when first read, since a graph without reads, fields or gates has no use for it. */
+  readonly precedence: Precedence;
   sites: readonly Site[];
 }
 
@@ -27,14 +28,29 @@ export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis 
   const order = graph.control ? [] : topologicalOrder(graph);
   const nesting = new Nesting(graph);
   const phases = new Phases(graph, nesting);
-  const known = phases.sort(withIntactDependencies(order, damage, nesting));
-  const ordinary = known.filter(({ id }) => phases.isOrdinary(id)).length;
-  const precedence = new Precedence(known, { nesting, countsLoop: () => true, ordinary });
+  let precedence: Precedence | undefined;
   const loopsAreDamaged = damage.touchesAny('loops', 'nodes');
   // Nothing evaluates a design's expressions, so its contexts may hold whatever its author has in mind.
   const isDesign = graph.control && ![...graph.nodes.values()].some(({ body }) => body);
   const sites = isDesign ? [] : [...sitesOf(graph)];
-  return { graph, damage, order, nesting, loopsAreDamaged, phases, precedence, sites };
+  return {
+    graph,
+    damage,
+    order,
+    nesting,
+    loopsAreDamaged,
+    phases,
+    sites,
+    get precedence() {
+      return (precedence ??= precedenceOf(this));
+    },
+  };
+}
+
+function precedenceOf({ order, damage, nesting, phases }: Omit<Analysis, 'precedence'>): Precedence {
+  const known = phases.sort(withIntactDependencies(order, damage, nesting));
+  const ordinary = known.filter(({ id }) => phases.isOrdinary(id)).length;
+  return new Precedence(known, { nesting, countsLoop: () => true, ordinary });
 }
 
 function withIntactDependencies(order: readonly GraphNode[], damage: Damage, nesting: Nesting): GraphNode[] {
@@ -55,6 +71,10 @@ export function placeOfRead(formula: Formula, { context, keys }: Read, depth = 1
 
 /** Looks names up as an expression does: ignoring case, unless one matches exactly. */
 export function ignoringCase<T>(named: ReadonlyMap<string, T>): (name: string) => T | undefined {
-  const folded = new Map(Array.from(named, ([name, value]) => [name.toLowerCase(), value]));
-  return (name) => named.get(name) ?? folded.get(name.toLowerCase());
+  let folded: ReadonlyMap<string, T> | undefined;
+  return (name) => {
+    if (named.has(name)) return named.get(name);
+    folded ??= new Map(Array.from(named, ([key, value]) => [key.toLowerCase(), value]));
+    return folded.get(name.toLowerCase());
+  };
 }

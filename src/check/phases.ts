@@ -1,5 +1,5 @@
 // A run does its ordinary work, then its handlers, then `finally`. What comes after one of those shares its phase.
-import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
+import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf, nodesWhere } from '../graph/model.js';
 import type { Nesting } from '../graph/nesting.js';
 
 export class Phases {
@@ -10,9 +10,14 @@ export class Phases {
     private readonly graph: Graph,
     private readonly nesting: Nesting,
   ) {
-    const handlers = [...graph.nodes.values()].filter(({ trigger }) => trigger.kind === 'handler');
+    const handlers = nodesWhere(graph, ({ trigger }) => trigger.kind === 'handler');
     this.handling = this.withFollowers(handlers.map(({ id }) => id));
     this.closing = this.withFollowers(graph.finally);
+  }
+
+  /** Whether there is any handler or `finally` node. */
+  get hasEnding(): boolean {
+    return this.handling.size + this.closing.size > 0;
   }
 
   isOrdinary(id: NodeId): boolean {

@@ -1,19 +1,19 @@
 import type { JsonObject } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
-import type {
-  DoubtResolved,
-  Effects,
-  GateDecided,
-  BranchEnd,
-  EdgeSelected,
-  Evaluation,
-  GroupOpen,
-  RunError,
-  RunEvent,
-  RunOrigin,
-  RunStatus,
+import {
+  type BranchEnd,
+  type DoubtResolved,
+  type EdgeSelected,
+  type Effects,
+  type Evaluation,
+  type GateDecided,
+  type GroupOpen,
+  type RunError,
+  type RunEvent,
+  type RunOrigin,
+  type RunStatus,
+  applyEffect,
 } from './events.js';
-import { applyEffect } from './events.js';
 import { type NodeRecord, nodeEffects, pendingNode, reopenNode } from './node-record.js';
 import type { Doubt } from './ports.js';
 import { labelOf } from './task-name.js';

@@ -2,11 +2,11 @@
 import * as z from 'zod/mini';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
-import type { Fault, Path } from './finding.js';
+import { type Fault, type Path, errorAt } from './finding.js';
 import type { Formula } from './formula.js';
 import type { Json } from './json.js';
 import type { AgentBody, AgentTool, Body, GraphNode } from './model.js';
-import { errorAt, type Salvaged } from './shape/read.js';
+import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 
 const DEFAULT_TURNS = 10;

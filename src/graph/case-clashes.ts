@@ -1,5 +1,4 @@
-import type { Fault, Path } from './finding.js';
-import { errorAt } from './shape/read.js';
+import { type Fault, type Path, errorAt } from './finding.js';
 
 export function reportCaseClashes(at: Path, names: Iterable<string>, faults: Fault[]): void {
   const seen = new Map<string, string>();

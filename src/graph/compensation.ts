@@ -1,9 +1,8 @@
 // What undoes a node, whatever form the graph is written in.
 import * as z from 'zod/mini';
 import type { BareFields } from './expression/compile.js';
-import type { Fault } from './finding.js';
+import { type Fault, errorAt } from './finding.js';
 import type { Graph, GraphNode } from './model.js';
-import { errorAt } from './shape/read.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 import {
@@ -69,8 +68,13 @@ export function readCompensation(
   };
 }
 
-export function nodesAndCompensations({ nodes }: Graph): GraphNode[] {
-  const all: GraphNode[] = [];
-  nodes.forEach((node) => (node.compensation ? all.push(node, node.compensation) : all.push(node)));
-  return all;
+/** Each compensation comes after its node. */
+export function workWhere({ nodes }: Graph, test: (node: GraphNode) => unknown): GraphNode[] {
+  const found: GraphNode[] = [];
+  const consider = (node: GraphNode): void => {
+    if (test(node)) found.push(node);
+    if (node.compensation) consider(node.compensation);
+  };
+  nodes.forEach(consider);
+  return found;
 }

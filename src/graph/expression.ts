@@ -2,10 +2,9 @@
 import { type BareFields, type Expression, compile } from './expression/compile.js';
 import { splitTemplate } from './expression/template.js';
 import { jsonOf, memberOf } from './expression/values.js';
-import type { Fault, Path } from './finding.js';
+import { type Fault, type Path, errorAt } from './finding.js';
 import type { Formula, Read, Scope } from './formula.js';
 import { type Json, asText, isObject } from './json.js';
-import { errorAt } from './shape/read.js';
 
 const STRING_LITERAL = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 

@@ -1,6 +1,5 @@
 import { win32 } from 'node:path';
-import type { Fault, Path } from './finding.js';
-import { errorAt } from './shape/read.js';
+import { type Fault, type Path, errorAt } from './finding.js';
 import * as is from './shape/values.js';
 import { readNames } from './work.js';
 

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asText, asType, describeType, ownValue } from './json.js';
-import type { Json, JsonObject } from './json.js';
+import { type Json, type JsonObject, asText, asType, describeType, ownValue } from './json.js';
 import type { Graph, Input, Policy } from './model.js';
 import { Refusal } from './refusal.js';
 import { didYouMean, nearestName } from './suggestion.js';

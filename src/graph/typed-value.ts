@@ -1,11 +1,9 @@
 // The declaration of a value that someone supplies: a run's input, or a field of an approval.
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
-import type { Fault, Path } from './finding.js';
-import { describeType, typeOf, valueTypes } from './json.js';
-import type { Json, ValueType } from './json.js';
+import { type Fault, type Path, errorAt } from './finding.js';
+import { type Json, type ValueType, describeType, typeOf, valueTypes } from './json.js';
 import type { Input } from './model.js';
-import { errorAt } from './shape/read.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 

@@ -4,11 +4,10 @@ import { type AgentText, readAgent } from './agent.js';
 import { parseDelay, parseDuration } from './duration.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
-import type { Fault, Path } from './finding.js';
+import { type Fault, type Path, errorAt } from './finding.js';
 import type { Formula } from './formula.js';
 import type { Json } from './json.js';
 import type { Body, Milliseconds, NodeId, Reference, Retry } from './model.js';
-import { errorAt } from './shape/read.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 

@@ -2,12 +2,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findingsOf } from '../check/check.js';
-import type { Fault, Finding } from '../graph/finding.js';
-import { loadGraphFile, parseFile } from '../graph/load.js';
+import { type Fault, type Finding, errorAt } from '../graph/finding.js';
+import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
-import { errorAt, readShape } from '../graph/shape/read.js';
+import { readShape } from '../graph/shape/read.js';
 import type { Source } from '../graph/source.js';
+import { parseFile } from '../graph/syntax/file.js';
 import { type GraphFile, graphFilesAt, scenarioName } from '../session/graph-files.js';
 import { type ScenarioFile, scenarioFileSchema } from './schema.js';
 

@@ -1,13 +1,13 @@
 // What is wrong with a scenario, given its graph, before it is played.
-import type { Fault, Path, Place } from '../graph/finding.js';
+import { taskNamed } from '../engine/task-name.js';
+import { type Fault, type Path, type Place, errorAt } from '../graph/finding.js';
 import { resolveFields, resolveInputs } from '../graph/inputs.js';
 import { asType, describeType } from '../graph/json.js';
 import { type Gate, type Graph, type GraphNode, gatesOf } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
-import { errorAt } from '../graph/shape/read.js';
 import { didYouMean } from '../graph/suggestion.js';
 import { type Moment, type Scenario, type ScriptedDecision, type Stub, eachOf } from './schema.js';
-import { partsOf, taskNamed } from './stubs.js';
+import { partsOf } from './stubs.js';
 
 const keyAt = (...path: Path): Place => ({ path, key: true });
 

@@ -1,6 +1,7 @@
 // Which result a scenario gives each attempt.
 import type { TaskName } from '../engine/events.js';
 import type { Attempt } from '../engine/ports.js';
+import { taskNamed } from '../engine/task-name.js';
 import { parseDelay } from '../graph/duration.js';
 import type { Path } from '../graph/finding.js';
 import { type DeclaredType, type Json, isObject } from '../graph/json.js';
@@ -16,13 +17,6 @@ const placeholders: Record<DeclaredType, Json> = {
   array: [],
   any: {},
 };
-
-/** The reverse of `labelOf`. */
-export function taskNamed(label: string): TaskName {
-  const [, node = label, item, role] =
-    /^(.+?)(?:\[(0|[1-9]\d*)\])?(?::(setup|compensation))?$/.exec(label) ?? [];
-  return { node, item: item === undefined ? undefined : Number(item), role: role as TaskName['role'] };
-}
 
 function innerPartsOf(stub: Stub, at: Path): [Stub, Path][] {
   const inner = (['visits', 'items', 'attempts'] as const).flatMap((key) =>

@@ -2,16 +2,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { addTo } from '../check/multimap.js';
 import type { RunEvent } from '../engine/events.js';
-import { labelOf } from '../engine/task-name.js';
-import type { Fault, Path } from '../graph/finding.js';
+import { labelOf, taskNamed } from '../engine/task-name.js';
+import { type Fault, type Path, errorAt } from '../graph/finding.js';
 import { type Json, ownValue } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
-import { errorAt, subject } from '../graph/shape/read.js';
+import { subject } from '../graph/shape/mismatch.js';
 import { counted } from '../report/counts.js';
 import { Causes, shownValue } from './causes.js';
 import type { Played } from './playing.js';
 import { type Scenario, eachOf } from './schema.js';
-import { taskNamed } from './stubs.js';
 
 /** A visit counts once, whatever its items and retries. */
 export function routeOf(events: readonly RunEvent[]): string[] {

@@ -1,6 +1,5 @@
-import { secretsNamedBy } from '../graph/agent.js';
-import { nodesAndCompensations } from '../graph/compensation.js';
 import type { AgentBody, Graph, GraphNode } from '../graph/model.js';
+import { secretsIn } from '../graph/secrets.js';
 import type { Redactor } from './redactor.js';
 
 const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|KEY)$/i;
@@ -28,7 +27,7 @@ export class NodeEnvironment {
     private readonly redactor: Redactor,
     options: { token?: string } = {},
   ) {
-    const listed = new Set(nodesAndCompensations(graph).flatMap(secretsNamedBy).map(canonical));
+    const listed = new Set(secretsIn(graph).map(canonical));
     for (const name of listed) this.secretNames.add(name);
 
     const shared = new Map<string, string>();

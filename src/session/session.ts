@@ -23,17 +23,16 @@ import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
 import { onStopSignal } from './signals.js';
 import { withoutVolatile } from './volatile.js';
 
-/** The graph, with the findings that do not stop it from running. A design is accepted only for a dry run. */
+/** The graph, with the findings that do not stop it from running. */
 export function openGraph(
   file: string,
   strict: boolean,
-  { isDryRun = false } = {},
 ): { graph: Graph; findings: Finding[]; hash: string } {
   const loaded = loadGraphFile(file);
   const findings = findingsOf(loaded);
   const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
   if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so nothing was run`, findings);
-  if (!isDryRun) refuseDesign(loaded.graph, file);
+  refuseDesign(loaded.graph, file);
   return {
     graph: loaded.graph,
     findings,

@@ -1,9 +1,8 @@
 // A branch is entered only from its group's source, and left only for its join or its "on_partial_failure".
 import type { Branch, Overlap } from '../../graph/control/branches.js';
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Cycle, Group, NodeId } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound, oncePerPlace } from './stages.js';
 import { keyOf } from './wording.js';

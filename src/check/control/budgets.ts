@@ -1,8 +1,7 @@
 // The graph's own limits leave room for its work.
 import { describePath } from '../../graph/control/moves.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { nodeOf } from '../../graph/model.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 import { quoted } from './wording.js';
 

@@ -1,8 +1,7 @@
 // Each group lists all the nodes inside it, so the depth of groups is bounded before anything traces them.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import { MAX_NESTING } from '../../graph/limits.js';
 import { type Control, type Graph, type NodeId, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 
 export function tooDeep(graph: Graph, { entry, groups }: Control): Fault | undefined {
   if (groups.length <= MAX_NESTING) return undefined;

@@ -1,7 +1,6 @@
 // Every fan-out is declared as a group, and every group describes a real fan-out.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import { type Graph, type GraphNode, type Group, type NodeId, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound } from './stages.js';
 import { quoted } from './wording.js';

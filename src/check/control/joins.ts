@@ -1,7 +1,6 @@
 // A join waits for the branches of one group, and for no more of them than there are.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { GraphNode, Group } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 import { oncePerPlace } from './stages.js';
 import { keyOf } from './wording.js';

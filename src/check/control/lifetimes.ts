@@ -1,8 +1,7 @@
 // What may have been written earlier in a run: a field that is written once, and one that a pause would lose.
 import { type Move, describePath } from '../../graph/control/moves.js';
-import type { Fault, Path } from '../../graph/finding.js';
+import { type Fault, type Path, errorAt, warningAt } from '../../graph/finding.js';
 import { type Field, type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
 import { without } from '../node-set.js';
 import { guardedEdges } from './conditions.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';

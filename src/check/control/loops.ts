@@ -1,8 +1,7 @@
 // The declared loops are exactly the graph's cycles, and each can end.
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { type Cycle, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
 import { type Components, componentsOf } from '../components.js';
 import type { Damage } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';

@@ -1,6 +1,5 @@
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import { nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import { finishingOrder } from '../components.js';
 import type { ControlAnalysis } from './analysis.js';
 import { quoted } from './wording.js';

@@ -1,7 +1,6 @@
 // After each node, control has somewhere to go, and only one way to choose it.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Edge, GraphNode, GuardedChoice } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Damage } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { guardedEdges } from './conditions.js';

@@ -1,6 +1,5 @@
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, warningAt } from '../../graph/finding.js';
 import type { GraphNode } from '../../graph/model.js';
-import { warningAt } from '../../graph/shape/read.js';
 import {
   type Condition,
   type GuardedEdge,

@@ -1,8 +1,7 @@
 // Fields that branches of one group use at the same time.
 import type { Branch } from '../../graph/control/branches.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import type { Group, NodeId } from '../../graph/model.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { ControlAnalysis } from './analysis.js';
 
 interface Use {

@@ -1,8 +1,7 @@
 // Every field that is read must have a value, by whichever route control came.
 import { type Move, describePath } from '../../graph/control/moves.js';
-import type { Fault, Path } from '../../graph/finding.js';
+import { type Fault, type Path, errorAt } from '../../graph/finding.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import { unionOf } from '../node-set.js';
 import { Availability } from './availability.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';

@@ -1,8 +1,7 @@
 // Which results an expression can see in a graph with routed control.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
 import type { Cycle, GraphNode, NodeId } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 import type { ControlAnalysis } from './analysis.js';

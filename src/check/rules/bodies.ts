@@ -1,17 +1,17 @@
 // Data never becomes code: a body takes values from its environment, not from ${{ }}.
-import { nodesAndCompensations } from '../../graph/compensation.js';
+import { workWhere } from '../../graph/compensation.js';
 import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Body, GraphNode } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
 
 const FINDINGS_PER_BODY = 20;
 const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
 
 export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
-  for (const { id, at, body, workingDirectory } of nodesAndCompensations(graph).flatMap(withTools)) {
-    if (!body || body.kind === 'function') continue;
+  const written = workWhere(graph, ({ body }) => body && body.kind !== 'function');
+  for (const { id, at, body, workingDirectory } of written.flatMap(withTools)) {
+    if (!body) continue;
     const settings = {
       working_directory: workingDirectory,
       shell: body.kind === 'run' ? body.shell : undefined,

@@ -1,7 +1,6 @@
 // Contexts that have a value only in some places.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, placeOfRead } from '../analysis.js';

@@ -1,6 +1,5 @@
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import { type Edge, type Graph, type NodeId, nodeOf } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
 import { componentsOf } from '../components.js';
 

@@ -1,13 +1,13 @@
 // Handlers and `finally` nodes run as the run ends, so nothing else may say when they do.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { routesOf } from '../../graph/routes.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
 import { type NodeSet, only, unionOf } from '../node-set.js';
 
 export function* checkEndings(analysis: Analysis): Iterable<Fault> {
   const { graph } = analysis;
+  if (!analysis.phases.hasEnding) return;
   const upstream = handlersUpstream(analysis);
   const setOf = (id: NodeId) => upstream.get(id) ?? 0n;
   for (const { from, loop, handler } of routesOf(graph)) {

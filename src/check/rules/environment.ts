@@ -1,14 +1,12 @@
 // Variables that look readable from an expression, and are not.
-import { secretsNamedBy } from '../../graph/agent.js';
-import { nodesAndCompensations } from '../../graph/compensation.js';
 import { secretFault } from '../../graph/expression/names.js';
-import type { Fault } from '../../graph/finding.js';
-import { warningAt } from '../../graph/shape/read.js';
+import { type Fault, warningAt } from '../../graph/finding.js';
+import { secretsIn } from '../../graph/secrets.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
 export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
-  const secrets = nodesAndCompensations(graph).flatMap(secretsNamedBy);
-  const secretNamed = ignoringCase(new Map(secrets.map((name) => [name, name])));
+  if (sites.length === 0) return;
+  const secretNamed = ignoringCase(new Map(secretsIn(graph).map((name) => [name, name])));
   const sharedNamed = ignoringCase(graph.env);
   for (const { role, node, formula } of sites) {
     for (const read of formula.reads) {

@@ -1,7 +1,6 @@
 // No side effect starts without the approval of each gate before it, unless the graph says that it may.
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { GraphNode, NodeId, Reference } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import type { Analysis } from '../analysis.js';
 import { Approvals } from '../approvals.js';
@@ -13,8 +12,8 @@ const MOST_BYPASSES = 100;
 const MOST_GATES_NAMED = 10;
 
 export function* checkGates(analysis: Analysis): Iterable<Fault> {
+  if (!analysis.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
   const { graph, precedence, damage } = analysis;
-  if (!precedence.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
   const approvals = new Approvals(analysis);
   /** The gates that are excused or reported at a node, and so for all that comes after it. */
   const dealtWith = new Map<NodeId, NodeSet>();

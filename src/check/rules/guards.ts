@@ -1,6 +1,5 @@
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Formula } from '../../graph/formula.js';
-import { errorAt } from '../../graph/shape/read.js';
 import type { Analysis } from '../analysis.js';
 
 const statuses = ['succeeded', 'failed', 'rejected', 'expired', 'skipped', 'blocked', 'cancelled', 'pending'];

@@ -1,8 +1,7 @@
 // A loop starts and ends as one, and repeats all that is in it.
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import type { Fault } from '../../graph/finding.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Edge, Loop, NodeId } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
 import { topologicalOrder } from '../../graph/topology.js';
 import type { Analysis } from '../analysis.js';
 import { componentsOf } from '../components.js';
@@ -10,6 +9,7 @@ import { addTo } from '../multimap.js';
 
 export function* checkLoops(analysis: Analysis): Iterable<Fault> {
   const { graph, order } = analysis;
+  if (graph.loops.length === 0) return;
   yield* repeatedEffects(analysis);
   if (order.length === graph.nodes.size) return;
   // A cycle of nodes has a rule of its own.

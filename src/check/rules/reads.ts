@@ -1,8 +1,7 @@
 // The language turns a typo into null, so every name that can be checked before the run is.
-import type { Fault, Place } from '../../graph/finding.js';
+import { type Fault, type Place, errorAt } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
-import type { GraphNode, Loop } from '../../graph/model.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { type GraphNode, type Loop, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
@@ -17,7 +16,8 @@ export function* checkReads(analysis: Analysis): Iterable<Fault> {
   for (const site of analysis.sites) {
     for (const read of site.formula.reads) yield* rules.ofExpression(site, read);
   }
-  for (const node of analysis.graph.nodes.values()) yield* rules.ofReadsList(node);
+  for (const node of nodesWhere(analysis.graph, ({ readsNodes }) => readsNodes.length > 0))
+    yield* rules.ofReadsList(node);
 }
 
 class ReadRules {

@@ -1,12 +1,14 @@
-import { nodesAndCompensations } from '../../graph/compensation.js';
+import { workWhere } from '../../graph/compensation.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import type { Fault } from '../../graph/finding.js';
-import { errorAt } from '../../graph/shape/read.js';
+import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Analysis } from '../analysis.js';
 
 export function* checkRetries({ graph, damage }: Analysis): Iterable<Fault> {
-  for (const { id, at, retry, sideEffects, idempotent } of nodesAndCompensations(graph)) {
-    if (retry.maxAttempts === 1 || sideEffects.length === 0) continue;
+  const retried = workWhere(
+    graph,
+    ({ retry, sideEffects }) => retry.maxAttempts > 1 && sideEffects.length > 0,
+  );
+  for (const { id, at, sideEffects, idempotent } of retried) {
     if (idempotent || damage.touches([...at, 'idempotent'])) continue;
     const [message, fix] = sideEffects.includes(IMPLIED_EFFECT)
       ? [

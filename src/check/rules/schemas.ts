@@ -1,9 +1,10 @@
 // An agent's schemas must be usable before any token is spent.
-import type { Fault, Path } from '../../graph/finding.js';
-import { compileSchema } from '../../graph/json-schema.js';
+import { type Fault, type Path, errorAt } from '../../graph/finding.js';
 import { isObject, type Json } from '../../graph/json.js';
+import { compileSchema } from '../../graph/json-schema.js';
+import { nodesWhere } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
-import { errorAt, subject } from '../../graph/shape/read.js';
+import { subject } from '../../graph/shape/mismatch.js';
 import type { Analysis } from '../analysis.js';
 
 export function* checkSchemas({ graph }: Analysis): Iterable<Fault> {
@@ -15,7 +16,7 @@ export function* checkSchemas({ graph }: Analysis): Iterable<Fault> {
     const problem = problems.get(text);
     if (problem) yield badSchema(path, `is not a usable JSON Schema: ${problem}`);
   }
-  for (const { body } of graph.nodes.values()) {
+  for (const { body } of nodesWhere(graph, (node) => node.body?.kind === 'agent')) {
     if (body?.kind !== 'agent') continue;
     if (body.output !== undefined) yield* check(body.output, [...body.at, 'output']);
     for (const [name, { parameters }] of body.tools) {

@@ -1,8 +1,7 @@
 // Who writes each field, and whether the result depends on timing.
-import type { Fault, Place } from '../../graph/finding.js';
+import { type Fault, type Place, errorAt, warningAt } from '../../graph/finding.js';
 import type { Read } from '../../graph/formula.js';
-import type { Field, GraphNode } from '../../graph/model.js';
-import { errorAt, warningAt } from '../../graph/shape/read.js';
+import { type Field, type GraphNode, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
@@ -19,7 +18,7 @@ export function* checkState(analysis: Analysis): Iterable<Fault> {
   const { graph, damage } = analysis;
   const writers = new Map<Field, Writers>();
   for (const field of graph.fields.values()) writers.set(field, new Map());
-  for (const node of graph.nodes.values()) {
+  for (const node of nodesWhere(graph, ({ writes }) => writes.length > 0)) {
     for (const { name, at } of node.writes) {
       const field = graph.fields.get(name);
       if (field) {
@@ -35,6 +34,7 @@ export function* checkState(analysis: Analysis): Iterable<Fault> {
       }
     }
   }
+  if (writers.size === 0) return;
   const exclusion = new Exclusion(analysis);
   for (const [field, ofField] of writers) {
     if (damage.touches([...field.at, 'merge'])) continue;

@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import type { Posted, PostedDecision, PostedResolution } from '../../approval/decision-queue.js';
 import { quotedList } from '../../engine/phrases.js';
 import { RunRecord } from '../../engine/record.js';
+import { labelOf, taskNamed } from '../../engine/task-name.js';
 import type { Graph, NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { openGraph } from '../../session/session.js';
 import { filesToCheck } from '../../store/folder/file-record.js';
 import { Inbox } from '../../store/folder/inbox.js';
-import { nodeOfTask, refuseLeftovers } from '../../store/folder/leftovers.js';
+import { refuseLeftovers } from '../../store/folder/leftovers.js';
 import { revisited } from '../../store/folder/revisits.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
 import { decisionsFromFlags, gateFields, localUser } from '../decisions.js';
@@ -24,9 +25,10 @@ export interface ResumeOptions extends SessionFlags {
 /** A node's id covers all of its parts, and `id:compensation` that of each item. */
 function tasksNamed(name: string, unsure: readonly string[]): string[] {
   const wanted = name.toLowerCase();
-  const tasks = unsure.filter((task) =>
-    [task, task.replace(/\[\d+\]/, ''), nodeOfTask(task)].some((one) => one.toLowerCase() === wanted),
-  );
+  const tasks = unsure.filter((task) => {
+    const { node, role } = taskNamed(task);
+    return [task, labelOf({ node, role }), node].some((one) => one.toLowerCase() === wanted);
+  });
   if (tasks.length > 0) return tasks;
   const others = unsure.length > 0 ? `in doubt: ${quotedList(unsure, 20)}` : 'nothing is';
   throw new Refusal(`"${name}" is not in doubt; ${others}`);

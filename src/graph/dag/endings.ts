@@ -1,8 +1,7 @@
 // The nodes that run as the run ends: handlers, and those in `finally`.
-import type { Fault, Path } from '../finding.js';
+import { type Fault, type Path, errorAt } from '../finding.js';
 import type { Graph, GraphNode, NodeId, Reference, Routes } from '../model.js';
 import { routesOf } from '../routes.js';
-import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 import type { DagText, NodeText } from './schema.js';

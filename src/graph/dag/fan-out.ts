@@ -1,11 +1,10 @@
 import { parseGuard, parseTemplate } from '../expression.js';
 import { splitTemplate } from '../expression/template.js';
-import type { Fault, Path } from '../finding.js';
+import { type Fault, type Path, errorAt } from '../finding.js';
 import type { Formula } from '../formula.js';
 import type { Json } from '../json.js';
 import { MAX_ITEMS } from '../limits.js';
 import type { GraphNode, NodeId } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { bodyKeys } from '../work.js';
 import type { NodeText } from './schema.js';
 

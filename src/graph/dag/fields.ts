@@ -1,8 +1,7 @@
 import { fieldOf, mergeFaults, typeForMerge } from '../fields.js';
-import type { Fault } from '../finding.js';
+import { type Fault, errorAt } from '../finding.js';
 import type { Json } from '../json.js';
 import type { Field, Merge } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { hasType, impliedType } from '../typed-value.js';
 import type { FieldText } from './schema.js';
 

@@ -1,8 +1,7 @@
-import type { Fault } from '../finding.js';
+import { type Fault, errorAt } from '../finding.js';
 import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Gate, NodeId } from '../model.js';
 import { readApproval } from '../policy.js';
-import { errorAt } from '../shape/read.js';
 import { readTimeout } from '../work.js';
 import type { NodeText } from './schema.js';
 

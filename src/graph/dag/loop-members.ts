@@ -1,8 +1,7 @@
 // Which nodes each loop holds, counting those of the loops that it names.
-import type { Fault } from '../finding.js';
+import { type Fault, errorAt } from '../finding.js';
 import { MAX_NESTING } from '../limits.js';
 import type { Reference } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 import type { DagText, LoopText } from './schema.js';

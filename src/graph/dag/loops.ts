@@ -1,7 +1,6 @@
 import { parseGuard } from '../expression.js';
-import type { Fault } from '../finding.js';
+import { type Fault, errorAt } from '../finding.js';
 import type { Loop, NodeId, Reference } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { readTimeout } from '../work.js';
 import { readRoute } from './endings.js';
 import { readMembers } from './loop-members.js';

@@ -1,8 +1,7 @@
 import { readCompensation } from '../compensation.js';
 import { parseGuard } from '../expression.js';
-import type { Fault } from '../finding.js';
+import { type Fault, errorAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { NO_ROUTES, readRoutes } from './endings.js';

@@ -3,11 +3,10 @@ import { Evaluator, type Expr, Lexer, Parser, data } from '@actions/expressions'
 import * as ast from '@actions/expressions/ast';
 import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
 import { type Token, TokenType } from '@actions/expressions/lexer';
-import type { Fault, Path } from '../finding.js';
+import { type Fault, type Path, errorAt } from '../finding.js';
 import { LazyObject, type Read, type Scope } from '../formula.js';
 import type { Json } from '../json.js';
 import { messageOf } from '../refusal.js';
-import { errorAt } from '../shape/read.js';
 import { functions } from './functions.js';
 import { nameFaults } from './names.js';
 import { fromData, keysOf, memberOf, toData } from './values.js';

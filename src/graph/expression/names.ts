@@ -1,7 +1,6 @@
 // Names that an expression starts from, and what to write in place of those that only workflows have.
 import { type Token, TokenType } from '@actions/expressions/lexer';
-import type { Fault, Path, Place } from '../finding.js';
-import { errorAt } from '../shape/read.js';
+import { type Fault, type Path, type Place, errorAt } from '../finding.js';
 import { didYouMean } from '../suggestion.js';
 import { functions } from './functions.js';
 

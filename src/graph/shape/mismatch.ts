@@ -1,7 +1,6 @@
 // Says how a value differs from what its schema expects.
 import type * as z from 'zod/mini';
-import type { Fault, Path } from '../finding.js';
-import { errorAt } from '../finding.js';
+import { type Fault, type Path, errorAt } from '../finding.js';
 import { didYouMean } from '../suggestion.js';
 import type { Tree } from '../syntax/tree.js';
 import { wording } from './values.js';

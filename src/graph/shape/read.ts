@@ -16,9 +16,6 @@ import {
 import { intendedKey, isFreeKey } from './unknown-key.js';
 import { wording } from './values.js';
 
-export { errorAt, warningAt } from '../finding.js';
-export { subject } from './mismatch.js';
-
 /** What is left of a value once its bad parts are gone. A bad value leaves its key, holding undefined. */
 export type Salvaged<T> = T extends (infer Item)[]
   ? (Salvaged<Item> | undefined)[]

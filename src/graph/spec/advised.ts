@@ -1,7 +1,7 @@
 // The sections that a spec can do without, at the price of a warning.
-import type { Path } from '../finding.js';
+import { type Path, warningAt } from '../finding.js';
 import type { Check } from '../model.js';
-import { subject, warningAt } from '../shape/read.js';
+import { subject } from '../shape/mismatch.js';
 import { didYouMean } from '../suggestion.js';
 import { readExpression } from './expressions.js';
 import type { Loading } from './loading.js';

@@ -1,9 +1,8 @@
 // A spec's expressions, and the fields that each may use.
 import { parseGuard } from '../expression.js';
-import type { Fault, Path } from '../finding.js';
+import { type Fault, type Path, errorAt, warningAt } from '../finding.js';
 import type { Formula, Read } from '../formula.js';
 import { describeType } from '../json.js';
-import { errorAt, warningAt } from '../shape/read.js';
 import { didYouMean } from '../suggestion.js';
 import { scanForFields } from './field-uses.js';
 import { typeMeantBy } from './fields.js';

@@ -1,6 +1,5 @@
-import type { Fault, Path, Place } from '../finding.js';
+import { type Fault, type Path, type Place, errorAt } from '../finding.js';
 import type { Reference } from '../model.js';
-import { errorAt } from '../shape/read.js';
 import { type NameList, Register } from './register.js';
 import type { FieldText, GroupText, LoopText, NodeText, SpecText } from './schema.js';
 

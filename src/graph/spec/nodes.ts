@@ -1,7 +1,7 @@
 import { templatesOf } from '../agent.js';
 import { readCompensation } from '../compensation.js';
+import { warningAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
-import { warningAt } from '../shape/read.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { checkBlocks, readTrigger } from './blocks.js';
 import { checkTemplate } from './expressions.js';

@@ -1,6 +1,6 @@
-import type { Fault, Path } from '../finding.js';
+import { type Fault, type Path, errorAt } from '../finding.js';
 import type { Reference } from '../model.js';
-import { errorAt, subject } from '../shape/read.js';
+import { subject } from '../shape/mismatch.js';
 import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 

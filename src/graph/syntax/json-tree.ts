@@ -1,8 +1,16 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Fault } from '../finding.js';
 import { MAX_NESTING } from '../limits.js';
-import { addEntry, tooDeep, Unreadable } from './tree.js';
-import type { List, Mapping, Scalar, Span, Tree } from './tree.js';
+import {
+  type List,
+  type Mapping,
+  type Scalar,
+  type Span,
+  type Tree,
+  Unreadable,
+  addEntry,
+  tooDeep,
+} from './tree.js';
 
 /** JSON is also YAML, but the YAML parser is many times slower on a large file. */
 export function parseJson(text: string, faults: Fault[]): Tree | undefined {

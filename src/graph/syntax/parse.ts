@@ -1,7 +1,6 @@
 import type { Fault } from '../finding.js';
 import { parseJson } from './json-tree.js';
-import { Unreadable } from './tree.js';
-import type { Tree } from './tree.js';
+import { type Tree, Unreadable } from './tree.js';
 import { parseYaml } from './yaml-tree.js';
 
 /** Throws Unreadable, or gives the tree with the faults that did not stop it from being read. */

@@ -1,5 +1,4 @@
-import { Composer, Lexer, Parser } from 'yaml';
-import type { CST, ParsedNode, YAMLError } from 'yaml';
+import { type CST, Composer, Lexer, type ParsedNode, Parser, type YAMLError } from 'yaml';
 import { MAX_NESTING, MAX_NODES } from '../limits.js';
 import { tooDeep, tooManyNodes, Unreadable } from './tree.js';
 

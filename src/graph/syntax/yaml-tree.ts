@@ -1,9 +1,15 @@
-import { isAlias, isMap, isScalar } from 'yaml';
-import type { Alias, ParsedNode, Scalar as YamlScalar, YAMLMap } from 'yaml';
+import {
+  type Alias,
+  type ParsedNode,
+  type Scalar as YamlScalar,
+  type YAMLMap,
+  isAlias,
+  isMap,
+  isScalar,
+} from 'yaml';
 import type { Fault, Path } from '../finding.js';
 import { MAX_EXPANDED_VALUES, MAX_NESTING } from '../limits.js';
-import { addEntry, tooDeep, Unreadable } from './tree.js';
-import type { Mapping, Scalar, Span, Tree } from './tree.js';
+import { type Mapping, type Scalar, type Span, type Tree, Unreadable, addEntry, tooDeep } from './tree.js';
 import { parseDocument } from './yaml-document.js';
 
 /** Long text counts as several values, or aliases could multiply it without bound. */

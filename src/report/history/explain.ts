@@ -3,6 +3,7 @@ import { addTo } from '../../check/multimap.js';
 import type { RunEvent } from '../../engine/events.js';
 import { quotedList } from '../../engine/phrases.js';
 import { RunRecord } from '../../engine/record.js';
+import { taskNamed } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { didYouMean } from '../../graph/suggestion.js';
@@ -130,7 +131,7 @@ class Explanation {
 function trailOf(name: string, record: RunRecord, history: History, words: Wording): string[] {
   const explanation = new Explanation(history, words);
   if (record.nodes.has(name)) return explanation.lines(explanation.hopOf(name));
-  const [, node = name, item, role] = /^(.*?)(?:\[(\d+)\])?(?::(compensation|setup))?$/s.exec(name) ?? [];
+  const { node, item, role } = taskNamed(name);
   if (!record.nodes.has(node)) {
     const hint = didYouMean(node, record.nodes) ?? `it has ${quotedList([...record.nodes.keys()], 10)}`;
     throw new Refusal(words.line(`run ${record.runId} has no node "${node}"; ${hint}`, 1000));

@@ -1,11 +1,11 @@
 // Reads one job of a GitHub workflow.
 import * as z from 'zod/mini';
-import type { Fault, Path } from '../../graph/finding.js';
+import { type Fault, type Path, errorAt } from '../../graph/finding.js';
 import { type Json, isObject } from '../../graph/json.js';
-import { parseFile } from '../../graph/load.js';
 import { Refusal } from '../../graph/refusal.js';
-import { errorAt, subject } from '../../graph/shape/read.js';
+import { subject } from '../../graph/shape/mismatch.js';
 import type { Source } from '../../graph/source.js';
+import { parseFile } from '../../graph/syntax/file.js';
 import { asGitHubReads } from './scalars.js';
 
 const scalar = z.nullish(z.union([z.string(), z.number(), z.boolean()]));

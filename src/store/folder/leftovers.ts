@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import type { RunEvent } from '../../engine/events.js';
 import { labelOf } from '../../engine/task-name.js';
-import type { NodeId } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { PRIVATE_FILE } from './disk.js';
 import { type ProcessMark, markOf, survivorsOf } from './processes.js';
@@ -31,11 +30,6 @@ function cutOffTasks(events: readonly RunEvent[]): Set<string> {
     if (event.type === 'node_end' && !event.cut_off) tasks.delete(labelOf(event));
   }
   return tasks;
-}
-
-/** A task's name starts with its node's id. */
-export function nodeOfTask(task: string): NodeId {
-  return task.replace(/[^\w-].*/s, '');
 }
 
 export function refuseLeftovers(run: RunFolder, events: readonly RunEvent[]): void {
