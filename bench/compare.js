@@ -14,7 +14,7 @@ const workloads = [
   { name: '500 side by side, 16 at once', rounds: 5, tools: runners, sampler: shell(sideBySide(500)) },
   { name: 'Two uneven chains', rounds: 3, tools: [...runners, langGraph], sampler: shell(unevenChains) },
   { name: 'One node', rounds: 15, tools: [...runners, bareNode], sampler: shell(chain(1)) },
-  { name: 'Chain of 1,000 in-process nodes', rounds: 5, tools: [graphgate, langGraph], sampler: inProcess },
+  { name: 'Chain of 1,000 in-process nodes', rounds: 15, tools: [graphgate, langGraph], sampler: inProcess },
 ];
 
 function inProcess(tool) {

@@ -60,3 +60,22 @@ test('a builder that goes on does not change what it has built', async () => {
   expect(Object.entries((await first.run()).outputs)).toEqual([['__proto__', 1]]);
   expect((await builder.build().run()).skipped).toEqual(['__proto__']);
 });
+
+test.each([
+  ['bad-identifier', (builder) => builder.function('no good', () => 1)],
+  ['bad-identifier', (builder) => builder.function('no good', () => 1).allowFailure()],
+  ['duplicate-id', (builder) => builder.join('a').join('A')],
+  ['wrong-type', (builder) => builder.join('a').join('b').after('a', 1)],
+  ['unknown-dependency', (builder) => builder.join('a').after('')],
+  ['bad-value', (builder) => builder.after('a').join('a')],
+])('ids and dependencies are held to the rule %s (%#)', (rule, add) => {
+  const problems = [expect.objectContaining({ rule })];
+  expect(() => add(Workflow.builder()).build()).toThrow(expect.objectContaining({ problems }));
+});
+
+test('a dependency that is added after a build does not reach it', async () => {
+  const builder = Workflow.builder().join('a').join('b').after(['a']);
+  const workflow = builder.build();
+  builder.after('missing');
+  expect((await workflow.run()).status).toBe('succeeded');
+});

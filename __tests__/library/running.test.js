@@ -202,3 +202,16 @@ test.each([[undefined], [7], [new URL('https://example.test/graph.yml')]])(
     expect(() => Workflow.load(path)).toThrow(expect.objectContaining({ code: 'invalid-graph' }));
   },
 );
+
+test("a copy of a function's context has its signal, which a timeout aborts even if it is read late", async () => {
+  let context;
+  const flow = Workflow.builder()
+    .function('slow', (_, given) => ((context = given), never()))
+    .timeout(1);
+  await failureOf(flow.build().run());
+  expect({ ...context }).toMatchObject({
+    attempt: 1,
+    idempotencyKey: expect.stringMatching(/^[0-9a-f]{32}$/),
+    signal: { aborted: true },
+  });
+});

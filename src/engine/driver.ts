@@ -83,7 +83,7 @@ export class Driver {
     try {
       const { events, commands } = decide(this.run, stimulus, this.ports.clock.now());
       if (events.length > 0) this.ports.onEvents(events);
-      for (const command of commands) this.carryOut(command);
+      commands.forEach((command) => this.carryOut(command));
       const { status } = this.run.record;
       if (status === undefined) this.watchForSuspension();
       else if (status !== 'suspended') this.finish.resolve();

@@ -1,8 +1,9 @@
 // What has happened to one node, from the journal alone.
 import type { Json } from '../graph/json.js';
-import type { NodeId } from '../graph/model.js';
 import type { Effects, NodeEnd, NodeStatus, Retry, TaskName } from './events.js';
 import type { GateRequest, Usage } from './ports.js';
+import type { RunRecord } from './record.js';
+import { labelOf } from './task-name.js';
 
 /** A node's own work, one of its items, or a compensation. */
 export interface WorkRecord {
@@ -96,7 +97,7 @@ function takeResult(work: WorkRecord, event: NodeEnd & { at: number }): void {
   work.endedAt = event.at;
 }
 
-export const nodeEffects: Effects<{ node(id: NodeId): NodeRecord }> = {
+export const nodeEffects: Effects<RunRecord> = {
   node_ready(record, event) {
     if (!event.items) return;
     const node = record.node(event.node);
@@ -109,6 +110,7 @@ export const nodeEffects: Effects<{ node(id: NodeId): NodeRecord }> = {
   },
   node_start(record, event) {
     const { role, attempt } = event;
+    if (event.once) record.mayHaveHappened.add(labelOf(event));
     if (role === 'setup' || role === 'renewal') return;
     const node = record.node(event.node);
     const work = markUnderWay(node, event, 'running');
@@ -127,6 +129,7 @@ export const nodeEffects: Effects<{ node(id: NodeId): NodeRecord }> = {
     const { status, role } = event;
     const node = record.node(event.node);
     const wentWrong = status === 'failed' || status === 'cancelled';
+    if (record.mayHaveHappened.size > 0 && !event.doubtful) record.mayHaveHappened.delete(labelOf(event));
     addUsage(node, event);
     // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
     if (role === 'setup') node.output = wentWrong ? node.output : event.output;
@@ -136,7 +139,17 @@ export const nodeEffects: Effects<{ node(id: NodeId): NodeRecord }> = {
   retry: (record, event) => addUsage(record.node(event.node), event),
   gate_request: (record, event) =>
     Object.assign(record.node(event.node), { status: 'waiting', request: event }),
-  gate_decision: (record, event) => markUnderWay(record.node(event.node), event, 'running'),
-  node_doubt: (record, event) => markUnderWay(record.node(event.node), event, 'in_doubt', event.reason),
-  doubt_resolved: (record, event) => markUnderWay(record.node(event.node), event, 'running'),
+  gate_decision(record, event) {
+    record.decisions.push(event);
+    markUnderWay(record.node(event.node), event, 'running');
+  },
+  node_doubt(record, event) {
+    record.doubts.set(event.task, event);
+    markUnderWay(record.node(event.node), event, 'in_doubt', event.reason);
+  },
+  doubt_resolved(record, event) {
+    record.mayHaveHappened.delete(labelOf(event));
+    record.resolutions.push(event);
+    markUnderWay(record.node(event.node), event, 'running');
+  },
 };

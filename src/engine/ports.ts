@@ -14,6 +14,10 @@ export interface Attempt {
   idempotencyKey: () => string;
   /** Present for an item of a `for_each`. */
   item?: { index: number; value: Json };
+  /** The pass of the innermost loop around it, from 1. */
+  iteration?: number;
+  /** What has gone wrong, for a handler, a compensation or `finally`. */
+  failure?: Mishap;
   /** The graph's `env`, then what ancestors exported, then the node's own `env`. */
   env: Record<string, string>;
   /** Folders that ancestors added, to stand in this order before the inherited PATH. */
@@ -27,6 +31,9 @@ export interface Attempt {
   /** What a script sees besides `state`. Reading `nodes` costs a walk over the node's ancestors. */
   scriptScope(): { nodes: JsonObject; inputs: JsonObject; item: Json; loop: Json; failure: Json };
 }
+
+/** What a handler reads as `failure`. */
+export type Mishap = { node: NodeId | null; reason: string };
 
 /** An agent's templates, filled in. Not redacted. */
 export interface Assignment {

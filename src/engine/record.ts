@@ -16,7 +16,6 @@ import {
 } from './events.js';
 import { type NodeRecord, nodeEffects, pendingNode, reopenNode } from './node-record.js';
 import type { Doubt } from './ports.js';
-import { labelOf } from './task-name.js';
 import { State } from './values/state.js';
 
 /** What has happened in a run, from its journal alone. Every view reads this. */
@@ -81,7 +80,6 @@ export class RunRecord {
 
   apply(event: RunEvent): void {
     applyEffect(effects, this, event);
-    applyEffect(nodeEffects, this, event);
   }
 }
 
@@ -90,6 +88,7 @@ function stop(record: RunRecord, status: RunStatus, { reason, at }: { reason?: s
 }
 
 const effects: Effects<RunRecord> = {
+  ...nodeEffects,
   run_start(record, event) {
     const { run_id: runId, name, inputs, at: startedAt, file = '', graph_hash = '', commit = null } = event;
     Object.assign(record, { runId, name, inputs, startedAt });
@@ -115,17 +114,6 @@ const effects: Effects<RunRecord> = {
   error: (record, event) => (record.error ??= event),
   state_delta: ({ state }, event) => state.write(event),
   evaluation: ({ evaluations }, event) => evaluations.push(event),
-
-  node_start: ({ mayHaveHappened }, event) => event.once && mayHaveHappened.add(labelOf(event)),
-  node_end({ mayHaveHappened }, event) {
-    if (mayHaveHappened.size > 0 && !event.doubtful) mayHaveHappened.delete(labelOf(event));
-  },
-  gate_decision: ({ decisions }, event) => decisions.push(event),
-  node_doubt: ({ doubts }, event) => doubts.set(event.task, event),
-  doubt_resolved({ mayHaveHappened, resolutions }, event) {
-    mayHaveHappened.delete(labelOf(event));
-    resolutions.push(event);
-  },
 
   edge_selected: ({ route }, event) => event.route && route.push(event),
   group_open: ({ route }, event) => route.push(event),

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
-import { topologicalOrder } from '../graph/topology.js';
+import { isDeclaredInOrder, topologicalOrder } from '../graph/topology.js';
 import { Agenda } from './agenda.js';
 import { ControlRun } from './control/control-run.js';
 import { Cleanup, markStages } from './ending/cleanup.js';
@@ -98,7 +98,8 @@ export class Run {
     readonly surroundings: Surroundings,
   ) {
     graph.nodes.forEach((node, id) => this.flows.set(id, new Flow(node, this.flows.size)));
-    topologicalOrder(graph).forEach(({ id }, rank) => (this.flow(id).rank = rank));
+    if (!isDeclaredInOrder(graph))
+      topologicalOrder(graph).forEach(({ id }, rank) => (this.flow(id).rank = rank));
     this.secretNames = new Set(secretsIn(graph));
     markStages(this);
     this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));

@@ -1,6 +1,8 @@
 import { type Fault, type Path, errorAt } from './finding.js';
 
-export function reportCaseClashes(at: Path, names: Iterable<string>, faults: Fault[]): void {
+export function reportCaseClashes(at: Path, names: readonly string[], faults: Fault[]): void {
+  const together = names.join();
+  if (together === together.toLowerCase()) return;
   const seen = new Map<string, string>();
   for (const name of names) {
     const folded = name.toLowerCase();

@@ -109,7 +109,7 @@ function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Fault
     const fix = 'ask for the fields in a gate of their own';
     faults.push(errorAt({ path: at, key: true }, 'fields-with-minimum', message, fix));
   }
-  reportCaseClashes(at, fields.keys(), faults);
+  reportCaseClashes(at, [...fields.keys()], faults);
   return Array.from(fields, ([name, text]) => {
     const {
       description,

@@ -18,7 +18,7 @@ const newQueue = () => new TinyQueue<Step>([], (a, b) => a.declared - b.declared
  * comes after. Nodes on or behind a cycle are left out, as is a loop that waits for itself.
  */
 export function topologicalOrder(graph: Graph): GraphNode[] {
-  if (graph.loops.length === 0 && isDeclaredInOrder(graph)) return [...graph.nodes.values()];
+  if (isDeclaredInOrder(graph)) return [...graph.nodes.values()];
   const nesting = new Nesting(graph);
   const open = [newQueue()];
   const steps = stepsOf(graph, nesting, open[0] as TinyQueue<Step>);
@@ -39,11 +39,18 @@ export function topologicalOrder(graph: Graph): GraphNode[] {
   return order;
 }
 
-/** As most graphs are written. */
-function isDeclaredInOrder({ nodes }: Graph): boolean {
+const declaredInOrder = new WeakMap<Graph['nodes'], boolean>();
+
+/** As most graphs without loops are written. The checks and each run all ask. */
+export function isDeclaredInOrder({ nodes, loops }: Graph): boolean {
+  if (loops.length > 0) return false;
   const earlier = new Set<NodeId>();
   const isFromEarlier = ({ from }: Edge) => earlier.has(from);
-  return [...nodes.values()].every(({ id, incoming }) => incoming.every(isFromEarlier) && earlier.add(id));
+  const isInOrder =
+    declaredInOrder.get(nodes) ??
+    [...nodes.values()].every(({ id, incoming }) => incoming.every(isFromEarlier) && earlier.add(id));
+  declaredInOrder.set(nodes, isInOrder);
+  return isInOrder;
 }
 
 function stepsOf(graph: Graph, nesting: Nesting, outermost: TinyQueue<Step>): Map<NodeId | Loop, Step> {

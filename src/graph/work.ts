@@ -63,7 +63,7 @@ export function readBody(
 ): Body | undefined {
   if (work.script !== undefined || work.agent !== undefined) faults.push(...secondBodies(id, work, at));
   if (work.run !== undefined) {
-    return { kind: 'run', at: [...at, 'run'], command: work.run, shell: work.shell ?? defaultShell };
+    return { kind: 'run', at: at.concat('run'), command: work.run, shell: work.shell ?? defaultShell };
   }
   if (work.agent)
     return readAgent(work.agent, [...at, 'agent'], faults, { shell: work.shell ?? defaultShell, bare });
@@ -136,12 +136,10 @@ export function readTemplates(
 /** One name or a list of them, each kept once. */
 export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
   if (typeof given === 'string') return [{ name: given, at }];
-  const references: Reference[] = [];
-  const seen = given && given.length > 1 ? new Set<string>() : undefined;
+  if (given?.length === 1 && given[0] !== undefined) return [{ name: given[0], at: at.concat(0) }];
+  const references = new Map<string, Reference>();
   given?.forEach((name, index) => {
-    if (name === undefined || seen?.has(name)) return;
-    seen?.add(name);
-    references.push({ name, at: [...at, index] });
+    if (name !== undefined && !references.has(name)) references.set(name, { name, at: at.concat(index) });
   });
-  return references;
+  return [...references.values()];
 }

@@ -1,11 +1,12 @@
 // What a builder has been told, as the DAG form would say it. The file loader reads that, so that defaults and rules
 // stand in one place. A function has no such form: it leaves a stand-in there, and is kept beside the graph.
 import { graphOf } from '../graph/dag/graph.js';
-import { type DagText, dagSchema } from '../graph/dag/schema.js';
+import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
 import { type Fault, type Path, errorAt } from '../graph/finding.js';
 import { MAX_NODES } from '../graph/limits.js';
 import type { Graph, GraphNode, NodeId } from '../graph/model.js';
 import { readShape } from '../graph/shape/read.js';
+import { identifierPattern } from '../graph/shape/values.js';
 import { Unreadable, tooManyNodes } from '../graph/syntax/tree.js';
 import { NOWHERE, valueTree } from '../graph/syntax/value-tree.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
@@ -89,19 +90,22 @@ export class Draft {
 
   private asDag(faults: Fault[]): DagText | undefined {
     const drafts = this.sections.nodes;
-    const nodes = new Map<string, Settings | null>();
-    drafts.forEach(({ settings }, id) => nodes.set(id, settings ?? null));
+    const unchecked = new Map<string, Settings>();
+    drafts.forEach(({ settings }, id) => {
+      if (settings ?? !identifierPattern.test(id)) unchecked.set(id, settings ?? {});
+    });
     try {
-      if (nodes.size > MAX_NODES) throw tooManyNodes(NOWHERE);
-      const tree = valueTree({ ...this.settings, ...this.sections, nodes }, faults);
+      if (drafts.size > MAX_NODES) throw tooManyNodes(NOWHERE);
+      const tree = valueTree({ ...this.settings, ...this.sections, nodes: unchecked }, faults);
       const dag = readShape(dagSchema, tree, { text: '', faults });
-      drafts.forEach(({ run, after }, id) => {
-        const text = dag?.nodes?.get(id) ?? {};
+      const nodes = new Map<string, NodeText>();
+      drafts.forEach(({ run, after, settings }, id) => {
+        const text = (settings && dag?.nodes?.get(id)) ?? {};
         if (run) text.run = STAND_IN;
         if (after) text.after = after;
-        dag?.nodes?.set(id, text);
+        nodes.set(id, text);
       });
-      return dag;
+      return dag && { ...dag, nodes };
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       return void faults.push(error.fault);

@@ -8,12 +8,11 @@ import { jsonView } from './json-view.js';
 import type { WorkflowState } from './types.js';
 
 export class LiveValues {
-  /** By a task's label: what its latest attempt returned, or threw. */
+  /** By a task's label: what its latest attempt returned, or threw. A node with items has their list. */
   readonly returned = new Map<string, unknown>();
   readonly thrown = new Map<string, unknown>();
   /** The items of `forEach` nodes whose list came from the program. */
   readonly lists = new Map<NodeId, readonly unknown[]>();
-  readonly outputs = new Map<NodeId, unknown>();
   /** What made each node fail, and what made a guard. */
   readonly causes = new Map<NodeId, unknown>();
   guardCause?: unknown;
@@ -26,6 +25,11 @@ export class LiveValues {
 
   view(value: unknown): Json {
     return this.isObserving ? jsonView(value) : null;
+  }
+
+  /** The very value that a function returned, or else what the engine has recorded. */
+  outputOf(task: string, recorded: unknown): unknown {
+    return this.returned.has(task) ? this.returned.get(task) : recorded;
   }
 
   follow(event: RunEvent, record: RunRecord): void {
@@ -54,14 +58,9 @@ export class LiveValues {
     const items = record
       .node(node)
       .items?.map((work, item) =>
-        work.status === 'succeeded' ? this.ownValue(labelOf({ node, item }), work.output) : null,
+        work.status === 'succeeded' ? this.outputOf(labelOf({ node, item }), work.output) : null,
       );
-    const value = items ?? this.ownValue(node, output);
-    this.outputs.set(node, value);
-    this.state.set(`workflow:${node}`, value);
-  }
-
-  private ownValue(task: string, recorded: unknown): unknown {
-    return this.returned.has(task) ? this.returned.get(task) : recorded;
+    if (items) this.returned.set(node, items);
+    this.state.set(`workflow:${node}`, this.outputOf(node, output));
   }
 }

@@ -26,14 +26,14 @@ function workflowRunOf(record: RunRecord, values: LiveValues, redactor: Redactor
   const nodes = newTable<NodeResult>();
   const outputs = newTable<unknown>();
   const skipped: string[] = [];
-  record.nodes.forEach(({ status, attempts, visits, reason }, id) => {
+  record.nodes.forEach(({ status, attempts, visits, reason, output }, id) => {
     nodes[id] = {
       status,
       attempts,
       visits,
       reason: reason === undefined ? null : redactor.text(reason),
     } as NodeResult;
-    if (status === 'succeeded') outputs[id] = values.outputs.get(id);
+    if (status === 'succeeded') outputs[id] = values.outputOf(id, output);
     if (status === 'skipped') skipped.push(id);
   });
   return {

@@ -1,7 +1,7 @@
 // One run of a workflow, in the caller's process.
 import { randomUUID } from 'node:crypto';
 import { Writable } from 'node:stream';
-import { nobody } from '../approval/nobody.js';
+import { noController } from '../approval/nobody.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent } from '../engine/events.js';
 import { quotedList } from '../engine/phrases.js';
@@ -109,7 +109,7 @@ export async function runProgram(
   const driver = new Driver(run, {
     ...ports,
     runner: new FunctionRunner(values, redactor, processes),
-    controller: controller?.desk?.serving({ run, redactor, warn: ports.warn }) ?? nobody(graph),
+    controller: controller?.desk?.serving({ run, redactor, warn: ports.warn }) ?? noController,
     onEvents: eventsTo(onEvent, graph, redactor, ports.warn),
   });
   // A listener may abort while the driver is in the middle of a step.

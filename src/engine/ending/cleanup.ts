@@ -1,8 +1,9 @@
 // What a run has to do as it ends: compensations, handlers and `finally` nodes.
 import type { Json, JsonObject } from '../../graph/json.js';
 import type { EdgeSelected, ExceptionalRoute, TaskName } from '../events.js';
-import type { Flow, Mishap } from '../flows/flow.js';
+import type { Flow } from '../flows/flow.js';
 import { call, recount, unsettle } from '../flows/propagation.js';
+import type { Mishap } from '../ports.js';
 import type { Run } from '../run.js';
 
 export interface Compensable {
@@ -41,8 +42,9 @@ function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
 
 /** Their writes come after those of ordinary work, as they do themselves. */
 export function markStages(run: Run): void {
+  const called = [...run.flows.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
   for (const stage of ['handler', 'finally'] as const) {
-    const heads = [...run.flows.values()].filter(({ node }) => node.trigger.kind === stage);
+    const heads = called.filter(({ node }) => node.trigger.kind === stage);
     for (const flow of descendantsOf(run, heads)) {
       flow.rank = (flow.rank % run.flows.size) + run.flows.size * (stage === 'handler' ? 1 : 2);
       flow.stage = stage;

@@ -41,12 +41,8 @@ function callHandlers(step: Step): boolean {
   return routes.length > 0;
 }
 
-function unsettled(run: Run, test: (flow: Flow) => boolean): Flow[] {
-  return [...run.flows.values()].filter((flow) => flow.phase !== 'settled' && test(flow));
-}
-
-function skipUncalled(step: Step): boolean {
-  const flows = unsettled(step.run, ({ node }) => !['dependencies', 'finally'].includes(node.trigger.kind));
+function skipUncalled(step: Step, unsettled: Flow[]): boolean {
+  const flows = unsettled.filter(({ node }) => !['dependencies', 'finally'].includes(node.trigger.kind));
   for (const { node } of flows) {
     const reason = node.trigger.kind === 'handler' ? 'nothing routed to it' : 'control never came to it';
     step.emit({ type: 'node_skip', node: node.id, status: 'skipped', reason, causes: [] });
@@ -74,19 +70,14 @@ function callFinally(step: Step): boolean {
 /** Says whether there was a step left to take. */
 export function windDown(step: Step): boolean {
   const { run } = step;
+  if ((run.control && advanceEnding(step, run.control)) || compensate(step) || callHandlers(step))
+    return true;
+  const unsettled = [...run.flows.values()].filter(({ phase }) => phase !== 'settled');
+  const beforeFinally = unsettled.filter(({ stage }) => stage !== 'finally');
   return (
-    (run.control !== undefined && advanceEnding(step, run.control)) ||
-    compensate(step) ||
-    callHandlers(step) ||
-    skipUncalled(step) ||
-    giveUpOn(
-      step,
-      unsettled(run, ({ stage }) => stage !== 'finally'),
-    ) ||
+    skipUncalled(step, unsettled) ||
+    giveUpOn(step, beforeFinally) ||
     callFinally(step) ||
-    giveUpOn(
-      step,
-      unsettled(run, () => true),
-    )
+    giveUpOn(step, unsettled)
   );
 }

@@ -1,15 +1,12 @@
 import type { JsonObject } from '../../graph/json.js';
-import type { GraphNode, NodeId } from '../../graph/model.js';
+import type { GraphNode } from '../../graph/model.js';
 import type { Lane } from '../control/lanes.js';
 import type { EndStatus } from '../events.js';
-import type { GateRequest } from '../ports.js';
+import type { GateRequest, Mishap } from '../ports.js';
 import { type Exported, type Exports, noExports } from '../values/exports.js';
 import type { FanOut } from './fan-out.js';
 import type { LoopRun } from './loop-run.js';
 import { type Tally, type Token, emptyTally } from './tokens.js';
-
-/** What a handler reads as `failure`. */
-export type Mishap = { node: NodeId | null; reason: string };
 
 const noResult: JsonObject = { status: 'pending', outputs: null, exit_code: null, log: '' };
 

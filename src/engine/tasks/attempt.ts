@@ -7,7 +7,15 @@ import type { Attempt } from '../ports.js';
 import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
 import { type Exports, searchPathOf } from '../values/exports.js';
-import { type Viewpoint, contextOf, environmentOf, nodesVisibleTo, resultOf } from '../values/scope.js';
+import {
+  type Viewpoint,
+  contextOf,
+  environmentOf,
+  failureAt,
+  iterationAt,
+  nodesVisibleTo,
+  resultOf,
+} from '../values/scope.js';
 import { sensitiveWritesOf } from '../values/writes.js';
 import { assignmentOf } from './assignment.js';
 import type { Task } from './task-board.js';
@@ -84,6 +92,8 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     number: task.attempts,
     idempotencyKey: idempotencyKeyOf(run, task),
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
+    iteration: iterationAt(run, viewpoint),
+    failure: failureAt(run, viewpoint),
     env,
     path,
     state,

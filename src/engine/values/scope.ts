@@ -6,6 +6,7 @@ import { messageOf } from '../../graph/refusal.js';
 import { ancestorsOf } from '../../graph/topology.js';
 import type { Flow } from '../flows/flow.js';
 import { type LoopRun, loopsAround } from '../flows/loop-run.js';
+import type { Mishap } from '../ports.js';
 import type { Run } from '../run.js';
 import { type Exports, variablesIn } from './exports.js';
 
@@ -59,21 +60,20 @@ function fieldsVisibleTo(run: Run, flow: Flow | undefined): ReadonlyMap<string, 
   return reads ? new Map(reads.map((field) => [field.name, field])) : run.graph.fields;
 }
 
-export function contextOf(
-  run: Run,
-  { flow, item, loop = flow?.loop }: Viewpoint,
-  name: 'item' | 'loop' | 'failure',
-): Json {
-  if (name === 'item') return item ?? null;
-  if (name === 'loop') {
-    const cycle = flow && run.control?.cycleOf(flow.node.id);
-    const iteration = cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
-    return iteration === undefined ? null : { iteration };
-  }
-  const { error } = run.record;
-  return (
-    flow?.mishap ?? run.control?.mishap ?? (error ? { node: error.node ?? null, reason: error.reason } : null)
-  );
+export function iterationAt(run: Run, { flow, loop = flow?.loop }: Viewpoint): number | undefined {
+  const cycle = flow && run.control?.cycleOf(flow.node.id);
+  return cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
+}
+
+export function failureAt({ control, record: { error } }: Run, { flow }: Viewpoint): Mishap | undefined {
+  return flow?.mishap ?? control?.mishap ?? (error && { node: error.node ?? null, reason: error.reason });
+}
+
+export function contextOf(run: Run, viewpoint: Viewpoint, name: 'item' | 'loop' | 'failure'): Json {
+  if (name === 'item') return viewpoint.item ?? null;
+  if (name === 'failure') return failureAt(run, viewpoint) ?? null;
+  const iteration = iterationAt(run, viewpoint);
+  return iteration === undefined ? null : { iteration };
 }
 
 function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = {}): Scope {

@@ -25,7 +25,7 @@ export function graphOf(dag: DagText, faults: Fault[], defaultName: string): Gra
     );
   }
   for (const section of ['inputs', 'state', 'nodes', 'loops', 'outputs'] as const) {
-    reportCaseClashes([section], dag[section]?.keys() ?? [], faults);
+    reportCaseClashes([section], [...(dag[section]?.keys() ?? [])], faults);
   }
   const checkpointFiles = readPatterns(dag.checkpoint?.files, ['checkpoint', 'files'], faults);
   const graph: Graph = {

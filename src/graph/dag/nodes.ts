@@ -10,8 +10,6 @@ import { keptBesideGate, readGate } from './gates.js';
 import type { DagText, NodeText } from './schema.js';
 import { implySideEffects } from './side-effects.js';
 
-type UnlinkedNode = GraphNode & { incoming: Edge[]; outgoing: Edge[] };
-
 const OUTPUT_PREFIX = 'workflow:';
 
 // Most nodes have few keys, and share these for the rest.
@@ -24,8 +22,8 @@ export function readNodes(
   checkpointFiles: readonly string[],
   faults: Fault[],
 ): Map<NodeId, GraphNode> {
-  const nodes = new Map<NodeId, UnlinkedNode>();
-  const links: { node: UnlinkedNode; dependency: Reference }[] = [];
+  const nodes = new Map<NodeId, GraphNode>();
+  const links: { node: GraphNode; dependency: Reference }[] = [];
   dag.nodes?.forEach((text, id) => {
     const given = text ?? {};
     const after = referencesIn(given.after, id, 'after');
@@ -64,13 +62,7 @@ function nodesReadBy(id: NodeId, { reads }: NodeText, dag: DagText): readonly Re
     }));
 }
 
-function readNode(
-  id: NodeId,
-  given: NodeText,
-  trigger: Trigger,
-  dag: DagText,
-  faults: Fault[],
-): UnlinkedNode {
+function readNode(id: NodeId, given: NodeText, trigger: Trigger, dag: DagText, faults: Fault[]): GraphNode {
   const at = ['nodes', id];
   const { defaults } = dag;
   const body = readBody(id, given, at, defaults?.shell, faults);
@@ -79,8 +71,8 @@ function readNode(
     at,
     description: given.description,
     trigger,
-    incoming: [],
-    outgoing: [],
+    incoming: NONE,
+    outgoing: NONE,
     routes: NO_ROUTES,
     when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults),
     body,
@@ -119,8 +111,8 @@ function readTrigger(id: NodeId, given: NodeText, dependencies: number, faults: 
 
 function link(
   { name, at }: Reference,
-  node: UnlinkedNode,
-  nodes: Map<NodeId, UnlinkedNode>,
+  node: GraphNode,
+  nodes: Map<NodeId, GraphNode>,
   faults: Fault[],
 ): void {
   const dependency = nodes.get(name);
@@ -133,6 +125,12 @@ function link(
     return;
   }
   const edge = { from: name, to: node.id, at };
-  dependency.outgoing.push(edge);
-  node.incoming.push(edge);
+  dependency.outgoing = withEdge(dependency.outgoing, edge);
+  node.incoming = withEdge(node.incoming, edge);
+}
+
+function withEdge(edges: readonly Edge[], edge: Edge): readonly Edge[] {
+  if (edges === NONE) return [edge];
+  (edges as Edge[]).push(edge);
+  return edges;
 }

@@ -134,13 +134,12 @@ function listReader(readItem: Reader, fewest: number, refuse: Reader): Reader {
 
 function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, refuse: Reader): Reader {
   const isName = judgeOf(keyType);
-  const readValue = readerOf(valueType);
   return (tree, walk) => {
     if (tree.kind !== 'map') return refuse(tree, walk);
     const values = new Map<string, unknown>();
     tree.entries.forEach(({ value }, name) => {
       if (!isName(name)) walk.faults.push(badName(keyType, name, walk.at));
-      values.set(name, readAt(name, readValue, value, walk));
+      values.set(name, readAt(name, readerOf(valueType), value, walk));
     });
     return values;
   };

@@ -63,7 +63,9 @@ export const looseText = worded(z.union([text, z.boolean(), z.number()]), {
   asWritten: true,
 }) as z.ZodMiniType<string>;
 
-export const identifier = matching(/^[A-Za-z_][A-Za-z0-9_-]*$/, {
+export const identifierPattern = /^[A-Za-z_][A-Za-z0-9_-]*$/;
+
+export const identifier = matching(identifierPattern, {
   expected: 'letters, digits, "_" and "-", starting with a letter or "_"',
   rule: 'bad-identifier',
 });
