@@ -60,7 +60,6 @@ export class Run {
   readonly cleanup = new Cleanup();
   /** The setup nodes that have succeeded, in the order that they first did. */
   readonly setups = new Set<Flow>();
-  readonly secretNames: ReadonlySet<string>;
 
   /** Nodes whose tokens now decide whether they run. */
   readonly decidable = new Agenda<Flow>();
@@ -91,6 +90,7 @@ export class Run {
   /** Hears of each new event before the engine goes on, for guards that read what it keeps. */
   observer?: (event: RunEvent) => void;
 
+  private secrets?: ReadonlySet<string>;
   private flowsInLowerCase?: ReadonlyMap<string, Flow>;
 
   constructor(
@@ -100,7 +100,6 @@ export class Run {
     graph.nodes.forEach((node, id) => this.flows.set(id, new Flow(node, this.flows.size)));
     if (!isDeclaredInOrder(graph))
       topologicalOrder(graph).forEach(({ id }, rank) => (this.flow(id).rank = rank));
-    this.secretNames = new Set(secretsIn(graph));
     markStages(this);
     this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));
     this.control = graph.control && new ControlRun(graph, graph.control);
@@ -109,6 +108,10 @@ export class Run {
   /** Whether a resume may take up its work again, once it has ended unsuccessfully. */
   get canReopen(): boolean {
     return !this.beyondResuming && (!this.control || this.control.setback !== undefined);
+  }
+
+  get secretNames(): ReadonlySet<string> {
+    return (this.secrets ??= new Set(secretsIn(this.graph)));
   }
 
   get working(): boolean {

@@ -25,19 +25,18 @@ export class FunctionRunner implements Runner {
     if (body.kind !== 'function') return this.processes.start(attempt);
     const call = new FunctionCall();
     this.values.thrown.delete(attempt.label);
-    void this.make(call, body.call as NodeFunction, attempt);
+    void this.nextStart().then(() => call.isOver || this.make(call, body.call as NodeFunction, attempt));
     return call;
   }
 
-  private async make(call: FunctionCall, work: NodeFunction, attempt: Attempt): Promise<void> {
+  private make(call: FunctionCall, work: NodeFunction, attempt: Attempt): void {
     const { state, lists } = this.values;
-    await this.nextStart();
-    if (call.isOver) return;
+    const succeed = (output: unknown) => call.isOver || call.end(this.success(attempt, output));
+    const fail = (thrown: unknown) => call.isOver || call.end(this.failure(attempt, thrown));
     try {
-      const output = await work(state, contextOf(attempt, call, lists.get(attempt.node.id)));
-      if (!call.isOver) call.end(this.success(attempt, output));
+      Promise.resolve(work(state, contextOf(attempt, call, lists.get(attempt.node.id)))).then(succeed, fail);
     } catch (thrown) {
-      if (!call.isOver) call.end(this.failure(attempt, thrown));
+      fail(thrown);
     }
   }
 
