@@ -4,6 +4,7 @@ import path from 'node:path';
 import { minifySync } from '@swc/core';
 import ncc from '@vercel/ncc';
 import { writeDeclarations } from './declarations.js';
+import { withEagerModules } from './eager-modules.js';
 import { root, transpile } from './transpile.js';
 
 const programs = ['cli', 'action', 'library', 'script-host'];
@@ -18,7 +19,9 @@ fs.cpSync(path.join(root, 'node_modules', 'zod'), path.join(transpiled, 'node_mo
 function minified(source) {
   const names = { keep_classnames: true, keep_fnames: true };
   const compress = { defaults: false, unused: true, side_effects: true, ...names };
-  return minifySync(source.toString(), { module: true, compress, mangle: names }).code;
+  // One character outside Latin-1 would double the size of the text that V8 reads.
+  const format = { asciiOnly: true };
+  return minifySync(source.toString(), { module: true, compress, mangle: names, format }).code;
 }
 
 for (const program of programs) {
@@ -31,7 +34,7 @@ for (const program of programs) {
   const folder = path.join(root, 'dist', program);
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder, { recursive: true });
-  fs.writeFileSync(path.join(folder, 'index.js'), minified(code), {
+  fs.writeFileSync(path.join(folder, 'index.js'), withEagerModules(minified(code)), {
     mode: code.startsWith('#!') ? 0o755 : 0o644,
   });
   for (const [name, { source }] of Object.entries(assets))
