@@ -6,9 +6,11 @@ import { transpile } from '../scripts/transpile.js';
 import { chain, graphFile, specBranches, specChain } from './graphs.js';
 import { cli, inProject, inScratch, program, timed } from './measure.js';
 import { count, duration, printMachine, printTable } from './report.js';
+import * as shapes from './shapes.js';
 import { graphgate, versionOf } from './tools.js';
 
 const TENFOLD = [1000, 10_000];
+const TO_LIMIT = [2000, 20_000];
 const unbundled = inProject(`.build/bench-${process.pid}`);
 const printing = (megabytes) =>
   graphFile([{ id: 'print', after: [], run: `head -c ${megabytes}000000 < <(yes ${'x'.repeat(99)})` }]);
@@ -20,6 +22,23 @@ const workloads = [
     measure: command('run', 'yml', (n) => graphFile(chain(n))),
   },
   { name: 'A node that prints N MB', sizes: [100, 1000], measure: command('run', 'yml', printing) },
+  { name: 'N masks, and ten log lines for each', sizes: TO_LIMIT, measure: run(shapes.masking) },
+  { name: 'Chain of N plain joins', sizes: TO_LIMIT, measure: run(shapes.joinChain) },
+  { name: 'N edges into one join', sizes: [1999, 19_999], measure: run(shapes.wideJoin) },
+  { name: 'Chain of N that each read a field', sizes: TENFOLD, measure: run(shapes.fieldChain) },
+  { name: 'N processes beside a field of 8 MB', sizes: [10, 100], measure: run(shapes.besideLargeField) },
+  { name: 'Chain of N that each export a variable', sizes: [50, 500], measure: run(shapes.exportingChain) },
+  { name: 'Chain of N side effects', sizes: [50, 500], measure: run(shapes.effectChain) },
+  {
+    name: 'Chain of N approved gates',
+    sizes: [500, 5000],
+    measure: run(shapes.gateChain, shapes.approvingAll),
+  },
+  {
+    name: 'Review N gated side effects',
+    sizes: [500, 5000],
+    measure: command('review', 'json', shapes.gatedEffects),
+  },
   {
     name: 'Validate a chain of N',
     sizes: TENFOLD,
@@ -45,11 +64,19 @@ function watched([node, ...args], cwd, stdout) {
   return { ...result, peak: Number(fs.readFileSync(path.join(cwd, 'peak-kib'), 'utf8')) };
 }
 
-function command(verb, extension, textOf) {
+function run(textOf, flagsOf) {
+  return command('run', 'json', textOf, flagsOf);
+}
+
+function command(verb, extension, textOf, flagsOf = () => []) {
   return (size, folder) => {
     const file = `graph.${extension}`;
     fs.writeFileSync(path.join(folder, file), textOf(size));
-    const { ms, peak } = watched([...cli, verb, file], folder, verb === 'run' ? 'ignore' : 'pipe');
+    const { ms, peak } = watched(
+      [...cli, verb, file, ...flagsOf(size)],
+      folder,
+      verb === 'run' ? 'ignore' : 'pipe',
+    );
     return [{ times: { [verb]: ms }, peak }];
   };
 }
@@ -67,7 +94,8 @@ function checkpoint(files, folder) {
   // The store has no entry of its own in the bundles.
   if (!fs.existsSync(unbundled)) transpile(unbundled);
   timed(['git', 'init', '--quiet', '--bare', 'remote'], { cwd: folder });
-  for (const made of ['save/out', 'restore']) fs.mkdirSync(path.join(folder, made), { recursive: true });
+  for (const workspace of ['save', 'restore']) timed(['git', 'init', '--quiet', workspace], { cwd: folder });
+  fs.mkdirSync(path.join(folder, 'save/out'));
   for (let file = 0; file < files; file++)
     fs.writeFileSync(path.join(folder, `save/out/${file}`), randomBytes(50e6 / files));
   const steps = ['save', 'restore'].map((step) =>
