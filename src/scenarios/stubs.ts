@@ -1,5 +1,4 @@
 // Which result a scenario gives each attempt.
-import type { TaskName } from '../engine/events.js';
 import type { Attempt } from '../engine/ports.js';
 import { taskNamed } from '../engine/task-name.js';
 import { parseDelay } from '../graph/duration.js';
