@@ -140,15 +140,22 @@ jobs:
   build:
     timeout-minutes: 5.0
     steps:
-      - run: echo $SHORT $QUOTED $SAME $LONG $SMALL $ZERO $FLAG >> trace
-        env: { LONG: 1234567890123456789, SMALL: 0.00001, ZERO: 010, FLAG: True }`,
+      - run: echo $SHORT $QUOTED $SAME $LONG $SMALL $ZERO $FLAG $HUGE $KEPT >> trace
+        env: { LONG: 1234567890123456789, SMALL: 0.00001, ZERO: 010, FLAG: True, HUGE: -.inf, KEPT: '.nan' }`,
   });
   const { text, notes } = importJob(here.path('ci.yml'), 'build');
   here.write('graph.yml', text);
   await here.run();
-  expect(here.trace()).toEqual(['1.1 1.10 20 1.23456789012346E+18 1E-05 10 true']);
+  expect(here.trace()).toEqual(['1.1 1.10 20 1.23456789012346E+18 1E-05 10 true -Infinity .nan']);
   expect(notes[0]).toContain('"env.SHORT": GitHub reads 1.10 as 1.1');
-  expect(notes.map((note) => /[A-Z]{4,}/.exec(note)[0])).toEqual(['SHORT', 'LONG', 'SMALL', 'ZERO', 'FLAG']);
+  expect(notes.map((note) => /[A-Z]{4,}/.exec(note)[0])).toEqual([
+    'SHORT',
+    'LONG',
+    'SMALL',
+    'ZERO',
+    'FLAG',
+    'HUGE',
+  ]);
 });
 
 test('a value of the wrong type is shown with its line', async () => {

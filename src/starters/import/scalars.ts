@@ -17,6 +17,17 @@ function spelt(value: number): string {
   return `${Number(digits)}E${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
 }
 
+/** Undefined for what stays as it is. */
+function textOf({ value, start, end }: Scalar): string | undefined {
+  if (typeof value === 'number') return spelt(value);
+  if (typeof value !== 'string') return value === null ? undefined : String(value);
+  // Our trees hold as text the numbers that JSON lacks.
+  const isUnquoted = end - start === value.length;
+  if (isUnquoted && /^[-+]?\.(inf|Inf|INF)$/.test(value))
+    return value.startsWith('-') ? '-Infinity' : 'Infinity';
+  return isUnquoted && /^\.(nan|NaN|NAN)$/.test(value) ? 'NaN' : undefined;
+}
+
 /** The workflow's values, with text wherever GitHub makes text. */
 export function asGitHubReads(tree: Tree, onRespelling: OnRespelling, at: Path = []): Json {
   const inner = (child: Tree, step: string | number) => asGitHubReads(child, onRespelling, [...at, step]);
@@ -24,8 +35,8 @@ export function asGitHubReads(tree: Tree, onRespelling: OnRespelling, at: Path =
   if (tree.kind === 'map')
     return Object.fromEntries(Array.from(tree.entries, ([key, { value }]) => [key, inner(value, key)]));
   const isText = (mapsOfText.has(at.at(-2)) || keysOfText.has(at.at(-1))) && at[2] !== 'strategy';
-  if (!isText || tree.value === null || typeof tree.value === 'string') return tree.value;
-  const text = typeof tree.value === 'number' ? spelt(tree.value) : String(tree.value);
+  const text = isText ? textOf(tree) : undefined;
+  if (text === undefined) return tree.value;
   onRespelling(at, tree, text);
   return text;
 }
