@@ -35,7 +35,7 @@ test('the commit and tag from before a gate are what a new runner pushes', async
 test('a run with a repository of its own making waits in place', async () => {
   const job = new DurableJob(hub, release('site'));
   const attempt = job.attempt();
-  await eventually(() => /Cannot suspend.*"site", which the run made/.test(attempt.printed()));
+  await eventually(() => /Cannot suspend.*new commits in "site"/.test(attempt.printed()));
   hub.say('alice', '/approve review');
   await ends(attempt, 'succeeded');
   expectApprovedWasPushed(job);

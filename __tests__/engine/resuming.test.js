@@ -34,7 +34,7 @@ describe('after a suspension', () => {
 
   test.each([
     [{ results: { login: fails } }, 'failed', /setting up "login" again failed/],
-    [{ checkUnchanged: () => Promise.reject(new Error('"plan" changed')) }, 'failed', /"plan" changed/],
+    [{ afterSetup: () => Promise.reject(new Error('"plan" changed')) }, 'failed', /"plan" changed/],
     [{ results: { login: { takes: 500 } }, signalAt: 100 }, 'cancelled', /SIGINT/],
   ])(
     'a resume that stops in its setup saves nothing and spoils nothing: %#',

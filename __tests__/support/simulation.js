@@ -51,7 +51,7 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  *   `takes` in a result is how long it runs (10 ms by default).
  * - `decisions` holds `[time, gate, status, reason]`, and `resolve` gives the action for a doubt.
  * - `journal` is resumed, at the time `at`. `signalAt` sends SIGINT at that time.
- * - `hash` gives the pinned files' hashes at a time. `save`, `checkUnchanged` and `park` stand in for those ports.
+ * - `hash` gives the pinned files' hashes at a time. `save`, `afterSetup` and `park` stand in for those ports.
  */
 export async function simulate(file, options = {}) {
   const {
@@ -74,7 +74,7 @@ export async function simulate(file, options = {}) {
     controller: { ...scriptedController(clock, journal, options), park: options.park },
     files: {
       hash: async () => hash(clock.now()),
-      checkUnchanged: options.checkUnchanged ?? (async () => {}),
+      afterSetup: options.afterSetup ?? (async () => {}),
     },
     save: save && (async () => save(events)),
     warn: (message) => warnings.push(message),

@@ -116,7 +116,7 @@ export class Driver {
         return this.report('saved', async () => void (await this.ports.save?.()));
       case 'check_files':
         return this.report('files_checked', async () => {
-          await files.checkUnchanged();
+          await files.afterSetup();
           const hashing = command.gatePatterns.map(
             async ([gate, patterns]) => [gate, await files.hash(patterns)] as const,
           );

@@ -85,8 +85,8 @@ export type FileHashes = Record<string, string>;
 export interface Files {
   /** Hashes the files that match the patterns. */
   hash(patterns: readonly string[]): Promise<FileHashes>;
-  /** Rejects, naming them, if a resumed run's files are not as its checkpoint says. */
-  checkUnchanged(): Promise<void>;
+  /** Once a resumed run is set up again. Rejects, naming them, if its files are not as its checkpoint says. */
+  afterSetup(): Promise<void>;
 }
 
 export interface GateRequest {

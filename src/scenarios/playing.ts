@@ -124,7 +124,7 @@ class Play {
       ),
       clock,
       controller: people,
-      files: { hash: () => Promise.resolve({}), checkUnchanged: () => Promise.resolve() },
+      files: { hash: () => Promise.resolve({}), afterSetup: () => Promise.resolve() },
       save: () => Promise.resolve(),
       warn: (message) => die(new Error(message)),
       onEvents: (batch) => {

@@ -49,7 +49,10 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
       files: {
         hash: async (patterns: readonly string[]) =>
           (await import('../store/files.js')).hashFiles(cwd, patterns),
-        checkUnchanged: () => checkUnchanged(saved?.files ?? {}, 'while the run was being set up again'),
+        async afterSetup() {
+          await checkUnchanged(saved?.files ?? {}, 'while the run was being set up again');
+          await saved?.afterSetup?.();
+        },
       },
       warn: (message: string) => printer.note(message),
     },

@@ -7,6 +7,8 @@ export interface SavedRun {
   events: RunEvent[];
   /** Files that must still have these hashes, before the setup nodes run again and after. */
   files: FileHashes;
+  /** Restores what must wait for the setup nodes. Rejects with the cause if the run cannot carry on. */
+  afterSetup?(): Promise<void>;
 }
 
 export interface Checkpoint {

@@ -22,7 +22,8 @@ test('the work tree comes back as the run left it, over several runners', async 
   const second = await runner(2);
   expect(second.sh('git status --porcelain')).toBe('');
   const saved = await second.store.restore(['out']);
-  expect(saved).toEqual({ events: [start, suspend], files: await hashFiles(first.workspace, ['out']) });
+  expect(saved).toMatchObject({ events: [start, suspend], files: await hashFiles(first.workspace, ['out']) });
+  await saved.afterSetup();
   expect(second.sh(tree)).toBe(first.sh(tree));
   second.sh('echo 2 > deleted; rm out/.hidden __proto__');
   await second.save([suspend], ['out']);

@@ -5,12 +5,14 @@ import { git, job, sh, start, suspend } from './runners.js';
 const as = 'git -c user.name=t -c user.email=t@example.com';
 const commit = (text) => `echo ${text} > tracked; ${as} commit -qam ${text}`;
 const standing = `git branch --show-current; git rev-parse HEAD; git for-each-ref refs/heads refs/tags refs/notes
-  git status --porcelain; git diff --cached; git diff; git fsck --no-dangling --no-progress`;
+  git status --porcelain; git ls-files -v; git diff --cached; git diff; git fsck --no-dangling --no-progress`;
 const failure = { type: 'run_end', status: 'failed', resumable: true, at: 2 };
 
-async function resumed(runner, attempt, more) {
+async function resumed(runner, attempt, more, setup = 'true') {
   const next = await runner(attempt, more);
-  await next.store.restore([]);
+  const saved = await next.store.restore([]);
+  next.sh(setup);
+  await saved.afterSetup();
   return next;
 }
 
@@ -35,6 +37,8 @@ test.each([
     `old=$(git branch --show-current); git checkout -q --detach
     git branch -qD $old; git checkout -qb $old/next; ${commit('two')}`,
   ],
+  ['flags in the index', 'git update-index --skip-worktree tracked; echo private > tracked'],
+  ['a split index', `git config core.splitIndex true; git update-index --split-index; ${commit('two')}`],
   ['a detached HEAD', `git checkout -q --detach; ${commit('two')}`],
   [
     'staged changes',
@@ -99,7 +103,12 @@ test.each([
 });
 
 test.each([
-  ['the repository in "inner", which the run made', 'git clone -q ../source inner'],
+  ['new commits in "inner"', `git clone -q ../source inner; (cd inner; ${commit('x')})`],
+  [
+    'new commits in "out/ops"',
+    `echo out > .git/info/exclude; git clone -q ../source out/ops; (cd out/ops; ${commit('x')})`,
+  ],
+  ['worktree in "inner"', 'git worktree add -q --detach inner'],
   [
     'unfinished merge',
     `git fetch -q --unshallow; git checkout -q HEAD~; ${as} merge -q --no-ff --no-commit @{-1} 2>&1`,
@@ -151,6 +160,80 @@ test("a checkout of another commit is refused, unless it is the run's own", asyn
   await first.save([]);
   sh(source, `git fetch -q "${first.workspace}"; git reset -q --hard FETCH_HEAD`);
   expect((await resumed(runner, 2)).sh(standing)).toBe(first.sh(standing));
+});
+
+test('a second checkout must be at the same commit too', async () => {
+  const { runner, root } = job();
+  function beside() {
+    const workspace = fs.mkdtempSync(path.join(root, 'outer-'));
+    sh(workspace, 'git clone -q ../source app');
+    return { workspace };
+  }
+  await (await runner(1, beside())).save([start, suspend]);
+  sh(path.join(root, 'source'), commit('unapproved'));
+  await expect(resumed(runner, 2, beside())).rejects.toThrow('the repository in "app" was at');
+});
+
+test("an earlier step's commit may have another id, unless the run has built on it", async () => {
+  const { runner, clone } = job();
+  function stamped(message) {
+    const workspace = clone();
+    sh(workspace, `echo 1.0 > tracked; ${as} commit -qam ${message}`);
+    return { workspace };
+  }
+  await (await runner(1, stamped('monday'))).save([start, suspend]);
+  const second = await resumed(runner, 2, stamped('tuesday'));
+  second.sh(commit('two'));
+  await second.save([]);
+  await expect(resumed(runner, 3, stamped('friday'))).rejects.toThrow(
+    'commit in a node, not in an earlier step',
+  );
+});
+
+test("a clone's files travel, and git will not take them for the outer repository's", async () => {
+  const { runner } = job();
+  const first = await runner(1);
+  first.sh('git clone -q ../source vendor/deep/library');
+  await first.save([start, suspend]);
+  await (await resumed(runner, 2)).save([suspend]);
+  const third = await resumed(runner, 3);
+  expect(third.sh('cat vendor/deep/library/tracked; git status --porcelain')).toBe('one\n?? vendor/');
+  expect(third.sh('cd vendor/deep/library; git log 2>&1 || true')).toContain('stayed-on-the-runner');
+});
+
+describe('a setup node that runs again', () => {
+  async function committedAfter(setup) {
+    const made = job();
+    const first = await made.runner(1);
+    first.sh(`${setup}; ${commit('two')}`);
+    await first.save([start, suspend]);
+    return { ...made, first };
+  }
+
+  test('finds the repository as it did the first time', async () => {
+    const setup = 'git checkout -qb release; git tag begun';
+    const { runner, first } = await committedAfter(setup);
+    expect((await resumed(runner, 2, {}, setup)).sh(standing)).toBe(first.sh(standing));
+  });
+
+  test('may not bring a newer commit', async () => {
+    const { runner } = await committedAfter('git pull -q --ff-only');
+    const pull = `(cd ../source; echo 1 > unapproved; git add .; ${as} commit -qm more); git pull -q --ff-only`;
+    await expect(resumed(runner, 2, {}, pull)).rejects.toThrow('a setup node moved the checkout to');
+  });
+
+  test('must leave alone what the run has committed', async () => {
+    const { runner } = await committedAfter('true');
+    expect(Object.keys((await (await runner(2)).store.restore([])).files)).toEqual(['tracked']);
+  });
+
+  test('does not make a save lose the commits', async () => {
+    const { runner, first } = await committedAfter('true');
+    const second = await runner(2);
+    await second.store.restore([]);
+    await second.save([]);
+    expect((await resumed(runner, 3)).sh(standing)).toBe(first.sh(standing));
+  });
 });
 
 test('commits that build on what the new clone lacks are refused', async () => {

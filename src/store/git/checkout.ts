@@ -1,4 +1,4 @@
-// One of the user's repositories in the workspace. Only `restore` writes to it.
+// One of the user's repositories in the workspace. Only `receive` and `moveTo` write to it.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
@@ -7,7 +7,7 @@ import { type GitConfig, type GitOptions, git, streamGit } from './git.js';
 import type { Chunks } from './vault.js';
 
 export interface CheckoutState extends Position {
-  /** The index, as `git ls-files --stage -z` lists it. */
+  /** The index, with its flags, as `git ls-files --stage -v -z` lists it. */
   entries: string;
   isMerging: boolean;
 }
@@ -32,7 +32,7 @@ export function optionsIn(cwd: string): GitOptions {
 export class Checkout {
   private constructor(
     private readonly options: GitOptions,
-    private readonly files: { index: string; merge: string; shallowAtStart: string },
+    private readonly files: { index: string; merge: string; shallowAtStart: string; wholeIndex: string },
   ) {}
 
   /** `scratch` is a folder in which it may keep files. */
@@ -41,16 +41,17 @@ export class Checkout {
     const asked = ['index', 'MERGE_HEAD', 'shallow'].flatMap((name) => ['--git-path', name]);
     const paths = (await git(['rev-parse', ...asked], options)).split('\n');
     const [index = '', merge = '', shallow = ''] = paths.map((file) => path.resolve(folder, file));
-    const shallowAtStart = path.join(fs.mkdtempSync(path.join(scratch, 'checkout-')), 'shallow');
+    const own = fs.mkdtempSync(path.join(scratch, 'checkout-'));
+    const shallowAtStart = path.join(own, 'shallow');
     if (fs.existsSync(shallow)) fs.copyFileSync(shallow, shallowAtStart);
-    return new Checkout(options, { index, merge, shallowAtStart });
+    return new Checkout(options, { index, merge, shallowAtStart, wholeIndex: path.join(own, 'index') });
   }
 
   async state(): Promise<CheckoutState> {
     const [current, listing, entries] = await Promise.all([
       this.git(['branch', '--show-current']),
       this.git(['for-each-ref', '--format=%(refname) %(objectname)']),
-      this.git(['ls-files', '--stage', '-z']),
+      this.git(['ls-files', '--stage', '-v', '-z']),
     ]);
     const branch = current.trim();
     const refs = Object.fromEntries(
@@ -60,8 +61,22 @@ export class Checkout {
     return { branch, commit: commit ?? '', refs, entries, isMerging: fs.existsSync(this.files.merge) };
   }
 
-  readIndex(): Chunks {
-    return fs.createReadStream(this.files.index);
+  async treeOf(commit: string): Promise<string> {
+    return commit && (await this.git(['rev-parse', `${commit}^{tree}`])).trim();
+  }
+
+  async filesBetween(from: string, to: string): Promise<string[]> {
+    const listing = from && to && (await this.git(['diff-tree', '-r', '--name-only', '-z', from, to]));
+    return listing.split('\0').filter(Boolean);
+  }
+
+  /** A copy that is whole, since a split index keeps most of its entries in another file. */
+  async readIndex(): Promise<Chunks> {
+    const { index, wholeIndex } = this.files;
+    fs.copyFileSync(index, wholeIndex);
+    const env = { ...this.options.env, GIT_INDEX_FILE: wholeIndex };
+    await git(['-c', 'core.splitIndex=false', 'update-index', '--no-split-index'], { ...this.options, env });
+    return fs.createReadStream(wholeIndex);
   }
 
   /** Packs what `wanted` needs and `known` does not give, for a clone as shallow as this one was at the start. */
@@ -72,15 +87,17 @@ export class Checkout {
     return (await streamGit(args, { ...this.options, env, input }, consume)).output;
   }
 
-  /** The work tree must be restored already, so that the index learns its files' new times. */
-  async restore(position: Position, pack: Buffer, index: Buffer | undefined): Promise<void> {
-    const { branch, commit, refs } = position;
+  async receive(position: Position, pack: Buffer): Promise<void> {
     await this.git(['index-pack', '--stdin'], pack);
     // Fails if the pack builds on commits that this clone lacks.
     await this.git(
       ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'],
       lines(tipsOf(position)),
     );
+  }
+
+  /** The work tree must be restored already, so that the index learns its files' new times. */
+  async moveTo({ branch, commit, refs }: Position, index: Buffer | undefined): Promise<void> {
     const changes = Object.entries(refs);
     // Deletions go first, or a branch "a" would be in the way of "a/b".
     await this.updateRefs(changes.flatMap(([name, id]) => (id ? [] : `delete ${name}`)));

@@ -49,8 +49,10 @@ export interface RepositoryChanges {
 }
 
 export interface SavedGitWork {
-  /** `base` is the commit that the job had checked out. */
-  repositories: { folder: string; base: string; changes?: RepositoryChanges }[];
+  /** `base` is the commit that the job had checked out, and `tree` its content. */
+  repositories: { folder: string; base: string; tree: string; changes?: RepositoryChanges }[];
+  /** Repositories that the run made, whose files travel without their `.git`. */
+  stripped?: string[];
   /** Why no other runner can carry on. */
   obstacle?: string;
 }

@@ -103,12 +103,14 @@ export class GitStore implements Store {
     if (git) this.gitWork.check(git);
     try {
       const { files, deleted } = await this.cargo.unload(this.content);
-      if (git) await this.gitWork.unload(git);
+      const restored = new Set(files);
+      const committed = (git ? await this.gitWork.unload(git) : []).filter((file) => restored.has(file));
       this.selector.inherited = [...files, ...deleted];
       this.workspaceIsCurrent = true;
       return {
         events: this.savedEvents ?? [],
-        files: await this.hashesAmong(new Set(files), patterns, pinned),
+        files: await this.hashesAmong(restored, patterns, [...pinned, ...committed]),
+        afterSetup: () => this.gitWork.complete(),
       };
     } catch (error) {
       throw new Refusal(`cannot restore the checkpoint: ${messageOf(error)}`);

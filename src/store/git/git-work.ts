@@ -1,10 +1,13 @@
 // What a run has done in git: commits, branches, tags and staged changes. A new runner gets all of it or is
 // refused, since a node that pushed without it would succeed, and publish something other than was approved.
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal, messageOf } from '../../graph/refusal.js';
 import { Checkout, type CheckoutState, tipsOf } from './checkout.js';
 import { type Position, type RepositoryChanges, type SavedGitWork, partsOf } from './format.js';
 import { GitFailure } from './git.js';
+import { NewRepositories } from './new-repositories.js';
+import type { Selection } from './selection.js';
 import { OutOfRoom, type Vault, bytesOf } from './vault.js';
 import type { Workspace } from './workspace.js';
 
@@ -12,6 +15,7 @@ interface Tracked {
   checkout: Checkout;
   /** As the job's earlier steps left it, which they do again on a new runner. */
   start: CheckoutState;
+  startTree: string;
   /** The changes that were last saved or restored, and the state that they lead to. */
   latest?: { state: CheckoutState; changes: RepositoryChanges };
   /** The refs that earlier attempts carried. This runner may happen to have them, and the next not. */
@@ -29,8 +33,10 @@ class CannotTravel extends Error {}
 /** A submodule's entry names a commit of another repository. */
 function stagedBlobs(start: CheckoutState, now: CheckoutState): string[] {
   const known = new Set(start.entries.split('\0'));
-  const staged = now.entries.split('\0').filter((entry) => !known.has(entry) && !entry.startsWith('160000'));
-  return staged.flatMap((entry) => entry.split(' ')[1] ?? []);
+  const staged = now.entries.split('\0').filter((entry) => !known.has(entry));
+  return staged
+    .map((entry) => entry.split(' '))
+    .flatMap(([, mode, id]) => (id && mode !== '160000' ? id : []));
 }
 
 function changedRefs({ start, inherited = {} }: Tracked, now: CheckoutState): Position['refs'] {
@@ -41,30 +47,40 @@ function changedRefs({ start, inherited = {} }: Tracked, now: CheckoutState): Po
 }
 
 export class GitWork {
+  /** Saved work that waits for the setup nodes, which find each repository as they did the first time. */
+  private pending?: SavedGitWork;
+
   private constructor(
     private readonly vault: Vault,
     /** By folder. */
     private readonly repositories: ReadonlyMap<string, Tracked>,
+    private readonly made: NewRepositories,
   ) {}
 
   static async from(vault: Vault, workspace: Workspace, folders: readonly string[]): Promise<GitWork> {
     const repositories = new Map<string, Tracked>();
     for (const folder of folders) {
       const checkout = await Checkout.open(workspace.at(folder), workspace.scratch);
-      repositories.set(folder, { checkout, start: await checkout.state() });
+      const start = await checkout.state();
+      repositories.set(folder, { checkout, start, startTree: await checkout.treeOf(start.commit) });
     }
-    return new GitWork(vault, repositories);
+    return new GitWork(vault, repositories, new NewRepositories(workspace));
   }
 
-  /** `folders` are the repositories that the workspace has now. */
-  async load(folders: readonly string[], room: number): Promise<SavedGitWork> {
+  async load(present: Selection['repositories'], room: number): Promise<SavedGitWork> {
+    if (this.pending) return this.pending;
     const saved: SavedGitWork = { repositories: [] };
     try {
-      for (const folder of folders) {
-        const changes = await this.changesIn(folder, room - bytesOf(partsOf(saved)));
-        const base = this.repositories.get(folder)?.start.commit ?? '';
-        // The checkout's commit is what was approved. Another repository, such as one of tools, may move on.
-        if (changes || folder === '.') saved.repositories.push({ folder, base, changes });
+      for (const [folder, isCarried] of present) {
+        const tracked = this.repositories.get(folder);
+        if (tracked) {
+          const changes = await this.changesIn(folder, tracked, room - bytesOf(partsOf(saved)));
+          saved.repositories.push({ folder, base: tracked.start.commit, tree: tracked.startTree, changes });
+          continue;
+        }
+        const loss = await this.made.lossIn(folder, isCarried);
+        if (loss) throw new CannotTravel(`a checkpoint cannot carry ${loss}`);
+        if (isCarried) (saved.stripped ??= []).push(folder);
       }
       return saved;
     } catch (error) {
@@ -76,37 +92,63 @@ export class GitWork {
   /** Throws a Refusal if this runner cannot be brought to where the run was. */
   check({ repositories, obstacle }: SavedGitWork): void {
     if (obstacle) throw new Refusal(`the run cannot be resumed: ${obstacle}. Start a new workflow run.`);
-    for (const { folder, base, changes } of repositories) {
-      const found = this.repositories.get(folder)?.start.commit;
+    for (const { folder, base, tree, changes } of repositories) {
+      const tracked = this.repositories.get(folder);
+      const found = tracked?.start.commit;
       // A branch that the run has pushed to is checked out at the run's own commit.
       if (found !== undefined && (found === base || found === changes?.position.commit)) continue;
+      // An earlier step that commits gets a new id each time, which matters only if the run has built on the old.
+      if (!changes && tracked?.startTree === tree) continue;
       throw new Refusal(
         `the run cannot be resumed: ${named(folder)} was at ${short(base)} when it began, and is ` +
-          `${found === undefined ? 'missing' : `at ${short(found)}`} now. Every attempt of the job must check ` +
-          'out the same commit, so give actions/checkout no branch as its "ref", and start a new workflow run.',
+          `${found === undefined ? 'missing' : `at ${short(found)}`} now. Every attempt of the job must start at ` +
+          'the same commit: give actions/checkout a commit as its "ref", not a branch, and commit in a node, not ' +
+          'in an earlier step. Then start a new workflow run.',
       );
     }
   }
 
-  async unload({ repositories }: SavedGitWork): Promise<void> {
-    for (const { folder, changes } of repositories) {
+  /** Takes in the objects, and gives the files that the run has committed. `complete` does the rest. */
+  async unload(saved: SavedGitWork): Promise<string[]> {
+    const committed: string[][] = [];
+    for (const { folder, changes } of saved.repositories) {
       const tracked = this.repositories.get(folder);
       if (!tracked || !changes) continue;
-      const index = changes.index && (await this.vault.read(changes.index));
-      await tracked.checkout.restore(changes.position, await this.vault.read(changes.pack), index);
-      tracked.inherited = changes.position.refs;
-      tracked.latest = { state: await tracked.checkout.state(), changes };
+      await tracked.checkout.receive(changes.position, await this.vault.read(changes.pack));
+      const files = await tracked.checkout.filesBetween(tracked.start.commit, changes.position.commit);
+      committed.push(files.map((file) => path.posix.join(folder, file)));
     }
+    this.pending = saved;
+    return committed.flat();
   }
 
-  private async changesIn(folder: string, room: number): Promise<RepositoryChanges | undefined> {
-    const tracked = this.repositories.get(folder);
-    if (!tracked) {
-      throw new CannotTravel(
-        `a checkpoint cannot carry ${named(folder)}, which the run made. ` +
-          'Make it in an earlier step of the job or, if a new runner does not need it, have git ignore it',
-      );
+  /** Once the setup nodes have run again. Throws if they have checked out something else. */
+  async complete(): Promise<void> {
+    for (const { folder, changes } of this.pending?.repositories ?? []) {
+      const tracked = this.repositories.get(folder);
+      if (!tracked) continue;
+      const { checkout, start } = tracked;
+      const { commit } = await checkout.state();
+      if (commit !== start.commit && commit !== changes?.position.commit) {
+        throw new Error(
+          `the run cannot be resumed: a setup node moved ${named(folder)} to ${short(commit)}, ` +
+            `and the run had been at ${short(changes?.position.commit ?? start.commit)}`,
+        );
+      }
+      if (!changes) continue;
+      await checkout.moveTo(changes.position, changes.index && (await this.vault.read(changes.index)));
+      tracked.inherited = changes.position.refs;
+      tracked.latest = { state: await checkout.state(), changes };
     }
+    this.made.markAsLeftBehind(this.pending?.stripped ?? []);
+    this.pending = undefined;
+  }
+
+  private async changesIn(
+    folder: string,
+    tracked: Tracked,
+    room: number,
+  ): Promise<RepositoryChanges | undefined> {
     const state = await tracked.checkout.state();
     if (state.isMerging && !tracked.start.isMerging) {
       throw new CannotTravel(
@@ -140,7 +182,7 @@ export class GitWork {
     const hasMoved = now.branch !== start.branch || now.commit !== start.commit;
     if (!hasMoved && !isStaged && Object.keys(position.refs).length === 0) return undefined;
 
-    const index = isStaged ? await this.vault.write(checkout.readIndex(), room) : undefined;
+    const index = isStaged ? await this.vault.write(await checkout.readIndex(), room) : undefined;
     const unchanged = Object.entries(start.refs).filter(([name]) => !(name in position.refs));
     const known = tipsOf({ ...start, refs: Object.fromEntries(unchanged) });
     const wanted = [...tipsOf(position), ...stagedBlobs(start, now)];

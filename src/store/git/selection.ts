@@ -12,7 +12,8 @@ export interface Selection {
   deleted: string[];
   /** Named files that a link puts outside the workspace or in .git. */
   outside: string[];
-  repositories: string[];
+  /** The folders that have a `.git`, each with whether any of `files` is in it. */
+  repositories: Map<string, boolean>;
 }
 
 interface WorkTree {
@@ -98,7 +99,15 @@ export class Selector {
     );
     const goneFolders = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !workspace.lstat(folder));
     const deleted = [...new Set([...gone, ...goneFolders])].filter((name) => !this.isNewerFolder(name));
-    return { files, deleted: deleted.sort(), outside, repositories };
+    const holders = new Set([...files.keys()].flatMap(foldersOf));
+    const unlistedRepositories = [...holders].filter((folder) => workspace.lstat(`${folder}/.git`));
+    const all = [...repositories, ...unlistedRepositories, ...(await checkoutsIn(workspace))];
+    return {
+      files,
+      deleted: deleted.sort(),
+      outside,
+      repositories: new Map(all.map((folder) => [folder, holders.has(folder)])),
+    };
   }
 
   /** A folder that was deleted in an earlier attempt, and has been made again. */
