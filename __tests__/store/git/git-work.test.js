@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { git, job, sh, start, suspend } from './runners.js';
 
 const as = 'git -c user.name=t -c user.email=t@example.com';
@@ -245,4 +246,15 @@ test('commits that build on what the new clone lacks are refused', async () => {
   await first.save([start, suspend]);
   sh(source, 'git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now');
   await expect(resumed(runner, 2)).rejects.toThrow('cannot restore the checkpoint');
+});
+
+test('the committed version-1 checkpoint with commits opens', async () => {
+  const { runner, remote, root } = job();
+  const bundle = fileURLToPath(new URL('../../fixtures/checkpoint-v1-commits.bundle', import.meta.url));
+  git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
+  git(root, ['clone', '--branch=main', bundle, 'checkout']);
+  const next = await resumed(runner, 2, { workspace: path.join(root, 'checkout') });
+  expect(next.sh('git log --format=%s; git describe; git status --porcelain')).toBe(
+    'bump\nfirst\nv2\nA  staged',
+  );
 });
