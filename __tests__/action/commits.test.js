@@ -27,6 +27,7 @@ function expectApprovedWasPushed(job) {
 test('the commit and tag from before a gate are what a new runner pushes', async () => {
   const job = new DurableJob(hub, release('.'));
   await ends(job.attempt(), 'suspended');
+  expect(hub.ours()[0].body).toContain('The wait outlasts');
   hub.say('alice', '/approve review');
   await ends(job.rerun(), 'succeeded');
   expectApprovedWasPushed(job);
@@ -36,7 +37,22 @@ test('a run with a repository of its own making waits in place', async () => {
   const job = new DurableJob(hub, release('site'));
   const attempt = job.attempt();
   await eventually(() => /Cannot suspend.*new commits in "site"/.test(attempt.printed()));
+  expect(hub.ours()[0].body).toContain('The wait ends with');
   hub.say('alice', '/approve review');
   await ends(attempt, 'succeeded');
   expectApprovedWasPushed(job);
+});
+
+test('a failed run whose work cannot travel promises no resume, and closes its issue', async () => {
+  const graph = release('site');
+  graph.nodes.push.run = 'false';
+  const job = DurableJob.onPush(hub, graph);
+  const attempt = job.attempt();
+  await eventually(() => hub.ours().length > 0);
+  const [issue] = hub.issues;
+  hub.say('alice', '/approve review', { thread: issue.number });
+  const { summary } = await ends(attempt, 'failed');
+  expect(summary).toMatch(/start a new workflow run.*refused, since.*new commits in/);
+  expect(issue.state).toBe('closed');
+  await ends(job.rerun(), 'refused');
 });

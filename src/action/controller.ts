@@ -4,6 +4,7 @@ import type { JsonObject } from '../graph/json.js';
 import { type Graph, gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
+import type { GitStore } from '../store/git/git-store.js';
 import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 import { firstAttemptOf, type Step } from './step.js';
@@ -21,11 +22,12 @@ export interface Surroundings {
 export async function controllerFor(
   graph: Graph,
   { step, settings, name, github, token, printer }: Surroundings,
+  store: GitStore | undefined,
   saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
-  const { checkpoints, suspendAfter, jobId, pollInterval } = settings;
+  const { suspendAfter, jobId, pollInterval } = settings;
   const gates = gatesOf(graph);
-  if (gates.size === 0 && !checkpoints) return undefined;
+  if (gates.size === 0 && !store) return undefined;
   if (!token) {
     const why =
       gates.size > 0 ? 'This graph has gates' : 'A run with checkpoints may have to ask about a side effect';
@@ -41,7 +43,11 @@ export async function controllerFor(
     name,
     hasOwnName: name !== defaultName(graph.name, ''),
     pollInterval,
-    durable: checkpoints && { suspendAfter, job: { id: jobId, runner: process.env.RUNNER_NAME } },
+    durable: store && {
+      suspendAfter,
+      job: { id: jobId, runner: process.env.RUNNER_NAME },
+      isTiedToRunner: () => store.obstacle !== undefined,
+    },
     resumed: saved && {
       began: { attempt: firstAttemptOf(runId), at: saved.startedAt, head: saved.origin.commit ?? undefined },
       spent: [...saved.decisions, ...saved.resolutions].flatMap(({ used }) => used),

@@ -32,7 +32,7 @@ export async function openRun(
 
   // Bad inputs are refused before anything is pushed.
   if (store) resolveInputs(work.graph, work.inputs);
-  const controller = await controllerFor(work.graph, around);
+  const controller = await controllerFor(work.graph, around, store);
   if (store) await claim(store);
   if (!record && Number(around.github.run_attempt) > 1)
     await controller?.startChecks.noneWasLost(Boolean(store));
@@ -52,7 +52,7 @@ async function resume(
 ): Promise<Opening> {
   const { graph, inputs } = work;
   around.step.runId = record.runId;
-  const controller = await controllerFor(graph, around, record);
+  const controller = await controllerFor(graph, around, store, record);
   const origin = controller?.headIsUnnamed ? { ...work.origin, commit: record.origin.commit } : work.origin;
   checkResumable(record, graph, origin, inputs);
   const withoutFiles = { events: store.events ?? [], files: {} };

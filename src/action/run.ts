@@ -1,8 +1,10 @@
 import { RunTaken } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
 import type { Outcome } from '../github/controller.js';
 import { LogPrinter } from '../logs/printer.js';
 import { findingsAsText } from '../report/findings/findings.js';
 import { closingLine } from '../report/narration/lines.js';
+import type { Rerun } from '../report/summary/run.js';
 import { openGraph, runSession } from '../session/session.js';
 import { onStopSignal } from '../session/signals.js';
 import type { GitStore } from '../store/git/git-store.js';
@@ -21,6 +23,12 @@ const closingTime = { usual: 30_000, cancelled: 2500, afterSignal: 9500 };
 function timeToClose(signalledAt: number | undefined): number {
   if (signalledAt === undefined) return closingTime.usual;
   return Math.max(0, Math.min(closingTime.cancelled, signalledAt + closingTime.afterSignal - Date.now()));
+}
+
+function rerunAfter({ status, isOver }: RunRecord, store: GitStore | undefined): Rerun {
+  if (!store || status === 'succeeded' || isOver) return 'starts over';
+  const { obstacle } = store;
+  return obstacle ? { obstacle } : 'resumes';
 }
 
 export async function run(step: Step, token: string | undefined): Promise<void> {
@@ -94,13 +102,13 @@ async function attempt(
       },
     });
     const { status = 'failed', reason } = record;
-    const resumable = Boolean(store) && status !== 'succeeded' && !record.isOver;
+    const rerun = rerunAfter(record, store);
     step.events = events;
     printer.note(closingLine(record));
     await printer.flushed();
     endOpening();
-    step.ended(work.graph, record, resumable);
-    outcome = { status, reason, resumable };
+    step.ended(work.graph, record, rerun);
+    outcome = { status, reason, resumable: rerun === 'resumes' };
   } finally {
     await controller?.close(outcome, timeToClose(signalledAt));
     stopListening?.();

@@ -14,7 +14,7 @@ import { redactedEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings/findings.js';
 import { clipped, someOf } from '../report/markdown.js';
 import { crashSummary, refusalSummary, stoppedSummary } from '../report/summary/cut-short.js';
-import { runSummary } from '../report/summary/run.js';
+import { type Rerun, runSummary } from '../report/summary/run.js';
 import { Redactor } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 import { fittedOutputs } from './job-outputs.js';
@@ -43,9 +43,9 @@ export class Step {
   /** Written only at the end, so that a secret learnt late is redacted in earlier events too. */
   events: RunEvent[] = [];
 
-  ended(graph: Graph, record: RunRecord, resumable: boolean): void {
+  ended(graph: Graph, record: RunRecord, rerun: Rerun): void {
     this.annotations.ending(graph, record, this.events);
-    const summary = runSummary(graph, record, this.redactor, resumable, this.events);
+    const summary = runSummary(graph, record, this.redactor, rerun, this.events);
     this.finish(record.status ?? 'failed', this.jobOutputs(record), summary, { record });
   }
 

@@ -35,7 +35,7 @@ export interface ControllerOptions {
   hasOwnName?: boolean;
   pollInterval: Milliseconds;
   /** For a run that has checkpoints. */
-  durable?: { suspendAfter: Milliseconds; job: JobClues };
+  durable?: { suspendAfter: Milliseconds; job: JobClues; isTiedToRunner: () => boolean };
   resumed?: { began: Beginning; spent: readonly string[] };
   redactor: Redactor;
   note: (text: string) => void;
@@ -84,6 +84,7 @@ export class GitHubController implements Controller {
       name,
       hasOwnName,
       durable: Boolean(durable),
+      isTiedToRunner: durable?.isTiedToRunner,
       spent,
       redactor,
       note,

@@ -155,24 +155,27 @@ export class RequestComment {
 
   private view(): RequestView {
     const { request, asked, others } = this;
-    const { durable, run } = this.context;
+    const { durable, isTiedToRunner, run } = this.context;
+    const outlastsJob = durable && !isTiedToRunner?.();
     const commands = {
       go: commandToType(request, others, request.doubt ? 'retry' : 'approve'),
       stay: commandToType(request, others, request.doubt ? 'assume-done' : 'reject'),
     };
     const { onPull, jobName } = this.marker;
-    return { request, asked, commands, logUrl: run.url, durable, onPull, wakes: jobName !== undefined };
+    return { request, asked, commands, logUrl: run.url, outlastsJob, onPull, wakes: jobName !== undefined };
   }
 
   private content(): string {
     const { state, stoppedAt, used } = this.request;
+    const { commands, outlastsJob } = this.view();
     return JSON.stringify([
       state,
       stoppedAt,
       used,
       this.marker.claiming,
       this.standing,
-      this.view().commands,
+      commands,
+      outlastsJob,
     ]);
   }
 

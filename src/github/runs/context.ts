@@ -14,8 +14,10 @@ export interface RunContext {
   name: string;
   /** The name is not just the graph's. */
   hasOwnName?: boolean;
-  /** The run has checkpoints, so a wait outlasts the job. */
+  /** The run has checkpoints. */
   durable: boolean;
+  /** Its checkpoint cannot carry all of its work, so a wait ends with the job all the same. */
+  isTiedToRunner?: () => boolean;
   /** The commands that the journal of a resumed run has used, whatever has become of their requests. */
   spent: readonly string[];
   redactor: Redactor;

@@ -16,7 +16,7 @@ export interface RequestView {
   /** To approve and to reject, or for a doubt to retry and to assume it done. */
   commands: { go: string; stay: string };
   logUrl: string;
-  durable: boolean;
+  outlastsJob: boolean;
   onPull: boolean;
   /** `wake` can tell which job to re-run. */
   wakes: boolean;
@@ -43,8 +43,8 @@ function fitted(text: string, room: number, render: (text: string) => string, lo
   }
 }
 
-function afterwards({ durable, wakes }: RequestView, job: string): string {
-  if (!durable) return `The wait ends with ${job}, if that is sooner.`;
+function afterwards({ outlastsJob, wakes }: RequestView, job: string): string {
+  if (!outlastsJob) return `The wait ends with ${job}, if that is sooner.`;
   const resume = wakes
     ? 'A decision re-runs it if the repository has a wake workflow, and so does the Re-run button.'
     : 'After deciding, press its Re-run button.';

@@ -16,6 +16,9 @@ import { diagramBlock } from '../diagram/mermaid.js';
 import { page, summaryBytes, type Part } from './page.js';
 import { workSections } from './work-sections.js';
 
+/** What a re-run of the job would do, or why it would be refused. */
+export type Rerun = 'starts over' | 'resumes' | { obstacle: string };
+
 const nextSteps: Record<RunStatus, string> = {
   succeeded: 'Nothing is left to do.',
   failed: 'Fix the cause, then re-run the job. The graph will start from the beginning.',
@@ -41,12 +44,17 @@ function elapsed({ startedAt, endedAt }: Pick<NodeRecord, 'startedAt' | 'endedAt
   return startedAt === undefined || endedAt === undefined ? '' : prettyMs(Math.max(0, endedAt - startedAt));
 }
 
-function lead(record: RunRecord, redactor: Redactor, resumable: boolean): string {
+function nextStep(status: RunStatus, rerun: Rerun, redactor: Redactor): string {
+  if (typeof rerun === 'string') return (rerun === 'resumes' && resumingSteps[status]) || nextSteps[status];
+  return `Check what this run has done already, then start a new workflow run. A re-run would be refused, since ${shown(rerun.obstacle, redactor)}.`;
+}
+
+function lead(record: RunRecord, redactor: Redactor, rerun: Rerun): string {
   const status = record.status ?? 'failed';
   return [
     `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
     ...(record.reason ? [`> ${shown(record.reason, redactor)}`] : []),
-    ((resumable && resumingSteps[status]) || nextSteps[status]).replace(/^[^.]*\./, '**$&**'),
+    nextStep(status, rerun, redactor).replace(/^[^.]*\./, '**$&**'),
     `Nodes: ${nodeTally(record)}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
 }
@@ -116,12 +124,11 @@ function outputRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[]
   });
 }
 
-/** `resumable` tells whether a re-run would carry on from a checkpoint. */
 export function runSummary(
   graph: Graph,
   record: RunRecord,
   redactor: Redactor,
-  resumable = false,
+  rerun: Rerun = 'starts over',
   events: readonly RunEvent[] = [],
 ): string {
   const perNode = (view: (id: NodeId, node: NodeRecord) => string | false | undefined): Part[] =>
@@ -147,7 +154,7 @@ export function runSummary(
       title: 'In doubt',
       importance: 12,
       tableHead: tableHead(['Node', 'Why', 'Once asked, comment']),
-      parts: resumable ? doubtRows(record, redactor) : [],
+      parts: rerun === 'resumes' ? doubtRows(record, redactor) : [],
     },
     {
       title: 'Decisions',
@@ -163,5 +170,5 @@ export function runSummary(
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(graph, record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
-  return page(lead(record, redactor, resumable), sections, summaryBytes);
+  return page(lead(record, redactor, rerun), sections, summaryBytes);
 }

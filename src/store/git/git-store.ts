@@ -88,6 +88,11 @@ export class GitStore implements Store {
     return this.savedEvents;
   }
 
+  /** Why no other runner could carry on from the last save. */
+  get obstacle(): string | undefined {
+    return this.content.git?.obstacle;
+  }
+
   async claim(): Promise<void> {
     if (this.savedAttempt >= this.options.attempt) {
       throw new RunTaken(
