@@ -1,4 +1,4 @@
-import { runAction } from '../support/action.js';
+import { jobToken, runAction } from '../support/action.js';
 import { Workspace } from '../support/workspace.js';
 
 test('validate annotates, summarises and runs nothing', async () => {
@@ -26,4 +26,11 @@ test('validate annotates, summarises and runs nothing', async () => {
   expect(bad.summary).not.toContain('<b>');
   expect(strict.messages('error')).toEqual([expect.stringContaining('"strict"')]);
   expect(lenient.outputs).toMatchObject({ outputs: '{}', approvals: '{}', waiting: '[]' });
+});
+
+test('validate shows no secret that a faulty graph holds', async () => {
+  const workspace = new Workspace(`nodes:\n  a: { after: ${jobToken}, run: "true" }\n`);
+  const { summary, messages } = await runAction(workspace, { command: 'validate' });
+  expect(summary).toMatch(/unknown-dependency.*\\\*\\\*\\\*/);
+  expect([summary, ...messages('error')].join()).not.toContain('for-tests');
 });

@@ -83,6 +83,18 @@ terminalTest.each([
   expect([(await running).code, workspace.trace()]).toEqual([exit, ['build']]);
 });
 
+terminalTest('the prompt hides a secret that tidying its text would alter or join', async () => {
+  const show = '${{ env.API_KEY }}, then canary-\x1b[1mtoken-2';
+  const workspace = new Workspace(gated({ show }));
+  const secrets = { API_KEY: 'canary\x07key-1', API_TOKEN: 'canary-token-2' };
+  const running = onTerminal(workspace, 'run graph.yml', secrets);
+  await eventually(() => running.printed().includes('Approve "review"?'));
+  running.type('n\n\n');
+  const { stdout } = await running;
+  expect(stdout).toContain('***, then ***');
+  expect(stdout).not.toContain('canary');
+});
+
 terminalTest('a pinned file that changes during the wait fails the run', async () => {
   const workspace = new Workspace(gated({ files: '*.plan' }), { 'prod.plan': 'one' });
   const running = onTerminal(workspace, 'run graph.yml');
