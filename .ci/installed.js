@@ -36,10 +36,13 @@ function checkLibrary(project) {
     scripted: 42,
   });
   const library = path.join(project, 'node_modules', 'graphgate', 'dist', 'library');
-  assert.doesNotMatch(
-    fs.readFileSync(path.join(library, 'licenses.txt'), 'utf8'),
-    /^@octokit\/|^@actions\/(?!expressions)/m,
+  const holds = (file, pattern) => pattern.test(fs.readFileSync(path.join(library, file), 'utf8'));
+  assert.ok(
+    !holds('licenses.txt', /^@octokit\/|^@actions\/(?!expressions|http-client)/m),
+    "GitHub's toolkit is bundled",
   );
+  // Agents use http-client's proxy rules, and load them late. An import reads index.js alone.
+  assert.ok(!holds('index.js', /no_proxy/), 'an import loads the proxy rules');
 }
 
 const tarball = path.join(scratch, run(scratch, 'npm', 'pack', '--silent', '--offline', root).trim());
