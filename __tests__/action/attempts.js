@@ -13,6 +13,8 @@ export const graphOf = (nodes, rest) => ({ name: 'release', checkpoint: { files:
 export class DurableJob {
   outside = new Workspace();
   remote = this.outside.path('remote.git');
+  /** The job's earlier steps. */
+  checkout = 'git init -q';
 
   static onPush(hub, graph) {
     return new DurableJob(hub, graph, hub.onPush());
@@ -34,7 +36,7 @@ export class DurableJob {
 
   attempt(inputs = {}, { graph = this.graph, env } = {}) {
     const workspace = new Workspace(graph);
-    execFileSync('git', ['init', '-q', workspace.dir]);
+    execFileSync('sh', ['-ec', this.checkout], { cwd: workspace.dir });
     const defaults = {
       'checkpoint-key': key,
       'checkpoint-remote': this.remote,

@@ -21,7 +21,7 @@ const began = performance.now();
 const store = await GitStore.open({ ...run, ...places, attempt: step === 'save' ? 1 : 2 });
 await store.claim();
 if (step === 'restore') {
-  await store.restore(patterns);
+  await (await store.restore(patterns)).afterSetup();
   console.log(JSON.stringify({ restore: performance.now() - began }));
 } else {
   store.append([

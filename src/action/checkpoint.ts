@@ -48,9 +48,10 @@ export async function claim(store: GitStore): Promise<void> {
 }
 
 /** Calls `onTaken` before the run hears of it, since a run that stops would withdraw its requests. */
-export function watched(store: Store, onTaken: () => void): Store {
+export function watched(store: GitStore, onTaken: () => void): Store {
   return {
     append: (events) => store.append(events),
+    watchSetup: (node) => store.watchSetup(node),
     save: (checkpoint) =>
       store.save(checkpoint).catch((error: unknown) => {
         if (error instanceof RunTaken) onTaken();

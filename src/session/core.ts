@@ -50,8 +50,8 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
         hash: async (patterns: readonly string[]) =>
           (await import('../store/files.js')).hashFiles(cwd, patterns),
         async afterSetup() {
-          await checkUnchanged(saved?.files ?? {}, 'while the run was being set up again');
-          await saved?.afterSetup?.();
+          const files = { ...saved?.files, ...(await saved?.afterSetup?.()) };
+          await checkUnchanged(files, 'while the run was being set up again');
         },
       },
       warn: (message: string) => printer.note(message),

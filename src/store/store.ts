@@ -7,8 +7,8 @@ export interface SavedRun {
   events: RunEvent[];
   /** Files that must still have these hashes, before the setup nodes run again and after. */
   files: FileHashes;
-  /** Restores what must wait for the setup nodes. Rejects with the cause if the run cannot carry on. */
-  afterSetup?(): Promise<void>;
+  /** Restores what must wait for the setup nodes, and gives more such hashes. Rejects if the run cannot carry on. */
+  afterSetup?(): Promise<FileHashes>;
 }
 
 export interface Checkpoint {
@@ -27,6 +27,8 @@ export interface Store {
   append(events: readonly RunEvent[]): void;
   /** Makes the events so far, and the files, safe from a crash. Rejects with the cause. Calls never overlap. */
   save(checkpoint: Checkpoint): Promise<void>;
+  /** Before an attempt of a setup node. What it gives is called afterwards. Neither rejects, nor overlaps another. */
+  watchSetup?(node: string): Promise<(succeeded: boolean) => Promise<void>>;
   /** An attempt has started, as the leader of this process group. */
   noteProcess?(task: string, leader: number): void;
 }

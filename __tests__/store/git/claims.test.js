@@ -145,8 +145,8 @@ test('the committed version-1 checkpoint opens', async () => {
   const bundle = fileURLToPath(new URL('../../fixtures/checkpoint-v1.bundle', import.meta.url));
   git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
   const { store, sh } = await runner(2);
-  const { events, files } = await store.restore(['out']);
+  const { events, afterSetup } = await store.restore(['out']);
   expect(events).toEqual([start, suspend]);
-  expect(Object.keys(files)).toEqual(['out/apply', 'out/latest', 'out/plan']);
+  expect(Object.keys(await afterSetup())).toEqual(['out/apply', 'out/latest', 'out/plan']);
   expect(sh('cat out/latest; out/apply; ls')).toBe('the plan\napplied\nout');
 });

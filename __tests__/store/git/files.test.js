@@ -22,8 +22,8 @@ test('the work tree comes back as the run left it, over several runners', async 
   const second = await runner(2);
   expect(second.sh('git status --porcelain')).toBe('');
   const saved = await second.store.restore(['out']);
-  expect(saved).toMatchObject({ events: [start, suspend], files: await hashFiles(first.workspace, ['out']) });
-  await saved.afterSetup();
+  expect(saved.events).toEqual([start, suspend]);
+  expect(await saved.afterSetup()).toMatchObject(await hashFiles(first.workspace, ['out']));
   expect(second.sh(tree)).toBe(first.sh(tree));
   second.sh('echo 2 > deleted; rm out/.hidden __proto__');
   await second.save([suspend], ['out']);
@@ -48,7 +48,7 @@ test('leftovers and ignored files stay behind, pinned ones travel, and .git is u
   expect(gitFolder()).toBe(before);
 
   const second = await runner(2);
-  expect(Object.keys((await second.store.restore([], ['plan[1].bin'])).files)).toEqual(['plan[1].bin']);
+  expect(await second.restore([], ['plan[1].bin'])).toEqual(['plan[1].bin']);
   expect(second.sh('ls')).toBe('plan[1].bin\ntracked');
 });
 
@@ -80,7 +80,7 @@ test('links lead neither a save nor a restore out of the workspace', async () =>
 
   const second = await runner(2);
   second.sh('ln -s ../outside out; ln -s ../outside/keep single; rm -r old; ln -s ../outside old');
-  expect((await second.store.restore(['away/keep'])).files).toEqual({});
+  expect(await second.restore(['away/keep'])).toEqual([]);
   expect(second.sh('cat out/keep single ../outside/keep')).toBe('new\nnew\nprivate');
 });
 
@@ -90,7 +90,7 @@ test('a failed resume keeps the saved files', async () => {
   first.sh('echo approved > plan');
   await first.save([start, suspend], ['plan']);
   const second = await runner(2);
-  await second.store.restore(['plan']);
+  await second.restore(['plan']);
   second.sh('echo spoilt > plan');
   await second.save([{ type: 'resume_failed', status: 'failed', reason: 'plan changed', at: 3 }], ['plan']);
   const third = await runner(3);
@@ -146,6 +146,6 @@ test('an ignored file that a waiting gate has pinned travels, and is left for th
   first.sh('echo plan > plan.bin');
   await first.save([start, suspend], [], [], ['plan.bin']);
   const second = await runner(2);
-  expect((await second.store.restore([])).files).toEqual({});
+  expect(await second.restore([])).toEqual([]);
   expect(second.sh('cat plan.bin')).toBe('plan');
 });

@@ -40,6 +40,10 @@ test.each([
   ],
   ['flags in the index', 'git update-index --skip-worktree tracked; echo private > tracked'],
   ['a split index', `git config core.splitIndex true; git update-index --split-index; ${commit('two')}`],
+  [
+    'a commit that was taken back',
+    `mkdir new; echo 1 > new/a; git add new; ${commit('two')}; git reset -q --soft HEAD~`,
+  ],
   ['a detached HEAD', `git checkout -q --detach; ${commit('two')}`],
   [
     'staged changes',
@@ -114,6 +118,10 @@ test.each([
     'unfinished merge',
     `git fetch -q --unshallow; git checkout -q HEAD~; ${as} merge -q --no-ff --no-commit @{-1} 2>&1`,
   ],
+  ...['rebase', 'cherry-pick'].map((operation) => [
+    `unfinished ${operation}`,
+    `git fetch -q --unshallow; git checkout -q HEAD~; ${commit('clash')}; ${as} ${operation} @{-1} 2>&1 || true`,
+  ]),
   ['new commits and tags of the checkout', `git fetch -q --depth=1 origin +refs/heads/far:refs/heads/far`],
 ])('a run does not leave its runner with %s', async (cause, script) => {
   const { runner, shallow, root } = shallowJob();
@@ -225,7 +233,7 @@ describe('a setup node that runs again', () => {
 
   test('must leave alone what the run has committed', async () => {
     const { runner } = await committedAfter('true');
-    expect(Object.keys((await (await runner(2)).store.restore([])).files)).toEqual(['tracked']);
+    expect(await (await runner(2)).restore([])).toEqual(['tracked']);
   });
 
   test('does not make a save lose the commits', async () => {
@@ -245,7 +253,7 @@ test('commits that build on what the new clone lacks are refused', async () => {
   first.sh(`git checkout -q side; ${commit('two')}`);
   await first.save([start, suspend]);
   sh(source, 'git branch -qD side; git reflog expire --expire=now --all; git gc -q --prune=now');
-  await expect(resumed(runner, 2)).rejects.toThrow('cannot restore the checkpoint');
+  await expect(resumed(runner, 2)).rejects.toThrow('commits that the checkout no longer has');
 });
 
 test('the committed version-1 checkpoint with commits opens', async () => {

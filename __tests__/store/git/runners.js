@@ -67,8 +67,13 @@ export function job(checkout = 'echo one > tracked') {
       store.append(added);
       return store.save({ record: RunRecord.of(events), patterns, pinned, shown });
     }
+    /** Gives the files that setup nodes must have left alone. */
+    async function restore(patterns, pinned) {
+      return Object.keys(await (await store.restore(patterns, pinned)).afterSetup());
+    }
     return {
       store,
+      restore,
       notes,
       save,
       workspace: settings.workspace,

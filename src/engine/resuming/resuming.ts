@@ -16,7 +16,7 @@ export function beginResumption(step: Step, ending: Ending | undefined): void {
   step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
   run.transient.resumption = {
     setup: setup.reverse(),
-    files: ending ? 'intact' : 'unchecked',
+    files: 'unchecked',
     ending,
   };
 }
@@ -42,7 +42,9 @@ export function takeFileCheck(
   { problem, gateFiles }: Pick<Resumption, 'gateFiles'> & { problem?: string },
 ): void {
   Object.assign(resumption, { files: 'intact', gateFiles });
-  if (problem !== undefined) resumption.failure ??= { status: 'failed', reason: problem };
+  // A run that ends at once has only `finally` nodes left, and they make do with what there is.
+  if (problem !== undefined && !resumption.ending)
+    resumption.failure ??= { status: 'failed', reason: problem };
 }
 
 /** Says whether there was anything to do. */
@@ -62,7 +64,10 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
     carryOn(step, resumption);
   } else {
     if (resumption.files === 'unchecked')
-      step.commands.push({ type: 'check_files', gatePatterns: patternsToRecheck(run) });
+      step.commands.push({
+        type: 'check_files',
+        gatePatterns: resumption.ending ? [] : patternsToRecheck(run),
+      });
     resumption.files = 'checking';
     return false;
   }

@@ -2,7 +2,6 @@
 import { Refusal } from '../../graph/refusal.js';
 import { packFiles, unpackFiles } from './archive.js';
 import type { FileIndex, Manifest, Part } from './format.js';
-import type { Selection } from './selection.js';
 import { OutOfRoom, type Vault, bytesOf } from './vault.js';
 import { type FileState, type Workspace, awaitNextTick } from './workspace.js';
 
@@ -22,6 +21,8 @@ interface Archive {
   members: Files;
   /** How much went into it, outdated members included. Unknown if an earlier attempt made it. */
   packed?: number;
+  /** What an earlier attempt's index says that it holds. */
+  listed?: string[];
 }
 
 /** Counts each file's tar header too. */
@@ -51,32 +52,43 @@ export class Cargo {
     private readonly workspace: Workspace,
   ) {}
 
-  async unload({ index, archives }: FileParts): Promise<{ files: string[]; deleted: string[] }> {
-    if (!index) return { files: [], deleted: [] };
+  /** Reads what the checkpoint holds, for `unload`. */
+  async open({ index, archives }: FileParts): Promise<FileIndex> {
+    if (!index) return { members: [], deleted: [] };
     const text = (await this.vault.read(index)).toString();
-    const { members, deleted } = JSON.parse(text) as FileIndex;
-    this.workspace.delete(deleted);
-    for (const [place, part] of archives.entries()) {
-      await this.vault.stream(part, (content) =>
-        unpackFiles(content, this.workspace, new Set(members[place])),
-      );
-    }
+    const listing = JSON.parse(text) as FileIndex;
     this.index = { text, part: index };
     this.archives = archives.map((part, place) => ({
       part,
-      members: this.workspace.survey(members[place] ?? []),
+      members: new Map(),
+      listed: listing.members[place],
     }));
-    await awaitNextTick();
-    return { files: members.flat(), deleted };
+    return listing;
   }
 
-  async load({ files, deleted }: Selection, room: number): Promise<FileParts> {
+  async unload(files: readonly string[]): Promise<Files> {
+    const wanted = new Set(files);
+    const unloaded: Files = new Map();
+    for (const { part, members, listed = [] } of this.archives) {
+      const names = new Set(listed.filter((file) => wanted.has(file)));
+      if (names.size === 0) continue;
+      await this.vault.stream(part, (content) => unpackFiles(content, this.workspace, names));
+      for (const [file, state] of this.workspace.survey(names)) {
+        members.set(file, state);
+        unloaded.set(file, state);
+      }
+    }
+    if (unloaded.size > 0) await awaitNextTick();
+    return unloaded;
+  }
+
+  async load(files: Files, facts: Omit<FileIndex, 'members'>, room: number): Promise<FileParts> {
     if (weightOf(files) > rawLimit) throw tooLarge(files, '4 GiB before compression, and 90 MiB after');
     this.archives = await this.fit(files, room).catch((error: unknown) => {
       throw error instanceof OutOfRoom ? tooLarge(files, '90 MiB compressed') : error;
     });
     const members = this.archives.map((archive) => [...archive.members.keys()]);
-    const text = JSON.stringify({ members, deleted } satisfies FileIndex);
+    const text = JSON.stringify({ members, ...facts } satisfies FileIndex);
     if (this.index?.text !== text) this.index = { text, part: await this.vault.write(text) };
     return { index: this.index.part, archives: this.archives.map(({ part }) => part) };
   }

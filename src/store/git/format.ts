@@ -46,11 +46,43 @@ export interface RepositoryChanges {
   pack: Part;
   /** Git's index file, if what is staged has changed. */
   index?: Part;
+  /** The packs of earlier attempts, on which this one builds. */
+  earlier?: Part[];
+}
+
+/** How a setup node found a repository. */
+export interface Sighting extends Position {
+  node: string;
+  /** The SHA-256 of the index's entries. */
+  index: string;
+}
+
+/** What went on in a repository around the setup nodes. Other nodes that ran meanwhile may have had a hand in it. */
+export interface SetupTrail {
+  /** For those that did not find it as the job's earlier steps had left it. */
+  sightings: Sighting[];
+  /** Those during which it appeared, or went to another commit. */
+  movers: string[];
+  /** Where they left it. */
+  commits: string[];
+}
+
+export interface SavedRepository {
+  folder: string;
+  /** The commit that the job had checked out. */
+  base: string;
+  /** That commit's content. */
+  tree: string;
+  /** It appeared while a setup node ran, so it has no base, and its changes list every local ref. */
+  made?: boolean;
+  /** Its remote-tracking refs. */
+  tracking?: Position['refs'];
+  setup?: SetupTrail;
+  changes?: RepositoryChanges;
 }
 
 export interface SavedGitWork {
-  /** `base` is the commit that the job had checked out, and `tree` its content. */
-  repositories: { folder: string; base: string; tree: string; changes?: RepositoryChanges }[];
+  repositories: SavedRepository[];
   /** Repositories that the run made, whose files travel without their `.git`. */
   stripped?: string[];
   /** Why no other runner can carry on. */
@@ -59,13 +91,17 @@ export interface SavedGitWork {
 
 export function partsOf(work: SavedGitWork | undefined): Part[] {
   const changes = work?.repositories.flatMap((repository) => repository.changes ?? []) ?? [];
-  return changes.flatMap(({ pack, index }) => (index ? [pack, index] : [pack]));
+  return changes.flatMap(({ earlier = [], pack, index }) => [...earlier, pack, ...(index ? [index] : [])]);
 }
 
 export interface FileIndex {
   /** For each of the manifest's archives, the members that count. The others are outdated. */
   members: string[][];
   deleted: string[];
+  /** Those of `deleted` that a checkout would bring back. */
+  tracked?: string[];
+  /** The files that setup nodes wrote last, each with those nodes. */
+  setupWrites?: [string, readonly string[]][];
 }
 
 export function refFor(run: { workflowRun: string; job: string; graphPath: string; name: string }): string {

@@ -1,21 +1,24 @@
 // Keeps a run's checkpoint in a git ref, for a job that may carry on on another runner.
 import type { RunEvent } from '../../engine/events.js';
-import { type FileHashes, RunTaken } from '../../engine/ports.js';
+import { RunTaken } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
-import { hashFiles, hashPaths, unmatched } from '../files.js';
+import { unmatched } from '../files.js';
 import type { Checkpoint, SavedRun, Store } from '../store.js';
 import { addressOf } from './address.js';
 import { Cargo, sizeLimit } from './cargo.js';
+import { FileRestore } from './file-restore.js';
 import { type Manifest, Seal, refFor } from './format.js';
 import { GitWork } from './git-work.js';
 import { checkGitVersion } from './git.js';
 import { extendJournal, readJournal, resultOf } from './journal-parts.js';
 import { RemoteRef } from './remote-ref.js';
 import { Repository } from './repository.js';
+import { Restoration } from './restoration.js';
 import { Selector } from './selection.js';
+import { SetupWrites } from './setup-writes.js';
 import { sweep } from './sweep.js';
 import { Vault, bytesOf } from './vault.js';
-import { Workspace } from './workspace.js';
+import { Workspace, awaitNextTick } from './workspace.js';
 
 export interface GitStoreOptions {
   key: string;
@@ -42,6 +45,9 @@ const nothing: Content = { journal: [], archives: [] };
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
   private readonly cargo: Cargo;
+  private readonly setupWrites = new SetupWrites();
+  /** Until the setup nodes have run again. */
+  private restoration?: Restoration;
   private savedEvents?: RunEvent[];
   private savedAttempt = 0;
   private content = nothing;
@@ -104,22 +110,35 @@ export class GitStore implements Store {
   }
 
   async restore(patterns: readonly string[], pinned: readonly string[] = []): Promise<SavedRun> {
-    const { git } = this.content;
-    if (git) this.gitWork.check(git);
+    const { vault, gitWork, cargo, workspace, setupWrites, content } = this;
     try {
-      const { files, deleted } = await this.cargo.unload(this.content);
-      const restored = new Set(files);
-      const committed = (git ? await this.gitWork.unload(git) : []).filter((file) => restored.has(file));
-      this.selector.inherited = [...files, ...deleted];
-      this.workspaceIsCurrent = true;
-      return {
-        events: this.savedEvents ?? [],
-        files: await this.hashesAmong(restored, patterns, [...pinned, ...committed]),
-        afterSetup: () => this.gitWork.complete(),
+      const index = await cargo.open(content);
+      const files = new FileRestore(cargo, workspace, setupWrites, index, { patterns, pinned });
+      const restoration = (this.restoration = new Restoration(vault, gitWork, files, content.git));
+      await restoration.begin();
+      this.selector.inherited = [...index.members.flat(), ...index.deleted];
+      const afterSetup = async () => {
+        const hashes = await restoration.complete();
+        this.restoration = undefined;
+        this.workspaceIsCurrent = true;
+        return hashes;
       };
+      return { events: this.savedEvents ?? [], files: {}, afterSetup };
     } catch (error) {
-      throw new Refusal(`cannot restore the checkpoint: ${messageOf(error)}`);
+      throw error instanceof Refusal
+        ? error
+        : new Refusal(`cannot restore the checkpoint: ${messageOf(error)}`);
     }
+  }
+
+  async watchSetup(node: string): Promise<(succeeded: boolean) => Promise<void>> {
+    const { restoration, gitWork } = this;
+    await restoration?.beforeSetup(node);
+    const ended = await this.noteSetup(node).catch((error: unknown) => gitWork.loseSight(error));
+    return async (succeeded) => {
+      await ended?.().catch((error: unknown) => gitWork.loseSight(error));
+      if (succeeded) await restoration?.afterSetup(node);
+    };
   }
 
   /** Forgets the saved run. The next push replaces it. */
@@ -202,25 +221,26 @@ export class GitStore implements Store {
     room: number,
   ): Promise<Omit<Content, 'journal'>> {
     if (!this.workspaceIsCurrent) return this.content;
-    const selection = await this.selector.select(patterns, pinned);
+    const selection = await this.selector.select(patterns, pinned, await this.gitWork.filesUnlikeSetup());
     const [outside] = selection.outside;
     if (outside)
       this.noteOnce(`The checkpoint leaves out files that lie outside the workspace, such as "${outside}".`);
-    const files = await this.cargo.load(selection, room);
+    const { deleted, tracked } = selection;
+    const setupWrites = this.setupWrites.among(selection.files);
+    const files = await this.cargo.load(selection.files, { deleted, tracked, setupWrites }, room);
     return { ...files, git: await this.gitWork.load(selection.repositories, room - bytesOf(files.archives)) };
   }
 
-  private async hashesAmong(
-    restored: ReadonlySet<string>,
-    patterns: readonly string[],
-    pinned: readonly string[],
-  ): Promise<FileHashes> {
-    const { root } = this.workspace;
-    const hashes = Object.entries({
-      ...(await hashFiles(root, patterns)),
-      ...(await hashPaths(root, pinned)),
-    });
-    return Object.fromEntries(hashes.filter(([file]) => restored.has(this.workspace.resolve(file) ?? '')));
+  /** What a setup node does in git is known already when it runs again. */
+  private async noteSetup(node: string): Promise<() => Promise<void>> {
+    const before = await this.selector.survey();
+    const noteGit = this.restoration ? undefined : await this.gitWork.watchSetup(node, before.repositories);
+    await awaitNextTick();
+    return async () => {
+      const after = await this.selector.survey();
+      this.setupWrites.note(node, before.files, after.files);
+      await Promise.all([noteGit?.(after.repositories), awaitNextTick()]);
+    };
   }
 
   private async noteUnmatched(patterns: readonly string[]): Promise<void> {

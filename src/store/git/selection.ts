@@ -10,13 +10,15 @@ import { type FileState, type Workspace, awaitNextTick, foldersOf } from './work
 export interface Selection {
   files: Map<string, FileState>;
   deleted: string[];
+  /** Those of `deleted` that a checkout would bring back. */
+  tracked: string[];
   /** Named files that a link puts outside the workspace or in .git. */
   outside: string[];
   /** The folders that have a `.git`, each with whether any of `files` is in it. */
   repositories: Map<string, boolean>;
 }
 
-interface WorkTree {
+export interface WorkTree {
   files: Map<string, FileState>;
   /** The folders that have a `.git`. */
   repositories: string[];
@@ -85,7 +87,17 @@ export class Selector {
     return new Selector(workspace, files, repositories);
   }
 
-  async select(patterns: readonly string[], pinned: readonly string[]): Promise<Selection> {
+  /** All that a setup node may have a hand in, which takes in the repositories that git ignores. */
+  async survey(): Promise<WorkTree> {
+    return surveyWorkTree(this.workspace, [...this.repositories, ...(await checkoutsIn(this.workspace))]);
+  }
+
+  /** `unlikeSetup` are the files that setup nodes will check out otherwise than they are now. */
+  async select(
+    patterns: readonly string[],
+    pinned: readonly string[],
+    unlikeSetup: readonly string[],
+  ): Promise<Selection> {
     const { workspace, baseline } = this;
     const named = [...(await matchingFiles(workspace.root, patterns)), ...pinned];
     const { paths, outside } = this.followLinks(named);
@@ -93,8 +105,13 @@ export class Selector {
     const changed = [...current].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
     const unlisted = workspace.survey([...baseline.keys()].filter((file) => !current.has(file)));
     const nowIgnored = [...unlisted].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
-    const files = new Map([...changed, ...nowIgnored, ...workspace.survey([...paths, ...this.inherited])]);
-    const gone = [...baseline.keys(), ...this.inherited].filter(
+    const files = new Map([
+      ...changed,
+      ...nowIgnored,
+      ...workspace.survey([...paths, ...unlikeSetup, ...this.inherited]),
+    ]);
+    const missing = new Set(unlikeSetup.filter((file) => !workspace.lstat(file)));
+    const gone = [...baseline.keys(), ...missing, ...this.inherited].filter(
       (file) => !current.has(file) && !unlisted.has(file) && !files.has(file),
     );
     const goneFolders = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !workspace.lstat(folder));
@@ -105,6 +122,7 @@ export class Selector {
     return {
       files,
       deleted: deleted.sort(),
+      tracked: deleted.filter((name) => baseline.has(name) || missing.has(name)),
       outside,
       repositories: new Map(all.map((folder) => [folder, holders.has(folder)])),
     };
