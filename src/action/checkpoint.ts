@@ -52,6 +52,7 @@ export function watched(store: GitStore, onTaken: () => void): Store {
   return {
     append: (events) => store.append(events),
     watchSetup: (node) => store.watchSetup(node),
+    noteCleanup: () => store.noteCleanup(),
     save: (checkpoint) =>
       store.save(checkpoint).catch((error: unknown) => {
         if (error instanceof RunTaken) onTaken();

@@ -114,6 +114,7 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
     cleanup.compensable.delete(label);
     run.beyondResuming = true;
   }
+  if (task.flow.node.setup) run.setups.add(task.flow);
   task.attempts = event.attempt;
   task.stop = undefined;
   task.startedAt ??= event.at;

@@ -58,7 +58,7 @@ export class Run {
   readonly timedLoops = new TimedSet<LoopRun>();
   readonly control?: ControlRun;
   readonly cleanup = new Cleanup();
-  /** The setup nodes that have succeeded, in the order that they first did. */
+  /** The setup nodes that have started, in the order that they first did. */
   readonly setups = new Set<Flow>();
 
   /** Nodes whose tokens now decide whether they run. */

@@ -20,7 +20,7 @@ import { type CoreOptions, prepareRun } from './core.js';
 import { refuseDesign } from './designs.js';
 import { Keeper } from './keeper.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
-import { withSetupWatched } from './setup-watch.js';
+import { SetupWatch } from './setup-watch.js';
 import { onStopSignal } from './signals.js';
 import { withoutVolatile } from './volatile.js';
 
@@ -86,7 +86,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
-    runner: withSetupWatched(processes, store),
+    runner: store?.watchSetup ? new SetupWatch(processes, store, graph) : processes,
     controller: options.controller ?? nobody(graph),
     save: keeper && (() => keeper.save()),
     onEvents(live) {

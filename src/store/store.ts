@@ -22,13 +22,21 @@ export interface Checkpoint {
   shown: readonly string[];
 }
 
+export interface SetupEnding {
+  succeeded: boolean;
+  /** Whether only setup nodes have run since it started. Another may start while the store looks. */
+  wasAlone: () => boolean;
+}
+
 export interface Store {
   /** Takes events before they are acted on. If it throws, the run stops where it is. */
   append(events: readonly RunEvent[]): void;
   /** Makes the events so far, and the files, safe from a crash. Rejects with the cause. Calls never overlap. */
   save(checkpoint: Checkpoint): Promise<void>;
   /** Before an attempt of a setup node. What it gives is called afterwards. Neither rejects, nor overlaps another. */
-  watchSetup?(node: string): Promise<(succeeded: boolean) => Promise<void>>;
+  watchSetup?(node: string): Promise<(ending: SetupEnding) => Promise<void>>;
+  /** Before an attempt of a `finally` node. */
+  noteCleanup?(): void;
   /** An attempt has started, as the leader of this process group. */
   noteProcess?(task: string, leader: number): void;
 }

@@ -88,10 +88,8 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   if (role === 'compensation') return;
 
   const succeeded = event.status === 'succeeded';
-  if (succeeded && flow.node.setup) {
+  if (succeeded && flow.node.setup)
     Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
-    run.setups.add(flow);
-  }
   if (role === 'setup') return publish(run, flow);
   if (task && item !== undefined) takeItem(run, task, item, event);
   else takeWhole(run, flow, event);

@@ -12,7 +12,8 @@ import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } fr
 
 export function beginResumption(step: Step, ending: Ending | undefined): void {
   const { run } = step;
-  const setup = ending && run.graph.finally.length === 0 ? [] : [...run.setups];
+  const succeeded = [...run.setups].filter(({ setupExports }) => setupExports);
+  const setup = ending && run.graph.finally.length === 0 ? [] : succeeded;
   step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
   run.transient.resumption = {
     setup: setup.reverse(),

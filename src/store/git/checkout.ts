@@ -91,11 +91,20 @@ export class Checkout {
     return namesIn(listing).flatMap((entry) => entry.split(/\s/)[2] ?? []);
   }
 
-  /** Those of the commits that it has. A partial clone does not go and fetch the others. */
-  async commitsAmong(commits: readonly string[]): Promise<Set<string>> {
-    const asked = ['rev-list', '--no-walk', '--ignore-missing', '--missing=allow-any', '--stdin'];
-    const listing = commits.length > 0 ? await this.git(asked, lines(commits)) : '';
-    return new Set(listing.split('\n').filter(Boolean));
+  /** Those of the commits and tags that it has. A partial clone does not go and fetch the others. */
+  async tipsAmong(ids: readonly string[]): Promise<Set<string>> {
+    const only = ['--no-walk', '--objects', '--no-object-names', '--filter=tree:0'];
+    const asked = ['rev-list', ...only, '--ignore-missing', '--missing=allow-any', '--stdin'];
+    const found = new Set((ids.length > 0 ? await this.git(asked, lines(ids)) : '').split('\n'));
+    return new Set(ids.filter((id) => found.has(id)));
+  }
+
+  /** Whether HEAD came to its commit by a checkout, which changes files, and not by committing, which does not. */
+  async wasCheckedOut(commit: string): Promise<boolean> {
+    const log = await this.git(['log', '--walk-reflogs', '-50', '--no-show-signature', '--format=%H %gs']);
+    const entries = log.split('\n');
+    const arrival = entries[entries.findIndex((entry) => !entry.startsWith(commit)) - 1] ?? '';
+    return /^\w+ ((checkout|reset|clone|branch):|(pull|merge).*: Fast-forward$)/.test(arrival);
   }
 
   async filesBetween(from: string, to: string): Promise<string[]> {

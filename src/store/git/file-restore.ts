@@ -1,5 +1,7 @@
 // Puts a checkpoint's files in the workspace, and puts them back when a setup node has undone that.
+import { quotedList } from '../../engine/phrases.js';
 import type { FileHashes } from '../../engine/ports.js';
+import { describeChanges } from '../../engine/tasks/pinning.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Cargo } from './cargo.js';
 import type { FileIndex } from './format.js';
@@ -24,6 +26,7 @@ export class FileRestore {
     private readonly writes: SetupWrites,
     private readonly index: FileIndex,
     private readonly named: { patterns: readonly string[]; pinned: readonly string[] },
+    private readonly note: (text: string) => void,
   ) {
     this.files = index.members.flat();
     this.writers = new Map(index.setupWrites);
@@ -48,12 +51,26 @@ export class FileRestore {
       if (settled.get(file) === state?.stamp || this.writers.get(file)?.some(isToCome)) return false;
       return !this.isRewritten(file, state);
     });
+    const remade = due.filter(
+      (file) => fresh.has(file) && named.has(file) && this.isRewritten(file, states.get(file)),
+    );
+    const asRemade = await hashPaths(workspace.root, remade);
+    this.noteUndone(due.filter((file) => !fresh.has(file)));
     for (const file of fresh) settled.set(file, states.get(file)?.stamp);
     for (const [file, state] of await this.cargo.unload(due)) {
       settled.set(file, state.stamp);
       this.writes.credit(file, state, this.writers.get(file) ?? []);
     }
     if (fresh.size > 0) await this.hash(fresh);
+    const changes = describeChanges(await hashPaths(workspace.root, remade), asRemade);
+    if (changes) throw new Error(`${changes} while the run was being set up again`);
+  }
+
+  private noteUndone(files: readonly string[]): void {
+    if (files.length === 0) return;
+    this.note(
+      `Put back the saved ${quotedList(files, 10)}, which a setup node changed but had not written last.`,
+    );
   }
 
   /** Only what git checks out is deleted again. What else a setup node makes, such as a login, is wanted. */

@@ -61,10 +61,12 @@ export interface Sighting extends Position {
 export interface SetupTrail {
   /** For those that did not find it as the job's earlier steps had left it. */
   sightings: Sighting[];
-  /** Those during which it appeared, or went to another commit. */
+  /** Those during which it appeared, or another commit was checked out. */
   movers: string[];
   /** Where they left it. */
   commits: string[];
+  /** The files that those checkouts changed. Empty for a repository that appeared. */
+  files: string[];
 }
 
 export interface SavedRepository {

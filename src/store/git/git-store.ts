@@ -3,7 +3,7 @@ import type { RunEvent } from '../../engine/events.js';
 import { RunTaken } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
 import { unmatched } from '../files.js';
-import type { Checkpoint, SavedRun, Store } from '../store.js';
+import type { Checkpoint, SavedRun, SetupEnding, Store } from '../store.js';
 import { addressOf } from './address.js';
 import { Cargo, sizeLimit } from './cargo.js';
 import { FileRestore } from './file-restore.js';
@@ -45,7 +45,7 @@ const nothing: Content = { journal: [], archives: [] };
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
   private readonly cargo: Cargo;
-  private readonly setupWrites = new SetupWrites();
+  private readonly setupWrites: SetupWrites;
   /** Until the setup nodes have run again. */
   private restoration?: Restoration;
   private savedEvents?: RunEvent[];
@@ -67,6 +67,7 @@ export class GitStore implements Store {
   ) {
     this.remote = new RemoteRef(repository, refFor(options));
     this.cargo = new Cargo(vault, workspace);
+    this.setupWrites = new SetupWrites(workspace);
   }
 
   /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
@@ -113,8 +114,9 @@ export class GitStore implements Store {
     const { vault, gitWork, cargo, workspace, setupWrites, content } = this;
     try {
       const index = await cargo.open(content);
-      const files = new FileRestore(cargo, workspace, setupWrites, index, { patterns, pinned });
-      const restoration = (this.restoration = new Restoration(vault, gitWork, files, content.git));
+      const note = (text: string) => this.noteOnce(text);
+      const files = new FileRestore(cargo, workspace, setupWrites, index, { patterns, pinned }, note);
+      const restoration = (this.restoration = new Restoration(vault, gitWork, files, note, content.git));
       await restoration.begin();
       this.selector.inherited = [...index.members.flat(), ...index.deleted];
       const afterSetup = async () => {
@@ -131,14 +133,18 @@ export class GitStore implements Store {
     }
   }
 
-  async watchSetup(node: string): Promise<(succeeded: boolean) => Promise<void>> {
+  async watchSetup(node: string): Promise<(ending: SetupEnding) => Promise<void>> {
     const { restoration, gitWork } = this;
     await restoration?.beforeSetup(node);
     const ended = await this.noteSetup(node).catch((error: unknown) => gitWork.loseSight(error));
-    return async (succeeded) => {
-      await ended?.().catch((error: unknown) => gitWork.loseSight(error));
+    return async ({ succeeded, wasAlone }) => {
+      await ended?.(wasAlone).catch((error: unknown) => gitWork.loseSight(error));
       if (succeeded) await restoration?.afterSetup(node);
     };
+  }
+
+  noteCleanup(): void {
+    this.setupWrites.noteCleanup();
   }
 
   /** Forgets the saved run. The next push replaces it. */
@@ -221,24 +227,26 @@ export class GitStore implements Store {
     room: number,
   ): Promise<Omit<Content, 'journal'>> {
     if (!this.workspaceIsCurrent) return this.content;
-    const selection = await this.selector.select(patterns, pinned, await this.gitWork.filesUnlikeSetup());
+    const unlikeSetup = this.setupWrites.withoutCertain(await this.gitWork.filesUnlikeSetup());
+    const selection = await this.selector.select(patterns, pinned, unlikeSetup);
     const [outside] = selection.outside;
     if (outside)
       this.noteOnce(`The checkpoint leaves out files that lie outside the workspace, such as "${outside}".`);
-    const { deleted, tracked } = selection;
+    const { deleted } = selection;
+    const tracked = selection.tracked.filter((file) => !this.setupWrites.wasSetUpBeforeCleanup(file));
     const setupWrites = this.setupWrites.among(selection.files);
     const files = await this.cargo.load(selection.files, { deleted, tracked, setupWrites }, room);
     return { ...files, git: await this.gitWork.load(selection.repositories, room - bytesOf(files.archives)) };
   }
 
   /** What a setup node does in git is known already when it runs again. */
-  private async noteSetup(node: string): Promise<() => Promise<void>> {
+  private async noteSetup(node: string): Promise<(wasAlone: () => boolean) => Promise<void>> {
     const before = await this.selector.survey();
     const noteGit = this.restoration ? undefined : await this.gitWork.watchSetup(node, before.repositories);
     await awaitNextTick();
-    return async () => {
+    return async (wasAlone) => {
       const after = await this.selector.survey();
-      this.setupWrites.note(node, before.files, after.files);
+      this.setupWrites.note(node, before.files, after.files, wasAlone());
       await Promise.all([noteGit?.(after.repositories), awaitNextTick()]);
     };
   }

@@ -35,12 +35,12 @@ export class GitWork {
     node: string,
     folders: readonly string[],
   ): Promise<(folders: readonly string[]) => Promise<void>> {
-    const identities = new Set(folders.map((folder) => this.made.identityOf(folder)));
+    const identities = new Set(folders.map((folder) => this.workspace.identityOf(folder)));
     const before = await this.states();
     return async (foldersAfter) => {
-      const appeared = foldersAfter.filter((folder) => !identities.has(this.made.identityOf(folder)));
+      const appeared = foldersAfter.filter((folder) => !identities.has(this.workspace.identityOf(folder)));
       for (const folder of appeared) await this.adopt(folder);
-      for (const [work, after] of await this.states()) work.noteSetup(node, before.get(work), after);
+      for (const [work, after] of await this.states()) await work.noteSetup(node, before.get(work), after);
     };
   }
 
@@ -92,16 +92,23 @@ export class GitWork {
   }
 
   private hasRepository(folder: string): boolean {
-    return this.made.identityOf(folder) !== undefined;
+    return this.workspace.identityOf(folder) !== undefined;
   }
 
   private present(): RepositoryWork[] {
     return [...this.repositories.values()].filter(({ folder }) => this.hasRepository(folder));
   }
 
+  /** Without a clone that some node is just making or removing. */
   private async states(): Promise<Map<RepositoryWork, CheckoutState>> {
-    return new Map(
-      await Promise.all(this.present().map(async (work) => [work, await work.checkout.state()] as const)),
-    );
+    const states = new Map<RepositoryWork, CheckoutState>();
+    for (const work of this.present()) {
+      try {
+        states.set(work, await work.checkout.state());
+      } catch (error) {
+        if (!work.isMade || !(error instanceof GitFailure)) throw error;
+      }
+    }
+    return states;
   }
 }

@@ -28,12 +28,6 @@ export class NewRepositories {
     );
   }
 
-  /** Differs once the folder holds another repository. Nothing if it holds none. */
-  identityOf(folder: string): string | undefined {
-    const stats = this.workspace.lstat(`${folder}/.git`);
-    return stats && [folder, stats.ino, stats.birthtimeNs].join();
-  }
-
   /** Unless a setup node has made them again. */
   markAsLeftBehind(folders: readonly string[]): void {
     const { workspace } = this;

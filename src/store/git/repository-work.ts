@@ -26,10 +26,12 @@ function blobsIn({ entries }: CheckoutState): string[] {
   return fields.flatMap(([, mode, id]) => (id && mode !== '160000' ? id : []));
 }
 
+const union = (a: readonly string[], b: readonly string[]) => [...new Set([...a, ...b])];
+
 const nothing: CheckoutState = { branch: '', commit: '', refs: {}, entries: '' };
 
 export class RepositoryWork {
-  private trail: SetupTrail = { sightings: [], movers: [], commits: [] };
+  private trail: SetupTrail = { sightings: [], movers: [], commits: [], files: [] };
   /** Saved whether or not they differ from the start: the next runner may have them otherwise than this one. */
   private readonly doubtfulRefs = new Set<string>();
   /** What the last runner saved. */
@@ -64,16 +66,23 @@ export class RepositoryWork {
   }
 
   /** `before` is absent if the repository appeared while the node ran. */
-  noteSetup(node: string, before: CheckoutState | undefined, after: CheckoutState): void {
-    const { sightings, movers, commits } = this.trail;
-    const sighting = before && this.sightingOf(node, before);
-    const hasMoved = before?.commit !== after.commit;
+  async noteSetup(node: string, before: CheckoutState | undefined, after: CheckoutState): Promise<void> {
+    const sighting = before?.commit ? this.sightingOf(node, before) : undefined;
+    const others = this.trail.sightings.filter((other) => other.node !== node);
+    this.trail = { ...this.trail, sightings: sighting ? [...others, sighting] : others };
+    for (const name of Object.keys({ ...sighting?.refs, ...this.changedRefs(after) }))
+      this.doubtfulRefs.add(name);
+    if (before?.commit === after.commit) return;
+    // A commit that is made meanwhile is another node's: a setup node's would not be the same next time.
+    if (!this.isMade && !(after.commit && (await this.checkout.wasCheckedOut(after.commit)))) return;
+    const changed = this.isMade ? [] : await this.checkout.filesBetween(before?.commit ?? '', after.commit);
+    const { sightings, movers, commits, files } = this.trail;
     this.trail = {
-      sightings: [...sightings.filter((other) => other.node !== node), ...(sighting ? [sighting] : [])],
-      movers: hasMoved ? [...new Set([...movers, node])] : movers,
-      commits: hasMoved && after.commit ? [...new Set([...commits, after.commit])] : commits,
+      sightings,
+      movers: union(movers, [node]),
+      commits: union(commits, tipsOf({ ...after, refs: {} })),
+      files: union(files, changed),
     };
-    for (const name of Object.keys(this.changedRefs(after))) this.doubtfulRefs.add(name);
   }
 
   /** Goes on from what the last runner saved, once that has been put back. */
@@ -88,7 +97,7 @@ export class RepositoryWork {
   /** The files that setup nodes will check out otherwise than they are now, by their paths in the repository. */
   async filesUnlikeSetup(): Promise<string[]> {
     const { checkout } = this;
-    const commits = [...(await checkout.commitsAmong(this.trail.commits))];
+    const commits = [...(await checkout.tipsAmong(this.trail.commits))];
     const tracked = await Promise.all(commits.map((commit) => checkout.filesUnlike(commit)));
     return [...tracked.flat(), ...(this.isMade ? await checkout.untrackedFiles() : [])];
   }
@@ -163,7 +172,8 @@ export class RepositoryWork {
     const index =
       now.entries === start.entries ? undefined : await vault.write(await checkout.readIndex(), left);
     const committed = new Set([...blobsIn(start), ...(await checkout.objectsIn(now.commit))]);
-    const wanted = [...tipsOf(position), ...blobsIn(now).filter((id) => !committed.has(id))];
+    const sighted = await checkout.tipsAmong(this.isMade ? [] : this.trail.sightings.flatMap(tipsOf));
+    const wanted = [...tipsOf(position), ...sighted, ...blobsIn(now).filter((id) => !committed.has(id))];
     const known = [...this.tipsOfNextRunner(position, now), ...(inherited ? tipsOf(inherited.position) : [])];
     const pack = await checkout.pack(wanted, known, (bytes) =>
       vault.write(bytes, left - (index?.bytes ?? 0)),

@@ -1,5 +1,5 @@
-// Restores a checkpoint around the setup nodes. Each finds what it needs, and none undoes the run's work:
-// files come first, unless a setup node checks out their repository; git work comes last, unless one had seen it.
+// Restores a checkpoint around the setup nodes, so that each finds what it needs and none undoes the run's work.
+// Files come first, unless a setup node checks them out. Git work comes last, except what a setup node had seen.
 import path from 'node:path';
 import type { FileHashes } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
@@ -8,11 +8,20 @@ import type { SavedGitWork, SavedRepository } from './format.js';
 import type { GitWork } from './git-work.js';
 import { RepositoryRestore, checkStart } from './repository-restore.js';
 import type { Vault } from './vault.js';
+import { foldersOf } from './workspace.js';
+
+/** Tells the paths that would be in git's way when setup nodes clone these repositories, or check out in them. */
+function checkedOutIn(repositories: readonly SavedRepository[]): (name: string) => boolean {
+  const paths = new Set(
+    repositories.flatMap(({ folder, made, setup }) =>
+      made ? folder : (setup?.files.map((file) => path.posix.join(folder, file)) ?? []),
+    ),
+  );
+  return (name) => paths.size > 0 && ['.', ...foldersOf(name), name].some((one) => paths.has(one));
+}
 
 export class Restoration {
   private readonly restores = new Map<SavedRepository, RepositoryRestore>();
-  /** Those that a setup node has needed, so that they wait for no other. */
-  private readonly early = new Set<SavedRepository>();
   private readonly finished = new Set<string>();
   private isLast = false;
   private problem?: string;
@@ -22,6 +31,7 @@ export class Restoration {
     private readonly vault: Vault,
     private readonly gitWork: GitWork,
     private readonly files: FileRestore,
+    private readonly note: (text: string) => void,
     private readonly saved: SavedGitWork = { repositories: [] },
   ) {
     if (saved.obstacle)
@@ -38,12 +48,7 @@ export class Restoration {
 
   beforeSetup(node: string): Promise<void> {
     return this.unlessFailed(async () => {
-      for (const [repository, restore] of await this.arrived()) {
-        if (!(await restore.isMissedBy(node))) continue;
-        this.early.add(repository);
-        await this.putBackFiles();
-        await restore.putBack();
-      }
+      for (const restore of (await this.arrived()).values()) await restore.showTo(node);
     });
   }
 
@@ -57,10 +62,7 @@ export class Restoration {
     this.isLast = true;
     await this.unlessFailed(async () => {
       await this.putBackFiles();
-      for (const restore of (await this.arrived()).values()) {
-        await restore.putBack();
-        await restore.inherit();
-      }
+      for (const restore of (await this.arrived()).values()) await restore.putBack();
     });
     if (this.problem) throw new Error(`the run cannot be resumed: ${this.problem}`);
     return this.files.hashes;
@@ -80,21 +82,22 @@ export class Restoration {
       if (this.restores.has(repository)) continue;
       const { folder, made } = repository;
       const work = made ? await this.gitWork.adopt(folder) : this.gitWork.repositories.get(folder);
-      if (work) this.restores.set(repository, new RepositoryRestore(this.vault, repository, work));
+      if (work) this.restores.set(repository, new RepositoryRestore(this.vault, repository, work, this.note));
     }
     return this.restores;
   }
 
   private async putBackFiles(): Promise<void> {
+    const { repositories, stripped = [] } = this.saved;
+    const arrived = await this.arrived();
     const isToCome = (node: string) => !this.isLast && !this.finished.has(node);
-    const awaited = this.saved.repositories.filter(
-      (one) => !this.early.has(one) && one.setup?.movers.some(isToCome),
-    );
-    for (const [repository, restore] of await this.arrived())
+    // Files that travel only to go into a clone are of no use without it.
+    const isMissed = (one: SavedRepository) => !arrived.has(one) && !stripped.includes(one.folder);
+    const awaited = repositories.filter((one) => isMissed(one) || one.setup?.movers.some(isToCome));
+    for (const [repository, restore] of arrived)
       if (!awaited.includes(repository)) await restore.checkCommit();
-    const isHeld = (name: string) =>
-      awaited.some(({ folder }) => folder === '.' || `${name}/`.startsWith(`${folder}/`));
+    const isHeld = checkedOutIn(awaited);
     await this.files.putBack(isHeld, isToCome);
-    this.gitWork.made.markAsLeftBehind(this.saved.stripped?.filter((folder) => !isHeld(folder)) ?? []);
+    this.gitWork.made.markAsLeftBehind(stripped.filter((folder) => !isHeld(folder)));
   }
 }

@@ -14,7 +14,7 @@ export interface Selection {
   tracked: string[];
   /** Named files that a link puts outside the workspace or in .git. */
   outside: string[];
-  /** The folders that have a `.git`, each with whether any of `files` is in it. */
+  /** The folders that have a `.git`, each with whether any of `files` would travel even if it had none. */
   repositories: Map<string, boolean>;
 }
 
@@ -24,8 +24,8 @@ export interface WorkTree {
   repositories: string[];
 }
 
-/** Nothing if the folder is in no repository. */
-async function listFolder(cwd: string): Promise<string[] | undefined> {
+/** Nothing if the folder is in no repository, or a node has just removed it. */
+async function listFolder(cwd: string, isThere: () => boolean): Promise<string[] | undefined> {
   try {
     const listing = await git(
       ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
@@ -33,7 +33,7 @@ async function listFolder(cwd: string): Promise<string[] | undefined> {
     );
     return listing.split('\0').filter(Boolean);
   } catch (error) {
-    if (messageOf(error).includes('not a git repository')) return undefined;
+    if (messageOf(error).includes('not a git repository') || !isThere()) return undefined;
     throw error;
   }
 }
@@ -57,7 +57,11 @@ async function surveyWorkTree(workspace: Workspace, checkouts: readonly string[]
   const isRepository = (folder: string) => Boolean(workspace.lstat(`${folder}/.git`));
   const folders = new Set(['.', ...checkouts.filter(isRepository)]);
   for (const folder of folders) {
-    const names = await listFolder(workspace.at(folder));
+    const identity = workspace.identityOf(folder);
+    const names = await listFolder(
+      workspace.at(folder),
+      () => folder === '.' || (identity !== undefined && workspace.identityOf(folder) === identity),
+    );
     if (!names) continue;
     if (isRepository(folder)) tree.repositories.push(folder);
     const listed = names.map((name) => path.posix.join(folder, name).replace(/\/$/, ''));
@@ -105,18 +109,15 @@ export class Selector {
     const changed = [...current].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
     const unlisted = workspace.survey([...baseline.keys()].filter((file) => !current.has(file)));
     const nowIgnored = [...unlisted].filter(([file, { stamp }]) => baseline.get(file)?.stamp !== stamp);
-    const files = new Map([
-      ...changed,
-      ...nowIgnored,
-      ...workspace.survey([...paths, ...unlikeSetup, ...this.inherited]),
-    ]);
+    const own = new Map([...changed, ...nowIgnored, ...workspace.survey([...paths, ...this.inherited])]);
+    const files = new Map([...own, ...workspace.survey(unlikeSetup)]);
     const missing = new Set(unlikeSetup.filter((file) => !workspace.lstat(file)));
     const gone = [...baseline.keys(), ...missing, ...this.inherited].filter(
       (file) => !current.has(file) && !unlisted.has(file) && !files.has(file),
     );
     const goneFolders = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !workspace.lstat(folder));
     const deleted = [...new Set([...gone, ...goneFolders])].filter((name) => !this.isNewerFolder(name));
-    const holders = new Set([...files.keys()].flatMap(foldersOf));
+    const holders = new Set([...own.keys()].flatMap(foldersOf));
     const unlistedRepositories = [...holders].filter((folder) => workspace.lstat(`${folder}/.git`));
     const all = [...repositories, ...unlistedRepositories, ...(await checkoutsIn(workspace))];
     return {

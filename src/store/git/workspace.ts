@@ -8,6 +8,8 @@ export interface FileState {
   size: number;
   /** Differs after any write to the file. */
   stamp: string;
+  /** As `stamp`, but the same after a change of mode or owner. */
+  contentStamp: string;
 }
 
 /** File times advance in ticks, so a stamp shows later writes only once its tick has passed. */
@@ -59,6 +61,12 @@ export class Workspace {
     return unlessGone(() => fs.lstatSync(this.at(file), { bigint: true, throwIfNoEntry: false }));
   }
 
+  /** Differs once the folder holds another repository. Nothing if it holds none. */
+  identityOf(folder: string): string | undefined {
+    const stats = this.lstat(`${folder}/.git`);
+    return stats && [folder, stats.ino, stats.birthtimeNs].join();
+  }
+
   /** The path with no link among its folders, if that is one that may be carried. */
   resolve(file: string): string | undefined {
     const folder = unlessGone(() => fs.realpathSync.native(this.at(path.dirname(file))));
@@ -77,7 +85,8 @@ export class Workspace {
       if (!direct.has(folder)) direct.set(folder, this.resolve(file) === file);
       const stats = direct.get(folder) ? this.lstat(file) : undefined;
       if (stats?.isFile() || stats?.isSymbolicLink()) {
-        found.set(file, { size: Number(stats.size), stamp: stampOf(stats) });
+        const contentStamp = [stats.ino, stats.size, stats.mtimeNs].join();
+        found.set(file, { size: Number(stats.size), stamp: stampOf(stats), contentStamp });
       }
     }
     return found;
