@@ -256,13 +256,32 @@ test('commits that build on what the new clone lacks are refused', async () => {
   await expect(resumed(runner, 2)).rejects.toThrow('commits that the checkout no longer has');
 });
 
-test('the committed version-1 checkpoint with commits opens', async () => {
-  const { runner, remote, root } = job();
-  const bundle = fileURLToPath(new URL('../../fixtures/checkpoint-v1-commits.bundle', import.meta.url));
-  git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
-  git(root, ['clone', '--branch=main', bundle, 'checkout']);
-  const next = await resumed(runner, 2, { workspace: path.join(root, 'checkout') });
-  expect(next.sh('git log --format=%s; git describe; git status --porcelain')).toBe(
-    'bump\nfirst\nv2\nA  staged',
-  );
+describe('the committed version-1 checkpoint', () => {
+  function runnerFor(fixture) {
+    const { runner, remote, root } = job();
+    const bundle = fileURLToPath(new URL(`../../fixtures/${fixture}`, import.meta.url));
+    git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
+    git(root, ['clone', '--branch=main', bundle, 'checkout']);
+    return runner(2, { workspace: path.join(root, 'checkout') });
+  }
+
+  test('with commits opens', async () => {
+    const next = await runnerFor('checkpoint-v1-commits.bundle');
+    await next.restore([]);
+    expect(next.sh('git log --format=%s; git describe; git status --porcelain')).toBe(
+      'bump\nfirst\nv2\nA  staged',
+    );
+  });
+
+  test("with a setup node's clone opens", async () => {
+    const next = await runnerFor('checkpoint-v1-setup.bundle');
+    const saved = await next.store.restore([]);
+    const ended = await next.store.watchSetup('clone');
+    next.sh('git clone -q . ops; echo fresh > login');
+    await ended({ succeeded: true, wasAlone: () => true });
+    await saved.afterSetup();
+    expect(next.sh('cat login; cd ops; git tag; git status --porcelain')).toBe(
+      'fresh\nv2\nD  tracked\n?? new',
+    );
+  });
 });
