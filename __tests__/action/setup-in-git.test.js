@@ -96,6 +96,12 @@ test.each([
     'app',
   ],
   [
+    'clones, and the run then removes every file',
+    [setup(clone('out/ops')), work('git -C out/ops rm -q image old')],
+    'git -C out/ops status -s',
+    'D  image\nD  old',
+  ],
+  [
     'makes an empty repository',
     [setup('git init -q out/empty')],
     'git -C out/empty branch --show-current',

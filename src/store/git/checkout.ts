@@ -123,9 +123,12 @@ export class Checkout {
   /** A copy that is whole, since a split index keeps most of its entries in another file. */
   async readIndex(): Promise<Chunks> {
     const wholeIndex = path.join(this.files.own, 'index');
-    fs.copyFileSync(this.files.index, wholeIndex);
     const env = { ...this.options.env, GIT_INDEX_FILE: wholeIndex };
-    await git(['-c', 'core.splitIndex=false', 'update-index', '--no-split-index'], { ...this.options, env });
+    // A repository has no index until something is checked out or added.
+    const hasIndex = fs.existsSync(this.files.index);
+    if (hasIndex) fs.copyFileSync(this.files.index, wholeIndex);
+    const command = hasIndex ? ['update-index', '--no-split-index'] : ['read-tree', '--empty'];
+    await git(['-c', 'core.splitIndex=false', ...command], { ...this.options, env });
     return fs.createReadStream(wholeIndex);
   }
 

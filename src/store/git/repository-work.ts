@@ -169,8 +169,8 @@ export class RepositoryWork {
     // This runner may have fetched what the last one packed, from a branch that the next will not find.
     const earlier = inherited ? [...(inherited.earlier ?? []), inherited.pack] : [];
     const left = room - bytesOf(earlier);
-    const index =
-      now.entries === start.entries ? undefined : await vault.write(await checkout.readIndex(), left);
+    const isIndexAsAtStart = !this.isMade && now.entries === start.entries;
+    const index = isIndexAsAtStart ? undefined : await vault.write(await checkout.readIndex(), left);
     const committed = new Set([...blobsIn(start), ...(await checkout.objectsIn(now.commit))]);
     const sighted = await checkout.tipsAmong(this.isMade ? [] : this.trail.sightings.flatMap(tipsOf));
     const wanted = [...tipsOf(position), ...sighted, ...blobsIn(now).filter((id) => !committed.has(id))];
