@@ -2,23 +2,18 @@
 import type { RunEvent } from '../../engine/events.js';
 import { RunTaken } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
-import { unmatched } from '../files.js';
 import type { Checkpoint, SavedRun, SetupEnding, Store } from '../store.js';
 import { addressOf } from './address.js';
-import { Cargo, sizeLimit } from './cargo.js';
-import { FileRestore } from './file-restore.js';
+import { sizeLimit } from './cargo.js';
 import { type Manifest, Seal, refFor } from './format.js';
-import { GitWork } from './git-work.js';
 import { checkGitVersion } from './git.js';
 import { extendJournal, readJournal, resultOf } from './journal-parts.js';
 import { RemoteRef } from './remote-ref.js';
 import { Repository } from './repository.js';
-import { Restoration } from './restoration.js';
-import { Selector } from './selection.js';
-import { SetupWrites } from './setup-writes.js';
 import { sweep } from './sweep.js';
 import { Vault, bytesOf } from './vault.js';
-import { Workspace, awaitNextTick } from './workspace.js';
+import { type SavedWork, WorkspaceWork } from './workspace-work.js';
+import { Workspace } from './workspace.js';
 
 export interface GitStoreOptions {
   key: string;
@@ -35,19 +30,23 @@ export interface GitStoreOptions {
   job: string;
   graphPath: string;
   name: string;
-  note(text: string): void;
+  note: (text: string) => void;
 }
 
 type Content = Omit<Manifest, 'attempt'>;
 
 const nothing: Content = { journal: [], archives: [] };
 
+function onceEach(note: (text: string) => void): (text: string) => void {
+  const noted = new Set<string>();
+  return (text) => {
+    if (!noted.has(text)) note(text);
+    noted.add(text);
+  };
+}
+
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
-  private readonly cargo: Cargo;
-  private readonly setupWrites: SetupWrites;
-  /** Until the setup nodes have run again. */
-  private restoration?: Restoration;
   private savedEvents?: RunEvent[];
   private savedAttempt = 0;
   private content = nothing;
@@ -55,19 +54,14 @@ export class GitStore implements Store {
   private claimed = false;
   /** False while the saved files are better than those in the workspace. */
   private workspaceIsCurrent = true;
-  private readonly noted = new Set<string>();
 
   private constructor(
     private readonly options: GitStoreOptions,
     private readonly repository: Repository,
-    private readonly workspace: Workspace,
-    private readonly selector: Selector,
     private readonly vault: Vault,
-    private readonly gitWork: GitWork,
+    private readonly work: WorkspaceWork,
   ) {
     this.remote = new RemoteRef(repository, refFor(options));
-    this.cargo = new Cargo(vault, workspace);
-    this.setupWrites = new SetupWrites(workspace);
   }
 
   /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
@@ -78,10 +72,9 @@ export class GitStore implements Store {
       await checkGitVersion(options.workspace);
       repository = await Repository.create(options.scratch, addressOf(options));
       const workspace = new Workspace(options.workspace, repository.folder);
-      const selector = await Selector.from(workspace);
       const vault = new Vault(repository, seal);
-      const gitWork = await GitWork.from(vault, workspace, selector.repositories);
-      const store = new GitStore(options, repository, workspace, selector, vault, gitWork);
+      const work = await WorkspaceWork.from(vault, workspace, onceEach(options.note));
+      const store = new GitStore(options, repository, vault, work);
       await store.read();
       return store;
     } catch (error) {
@@ -111,17 +104,10 @@ export class GitStore implements Store {
   }
 
   async restore(patterns: readonly string[], pinned: readonly string[] = []): Promise<SavedRun> {
-    const { vault, gitWork, cargo, workspace, setupWrites, content } = this;
     try {
-      const index = await cargo.open(content);
-      const note = (text: string) => this.noteOnce(text);
-      const files = new FileRestore(cargo, workspace, setupWrites, index, { patterns, pinned }, note);
-      const restoration = (this.restoration = new Restoration(vault, gitWork, files, note, content.git));
-      await restoration.begin();
-      this.selector.inherited = [...index.members.flat(), ...index.deleted];
+      const complete = await this.work.unload(this.content, patterns, pinned);
       const afterSetup = async () => {
-        const hashes = await restoration.complete();
-        this.restoration = undefined;
+        const hashes = await complete();
         this.workspaceIsCurrent = true;
         return hashes;
       };
@@ -133,18 +119,12 @@ export class GitStore implements Store {
     }
   }
 
-  async watchSetup(node: string): Promise<(ending: SetupEnding) => Promise<void>> {
-    const { restoration, gitWork } = this;
-    await restoration?.beforeSetup(node);
-    const ended = await this.noteSetup(node).catch((error: unknown) => gitWork.loseSight(error));
-    return async ({ succeeded, wasAlone }) => {
-      await ended?.(wasAlone).catch((error: unknown) => gitWork.loseSight(error));
-      if (succeeded) await restoration?.afterSetup(node);
-    };
+  watchSetup(node: string): Promise<(ending: SetupEnding) => Promise<void>> {
+    return this.work.watchSetup(node);
   }
 
   noteCleanup(): void {
-    this.setupWrites.noteCleanup();
+    this.work.noteCleanup();
   }
 
   /** Forgets the saved run. The next push replaces it. */
@@ -152,7 +132,6 @@ export class GitStore implements Store {
     this.savedEvents = undefined;
     this.journal = [];
     this.content = nothing;
-    this.selector.inherited = [];
     this.workspaceIsCurrent = true;
   }
 
@@ -176,8 +155,8 @@ export class GitStore implements Store {
     const room = sizeLimit - bytesOf(journal);
     if (room < 0)
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
-    if (suspended) await this.noteUnmatched(patterns);
-    const work = finished ? nothing : await this.work(patterns, [...pinned, ...shown], room);
+    if (suspended) await this.work.noteUnmatched(patterns);
+    const work = finished ? nothing : await this.workToSave(patterns, [...pinned, ...shown], room);
     // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.
     if (suspended && work.git?.obstacle) throw new Refusal(work.git.obstacle);
     await this.push({ ...work, journal });
@@ -221,43 +200,11 @@ export class GitStore implements Store {
     this.content = content;
   }
 
-  private async work(
+  private async workToSave(
     patterns: readonly string[],
     pinned: readonly string[],
     room: number,
-  ): Promise<Omit<Content, 'journal'>> {
-    if (!this.workspaceIsCurrent) return this.content;
-    const unlikeSetup = this.setupWrites.withoutCertain(await this.gitWork.filesUnlikeSetup());
-    const selection = await this.selector.select(patterns, pinned, unlikeSetup);
-    const [outside] = selection.outside;
-    if (outside)
-      this.noteOnce(`The checkpoint leaves out files that lie outside the workspace, such as "${outside}".`);
-    const { deleted } = selection;
-    const tracked = selection.tracked.filter((file) => !this.setupWrites.wasSetUpBeforeCleanup(file));
-    const setupWrites = this.setupWrites.among(selection.files);
-    const files = await this.cargo.load(selection.files, { deleted, tracked, setupWrites }, room);
-    return { ...files, git: await this.gitWork.load(selection.repositories, room - bytesOf(files.archives)) };
-  }
-
-  /** What a setup node does in git is known already when it runs again. */
-  private async noteSetup(node: string): Promise<(wasAlone: () => boolean) => Promise<void>> {
-    const before = await this.selector.survey();
-    const noteGit = this.restoration ? undefined : await this.gitWork.watchSetup(node, before.repositories);
-    await awaitNextTick();
-    return async (wasAlone) => {
-      const after = await this.selector.survey();
-      this.setupWrites.note(node, before.files, after.files, wasAlone());
-      await Promise.all([noteGit?.(after.repositories), awaitNextTick()]);
-    };
-  }
-
-  private async noteUnmatched(patterns: readonly string[]): Promise<void> {
-    for (const pattern of await unmatched(this.workspace.root, patterns))
-      this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
-  }
-
-  private noteOnce(text: string): void {
-    if (!this.noted.has(text)) this.options.note(text);
-    this.noted.add(text);
+  ): Promise<SavedWork> {
+    return this.workspaceIsCurrent ? this.work.load(patterns, pinned, room) : this.content;
   }
 }
