@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../graph/refusal.js';
 import { failedAs } from './api/error.js';
 import type { GatePoll } from './requests/gate-poll.js';
-import type { Warn } from './warnings.js';
+import type { Warn } from '../logs/warnings.js';
 
 export interface Chore {
   work: () => Promise<unknown>;

@@ -21,7 +21,7 @@ import { readScene, type Beginning, type Scene } from './runs/scene.js';
 import { StartChecks } from './runs/start-checks.js';
 import { SuspensionTimer } from './requests/suspension-timer.js';
 import { ThreadReader } from './threads/reader.js';
-import { oncePerTopic } from './warnings.js';
+import { oncePerTopic } from '../logs/warnings.js';
 import { ownRun } from './runs/own-run.js';
 
 export interface ControllerOptions {

@@ -4,7 +4,7 @@ import type { ApprovalRequest } from '../../approval/evidence.js';
 import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
 import type { RequestMarker } from '../threads/marker.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 
 function withoutSelf(logins: readonly string[], { policy, self }: ApprovalRequest): string[] {
   const barred = new Set(policy.allowSelf ? [] : self.map((login) => login.toLowerCase()));

@@ -1,7 +1,7 @@
 // No decision is lost in the gap: one made before the mark is seen by the last look, and `wake` sees any other.
 import { messageOf } from '../../graph/refusal.js';
 import type { PollLoop } from '../poll-loop.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 import type { GatePoll } from './gate-poll.js';
 import type { GateWait } from './gate-wait.js';
 import type { SuspensionTimer } from './suspension-timer.js';

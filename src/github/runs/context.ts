@@ -2,7 +2,7 @@ import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi } from '../api/client.js';
 import type { Scene } from './scene.js';
 import type { ThreadReader } from '../threads/reader.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 import type { OwnRun } from './own-run.js';
 
 /** What the parts of one run's controller share. */

@@ -6,7 +6,7 @@ import { failedAs } from '../api/error.js';
 import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
 import type { GatePoll } from '../requests/gate-poll.js';
 import { persistently } from '../api/persistence.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 
 const patience = 60_000;
 

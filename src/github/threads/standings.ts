@@ -4,7 +4,7 @@ import { judge, standingNeeded } from '../../approval/policy.js';
 import { GitHubError } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
 import { ReviewEdits } from './review-edits.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 
 type Written = Omit<Thread, 'standings'>;
 

@@ -1,7 +1,7 @@
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi } from '../api/client.js';
 import type { ThreadReader } from '../threads/reader.js';
-import type { Warn } from '../warnings.js';
+import type { Warn } from '../../logs/warnings.js';
 import type { OwnRun } from '../runs/own-run.js';
 
 export interface WakeContext {

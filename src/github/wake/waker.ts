@@ -6,7 +6,7 @@ import { failedAs } from '../api/error.js';
 import { GitHubApi } from '../api/client.js';
 import { persistently } from '../api/persistence.js';
 import { ThreadReader } from '../threads/reader.js';
-import { oncePerTopic } from '../warnings.js';
+import { oncePerTopic } from '../../logs/warnings.js';
 import { ownRun } from '../runs/own-run.js';
 import type { WakeContext } from './context.js';
 import { dueRequests } from './due-requests.js';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Position } from './format.js';
-import { type GitConfig, GitFailure, type GitOptions, git, streamGit } from './git.js';
+import { type GitConfig, GitFailure, type GitOptions, git, namesIn, streamGit } from './git.js';
 import type { Chunks } from './vault.js';
 
 export interface CheckoutState extends Position {
@@ -31,7 +31,6 @@ const operations = {
 };
 
 const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
-const namesIn = (listing: string) => listing.split('\0').filter(Boolean);
 
 export const tipsOf = ({ commit, refs }: Position): string[] =>
   [commit, ...Object.values(refs)].flatMap((id) => id || []);
@@ -80,6 +79,11 @@ export class Checkout {
     const [, unfinished] =
       Object.entries(operations).find(([file]) => fs.existsSync(path.join(this.files.git, file))) ?? [];
     return { branch, commit: commit ?? '', refs, entries, unfinished };
+  }
+
+  /** Empty before the first commit. */
+  async head(): Promise<string> {
+    return (await this.git(['rev-list', '-1', '--ignore-missing', 'HEAD', '--'])).trim();
   }
 
   async treeOf(commit: string): Promise<string> {

@@ -42,22 +42,18 @@ export class FileRestore {
     this.delete(isHeld);
     const free = this.files.filter((file) => !isHeld(file) && !this.approved.has(file));
     const states = workspace.survey(free);
+    const isRewritten = (file: string) => this.isRewritten(file, states.get(file));
     const fresh = new Set(free.filter((file) => !settled.has(file)));
-    const named = new Set(fresh.size > 0 ? (await this.namedFiles()).values() : []);
-    const due = free.filter((file) => {
-      const state = states.get(file);
-      if (fresh.has(file))
-        return named.has(file) || this.committed.has(file) || !this.isRewritten(file, state);
-      if (settled.get(file) === state?.stamp || this.writers.get(file)?.some(isToCome)) return false;
-      return !this.isRewritten(file, state);
+    const remade = await this.namedAmong([...fresh].filter(isRewritten));
+    const first = [...fresh].filter((file) => this.committed.has(file) || !isRewritten(file));
+    const undone = free.filter((file) => {
+      const hasChanged = !fresh.has(file) && settled.get(file) !== states.get(file)?.stamp;
+      return hasChanged && !this.writers.get(file)?.some(isToCome) && !isRewritten(file);
     });
-    const remade = due.filter(
-      (file) => fresh.has(file) && named.has(file) && this.isRewritten(file, states.get(file)),
-    );
     const asRemade = await hashPaths(workspace.root, remade);
-    this.noteUndone(due.filter((file) => !fresh.has(file)));
+    this.noteUndone(undone);
     for (const file of fresh) settled.set(file, states.get(file)?.stamp);
-    for (const [file, state] of await this.cargo.unload(due)) {
+    for (const [file, state] of await this.cargo.unload([...first, ...remade, ...undone])) {
       settled.set(file, state.stamp);
       this.writes.credit(file, state, this.writers.get(file) ?? []);
     }
@@ -92,6 +88,12 @@ export class FileRestore {
     const { workspace, named } = this;
     const names = [...(await matchingFiles(workspace.root, named.patterns)), ...named.pinned];
     return new Map(names.map((name) => [name, workspace.resolve(name) ?? '']));
+  }
+
+  private async namedAmong(files: readonly string[]): Promise<string[]> {
+    if (files.length === 0) return [];
+    const named = new Set((await this.namedFiles()).values());
+    return files.filter((file) => named.has(file));
   }
 
   private async hash(restored: ReadonlySet<string>): Promise<void> {

@@ -2,6 +2,7 @@
 import type { RunEvent } from '../../engine/events.js';
 import { RunTaken } from '../../engine/ports.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
+import { oncePerTopic } from '../../logs/warnings.js';
 import type { Checkpoint, SavedRun, SetupEnding, Store } from '../store.js';
 import { addressOf } from './address.js';
 import { sizeLimit } from './cargo.js';
@@ -37,14 +38,6 @@ type Content = Omit<Manifest, 'attempt'>;
 
 const nothing: Content = { journal: [], archives: [] };
 
-function onceEach(note: (text: string) => void): (text: string) => void {
-  const noted = new Set<string>();
-  return (text) => {
-    if (!noted.has(text)) note(text);
-    noted.add(text);
-  };
-}
-
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
   private savedEvents?: RunEvent[];
@@ -73,7 +66,8 @@ export class GitStore implements Store {
       repository = await Repository.create(options.scratch, addressOf(options));
       const workspace = new Workspace(options.workspace, repository.folder);
       const vault = new Vault(repository, seal);
-      const work = await WorkspaceWork.from(vault, workspace, onceEach(options.note));
+      const noteOnce = oncePerTopic(options.note);
+      const work = await WorkspaceWork.from(vault, workspace, (text) => noteOnce(text, text));
       const store = new GitStore(options, repository, vault, work);
       await store.read();
       return store;

@@ -1,10 +1,9 @@
 // What a run has done in git: commits, branches, tags and staged changes. A new runner gets all of it or is
 // refused, since a node that pushed without it would succeed, and publish something other than was approved.
 import path from 'node:path';
-import { messageOf } from '../../graph/refusal.js';
 import type { CheckoutState } from './checkout.js';
 import { type SavedGitWork, partsOf } from './format.js';
-import { GitFailure } from './git.js';
+import { GitFailure, causeInOneLine } from './git.js';
 import { NewRepositories } from './new-repositories.js';
 import { CannotTravel, RepositoryWork } from './repository-work.js';
 import type { Selection } from './selection.js';
@@ -45,13 +44,13 @@ export class GitWork {
   }
 
   loseSight(error: unknown): void {
-    this.blindSpot ??= `it is not known what the setup nodes did (${messageOf(error).replace(/\s+/g, ' ')})`;
+    this.blindSpot ??= `it is not known what the setup nodes did (${causeInOneLine(error)})`;
   }
 
   /** Takes on a repository that a setup node has made. Nothing if git will not work in the folder. */
   async adopt(folder: string): Promise<RepositoryWork | undefined> {
     const known = this.repositories.get(folder);
-    if (known || !this.hasRepository(folder)) return known;
+    if (known || !this.workspace.hasRepository(folder)) return known;
     try {
       const work = await RepositoryWork.madeInSetup(this.vault, this.workspace, folder);
       await work.checkout.state();
@@ -91,12 +90,8 @@ export class GitWork {
     }
   }
 
-  private hasRepository(folder: string): boolean {
-    return this.workspace.identityOf(folder) !== undefined;
-  }
-
   private present(): RepositoryWork[] {
-    return [...this.repositories.values()].filter(({ folder }) => this.hasRepository(folder));
+    return [...this.repositories.values()].filter(({ folder }) => this.workspace.hasRepository(folder));
   }
 
   /** Without a clone that some node is just making or removing. */

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
+import { messageOf } from '../../graph/refusal.js';
 import { signalFamily } from '../../system/processes.js';
 
 export type GitConfig = readonly (readonly [key: string, value: string])[];
@@ -16,6 +17,12 @@ export interface GitOptions {
 }
 
 export class GitFailure extends Error {}
+
+/** Git's words run over several lines, and ours quote them within a sentence. */
+export const causeInOneLine = (error: unknown) => messageOf(error).replace(/\s+/g, ' ');
+
+/** The entries of what a command prints with `-z`. */
+export const namesIn = (listing: string) => listing.split('\0').filter(Boolean);
 
 /** Of git's own variables, only those that say how to reach a remote are inherited. */
 const inheritable = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|PROXY_|EXEC_PATH$|ALLOW_PROTOCOL$|CEILING_)/;

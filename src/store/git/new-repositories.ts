@@ -33,7 +33,7 @@ export class NewRepositories {
     const { workspace } = this;
     for (const folder of folders) {
       const isFolder = workspace.resolve(folder) === folder && workspace.lstat(folder)?.isDirectory();
-      if (isFolder && !workspace.lstat(`${folder}/.git`))
+      if (isFolder && !workspace.hasRepository(folder))
         fs.writeFileSync(workspace.at(`${folder}/.git`), STAND_IN);
     }
   }

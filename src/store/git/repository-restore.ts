@@ -1,8 +1,9 @@
 // Brings one repository to where a saved run had it, or says why that cannot be done.
 import { quotedList } from '../../engine/phrases.js';
-import { Refusal, messageOf } from '../../graph/refusal.js';
+import { Refusal } from '../../graph/refusal.js';
 import { tipsOf } from './checkout.js';
 import type { Position, SavedRepository } from './format.js';
+import { causeInOneLine } from './git.js';
 import { type RepositoryWork, digestOf, localRef, named, refsLike, trackingRef } from './repository-work.js';
 import type { Vault } from './vault.js';
 
@@ -64,7 +65,7 @@ export class RepositoryRestore {
   async checkCommit(): Promise<void> {
     const { folder, changes, setup } = this.saved;
     const { checkout, start } = this.work;
-    const { commit } = await checkout.state();
+    const commit = await checkout.head();
     if ([start.commit, changes?.position.commit, this.shown, ...(setup?.commits ?? [])].includes(commit))
       return;
     throw new Error(
@@ -133,7 +134,7 @@ export class RepositoryRestore {
       .checkReach(made ? { ...changes.position, refs: {} } : changes.position)
       .catch((error: unknown) => {
         throw new Error(
-          `the run's work builds on commits that ${named(folder)} no longer has (${messageOf(error).replace(/\s+/g, ' ')}). ` +
+          `the run's work builds on commits that ${named(folder)} no longer has (${causeInOneLine(error)}). ` +
             'Put back the branch that was deleted or rewritten, or start a new workflow run',
         );
       });

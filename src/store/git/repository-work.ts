@@ -1,10 +1,9 @@
 // What a run has done in one repository, as a checkpoint saves it.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../graph/refusal.js';
 import { Checkout, type CheckoutState, tipsOf } from './checkout.js';
 import type { Position, RepositoryChanges, SavedRepository, SetupTrail, Sighting } from './format.js';
-import { GitFailure } from './git.js';
+import { GitFailure, causeInOneLine } from './git.js';
 import { OutOfRoom, type Vault, bytesOf } from './vault.js';
 import type { Workspace } from './workspace.js';
 
@@ -36,8 +35,8 @@ export class RepositoryWork {
   private readonly doubtfulRefs = new Set<string>();
   /** What the last runner saved. */
   private inherited?: RepositoryChanges;
-  /** The changes that were last saved or restored, and the state that they lead to. */
-  private latest?: { state: CheckoutState; changes: RepositoryChanges };
+  /** The changes that were last saved or restored, and the index entries that they lead to. */
+  private latest?: { entries: string; changes: RepositoryChanges };
 
   private constructor(
     private readonly vault: Vault,
@@ -80,7 +79,7 @@ export class RepositoryWork {
     this.trail = {
       sightings,
       movers: union(movers, [node]),
-      commits: union(commits, tipsOf({ ...after, refs: {} })),
+      commits: union(commits, after.commit ? [after.commit] : []),
       files: union(files, changed),
     };
   }
@@ -91,7 +90,7 @@ export class RepositoryWork {
     if (!changes) return;
     for (const name of Object.keys(changes.position.refs)) this.doubtfulRefs.add(name);
     this.inherited = changes;
-    this.latest = { state: await this.checkout.state(), changes };
+    this.latest = { entries: (await this.checkout.state()).entries, changes };
   }
 
   /** The files that setup nodes will check out otherwise than they are now, by their paths in the repository. */
@@ -148,19 +147,17 @@ export class RepositoryWork {
     const { latest } = this;
     const position = this.positionOf(state);
     if (!position) return undefined;
-    const isSaved =
-      latest?.state.entries === state.entries && isDeepStrictEqual(latest.changes.position, position);
+    const isSaved = latest?.entries === state.entries && isDeepStrictEqual(latest.changes.position, position);
     if (isSaved && bytesOf([latest.changes.pack]) <= room) return latest.changes;
     const changes = await this.pack(position, state, room).catch((error: unknown) => {
       if (!(error instanceof OutOfRoom || error instanceof GitFailure)) throw error;
-      const why =
-        error instanceof OutOfRoom ? 'it would be too large' : messageOf(error).replace(/\s+/g, ' ');
+      const why = error instanceof OutOfRoom ? 'it would be too large' : causeInOneLine(error);
       throw new CannotTravel(
         `a checkpoint cannot carry the new commits and tags of ${named(this.folder)} (${why}). ` +
           'If a node fetches history, do that in an earlier step of the job',
       );
     });
-    this.latest = { state, changes };
+    this.latest = { entries: state.entries, changes };
     return changes;
   }
 
@@ -171,14 +168,19 @@ export class RepositoryWork {
     const left = room - bytesOf(earlier);
     const isIndexAsAtStart = !this.isMade && now.entries === start.entries;
     const index = isIndexAsAtStart ? undefined : await vault.write(await checkout.readIndex(), left);
-    const committed = new Set([...blobsIn(start), ...(await checkout.objectsIn(now.commit))]);
+    const staged = isIndexAsAtStart ? [] : await this.stagedBlobs(now);
     const sighted = await checkout.tipsAmong(this.isMade ? [] : this.trail.sightings.flatMap(tipsOf));
-    const wanted = [...tipsOf(position), ...sighted, ...blobsIn(now).filter((id) => !committed.has(id))];
+    const wanted = [...tipsOf(position), ...sighted, ...staged];
     const known = [...this.tipsOfNextRunner(position, now), ...(inherited ? tipsOf(inherited.position) : [])];
     const pack = await checkout.pack(wanted, known, (bytes) =>
       vault.write(bytes, left - (index?.bytes ?? 0)),
     );
     return { position, pack, index, earlier };
+  }
+
+  private async stagedBlobs(now: CheckoutState): Promise<string[]> {
+    const committed = new Set([...blobsIn(this.start), ...(await this.checkout.objectsIn(now.commit))]);
+    return blobsIn(now).filter((id) => !committed.has(id));
   }
 
   private tipsOfNextRunner(position: Position, now: CheckoutState): string[] {

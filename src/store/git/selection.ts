@@ -4,7 +4,7 @@ import glob from 'fast-glob';
 import { messageOf } from '../../graph/refusal.js';
 import { matchingFiles } from '../files.js';
 import { optionsIn } from './checkout.js';
-import { git } from './git.js';
+import { git, namesIn } from './git.js';
 import { type FileState, type Workspace, awaitNextTick, foldersOf } from './workspace.js';
 
 export interface Selection {
@@ -18,7 +18,7 @@ export interface Selection {
   repositories: Map<string, boolean>;
 }
 
-export interface WorkTree {
+interface WorkTree {
   files: Map<string, FileState>;
   /** The folders that have a `.git`. */
   repositories: string[];
@@ -31,7 +31,7 @@ async function listFolder(cwd: string, isThere: () => boolean): Promise<string[]
       ['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
       optionsIn(cwd),
     );
-    return listing.split('\0').filter(Boolean);
+    return namesIn(listing);
   } catch (error) {
     if (messageOf(error).includes('not a git repository') || !isThere()) return undefined;
     throw error;
@@ -54,7 +54,7 @@ async function checkoutsIn({ root }: Workspace): Promise<string[]> {
 /** What git does not ignore, in the workspace, in `checkouts`, and in submodules and nested repositories. */
 async function surveyWorkTree(workspace: Workspace, checkouts: readonly string[]): Promise<WorkTree> {
   const tree: WorkTree = { files: new Map(), repositories: [] };
-  const isRepository = (folder: string) => Boolean(workspace.lstat(`${folder}/.git`));
+  const isRepository = (folder: string) => workspace.hasRepository(folder);
   const folders = new Set(['.', ...checkouts.filter(isRepository)]);
   for (const folder of folders) {
     const identity = workspace.identityOf(folder);
@@ -118,7 +118,7 @@ export class Selector {
     const goneFolders = [...new Set(gone.flatMap(foldersOf))].filter((folder) => !workspace.lstat(folder));
     const deleted = [...new Set([...gone, ...goneFolders])].filter((name) => !this.isNewerFolder(name));
     const holders = new Set([...own.keys()].flatMap(foldersOf));
-    const unlistedRepositories = [...holders].filter((folder) => workspace.lstat(`${folder}/.git`));
+    const unlistedRepositories = [...holders].filter((folder) => workspace.hasRepository(folder));
     const all = [...repositories, ...unlistedRepositories, ...(await checkoutsIn(workspace))];
     return {
       files,

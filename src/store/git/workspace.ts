@@ -61,6 +61,10 @@ export class Workspace {
     return unlessGone(() => fs.lstatSync(this.at(file), { bigint: true, throwIfNoEntry: false }));
   }
 
+  hasRepository(folder: string): boolean {
+    return this.lstat(`${folder}/.git`) !== undefined;
+  }
+
   /** Differs once the folder holds another repository. Nothing if it holds none. */
   identityOf(folder: string): string | undefined {
     const stats = this.lstat(`${folder}/.git`);

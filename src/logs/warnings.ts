@@ -1,4 +1,4 @@
-/** Polling meets the same trouble again and again, so each `topic` is reported once. */
+/** Polling and saving meet the same trouble again and again, so each `topic` is reported once. */
 export type Warn = (topic: string, message: string) => void;
 
 export function oncePerTopic(report: (message: string) => void): Warn {
