@@ -241,7 +241,7 @@ describe('failures', () => {
 
   test("GraphQL's rate limit comes with a 200, and is worth another try", async () => {
     hub.fail('POST /graphql', { how: 'graphql-limit', times: 2 });
-    expect(await failure(api.isReviewEdited('PRR_1'))).toMatchObject({ kind: 'transient' });
+    expect(await failure(api.isEdited('PRR_1'))).toMatchObject({ kind: 'transient' });
   });
 
   test('bad credentials are not taken for a token without a user', async () => {

@@ -23,7 +23,8 @@ export function waitingJob(
     name,
     // It looks when it asks and when it suspends, so a test knows which look saw a comment.
     pollInterval: 60_000,
-    durable: { suspendAfter: 0, job: { runner: RUNNER_NAME } },
+    job: { runner: RUNNER_NAME },
+    durable: { suspendAfter: 0 },
     resumed: GITHUB_RUN_ATTEMPT === '1' ? undefined : { began: { attempt: 1, at: 0 }, spent: [] },
     redactor: new Redactor(),
     note: ignore,

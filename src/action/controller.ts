@@ -1,4 +1,5 @@
 import type { RunRecord } from '../engine/record.js';
+import { hasEffectsAhead } from '../engine/tasks/revocation.js';
 import type { GitHubController } from '../github/controller.js';
 import type { JsonObject } from '../graph/json.js';
 import { type Graph, gatesOf } from '../graph/model.js';
@@ -43,9 +44,10 @@ export async function controllerFor(
     name,
     hasOwnName: name !== defaultName(graph.name, ''),
     pollInterval,
+    job: { id: jobId, runner: process.env.RUNNER_NAME },
+    hasEffectsAhead: (record, gate) => hasEffectsAhead(graph, record, gate),
     durable: store && {
       suspendAfter,
-      job: { id: jobId, runner: process.env.RUNNER_NAME },
       isTiedToRunner: () => store.obstacle !== undefined,
     },
     resumed: saved && {

@@ -35,6 +35,8 @@ export interface ApprovalRequest {
   onlyReviewGate: boolean;
   /** In full. On a pull request, its head. */
   commit: string;
+  /** The pull request's base branch. */
+  base?: string;
   fromFork: boolean;
   /** The run's event named no head, so `commit` may have been pushed after an early approval. */
   headUnnamed?: boolean;

@@ -136,9 +136,38 @@ export interface Resolution {
   used: string[];
 }
 
-export type Answer =
-  /** `used` names what the decision was made of, so that the controller never uses it again. */
-  { decision: Decision; used: string[] } | Ending;
+/** `used` names what the decision was made of, so that the controller never uses it again. */
+export interface Decided {
+  decision: Decision;
+  used: string[];
+}
+
+/** A gate that had been approved is rejected after all. The run ends, and starts no further effect behind it. */
+export interface Revocation extends Decided {
+  revoked: NodeId;
+}
+
+/** The job that holds the run was cancelled, and no signal said so. The run stops as it does on a signal. */
+export interface Interruption {
+  interrupted: string;
+}
+
+/** While a gate waits, the controller may find that another gate of the run has been revoked. */
+export type Answer = Decided | Ending | Revocation;
+
+/** An approval that a side effect relies on. */
+export interface GivenApproval extends Decided {
+  request: GateRequest;
+}
+
+/** A side effect that is about to start, with the latest approval of each gate that it is behind. */
+export interface Effect {
+  task: string;
+  approvals: readonly GivenApproval[];
+}
+
+/** Why a side effect must not start. */
+export type Veto = Revocation | Ending | Interruption;
 
 /** Is told about requests, and reports decisions. It keeps those that come early. */
 export interface Controller {
@@ -150,6 +179,11 @@ export interface Controller {
   ask(request: GateRequest, signal: AbortSignal): Promise<Answer>;
   /** Resolves when a person has said what to do. A doubt never expires. A rejection fails the run, with the doubt kept. */
   resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution | Ending>;
+  /**
+   * Called just before each attempt of a side effect that is behind an approved gate. Resolves to undefined if it
+   * may start, going by a look that began after this call. If it rejects, the effect fails without having started.
+   */
+  confirm?(effect: Effect, signal: AbortSignal): Promise<Veto | undefined>;
   /** No expiry is set later than this. Read at each request. */
   readonly latestExpiry?: number;
   /** Called when only gates and doubts are left, and aborted when that ends. Resolves if the run should suspend. */

@@ -28,14 +28,19 @@ export interface ControllerOptions {
   gates: ReadonlyMap<NodeId, Gate>;
   /** The context of that name. */
   github: JsonObject;
+  /** The commit that the workspace is at, if it is a git checkout. */
+  checkout?: string;
   token: string;
   runId: string;
   name: string;
   /** The name is not just the graph's. */
   hasOwnName?: boolean;
   pollInterval: Milliseconds;
+  job?: JobClues;
+  /** Whether a side effect behind the gate may still start. */
+  hasEffectsAhead?: (record: RunRecord, gate: NodeId) => boolean;
   /** For a run that has checkpoints. */
-  durable?: { suspendAfter: Milliseconds; job: JobClues; isTiedToRunner: () => boolean };
+  durable?: { suspendAfter: Milliseconds; isTiedToRunner: () => boolean };
   resumed?: { began: Beginning; spent: readonly string[] };
   redactor: Redactor;
   note: (text: string) => void;
@@ -73,7 +78,7 @@ export class GitHubController implements Controller {
 
   constructor(private readonly options: ControllerOptions) {
     const { token, runId, name, hasOwnName, redactor, note, durable, resumed } = options;
-    const run = ownRun(options.github);
+    const run = { ...ownRun(options.github), checkout: options.checkout };
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
     const spent = resumed?.spent ?? [];
@@ -206,9 +211,9 @@ export class GitHubController implements Controller {
   /** Hands over the gates that were reached or skipped since the last turn. */
   private async takeUp(signal: AbortSignal): Promise<GatePoll> {
     const gates = await this.connect(signal);
-    const { durable } = this.options;
+    const { durable, job = {} } = this.options;
     if (durable && this.asking.length > 0 && this.jobName === undefined) {
-      this.jobName = await ownJobName(this.context, durable.job, signal);
+      this.jobName = await ownJobName(this.context, job, signal);
     }
     for (const asking of this.asking.splice(0)) gates.add(asking, this.jobName ?? undefined);
     for (const gate of this.skipped) {

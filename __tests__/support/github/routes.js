@@ -153,7 +153,8 @@ export const routes = {
   [`GET ${repo}/issues/comments/{comment_id}`]: (hub, { comment_id }) =>
     view.comment(hub, commentOf(hub, 'read', comment_id)),
   [`POST ${repo}/issues/{issue_number}/comments`]: (hub, { issue_number }, { body }) => {
-    threadOf(hub, 'write', issue_number);
+    if (threadOf(hub, 'write', issue_number).locked)
+      throw new Denial(403, 'Unable to create comment because issue is locked.');
     return view.comment(hub, hub.say(hub.self, fitting(body), { thread: issue_number }));
   },
   [`PATCH ${repo}/issues/comments/{comment_id}`]: (hub, { comment_id }, { body }) => {
@@ -187,8 +188,10 @@ export const routes = {
       .map(view.status);
   },
   'POST /graphql': (hub, _, { variables }) => {
-    const review = hub.reviews.find((each) => view.review(hub, each).node_id === variables.id);
-    return { data: { node: review ? { lastEditedAt: review.lastEditedAt ?? null } : null } };
+    const written =
+      hub.reviews.find((each) => view.review(hub, each).node_id === variables.id) ??
+      hub.comments.find((each) => view.comment(hub, each).node_id === variables.id);
+    return { data: { node: written ? { lastEditedAt: written.lastEditedAt ?? null } : null } };
   },
   [`POST ${repo}/statuses/{sha}`]: (hub, { sha }, status) => {
     need(hub, 'write', 'statuses');

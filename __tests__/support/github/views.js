@@ -27,12 +27,13 @@ export function pull(hub, item) {
   return {
     ...thread(hub, item),
     head: { sha: item.head, ref: item.branch, repo: item.fork ? { id: 2, full_name: 'stranger/app' } : home },
-    base: { sha: '0'.repeat(40), ref: 'main', repo: home },
+    base: { sha: '0'.repeat(40), ref: item.base, repo: home },
   };
 }
 
 export const comment = (hub, item) => ({
   id: item.id,
+  node_id: `IC_${item.id}`,
   body: item.body,
   user: author(hub, item.user),
   ...dates(item),

@@ -94,7 +94,7 @@ export class World {
   }
 
   openPull(details = {}) {
-    const pull = { isPull: true, head: HEAD, branch: 'topic', fork: false, merged: false };
+    const pull = { isPull: true, head: HEAD, branch: 'topic', base: 'main', fork: false, merged: false };
     return this.openIssue({ ...pull, ago: 3_600_000, updatedAt: this.now() - 60_000, ...details });
   }
 
@@ -121,7 +121,8 @@ export class World {
 
   /** Dated at least a second after the comment, or the edit would not show. */
   edit(comment, body) {
-    return Object.assign(comment, { body, updatedAt: Math.max(this.now(), comment.createdAt + 1000) });
+    const updatedAt = Math.max(this.now(), comment.createdAt + 1000);
+    return Object.assign(comment, { body, updatedAt, lastEditedAt: new Date(updatedAt).toISOString() });
   }
 
   deleteComment({ id }) {

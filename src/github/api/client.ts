@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import type { Clock } from '../../engine/ports.js';
 import { systemClock } from '../../session/clock.js';
 import { failedAs, type FailureKind } from './error.js';
-import { operations, reviewEditQuery } from './operations.js';
+import { operations, editQuery } from './operations.js';
 import * as replies from './replies.js';
 import type {
   Comment,
@@ -135,12 +135,12 @@ export class GitHubApi {
     return reviews.filter((review): review is Review => review.submittedAt !== null);
   }
 
-  /** False, too, on a server that has no GraphQL. */
-  isReviewEdited(nodeId: string, signal?: AbortSignal): Promise<boolean> {
-    const { query, ...operation } = reviewEditQuery;
+  /** Asks about a comment or a review. Undefined on a server that has no GraphQL. */
+  isEdited(nodeId: string, signal?: AbortSignal): Promise<boolean | undefined> {
+    const { query, ...operation } = editQuery;
     const parameters = { baseUrl: this.graphqlBase, query, variables: { id: nodeId } };
-    const call = { ...operation, parameters, reply: replies.reviewEdited, signal };
-    return unless(['not-found'], false, this.transport.read(call));
+    const call = { ...operation, parameters, reply: replies.edited, signal };
+    return unless(['not-found'], undefined, this.transport.read(call));
   }
 
   /** `teams` are slugs. Naming the author or a non-collaborator makes the whole request invalid. */

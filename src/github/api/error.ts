@@ -6,7 +6,9 @@ export interface Purpose {
   permissions: readonly string[];
 }
 
-function advice(kind: FailureKind, { permissions }: Purpose): string {
+function advice(kind: FailureKind, { permissions }: Purpose, reason: string): string {
+  // GitHub answers 403 here too, but no permission would help.
+  if (/\blocked\b/i.test(reason)) return ' Unlock the conversation, so that the job can write there.';
   if (kind === 'credentials') return ' The token is wrong or has expired.';
   if (kind !== 'permission' || permissions.length === 0) return '';
   return ` Add to the job:\npermissions:\n${permissions.map((line) => `  ${line}`).join('\n')}`;
@@ -19,7 +21,7 @@ export class GitHubError extends Error {
     purpose: Purpose,
     readonly reason: string,
   ) {
-    super(`Cannot ${purpose.action}: ${reason.replace(/\.$/, '')}.${advice(kind, purpose)}`);
+    super(`Cannot ${purpose.action}: ${reason.replace(/\.$/, '')}.${advice(kind, purpose, reason)}`);
   }
 }
 

@@ -46,9 +46,9 @@ export const operations = {
   rerunJob: [`POST ${repo}/actions/jobs/{job_id}/rerun`, 're-run the job', ['actions: write']],
 } as const;
 
-export const reviewEditQuery = {
+export const editQuery = {
   route: 'POST /graphql',
-  action: 'read whether a review was edited',
-  permissions: ['pull-requests: read'],
-  query: 'query ($id: ID!) { node(id: $id) { ... on PullRequestReview { lastEditedAt } } }',
+  action: 'read whether a comment or a review was edited',
+  permissions: readThreads,
+  query: 'query ($id: ID!) { node(id: $id) { ... on Comment { lastEditedAt } } }',
 };

@@ -15,13 +15,14 @@ export type User = z.output<typeof account>;
 /** GitHub gives a deleted user as null, or as the shared account `ghost`. */
 const author = account.nullish().transform((user) => (user && user.login !== 'ghost' ? user : null));
 const state = z.enum(['open', 'closed']);
-const branch = z.object({ sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
+const branch = z.object({ sha: z.string(), ref: text, repo: z.object({ full_name: z.string() }).nullish() });
 
 export const pullRequest = z
   .object({ state, head: branch, base: branch, closed_at: orElse(time, null) })
   .transform(({ state, head, base, closed_at }) => ({
     state,
     headSha: head.sha,
+    baseBranch: base.ref,
     // The head repository is null once its fork is deleted.
     fork: !head.repo || head.repo.full_name !== base.repo?.full_name,
     closedAt: closed_at,
@@ -47,14 +48,16 @@ export type Issue = z.output<typeof issue>;
 export const comment = z
   .object({
     id: z.number(),
+    node_id: text,
     body: text,
     user: author,
     issue_url: z.string(),
     created_at: time,
     updated_at: time,
   })
-  .transform(({ issue_url, created_at, updated_at, ...same }) => ({
+  .transform(({ node_id, issue_url, created_at, updated_at, ...same }) => ({
     ...same,
+    nodeId: node_id,
     /** The number of its issue or pull request. */
     thread: Number(issue_url.split('/').at(-1)),
     createdAt: created_at,
@@ -82,7 +85,7 @@ const review = z
 export type Review = z.output<typeof review> & { submittedAt: number };
 
 /** GraphQL reports a failure as a success without the node. */
-export const reviewEdited = z
+export const edited = z
   .object({ data: z.object({ node: z.object({ lastEditedAt: z.string().nullable() }) }) })
   .transform(({ data }) => data.node.lastEditedAt !== null);
 
@@ -111,6 +114,7 @@ export const workflowRun = z
   .object({
     id: z.number(),
     status: text,
+    conclusion: text,
     head_sha: text,
     run_attempt: orElse(z.number(), 1),
     event: text,
@@ -131,7 +135,14 @@ export const workflowRun = z
 export type WorkflowRun = z.output<typeof workflowRun>;
 
 const job = z
-  .object({ id: z.number(), name: z.string(), status: text, runner_name: orElse(z.string(), null) })
+  .object({
+    id: z.number(),
+    name: z.string(),
+    status: text,
+    conclusion: text,
+    runner_name: orElse(z.string(), null),
+    steps: orElse(z.array(z.object({ conclusion: text })), []),
+  })
   .transform(({ runner_name, ...same }) => ({ ...same, runnerName: runner_name }));
 export type Job = z.output<typeof job>;
 

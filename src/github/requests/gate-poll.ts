@@ -11,7 +11,7 @@ import { OtherRuns } from '../runs/other-runs.js';
 import { Replies } from '../threads/replies.js';
 import type { Connection } from '../runs/context.js';
 import { RunThread } from '../runs/run-thread.js';
-import { headMoved, markStale, startedOver, threadClosed } from '../threads/stale-requests.js';
+import { pullMoved, markStale, startedOver, threadClosed } from '../threads/stale-requests.js';
 import { Standings } from '../threads/standings.js';
 import type { Reading } from '../threads/reader.js';
 
@@ -101,14 +101,14 @@ export class GatePoll {
     wait.admitted = true;
   }
 
-  private async foreignRequests({ posted, head }: Reading, signal: AbortSignal): Promise<RequestMarker[]> {
+  private async foreignRequests(reading: Reading, signal: AbortSignal): Promise<RequestMarker[]> {
     const { api, name, run, runId, scene } = this.context;
     const markers: RequestMarker[] = [];
-    for (const found of posted) {
+    for (const found of reading.posted) {
       const { marker, comment } = found;
       if (this.waits.some((wait) => isSameRequest(wait.comment.request, marker.request))) continue;
       const watched = isOpen(marker.request) && marker.request.run !== runId;
-      const stale = watched && (headMoved(marker.request, head) ?? startedOver(marker, name, run.origin));
+      const stale = watched && (pullMoved(marker.request, reading) ?? startedOver(marker, name, run.origin));
       if (stale && !this.marked.has(comment.id)) {
         this.marked.set(comment.id, await markStale(api, found, stale, scene.since, signal));
       }
@@ -127,7 +127,7 @@ export class GatePoll {
     const periodic = this.context.scene.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
     const due = found !== undefined && !comment.request.doubt && (wait.polls++ === 0 || periodic);
     const stale =
-      headMoved(comment.request, reading.head) ??
+      pullMoved(comment.request, reading) ??
       (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
     if (stale) wait.end('superseded', stale.reason);
     else if (found?.marker.request.state === 'superseded')

@@ -82,7 +82,7 @@ export class GateWait {
     jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
-    const { commit, fromFork, headUnnamed, self, since, place } = context.scene;
+    const { commit, base, fromFork, headUnnamed, self, since, place } = context.scene;
     const onPull = place?.isPull ?? false;
     this.reviewsWanted = onPull && terms.policy.via.includes('review');
     this.comment = new RequestComment(context, asked, {
@@ -101,7 +101,7 @@ export class GateWait {
           round: asked.round,
         },
         ...terms,
-        ...{ commit, fromFork, headUnnamed, self, since },
+        ...{ commit, base, fromFork, headUnnamed, self, since },
         ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [] },
       },
     });

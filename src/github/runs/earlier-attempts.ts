@@ -8,7 +8,7 @@ import type { GatePoll } from '../requests/gate-poll.js';
 import { restated } from '../threads/request-text.js';
 import type { Connection } from './context.js';
 import {
-  headMoved,
+  pullMoved,
   isEarlierUse,
   markStale,
   threadClosed,
@@ -54,8 +54,7 @@ export async function endingOnResume(
   const reading = place && (await reader.read(place, signal));
   const own = reading?.posted.filter(({ marker }) => marker.request.run === runId) ?? [];
 
-  let stale: Staleness | undefined =
-    headMoved(scene, reading?.head) ?? (await overtaken(gates, record, signal));
+  let stale: Staleness | undefined = pullMoved(scene, reading) ?? (await overtaken(gates, record, signal));
   if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
     stale ??= { state: 'superseded', reason: 'a newer run has taken its place' };
   }

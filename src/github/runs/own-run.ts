@@ -9,6 +9,8 @@ export interface EventThread {
   author?: string;
   /** A comment's event does not have it. */
   head?: { sha: string; fromFork: boolean };
+  /** The branch that the pull request would be merged into. A comment's event does not have it either. */
+  base?: string;
 }
 
 export interface OwnRun {
@@ -18,6 +20,8 @@ export interface OwnRun {
   /** Of this attempt's log. */
   url: string;
   sha: string;
+  /** The commit that the workspace is at, if it is a git checkout. */
+  checkout?: string;
   /** A re-run keeps the original one. */
   actor: string;
   thread?: EventThread;
@@ -47,6 +51,7 @@ function threadOf(event: Json | undefined): EventThread | undefined {
     closed: textAt(subject, 'state') === 'closed',
     author: textAt(subject, 'user.login'),
     head: sha ? { sha, fromFork } : undefined,
+    base: textAt(pull, 'base.ref'),
   };
 }
 

@@ -12,6 +12,8 @@ export interface Scene {
   /** Absent when the run needs an issue of its own. */
   place?: Place;
   commit: string;
+  /** The base branch of the pull request that `place` is. */
+  base?: string;
   fromFork: boolean;
   /** `commit` is the head as we found it, not as the event had it. */
   headUnnamed?: boolean;
@@ -64,12 +66,13 @@ export async function readScene(
   const place = { number: thread.number, isPull: thread.isPull };
   if (!thread.isPull) return { ...plain, place };
   if (thread.head && !rerun)
-    return { ...plain, place, commit: thread.head.sha, fromFork: thread.head.fromFork };
+    return { ...plain, place, commit: thread.head.sha, base: thread.base, fromFork: thread.head.fromFork };
 
   const pull = await api.pullRequest(thread.number, signal);
   const head = thread.head ?? { sha: began.head ?? pull.headSha, fromFork: pull.fork };
   // A re-run has its first attempt's event, and may be of a commit that the pull request left behind.
   const closedBefore = pull.state === 'closed' && pull.closedAt !== null && pull.closedAt < since;
   if (closedBefore && head.sha === pull.headSha && !head.fromFork) return { ...plain, commit: head.sha };
-  return { ...plain, place, commit: head.sha, fromFork: head.fromFork, headUnnamed: !thread.head };
+  const base = thread.base ?? pull.baseBranch;
+  return { ...plain, place, commit: head.sha, base, fromFork: head.fromFork, headUnnamed: !thread.head };
 }

@@ -21,6 +21,7 @@ const request = z.object({
   hasShow: z.boolean(),
   onlyReviewGate: z.boolean(),
   commit: z.string(),
+  base: z.string().optional(),
   fromFork: z.boolean(),
   headUnnamed: z.boolean().optional(),
   self: z.array(z.string()),

@@ -15,8 +15,9 @@ export interface Reading extends Pick<Thread, 'comments' | 'reviews' | 'readAt'>
   /** The commands that have had their reply. */
   answered: Set<string>;
   closed: boolean;
-  /** A pull request's. */
+  /** A pull request's head commit and base branch. */
   head?: string;
+  base?: string;
 }
 
 type Post = Pick<Comment, 'body' | 'user'>;
@@ -77,6 +78,7 @@ export class ThreadReader {
       answered: new Set(markers.flatMap((marker) => (marker?.kind === 'reply' ? marker.to : []))),
       closed: state === 'closed',
       head: pull?.headSha,
+      base: pull?.baseBranch,
     };
   }
 

@@ -32,7 +32,7 @@ export class ReviewEdits {
       const unchecked = reliedOn(verdict, known).filter(({ edited }) => edited === undefined);
       if (unchecked.length === 0) return verdict;
       for (const review of unchecked) {
-        this.edited.set(versionOf(review), await this.api.isReviewEdited(review.nodeId ?? '', signal));
+        this.edited.set(versionOf(review), (await this.api.isEdited(review.nodeId ?? '', signal)) ?? false);
       }
     }
   }

@@ -6,20 +6,24 @@ import type { GitHubApi } from '../api/client.js';
 import type { Origin, RequestMarker } from './marker.js';
 import { restated } from './request-text.js';
 import type { Place } from '../runs/scene.js';
-import type { PostedRequest } from './reader.js';
+import type { PostedRequest, Reading } from './reader.js';
 
 export interface Staleness {
   state: 'superseded' | 'withdrawn';
   reason: string;
 }
 
-export function headMoved(
-  request: Pick<ApprovalRequest, 'commit'>,
-  head: string | undefined,
+/** Whether the pull request now has another head, or another base branch, than the run was for. */
+export function pullMoved(
+  asked: Pick<ApprovalRequest, 'commit' | 'base'>,
+  { head, base }: Pick<Reading, 'head' | 'base'> = {},
 ): Staleness | undefined {
-  if (head === undefined || head === request.commit) return undefined;
-  const reason = `the pull request's head moved from ${request.commit.slice(0, 7)} to ${head.slice(0, 7)}`;
-  return { state: 'superseded', reason };
+  const moved = (what: string, from: string, to: string): Staleness => ({
+    state: 'superseded',
+    reason: `the pull request's ${what} moved from ${from} to ${to}`,
+  });
+  if (head && head !== asked.commit) return moved('head', asked.commit.slice(0, 7), head.slice(0, 7));
+  return base && asked.base && base !== asked.base ? moved('base', asked.base, base) : undefined;
 }
 
 export function threadClosed({ isPull, number }: Place): Staleness {

@@ -4,7 +4,7 @@ import { sourceOf } from '../../approval/statements.js';
 import { isOpen } from '../../approval/timeline.js';
 import { Replies } from '../threads/replies.js';
 import type { Place } from '../runs/scene.js';
-import { headMoved, markStale, type Staleness } from '../threads/stale-requests.js';
+import { pullMoved, markStale, type Staleness } from '../threads/stale-requests.js';
 import { Standings } from '../threads/standings.js';
 import type { PostedRequest, Reading } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
@@ -43,7 +43,7 @@ export async function dueRequests(context: WakeContext, place: Place) {
   const { api, reader, redactor, note, warn, signal } = context;
   const reading = await reader.read(place, signal);
   for (const posted of reading.posted) {
-    const stale = isOpen(posted.marker.request) && headMoved(posted.marker.request, reading.head);
+    const stale = isOpen(posted.marker.request) && pullMoved(posted.marker.request, reading);
     if (stale) await retire(context, posted, stale);
   }
 
