@@ -27,6 +27,8 @@ export interface OwnRun {
   thread?: EventThread;
   /** Absent when the event does not say. */
   eventAt?: number;
+  /** How many days GitHub keeps this run. Absent when the runner does not say. */
+  retentionDays?: number;
 }
 
 function valueAt(value: Json | undefined, path: string): Json | undefined {
@@ -74,6 +76,7 @@ export function ownRun(github: JsonObject): OwnRun {
   const text = (name: string) => textAt(github, name) ?? '';
   const workflowRun = Number(text('run_id')) || 0;
   const attempt = Number(text('run_attempt')) || 1;
+  const retentionDays = Number(github.retention_days);
   const server = text('server_url') || 'https://github.com';
   return {
     origin: { workflowRun, attempt, job: text('job'), ref: text('ref') },
@@ -84,5 +87,6 @@ export function ownRun(github: JsonObject): OwnRun {
     actor: text('actor'),
     thread: threadOf(github.event),
     eventAt: timeOf(github.event),
+    retentionDays: retentionDays > 0 ? retentionDays : undefined,
   };
 }
