@@ -14,7 +14,12 @@ export interface Command {
   commit?: string;
   /** In the order written. Only an approval has any. */
   fields: [name: string, value: string][];
+  /** The rest of the line, as typed. */
   reason: string | null;
+  /** Set on what was meant as a command but is not one: a sentence that says what is wrong with it. */
+  nearMiss?: string;
+  /** Set on `/approve cancel` and `/approve GATE cancel`, which take an approval back. */
+  withdraws?: boolean;
 }
 
 const COMMAND = new RegExp(`^ {0,3}/(${VERBS.join('|')})(?=\\s|$)`, 'i');

@@ -22,7 +22,7 @@ export interface RequestView {
   wakes: boolean;
 }
 
-const moment = (time: number) => new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
+export const moment = (time: number) => new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 const mention = (name: string) => (/^\w[\w.-]*(\/[\w.-]+)?$/.test(name) ? `@${name}` : escaped(name));
 
 function whoMayApprove({ policy, self }: ApprovalRequest, shown: (name: string) => string): string {
