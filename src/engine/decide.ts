@@ -20,10 +20,12 @@ import type { Task } from './tasks/task-board.js';
 import { endAttempt, startAttempt, timeOut } from './tasks/tasks.js';
 import { initialState } from './values/writes.js';
 
-function begin(step: Step, { runId, inputs, origin }: Extract<Stimulus, { type: 'begin' }>): void {
+function begin(step: Step, opening: Extract<Stimulus, { type: 'begin' }>): void {
+  const { runId, idempotencyScope, inputs, origin } = opening;
   const { graph } = step.run;
   const sensitive = [...graph.fields.values()].filter((field) => field.sensitive).map(({ name }) => name);
   const facts = {
+    idempotency_scope: idempotencyScope,
     name: graph.name,
     nodes: [...graph.nodes.keys()],
     state: initialState(graph, inputs),

@@ -37,6 +37,8 @@ export interface RunStart extends Partial<RunOrigin> {
   type: 'run_start';
   version: number;
   run_id: string;
+  /** What idempotency keys derive from, when that is not `run_id`. */
+  idempotency_scope?: string;
   name: string;
   nodes: NodeId[];
   inputs: JsonObject;

@@ -21,6 +21,8 @@ import { State } from './values/state.js';
 /** What has happened in a run, from its journal alone. Every view reads this. */
 export class RunRecord {
   runId = '';
+  /** What idempotency keys derive from. */
+  idempotencyScope = '';
   name = '';
   origin: RunOrigin = { file: '', graph_hash: '', commit: null };
   inputs: JsonObject = {};
@@ -92,6 +94,7 @@ const effects: Effects<RunRecord> = {
   run_start(record, event) {
     const { run_id: runId, name, inputs, at: startedAt, file = '', graph_hash = '', commit = null } = event;
     Object.assign(record, { runId, name, inputs, startedAt });
+    record.idempotencyScope = event.idempotency_scope ?? runId;
     record.origin = { file, graph_hash, commit };
     record.state = new State(event.state);
     event.nodes.forEach((id) => record.nodes.set(id, pendingNode()));

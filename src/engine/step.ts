@@ -17,7 +17,7 @@ import type { Run } from './run.js';
 
 /** The first thing that a process tells a run. One that is resumed has had its journal applied. */
 export type Opening =
-  | { type: 'begin'; runId: string; inputs: JsonObject; origin?: RunOrigin }
+  | { type: 'begin'; runId: string; idempotencyScope?: string; inputs: JsonObject; origin?: RunOrigin }
   | { type: 'resume'; ending?: Ending };
 
 /** Something that happened outside the engine. `task` is a task's label. */

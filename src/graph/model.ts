@@ -276,6 +276,8 @@ export interface GraphNode {
   writes: readonly Reference[];
   /** Empty when it has none. A body behind a gate has one unless it says otherwise. */
   sideEffects: readonly string[];
+  /** Patterns for the pinned files that it is meant to change. They are pinned anew when it has run. */
+  modifies?: readonly string[];
   idempotent: boolean;
   allowFailure: boolean;
   retry: Retry;

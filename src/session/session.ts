@@ -43,6 +43,8 @@ export function openGraph(
 
 export interface SessionOptions extends CoreOptions {
   runId: string;
+  /** What idempotency keys derive from, in place of the run's id. A resumed run keeps the one that it began with. */
+  idempotencyScope?: string;
   origin: RunOrigin;
   /** With a store, the run outlives this process. */
   store?: Store;
@@ -62,8 +64,15 @@ export interface SessionResult {
 
 /** How the run opens, or undefined if it has succeeded already. Throws a Refusal if it may not. */
 async function openingOf(run: Run, options: SessionOptions): Promise<Opening | undefined> {
-  const { saved, origin, runId, ending } = options;
-  if (!saved) return { type: 'begin', runId, origin, inputs: resolveInputs(run.graph, options.inputs) };
+  const { saved, origin, runId, idempotencyScope, ending } = options;
+  if (!saved)
+    return {
+      type: 'begin',
+      runId,
+      idempotencyScope,
+      origin,
+      inputs: resolveInputs(run.graph, options.inputs),
+    };
   learnSecrets(saved.events, options.redactor);
   const record = RunRecord.of(saved.events);
   checkResumable(record, run.graph, origin, options.inputs);

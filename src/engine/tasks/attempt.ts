@@ -54,7 +54,7 @@ function idempotencyKeyOf(run: Run, { flow, name }: Task): () => string {
     : flow.loop && loopsAround(flow).map(({ spending }) => spending.passes);
   return () => {
     const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
-    const identity = JSON.stringify([run.record.runId, label, ...(passes ?? [])]);
+    const identity = JSON.stringify([run.record.idempotencyScope, label, ...(passes ?? [])]);
     return createHash('sha256').update(identity).digest('hex').slice(0, 32);
   };
 }
