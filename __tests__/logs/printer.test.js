@@ -37,7 +37,19 @@ test.each(['live', 'grouped'])(
     const { printed, tail } = await print([`${'x'.repeat(2 ** 20)}canary`, '-4471!'], { mode });
     expect(printed).toMatch(/x\*\*\*!\ndone\n$/);
     expect(printed.match(/x/g)).toHaveLength(2 ** 20);
-    expect(tail).toBe('***!'.padStart(16 * 1024, 'x'));
+    expect(tail).toMatch(/^x{8171}\n\[\.\.\. the middle of this log was cut \.\.\.\]\nx{8167}\*\*\*!$/);
+  },
+);
+
+test.each([20_000, 100_000])(
+  'a log of %d characters keeps both ends, and no part of a secret or a character',
+  async (size) => {
+    for (let shift = 0; shift < 8; shift++) {
+      const middle = '€canary-4471\n'.repeat(size / 8);
+      const { tail } = await print([`first${'.'.repeat(shift)}\n${middle}${'.'.repeat(shift)}last`]);
+      expect(tail).toMatch(/^first[.€*\n]+\[\.\.\. the middle of this log was cut \.\.\.\][.€*\n]+last$/);
+      expect(Buffer.byteLength(tail)).toBeLessThanOrEqual(16 * 1024);
+    }
   },
 );
 

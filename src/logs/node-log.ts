@@ -3,7 +3,11 @@ import type { Redactor } from '../secrets/redactor.js';
 import { LineStream } from './line-stream.js';
 import type { Outlet } from './outlet.js';
 
-const TAIL_BYTES = 16 * 1024;
+const KEPT_BYTES = 16 * 1024;
+/** How many characters of each end are held. It is far more than is kept, so that a late mask finds its secret whole. */
+const HELD_LENGTH = 2 * KEPT_BYTES;
+const CUT_NOTICE = '\n[... the middle of this log was cut ...]\n';
+const END_BYTES = (KEPT_BYTES - CUT_NOTICE.length) >> 1;
 /** More than a pipe and its stream can hold between them. */
 const PIPE_BYTES = 2 * 1024 * 1024;
 /** How long we read on after the process has exited, if a background child keeps its pipes open. */
@@ -31,7 +35,10 @@ interface Source {
 /** The log of one attempt. */
 export class NodeLog {
   private readonly sources: Source[] = [];
+  private head = '';
   private tail = '';
+  /** Whether text between `head` and `tail` has been dropped. */
+  private hasGap = false;
   private withheld = false;
 
   constructor(
@@ -82,18 +89,13 @@ export class NodeLog {
     this.withheld = true;
   }
 
-  /** Gives the last 16 KiB. */
+  /** Gives at most 16 KiB: all of the log, or both of its ends. */
   async finish(): Promise<string> {
     if (this.withheld) return '';
     this.sink.finish();
-    // Again, for masks that came after the lines did.
-    const bytes = Buffer.from(this.redactor.text(this.tail));
+    const excerpt = this.excerpt();
     await this.outlet.backlogWithin(LARGEST_BACKLOG);
-    if (bytes.length <= TAIL_BYTES) return bytes.toString();
-    return bytes
-      .subarray(-TAIL_BYTES)
-      .toString()
-      .replace(/^\uFFFD+/, '');
+    return excerpt;
   }
 
   /** Resolves when no process holds its pipes any longer. */
@@ -109,8 +111,24 @@ export class NodeLog {
 
   private take(lines: string): void {
     if (this.withheld) return;
-    const kept = 2 * TAIL_BYTES;
-    this.tail = (lines.length >= kept ? lines : this.tail + lines).slice(-kept);
+    const room = HELD_LENGTH - this.head.length;
+    const rest = lines.slice(room);
+    this.head += lines.slice(0, room);
+    this.hasGap ||= this.tail.length + rest.length > HELD_LENGTH;
+    this.tail = (rest.length >= HELD_LENGTH ? rest : this.tail + rest).slice(-HELD_LENGTH);
     this.sink.write(lines);
+  }
+
+  /** It is redacted again, for masks that came after the lines did, and only then cut. */
+  private excerpt(): string {
+    const redacted = (text: string) => Buffer.from(this.redactor.text(text));
+    const head = redacted(this.hasGap ? this.head : this.head + this.tail);
+    if (!this.hasGap && head.length <= KEPT_BYTES) return head.toString();
+    const tail = this.hasGap ? redacted(this.tail) : head;
+    // However much the masks have shortened an end, its edge at the gap stays out: half a secret may lie there.
+    const sizeOf = (end: Buffer) => Math.min(END_BYTES, end.length >> 1);
+    const first = head.subarray(0, sizeOf(head)).toString();
+    const last = tail.subarray(tail.length - sizeOf(tail)).toString();
+    return first.replace(/\uFFFD$/, '') + CUT_NOTICE + last.replace(/^\uFFFD+/, '');
   }
 }
