@@ -83,3 +83,14 @@ test('unchanged files are uploaded once, and a sweep downloads none', async () =
   expect(refs()).toEqual([]);
   expect(server.bytesOut).toBeLessThan(10_000);
 });
+
+test('a push that a rule refuses is not blamed on permissions', async () => {
+  const { open, root } = await served();
+  const hook = '#!/bin/sh\necho "error: GH013: Repository rule violations found" >&2\nexit 1\n';
+  const hooks = path.join(root, 'remote.git', 'hooks');
+  fs.mkdirSync(hooks, { recursive: true });
+  fs.writeFileSync(path.join(hooks, 'pre-receive'), hook, { mode: 0o755 });
+  const { message } = await (await open(1)).store.claim().catch((error) => error);
+  expect(message).toMatch(/because of a repository rule or hook.*GH013[^]*checkpoint-remote/);
+  expect(message).not.toContain('contents: write');
+});

@@ -16,6 +16,25 @@ permissions:
 
 Or set checkpoint-remote to a repository that it can push to.`;
 
+const ruleAdvice = `The job's permissions are not the cause. Change the rule so that it allows the checkpoint, which is pushed
+under refs/graphgate/, or let the job bypass it. Or set checkpoint-remote to a repository without that rule.`;
+
+/** What git's message says went wrong. The first that fits counts. */
+const causes = [
+  {
+    // GitHub's code and words for a ruleset, and git's own words for a hook.
+    sign: /\bGH013\b|rule violations|hook declined|push declined/i,
+    problem: 'refused the push because of a repository rule or hook',
+    advice: ruleAdvice,
+  },
+  {
+    sign: /could not read Username|Authentication failed|error: 40[13]|denied|declined/i,
+    problem: 'refused access',
+    advice: accessAdvice,
+  },
+];
+const otherCause = { problem: 'is unreachable or failed', advice: accessAdvice };
+
 /** Reads the output of `git ls-remote` as ids by ref. */
 export function refsIn(listing: string): Map<string, string> {
   return new Map([...listing.matchAll(/^(\w+)\t(.+)$/gm)].map(([, id = '', ref = '']) => [ref, id]));
@@ -80,22 +99,18 @@ export class RemoteRef {
         return await work();
       } catch (error) {
         if (!(error instanceof GitFailure)) throw error;
-        const denied = /could not read Username|Authentication failed|error: 40[13]|denied|declined/i;
-        const refused = denied.test(error.message);
+        const refused = causes.find(({ sign }) => sign.test(error.message));
         const delay = refused && tries > 0 ? undefined : retryDelays[tries];
-        if (delay === undefined) throw this.refusal(verb, refused, error);
+        if (delay === undefined) throw this.refusal(verb, refused ?? otherCause, error);
         await sleep(delay);
       }
     }
   }
 
-  private refusal(verb: string, refused: boolean, error: unknown): Refusal {
+  private refusal(verb: string, { problem, advice }: typeof otherCause, error: unknown): Refusal {
     const { url, secrets } = this.repository.address;
     const said = secrets.reduce((words, secret) => words.replaceAll(secret, '***'), messageOf(error));
     const cause = said.replace(/\s+/g, ' ').slice(0, 600);
-    const problem = refused ? 'refused access' : 'is unreachable or failed';
-    return new Refusal(
-      `cannot ${verb} the checkpoint: the remote ${url} ${problem} (${cause}).\n${accessAdvice}`,
-    );
+    return new Refusal(`cannot ${verb} the checkpoint: the remote ${url} ${problem} (${cause}).\n${advice}`);
   }
 }
