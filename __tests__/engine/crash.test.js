@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { loadGraph } from '../../src/graph/load.js';
+import { ancestorsOf } from '../../src/graph/topology.js';
 import { cutEverywhere } from '../support/crashes.js';
-import { errorsOf } from '../support/simulation.js';
+import { errorsOf, simulate } from '../support/simulation.js';
 
 const rarely = fc.nat(5).map((n) => n === 0);
 const sketches = fc.record({
@@ -148,4 +149,59 @@ test('a run that is cut after any event and resumed repeats no effect, loses no 
   expect([...seen]).toEqual(expect.arrayContaining(['item', 'compensation', 'loop_exit', 'gate_decision']));
   expect(cuts).toBeGreaterThan(10_000);
   expect([...endings].sort()).toEqual(['failed', 'rejected', 'succeeded']);
+});
+
+test('wherever a run is cut, no effect starts without a look, after a revocation or on unapproved files', async () => {
+  const reasons = new Set();
+  const property = fc.asyncProperty(sketches, fc.nat(11), fc.nat(11), async (given, vetoed, writer) => {
+    // Every sketch gets a gate, with most of its nodes behind it.
+    const first = { kind: 'gate', after: [], any: false, off: false, takes: 1 };
+    const sketch = { ...given, nodes: [first, ...given.nodes.slice(1)], culprit: -1 };
+    const file = { ...fileOf(sketch), checkpoint: { files: 'app' } };
+    const isDeclared = writer % 2 === 0 && file.nodes[`n${writer}`]?.run !== undefined;
+    if (isDeclared) file.nodes[`n${writer}`].modifies = 'app';
+    const loaded = loadGraph('graph.json', JSON.stringify(file));
+    fc.pre(errorsOf(loaded).length === 0);
+    const { graph } = loaded;
+    const isWrite = (e) => e.type === 'node_start' && e.node === `n${writer}` && !e.role && writer > 0;
+    const hash = (_, __, events) => ({ app: String(events.some(isWrite)) });
+    const decision = { status: 'rejected', by: ['bob'], reason: null, fields: {}, at: '' };
+    let looked;
+    const controller = () => {
+      looked = new Set();
+      return {
+        async confirm({ task, approvals }) {
+          const [node] = task.split('[');
+          looked.add(node);
+          if (node === `n${vetoed}`) return { revoked: approvals[0].request.node, decision, used: ['no'] };
+        },
+      };
+    };
+    const isGuarded = ({ id, sideEffects }) => sideEffects.length > 0 && ancestorsOf(graph, id).has('n0');
+    const check = ({ events, record }, length) => {
+      reasons.add(/rejected|modifies|$/.exec(record.reason ?? '')[0]);
+      let [isRevoked, isOpen, pinned, writtenAt] = [false, false, 'false', undefined];
+      for (const [index, event] of events.entries()) {
+        isRevoked ||= event.revokes;
+        if (event.node === 'n0' && event.type === 'gate_request') [isOpen, pinned] = [false, event.files.app];
+        if (event.node === 'n0' && event.type === 'node_end') isOpen = event.status === 'succeeded';
+        const node = event.type === 'node_start' && !event.role && graph.nodes.get(event.node);
+        if (node && isOpen && isGuarded(node)) {
+          expect([isRevoked ?? false, index < length || looked.has(node.id)]).toEqual([false, true]);
+          // Nodes that start together share a look.
+          if (writtenAt < event.at && pinned === 'false') expect(isDeclared).toBe(true);
+        }
+        if (isWrite(event)) writtenAt ??= event.at;
+      }
+      if (isRevoked) expect(record.status).not.toBe('succeeded');
+    };
+    const options = { ...optionsOf(sketch), hash, controller, resolve: () => 'retry' };
+    const uncut = await simulate(graph, options);
+    check(uncut, 0);
+    const { journal } = uncut;
+    for (let length = 1; length < journal.length; length++)
+      check(await simulate(graph, { ...options, journal: journal.slice(0, length) }), length);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 40 });
+  expect([...reasons].sort()).toEqual(['', 'modifies', 'rejected']);
 });

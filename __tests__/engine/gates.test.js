@@ -84,12 +84,3 @@ test.each([
   expect([run.record.status, run.record.reason]).toEqual([status, reason]);
   expect(run.started.includes('deploy')).toBe(status === 'succeeded');
 });
-
-test('a new match of checkpoint.files is not a change to what was approved', async () => {
-  const hash = (time) => (time < 100 ? { plan: 'a' } : { plan: 'a', docs: 'x' });
-  const run = await simulate(
-    { checkpoint: { files: '*' }, nodes: gated() },
-    { hash, decisions: [[100, 'review', 'approved']] },
-  );
-  expect(run.record.status).toBe('succeeded');
-});

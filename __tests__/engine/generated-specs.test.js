@@ -1,3 +1,5 @@
+import { RunRecord } from '../../src/engine/record.js';
+import { hasEffectsAhead } from '../../src/engine/tasks/revocation.js';
 import { cutEverywhere } from '../support/crashes.js';
 import { simulate } from '../support/simulation.js';
 import { generateSpec } from '../support/spec-generator.js';
@@ -52,4 +54,32 @@ test('where a crash can change who wins a race, the run still keeps every rule',
     }
   });
   expect(total).toBeGreaterThan(300);
+}, 120_000);
+
+test('in a spec, each look is foreseen, and a revocation ends the run for good wherever it crashes', async () => {
+  const decision = { status: 'rejected', by: ['bob'], reason: null, fields: {}, at: '' };
+  let revoked = 0;
+  await forSeeds(60, async (seed) => {
+    const subject = subjectOf(generateSpec(seed, { depth: 2 }));
+    const { graph } = subject;
+    const unforeseen = [];
+    const controller = (_, events) => ({
+      async confirm({ task, approvals: [{ request }] }) {
+        if (!hasEffectsAhead(graph, RunRecord.of(events), request.node)) unforeseen.push(task);
+        return { revoked: request.node, decision, used: ['no'] };
+      },
+    });
+    const luck = { ...luckOf(subject, seed, { timed: false }), controller };
+    const { journal } = await simulate(graph, luck);
+    expect(unforeseen).toEqual([]);
+    const at = journal.findIndex(({ revokes }) => revokes);
+    if (at < 0) return;
+    revoked++;
+    for (let length = at + 1; length < journal.length; length++) {
+      const { record, attempts } = await simulate(graph, { ...luck, journal: journal.slice(0, length) });
+      expect([record.status, record.isOver]).toEqual(['rejected', true]);
+      expect(attempts.filter(({ label }) => !/:(setup|compensation)$/.test(label))).toEqual([]);
+    }
+  });
+  expect(revoked).toBeGreaterThan(3);
 }, 120_000);

@@ -51,7 +51,8 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  *   `takes` in a result is how long it runs (10 ms by default).
  * - `decisions` holds `[time, gate, status, reason]`, and `resolve` gives the action for a doubt.
  * - `journal` is resumed, at the time `at`. `signalAt` sends SIGINT at that time.
- * - `hash` gives the pinned files' hashes at a time. `save`, `afterSetup` and `park` stand in for those ports.
+ * - `controller` is given the clock and the events, and returns members to add to the controller.
+ * - `hash` gives the hashes at a time, for the patterns, after the events. `save`, `afterSetup` and `park` stand in for those ports.
  */
 export async function simulate(file, options = {}) {
   const {
@@ -71,9 +72,13 @@ export async function simulate(file, options = {}) {
   const driver = new Driver(run, {
     runner: recordingRunner(clock, results, attempts),
     clock,
-    controller: { ...scriptedController(clock, journal, options), park: options.park },
+    controller: {
+      ...scriptedController(clock, journal, options),
+      park: options.park,
+      ...options.controller?.(clock, events),
+    },
     files: {
-      hash: async () => hash(clock.now()),
+      hash: async (patterns) => hash(clock.now(), patterns, events),
       afterSetup: options.afterSetup ?? (async () => {}),
     },
     save: save && (async () => save(events)),

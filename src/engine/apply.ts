@@ -16,6 +16,8 @@ import { reopen } from './resuming/reopening.js';
 import type { Run } from './run.js';
 import { labelOf } from './task-name.js';
 import { haltFor } from './tasks/halt.js';
+import { pinsBefore } from './tasks/looking.js';
+import { Pins } from './tasks/pinning.js';
 import { Task } from './tasks/task-board.js';
 
 export function apply(run: Run, event: RunEvent): void {
@@ -76,8 +78,19 @@ const effects: Effects<Run> = {
     run.tasks.move(Object.assign(run.tasks.get(event), { due: event.due, restarted: false }), 'backoff');
   },
 
-  gate_request: ({ tasks }, event) => tasks.move(tasks.get(event), 'waiting'),
-  gate_decision({ tasks }, event) {
+  gate_request(run, event) {
+    const { gate } = run.flow(event.node).node;
+    if (gate?.files.length) run.pins.set(event.node, new Pins(run, gate, event));
+    run.tasks.move(run.tasks.get(event), 'waiting');
+  },
+  files_pinned: ({ pins }, event) => pins.get(event.node)?.repin(event),
+  files_seen: ({ pins }, event) => pins.get(event.node)?.takeSighting(event),
+  gate_decision(run, event) {
+    const { tasks } = run;
+    const { node, decision, used } = event;
+    const { request } = run.record.node(node);
+    if (event.revokes) beginRevocation(run, node);
+    if (request && decision.status === 'approved') run.approvals.set(node, { request, decision, used });
     tasks.move(Object.assign(tasks.get(event), { decision: event.decision }), 'running');
   },
   node_doubt({ tasks }, event) {
@@ -115,10 +128,28 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
     run.beyondResuming = true;
   }
   if (task.flow.node.setup) run.setups.add(task.flow);
+  if (task.body) run.bodiesStarted++;
+  for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.flow) : []) {
+    pins.isInUse ||= task.hasEffect;
+    if (event.modifies)
+      pins.released.set(node, [...new Set([...(pins.released.get(node) ?? []), ...event.modifies])]);
+  }
+  task.unclearEnd = undefined;
   task.attempts = event.attempt;
   task.stop = undefined;
   task.startedAt ??= event.at;
   tasks.move(task, 'running');
+}
+
+/** From here on it is a renewal that is refused, which no loop or route of the gate's can get round. */
+function beginRevocation(run: Run, node: string): void {
+  const flow = run.flow(node);
+  const asking = run.tasks.find(node);
+  if (asking) run.tasks.remove(asking);
+  flow.failure = undefined;
+  run.tasks.add(new Task({ node, role: 'renewal' }, flow));
+  run.lapsed.add(node);
+  run.isRevoked = run.beyondResuming = true;
 }
 
 /** The attempt that died is made again under its own number, so that a crash uses up no retry. */

@@ -14,6 +14,15 @@ import type { Run } from './run.js';
 import { type Stimulus, Step } from './step.js';
 import { leaveInDoubt, takeResolution } from './tasks/doubts.js';
 import { takeAnswer, takeHashes } from './tasks/gates.js';
+import {
+  beginLook,
+  dropUnwantedLook,
+  lookIfDue,
+  needsLook,
+  owesLookBeforeWork,
+  owesPins,
+  takeLook,
+} from './tasks/looking.js';
 import { isSaved, saveIfDue, takeSave, waitsForSave } from './tasks/saving.js';
 import { stopUnwantedWork } from './tasks/stopping.js';
 import type { Task } from './tasks/task-board.js';
@@ -75,6 +84,8 @@ function take(step: Step, stimulus: Stimulus): void {
       return takeResolution(step, tasks.get(stimulus.task), stimulus.answer);
     case 'unanswerable':
       return failToAsk(step, tasks.get(stimulus.task), stimulus.reason);
+    case 'looked':
+      return takeLook(step, stimulus);
     case 'saved':
       return takeSave(step, stimulus.problem);
     case 'suspend':
@@ -93,7 +104,7 @@ function nextToStart(run: Run): Task | undefined {
   const slotless = tasks.slotless.first;
   if (slotless) return slotless;
   const task = tasks.queued.first;
-  const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency;
+  const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency || owesPins(run);
   return task && !isHeld && !waitsForSave(run, task) ? task : undefined;
 }
 
@@ -130,9 +141,18 @@ function moveOn(step: Step): boolean {
 }
 
 function startOrEnd(step: Step): boolean {
-  const task = nextToStart(step.run);
-  if (task) startAttempt(step, task);
-  else if (step.run.tasks.size === 0 && isSaved(step.run)) conclude(step);
+  const { run } = step;
+  dropUnwantedLook(step);
+  const task = nextToStart(run);
+  if (task && needsLook(run, task)) {
+    // The look comes after the last effect is saved, so that it is as late as it can be.
+    if (run.transient.effectIsUnsaved) return false;
+    run.tasks.move(task, 'looking');
+  } else if (task?.body && owesLookBeforeWork(step)) {
+    beginLook(step);
+    return false;
+  } else if (task) startAttempt(step, task);
+  else if (run.tasks.size === 0 && isSaved(run) && !run.transient.look && !owesPins(run)) conclude(step);
   else return false;
   return true;
 }
@@ -146,6 +166,7 @@ export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Step, 'e
   take(step, stimulus);
   while (advance(step));
   if (run.record.status || run.transient.resumption) return step;
+  lookIfDue(step);
   saveIfDue(step);
   setTimeAlarm(step);
   return step;

@@ -4,6 +4,7 @@ import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
 import { onlyPeopleAreAwaited } from './ending/ending.js';
 import type { RunEvent } from './events.js';
+import { quotedList } from './phrases.js';
 import {
   type Clock,
   type Controller,
@@ -14,7 +15,7 @@ import {
   type StopSignal,
 } from './ports.js';
 import type { Run } from './run.js';
-import type { Command, Opening, Stimulus } from './step.js';
+import type { Command, Findings, Opening, Stimulus } from './step.js';
 
 export interface Ports {
   runner: Runner;
@@ -36,6 +37,7 @@ export class Driver {
   private readonly underWay = new Map<string, Pick<RunningAttempt, 'stop'> & Partial<RunningAttempt>>();
   private readonly alarms: Alarms;
   private idleness?: AbortController;
+  private looking?: AbortController;
   /** What has come in while the run is being suspended. */
   private held?: Stimulus[];
   private suspensionPause = 0;
@@ -46,6 +48,7 @@ export class Driver {
     private readonly ports: Ports,
   ) {
     this.alarms = new Alarms(ports.clock);
+    run.transient.canConfirm = ports.controller.confirm !== undefined;
   }
 
   /** Resolves when the run has ended, well or not, or has suspended. Rejects if it can no longer be recorded. */
@@ -67,6 +70,7 @@ export class Driver {
     } finally {
       this.alarms.cancelAll();
       this.idleness?.abort();
+      this.looking?.abort();
     }
     if (this.run.ended && !this.run.transient.resumption)
       await this.saveOrWarn('The end of the run was not saved');
@@ -101,6 +105,9 @@ export class Driver {
         return this.underWay.get(command.task)?.stop(command.signal);
       case 'hash':
         return this.serve(command, async (task) => {
+          const empty = (command.mustMatch && (await files.unmatched?.(command.patterns))) || [];
+          if (empty.length > 0)
+            throw new Error(`no file matches ${quotedList(empty)} in its "files", so nobody was asked`);
           const hashes = command.patterns.length > 0 ? await files.hash(command.patterns) : {};
           return { type: 'hashed', task, files: hashes, latestExpiry: controller.latestExpiry };
         });
@@ -112,6 +119,14 @@ export class Driver {
         return this.serve(command, async (task, signal) => {
           return { type: 'resolved', task, answer: await controller.resolve(command.doubt, signal) };
         });
+      case 'look': {
+        const { signal } = (this.looking = new AbortController());
+        return void this.look(command, signal).then(
+          (findings) => signal.aborted || this.tell({ type: 'looked', ...findings }),
+        );
+      }
+      case 'drop_look':
+        return this.looking?.abort();
       case 'save':
         return this.report('saved', async () => void (await this.ports.save?.()));
       case 'check_files':
@@ -124,6 +139,28 @@ export class Driver {
         });
       case 'alarm':
         this.alarms.set(command.time, () => this.tell(command.stimulus));
+    }
+  }
+
+  /** The files come last, since the controller may be slow. Never rejects. */
+  private async look(
+    { effects, patterns }: Extract<Command, { type: 'look' }>,
+    signal: AbortSignal,
+  ): Promise<Findings> {
+    const { controller, files } = this.ports;
+    const answers = await Promise.allSettled(
+      effects.map(async (effect) => controller.confirm?.(effect, signal)),
+    );
+    const vetoes = answers.flatMap((answer) => (answer.status === 'fulfilled' && answer.value) || []);
+    const failure = answers.find((answer) => answer.status === 'rejected');
+    if (failure)
+      return { vetoes, problem: `its approval could not be confirmed: ${messageOf(failure.reason)}` };
+    if (vetoes.length > 0 || signal.aborted) return { vetoes };
+    try {
+      const hashing = patterns.map(async (list) => [list, await files.hash(list)] as const);
+      return { vetoes, files: new Map(await Promise.all(hashing)) };
+    } catch (error) {
+      return { vetoes, problem: `the pinned files could not be read: ${messageOf(error)}` };
     }
   }
 

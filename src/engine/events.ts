@@ -2,7 +2,16 @@
 import type { Json, JsonObject } from '../graph/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
 import type { Outline } from './outline.js';
-import type { AttemptResult, Decision, Doubt, GateRequest, Resolution, StopSignal, Usage } from './ports.js';
+import type {
+  AttemptResult,
+  Decision,
+  Doubt,
+  FileHashes,
+  GateRequest,
+  Resolution,
+  StopSignal,
+  Usage,
+} from './ports.js';
 
 export const journalVersion = 1;
 
@@ -178,6 +187,8 @@ export interface NodeStart extends TaskName {
   type: 'node_start';
   /** A side effect that is not idempotent. */
   once?: boolean;
+  /** The paths that its `modifies` matched. They may change until they are pinned anew. */
+  modifies?: string[];
   attempt: number;
 }
 
@@ -208,7 +219,7 @@ export interface NodeEnd
   /** It failed, and `allow_failure` lets the run go on. */
   tolerated?: boolean;
   cut_off?: boolean;
-  /** It was cut off, and is a side effect that may not run again until a person has decided. */
+  /** It is a side effect that may have happened, and may not run again until a person has decided. */
   doubtful?: boolean;
   latency_ms: number;
 }
@@ -235,6 +246,26 @@ export interface GateDecided {
   node: NodeId;
   decision: Decision;
   used: string[];
+  /** It takes back the gate's approval. */
+  revokes?: boolean;
+}
+
+/** A node behind the gate has run, and what its `modifies` matches is pinned anew. */
+export interface FilesPinned {
+  type: 'files_pinned';
+  node: NodeId;
+  by: NodeId;
+  files: FileHashes;
+}
+
+/** New matches of a gate's patterns: those that a node `made`, and `strays`, which appeared while none ran. */
+export interface FilesSeen {
+  type: 'files_seen';
+  node: NodeId;
+  made?: string[];
+  strays?: string[];
+  /** No body was running, so whatever appears before the next one starts is a stray. */
+  quiet: boolean;
 }
 
 export interface StateDelta {
@@ -262,6 +293,7 @@ export interface RunError {
     | 'controller'
     | 'checkpoint'
     | 'doubt'
+    | 'look'
     | 'loop'
     | 'steps'
     | 'terminal'
@@ -354,6 +386,8 @@ export type EventBody =
   | Mask
   | GateRequested
   | GateDecided
+  | FilesPinned
+  | FilesSeen
   | StateDelta
   | RunSuspend
   | RunError

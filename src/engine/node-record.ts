@@ -29,6 +29,8 @@ export interface NodeRecord extends WorkRecord {
   items?: WorkRecord[];
   /** By item; a node without items has its own under undefined. */
   compensations?: Map<number | undefined, WorkRecord>;
+  /** Its last visit failed, and `allow_failure` let the run go on. */
+  isTolerated?: boolean;
   /** Over all of its visits and attempts. */
   usage?: Usage;
 }
@@ -135,6 +137,8 @@ export const nodeEffects: Effects<RunRecord> = {
     if (role === 'setup') node.output = wentWrong ? node.output : event.output;
     else if (role === 'renewal' && wentWrong) node.status = 'succeeded';
     else takeResult(workOf(node, event), event);
+    if (!role && event.item === undefined && (event.tolerated ?? node.isTolerated))
+      node.isTolerated = event.tolerated;
   },
   retry: (record, event) => addUsage(record.node(event.node), event),
   gate_request: (record, event) =>

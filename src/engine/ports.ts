@@ -52,7 +52,7 @@ export interface AttemptResult {
   /** A failed attempt gives what it had written, if that can be read. */
   output?: Json;
   exitCode?: number;
-  /** Its last 16 KiB, redacted. */
+  /** At most 16 KiB, redacted. A longer one loses its middle. */
   log?: string;
   /** What it wrote to $GITHUB_ENV, $GITHUB_PATH (in the order written) and $GITHUB_STEP_SUMMARY. */
   env?: Record<string, string>;
@@ -85,6 +85,8 @@ export type FileHashes = Record<string, string>;
 export interface Files {
   /** Hashes the files that match the patterns. */
   hash(patterns: readonly string[]): Promise<FileHashes>;
+  /** Those of the patterns that match nothing. Absent where there are no real files. */
+  unmatched?(patterns: readonly string[]): Promise<string[]>;
   /** Once a resumed run is set up again. Rejects, naming them, if its files are not as its checkpoint says. */
   afterSetup(): Promise<void>;
 }

@@ -8,9 +8,11 @@ import { Cleanup, markStages } from './ending/cleanup.js';
 import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
 import { Flow } from './flows/flow.js';
 import { type LoopRun, loopRunsOf } from './flows/loop-run.js';
-import type { Ending, FileHashes } from './ports.js';
+import type { Ending, FileHashes, GivenApproval } from './ports.js';
 import { RunRecord } from './record.js';
 import type { Halt } from './tasks/halt.js';
+import type { Look } from './tasks/looking.js';
+import type { Pins } from './tasks/pinning.js';
 import { type Task, TaskBoard } from './tasks/task-board.js';
 import { TimedSet } from './timed-set.js';
 import { type Exports, joinExports, noExports } from './values/exports.js';
@@ -43,6 +45,11 @@ class Transient {
   effectIsUnsaved = false;
   /** The tasks that the checkpoint under way records. */
   saving?: Task[];
+  look?: Look;
+  /** Whether the controller looks for vetoes. */
+  canConfirm = false;
+  /** The pinned files could not be read, which has failed the run. */
+  cannotHash = false;
 }
 
 /**
@@ -78,6 +85,13 @@ export class Run {
   readonly doubtful = new Set<Task>();
   /** Gates whose approval has lapsed, and has not been given again. */
   readonly lapsed = new Set<NodeId>();
+  /** Each gate's latest approval. */
+  readonly approvals = new Map<NodeId, GivenApproval>();
+  /** For the gates that have asked, and have patterns. */
+  readonly pins = new Map<NodeId, Pins>();
+  /** An approval has been taken back. */
+  isRevoked = false;
+  bodiesStarted = 0;
   /** It has reached an end, which no resume has reopened yet. */
   ended = false;
   /** Something has happened that no resume can take back. */
@@ -116,6 +130,11 @@ export class Run {
 
   get working(): boolean {
     return this.tasks.size > this.tasks.waiting.size;
+  }
+
+  /** Undefined while a body runs. Two equal values mean that none ran in between. */
+  get stillness(): number | undefined {
+    return this.tasks.slotsTaken > this.tasks.looking.size ? undefined : this.bodiesStarted;
   }
 
   workedBy(now: number): number {

@@ -7,11 +7,13 @@ import type {
   Attempt,
   AttemptResult,
   Doubt,
+  Effect,
   Ending,
   FileHashes,
   GateRequest,
   Resolution,
   StopSignal,
+  Veto,
 } from './ports.js';
 import type { Run } from './run.js';
 
@@ -19,6 +21,13 @@ import type { Run } from './run.js';
 export type Opening =
   | { type: 'begin'; runId: string; idempotencyScope?: string; inputs: JsonObject; origin?: RunOrigin }
   | { type: 'resume'; ending?: Ending };
+
+/** What came of a look. `files` holds the hashes by the very lists of patterns that were asked for. */
+export interface Findings {
+  vetoes: Veto[];
+  files?: ReadonlyMap<readonly string[], FileHashes>;
+  problem?: string;
+}
 
 /** Something that happened outside the engine. `task` is a task's label. */
 export type Stimulus =
@@ -29,6 +38,7 @@ export type Stimulus =
   | { type: 'answered'; task: string; answer: Answer }
   | { type: 'resolved'; task: string; answer: Resolution | Ending }
   | { type: 'unanswerable'; task: string; reason: string }
+  | ({ type: 'looked' } & Findings)
   | { type: 'saved'; problem?: string }
   | { type: 'files_checked'; problem?: string; gateFiles?: ReadonlyMap<NodeId, FileHashes> }
   | { type: 'suspend' | 'unsuspend' | 'time_up' }
@@ -38,7 +48,9 @@ export type Stimulus =
 export type Command =
   | { type: 'start'; task: string; attempt: Attempt; timeout?: Milliseconds }
   | { type: 'stop'; task: string; signal: StopSignal }
-  | { type: 'hash'; task: string; patterns: readonly string[] }
+  | { type: 'hash'; task: string; patterns: readonly string[]; mustMatch?: boolean }
+  | { type: 'look'; effects: Effect[]; patterns: (readonly string[])[] }
+  | { type: 'drop_look' }
   | { type: 'ask'; task: string; request: GateRequest }
   | { type: 'resolve'; task: string; doubt: Doubt }
   | { type: 'save' }
@@ -51,6 +63,8 @@ export class Step {
   readonly commands: Command[] = [];
   /** Passes of loops with no limit on their number that have gone by in no time. */
   idlePasses = 0;
+  /** The pinned files have just been seen. */
+  hasLooked = false;
 
   constructor(
     readonly run: Run,

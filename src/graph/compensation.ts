@@ -63,6 +63,7 @@ export function readCompensation(
     idempotent: given.idempotent ?? node.idempotent,
     sideEffects: [COMPENSATING_EFFECT],
     writes: [],
+    modifies: undefined,
     setup: false,
     allowFailure: false,
   };

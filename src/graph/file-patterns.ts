@@ -5,6 +5,11 @@ import { readNames } from './work.js';
 
 export const filePatterns = is.worded(is.oneOrMany(is.text), { expected: 'a pattern or a list of patterns' });
 
+export const modifies = is.optional(
+  filePatterns,
+  'Pinned files that the node is meant to change, as signing does. They are pinned anew after it.',
+);
+
 export function readPatterns(
   given: Parameters<typeof readNames>[0],
   at: Path,

@@ -31,13 +31,18 @@ async function run(): Promise<void> {
   // A rejection that the script left unhandled is raised only once the microtasks have run.
   await new Promise(setImmediate);
   if (value === undefined) return;
-  fs.writeFileSync(GRAPHGATE_RESULT, serialise(value));
+  try {
+    fs.writeFileSync(GRAPHGATE_RESULT, serialise(value));
+  } catch (error) {
+    // The script has done its work, which exit code 0 says, so a side effect must not simply run again.
+    finish(declaredFailure ?? messageOf(error), declaredFailure === undefined ? 0 : 1);
+  }
 }
 
 /** Exits whatever timers and sockets the script has left open. */
-function finish(failure = declaredFailure): never {
+function finish(failure = declaredFailure, failureCode = 1): never {
   fs.writeFileSync(request.verdictFile, failure ?? '');
-  process.exit(failure === undefined ? process.exitCode : 1);
+  process.exit(failure === undefined ? process.exitCode : failureCode);
 }
 
 function fail(error: unknown): never {

@@ -49,6 +49,8 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
       files: {
         hash: async (patterns: readonly string[]) =>
           (await import('../store/files.js')).hashFiles(cwd, patterns),
+        unmatched: async (patterns: readonly string[]) =>
+          (await import('../store/files.js')).unmatched(cwd, patterns),
         async afterSetup() {
           const files = { ...saved?.files, ...(await saved?.afterSetup?.()) };
           await checkUnchanged(files, 'while the run was being set up again');

@@ -33,6 +33,8 @@ const requiredKeys: Record<EventBody['type'], Record<string, Kind>> = {
   doubt_resolved: { node: 'string', action: 'string', used: 'array' },
   gate_request: { node: 'string', round: 'number', files: 'object', expires_at: 'number' },
   gate_decision: { node: 'string', decision: 'object', used: 'array' },
+  files_pinned: { node: 'string', by: 'string', files: 'object' },
+  files_seen: { node: 'string', quiet: 'boolean' },
   state_delta: { field: 'string', merge: 'string', order: 'array' },
   mask: { secret: 'string' },
   error: { status: 'string', reason: 'string' },

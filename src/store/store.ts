@@ -18,7 +18,7 @@ export interface Checkpoint {
   patterns: readonly string[];
   /** The paths that approved gates have pinned. */
   pinned: readonly string[];
-  /** The paths that other gates have pinned. They must survive too, but the gate itself checks them. */
+  /** The paths that other gates have pinned, or that a node may modify. They must survive too, but the engine checks them. */
   shown: readonly string[];
 }
 

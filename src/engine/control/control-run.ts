@@ -1,3 +1,4 @@
+import { hopefulNodes } from '../../graph/behind.js';
 import { Branches } from '../../graph/control/branches.js';
 import { Moves } from '../../graph/control/moves.js';
 import type { Control, Cycle, Graph, Group, NodeId } from '../../graph/model.js';
@@ -71,12 +72,7 @@ export class ControlRun implements Course {
     this.groupsBySource = new Map(plan.groups.map((group) => [group.source.name, group]));
     for (const run of plan.cycles.map((cycle) => new CycleRun(cycle)))
       for (const id of run.members) this.cycles.set(id, run);
-    const ends = [...graph.nodes.values()].filter(
-      ({ terminal }) => terminal && terminal.outcome !== 'failure',
-    );
-    const hopeful = new Set(ends.map(({ id }) => id));
-    for (const id of hopeful) for (const { from } of graph.nodes.get(id)?.incoming ?? []) hopeful.add(from);
-    this.hopeful = hopeful;
+    this.hopeful = hopefulNodes(graph);
   }
 
   cycleOf(id: NodeId): CycleRun | undefined {

@@ -5,6 +5,7 @@ import type { Flow } from '../flows/flow.js';
 import { describeFailure, quotedList } from '../phrases.js';
 import type { Run } from '../run.js';
 import type { Step } from '../step.js';
+import { beginLook, owesLookAfterWork } from '../tasks/looking.js';
 import { isSaved } from '../tasks/saving.js';
 import { environmentOf, valueOf } from '../values/scope.js';
 import { owesCompensation, windDown } from './winding-down.js';
@@ -26,7 +27,7 @@ export function reportFailure(step: Step, { node: { id: node }, failure }: Flow,
 export function onlyPeopleAreAwaited(run: Run): boolean {
   const { tasks } = run;
   const heldBack = tasks.renewals.size > 0 ? tasks.queued.size : 0;
-  const isSettled = !run.transient.resumption && isSaved(run);
+  const isSettled = !run.transient.resumption && !run.transient.look && isSaved(run);
   return isSettled && tasks.waiting.size > 0 && tasks.size === tasks.waiting.size + heldBack;
 }
 
@@ -68,6 +69,7 @@ export function conclude(step: Step): void {
   const { run } = step;
   if (windDown(step)) return;
   const { error } = run.record;
+  if (error && run.canReopen && owesLookAfterWork(run)) return beginLook(step);
   let outputs;
   try {
     outputs = graphOutputs(run);

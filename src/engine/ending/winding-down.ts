@@ -11,9 +11,9 @@ import { startAttempt } from '../tasks/tasks.js';
 
 const undoneEndings = new Set(['failed', 'rejected', 'expired', 'exhausted']);
 
-/** Nothing is undone because a checkpoint or a tidy-up failed, or while nobody knows what happened. */
+/** Nothing is undone because a checkpoint, a look or a tidy-up failed, or while nobody knows what happened. */
 export function owesCompensation({ record: { error }, cleanup }: Run): boolean {
-  if (!error || !undoneEndings.has(error.status) || ['checkpoint', 'doubt'].includes(error.cause))
+  if (!error || !undoneEndings.has(error.status) || ['checkpoint', 'look', 'doubt'].includes(error.cause))
     return false;
   return cleanup.compensable.size > 0 && !cleanup.hasSucceeded;
 }

@@ -48,7 +48,7 @@ function noteFailure(
   flow.failure ??= { status, reason };
   const isContained = !role && (flow.lane !== undefined || (flow.loop !== undefined && status !== 'expired'));
   if (isContained || !isNew) return;
-  if (run.record.error) noteRouteFrom(run, flow);
+  if (run.record.error && !(role === 'renewal' && run.isRevoked)) noteRouteFrom(run, flow);
   else run.failures.add(flow);
 }
 
@@ -84,7 +84,10 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   const task = run.tasks.find(labelOf(event));
   takeUsage(run, event);
   if (task) run.tasks.remove(task);
-  if (task && event.doubtful) run.doubtful.add(task);
+  if (task && event.doubtful) {
+    run.doubtful.add(task);
+    if (!event.cut_off) task.unclearEnd = event.reason;
+  }
   if (role === 'compensation') return;
 
   const succeeded = event.status === 'succeeded';

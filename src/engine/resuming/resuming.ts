@@ -6,7 +6,7 @@ import type { Resumption, Run } from '../run.js';
 import type { Step } from '../step.js';
 import { assumeDone, raiseDoubt } from '../tasks/doubts.js';
 import { recoverGate } from '../tasks/gates.js';
-import { unapprovedFiles } from '../tasks/pinning.js';
+import { beginLook, gatesBefore, owesLookBeforeWork } from '../tasks/looking.js';
 import { Task } from '../tasks/task-board.js';
 import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from '../tasks/tasks.js';
 
@@ -54,6 +54,11 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
   const task = setupUnderWay(run, resumption);
   if (task?.phase === 'queued') startAttempt(step, task);
   if (task) return false;
+  if (run.transient.look) return false;
+  if (resumption.setup.length > 0 && !resumption.failure && owesLookBeforeWork(step)) {
+    beginLook(step);
+    return false;
+  }
   const flow = resumption.setup.pop();
   if (resumption.failure) {
     step.emit({ type: 'resume_failed', ...resumption.failure });
@@ -141,10 +146,14 @@ function lapsedGatesBefore(step: Step, unfinished: Flow[], { gateFiles }: Resump
   const { run } = step;
   const before = new Set(unfinished);
   for (const flow of before) for (const edge of flow.node.incoming) before.add(run.flow(edge.from));
+  // Control can also get behind a gate by a route that is no edge.
+  for (const flow of run.control ? unfinished : [])
+    for (const gate of gatesBefore(run, flow)) before.add(run.flow(gate));
   const hasLapsed = ({ node, token, approved }: Flow): boolean => {
     if (token !== 'taken' || !approved || run.tasks.find(node.id)) return false;
-    const files = gateFiles?.get(node.id) ?? approved.files;
-    return approved.expires_at <= step.now || unapprovedFiles(run.graph, approved, files) !== undefined;
+    if (approved.expires_at <= step.now || approved !== run.record.node(node.id).request) return true;
+    const files = gateFiles?.get(node.id);
+    return files !== undefined && run.pins.get(node.id)?.describeChanges(files) !== undefined;
   };
   return [...before].filter(hasLapsed).map(({ node }) => node.id);
 }

@@ -8,7 +8,8 @@ export function raiseDoubt(step: Step, task: Task): void {
   const { record, transient } = step.run;
   const round = (record.doubts.get(task.label)?.round ?? 0) + 1;
   const how = task.stop?.reason ?? 'graphgate stopped while it was running';
-  const reason = `it was cut off (${how}), so its effect may or may not have happened`;
+  const what = task.unclearEnd ? `it did not end cleanly (${task.unclearEnd})` : `it was cut off (${how})`;
+  const reason = `${what}, so its effect may or may not have happened`;
   step.emit({ type: 'node_doubt', ...task.name, task: task.label, round, reason });
   transient.unsaved.add(task);
 }

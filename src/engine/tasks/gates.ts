@@ -3,13 +3,13 @@ import type { Formula } from '../../graph/formula.js';
 import { asText } from '../../graph/json.js';
 import type { Gate } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
-import type { Answer, Decision, FileHashes } from '../ports.js';
+import type { Answer, Decision, FileHashes, Revocation } from '../ports.js';
 import type { Step } from '../step.js';
 import { environmentOf, valueOf } from '../values/scope.js';
 import { haltOf } from './halt.js';
-import { digestOf, unapprovedFiles } from './pinning.js';
+import { digestOf } from './pinning.js';
 import type { Task } from './task-board.js';
-import { endAttempt, endTask, launch } from './tasks.js';
+import { endAttempt, endTask, hashGateFiles, launch } from './tasks.js';
 
 function gateOf(task: Task): Gate {
   const { gate, id } = task.flow.node;
@@ -41,13 +41,14 @@ function request(step: Step, task: Task, files: FileHashes, latestExpiry: number
     digest: digestOf(files),
     expires_at: expiry,
   });
+  const isQuiet = task.stillness !== undefined && task.stillness === step.run.stillness;
+  if (isQuiet && gate.files.length > 0) step.emit({ type: 'files_seen', node, quiet: true });
   step.run.transient.unsaved.add(task);
 }
 
 function open(step: Step, task: Task, decision: Decision, files: FileHashes): void {
   const { id } = task.flow.node;
-  const { request: approved } = step.run.record.node(id);
-  const difference = approved && unapprovedFiles(step.run.graph, approved, files);
+  const difference = step.run.pins.get(id)?.describeChanges(files);
   if (difference === undefined) return endAttempt(step, task, { output: decision });
   const failure = `${difference} after approval was requested`;
   step.emit({
@@ -65,28 +66,41 @@ export function takeHashes(step: Step, task: Task, files: FileHashes, latestExpi
   else request(step, task, files, latestExpiry);
 }
 
-function hashGateFiles(step: Step, task: Task): void {
-  step.commands.push({ type: 'hash', task: task.label, patterns: gateOf(task).files });
-}
-
 /** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
 export function recoverGate(step: Step, task: Task): void {
   if (task.decision) return followDecision(step, task, task.decision);
   if (haltOf(step.run, task.flow)) return;
   if (task.phase === 'waiting') launch(step, task);
-  else hashGateFiles(step, task);
+  else hashGateFiles(step, task, gateOf(task));
 }
 
 function followDecision(step: Step, task: Task, decision: Decision): void {
-  if (decision.status === 'approved') return hashGateFiles(step, task);
+  if (decision.status === 'approved') return hashGateFiles(step, task, gateOf(task));
   const who = decision.by.length > 0 ? ` by ${decision.by.join(', ')}` : '';
   const rejection = `rejected${who}${decision.reason ? `: ${decision.reason}` : ''}`;
   const failure = decision.status === 'expired' ? 'expired with no decision' : rejection;
   endTask(step, task, decision.status, { failure, output: decision });
 }
 
+export function revoke(step: Step, { revoked: node, decision, used }: Revocation): void {
+  const { tasks, transient } = step.run;
+  const asking = tasks.find(node);
+  if (asking) {
+    step.commands.push({ type: 'stop', task: node, signal: 'SIGTERM' });
+    transient.unsaved.delete(asking);
+  }
+  step.emit({ type: 'gate_decision', node, decision, used, revokes: true });
+  followDecision(step, tasks.get(node), decision);
+}
+
 export function takeAnswer(step: Step, task: Task, answer: Answer): void {
   const node = task.flow.node.id;
+  if ('revoked' in answer) {
+    revoke(step, answer);
+    // A gate that is part of the run's ending is not withdrawn, so it goes on waiting.
+    if (task.flow.exempt && step.run.tasks.find(node) === task) launch(step, task);
+    return;
+  }
   if ('ending' in answer) {
     return step.emit({
       type: 'error',

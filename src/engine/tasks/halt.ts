@@ -27,7 +27,8 @@ function isBehindLapsedGate({ graph, lapsed }: Run, { node }: Flow): boolean {
 
 export function haltOf(run: Run, flow: Flow): Halt | undefined {
   const { error } = run.record;
-  if (error && isBehindLapsedGate(run, flow)) return { ...haltFor(error), isFinal: true };
+  if (error && ((run.isRevoked && !flow.exempt) || isBehindLapsedGate(run, flow)))
+    return { ...haltFor(error), isFinal: true };
   if (flow.exempt) return undefined;
   return error ? haltFor(error) : flow.lane && run.control?.haltOf(flow.lane);
 }

@@ -1,16 +1,55 @@
 // An approval can be taken back for as long as a side effect behind its gate has yet to start.
-import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
+import { nodesBehind } from '../../graph/behind.js';
+import { Moves } from '../../graph/control/moves.js';
+import { type Control, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import type { WorkRecord } from '../node-record.js';
 import type { RunRecord } from '../record.js';
+
+/** Whether the node's current visit, or a resume of it, may make another attempt. */
+function mayAttempt({ id, retry }: GraphNode, record: RunRecord): boolean {
+  const isOpen = ({ status, attempts }: WorkRecord) =>
+    status === 'running' ? attempts < retry.maxAttempts : status !== 'succeeded' && status !== 'skipped';
+  const work = record.node(id);
+  if (work.status === 'failed' && work.isTolerated) return false;
+  return work.status === 'running' && work.items ? work.items.some(isOpen) : isOpen(work);
+}
+
+/** A loop around the gate as well asks again before its next pass relies on it. */
+function mayRepeat({ loops }: Graph, record: RunRecord, id: NodeId, gate: NodeId): boolean {
+  const around = loops.filter(({ members }) => members.some(({ name }) => name === id));
+  return around.some(({ id: loop, members, maxIterations = Infinity }) => {
+    const { passes = 0, exited = false } = record.loops.get(loop) ?? {};
+    if (members.some(({ name }) => name === gate)) return passes > record.node(id).visits && !exited;
+    return !exited && (passes < maxIterations || passes > record.node(id).visits);
+  });
+}
+
+/** The nodes that may start before control next comes to the gate. */
+function reachableByControl(graph: Graph, control: Control, record: RunRecord, gate: NodeId): Set<NodeId> {
+  const moves = new Moves(graph, control);
+  const entered = (step: RunRecord['route'][number]) => {
+    if (step.type === 'group_open') return step.heads;
+    return step.type === 'edge_selected' ? [step.to] : [];
+  };
+  const latest = record.route.map(entered).findLast((ids) => ids.length > 0) ?? [];
+  const unfinished = [...record.nodes]
+    .filter(([, { status }]) => ['running', 'waiting', 'in_doubt', 'failed', 'cancelled'].includes(status))
+    .map(([id]) => id);
+  const current = [...latest, ...unfinished];
+  const onward = current.flatMap((id) => moves.from(id).map(({ to }) => to));
+  const reached = moves.reachableFrom(onward, ({ from }) => from !== gate);
+  for (const id of current) if (mayAttempt(nodeOf(graph, id), record)) reached.add(id);
+  return reached;
+}
 
 /** Whether a side effect behind the gate may still start, in this process or after a resume. */
 export function hasEffectsAhead(graph: Graph, record: RunRecord, gate: NodeId): boolean {
   if (record.status === 'succeeded' || record.isOver) return false;
-  const behind = new Set(nodeOf(graph, gate).outgoing.map(({ to }) => to));
-  for (const id of behind) for (const { to } of nodeOf(graph, id).outgoing) behind.add(to);
-  return [...behind].some((id) => {
-    const { body, sideEffects } = nodeOf(graph, id);
-    const { status, items } = record.node(id);
-    if (!body || sideEffects.length === 0 || status === 'succeeded' || status === 'skipped') return false;
-    return status !== 'running' || Boolean(items?.some((item) => item.status === 'pending'));
-  });
+  const effects = [...nodesBehind(graph, gate)]
+    .map((id) => nodeOf(graph, id))
+    .filter(({ body, sideEffects }) => body && sideEffects.length > 0);
+  if (!graph.control)
+    return effects.some((node) => mayAttempt(node, record) || mayRepeat(graph, record, node.id, gate));
+  const ahead = reachableByControl(graph, graph.control, record, gate);
+  return effects.some(({ id }) => ahead.has(id));
 }

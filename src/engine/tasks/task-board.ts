@@ -17,8 +17,8 @@ export class Task {
   readonly hasEffect: boolean;
   /** If it is cut off, only a person can say whether it may run again. */
   readonly runsOnce: boolean;
-  /** A gate and a doubt are `waiting`, for a person. */
-  phase: 'queued' | 'running' | 'backoff' | 'waiting' = 'queued';
+  /** A gate and a doubt are `waiting`, for a person. One that is `looking` holds a slot, and is in no event. */
+  phase: 'queued' | 'looking' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
   startedAt?: number;
   /** When its backoff ends. */
@@ -26,7 +26,11 @@ export class Task {
   stop?: NodeStop;
   /** A gate's, while it is acted on. */
   decision?: Decision;
+  /** The run's `stillness` when a gate's files began to be hashed. */
+  stillness?: number;
   doubt?: Doubt;
+  /** How its last attempt failed, if that was not cut off and still left it in doubt. */
+  unclearEnd?: string;
   /** A person has said that its effect happened. */
   assumedDone = false;
   /** It is queued only because the process that was running it has gone. */
@@ -47,6 +51,9 @@ export class Task {
   }
 }
 
+const holdsSlot = ({ phase, body }: Task) =>
+  body !== undefined && (phase === 'running' || phase === 'looking');
+
 /** The tasks under way, by what they are waiting for. */
 export class TaskBoard {
   private readonly byLabel = new Map<string, Task>();
@@ -54,6 +61,7 @@ export class TaskBoard {
   readonly queued = new Agenda<Task>();
   readonly slotless = new Agenda<Task>();
   readonly waiting = new Set<Task>();
+  readonly looking = new Set<Task>();
   readonly renewals = new Set<Task>();
   slotsTaken = 0;
 
@@ -98,12 +106,14 @@ export class TaskBoard {
   private list(task: Task): void {
     if (task.phase === 'queued') (task.body ? this.queued : this.slotless).add(task);
     if (task.phase === 'waiting') this.waiting.add(task);
-    if (task.phase === 'running' && task.body) this.slotsTaken++;
+    if (task.phase === 'looking') this.looking.add(task);
+    if (holdsSlot(task)) this.slotsTaken++;
   }
 
   private unlist(task: Task): void {
     if (task.phase === 'queued') (task.body ? this.queued : this.slotless).delete(task);
     if (task.phase === 'waiting') this.waiting.delete(task);
-    if (task.phase === 'running' && task.body) this.slotsTaken--;
+    if (task.phase === 'looking') this.looking.delete(task);
+    if (holdsSlot(task)) this.slotsTaken--;
   }
 }

@@ -1,5 +1,6 @@
 // A task's attempts: starting one, stopping it, and what follows from its result.
 import prettyMilliseconds from 'pretty-ms';
+import type { Gate } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
 import type { EndStatus, NodeStop, TaskName } from '../events.js';
 import type { AttemptResult } from '../ports.js';
@@ -9,20 +10,26 @@ import { writeProblem } from '../values/writes.js';
 import { isOutOfTokens } from './assignment.js';
 import { attemptOf } from './attempt.js';
 import { haltOf } from './halt.js';
+import { hasOwnFiles } from './pinning.js';
 import type { Task } from './task-board.js';
 
 const latestTime = 8.64e15;
+/** What `timeout` exits with, and a shell whose command got SIGINT, SIGKILL or SIGTERM. */
+const exitCodesOfKills = [124, 130, 137, 143];
 
 /** `allow_failure` covers only a failure that is the node's own. */
 export function endTask(
   step: Step,
   task: Task,
   status: EndStatus,
-  result: AttemptResult,
+  result: AttemptResult & { isUnclear?: boolean },
   isOwn = true,
 ): void {
   const { node, role, item } = task.name;
   const tolerated = status === 'failed' && isOwn && task.node.allowFailure && role !== 'compensation';
+  // A resume repeats a tolerated item only if another has failed the whole node.
+  const { failure: ofItems } = task.flow.fanOut ?? {};
+  const isFinal = tolerated && (!ofItems || ofItems.tolerated);
   step.run.transient.unsaved.delete(task);
   step.emit({
     type: 'node_end',
@@ -34,7 +41,7 @@ export function endTask(
     tolerated: tolerated || undefined,
     exit_code: result.exitCode,
     cut_off: result.cutOff,
-    doubtful: (result.cutOff && task.runsOnce && !tolerated) || undefined,
+    doubtful: ((result.cutOff ?? result.isUnclear) && task.runsOnce && !isFinal) || undefined,
     latency_ms: step.now - (task.startedAt ?? step.now),
     output: result.output,
     env: result.env,
@@ -60,7 +67,13 @@ export function launch(step: Step, task: Task): void {
   }
 }
 
-export function startAttempt(step: Step, task: Task): void {
+export function hashGateFiles(step: Step, task: Task, gate: Gate): void {
+  const mustMatch = !task.decision && hasOwnFiles(step.run.graph, gate);
+  task.stillness = step.run.stillness;
+  step.commands.push({ type: 'hash', task: task.label, patterns: gate.files, mustMatch });
+}
+
+export function startAttempt(step: Step, task: Task, modifies?: string[]): void {
   const { gate } = task.node;
   const { node, role, item } = task.name;
   step.emit({
@@ -70,11 +83,12 @@ export function startAttempt(step: Step, task: Task): void {
     item,
     attempt: task.attempts + 1,
     once: task.runsOnce || undefined,
+    modifies,
   });
   // A task that was not queued is on the board only now.
   const started = step.run.tasks.get(task.label);
-  if (gate) step.commands.push({ type: 'hash', task: task.label, patterns: gate.files });
-  else if (task.hasEffect) step.run.transient.unsaved.add(started);
+  if (gate) hashGateFiles(step, started, gate);
+  else if (task.hasEffect || modifies) step.run.transient.unsaved.add(started);
   else launch(step, started);
 }
 
@@ -104,6 +118,11 @@ function isUnwanted(run: Run, { name, flow }: Task): boolean {
   return name.role !== 'compensation' && (haltOf(run, flow) ?? flow.fanOut?.failure) !== undefined;
 }
 
+/** Whether a failed attempt may have had its effect: it was killed, or did its work and left bad output. */
+function mayHaveWorked({ cutOff, exitCode = -1, failure }: AttemptResult): boolean {
+  return cutOff === true || failure === undefined || exitCode === 0 || exitCodesOfKills.includes(exitCode);
+}
+
 export function endAttempt(step: Step, task: Task, result: AttemptResult): void {
   const { run } = step;
   const { node } = task;
@@ -116,8 +135,9 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
   const mayRetry = task.attempts < node.retry.maxAttempts && !isOutOfTokens(run, task, result.usage);
-  if (mayRetry && !isGivenUp) return retryLater(step, task, failure, result);
+  const isUnclear = task.runsOnce && mayHaveWorked(result);
+  if (mayRetry && !isGivenUp && !isUnclear) return retryLater(step, task, failure, result);
   if (resumption)
     resumption.failure ??= { status: 'failed', reason: `setting up "${node.id}" again failed: ${failure}` };
-  endTask(step, task, stop?.status ?? 'failed', { ...result, failure });
+  endTask(step, task, stop?.status ?? 'failed', { ...result, failure, isUnclear });
 }

@@ -11,6 +11,7 @@ const whyNotOnGate: Partial<Record<keyof NodeText, string>> = {
   retry: 'a decision is final',
   writes: 'its decision is read as its outputs',
   side_effects: RUNS_NOTHING,
+  modifies: RUNS_NOTHING,
   secrets: RUNS_NOTHING,
   idempotent: RUNS_NOTHING,
   setup: RUNS_NOTHING,

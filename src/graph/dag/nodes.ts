@@ -1,5 +1,6 @@
 import { readCompensation } from '../compensation.js';
 import { parseGuard } from '../expression.js';
+import { readPatterns } from '../file-patterns.js';
 import { type Fault, errorAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
 import { didYouMean } from '../suggestion.js';
@@ -87,6 +88,7 @@ function readNode(id: NodeId, given: NodeText, trigger: Trigger, dag: DagText, f
     readsNodes: nodesReadBy(id, given, dag),
     writes: referencesIn(given.writes, id, 'writes'),
     sideEffects: namesIn(given.side_effects),
+    modifies: readPatterns(given.modifies, [...at, 'modifies'], faults),
     // A bad value is already an error, and should not make the node's retries one too.
     idempotent: given.idempotent ?? 'idempotent' in given,
     allowFailure: given.allow_failure ?? false,

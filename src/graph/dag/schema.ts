@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords, reducers } from '../fields.js';
-import { filePatterns } from '../file-patterns.js';
+import { filePatterns, modifies } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
@@ -73,6 +73,7 @@ const node = z.strictObject({
     'What the node changes outside the run. It may finish when the run fails.',
   ),
   idempotent: is.optional(is.flag, 'Running it twice is safe, so it may be retried despite side effects.'),
+  modifies,
   allow_failure: is.optional(is.flag, 'Go on as if the node had succeeded when it fails.'),
   retry: is.optional(retry, 'Try again after a failure.'),
   timeout: is.optional(

@@ -6,7 +6,7 @@ import type { Loading } from './loading.js';
 import type { Declaration, NameList } from './register.js';
 import type { NodeText } from './schema.js';
 
-const keysOfBodies = ['shell', 'working_directory', 'env', 'secrets', 'setup'] as const;
+const keysOfBodies = ['shell', 'working_directory', 'env', 'secrets', 'setup', 'modifies'] as const;
 
 /** The kind alone makes a gate, so that a missing or broken block never leaves a node that lets work through. */
 export function readGate(

@@ -1,5 +1,6 @@
 import { templatesOf } from '../agent.js';
 import { readCompensation } from '../compensation.js';
+import { readPatterns } from '../file-patterns.js';
 import { warningAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
@@ -74,6 +75,7 @@ function readWork({ name, at, given }: Declaration<NodeText>, { faults, fields }
   return {
     body: readBody(name, given, at, undefined, faults, fields.declared),
     setup: readSetup(name, given, at, faults),
+    modifies: readPatterns(given.modifies, [...at, 'modifies'], faults),
     env: readTemplates(given.env, [...at, 'env'], faults, fields.declared),
     workingDirectory: given.working_directory,
     secrets: readNames(given.secrets, at).map((secret) => secret.name),

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords } from '../fields.js';
-import { filePatterns } from '../file-patterns.js';
+import { filePatterns, modifies } from '../file-patterns.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';
@@ -103,6 +103,7 @@ const node = z.strictObject({
   agent,
   compensate,
   setup,
+  modifies,
 });
 
 const edge = z.strictObject({

@@ -47,7 +47,7 @@ const rules: [RegExp, Topic, Judge][] = [
   [/^gate\.(files|policy\.fields)$/, 'policy', shrunk],
   [/^gate\.show$/, 'policy', dropped],
   [/^gate\./, 'policy', unknown],
-  [/^maySkip$/, 'gate', grown],
+  [/^(maySkip|modifies)$/, 'gate', grown],
   [/^sideEffects$/, 'effect', () => 'loosens'],
   [/(^|\.)idempotent$|^setup$/, 'effect', switchedOn],
   [/^allowFailure$/, 'failure', switchedOn],

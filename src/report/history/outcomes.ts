@@ -50,7 +50,10 @@ function doubtLines({ label, doubt, resolution, end }: Visit, words: Wording): s
     return [
       words.line(`it was in doubt, and ${resolution.by.join(', ') || 'a person'} chose ${resolution.action}`),
     ];
-  if (end?.doubtful) return ['it is a side effect that was cut off, so a resume asks what to do'];
+  if (end?.doubtful)
+    return [
+      `it is a side effect that ${end.cut_off ? 'was cut off' : 'may have happened'}, so a resume asks what to do`,
+    ];
   return doubt && !end
     ? [words.line(`check whether it had its effect, then resume with --retry or --assume-done ${label}`)]
     : [];

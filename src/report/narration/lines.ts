@@ -22,9 +22,12 @@ export function narrate(event: RunEvent): string | undefined {
     case 'gate_request':
       return `? ${event.node} is waiting for a decision`;
     case 'gate_decision':
+      if (event.revokes) return `  The approval of ${event.node} was taken back`;
       return event.decision.status === 'approved'
         ? `  ${event.node} approved by ${event.decision.by.join(', ')}`
         : undefined;
+    case 'files_pinned':
+      return `  ${event.node}: the files that ${event.by} modifies are pinned anew`;
     case 'node_doubt':
       return `? ${event.task} is in doubt: ${event.reason}`;
     case 'doubt_resolved':
