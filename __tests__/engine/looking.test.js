@@ -308,3 +308,13 @@ describe('an effect that fails', () => {
     expect(await again({}, exit(1))).toEqual([['pay'], []]);
   });
 });
+
+test('idempotency keys follow the scope that the run began with, or else its id', async () => {
+  const file = { nodes: withBodies({ pay: {} }) };
+  const keyOf = async (options) => (await simulate(file, options)).attempts[0].idempotencyKey();
+  const key = await keyOf({ begin: { runId: 'a', idempotencyScope: 'job' } });
+  const begin = { runId: 'b', idempotencyScope: 'job' };
+  const { journal } = await simulate(file, { begin, results: { pay: { failure: 'no' } } });
+  expect([await keyOf({ begin }), await keyOf({ journal })]).toEqual([key, key]);
+  expect(await keyOf({ begin: { runId: 'a' } })).not.toBe(await keyOf({ begin: { runId: 'b' } }));
+});

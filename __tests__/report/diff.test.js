@@ -38,6 +38,7 @@ test.each([
   ['[review, build]', 'review', 'loosens node "ship": after: dropped build'],
   ['    after: build\n', '', 'loosens gate "review": after: dropped build'],
   ['./ship', './ship -f', 'changes node "ship": side effect changed behind review, run'],
+  ['./ship', './ship, modifies: plan', 'loosens node "ship": modifies'],
   ['./ship', './ship, idempotent: true', 'loosens node "ship": idempotent'],
   ['./ship', './ship, retry: { max_attempts: 2 }', 'loosens node "ship": retries of a side effect'],
   ['make', 'make, allow_failure: true', 'loosens node "build": allow_failure'],

@@ -16,11 +16,12 @@ test('each effect has its gates, those without come first, and text stays text',
   build: { run: x, description: "<b>|@you" }
   always: { after: build, approval: {} }
   maybe: { after: build, when: "github.ref == 'x'", approval: {} }
-  ship: { after: [always, maybe], may_skip: [maybe], side_effects: [site], run: x }
+  ship: { after: [always, maybe], may_skip: [maybe], side_effects: [site], run: x, modifies: dist/app }
   mail: { side_effects: [mail], run: x }`);
   expect(markdown).toContain(
     '| mail | mail | ⚠️ no gate |  |  | no |\n| ship | site | ✅ gated | always | maybe | no |',
   );
+  expect(markdown).toMatch(/May change after approval[^]*\| ship \| dist\/app \|/);
   expect(markdown).toContain('A graph is warranted');
   expect(markdown).not.toMatch(/<b>|@you/);
 });

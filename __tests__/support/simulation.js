@@ -51,6 +51,7 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  *   `takes` in a result is how long it runs (10 ms by default).
  * - `decisions` holds `[time, gate, status, reason]`, and `resolve` gives the action for a doubt.
  * - `journal` is resumed, at the time `at`. `signalAt` sends SIGINT at that time.
+ * - `begin` adds to the opening of a new run.
  * - `controller` is given the clock and the events, and returns members to add to the controller.
  * - `hash` gives the hashes at a time, for the patterns, after the events. `save`, `afterSetup` and `park` stand in for those ports.
  */
@@ -86,7 +87,10 @@ export async function simulate(file, options = {}) {
     onEvents: (batch) => events.push(...batch),
   });
   if (signalAt !== undefined) clock.at(signalAt, () => driver.cancel('SIGINT'));
-  const opening = journal.length > 0 ? { type: 'resume', ending } : { type: 'begin', runId: 'run-1', inputs };
+  const opening =
+    journal.length > 0
+      ? { type: 'resume', ending }
+      : { type: 'begin', runId: 'run-1', inputs, ...options.begin };
   await clock.runUntil(driver.drive(opening));
   const { record } = run;
   return {

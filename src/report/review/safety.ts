@@ -1,6 +1,6 @@
 // What holds a graph back: the gates before its side effects, and the bounds on its loops.
 import { hasEffects, type Protection, type Protections } from '../../check/protection.js';
-import { gatesOf, type Graph, type GraphNode, type Repetition } from '../../graph/model.js';
+import { gatesOf, nodesWhere, type Graph, type GraphNode, type Repetition } from '../../graph/model.js';
 import { counted } from '../counts.js';
 import { gateNames } from '../gate-names.js';
 import { codeSpan, someOf } from '../markdown.js';
@@ -65,7 +65,13 @@ export function gates(graph: Graph): string | undefined {
     someOf(files, NAMES),
   ]);
   const titles = ['Gate', 'Approvers', 'Minimum', 'Self-approval', 'Via', 'Expires after', 'Pinned files'];
-  return rows.length > 0 ? table(titles, rows) : undefined;
+  if (rows.length === 0) return undefined;
+  const modifiers = nodesWhere(graph, ({ modifies }) => modifies?.length).map(({ id, modifies = [] }) => [
+    id,
+    someOf(modifies, NAMES),
+  ]);
+  const changes = modifiers.length > 0 ? [table(['Node', 'May change after approval'], modifiers)] : [];
+  return [table(titles, rows), ...changes].join('\n\n');
 }
 
 function boundOf({ maxIterations, timeout, maxTokens, progress }: Repetition): string {
