@@ -26,15 +26,14 @@ test('a gate in a loop takes one decision a visit, and the count carries over su
   expect((await workspace.cli(['approve', 'review'])).stderr).toMatch(/is over/);
 });
 
-test('decisions for later visits stand in line, through a failure too', async () => {
+test('flags for later visits stand in line, through a failure too', async () => {
   const graph = reviewLoop(traced);
   graph.loops.revise = { nodes: ['draft', 'review'], exit_when: 'loop.iteration == 3', max_iterations: 3 };
   graph.nodes.publish.run = `test -e fixed; ${traced}`;
   const workspace = new Workspace(graph);
   await workspace.run(['--suspend']);
-  for (const verb of ['approve', 'reject', 'approve'])
-    expect((await workspace.cli([verb, 'review'])).code).toBe(0);
-  const { json, stderr } = await workspace.cliJson(['resume']);
+  const flags = ['--approve', '--reject', '--approve'].flatMap((flag) => [flag, 'review']);
+  const { json, stderr } = await workspace.cliJson(['resume', ...flags]);
   expect(stderr.match(/review (approved|rejected)/g)).toEqual([
     'review approved',
     'review rejected',
@@ -51,7 +50,7 @@ test('gates in branches are decided in different processes', async () => {
   const workspace = new Workspace(gatedBranches(traced, 'all'));
   expect((await workspace.run(['--suspend'])).statuses).toMatchObject({ legal: 'waiting', other: 'waiting' });
   expect((await workspace.cliJson(['resume', '--approve', 'other'])).code).toBe(3);
-  expect((await workspace.cli(['reject', 'other'])).stderr).toMatch(/already approved/);
+  expect((await workspace.cli(['approve', 'other'])).stderr).toMatch(/already approved/);
   const { json } = await workspace.cliJson(['resume', '--approve', 'legal']);
   expect([json.status, workspace.trace()]).toEqual(['succeeded', ['fork', 'ship']]);
   expect(Object.keys(json.state).sort()).toEqual(['legal_said', 'other_said', 'plan']);

@@ -58,8 +58,9 @@ test('fields are checked, and a bad approval opens nothing', async () => {
   expect(() => controller.approve('ok')).toThrow('"count" is required');
   controller.approve('ok', { fields: { count: 2 } });
   expect((await running).outputs.ok.fields).toEqual({ count: 2 });
-  controller.approve('ok');
-  await expect(flow.runWith({}, controller)).rejects.toMatchObject({ code: 'node-failed', nodeId: 'ok' });
+  const scripted = new WorkflowController();
+  scripted.approve('ok');
+  await expect(flow.runWith({}, scripted)).rejects.toMatchObject({ code: 'node-failed', nodeId: 'ok' });
 });
 
 test('a cancelled run withdraws its request', async () => {

@@ -1,4 +1,19 @@
-import type { Answer, Clock, Controller, Decision, Doubt, GateRequest, Resolution } from '../engine/ports.js';
+// Matches the decisions of whoever runs the graph, on the command line or in a program, to the requests of one run.
+//
+// A decision with a `round` is for that one request of its gate. One without is scripted: each request of the gate
+// takes the next. A request uses up everything that is for it, so repeating an approval leaves nothing over.
+import type { RunEvent } from '../engine/events.js';
+import type {
+  Answer,
+  Clock,
+  Controller,
+  Decision,
+  Doubt,
+  Effect,
+  GateRequest,
+  Resolution,
+  Revocation,
+} from '../engine/ports.js';
 import type { NodeId } from '../graph/model.js';
 
 interface Posting {
@@ -10,6 +25,8 @@ interface Posting {
 
 export interface PostedDecision extends Posting {
   gate: NodeId;
+  /** The request that it was made for. A scripted decision has none. */
+  round?: number;
   decision: Decision;
 }
 
@@ -19,38 +36,105 @@ export interface PostedResolution extends Posting, Omit<Resolution, 'used'> {
 
 export type Posted = PostedDecision | PostedResolution;
 
-/** The controller for whoever runs the graph: each decision is kept until it is asked for, and then used once. */
+/** The requests that a run's gates have made, and how each was settled. */
+export class RequestHistory {
+  private readonly latest = new Map<NodeId, number>();
+  private readonly outcomes = new Map<string, Decision['status']>();
+
+  constructor(events: readonly RunEvent[] = []) {
+    for (const event of events) {
+      if (event.type === 'gate_request') this.noteRequest(event);
+      if (event.type === 'gate_decision') this.noteOutcome(event.node, event.decision.status);
+    }
+  }
+
+  noteRequest({ node, round }: Pick<GateRequest, 'node' | 'round'>): void {
+    this.latest.set(node, round);
+  }
+
+  /** Settles the gate's latest request. */
+  noteOutcome(gate: NodeId, status: Decision['status']): void {
+    this.outcomes.set(`${gate} ${this.currentRound(gate)}`, status);
+  }
+
+  /** The request that a decision made now is for: the gate's latest, or its first if it has never asked. */
+  currentRound(gate: NodeId): number {
+    return this.latest.get(gate) ?? 1;
+  }
+
+  outcome(gate: NodeId, round: number): Decision['status'] | undefined {
+    return this.outcomes.get(`${gate} ${round}`);
+  }
+
+  /**
+   * Whether the decision may yet settle a request. An approval ends with its request. A rejection whose request was
+   * withdrawn unanswered, as when the run was cancelled, stands for the request that replaces it.
+   */
+  canAnswer({ gate, round, decision }: PostedDecision): boolean {
+    if (round === undefined) return true;
+    if (this.outcome(gate, round)) return false;
+    return decision.status === 'rejected' || round === this.currentRound(gate);
+  }
+
+  /** What the gate's open or next request takes from `unused`: the first scripted decision, and all made for it. */
+  findAnswers(gate: NodeId, unused: readonly PostedDecision[]): PostedDecision[] {
+    const standing = unused.filter((posted) => posted.gate === gate && this.canAnswer(posted));
+    const scripted = standing.find(({ round }) => round === undefined);
+    return standing.filter((posted) => posted === scripted || posted.round !== undefined);
+  }
+
+  /** Whether the decision rejects a request that had already been approved. */
+  revokes({ gate, round, decision }: PostedDecision): boolean {
+    return decision.status === 'rejected' && round !== undefined && this.outcome(gate, round) === 'approved';
+  }
+}
+
+export interface QueueOptions {
+  /** Gives what has been posted elsewhere since it was last called. */
+  arrivals?: () => Posted[];
+  /** What happened before this process took the run up. The queue adds to it. */
+  history?: RequestHistory;
+  /** Whether revoking the gate would still stop a side effect. */
+  hasEffectsAhead?: (gate: NodeId) => boolean;
+}
+
+interface Question {
+  look: () => void;
+  withdraw: () => void;
+  fail: (error: Error) => void;
+}
+
 export class DecisionQueue implements Controller {
   /** How many questions have been answered. */
   answered = 0;
-  private readonly decisions = new Map<NodeId, PostedDecision[]>();
-  private readonly resolutions = new Map<string, PostedResolution[]>();
-  private readonly replaced = new Set<string>();
+  readonly history: RequestHistory;
+  /** What has been neither used nor withdrawn, oldest first. */
+  private decisions: PostedDecision[] = [];
+  private resolutions: PostedResolution[] = [];
   /** By gate, or by task in doubt. */
-  private readonly asking = new Map<
-    string,
-    { look: () => void; withdraw: () => void; fail: (error: Error) => void }
-  >();
+  private readonly asking = new Map<string, Question>();
 
-  /** `arrivals` gives what has been posted elsewhere since it was last called. */
   constructor(
     private readonly clock: Clock,
-    private readonly arrivals: () => Posted[] = () => [],
-  ) {}
+    private readonly options: QueueOptions = {},
+  ) {
+    this.history = options.history ?? new RequestHistory();
+  }
 
   post(...postings: Posted[]): void {
+    if (postings.length === 0) return;
     for (const posted of postings) {
-      for (const id of posted.replaces ?? []) this.replaced.add(id);
-      if ('gate' in posted) lineOf(this.decisions, posted.gate).push(posted);
-      else lineOf(this.resolutions, posted.task).push(posted);
+      if ('gate' in posted) this.decisions.push(posted);
+      else this.resolutions.push(posted);
     }
-    for (const posted of postings) this.asking.get('gate' in posted ? posted.gate : posted.task)?.look();
+    this.discard(postings.flatMap(({ replaces = [] }) => replaces));
+    for (const { look } of [...this.asking.values()]) look();
   }
 
   /** If the arrivals cannot be read, what is waiting fails, since a rejection may be among them. */
   refresh(): void {
     try {
-      this.post(...this.arrivals());
+      this.collect();
     } catch (error) {
       for (const { fail } of this.asking.values()) fail(error as Error);
     }
@@ -65,16 +149,43 @@ export class DecisionQueue implements Controller {
     return this.asking.has(gate);
   }
 
+  findAnswers(gate: NodeId): PostedDecision[] {
+    return this.history.findAnswers(gate, this.decisions);
+  }
+
   ask(request: GateRequest, signal: AbortSignal): Promise<Answer> {
-    return this.wait(request.node, signal, () => this.answerTo(request), request.expires_at);
+    const { node, expires_at: expiry } = request;
+    this.history.noteRequest(request);
+    // A revoked gate that asks again is about to have effects ahead of it, whatever the record says so far.
+    const endsTheRun = (gate: NodeId) => gate === node || (this.options.hasEffectsAhead?.(gate) ?? true);
+    return this.wait(node, signal, () => this.findRevocation(endsTheRun) ?? this.takeAnswer(request), expiry);
   }
 
   resolve({ task }: Doubt, signal: AbortSignal): Promise<Resolution> {
     return this.wait(task, signal, () => {
-      const line = this.standing(this.resolutions, task);
-      const first = line.shift();
-      return first && { action: first.action, by: first.by, used: [first.id] };
+      const first = this.resolutions.find((posted) => posted.task === task);
+      if (!first) return undefined;
+      this.discard([first.id]);
+      return { action: first.action, by: first.by, used: [first.id] };
     });
+  }
+
+  /** Rejects if the arrivals cannot be read. */
+  confirm({ approvals }: Effect): Promise<Revocation | undefined> {
+    return new Promise((resolve) => {
+      this.collect();
+      resolve(this.findRevocation((gate) => approvals.some(({ request }) => request.node === gate)));
+    });
+  }
+
+  private collect(): void {
+    this.post(...(this.options.arrivals?.() ?? []));
+  }
+
+  private discard(ids: readonly string[]): void {
+    if (ids.length === 0) return;
+    this.decisions = this.decisions.filter(({ id }) => !ids.includes(id));
+    this.resolutions = this.resolutions.filter(({ id }) => !ids.includes(id));
   }
 
   private wait<T>(name: string, signal: AbortSignal, find: () => T | undefined, expiry?: number): Promise<T> {
@@ -107,28 +218,21 @@ export class DecisionQueue implements Controller {
     });
   }
 
-  private answerTo({ node, expires_at: expiry }: GateRequest): Answer | undefined {
-    const line = this.standing(this.decisions, node);
-    const first = line[0];
-    if (first && Date.parse(first.decision.at) < expiry) {
-      line.shift();
-      return { decision: first.decision, used: [first.id] };
-    }
-    if (this.clock.now() < expiry) return undefined;
-    const at = new Date(expiry).toISOString();
-    return { decision: { status: 'expired', by: [], reason: null, fields: {}, at }, used: [] };
+  /** A revocation is never used up, since every effect behind its gate must hear of it. */
+  private findRevocation(matters: (gate: NodeId) => boolean): Revocation | undefined {
+    const found = this.decisions.find((posted) => this.history.revokes(posted) && matters(posted.gate));
+    return found && { revoked: found.gate, decision: found.decision, used: [found.id] };
   }
 
-  /** The line, with nothing at its head that has been withdrawn. */
-  private standing<T extends Posting>(lines: Map<string, T[]>, name: string): T[] {
-    const line = lineOf(lines, name);
-    while (line[0] && this.replaced.has(line[0].id)) line.shift();
-    return line;
+  /** Uses up every answer that came in time. A rejection among them wins. */
+  private takeAnswer({ node, expires_at: expiry }: GateRequest): Answer | undefined {
+    const taken = this.findAnswers(node).filter((posted) => Date.parse(posted.decision.at) < expiry);
+    let decision = (taken.find((posted) => posted.decision.status === 'rejected') ?? taken[0])?.decision;
+    if (!decision && this.clock.now() < expiry) return undefined;
+    decision ??= { status: 'expired', by: [], reason: null, fields: {}, at: new Date(expiry).toISOString() };
+    const used = taken.map(({ id }) => id);
+    this.discard(used);
+    this.history.noteOutcome(node, decision.status);
+    return { decision, used };
   }
-}
-
-function lineOf<T>(lines: Map<string, T[]>, name: string): T[] {
-  const line = lines.get(name) ?? [];
-  lines.set(name, line);
-  return line;
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DecisionQueue, type Posted } from '../approval/decision-queue.js';
-import type { Answer, Controller, Doubt, GateRequest, Resolution } from '../engine/ports.js';
+import { DecisionQueue, type QueueOptions } from '../approval/decision-queue.js';
+import type { Answer, Controller, Doubt, Effect, GateRequest, Resolution, Veto } from '../engine/ports.js';
 import { systemClock } from '../session/clock.js';
 import type { Prompt } from './prompt.js';
 
@@ -14,10 +14,10 @@ export class LocalController implements Controller {
   private answeredAtSuspension = 0;
 
   constructor(
-    arrivals: () => Posted[],
+    options: QueueOptions,
     private readonly prompt?: Prompt,
   ) {
-    this.queue = new DecisionQueue(systemClock, arrivals);
+    this.queue = new DecisionQueue(systemClock, options);
   }
 
   async ask(request: GateRequest, signal: AbortSignal): Promise<Answer> {
@@ -28,7 +28,7 @@ export class LocalController implements Controller {
     signal.addEventListener('abort', () => settled.abort());
     const interview = this.prompt.decide(request, settled.signal).then((decision) => {
       this.interviews.delete(interview);
-      if (decision && !settled.signal.aborted) this.queue.post(decision);
+      if (decision && !settled.signal.aborted) this.queue.post({ ...decision, round: request.round });
     });
     this.interviews.add(interview);
     return answer.finally(() => settled.abort());
@@ -36,6 +36,10 @@ export class LocalController implements Controller {
 
   resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution> {
     return this.queue.resolve(doubt, signal);
+  }
+
+  confirm(effect: Effect): Promise<Veto | undefined> {
+    return this.queue.confirm(effect);
   }
 
   async suspension(): Promise<void> {

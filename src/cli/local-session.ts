@@ -1,5 +1,8 @@
 // What `run` and `resume` share: a session that is shown on this terminal and kept in a run folder.
-import type { Posted } from '../approval/decision-queue.js';
+import { type Posted, RequestHistory } from '../approval/decision-queue.js';
+import type { RunEvent } from '../engine/events.js';
+import type { RunRecord } from '../engine/record.js';
+import { hasEffectsAhead } from '../engine/tasks/revocation.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
@@ -19,7 +22,7 @@ import { openDisplay } from './display.js';
 import { LocalController } from './local-controller.js';
 import { nextSteps } from './next-steps.js';
 import { exitCodes, printJson } from './output.js';
-import { usablePostings } from './postings.js';
+import { describeLateRejection, usablePostings } from './postings.js';
 
 export interface SessionFlags extends DecisionOptions {
   stateDir: string;
@@ -58,6 +61,19 @@ function noteHead(folder: RunFolder, before: string | null, printer: LogPrinter)
   }
 }
 
+/** Whoever watches a run succeed should know that someone tried to stop it. */
+function warnOfLateRejections(folder: RunFolder, events: readonly RunEvent[], printer: LogPrinter): void {
+  try {
+    const history = new RequestHistory(events);
+    const late = new Inbox<Posted>(folder.path)
+      .collect()
+      .flatMap((posted) => ('gate' in posted && history.revokes(posted) ? [posted.gate] : []));
+    for (const gate of new Set(late)) printer.note(`Warning: ${describeLateRejection(gate)}`);
+  } catch (error) {
+    printer.note(`Warning: ${messageOf(error)}`);
+  }
+}
+
 export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<void> {
   const { graph, folder, saved } = local;
   const gates = gateFields(graph);
@@ -68,7 +84,15 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     : undefined;
   const inbox = new Inbox<Posted>(folder.path);
   const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
-  const controller = new LocalController(() => usable(inbox.collect()), prompt);
+  let liveRecord: RunRecord | undefined;
+  const controller = new LocalController(
+    {
+      arrivals: () => usable(inbox.collect()),
+      history: new RequestHistory(saved?.events),
+      hasEffectsAhead: (gate) => liveRecord !== undefined && hasEffectsAhead(graph, liveRecord, gate),
+    },
+    prompt,
+  );
   const store = new FolderStore(folder, {
     from: local.from,
     onBegin: () => inbox.post(local.postings),
@@ -77,7 +101,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const head = headCommit();
   const commit = head === folder.movedHead() ? (local.firstCommit ?? null) : head;
 
-  const { record, signal } = await runSession({
+  const { record, events, signal } = await runSession({
     graph,
     origin: { file: local.file, graph_hash: local.hash, commit },
     inputs: local.inputs,
@@ -89,7 +113,10 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     saved,
     redactor,
     printer: display.printer,
-    onEvent: (event, current) => display.follow(event, current),
+    onEvent(event, current) {
+      liveRecord = current;
+      display.follow(event, current);
+    },
   }).finally(() => {
     controller.close();
     prompt?.close();
@@ -98,6 +125,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   });
 
   if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
+  if (record.status === 'succeeded') warnOfLateRejections(folder, events, display.printer);
   const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
   const steps = nextSteps(record, { ...flags, run: folder.id, gates });
   display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));

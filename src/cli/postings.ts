@@ -1,11 +1,11 @@
-// Which of the decisions in a run's inbox still count, and whether a gate can take another.
-// A gate in `askedAgain` may have more visits, so its decisions stand in line: none is spare, and none withdraws another.
+// Which of the decisions in a run's inbox still count, and whether a gate can take another flag.
+// A gate in `askedAgain` may have more visits, so none of its flags is spare.
 import type { Posted, PostedDecision } from '../approval/decision-queue.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { NodeId } from '../graph/model.js';
 
-/** A filter that drops what the journal has used, what was replaced, and spares that must not renew an approval. */
+/** A filter that drops what the journal has used, what was replaced, and spare flags that must not renew an approval. */
 export function usablePostings(
   events: readonly RunEvent[],
   askedAgain: ReadonlySet<NodeId>,
@@ -19,6 +19,7 @@ export function usablePostings(
   );
   const isSpare = (posted: Posted): boolean =>
     'gate' in posted &&
+    posted.round === undefined &&
     !askedAgain.has(posted.gate) &&
     approved.has(posted.gate) &&
     Date.parse(posted.decision.at) <= endedAt;
@@ -28,20 +29,31 @@ export function usablePostings(
   };
 }
 
-/** A rejection withdraws the approvals of its gate that earlier commands left unused. */
-export function overruling(
-  posted: PostedDecision,
-  unused: readonly Posted[],
-  askedAgain: ReadonlySet<NodeId>,
-): PostedDecision {
-  if (posted.decision.status !== 'rejected' || askedAgain.has(posted.gate)) return posted;
-  const approvals = unused.filter(
-    (other) => 'gate' in other && other.gate === posted.gate && other.decision.status === 'approved',
+/**
+ * A command's flags for a gate withdraw the `--approve` flags that earlier commands left unused.
+ * Otherwise `resume --approve`, after a run that failed before it asked, would approve two visits.
+ */
+export function replacingEarlierFlags(flag: PostedDecision, unused: readonly Posted[]): PostedDecision {
+  const earlier = unused.filter(
+    (other) =>
+      'gate' in other &&
+      other.gate === flag.gate &&
+      other.round === undefined &&
+      other.decision.status === 'approved',
   );
-  return approvals.length > 0 ? { ...posted, replaces: approvals.map(({ id }) => id) } : posted;
+  return earlier.length > 0 ? { ...flag, replaces: earlier.map(({ id }) => id) } : flag;
 }
 
-/** How a gate was settled, if it has no use for this decision. */
+export function describeLateRejection(gate: NodeId): string {
+  return `"${gate}" was rejected after its approval, too late to stop anything.`;
+}
+
+/** Whether a resume would take up what the run left unfinished when it ended. */
+export function willReopen({ status }: RunRecord): boolean {
+  return status === 'failed' || status === 'cancelled';
+}
+
+/** How a gate was settled, if it has no use for this flag. */
 export function settlementOf(
   { gate, decision }: PostedDecision,
   record: RunRecord,
@@ -49,12 +61,11 @@ export function settlementOf(
 ): string | undefined {
   if (askedAgain.has(gate)) return undefined;
   const { status, request } = record.node(gate);
-  const willReopen = record.status === 'failed' || record.status === 'cancelled';
   const hasLapsed = request !== undefined && request.expires_at <= Date.now();
   // Changed files renew it too. Unless it surely asks again, though, a rejection might go unheard.
   const mayRenew = hasLapsed || decision.status === 'approved';
-  if (status === 'succeeded') return willReopen && mayRenew ? undefined : 'approved';
-  if (status === 'skipped') return willReopen ? undefined : status;
+  if (status === 'succeeded') return willReopen(record) && mayRenew ? undefined : 'approved';
+  if (status === 'skipped') return willReopen(record) ? undefined : status;
   if (status === 'rejected' || status === 'expired') return status;
   return status === 'running'
     ? record.decisions.findLast(({ node }) => node === gate)?.decision.status

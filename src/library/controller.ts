@@ -1,28 +1,32 @@
-import { Desk, approvalOf, rejectionOf } from './desk.js';
+import { ApprovalBroker, approvalOf, rejectionOf } from './approval-broker.js';
 import type { Approval, ApprovalRequest } from './types.js';
 
-/** Decides gates. A decision that comes early is kept until its gate asks, and each is used once, in order. */
+/**
+ * Decides gates. A decision made while a run is live is for one request. Those made before a run starts are used in
+ * order, one for each request, unless a request of that gate has ever had to wait for this controller.
+ */
 export class WorkflowController {
   /** @internal */
-  readonly desk = new Desk();
+  readonly broker = new ApprovalBroker();
 
-  /** Throws a WorkflowError if the gate is waiting and `fields` does not suit it. */
-  approve(id: string, approval?: Approval): void {
-    this.desk.post(id, approvalOf(approval));
+  /** Returns false if it changes nothing, as a repeat does. Throws a WorkflowError if `fields` does not suit the gate. */
+  approve(id: string, approval?: Approval): boolean {
+    return this.broker.post(id, approvalOf(approval));
   }
 
-  reject(id: string, reason?: string, details?: { by?: string }): void {
-    this.desk.post(id, rejectionOf(reason, details));
+  /** After an approval, ends the run before its next side effect behind the gate. Returns false if it is too late. */
+  reject(id: string, reason?: string, details?: { by?: string }): boolean {
+    return this.broker.post(id, rejectionOf(reason, details));
   }
 
   /** The requests that are waiting, oldest first. */
   get pending(): ApprovalRequest[] {
-    return this.desk.requests();
+    return this.broker.requests();
   }
 
   /** Hears of each request for which no decision was kept. Returns what stops that. */
   onRequest(listener: (request: ApprovalRequest) => unknown): () => void {
-    this.desk.listeners.add(listener);
-    return () => void this.desk.listeners.delete(listener);
+    this.broker.listeners.add(listener);
+    return () => void this.broker.listeners.delete(listener);
   }
 }

@@ -32,7 +32,7 @@ function refuseEarly(
   controller: WorkflowController | undefined,
   { signal, concurrency = 1 }: RunOptions,
 ): void {
-  const gates = controller?.desk ? [] : [...gatesOf(graph).keys()];
+  const gates = controller?.broker ? [] : [...gatesOf(graph).keys()];
   if (gates.length > 0) {
     const message = `nobody can decide ${quotedList(gates)}, so nothing was run: use runWith and a WorkflowController`;
     throw new WorkflowError('approval-without-controller', message, { nodeId: gates[0] });
@@ -106,10 +106,11 @@ export async function runProgram(
   const github = isRead ? gitContext(graph) : {};
   const { run, processes, ports } = prepareRun({ graph, inputs, concurrency, github, redactor, printer });
   run.observer = (event) => values.follow(event, run.record);
+  const served = controller?.broker?.serve({ run, redactor, warn: ports.warn });
   const driver = new Driver(run, {
     ...ports,
     runner: new FunctionRunner(values, redactor, processes),
-    controller: controller?.desk?.serving({ run, redactor, warn: ports.warn }) ?? noController,
+    controller: served ?? noController,
     onEvents: eventsTo(onEvent, graph, redactor, ports.warn),
   });
   // A listener may abort while the driver is in the middle of a step.
@@ -118,6 +119,7 @@ export async function runProgram(
   try {
     await driver.drive({ type: 'begin', runId: randomUUID(), inputs });
   } finally {
+    served?.close();
     signal?.removeEventListener('abort', cancel);
     await processes.close();
   }

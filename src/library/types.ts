@@ -80,7 +80,7 @@ export interface Approval {
   fields?: Record<string, WorkflowValue>;
 }
 
-/** A gate that is waiting. Its methods decide this very request, and do nothing once it is over. */
+/** A gate that is waiting. Its methods decide this very request, and return false if they change nothing. */
 export interface ApprovalRequest {
   readonly id: string;
   readonly runId: string;
@@ -89,8 +89,9 @@ export interface ApprovalRequest {
   readonly message?: string;
   readonly show?: string;
   readonly expiresAt: Date;
-  approve(approval?: Approval): void;
-  reject(reason?: string, details?: { by?: string }): void;
+  approve(approval?: Approval): boolean;
+  /** After an approval, ends the run before its next side effect behind the gate. */
+  reject(reason?: string, details?: { by?: string }): boolean;
 }
 
 export type WorkflowErrorCode =

@@ -1,15 +1,24 @@
-// `approve` and `reject`.
-import type { Posted, PostedDecision } from '../../approval/decision-queue.js';
-import { RunRecord } from '../../engine/record.js';
-import type { NodeId } from '../../graph/model.js';
+// `approve` and `reject`. Each is for one request of one run, and says what will come of it.
+import { type Posted, type PostedDecision, RequestHistory } from '../../approval/decision-queue.js';
+import { quotedList } from '../../engine/phrases.js';
+import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
+import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { Inbox } from '../../store/folder/inbox.js';
 import { revisited } from '../../store/folder/revisits.js';
-import { RunFolder } from '../../store/folder/run-folder.js';
 import type { Pairs } from '../arguments.js';
 import { type Choice, localDecision } from '../decisions.js';
 import { commandFor } from '../next-steps.js';
-import { overruling, settlementOf, usablePostings } from '../postings.js';
+import { printText } from '../output.js';
+import { usablePostings, willReopen } from '../postings.js';
+import {
+  type StoredRun,
+  chooseRun,
+  describeRun,
+  isFinished,
+  loadGraphOfRun,
+  readRun,
+} from '../run-choice.js';
 
 export interface DecideOptions {
   stateDir: string;
@@ -18,42 +27,138 @@ export interface DecideOptions {
   field?: Pairs;
 }
 
-function refuseIfClosed(posted: PostedDecision, record: RunRecord, askedAgain: ReadonlySet<NodeId>): void {
-  const { gate } = posted;
-  if (record.status === 'succeeded') throw new Refusal(`run ${record.runId} has already succeeded`);
-  if (record.isOver) throw new Refusal(`run ${record.runId} is over: it ended as ${record.status}`);
-  const settlement = settlementOf(posted, record, askedAgain);
-  if (settlement) throw new Refusal(`"${gate}" is already ${settlement}`);
+type RequestDecision = PostedDecision & { round: number };
+/** Gives a command line for the run that is being decided. */
+type Suggest = (words: string) => string;
+
+/** A request that was made after this command started cannot be the one that the person has read. */
+function findRound({ events }: StoredRun, gate: NodeId): number {
+  return new RequestHistory(events.filter(({ at }) => at <= performance.timeOrigin)).currentRound(gate);
+}
+
+function refuseIfFinished(run: StoredRun): void {
+  const { status } = run.record;
+  if (!isFinished(run.record)) return;
+  const ending = status === 'succeeded' ? 'has already succeeded' : `is over: it ended as ${status}`;
+  throw new Refusal(`it is too late: ${describeRun(run)} ${ending}`);
+}
+
+/** Why the decision can neither settle its request nor take an approval back, if that is so. */
+function explainClosed(answer: RequestDecision, run: StoredRun): string | undefined {
+  const { gate, round, decision } = answer;
+  const { record, facts } = run;
+  const history = new RequestHistory(run.events);
+  if (history.revokes(answer)) return undefined;
+  const outcome = history.outcome(gate, round);
+  if (outcome) return `is already ${outcome}`;
   const { status, request } = record.node(gate);
-  if (status === 'waiting' && request && request.expires_at <= Date.now())
-    throw new Refusal(`"${gate}" expired at ${new Date(request.expires_at).toISOString()}`);
+  if (!request) {
+    const mayAsk = status !== 'skipped' || willReopen(record) || revisited(facts.revisits, record).has(gate);
+    return mayAsk ? undefined : 'is already skipped';
+  }
+  const isOpen = status === 'waiting' && request.round === round;
+  if (isOpen && request.expires_at <= Date.now())
+    return `expired at ${new Date(request.expires_at).toISOString()}`;
+  return isOpen || decision.status === 'rejected' ? undefined : 'has withdrawn its request';
+}
+
+function refuseIfClosed(answer: RequestDecision, run: StoredRun, suggest: Suggest): void {
+  refuseIfFinished(run);
+  const why = explainClosed(answer, run);
+  if (!why) return;
+  const advice = willReopen(run.record)
+    ? ` If it must ask again, it will do so at: ${suggest('resume')}`
+    : '';
+  throw new Refusal(`"${answer.gate}" ${why} in ${describeRun(run)}, so nothing was recorded.${advice}`);
+}
+
+/** The side effects behind the gate that have been started at least once. */
+function findStartedEffects(graph: Graph, { record }: StoredRun, gate: NodeId): NodeId[] {
+  const behind = new Set(nodeOf(graph, gate).outgoing.map(({ to }) => to));
+  for (const id of behind) for (const { to } of nodeOf(graph, id).outgoing) behind.add(to);
+  return [...behind].filter((id) => {
+    const { body, sideEffects } = nodeOf(graph, id);
+    return body && sideEffects.length > 0 && record.node(id).visits > 0;
+  });
+}
+
+/** Says what a rejection of an approved gate stops, and what it does not. Throws a Refusal if it is too late. */
+function reportRevocation(gate: NodeId, run: StoredRun, suggest: Suggest): string[] {
+  const graph = loadGraphOfRun(run);
+  const started = graph ? findStartedEffects(graph, run, gate) : [];
+  const unstopped = `${quotedList(started)} ${started.length === 1 ? 'has' : 'have'} already started`;
+  if (graph && !hasEffectsAhead(graph, run.record, gate))
+    throw new Refusal(
+      `it is too late to reject "${gate}" in ${describeRun(run)}: ` +
+        `${started.length > 0 ? unstopped : 'it is already approved'}, and no side effect behind it is left to stop. ` +
+        'The rejection is kept, and ends the run if a retry or another visit would start one',
+    );
+  const isLive = run.folder.hold.holder() !== undefined;
+  return [
+    `Recorded for ${describeRun(run)}: the approval of "${gate}" is taken back.`,
+    ...(started.length > 0 ? [`${unstopped}, and this does not stop or undo that.`] : []),
+    ...(graph ? [] : ['The graph file has changed, so graphgate cannot tell whether this comes in time.']),
+    isLive
+      ? `The run is live, and ends the next time that it would start a side effect behind "${gate}". ` +
+        `To see what had started by then: ${suggest('status')}`
+      : `No further side effect behind "${gate}" will start. To end the run: ${suggest('resume')}`,
+  ];
+}
+
+/** The unused decisions that the same request will take. */
+function findEarlierAnswers(answer: RequestDecision, run: StoredRun): PostedDecision[] {
+  const usable = usablePostings(run.events, revisited(run.facts.revisits, run.record));
+  const unused = usable(new Inbox<Posted>(run.folder.path).collect()).filter((posted) => 'gate' in posted);
+  return new RequestHistory(run.events).findAnswers(answer.gate, unused);
+}
+
+function adviseNext({ folder }: StoredRun, suggest: Suggest): string {
+  return folder.hold.holder()
+    ? `The run is live and will pick it up. If it has just suspended: ${suggest('resume')}`
+    : `To carry on: ${suggest('resume')}`;
+}
+
+function approve(answer: RequestDecision, run: StoredRun, suggest: Suggest): string[] {
+  const { gate } = answer;
+  const earlier = findEarlierAnswers(answer, run);
+  if (earlier.some(({ decision }) => decision.status === 'rejected'))
+    throw new Refusal(`"${gate}" is already rejected in ${describeRun(run)}, so nothing was recorded.`);
+  const isRepeat = earlier.length > 0;
+  if (!isRepeat) new Inbox<Posted>(run.folder.path).post([answer]);
+  return [
+    isRepeat
+      ? `"${gate}" is already approved in ${describeRun(run)}. Repeating that does nothing.`
+      : `Recorded for ${describeRun(run)}: "${gate}" is approved.`,
+    adviseNext(run, suggest),
+  ];
+}
+
+async function reject(answer: RequestDecision, before: StoredRun, suggest: Suggest): Promise<string[]> {
+  const { gate, id } = answer;
+  const overrules = findEarlierAnswers(answer, before).some(({ decision }) => decision.status === 'approved');
+  new Inbox<Posted>(before.folder.path).post([answer]);
+  // A live run may have moved on meanwhile, so only a reading made after the posting can say what it stops.
+  const run = await readRun(before.folder);
+  const recorded = `Recorded for ${describeRun(run)}: "${gate}" is rejected.`;
+  if (run.events.some((event) => 'used' in event && event.used.includes(id)))
+    return [recorded, `The run has taken it. To see what had started by then: ${suggest('status')}`];
+  refuseIfFinished(run);
+  if (new RequestHistory(run.events).revokes(answer)) return reportRevocation(gate, run, suggest);
+  return [
+    recorded,
+    ...(overrules ? ['This withdraws the approval that had not been used yet.'] : []),
+    adviseNext(run, suggest),
+  ];
 }
 
 export async function decide(choice: Choice, options: DecideOptions): Promise<void> {
-  const folder = RunFolder.find(options.stateDir, options.run);
-  const { events } = await folder.readJournal();
-  const facts = folder.facts();
-  const record = RunRecord.of(events);
-  const askedAgain = revisited(facts.revisits, record);
-  const gates = new Map(facts.gates);
+  const verb = choice.status === 'approved' ? 'approve' : 'reject';
+  const run = await chooseRun(verb, choice.gate, options);
   const given = Object.fromEntries(options.field ?? []);
-  const decision = localDecision(gates, choice, { given, reason: options.reason });
-  const { gate } = decision;
-  refuseIfClosed(decision, record, askedAgain);
-
-  const inbox = new Inbox<Posted>(folder.path);
-  const unused = usablePostings(events, askedAgain)(inbox.collect());
-  const posted = overruling(decision, unused, askedAgain);
-  inbox.post([posted]);
-
-  console.log(`Recorded for run ${folder.id}: "${gate}" is ${choice.status}.`);
-  if (posted.replaces) console.log('This withdraws the approval that had not been used yet.');
-  else if (unused.some((other) => 'gate' in other && other.gate === gate))
-    console.log('An earlier decision for this gate has not been used yet, and comes first.');
-  const resume = commandFor('resume', { stateDir: options.stateDir, run: folder.id });
-  console.log(
-    folder.hold.holder()
-      ? `The run is live and will pick it up. If it has just suspended: ${resume}`
-      : `To carry on: ${resume}`,
-  );
+  const decision = localDecision(new Map(run.facts.gates), choice, { given, reason: options.reason });
+  const answer = { ...decision, round: findRound(run, decision.gate) };
+  const suggest: Suggest = (words) => commandFor(words, { stateDir: options.stateDir, run: run.folder.id });
+  refuseIfClosed(answer, run, suggest);
+  const lines = verb === 'approve' ? approve(answer, run, suggest) : await reject(answer, run, suggest);
+  printText(lines.join('\n'));
 }

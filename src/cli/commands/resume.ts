@@ -14,7 +14,8 @@ import { revisited } from '../../store/folder/revisits.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
 import { decisionsFromFlags, gateFields, localUser } from '../decisions.js';
 import { type SessionFlags, runLocally } from '../local-session.js';
-import { overruling, settlementOf, usablePostings } from '../postings.js';
+import { commandFor } from '../next-steps.js';
+import { replacingEarlierFlags, settlementOf, usablePostings } from '../postings.js';
 
 export interface ResumeOptions extends SessionFlags {
   run?: string;
@@ -65,7 +66,10 @@ function openDecisions(
     // A gate that the run does not know means a changed graph, which the session refuses.
     const settlement = record.nodes.has(gate) ? settlementOf(posted, record, askedAgain) : undefined;
     if (settlement === 'approved' && decision.status === 'rejected')
-      throw new Refusal(`"${gate}" is already approved, so it cannot be rejected`);
+      throw new Refusal(
+        `"${gate}" is already approved, and --reject answers only a new request. To take the approval back: ` +
+          commandFor(`reject ${gate}`, { stateDir: options.stateDir, run: record.runId }),
+      );
     return !settlement;
   });
 }
@@ -90,7 +94,7 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
   const unused = usablePostings(events, askedAgain)(new Inbox<Posted>(folder.path).collect());
   const resolutions = resolutionsFromFlags(options, record, unused);
   const decisions = openDecisions(options, graph, record, askedAgain).map((posted) =>
-    overruling(posted, unused, askedAgain),
+    replacingEarlierFlags(posted, unused),
   );
   const assumed = resolutions.filter(({ action }) => action === 'assume-done').map(({ task }) => task);
   const saved = { events, files: filesToCheck(folder, graph, events, new Set(assumed)) };

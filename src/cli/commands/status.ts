@@ -1,4 +1,4 @@
-import type { Posted } from '../../approval/decision-queue.js';
+import { type Posted, RequestHistory } from '../../approval/decision-queue.js';
 import type { WorkRecord } from '../../engine/node-record.js';
 import { RunRecord } from '../../engine/record.js';
 import { runDocument } from '../../report/document.js';
@@ -12,7 +12,7 @@ import { RunFolder } from '../../store/folder/run-folder.js';
 import { revisited } from '../../store/folder/revisits.js';
 import { gateSteps, nextSteps } from '../next-steps.js';
 import { printJson, printText } from '../output.js';
-import { usablePostings } from '../postings.js';
+import { describeLateRejection, usablePostings } from '../postings.js';
 
 export interface StatusOptions {
   stateDir: string;
@@ -53,10 +53,13 @@ export async function status(options: StatusOptions): Promise<void> {
       status: record.status ?? (holder ? 'running' : 'crashed'),
     });
 
-  const unused = usablePostings(
+  const history = new RequestHistory(events);
+  const postings = usablePostings(
     events,
     revisited(facts.revisits, record),
   )(new Inbox<Posted>(folder.path).collect()).filter((one) => 'gate' in one);
+  const unused = postings.filter((one) => history.canAnswer(one));
+  const revoked = new Set(postings.filter((one) => history.revokes(one)).map(({ gate }) => gate));
   const isOpen = (gate: string): boolean =>
     !unused.some((one) => one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
   const open = record.waiting().filter(isOpen);
@@ -70,6 +73,11 @@ export async function status(options: StatusOptions): Promise<void> {
     ...waitingRequests(record, redactor),
     '',
     ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
+    ...[...revoked].map((gate) =>
+      record.status === 'succeeded'
+        ? describeLateRejection(gate)
+        : `The approval of "${gate}" was taken back, so no further side effect behind it will start.`,
+    ),
     ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),
   ];
   printText(lines.join('\n').trimEnd());

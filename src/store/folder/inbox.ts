@@ -15,7 +15,7 @@ const decision = z.object({
 });
 const letterShape = z.array(
   z.union([
-    z.object({ ...common, gate: z.string(), decision }),
+    z.object({ ...common, gate: z.string(), round: z.optional(z.int()), decision }),
     z.object({ ...common, task: z.string(), action: z.enum(['retry', 'assume-done']), by }),
   ]),
 );

@@ -54,11 +54,14 @@ export class RunFolder {
     return new RunFolder(path.resolve(stateDir), `${stamp}-${randomBytes(2).toString('hex')}`);
   }
 
+  /** Oldest first. */
+  static list(stateDir: string): RunFolder[] {
+    return namesIn(path.join(stateDir, 'runs')).map((name) => new RunFolder(path.resolve(stateDir), name));
+  }
+
   /** The newest, unless `id` is given. */
   static find(stateDir: string, id?: string): RunFolder {
-    const runs = namesIn(path.join(stateDir, 'runs')).map(
-      (name) => new RunFolder(path.resolve(stateDir), name),
-    );
+    const runs = RunFolder.list(stateDir);
     const newest = runs.findLast((run) => fs.existsSync(run.journalFile));
     if (!newest) throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
     const found = id === undefined ? newest : runs.find((run) => run.id === id);

@@ -1,0 +1,150 @@
+// Passes each of a controller's decisions to one request, among the runs that use that controller.
+import { randomUUID } from 'node:crypto';
+import { DecisionQueue } from '../approval/decision-queue.js';
+import type { Answer, Controller, Decision, GateRequest } from '../engine/ports.js';
+import type { Run } from '../engine/run.js';
+import { hasEffectsAhead } from '../engine/tasks/revocation.js';
+import { resolveFields } from '../graph/inputs.js';
+import type { JsonObject } from '../graph/json.js';
+import { type NodeId, nodeOf } from '../graph/model.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { systemClock } from '../session/clock.js';
+import { WorkflowError } from './error.js';
+import { jsonView } from './json-view.js';
+import { notify } from './listeners.js';
+import type { Approval, ApprovalRequest } from './types.js';
+
+interface Asker {
+  run: Run;
+  redactor: Redactor;
+  warn: (message: string) => void;
+}
+
+interface LiveRun extends Asker {
+  queue: DecisionQueue;
+}
+
+function decisionOf(status: Decision['status'], { by, reason, fields }: Approval): Decision {
+  return {
+    status,
+    by: by === undefined ? [] : [String(by)],
+    reason: reason === undefined || reason === null ? null : String(reason),
+    fields: jsonView({ ...fields }) as JsonObject,
+    at: new Date().toISOString(),
+  };
+}
+
+export const approvalOf = (approval?: Approval) => decisionOf('approved', { ...approval });
+export const rejectionOf = (reason?: string, details?: { by?: string }) =>
+  decisionOf('rejected', { by: details?.by, reason });
+
+function withCheckedFields(decision: Decision, { graph }: Run, nodeId: NodeId): Decision {
+  if (decision.status !== 'approved') return decision;
+  const { values, problems } = resolveFields(
+    nodeOf(graph, nodeId).gate?.policy.fields ?? [],
+    decision.fields,
+  );
+  if (problems.length === 0) return { ...decision, fields: structuredClone(values) };
+  throw new WorkflowError('invalid-input', `cannot approve "${nodeId}": ${problems.join('; ')}`, { nodeId });
+}
+
+export class ApprovalBroker {
+  readonly listeners = new Set<(request: ApprovalRequest) => unknown>();
+  /** The decisions that were made before a run started. Each request of the gate takes the next. */
+  private readonly scripts = new Map<NodeId, Decision[]>();
+  /** The gates that have had a request waiting. A decision that comes later may be a slow answer to that request. */
+  private readonly announced = new Set<NodeId>();
+  /** Both are oldest first. */
+  private readonly runs = new Set<LiveRun>();
+  private readonly waiting = new Map<ApprovalRequest, LiveRun>();
+
+  requests(): ApprovalRequest[] {
+    return [...this.waiting].filter(([{ id }, { queue }]) => queue.isAsking(id)).map(([request]) => request);
+  }
+
+  /** Returns false if the decision changes nothing. */
+  post(gate: NodeId, decision: Decision): boolean {
+    for (const [{ id, round }, live] of this.waiting)
+      if (id === gate && live.queue.isAsking(gate)) return this.decide(live, gate, round, decision);
+
+    const runs = [...this.runs].filter(({ run }) => run.graph.nodes.get(gate)?.gate);
+    const decideIn = (live: LiveRun) =>
+      this.decide(live, gate, live.queue.history.currentRound(gate), decision);
+    if (decision.status === 'rejected') {
+      // Nothing says which approval the person means to take back, and stopping too much is the safe mistake.
+      const approved = runs.filter(
+        ({ queue: { history } }) => history.outcome(gate, history.currentRound(gate)) === 'approved',
+      );
+      if (approved.length > 0) return approved.map(decideIn).includes(true);
+    }
+    const [oldest] = runs;
+    if (this.announced.has(gate) && (!oldest || decision.status === 'approved')) return false;
+    if (oldest) return decideIn(oldest);
+    this.scripts.set(gate, [...(this.scripts.get(gate) ?? []), decision]);
+    return true;
+  }
+
+  /** Gives a run its controller. Call `close` once the run has ended. */
+  serve(asker: Asker): Controller & { close(): void } {
+    const { graph, record } = asker.run;
+    const queue = new DecisionQueue(systemClock, {
+      hasEffectsAhead: (gate) => hasEffectsAhead(graph, record, gate),
+    });
+    const live = { ...asker, queue };
+    this.runs.add(live);
+    return {
+      ask: (request, signal) => this.ask(live, request, signal),
+      confirm: (effect) => queue.confirm(effect),
+      resolve: () => Promise.reject(new Error('a run in a program is never resumed')),
+      close: () => {
+        this.runs.delete(live);
+        queue.close();
+      },
+    };
+  }
+
+  /** Decides one request, or takes its approval back. Returns false if that changes nothing. */
+  private decide(live: LiveRun, gate: NodeId, round: number, decision: Decision): boolean {
+    if (!this.runs.has(live)) return false;
+    const { queue, run } = live;
+    const posted = { id: randomUUID(), gate, round, decision };
+    if (queue.history.revokes(posted)) {
+      const isInTime = hasEffectsAhead(run.graph, run.record, gate);
+      if (!isInTime) live.warn(`"${gate}" was rejected after its approval, too late to stop anything`);
+      queue.post(posted);
+      return isInTime;
+    }
+    const isRepeat = queue
+      .findAnswers(gate)
+      .some((other) => other.decision.status === 'rejected' || decision.status === 'approved');
+    if (isRepeat || !queue.history.canAnswer(posted)) return false;
+    queue.post({ ...posted, decision: withCheckedFields(decision, run, gate) });
+    return true;
+  }
+
+  private async ask(live: LiveRun, asked: GateRequest, signal: AbortSignal): Promise<Answer> {
+    const { run, queue, redactor, warn } = live;
+    const { node: gate, round } = asked;
+    const scripted = this.scripts.get(gate)?.shift();
+    if (scripted) queue.post({ id: randomUUID(), gate, decision: withCheckedFields(scripted, run, gate) });
+    const answer = queue.ask(asked, signal);
+    if (!queue.isAsking(gate)) return answer;
+
+    const request: ApprovalRequest = {
+      id: gate,
+      runId: run.record.runId,
+      round,
+      message: asked.message && redactor.text(asked.message),
+      show: asked.show && redactor.text(asked.show),
+      expiresAt: new Date(asked.expires_at),
+      approve: (approval) => isOpen() && this.decide(live, gate, round, approvalOf(approval)),
+      reject: (reason, details) => this.decide(live, gate, round, rejectionOf(reason, details)),
+    };
+    const isOpen = (): boolean => this.waiting.has(request);
+    this.announced.add(gate);
+    this.waiting.set(request, live);
+    signal.addEventListener('abort', () => this.waiting.delete(request));
+    for (const listener of [...this.listeners]) notify(listener, request, warn);
+    return answer.finally(() => this.waiting.delete(request));
+  }
+}
