@@ -1,4 +1,5 @@
 // `approve` and `reject` are for one request of one run, and `reject` can take an approval back.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { reviewLoop } from '../support/flows.js';
 import { Workspace, eventually, heldUntil, traced } from '../support/workspace.js';
 
@@ -33,16 +34,18 @@ test('a flag that is given again after a failure approves one pass', async () =>
   expect([code, json.loops.revise.passes]).toEqual([3, 2]);
 });
 
-test('a repeated approval does not renew one that has lapsed', async () => {
+test('a repeated approval is not kept for a renewal', async () => {
   const nodes = {
-    review: { approval: { files: '*.plan' } },
+    review: { approval: {}, timeout: '1s' },
     deploy: { after: 'review', run: `${traced}; false` },
   };
-  const workspace = new Workspace(release(nodes), { 'a.plan': '' });
+  const workspace = new Workspace(release(nodes));
   await workspace.run(['--approve', 'review']);
   const repeat = await workspace.cli(['approve', 'review']);
   expect([repeat.code, repeat.stderr]).toEqual([2, expect.stringMatching(/already approved/)]);
-  expect((await workspace.cli(['status'])).stdout).not.toMatch(/not used yet/);
+  await sleep(1000);
+  const { stderr } = await workspace.cliJson(['resume']);
+  expect([stderr, workspace.trace()]).toEqual([expect.stringMatching(/waiting|expired/), ['deploy']]);
 });
 
 test('runs with different inputs must be told apart, and are named without their secrets', async () => {

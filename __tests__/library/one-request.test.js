@@ -60,6 +60,18 @@ test('approvals made early in a live run open only its first request', async () 
   expect(rounds).toEqual([2, 3]);
 });
 
+test('a repeat of an early approval is not kept once its run has ended', async () => {
+  const { builder, shipped, controller } = release();
+  const flow = builder.build();
+  for (const name of ['first', 'second']) {
+    const running = flow.runWith({ name }, controller);
+    expect(controller.approve('ok')).toBe(true);
+    await running;
+    expect(controller.approve('ok')).toBe(false);
+  }
+  expect(shipped).toEqual(['first', 'second']);
+});
+
 test('an early repeat does not pass to another live run', async () => {
   const { builder, shipped, controller } = release();
   const flow = builder.build();

@@ -54,6 +54,8 @@ export class ApprovalBroker {
   private readonly scripts = new Map<NodeId, Decision[]>();
   /** The gates that have had a request waiting. A decision that comes later may be a slow answer to that request. */
   private readonly announced = new Set<NodeId>();
+  /** The gates that have been decided during a run. A decision that comes after that run may be a repeat. */
+  private readonly decidedLive = new Set<NodeId>();
   /** Both are oldest first. */
   private readonly runs = new Set<LiveRun>();
   private readonly waiting = new Map<ApprovalRequest, LiveRun>();
@@ -78,8 +80,9 @@ export class ApprovalBroker {
       if (approved.length > 0) return approved.map(decideIn).includes(true);
     }
     const [oldest] = runs;
-    if (this.announced.has(gate) && (!oldest || decision.status === 'approved')) return false;
-    if (oldest) return decideIn(oldest);
+    const mayBeLate = this.announced.has(gate);
+    if (oldest) return mayBeLate && decision.status === 'approved' ? false : decideIn(oldest);
+    if (mayBeLate || this.decidedLive.has(gate)) return false;
     this.scripts.set(gate, [...(this.scripts.get(gate) ?? []), decision]);
     return true;
   }
@@ -106,6 +109,7 @@ export class ApprovalBroker {
   /** Decides one request, or takes its approval back. Returns false if that changes nothing. */
   private decide(live: LiveRun, gate: NodeId, round: number, decision: Decision): boolean {
     if (!this.runs.has(live)) return false;
+    this.decidedLive.add(gate);
     const { queue, run } = live;
     const posted = { id: randomUUID(), gate, round, decision };
     if (queue.history.revokes(posted)) {

@@ -3,7 +3,7 @@ import type { Approval, ApprovalRequest } from './types.js';
 
 /**
  * Decides gates. A decision made while a run is live is for one request. Those made before a run starts are used in
- * order, one for each request, unless a request of that gate has ever had to wait for this controller.
+ * order, one for each request, unless that gate has waited for this controller or been decided during a run.
  */
 export class WorkflowController {
   /** @internal */
