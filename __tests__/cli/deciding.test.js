@@ -26,7 +26,8 @@ test('approvals from two shells and a flag open one pass of a loop', async () =>
 
 test('a flag that is given again after a failure approves one pass', async () => {
   const graph = threePasses();
-  graph.nodes.draft.run = 'test -e fixed';
+  graph.nodes.build = { run: 'test -e fixed' };
+  graph.nodes.draft.after = 'build';
   const workspace = new Workspace(graph);
   await workspace.run(['--approve', 'review']);
   workspace.write('fixed', '');
@@ -50,11 +51,11 @@ test('a repeated approval is not kept for a renewal', async () => {
 
 test('runs with different inputs must be told apart, and are named without their secrets', async () => {
   const inputs = { target: { type: 'string' }, key: { type: 'string' } };
-  const workspace = new Workspace(release({}, { inputs }));
+  const workspace = new Workspace(release({ hide: { run: 'echo ::add-mask::canary-key-1' } }, { inputs }));
   const ids = [];
   for (const target of ['staging', 'production']) {
     const args = ['--suspend', '--input', `target=${target}`, '--input', 'key=canary-key-1'];
-    ids.push((await workspace.run(args, { API_KEY: 'canary-key-1' })).json.run_id);
+    ids.push((await workspace.run(args)).json.run_id);
   }
   const refusal = await workspace.cli(['approve', 'review']);
   expect(refusal.code).toBe(2);
@@ -138,4 +139,17 @@ test('an effect does not start when the inbox cannot be read', async () => {
     expect.stringMatching(/damaged/),
     [],
   ]);
+});
+
+test('a gate that a rejection leads to is asked as usual after an approval is taken back', async () => {
+  const nodes = {
+    review: { approval: { on_rejected: 'tidy' } },
+    deploy: { after: 'review', run: 'false' },
+    tidy: { approval: {} },
+  };
+  const workspace = new Workspace(release(nodes));
+  await workspace.run(['--approve', 'review', '--suspend']);
+  expect((await workspace.cli(['reject', 'review'])).code).toBe(0);
+  const { json, statuses } = await workspace.cliJson(['resume']);
+  expect([json.status, statuses.review, statuses.tidy]).toEqual(['suspended', 'rejected', 'waiting']);
 });

@@ -1,4 +1,6 @@
 // A controller's decision is for one request, and a rejection can take an approval back.
+import fs from 'node:fs';
+import path from 'node:path';
 import { Workflow, WorkflowController } from '../../src/library/index.js';
 
 /** `ok`, then `prepare`, which has no side effects, then `ship`. */
@@ -19,6 +21,7 @@ const threePasses = () =>
     .approval('ok')
     .function('ship', () => {})
     .after('ok')
+    .idempotent()
     .loop('again', { nodes: ['ok', 'ship'], exit_when: 'loop.iteration == 3', max_iterations: 3 })
     .build();
 
@@ -132,9 +135,54 @@ test('a rejection between two passes is not overruled by the next scripted appro
     .approval('ok')
     .function('ship', () => [passes++, controller.reject('ok')])
     .after('ok')
+    .idempotent()
     .loop('again', { nodes: ['ok', 'ship'], exit_when: 'loop.iteration == 2', max_iterations: 2 });
   controller.approve('ok');
   controller.approve('ok');
   await expect(flow.build().runWith({}, controller)).rejects.toMatchObject({ code: 'rejected' });
   expect(passes).toBe(1);
+});
+
+describe('with pinned files', () => {
+  let file;
+  beforeEach(() => {
+    file = path.relative('.', path.join(fs.mkdtempSync('.pinned-'), 'app'));
+    fs.writeFileSync(file, 'approved');
+  });
+  afterEach(() => fs.rmSync(path.dirname(file), { recursive: true }));
+
+  test('only a node that declares it may change them', async () => {
+    const run = (declare) => {
+      const controller = new WorkflowController();
+      controller.approve('ok');
+      const signing = Workflow.builder()
+        .approval('ok', { files: file })
+        .function('sign', () => fs.appendFileSync(file, ', signed'))
+        .after('ok');
+      const flow = declare(signing).function('ship', () => 'shipped');
+      return flow.after('sign').build().runWith({}, controller);
+    };
+    await expect(run((builder) => builder)).rejects.toThrow(/modifies/);
+    expect((await run((builder) => builder.modifies(file))).outputs.ship).toBe('shipped');
+  });
+
+  test('a rejection is reported as in time exactly when it stops the effect', async () => {
+    let hasWaitedEnough = false;
+    for (let turns = 0; !hasWaitedEnough; turns = turns * 1.3 + 1) {
+      const controller = new WorkflowController();
+      let hasShipped = false;
+      const flow = Workflow.builder()
+        .approval('ok', { files: file })
+        .function('ship', () => (hasShipped = true))
+        .after('ok');
+      const running = flow.build().runWith({}, controller);
+      const request = await nextRequest(controller);
+      request.approve();
+      for (let turn = 0; turn < turns && !hasShipped; turn++) await new Promise(setImmediate);
+      hasWaitedEnough = hasShipped;
+      const isInTime = request.reject();
+      await running.catch(() => {});
+      expect(isInTime).toBe(!hasShipped);
+    }
+  });
 });

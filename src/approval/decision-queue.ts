@@ -111,6 +111,8 @@ export class DecisionQueue implements Controller {
   /** What has been neither used nor withdrawn, oldest first. */
   private decisions: PostedDecision[] = [];
   private resolutions: PostedResolution[] = [];
+  /** The gates whose revocation the run has been told of. */
+  private readonly revoked = new Set<NodeId>();
   /** By gate, or by task in doubt. */
   private readonly asking = new Map<string, Question>();
 
@@ -157,8 +159,15 @@ export class DecisionQueue implements Controller {
     const { node, expires_at: expiry } = request;
     this.history.noteRequest(request);
     // A revoked gate that asks again is about to have effects ahead of it, whatever the record says so far.
-    const endsTheRun = (gate: NodeId) => gate === node || (this.options.hasEffectsAhead?.(gate) ?? true);
-    return this.wait(node, signal, () => this.findRevocation(endsTheRun) ?? this.takeAnswer(request), expiry);
+    // Another gate hears of a revocation only once, since it may be part of the ending that follows.
+    const endsTheRun = (gate: NodeId) =>
+      gate === node || (!this.revoked.has(gate) && (this.options.hasEffectsAhead?.(gate) ?? true));
+    return this.wait(
+      node,
+      signal,
+      () => this.reportRevocation(endsTheRun) ?? this.takeAnswer(request),
+      expiry,
+    );
   }
 
   resolve({ task }: Doubt, signal: AbortSignal): Promise<Resolution> {
@@ -174,7 +183,7 @@ export class DecisionQueue implements Controller {
   confirm({ approvals }: Effect): Promise<Revocation | undefined> {
     return new Promise((resolve) => {
       this.collect();
-      resolve(this.findRevocation((gate) => approvals.some(({ request }) => request.node === gate)));
+      resolve(this.reportRevocation((gate) => approvals.some(({ request }) => request.node === gate)));
     });
   }
 
@@ -219,9 +228,11 @@ export class DecisionQueue implements Controller {
   }
 
   /** A revocation is never used up, since every effect behind its gate must hear of it. */
-  private findRevocation(matters: (gate: NodeId) => boolean): Revocation | undefined {
+  private reportRevocation(matters: (gate: NodeId) => boolean): Revocation | undefined {
     const found = this.decisions.find((posted) => this.history.revokes(posted) && matters(posted.gate));
-    return found && { revoked: found.gate, decision: found.decision, used: [found.id] };
+    if (!found) return undefined;
+    this.revoked.add(found.gate);
+    return { revoked: found.gate, decision: found.decision, used: [found.id] };
   }
 
   /** Uses up every answer that came in time. A rejection among them wins. */

@@ -1,8 +1,10 @@
 // Passes each of a controller's decisions to one request, among the runs that use that controller.
 import { randomUUID } from 'node:crypto';
 import { DecisionQueue } from '../approval/decision-queue.js';
-import type { Answer, Controller, Decision, GateRequest } from '../engine/ports.js';
+import type { RunEvent } from '../engine/events.js';
+import type { Answer, Controller, Decision, Effect, GateRequest } from '../engine/ports.js';
 import type { Run } from '../engine/run.js';
+import { labelOf } from '../engine/task-name.js';
 import { hasEffectsAhead } from '../engine/tasks/revocation.js';
 import { resolveFields } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
@@ -22,6 +24,8 @@ interface Asker {
 
 interface LiveRun extends Asker {
   queue: DecisionQueue;
+  /** The side effects that have been confirmed, and will start once their pinned files are checked. */
+  starting: Map<string, Effect>;
 }
 
 function decisionOf(status: Decision['status'], { by, reason, fields }: Approval): Decision {
@@ -87,17 +91,23 @@ export class ApprovalBroker {
     return true;
   }
 
-  /** Gives a run its controller. Call `close` once the run has ended. */
-  serve(asker: Asker): Controller & { close(): void } {
+  /** Gives a run its controller. Call `follow` with each of its events, and `close` once the run has ended. */
+  serve(asker: Asker): Controller & { follow(event: RunEvent): void; close(): void } {
     const { graph, record } = asker.run;
     const queue = new DecisionQueue(systemClock, {
       hasEffectsAhead: (gate) => hasEffectsAhead(graph, record, gate),
     });
-    const live = { ...asker, queue };
+    const live = { ...asker, queue, starting: new Map<string, Effect>() };
     this.runs.add(live);
     return {
       ask: (request, signal) => this.ask(live, request, signal),
-      confirm: (effect) => queue.confirm(effect),
+      confirm(effect) {
+        live.starting.set(effect.task, effect);
+        return queue.confirm(effect);
+      },
+      follow(event) {
+        if (event.type === 'node_start' || event.type === 'node_end') live.starting.delete(labelOf(event));
+      },
       resolve: () => Promise.reject(new Error('a run in a program is never resumed')),
       close: () => {
         this.runs.delete(live);
@@ -113,8 +123,12 @@ export class ApprovalBroker {
     const { queue, run } = live;
     const posted = { id: randomUUID(), gate, round, decision };
     if (queue.history.revokes(posted)) {
-      const isInTime = hasEffectsAhead(run.graph, run.record, gate);
-      if (!isInTime) live.warn(`"${gate}" was rejected after its approval, too late to stop anything`);
+      const starting = [...live.starting.values()].find(({ approvals }) =>
+        approvals.some(({ request }) => request.node === gate),
+      );
+      const isInTime = !starting && hasEffectsAhead(run.graph, run.record, gate);
+      const missed = starting ? `"${starting.task}"` : 'anything';
+      if (!isInTime) live.warn(`"${gate}" was rejected after its approval, too late to stop ${missed}`);
       queue.post(posted);
       return isInTime;
     }

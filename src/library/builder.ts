@@ -115,6 +115,11 @@ export class WorkflowBuilder {
     return this.extend('writes', fields);
   }
 
+  /** Patterns of the pinned files that the node is meant to change. They are pinned anew once it has run. */
+  modifies(...patterns: string[]): this {
+    return this.extend('modifies', patterns);
+  }
+
   onFailure(handler: string): this {
     return this.set('on_failure', handler);
   }

@@ -105,8 +105,11 @@ export async function runProgram(
   const printer = printerFor(options.log, redactor);
   const github = isRead ? gitContext(graph) : {};
   const { run, processes, ports } = prepareRun({ graph, inputs, concurrency, github, redactor, printer });
-  run.observer = (event) => values.follow(event, run.record);
   const served = controller?.broker?.serve({ run, redactor, warn: ports.warn });
+  run.observer = (event) => {
+    values.follow(event, run.record);
+    served?.follow(event);
+  };
   const driver = new Driver(run, {
     ...ports,
     runner: new FunctionRunner(values, redactor, processes),

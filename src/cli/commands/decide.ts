@@ -2,6 +2,7 @@
 import { type Posted, type PostedDecision, RequestHistory } from '../../approval/decision-queue.js';
 import { quotedList } from '../../engine/phrases.js';
 import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
+import { nodesBehind } from '../../graph/behind.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { Refusal } from '../../graph/refusal.js';
 import { Inbox } from '../../store/folder/inbox.js';
@@ -74,9 +75,7 @@ function refuseIfClosed(answer: RequestDecision, run: StoredRun, suggest: Sugges
 
 /** The side effects behind the gate that have been started at least once. */
 function findStartedEffects(graph: Graph, { record }: StoredRun, gate: NodeId): NodeId[] {
-  const behind = new Set(nodeOf(graph, gate).outgoing.map(({ to }) => to));
-  for (const id of behind) for (const { to } of nodeOf(graph, id).outgoing) behind.add(to);
-  return [...behind].filter((id) => {
+  return [...nodesBehind(graph, gate)].filter((id) => {
     const { body, sideEffects } = nodeOf(graph, id);
     return body && sideEffects.length > 0 && record.node(id).visits > 0;
   });
@@ -99,8 +98,8 @@ function reportRevocation(gate: NodeId, run: StoredRun, suggest: Suggest): strin
     ...(started.length > 0 ? [`${unstopped}, and this does not stop or undo that.`] : []),
     ...(graph ? [] : ['The graph file has changed, so graphgate cannot tell whether this comes in time.']),
     isLive
-      ? `The run is live, and ends the next time that it would start a side effect behind "${gate}". ` +
-        `To see what had started by then: ${suggest('status')}`
+      ? `The run is live, and will end when it next looks at its approvals, as it does before each side effect. ` +
+        `One that is starting at this moment may still run. To see what did: ${suggest('status')}`
       : `No further side effect behind "${gate}" will start. To end the run: ${suggest('resume')}`,
   ];
 }
