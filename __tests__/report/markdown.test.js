@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { contained } from '../../src/report/summary/contained.js';
-import { clipped, codeBlock, escaped, tableHead, tableRow } from '../../src/report/markdown.js';
+import {
+  clipped,
+  clippedInMiddle,
+  codeBlock,
+  escaped,
+  tableHead,
+  tableRow,
+} from '../../src/report/markdown.js';
 
 const parser = new MarkdownIt({ html: true });
 const pieces = [...'\\`*_[]()<>&|~$#@!-+=.:a1 \n', '```', '<!--', '&amp;', 'http://', '<b>', '1. '];
@@ -54,4 +61,10 @@ test("what follows a node's Markdown is still seen", () => {
 test('a word between a colour code and a BEL stays visible', () => {
   expect(escaped('drop \u001b[31mproduction\u0007 now')).toBe('drop production now');
   expect(codeBlock('\u001b]0;hidden\u0007\u001b[2K\u001b[1G')).toBe('```text\n]0;hidden\n```');
+});
+
+test('clipping in the middle keeps whole lines and characters from both ends, and counts the rest', () => {
+  expect(clippedInMiddle('short', 5)).toBe('short');
+  expect(clippedInMiddle('one\ntwo\nthree\nfour\nfive', 12)).toBe('one\n[… 16 characters cut …]\nfive');
+  expect(clippedInMiddle('a😀bc😀d', 4, ' ')).toBe('a [… 6 characters cut …] d');
 });

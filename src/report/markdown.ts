@@ -72,6 +72,20 @@ export function clipped(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/**
+ * Keeps at most `length` characters, from both ends, and says between them how many were cut.
+ * `separator` goes on each side of that note.
+ */
+export function clippedInMiddle(text: string, length: number, separator = '\n'): string {
+  if (text.length <= length) return text;
+  const half = Math.floor(Math.max(0, length) / 2);
+  // A short piece of a line is dropped, since "1 to destroy" could be the end of "21 to destroy".
+  const start = text.slice(0, half).replace(/\n[^\n]{0,200}$|[\ud800-\udbff]$/, '');
+  const end = text.slice(text.length - half).replace(/^[^\n]{0,200}\n(?=\s*\S)|^[\udc00-\udfff]/, '');
+  const note = `[… ${text.length - start.length - end.length} characters cut …]`;
+  return [start, note, end].join(separator);
+}
+
 /** "a, b, c and 4 more". */
 export function someOf(names: readonly string[], count: number, styled = (name: string) => name): string {
   const shown = names.slice(0, count).map((name) => styled(clipped(name, 80)));

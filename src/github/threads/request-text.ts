@@ -1,14 +1,29 @@
-// A request's comment: its marker, one line that says where it stands, then what is asked.
+// A request's comment: its marker, where it stands, what to type, the message, `show`, and a list of facts.
+// Only `show` can hold arbitrary lines, so `restated` finds the other parts from the two ends and never looks between.
+// src/approval/mail.ts recognises this wording in mailed replies.
 import type { ApprovalRequest } from '../../approval/evidence.js';
+import { isOpen } from '../../approval/timeline.js';
 import type { GateRequest } from '../../engine/ports.js';
-import { clipped, codeBlock, escaped, redactedText, someOf } from '../../report/markdown.js';
+import { counted } from '../../report/counts.js';
+import { clippedInMiddle, codeBlock, escaped, redactedText, someOf } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { markerLine, type RequestMarker } from './marker.js';
 
 const commentLimit = 65_536;
-/** Leaves room for a longer marker and headline, which another run may write. */
+/** Leaves room for a longer marker and for the record of a re-run, which another run may write. */
 const spare = 2000;
+/** These limits are on the Markdown, which escaping makes longer than the text. */
+const headlineLimit = 600;
+const detailsLimit = 3000;
 const messageLimit = 10_000;
+/** A `show` that is longer than this would fill a phone's screen, so it is folded. */
+const unfolded = { lines: 12, characters: 600 };
+
+const instructionsStart = '\n\n<!-- graphgate-instructions -->\n\n';
+const instructionsEnd = '\n\n<!-- /graphgate-instructions -->';
+const factsStart = '\n\n- **Commit:** ';
+const lastingFact = /^- \*\*(?:Commit|Pinned files):/;
+const rerunRecord = /\n\n<!-- graphgate-rerun [^\n]*-->$/;
 
 export interface RequestView {
   request: ApprovalRequest;
@@ -22,6 +37,7 @@ export interface RequestView {
   wakes: boolean;
 }
 
+/** Formats a time as `2030-01-31 09:30:00 UTC`. */
 export const moment = (time: number) => new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 const mention = (name: string) => (/^\w[\w.-]*(\/[\w.-]+)?$/.test(name) ? `@${name}` : escaped(name));
 
@@ -32,15 +48,20 @@ function whoMayApprove({ policy, self }: ApprovalRequest, shown: (name: string) 
   return people + needed + barred;
 }
 
-/** The longest start of `text` that fits in `room` once rendered. */
-function fitted(text: string, room: number, render: (text: string) => string, logUrl: string): string {
-  const note = `\n\n_Cut to fit. [The log](${logUrl}) has all of it._`;
-  let length = Math.min(text.length, room);
+/** Renders as much of both ends of `text` as fits in `room`. `note` follows if anything was cut. */
+function fitted(text: string, room: number, render: (text: string) => string, note = ''): string {
+  let length = Math.max(0, Math.min(text.length, room));
   for (;;) {
-    const shown = render(clipped(text, length)) + (length < text.length ? note : '');
+    const shown = render(clippedInMiddle(text, length)) + (length < text.length ? note : '');
     if (shown.length <= room || length <= 0) return shown;
     length = Math.max(0, Math.floor((length * room) / shown.length) - 1);
   }
+}
+
+function foldedIfLong(show: string, markdown: string): string {
+  const lines = show.trimEnd().split('\n').length;
+  if (lines <= unfolded.lines && show.length <= unfolded.characters) return markdown;
+  return `<details><summary>What to review (${counted(lines, 'line')})</summary>\n\n${markdown}\n\n</details>`;
 }
 
 function afterwards({ outlastsJob, wakes }: RequestView, job: string): string {
@@ -63,7 +84,8 @@ function facts(view: RequestView, redactor: Redactor): string {
     `- **Commit:** ${request.commit}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
-    fields.length > 0 && `- **Fields:** ${escaped(clipped(redactedText(fields.join(', '), redactor), 2000))}`,
+    fields.length > 0 &&
+      `- **Fields:** ${escaped(clippedInMiddle(redactedText(fields.join(', '), redactor), 2000, ' '))}`,
     `- **Expires:** ${expiry}`,
     `- **Meanwhile:** ${afterwards(view, `[the job](${logUrl})`)}`,
   ]
@@ -91,13 +113,39 @@ function instructions({ request, commands, onPull }: RequestView): string {
   ].join('\n\n');
 }
 
-/** `standing` is plain text, already redacted. */
+/** `standing` is plain text, already redacted. The result has no blank line, so the first one in a body ends it. */
 function heading(marker: RequestMarker, standing: string): string {
   const { name, gate } = marker.request;
-  const line = `${escaped(name)} / ${escaped(gate)}: ${escaped(clipped(standing, 300))}`;
-  return `${markerLine(marker)}\n**${line}**`;
+  const [first = '', ...details] = standing.trim().split('\n');
+  const headline = fitted(first, headlineLimit, (text) => escaped(text.replaceAll('\n', ' ')));
+  const asList = (text: string) =>
+    text
+      .split('\n')
+      .map(escaped)
+      .flatMap((line) => (line ? `\n- ${line}` : []))
+      .join('');
+  const list = fitted(details.join('\n'), detailsLimit, asList);
+  return `${markerLine(marker)}\n**${escaped(name)} / ${escaped(gate)}: ${headline}**${list}`;
 }
 
+/** A claim may yet be lost, and the request then waits again. */
+const isSettled = ({ request, claiming }: RequestMarker) => !isOpen(request) && !claiming;
+
+/** Takes all that follows the heading, and drops the instructions and the facts that held only while it waited. */
+function withoutInstructions(content: string): string {
+  const end = content.startsWith(instructionsStart) ? content.indexOf(instructionsEnd) : -1;
+  const asked = end < 0 ? content : content.slice(end + instructionsEnd.length);
+  const factsAt = asked.lastIndexOf(factsStart);
+  if (factsAt < 0) return asked;
+  // The first release put its instructions below the facts, so this drops them too.
+  const lasting = asked
+    .slice(factsAt)
+    .split('\n')
+    .filter((line) => lastingFact.test(line));
+  return `${asked.slice(0, factsAt)}\n\n${lasting.join('\n')}`;
+}
+
+/** The first line of `standing` is the headline, and the others are listed under it. */
 export function requestBody(
   marker: RequestMarker,
   standing: string,
@@ -105,18 +153,31 @@ export function requestBody(
   redactor: Redactor,
 ): string {
   const { message, show } = view.asked;
-  const top = [heading(marker, redactedText(standing, redactor))];
-  const bottom = [facts(view, redactor), instructions(view)];
-  const room = () => commentLimit - spare - [...top, ...bottom].join('\n\n').length;
-  if (message)
-    top.push(fitted(redactedText(message, redactor), Math.min(room(), messageLimit), escaped, view.logUrl));
-  if (show) top.push(fitted(redactedText(show, redactor), room(), codeBlock, view.logUrl));
-  return [...top, ...bottom].join('\n\n');
+  const cutNote = `\n\n_Cut to fit. [The log](${view.logUrl}) has all of it._`;
+  const parts = [instructionsStart + instructions(view) + instructionsEnd];
+  const factList = facts(view, redactor);
+  const reserved = heading(marker, '').length + headlineLimit + detailsLimit + spare + factList.length;
+  const room = () => commentLimit - reserved - parts.join('\n\n').length;
+  if (message) {
+    parts.push(fitted(redactedText(message, redactor), Math.min(room(), messageLimit), escaped, cutNote));
+  }
+  if (show) {
+    const text = redactedText(show, redactor);
+    parts.push(foldedIfLong(text, fitted(text, room(), codeBlock, cutNote)));
+  }
+  const content = [...parts, factList].join('\n\n');
+  const top = heading(marker, redactedText(standing, redactor));
+  return top + (isSettled(marker) ? withoutInstructions(content) : content);
 }
 
-/** Changes where a request stands, for someone who has only its comment. */
+/** Changes where a request stands, for someone who has only its comment. `standing` is already redacted. */
 export function restated(body: string, marker: RequestMarker, standing: string): string {
-  return [heading(marker, standing), ...body.split('\n').slice(2)].join('\n');
+  // A comment that was edited in a browser comes back with CRLF.
+  const text = body.replaceAll('\r\n', '\n').trimEnd();
+  const record = rerunRecord.exec(text)?.[0] ?? '';
+  const headingEnd = text.indexOf('\n\n');
+  const content = headingEnd < 0 ? '' : text.slice(headingEnd, text.length - record.length);
+  return heading(marker, standing) + (isSettled(marker) ? withoutInstructions(content) : content) + record;
 }
 
 /** For the log, uncut. */
