@@ -171,7 +171,7 @@ describe.each([
 test.each(['/approve review', '/reject review'])(
   'a copy of our reply that suggests %s holds nothing',
   (command) => {
-    const reply = `@alice, your comment does not count.\n\nIt names no gate.\n\n${command}`;
+    const reply = `@alice, your comment does not count.\n\nIt names no gate.\n\n${command}\n\n${command}-2`;
     expect(parseCommands(`please wait\n\n${reply}`)).toEqual([]);
   },
 );
@@ -194,4 +194,9 @@ test.each([
   const long = filler.repeat(21_000 / filler.length);
   const [first] = parseCommands(`/abort now\n\n${long}x\n/approve a${long}x\n${long}/reject ${'x'}`);
   expect(first).toEqual({ verb: 'abort', line: 1, target: 'now', fields: [], reason: null });
+});
+
+test('a rejection below a copy of our reply gets a reply', () => {
+  const body = '@alice, your comment is noted.\n\nWhy.\n\n/approve review\n\n/reject review';
+  expect(parseCommands(body)).toMatchObject([{ verb: 'reject', nearMiss: expect.any(String) }]);
 });

@@ -43,7 +43,7 @@ const SIGNATURE = pattern(String.raw`^(?:--$|sent from (?:my|mail|outlook|yahoo|
 const OUR_INSTRUCTION = pattern(String.raw`(?:to approve, (?:comment|submit a review that says)|
   to reject, with a reason after it if you like|and should run again, comment|
   and the run should go on without it):`);
-const OUR_REPLY = /^\W{0,3}[\w-]+\b.{0,100}, your (?:comment|review) (?:does not count|came too late)\b/;
+const OUR_REPLY = /^\W{0,3}[\w-]+\b.{0,100}, your (?:comment|review) (?:does not count|is noted)\b/;
 const OUR_HEADLINE = /^\S.* \/ \S+: \S/;
 const OUR_COMMIT = /^[-*•·\s]*Commit:\** \W?[0-9a-f]{7}/;
 const OUR_MARKER = /^<!-- graphgate[:-]/;
@@ -60,6 +60,7 @@ export function lineSources(comment: readonly string[]): LineSource[] {
   let source: LineSource = 'typed';
   let isInReply = false;
   let isCommandOurs = false;
+  let suggestedVerb: string | undefined;
   let recent: string[] = [];
 
   return lines.map((line, index): LineSource => {
@@ -69,7 +70,10 @@ export function lineSources(comment: readonly string[]): LineSource[] {
       return source;
     }
     if (looksLikeCommand(line)) {
-      const result = isCommandOurs ? 'ours' : source;
+      // A reply may suggest one command for several gates. Another verb is the person's own.
+      const [verb] = line.split(' ');
+      if (isCommandOurs) suggestedVerb = verb;
+      const result = isCommandOurs || (isInReply && verb === suggestedVerb) ? 'ours' : source;
       recent = [];
       isCommandOurs = false;
       return result;
