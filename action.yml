@@ -13,11 +13,14 @@ inputs:
   inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
-    description: Tells this use of the graph from others, in commands, the commit status and superseding. By default, the graph's name and the matrix values
-  # An input, because act gives a composite action's steps no matrix context.
+    description: Tells this use of the graph from others, in commands, the commit status and superseding. By default, the graph's name, the caller of a reusable workflow, and the matrix values
+  # These two are inputs, because act gives a composite action's steps neither context.
   matrix:
     description: The job's matrix values as JSON, for the default name. Leave it unset
     default: ${{ toJSON(matrix) }}
+  strategy:
+    description: The job's strategy as JSON, to see whether fail-fast is on. Leave it unset
+    default: ${{ toJSON(strategy) }}
   token:
     description: The token for approval gates, and for nodes that list GITHUB_TOKEN in their secrets
     default: ${{ github.token }}
@@ -79,7 +82,9 @@ runs:
         INPUT_CHECKPOINT_REMOTE: ${{ inputs.checkpoint-remote }}
         INPUT_SUSPEND_AFTER: ${{ inputs.suspend-after }}
         INPUT_JOB_ID: ${{ job.check_run_id }}
+        INPUT_JOB_WORKFLOW: ${{ job.workflow_ref }}
         INPUT_MATRIX: ${{ inputs.matrix }}
+        INPUT_STRATEGY: ${{ inputs.strategy }}
       # The runner signals only the step's own process, so Node has to take the shell's place.
       run: |
         found=$(node --version 2>/dev/null) || found=none

@@ -10,6 +10,11 @@ export const noted = 'echo "$GRAPHGATE_NODE" >> "$OUTSIDE/trace"';
 export const effect = (run = noted) => ({ side_effects: ['cloud'], run });
 export const graphOf = (nodes, rest) => ({ name: 'release', checkpoint: { files: [] }, nodes, ...rest });
 
+/** A script that checks out the same commit each time that it is given the same `message`. */
+export const checkoutOf = (message) =>
+  `git init -q; export GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000'
+  git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m ${message}`;
+
 export class DurableJob {
   outside = new Workspace();
   remote = this.outside.path('remote.git');
@@ -25,7 +30,8 @@ export class DurableJob {
   }
 
   static onComment(hub, graph) {
-    return new DurableJob(hub, graph, hub.onComment(hub.say('author', 'release, please', { ago: 5000 })));
+    const start = hub.onComment(hub.say('author', 'release, please', { ago: 5000 }));
+    return Object.assign(new DurableJob(hub, graph, start), { checkout: checkoutOf('main') });
   }
 
   /** A re-run has the event and variables of the first attempt, `start`. */

@@ -8,15 +8,22 @@ import { programPath } from './workspace.js';
 export const manifest = parse(fs.readFileSync(path.join(root, 'action.yml'), 'utf8'));
 export const jobToken = 'ghs_job-token-for-tests';
 
+/** The `strategy` context of a job without a matrix. */
+const soleJob = { 'fail-fast': true, 'job-index': 0, 'job-total': 1, 'max-parallel': 1 };
+
 /** The step's `env`, worked out from action.yml, so that tests cover its wiring and defaults. */
-function inputVariables(inputs) {
+function inputVariables(inputs, workflow) {
   const valueOf = (_, name) =>
     String(inputs[name] ?? manifest.inputs[name].default?.replace('${{ github.token }}', jobToken) ?? '');
   const variables = Object.entries(manifest.runs.steps[0].env);
   return Object.fromEntries(
     variables.map(([key, text]) => [
       key,
-      text.replace(/\${{ inputs\.(\S+) }}/, valueOf).replace('${{ toJSON(matrix) }}', 'null'),
+      text
+        .replace(/\${{ inputs\.(\S+) }}/, valueOf)
+        .replace('${{ toJSON(matrix) }}', 'null')
+        .replace('${{ toJSON(strategy) }}', JSON.stringify(soleJob))
+        .replace('${{ job.workflow_ref }}', workflow),
     ]),
   );
 }
@@ -57,12 +64,14 @@ export function runAction(workspace, inputs = {}, { env, event = {}, argv } = {}
     GITHUB_RUN_ID: '55',
     GITHUB_SHA: 'c0ffee12'.repeat(5),
     GITHUB_STEP_SUMMARY: file('summary'),
+    GITHUB_WORKFLOW_REF: 'acme/app/.github/workflows/ci.yml@refs/heads/main',
     GITHUB_WORKSPACE: workspace.dir,
     RUNNER_TEMP: `${workspace.dir}-temp`,
   };
   fs.mkdirSync(runner.RUNNER_TEMP, { recursive: true });
   const [program, ...args] = argv ?? [process.execPath, programPath('action')];
-  const variables = { ...runner, ...inputVariables({ graph: 'graph.yml', ...inputs }), ...env };
+  const workflow = env?.GITHUB_WORKFLOW_REF ?? runner.GITHUB_WORKFLOW_REF;
+  const variables = { ...runner, ...inputVariables({ graph: 'graph.yml', ...inputs }, workflow), ...env };
   const started = workspace.spawn(program, args, variables);
   const ended = started.then((result) => {
     const commands = commandsIn(result.stdout);

@@ -1,31 +1,36 @@
-// The run's checkpoint, and what an earlier attempt left in it.
+// The run's checkpoint, and whether what an earlier attempt left in it belongs to this use of the action.
 import os from 'node:os';
-import path from 'node:path';
+import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
+import { RunRecord } from '../engine/record.js';
 import type { Graph } from '../graph/model.js';
 import { messageOf, Refusal } from '../graph/refusal.js';
-import type { GitStore } from '../store/git/git-store.js';
+import type { GitStore, GitStoreOptions } from '../store/git/git-store.js';
 import type { Store } from '../store/store.js';
 import type { Surroundings } from './controller.js';
+import { graphPath, setName, type Use } from './identity.js';
+import { defaultName } from './run-name.js';
+import { firstAttemptOf } from './step.js';
 
-/** Undefined without a key. */
-export async function openCheckpoint(
-  graph: Graph,
-  { settings, name, token, printer }: Surroundings,
-): Promise<GitStore | undefined> {
-  if (!settings.checkpoints) return undefined;
-  if (!graph.checkpointFiles) {
-    throw new Refusal(
-      `With a "checkpoint-key", ${settings.graph} must declare checkpoint.files: the build products that a new runner ` +
-        'needs in order to carry on. If there are none, write "checkpoint: { files: [] }".',
-    );
-  }
+/** What the action adds to the `run_start` of a run with checkpoints. Older checkpoints have none of it. */
+export interface ActionOrigin extends Partial<RunOrigin> {
+  use?: Use;
+  /** The commit that a run started by a comment had checked out. */
+  checkout?: string;
+  /** The base branch that such a run's pull request had. */
+  base?: string;
+}
+
+export function savedOrigin(events: readonly RunEvent[] = []): ActionOrigin | undefined {
+  return events.find((event) => event.type === 'run_start');
+}
+
+function storeOptions({ settings, token, printer }: Surroundings, name: string): GitStoreOptions {
   const { env } = process;
   const serverUrl = env.GITHUB_SERVER_URL || 'https://github.com';
-  const { GitStore } = await import('../store/git/git-store.js');
-  return GitStore.open({
-    key: settings.checkpoints.key,
-    remote: settings.checkpoints.remote ?? `${serverUrl}/${env.GITHUB_REPOSITORY}.git`,
+  return {
+    key: settings.checkpoints?.key ?? '',
+    remote: settings.checkpoints?.remote ?? `${serverUrl}/${env.GITHUB_REPOSITORY}.git`,
     token,
     serverUrl,
     workspace: process.cwd(),
@@ -33,17 +38,132 @@ export async function openCheckpoint(
     workflowRun: env.GITHUB_RUN_ID ?? '0',
     attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1,
     job: env.GITHUB_JOB ?? '',
-    graphPath: path.relative(process.cwd(), settings.graph).replaceAll(path.sep, '/'),
+    graphPath: graphPath(settings),
     name,
     note: (text) => printer.note(text),
-  });
+  };
 }
 
-export async function claim(store: GitStore): Promise<void> {
+async function openStore(around: Surroundings, name: string): Promise<GitStore> {
+  const { GitStore } = await import('../store/git/git-store.js');
+  return GitStore.open(storeOptions(around, name));
+}
+
+/**
+ * Two uses that cannot be told apart show themselves by claiming one checkpoint in one attempt. An empty checkpoint
+ * under this name, which no use can have, tells later attempts, in which only one of the two may run.
+ */
+const collisionName = (name: string): string => `${name} is shared`;
+
+async function recordCollision(around: Surroundings): Promise<void> {
+  const store = await openStore(around, collisionName(around.name));
   try {
     await store.claim();
   } catch (error) {
-    throw new Refusal(`Cannot claim the run's checkpoint: ${messageOf(error)}`);
+    if (!(error instanceof RunTaken)) throw error;
+  } finally {
+    await store.close();
+  }
+}
+
+async function hasCollided(around: Surroundings): Promise<boolean> {
+  const [{ addressOf }, { refFor }, { RemoteRef }, { Repository }] = await Promise.all([
+    import('../store/git/address.js'),
+    import('../store/git/format.js'),
+    import('../store/git/remote-ref.js'),
+    import('../store/git/repository.js'),
+  ]);
+  const options = storeOptions(around, collisionName(around.name));
+  const repository = await Repository.create(options.scratch, addressOf(options));
+  try {
+    return (await new RemoteRef(repository, refFor(options)).fetch()) !== undefined;
+  } finally {
+    await repository.remove();
+  }
+}
+
+/** Whether this use began the saved run. Undefined if there is no telling. */
+async function ownsRun(events: readonly RunEvent[], around: Surroundings): Promise<boolean | undefined> {
+  const { use, callers, settings } = around;
+  const saved = savedOrigin(events)?.use;
+  if (saved && saved.step !== use.step) return false;
+  if (use.caller !== undefined && saved?.caller !== undefined) return use.caller === saved.caller;
+  if (use.caller === '') return true;
+
+  const { runId, startedAt, status } = RunRecord.of(events);
+  const began = { runId, attempt: firstAttemptOf(runId), at: startedAt };
+  const isOwn = use.caller === undefined ? undefined : await callers?.hasBegun(use.caller, began);
+  if (isOwn !== undefined) return isOwn;
+  if (await hasCollided(around)) return undefined;
+  // A `name` is the user's word for it. Without one, a finished run may be an earlier caller's, which this one needed.
+  if (settings.name) return true;
+  return use.caller === undefined && status !== 'succeeded' ? true : undefined;
+}
+
+function notOwnRun(isOwn: false | undefined, { name, use }: Surroundings): Refusal {
+  const whose = isOwn === false ? 'belongs to' : 'may belong to';
+  const permission = use.caller === undefined ? ' With "actions: read", the job can tell callers apart.' : '';
+  return new Refusal(
+    `The checkpoint of "${name}" ${whose} another step, matrix leg or caller of a reusable workflow, ` +
+      `so nothing was run. ${setName}${permission}`,
+  );
+}
+
+/** A caller's run that was saved before its caller was known has the name of a plain job, and keeps it. */
+async function openUnderPlainName(graph: Graph, around: Surroundings) {
+  const { settings, github } = around;
+  const name = settings.name ?? defaultName(graph.name, settings.matrix);
+  if (name === around.name || !(Number(github.run_attempt) > 1)) return undefined;
+  const plain = { ...around, name };
+  const store = await openStore(around, name);
+  let isOwn: boolean | undefined = false;
+  try {
+    if (store.events && !RunRecord.of(store.events).isOver) isOwn = await ownsRun(store.events, plain);
+    if (isOwn === undefined) throw notOwnRun(isOwn, plain);
+    return isOwn ? { store, name } : undefined;
+  } finally {
+    if (!isOwn) await store.close();
+  }
+}
+
+/** Gives the checkpoint, if there is a key, and the name that the run goes by. Refuses another use's checkpoint. */
+export async function openCheckpoint(
+  graph: Graph,
+  around: Surroundings,
+): Promise<{ store?: GitStore; name: string }> {
+  const { settings, name } = around;
+  if (!settings.checkpoints) return { name };
+  if (!graph.checkpointFiles) {
+    throw new Refusal(
+      `With a "checkpoint-key", ${settings.graph} must declare checkpoint.files: the build products that a new runner ` +
+        'needs in order to carry on. If there are none, write "checkpoint: { files: [] }".',
+    );
+  }
+  const store = await openStore(around, name);
+  try {
+    if (store.events) {
+      const isOwn = await ownsRun(store.events, around);
+      if (!isOwn) throw notOwnRun(isOwn, around);
+      return { store, name };
+    }
+    const older = await openUnderPlainName(graph, around);
+    if (older) await store.close();
+    return older ?? { store, name };
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** Each attempt can claim a checkpoint once, so a second use of it in the attempt is refused. */
+export async function claim(store: GitStore, around: Surroundings): Promise<void> {
+  try {
+    await store.claim();
+  } catch (error) {
+    const problem = `Cannot claim the run's checkpoint: ${messageOf(error)}`;
+    if (!(error instanceof RunTaken)) throw new Refusal(problem);
+    if (around.use.caller === undefined) await recordCollision(around);
+    throw new Refusal(`${problem}. This workflow run may use "${around.name}" twice. ${setName}`);
   }
 }
 

@@ -6,15 +6,18 @@ import { type Graph, gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import type { GitStore } from '../store/git/git-store.js';
+import { savedOrigin } from './checkpoint.js';
+import type { Identity } from './identity.js';
 import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 import { firstAttemptOf, type Step } from './step.js';
 
-export interface Surroundings {
+export interface Surroundings extends Identity {
   step: Step;
   settings: RunSettings;
-  name: string;
   github: JsonObject;
+  /** For a run that a comment started, the commit that this attempt checked out. */
+  checkout?: string;
   token: string | undefined;
   printer: LogPrinter;
 }
@@ -36,13 +39,14 @@ export async function controllerFor(
   }
   const { GitHubController } = await import('../github/controller.js');
   const { redactor, runId } = step;
+  const origin = saved && savedOrigin(store?.events);
   return new GitHubController({
     gates,
     github,
     token,
     runId,
     name,
-    hasOwnName: name !== defaultName(graph.name, ''),
+    hasOwnName: name !== defaultName(graph.name, null),
     pollInterval,
     job: { id: jobId, runner: process.env.RUNNER_NAME },
     hasEffectsAhead: (record, gate) => hasEffectsAhead(graph, record, gate),
@@ -51,7 +55,12 @@ export async function controllerFor(
       isTiedToRunner: () => store.obstacle !== undefined,
     },
     resumed: saved && {
-      began: { attempt: firstAttemptOf(runId), at: saved.startedAt, head: saved.origin.commit ?? undefined },
+      began: {
+        attempt: firstAttemptOf(runId),
+        at: saved.startedAt,
+        head: origin?.commit ?? undefined,
+        base: origin?.base,
+      },
       spent: [...saved.decisions, ...saved.resolutions].flatMap(({ used }) => used),
     },
     redactor,

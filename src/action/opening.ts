@@ -4,12 +4,15 @@ import { RunRecord } from '../engine/record.js';
 import type { GitHubController } from '../github/controller.js';
 import { resolveInputs } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
-import type { Graph } from '../graph/model.js';
+import { gatesOf, type Graph } from '../graph/model.js';
+import { Refusal } from '../graph/refusal.js';
 import { checkResumable } from '../session/resuming.js';
 import type { SessionOptions } from '../session/session.js';
 import type { GitStore } from '../store/git/git-store.js';
-import { claim } from './checkpoint.js';
+import { claim, type ActionOrigin } from './checkpoint.js';
 import { controllerFor, type Surroundings } from './controller.js';
+import { idempotencyScope } from './identity.js';
+import type { RunSettings } from './settings.js';
 
 export interface Work {
   graph: Graph;
@@ -17,8 +20,17 @@ export interface Work {
   origin: RunOrigin;
 }
 
-export interface Opening extends Pick<SessionOptions, 'origin' | 'saved' | 'ending'> {
+export interface Opening extends Pick<SessionOptions, 'origin' | 'saved' | 'ending' | 'idempotencyScope'> {
   controller?: GitHubController;
+}
+
+/** A job suspends by failing, which `fail-fast` answers by cancelling the other legs. */
+function refuseFailFast(graph: Graph, { strategy: { failFast, legs } }: RunSettings): void {
+  if (!failFast || legs === 1 || gatesOf(graph).size === 0) return;
+  throw new Refusal(
+    'This job suspends at a gate by failing, and GitHub would then cancel the other jobs of its matrix, ' +
+      'even in the middle of a side effect. Add this line under the job\'s "strategy:"\n  fail-fast: false',
+  );
 }
 
 export async function openRun(
@@ -31,17 +43,24 @@ export async function openRun(
   if (record) around.printer.note(`The last attempt ended ${record.status}, so the run starts over.`);
 
   // Bad inputs are refused before anything is pushed.
-  if (store) resolveInputs(work.graph, work.inputs);
+  if (store) {
+    refuseFailFast(work.graph, around.settings);
+    resolveInputs(work.graph, work.inputs);
+  }
   const controller = await controllerFor(work.graph, around, store);
-  if (store) await claim(store);
+  if (store) await claim(store, around);
   if (!record && Number(around.github.run_attempt) > 1)
     await controller?.startChecks.noneWasLost(Boolean(store));
-  if (!store) return { controller, origin: work.origin };
+  if (!store) {
+    const scope = idempotencyScope(around, around.settings, around.github);
+    return { controller, origin: work.origin, idempotencyScope: scope };
+  }
 
   store.startOver();
   await controller?.limitExpiry();
-  const commit = controller?.headIsUnnamed ? await controller.startChecks.head() : work.origin.commit;
-  return { controller, origin: { ...work.origin, commit } };
+  const pull = controller?.headIsUnnamed ? await controller.startChecks.pullAtStart() : {};
+  const origin: RunOrigin & ActionOrigin = { ...work.origin, ...pull, checkout: around.checkout, use: around.use };
+  return { controller, origin };
 }
 
 async function resume(
@@ -55,13 +74,14 @@ async function resume(
   const controller = await controllerFor(graph, around, store, record);
   const origin = controller?.headIsUnnamed ? { ...work.origin, commit: record.origin.commit } : work.origin;
   checkResumable(record, graph, origin, inputs);
+  // A result is claimed too, so that only one use in this attempt can replay it.
+  await claim(store, around);
   const withoutFiles = { events: store.events ?? [], files: {} };
   if (record.status === 'succeeded') {
     around.printer.note('An earlier attempt succeeded, so nothing runs again.');
     return { controller, origin, saved: withoutFiles };
   }
 
-  await claim(store);
   const ending = await controller?.endingOnResume(record);
   // A run that ends at once still runs its `finally` nodes, which may need the files.
   if (ending && graph.finally.length === 0) return { controller, origin, saved: withoutFiles, ending };

@@ -8,12 +8,13 @@ import type { Rerun } from '../report/summary/run.js';
 import { openGraph, runSession } from '../session/session.js';
 import { onStopSignal } from '../session/signals.js';
 import type { GitStore } from '../store/git/git-store.js';
+import { findCheckout } from './checkout.js';
 import { openCheckpoint, watched } from './checkpoint.js';
 import type { Surroundings } from './controller.js';
 import { githubContext } from './github-context.js';
 import { graphInputs } from './graph-inputs.js';
+import { identify } from './identity.js';
 import { openRun, type Work } from './opening.js';
-import { defaultName } from './run-name.js';
 import { runSettings } from './settings.js';
 import type { Step } from './step.js';
 
@@ -49,13 +50,15 @@ async function openAndRun(step: Step, token: string | undefined, endOpening: () 
   if (findings.length > 0) printer.note(findingsAsText(findings, false));
   step.annotations.findings(findings);
 
-  const name = settings.name ?? defaultName(graph.name, settings.matrix);
-  const around = { step, settings, name, github: githubContext(process.env), token, printer };
+  const github = githubContext(process.env);
   const origin = { file: settings.graph, graph_hash: hash, commit: process.env.GITHUB_SHA || null };
   const work = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
-  const store = await openCheckpoint(graph, around);
+  const checkout = findCheckout(graph, settings.graph, github);
+  const identity = await identify(graph, settings, github, token);
+  const around = { ...identity, step, settings, github, checkout, token, printer };
+  const { store, name } = await openCheckpoint(graph, around);
   try {
-    const wasSignalled = await attempt(work, store, around, endOpening);
+    const wasSignalled = await attempt(work, store, { ...around, name }, endOpening);
     if (!wasSignalled) await store?.sweep();
   } catch (error) {
     if (!(error instanceof RunTaken)) throw error;

@@ -2,6 +2,7 @@
 import { unescape } from 'node:querystring';
 import { getInput, getMultilineInput } from '@actions/core';
 import { parseDelay, parseDuration } from '../graph/duration.js';
+import { isObject, type Json } from '../graph/json.js';
 import type { Milliseconds } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 
@@ -10,8 +11,12 @@ export interface RunSettings {
   /** As typed. Reading it takes the graph's declarations. */
   inputs: string;
   name?: string;
-  /** The job's matrix values, as JSON. */
-  matrix: string;
+  /** The job's matrix values, or null. */
+  matrix: Json;
+  /** `legs` is absent for a matrix whose size the runner does not give, as act does not. */
+  strategy: { failFast: boolean; legs?: number };
+  /** Whether the job is in a reusable workflow. Absent if the runner does not say, as on Enterprise Server. */
+  isCalled?: boolean;
   pollInterval: Milliseconds;
   /** Absent when the key is empty, as it is on a pull request from a fork. */
   checkpoints?: { key: string; remote?: string };
@@ -80,15 +85,38 @@ function nameInput(): string | undefined {
   );
 }
 
+function jsonInput(name: string): Json {
+  try {
+    return JSON.parse(getInput(name) || 'null') as Json;
+  } catch {
+    throw new Refusal(`The action's "${name}" must be JSON. Leave it unset.`);
+  }
+}
+
+function strategyInput(matrix: Json): RunSettings['strategy'] {
+  const given = jsonInput('strategy');
+  const { 'fail-fast': failFast, 'job-total': total } = isObject(given) ? given : {};
+  const hasMatrix = isObject(matrix) && Object.keys(matrix).length > 0;
+  return { failFast: failFast === true, legs: Number(total) || (hasMatrix ? undefined : 1) };
+}
+
+function isCalled(): boolean | undefined {
+  const [ofJob, ofRun] = [getInput('job_workflow'), process.env.GITHUB_WORKFLOW_REF];
+  return ofJob && ofRun ? ofJob !== ofRun : undefined;
+}
+
 export function runSettings(): RunSettings {
   const graph = getInput('graph');
   if (!graph) throw new Refusal('The action needs "graph", the path of a graph file, under "with:".');
   const key = getInput('checkpoint_key');
+  const matrix = jsonInput('matrix');
   return {
     graph,
     inputs: getInput('inputs', { trimWhitespace: false }),
     name: nameInput(),
-    matrix: getInput('matrix'),
+    matrix,
+    strategy: strategyInput(matrix),
+    isCalled: isCalled(),
     pollInterval: pollInterval(),
     checkpoints: key ? { key, remote: getInput('checkpoint_remote') || undefined } : undefined,
     suspendAfter: suspendAfter(),

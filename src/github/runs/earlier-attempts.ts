@@ -54,7 +54,9 @@ export async function endingOnResume(
   const reading = place && (await reader.read(place, signal));
   const own = reading?.posted.filter(({ marker }) => marker.request.run === runId) ?? [];
 
-  let stale: Staleness | undefined = pullMoved(scene, reading) ?? (await overtaken(gates, record, signal));
+  // An older checkpoint of a run that a comment started does not record the base branch, but its requests do.
+  const began = { commit: scene.head ?? scene.commit, base: own[0]?.marker.request.base ?? scene.base };
+  let stale: Staleness | undefined = pullMoved(began, reading) ?? (await overtaken(gates, record, signal));
   if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
     stale ??= { state: 'superseded', reason: 'a newer run has taken its place' };
   }

@@ -9,13 +9,8 @@ export interface JobClues {
   runner?: string;
 }
 
-async function search(
-  { api, run }: RunContext,
-  { id, runner }: JobClues,
-  signal: AbortSignal,
-): Promise<Job[]> {
-  const { workflowRun, attempt } = run.origin;
-  const jobs = await api.jobs(workflowRun, attempt, signal);
+/** Those of an attempt's jobs that fit the clues. */
+export function possibleOwnJobs(jobs: readonly Job[], { id, runner }: JobClues): Job[] {
   const exact = jobs.filter((job) => job.id === id);
   return exact.length > 0
     ? exact
@@ -30,7 +25,8 @@ export async function ownJobName(
 ): Promise<string | null> {
   let why: string;
   try {
-    const [job, ...more] = await search(context, clues, signal);
+    const { workflowRun, attempt } = context.run.origin;
+    const [job, ...more] = possibleOwnJobs(await context.api.jobs(workflowRun, attempt, signal), clues);
     if (job && more.length === 0) return job.name;
     why = `${job ? 'More than one' : 'No'} job of this run is on the runner "${clues.runner ?? ''}".`;
   } catch (error) {

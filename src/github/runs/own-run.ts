@@ -20,7 +20,7 @@ export interface OwnRun {
   /** Of this attempt's log. */
   url: string;
   sha: string;
-  /** The commit that the workspace is at, if it is a git checkout. */
+  /** For a run that a comment started, the commit that it checked out. */
   checkout?: string;
   /** A re-run keeps the original one. */
   actor: string;

@@ -11,11 +11,17 @@ export interface Place {
 export interface Scene {
   /** Absent when the run needs an issue of its own. */
   place?: Place;
+  /** The commit that requests name and the commit status marks. In a run that a comment started, its checkout. */
   commit: string;
+  /**
+   * Present if such a run checked out another commit than the thread's. It is the pull request's head when the run
+   * began, and on any other thread the workflow run's own commit.
+   */
+  head?: string;
   /** The base branch of the pull request that `place` is. */
   base?: string;
   fromFork: boolean;
-  /** `commit` is the head as we found it, not as the event had it. */
+  /** The event did not name the commit, so only the request says which it is. */
   headUnnamed?: boolean;
   self: string[];
   /** Decisions from before then are not about this run. */
@@ -45,9 +51,23 @@ export interface Beginning {
   at: number;
   /** The pull request's head at the time, for an event that does not name it. */
   head?: string;
+  /** Its base branch at the time, likewise. */
+  base?: string;
 }
 
 export async function readScene(
+  api: GitHubApi,
+  run: OwnRun,
+  began: Beginning,
+  signal: AbortSignal,
+): Promise<Scene> {
+  const scene = await readEventScene(api, run, began, signal);
+  const { checkout = scene.commit } = run;
+  return checkout === scene.commit ? scene : { ...scene, commit: checkout, head: scene.commit };
+}
+
+/** The scene of a run that has checked out the commit that its event is about. */
+async function readEventScene(
   api: GitHubApi,
   run: OwnRun,
   began: Beginning,
@@ -73,6 +93,6 @@ export async function readScene(
   // A re-run has its first attempt's event, and may be of a commit that the pull request left behind.
   const closedBefore = pull.state === 'closed' && pull.closedAt !== null && pull.closedAt < since;
   if (closedBefore && head.sha === pull.headSha && !head.fromFork) return { ...plain, commit: head.sha };
-  const base = thread.base ?? pull.baseBranch;
+  const base = thread.base ?? began.base ?? pull.baseBranch;
   return { ...plain, place, commit: head.sha, base, fromFork: head.fromFork, headUnnamed: !thread.head };
 }

@@ -34,11 +34,12 @@ export class StartChecks {
     }
   }
 
-  /** The head that a run begins with, for its checkpoint to remember. */
-  async head(): Promise<string> {
+  /** The head and base branch that a run's pull request begins with, for its checkpoint to remember. */
+  async pullAtStart(): Promise<{ commit: string; base?: string }> {
     const signal = AbortSignal.timeout(patience);
     try {
-      return (await persistently(() => this.connect(signal), signal)).context.scene.commit;
+      const { scene } = (await persistently(() => this.connect(signal), signal)).context;
+      return { commit: scene.head ?? scene.commit, base: scene.base };
     } catch (error) {
       throw new Refusal(`A run with checkpoints has to know its pull request's head. ${messageOf(error)}`);
     }

@@ -1,0 +1,88 @@
+// Which use of the action this is. One workflow run can use a graph in several jobs, matrix legs and steps, and
+// through several callers of a reusable workflow. None of them may take another's result, requests or keys.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Callers } from '../github/runs/callers.js';
+import type { JsonObject } from '../graph/json.js';
+import { gatesOf, type Graph } from '../graph/model.js';
+import { Refusal } from '../graph/refusal.js';
+import { defaultName } from './run-name.js';
+import type { RunSettings } from './settings.js';
+
+/** What tells apart the uses that share a job id, a graph and a name. A checkpoint records it. */
+export interface Use {
+  /** A digest of the step's id and the matrix values. */
+  step: string;
+  /** What the API calls the caller of the reusable workflow. Empty outside one, and absent if unknown. */
+  caller?: string;
+}
+
+export interface Identity {
+  name: string;
+  use: Use;
+  /** Present if GitHub was asked for the caller. */
+  callers?: Callers;
+}
+
+export const setName = 'Set the action\'s "name" to a different word for each use of the graph.';
+
+const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+
+export const graphPath = ({ graph }: RunSettings): string =>
+  path.relative(process.cwd(), graph).replaceAll(path.sep, '/');
+
+/** A graph without gates or checkpoints is identified without a call to the API. */
+export async function identify(
+  graph: Graph,
+  settings: RunSettings,
+  github: JsonObject,
+  token: string | undefined,
+): Promise<Identity> {
+  const { matrix, isCalled, jobId, strategy } = settings;
+  const step = digest([process.env.GITHUB_ACTION, matrix]).slice(0, 16);
+  const identity = (caller?: string, callers?: Callers): Identity => ({
+    name: settings.name ?? defaultName(graph.name, matrix, caller),
+    use: { step, caller },
+    callers,
+  });
+  if (isCalled === false) return identity('');
+  if (!token || (gatesOf(graph).size === 0 && !settings.checkpoints)) return identity();
+
+  const { Callers } = await import('../github/runs/callers.js');
+  const callers = new Callers(github, token);
+  const clues = { id: jobId, runner: process.env.RUNNER_NAME };
+  const found = await callers.findOwn(clues, strategy.legs ?? 1);
+  if (found.caller === undefined && (isCalled || found.mayBeCalled) && !settings.name) {
+    throw new Refusal(
+      `This job cannot tell which caller of a reusable workflow it runs for, because ${found.obstacle}. ${setName}`,
+    );
+  }
+  return identity(found.caller, callers);
+}
+
+/** How many times this job has come here with the same `key`, as a composite action that is used twice does. */
+function countUse(key: string): number {
+  const { RUNNER_TEMP: folder, GITHUB_RUN_ATTEMPT: attempt } = process.env;
+  if (!folder) return 1;
+  const file = path.join(folder, `graphgate-uses-${attempt}-${key}`);
+  fs.appendFileSync(file, '.');
+  return fs.statSync(file).size;
+}
+
+/**
+ * What the idempotency keys of a run without checkpoints derive from: the same in a re-run, and different for each use.
+ * Undefined, which gives new keys, if another caller would get the same ones and have its effects dropped as repeats.
+ */
+export function idempotencyScope(
+  { name, use }: Identity,
+  settings: RunSettings,
+  github: JsonObject,
+): string | undefined {
+  if (use.caller === undefined && settings.isCalled && !settings.name) return undefined;
+  const job = [github.server_url, github.repository, github.run_id, github.job];
+  // Callers that cannot be told apart by name usually differ in their inputs.
+  const caller = use.caller ?? { inputs: settings.inputs };
+  const key = digest([job, caller, use.step, graphPath(settings), name]);
+  return `${key}-${countUse(key)}`;
+}
