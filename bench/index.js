@@ -1,15 +1,18 @@
-// npm run bench [-- scaling]. Tables go to stdout, progress to stderr. docs/performance.md explains both.
+// npm run bench [-- scaling|minutes]. Tables go to stdout, progress to stderr. docs/performance.md explains each.
 import { compare } from './compare.js';
+import { minutes } from './minutes.js';
 import { scaling } from './scaling.js';
 
 const suites = new Map([
   ['peers', compare],
   ['scaling', scaling],
+  ['minutes', minutes],
 ]);
 const [name = 'peers', filter = ''] = process.argv.slice(2);
 
 try {
-  if (!suites.has(name)) throw new Error('usage: npm run bench -- [peers|scaling] [part of a workload name]');
+  if (!suites.has(name))
+    throw new Error('usage: npm run bench -- [peers|scaling|minutes] [part of a workload name]');
   suites.get(name)((workload) => workload.name.toLowerCase().includes(filter.toLowerCase()));
 } catch (error) {
   console.error(`bench: ${error.message}`);

@@ -49,6 +49,11 @@ function bodyOf(message) {
   return schema ? convert(schema) : null;
 }
 
+/** `created` is called a date-time but takes search syntax, and in a URL `workflow_id` fits both of its types. */
+const plainText = ['created', 'workflow_id'];
+const parameterSchema = ({ name, schema }) =>
+  plainText.includes(name) ? { type: 'string' } : convert(schema);
+
 function extract(route) {
   const [method, template] = route.split(' ');
   const operation = description.paths[template][method.toLowerCase()];
@@ -56,7 +61,7 @@ function extract(route) {
   return {
     parameters: {
       type: 'object',
-      properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, convert(schema)])),
+      properties: Object.fromEntries(parameters.map((each) => [each.name, parameterSchema(each)])),
       required: parameters.filter(({ required }) => required).map(({ name }) => name),
       additionalProperties: false,
     },

@@ -12,7 +12,7 @@ jobs:
     if: >-
       github.event_name == 'workflow_dispatch' ||
       (github.event.issue.user.login == 'github-actions[bot]' && contains(github.event.comment.body, '/'))
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-slim
     timeout-minutes: 10
     permissions:
       actions: write # re-run the suspended job

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/transpile.js';
 import { patterns } from '../../src/starters/patterns.js';
+import { starterOf } from '../../src/starters/starter.js';
 import { Workspace } from '../support/workspace.js';
 
 // In the package, examples/ lies two folders above the program.
@@ -37,6 +38,31 @@ test('a second pattern shares the wake workflows, whatever action they name', as
   await here.cli(['init', '--action', 'acme/gate@v1']);
   expect((await here.cli(['init', 'saga'])).stdout).toContain('Kept  .github/workflows/graphgate-wake.yml');
   expect(here.read('.github/workflows/graphgate-wake.yml')).toContain('uses: acme/gate@v1');
+});
+
+test('wake workflows of an earlier release are kept, and get no additions', async () => {
+  const file = '.github/workflows/graphgate-wake.yml';
+  const older =
+    'on: pull_request_review\njobs: { wake: { steps: [{ uses: a/b@v1, with: { command: wake } }] } }';
+  const here = new Workspace(undefined, { [file]: older });
+  expect(await here.cli(['init'])).toMatchObject({ code: 0, stdout: expect.stringContaining('were kept') });
+  expect([here.read(file), fs.readdirSync(here.path('.github/workflows')).sort()]).toEqual([
+    older,
+    ['graphgate-deploy.yml', 'graphgate-wake.yml'],
+  ]);
+});
+
+test('the review workflow is written only for a graph that takes reviews', () => {
+  const examples = new Workspace();
+  fs.cpSync(path.join(root, 'examples'), examples.dir, { recursive: true });
+  const hasIt = () =>
+    starterOf(examples.dir, 'approval').files.some((file) => file.path.endsWith('wake-review.yml'));
+  expect(hasIt()).toBe(false);
+  examples.write(
+    'deploy/graph.yml',
+    examples.read('deploy/graph.yml').replace('approval:', '$&\n      via: review'),
+  );
+  expect(hasIt()).toBe(true);
 });
 
 test('every clash is named, and nothing is written', async () => {

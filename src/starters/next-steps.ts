@@ -1,6 +1,6 @@
-import { ACTION_PLACEHOLDER, type Starter, type StarterFile } from './starter.js';
+import { ACTION_PLACEHOLDER, reviewWorkflow, type Starter, type StarterFile } from './starter.js';
 
-export function nextSteps({ folder, files, durable }: Starter, written: StarterFile[]): string {
+export function nextSteps({ folder, files, durable, hasOwnWake }: Starter, written: StarterFile[]): string {
   const holding = (text: string) =>
     written.filter((file) => file.text.includes(text)).map(({ path }) => path);
   const graph = files.find(({ path }) => path === `${folder}/graph.yml`)?.text ?? '';
@@ -18,7 +18,15 @@ export function nextSteps({ folder, files, durable }: Starter, written: StarterF
       'Set the key that encrypts checkpoints, unless the repository has one:',
       'openssl rand -base64 32 | gh secret set GRAPHGATE_CHECKPOINT_KEY',
     ],
-    durable && ['Merge the wake workflows into the default branch. They work only there.'],
+    hasOwnWake && [
+      'Your wake workflows were kept, and serve this graph too. If they sweep hourly, the current ones cost less:',
+      "replace them with those in graphgate's examples/wake/workflows/.",
+    ],
+    durable &&
+      !hasOwnWake && [
+        'Merge the wake workflows into the default branch. They work only there.',
+        `A gate with "via: review" needs ${reviewWorkflow} too, from graphgate's examples/wake/workflows/.`,
+      ],
     ['Open a pull request, which runs the graph.'],
   ].filter((step) => step !== false);
   return ['Next:', ...steps.map((lines, index) => `${index + 1}. ${lines.join('\n     ')}`)].join('\n');

@@ -1,10 +1,14 @@
 // An example, as it should stand in a user's repository.
 import fs from 'node:fs';
 import path from 'node:path';
+import { loadGraphFile } from '../graph/load.js';
+import { gatesOf } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { patterns } from './patterns.js';
+import { isOtherWakeWorkflow } from './writing.js';
 
 export const ACTION_PLACEHOLDER = 'OWNER/graphgate@REF';
+export const reviewWorkflow = 'graphgate-wake-review.yml';
 
 export interface StarterFile {
   path: string;
@@ -18,6 +22,8 @@ export interface Starter {
   files: StarterFile[];
   /** Whether its runs can suspend, and so need a key and waking. */
   durable: boolean;
+  /** The repository has wake workflows that differ from ours, such as an earlier release wrote. */
+  hasOwnWake: boolean;
 }
 
 export function starterOf(examples: string, pattern: string, action: string | undefined): Starter {
@@ -38,9 +44,20 @@ export function starterOf(examples: string, pattern: string, action: string | un
     }));
   const workflows = read(`${name}/workflows`, '.github/workflows/graphgate-');
   const durable = workflows.some(({ text }) => text.includes('checkpoint-key:'));
-  const wake = durable ? read('wake/workflows', '.github/workflows/') : [];
-  const shared = wake.map((file) => ({ ...file, shared: true }));
-  return { folder, durable, files: [...read(name, `${folder}/`), ...workflows, ...shared] };
+  const wake = (durable ? read('wake/workflows', '.github/workflows/') : [])
+    .filter(
+      (file) => !file.path.endsWith(reviewWorkflow) || takesReviews(path.join(examples, name, 'graph.yml')),
+    )
+    .map((file) => ({ ...file, shared: true }));
+  // The wake workflows work as a set, so one that the repository has in another version gets no additions.
+  const hasOwnWake = wake.some(isOtherWakeWorkflow);
+  const shared = hasOwnWake ? [] : wake;
+  return { folder, durable, hasOwnWake, files: [...read(name, `${folder}/`), ...workflows, ...shared] };
+}
+
+function takesReviews(file: string): boolean {
+  const { graph } = loadGraphFile(file);
+  return [...(graph ? gatesOf(graph).values() : [])].some(({ policy }) => policy.via.includes('review'));
 }
 
 function filesIn(folder: string): StarterFile[] {

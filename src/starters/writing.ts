@@ -24,9 +24,17 @@ export function writeNewFiles(files: StarterFile[]): StarterFile[] {
   return written;
 }
 
+function readIfFile(file: string): string {
+  return fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file, 'utf8') : '';
+}
+
 function isInPlace({ path: file, text, shared }: StarterFile): boolean {
-  if (!shared || !fs.existsSync(file) || !fs.statSync(file).isFile()) return false;
-  return essenceOf(fs.readFileSync(file, 'utf8')) === essenceOf(text);
+  return Boolean(shared) && essenceOf(readIfFile(file)) === essenceOf(text);
+}
+
+/** Whether the file's place is taken by a different workflow that also runs `wake`. */
+export function isOtherWakeWorkflow(file: StarterFile): boolean {
+  return !isInPlace(file) && /\bcommand: ['"]?wake\b/.test(readIfFile(file.path));
 }
 
 /** A workflow, less its comments and the place that it takes the action from, which users fill in. */

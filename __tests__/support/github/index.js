@@ -26,7 +26,8 @@ const matches = (match, request) =>
   typeof match === 'function' ? match(request) : new RegExp(match).test(request.line);
 
 function paged(value, { page = 1, per_page = 30 }, url) {
-  const items = Array.isArray(value) ? value : value.jobs;
+  const key = ['jobs', 'workflow_runs'].find((name) => value[name]);
+  const items = Array.isArray(value) ? value : value[key];
   if (!items) return { value, headers: {} };
   const size = Math.min(per_page, 100);
   const last = Math.ceil(items.length / size);
@@ -36,7 +37,7 @@ function paged(value, { page = 1, per_page = 30 }, url) {
   };
   const slice = items.slice((page - 1) * size, page * size);
   return {
-    value: value.jobs ? { ...value, jobs: slice } : slice,
+    value: key ? { ...value, [key]: slice } : slice,
     headers: page < last ? { link: `${link(page + 1, 'next')}, ${link(last, 'last')}` } : {},
   };
 }
@@ -156,7 +157,9 @@ class FakeGitHub extends World {
     const { route, parameters } = request;
     try {
       this.#admit(request);
-      const { value, headers } = paged(routes[route](this, parameters, request.body), parameters, url);
+      const result = routes[route](this, parameters, request.body);
+      if (result === undefined) return { status: 204 };
+      const { value, headers } = paged(result, parameters, url);
       const status = route.startsWith('POST /repos') ? 201 : 200;
       const body = JSON.stringify(checkedReply(route, status, value));
       const etag = `W/"${createHash('sha1').update(body).digest('hex')}"`;

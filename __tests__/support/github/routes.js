@@ -81,6 +81,33 @@ function rerunJob(hub, { job_id }) {
   return {};
 }
 
+function listRuns(hub, { workflow_id, branch, created = '>=1970-01-01' }) {
+  need(hub, 'read', 'actions');
+  const since = Date.parse(/^>=(.*)/.exec(created)[1]);
+  const runs = [...hub.runs.values()]
+    .filter((run) => !workflow_id || String(run.workflow) === String(workflow_id))
+    .filter((run) => (!branch || run.branch === branch) && run.createdAt >= since)
+    .reverse();
+  return { total_count: runs.length, workflow_runs: runs.map((run) => view.run(hub, run)) };
+}
+
+function workflowState(hub, level, file) {
+  need(hub, level, 'actions');
+  return found(hub.workflows.get(file));
+}
+
+function enableWorkflow(hub, { workflow_id }) {
+  if (workflowState(hub, 'write', workflow_id) === 'deleted')
+    throw new Denial(403, 'Unable to enable a workflow that is not active.');
+  hub.workflows.set(workflow_id, 'active');
+}
+
+function disableWorkflow(hub, { workflow_id }) {
+  if (workflowState(hub, 'write', workflow_id) !== 'active')
+    throw new Denial(403, 'Unable to disable a workflow that is not active.');
+  hub.workflows.set(workflow_id, 'disabled_manually');
+}
+
 function requestReviewers(hub, { pull_number }, { reviewers = [], team_reviewers = [] }) {
   const pull = pullOf(hub, 'write', pull_number);
   if (reviewers.some((login) => same(login, pull.user)))
@@ -207,4 +234,11 @@ export const routes = {
     return { total_count: jobs.length, jobs };
   },
   [`POST ${repo}/actions/jobs/{job_id}/rerun`]: rerunJob,
+  [`GET ${repo}/actions/runs`]: listRuns,
+  [`GET ${repo}/actions/workflows/{workflow_id}/runs`]: listRuns,
+  [`GET ${repo}/actions/workflows/{workflow_id}`]: (hub, { workflow_id }) => ({
+    state: workflowState(hub, 'read', workflow_id),
+  }),
+  [`PUT ${repo}/actions/workflows/{workflow_id}/enable`]: enableWorkflow,
+  [`PUT ${repo}/actions/workflows/{workflow_id}/disable`]: disableWorkflow,
 };

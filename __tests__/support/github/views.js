@@ -64,6 +64,7 @@ export function run(hub, item, attempt = item.attempts.length) {
   const ends = jobs.map(({ conclusion }) => conclusion);
   return {
     id: item.id,
+    workflow_id: item.workflow,
     run_attempt: attempt,
     ...progress(ends.includes(null) ? null : (ends.find((end) => end !== 'success') ?? 'success')),
     event: item.event,

@@ -15,6 +15,8 @@ export class World {
   reviewRequests = [];
   statuses = [];
   runs = new Map();
+  /** The state of each workflow, by its file's name: 'active', 'disabled_manually' or 'deleted'. */
+  workflows = new Map();
   /** The ids of the jobs that were re-run through the API. */
   reruns = [];
   people = new Map(['alice', 'bob', 'carol', 'author'].map((login) => [login, 'write']));
@@ -162,7 +164,7 @@ export class World {
   startRun({ id = this.nextId(), jobs = ['graph'], ago = 60_000, ...rest } = {}) {
     const createdAt = this.now() - ago;
     const defaults = { actor: 'author', event: 'pull_request', head: HEAD, branch: 'topic', pulls: [7] };
-    const run = { id, ...defaults, createdAt, ...rest };
+    const run = { id, workflow: 5, ...defaults, createdAt, ...rest };
     const started = jobs.map((name) => ({ id: this.nextId(), name, conclusion: null }));
     run.attempts = [{ startedAt: createdAt, actor: run.actor, jobs: started }];
     this.runs.set(id, run);

@@ -27,5 +27,6 @@ jobs:
           inputs: |
             base_url: ${{ toJSON(vars.MODEL_BASE_URL) }}
             model: ${{ toJSON(vars.MODEL) }}
-          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          # Anyone with write access can read this key from a pull request. An Environment limited to protected
+          # branches would refuse this trigger: to use one, run on a push to such a branch instead.
           checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]

@@ -23,7 +23,8 @@ jobs:
       - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
         with:
           graph: examples/release/graph.yml
-          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          # To keep the key from people with write access, put it in an Environment whose deployment rule
+          # is the tag pattern v*, and add a ruleset that limits who may create such tags.
           checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]
           inputs: |
             version: ${{ toJSON(github.ref_name) }}

@@ -20,5 +20,6 @@ jobs:
       - uses: OWNER/graphgate@REF # zizmor: ignore[unpinned-uses]
         with:
           graph: examples/saga/graph.yml
-          # To keep the key from people with write access, put it in an Environment limited to a protected branch.
+          # Anyone with write access can read this key from a pull request. An Environment limited to protected
+          # branches would refuse this trigger: to use one, run on a push to such a branch instead.
           checkpoint-key: ${{ secrets.GRAPHGATE_CHECKPOINT_KEY }} # zizmor: ignore[secrets-outside-env]

@@ -10,18 +10,17 @@ permissions: {}
 
 jobs:
   wake:
-    # A comment that holds no command takes no runner.
+    # A comment or a review that mentions no command takes no runner.
     if: >-
-      github.event_name == 'pull_request_review' ||
-      contains(github.event.comment.body, '/approve') ||
-      contains(github.event.comment.body, '/reject') ||
-      contains(github.event.comment.body, '/abort') ||
-      contains(github.event.comment.body, '/retry') ||
-      contains(github.event.comment.body, '/assume-done')
-    runs-on: ubuntu-latest
+      contains(github.event.comment.body || github.event.review.body, '/approve') ||
+      contains(github.event.comment.body || github.event.review.body, '/reject') ||
+      contains(github.event.comment.body || github.event.review.body, '/abort') ||
+      contains(github.event.comment.body || github.event.review.body, '/retry') ||
+      contains(github.event.comment.body || github.event.review.body, '/assume-done')
+    runs-on: ubuntu-slim
     timeout-minutes: 10
     permissions:
-      actions: write # re-run a suspended job
+      actions: write # re-run a suspended job, and switch the frequent wake on or off
       contents: read # who has write access
       issues: write # read decisions, and answer them
       pull-requests: write # the same, on pull requests

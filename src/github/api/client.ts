@@ -43,6 +43,10 @@ async function unless<T, F>(kinds: FailureKind[], fallback: F, result: Promise<T
   }
 }
 
+/** GitHub answers 403 to switching a workflow that was deleted, and to disabling one twice. */
+const isNotActive = (error: unknown): boolean =>
+  failedAs(error, 'permission') && /not active/i.test(error.reason);
+
 /** GitHub refuses a description that is too long, or that has a character of four bytes. */
 function statusDescription(text: string): string {
   const plain = text.replace(/[\u{10000}-\u{10ffff}]/gu, '\ufffd');
@@ -226,6 +230,57 @@ export class GitHubApi {
       if (failedAs(error, 'permission') && !/not accessible|admin rights/i.test(error.reason))
         return error.reason;
       throw error;
+    }
+  }
+
+  /** Whether the token may read runs. If it may, a run that is not found does not exist. */
+  canSeeRuns(signal?: AbortSignal): Promise<boolean> {
+    const listing = this.transport.read(this.call('runs', { per_page: 1 }, replies.pages.runs, signal));
+    return unless(
+      ['not-found', 'permission'],
+      false,
+      listing.then(() => true),
+    );
+  }
+
+  /** The runs of the same workflow and head branch that were created no earlier than this one, newest first. */
+  async runsSince(
+    { workflowId, headBranch, createdAt }: WorkflowRun,
+    signal?: AbortSignal,
+  ): Promise<WorkflowRun[]> {
+    if (workflowId === undefined) return [];
+    const query = {
+      workflow_id: workflowId,
+      branch: headBranch || undefined,
+      created: `>=${timestamp(createdAt)}`,
+    };
+    return this.transport.list(this.call('workflowRuns', query, replies.pages.runs, signal));
+  }
+
+  /** `file` is a name in .github/workflows/. GitHub still reports a workflow whose file was deleted. */
+  async hasWorkflow(file: string, signal?: AbortSignal): Promise<boolean> {
+    const call = this.call('workflow', { workflow_id: file }, replies.workflowState, signal);
+    return (await unless(['not-found'], 'deleted', this.transport.read(call))) !== 'deleted';
+  }
+
+  /** Returns false if the repository has no such workflow. Enabling an active workflow does nothing. */
+  async enableWorkflow(file: string, signal?: AbortSignal): Promise<boolean> {
+    try {
+      await this.transport.write(this.call('enableWorkflow', { workflow_id: file }, replies.ignored, signal));
+      return true;
+    } catch (error) {
+      if (failedAs(error, 'not-found') || isNotActive(error)) return false;
+      throw error;
+    }
+  }
+
+  async disableWorkflow(file: string, signal?: AbortSignal): Promise<void> {
+    try {
+      await this.transport.write(
+        this.call('disableWorkflow', { workflow_id: file }, replies.ignored, signal),
+      );
+    } catch (error) {
+      if (!isNotActive(error)) throw error;
     }
   }
 

@@ -44,6 +44,23 @@ export const operations = {
     ['actions: read'],
   ],
   rerunJob: [`POST ${repo}/actions/jobs/{job_id}/rerun`, 're-run the job', ['actions: write']],
+  runs: [`GET ${repo}/actions/runs`, 'list workflow runs', ['actions: read']],
+  workflowRuns: [
+    `GET ${repo}/actions/workflows/{workflow_id}/runs`,
+    "list the workflow's runs",
+    ['actions: read'],
+  ],
+  workflow: [`GET ${repo}/actions/workflows/{workflow_id}`, 'read the workflow', ['actions: read']],
+  enableWorkflow: [
+    `PUT ${repo}/actions/workflows/{workflow_id}/enable`,
+    'enable the workflow',
+    ['actions: write'],
+  ],
+  disableWorkflow: [
+    `PUT ${repo}/actions/workflows/{workflow_id}/disable`,
+    'disable the workflow',
+    ['actions: write'],
+  ],
 } as const;
 
 export const editQuery = {

@@ -115,24 +115,45 @@ export const workflowRun = z
     id: z.number(),
     status: text,
     conclusion: text,
+    workflow_id: z.number().optional(),
     head_sha: text,
+    head_branch: text,
+    head_repository: z.object({ full_name: z.string() }).nullish(),
     run_attempt: orElse(z.number(), 1),
     event: text,
     pull_requests: z.array(z.object({ number: z.number() })).nullish(),
     created_at: time,
     run_started_at: time.nullish(),
   })
-  .transform(({ head_sha, run_attempt, pull_requests, created_at, run_started_at, ...same }) => ({
-    ...same,
-    attempt: run_attempt,
-    headSha: head_sha,
-    /** Empty for a pull request from a fork. */
-    pullRequests: pull_requests?.map(({ number }) => number) ?? [],
-    createdAt: created_at,
-    /** When this attempt began. */
-    startedAt: run_started_at ?? created_at,
-  }));
+  .transform(
+    ({
+      workflow_id,
+      head_sha,
+      head_branch,
+      head_repository,
+      run_attempt,
+      pull_requests,
+      created_at,
+      run_started_at,
+      ...same
+    }) => ({
+      ...same,
+      attempt: run_attempt,
+      workflowId: workflow_id,
+      headSha: head_sha,
+      /** The name of a branch or a tag. */
+      headBranch: head_branch,
+      headRepository: head_repository?.full_name,
+      /** Empty for a pull request from a fork. */
+      pullRequests: pull_requests?.map(({ number }) => number) ?? [],
+      createdAt: created_at,
+      /** When this attempt began. */
+      startedAt: run_started_at ?? created_at,
+    }),
+  );
 export type WorkflowRun = z.output<typeof workflowRun>;
+
+export const workflowState = z.object({ state: z.string() }).transform((reply) => reply.state);
 
 const job = z
   .object({
@@ -153,6 +174,7 @@ export const pages = {
   reviews: z.array(review),
   commits: z.array(z.object({ sha: z.string() }).transform(({ sha }) => sha)),
   statuses: z.array(commitStatus),
+  runs: z.object({ workflow_runs: z.array(workflowRun) }).transform((reply) => reply.workflow_runs),
   jobs: z.object({ jobs: z.array(job) }).transform((reply) => reply.jobs),
 };
 

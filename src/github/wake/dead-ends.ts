@@ -1,7 +1,8 @@
-// Requests that no re-run can help: a newer run has overtaken theirs, or GitHub re-runs it no more.
+// Requests that no re-run can help: a newer run has overtaken theirs, GitHub re-runs it no more, or it is gone.
 import { isOpen } from '../../approval/timeline.js';
 import { escaped } from '../../report/markdown.js';
 import type { WorkflowRun } from '../api/client.js';
+import { failedAs } from '../api/error.js';
 import { markerLine } from '../threads/marker.js';
 import { OtherRuns } from '../runs/other-runs.js';
 import type { Staleness } from '../threads/stale-requests.js';
@@ -38,20 +39,66 @@ export async function supersede(context: WakeContext, runId: string, stale: Stal
   if (opener?.kind === 'issue' && opener.run === runId) await api.closeIssue(reading.place.number, signal);
 }
 
-/** A new comment, so that whoever decided hears of it. */
-export async function giveUp(context: WakeContext, run: WorkflowRun, reading: Reading): Promise<void> {
-  const limit = isTooOld(run) ? 'for 30 days' : `${mostAttempts} times`;
-  const reason = `GitHub re-runs a run only ${limit}`;
-  const id = `run:${run.id}`;
-  if (!reading.answered.has(id)) {
-    const text = `Run ${run.id} cannot be resumed: ${reason}. Check what it has done, then start a new run.`;
-    const body = `${markerLine({ kind: 'reply', to: [id] })}\n\n${escaped(text)}`;
+/** Writes a new comment, so that people are notified, unless the thread has had the one with this id. */
+export async function tellOnce(
+  context: WakeContext,
+  reading: Reading,
+  id: string,
+  text: string,
+): Promise<void> {
+  if (reading.answered.has(id)) return;
+  const body = `${markerLine({ kind: 'reply', to: [id] })}\n\n${escaped(text)}`;
+  try {
     await context.api.createComment(reading.place.number, body, context.signal);
-    reading.answered.add(id);
+  } catch (error) {
+    // A thread can stay locked for good, and must not fail every sweep.
+    if (!failedAs(error, 'permission') || !/\blocked\b/i.test(error.reason)) throw error;
+    context.warn(
+      `${reading.place.number} ${id}`,
+      `#${reading.place.number} is locked, so it was not told: ${text}`,
+    );
   }
+  reading.answered.add(id);
+}
+
+/** Tells the thread that a run cannot be resumed, and withdraws its open requests. */
+async function abandon(context: WakeContext, runId: number, reason: string, reading: Reading): Promise<void> {
+  const text = `Run ${runId} cannot be resumed: ${reason}. Check what it has done, then start a new run.`;
+  await tellOnce(context, reading, `run:${runId}`, text);
   for (const posted of reading.posted) {
     const { origin, request } = posted.marker;
-    if (origin.workflowRun !== run.id || request.state !== 'suspended') continue;
-    await retire(context, posted, { state: 'withdrawn', reason });
+    if (origin.workflowRun === runId && isOpen(request))
+      await retire(context, posted, { state: 'withdrawn', reason });
   }
+}
+
+export function giveUp(context: WakeContext, run: WorkflowRun, reading: Reading): Promise<void> {
+  const limit = isTooOld(run) ? 'for 30 days' : `${mostAttempts} times`;
+  return abandon(context, run.id, `GitHub re-runs a run only ${limit}`, reading);
+}
+
+/** Reads a run that a request names. If the run is gone, it tells the thread and returns undefined. */
+export async function findRun(
+  context: WakeContext,
+  id: number,
+  reading: Reading,
+): Promise<WorkflowRun | undefined> {
+  const { api, warn, signal } = context;
+  try {
+    return await api.run(id, signal);
+  } catch (error) {
+    if (!failedAs(error, 'not-found')) throw error;
+  }
+  // GitHub also answers 404 to some tokens that may not read runs.
+  if (await api.canSeeRuns(signal)) {
+    await abandon(
+      context,
+      id,
+      "it was deleted, by a person or by the repository's retention period",
+      reading,
+    );
+  } else {
+    warn(`run ${id}`, `Run ${id} was not re-run: the token cannot see it. It needs "actions: write".`);
+  }
+  return undefined;
 }

@@ -1,12 +1,11 @@
 // Re-runs one suspended job. GitHub takes one re-run of an attempt, which decides between wakes that race.
-import { failedAs } from '../api/error.js';
 import type { Job, WorkflowRun } from '../api/client.js';
 import type { Reading } from '../threads/reader.js';
 import { belongsToThread } from './belonging.js';
 import type { WakeContext } from './context.js';
 import { giveUp, isTooOld, mostAttempts, overtaken, supersede } from './dead-ends.js';
 import type { DueRequest } from './due-requests.js';
-import { hadItsRerun, isUnchanged, recordRerun } from './rerun-record.js';
+import { isUnchanged, nextTry, recordRerun, wasOverruled } from './rerun-record.js';
 
 export interface SuspendedJob {
   runId: number;
@@ -14,12 +13,22 @@ export interface SuspendedJob {
   due: DueRequest[];
 }
 
-/** `busy` is worth another try. */
-export type Progress = 'done' | 'busy';
+export type Progress =
+  | { state: 'done' }
+  /** It is worth another try at once. */
+  | { state: 'busy'; reason: string }
+  | { state: 'postponed'; until: number };
+
+const done: Progress = { state: 'done' };
+const stillGoing = ({ id }: WorkflowRun): Progress => ({
+  state: 'busy',
+  reason: `GitHub will not re-run run ${id} while any of its jobs is going.`,
+});
 
 /** GitHub's words when waiting will not help. A race reads "already running" or "from the current attempt". */
 const lastingRefusal = /cannot be (re-run|retried)|over a month ago|disabled/i;
 
+/** Newest run first, so that an older run waits for it and is not cancelled by it. */
 export function byJob(requests: readonly DueRequest[]): SuspendedJob[] {
   const jobs = new Map<string, SuspendedJob>();
   for (const request of requests) {
@@ -29,45 +38,63 @@ export function byJob(requests: readonly DueRequest[]): SuspendedJob[] {
     job.due.push(request);
     jobs.set(key, job);
   }
-  return [...jobs.values()];
+  return [...jobs.values()].sort((a, b) => b.runId - a.runId);
 }
 
 function leave({ warn }: WakeContext, { runId, name }: SuspendedJob, why: string): Progress {
   warn(`job ${runId} ${name}`, `Run ${runId} was not re-run: ${why}.`);
-  return 'done';
+  return done;
 }
 
-async function runOf({ api, signal }: WakeContext, id: number): Promise<WorkflowRun | undefined> {
-  try {
-    return await api.run(id, signal);
-  } catch (error) {
-    if (failedAs(error, 'not-found')) return undefined;
-    throw error;
-  }
+/** A pull request's runs have its merge ref, though GitHub reports the same head branch as for a push. */
+function hasSameRef(a: WorkflowRun, b: WorkflowRun): boolean {
+  const isForPull = ({ event }: WorkflowRun) => event.startsWith('pull_request');
+  return (
+    a.headBranch === b.headBranch && a.headRepository === b.headRepository && isForPull(a) === isForPull(b)
+  );
+}
+
+/** A re-run enters its `concurrency:` group as the newest arrival, and so could cancel the run that this finds. */
+async function findNewerRunGoing(context: WakeContext, run: WorkflowRun): Promise<WorkflowRun | undefined> {
+  const runs = await context.api.runsSince(run, context.signal);
+  // A wake job may be part of the same workflow, and must not wait for itself.
+  const others = runs.filter(({ id }) => id !== context.run.origin.workflowRun);
+  return others.find((other) => other.id > run.id && other.status !== 'completed' && hasSameRef(other, run));
 }
 
 async function rerun(context: WakeContext, run: WorkflowRun, job: Job, due: DueRequest[], reading: Reading) {
   const { api, note, signal } = context;
+  const newer = await findNewerRunGoing(context, run);
+  if (newer) {
+    return {
+      state: 'busy',
+      reason: `Re-running run ${run.id} now could cancel the newer run ${newer.id}.`,
+    } as const;
+  }
   // Read after the run was seen to have ended, since the job's last look may have found the decision.
-  for (const request of due) if (!(await isUnchanged(context, request))) return 'busy';
+  for (const request of due) if (!(await isUnchanged(context, request))) return stillGoing(run);
   const refusal = await api.rerunJob(job.id, signal);
   if (refusal === undefined) {
     note(`Re-ran the job "${job.name}" of run ${run.id}, for #${reading.place.number}.`);
     for (const request of due) await recordRerun(context, request);
-    return 'done';
+    return done;
   }
   const hasAttemptsLeft = run.attempt < mostAttempts;
-  if (hasAttemptsLeft && !lastingRefusal.test(refusal)) return 'busy';
-  if ((await api.run(run.id, signal)).attempt > run.attempt) return 'busy';
+  if (hasAttemptsLeft && !lastingRefusal.test(refusal)) return stillGoing(run);
+  if ((await api.run(run.id, signal)).attempt > run.attempt) return stillGoing(run);
   if (hasAttemptsLeft) return leave(context, { runId: run.id, name: job.name, due }, refusal);
   await giveUp(context, run, reading);
-  return 'done';
+  return done;
 }
 
-export async function wakeJob(context: WakeContext, job: SuspendedJob, reading: Reading): Promise<Progress> {
-  const run = await runOf(context, job.runId);
-  if (!run) return leave(context, job, 'it was deleted, or the token lacks "actions: write"');
+export async function wakeJob(
+  context: WakeContext,
+  job: SuspendedJob,
+  run: WorkflowRun,
+  reading: Reading,
+): Promise<Progress> {
   let isOwed = false;
+  const tries: number[] = [];
   for (const request of job.due) {
     if (!(await belongsToThread(context, run, request, reading))) {
       return leave(
@@ -79,18 +106,22 @@ export async function wakeJob(context: WakeContext, job: SuspendedJob, reading: 
     const stale = await overtaken(context, run, request);
     if (stale) {
       await supersede(context, request.marker.request.run, stale, reading);
-      return 'done';
+      return done;
     }
-    isOwed ||= !(await hadItsRerun(context, request));
+    const next = nextTry(request);
+    if (next !== undefined) tries.push(next);
+    else isOwed ||= !(await wasOverruled(context, request));
   }
   if (!isOwed) {
     context.note(`Run ${run.id} has already been re-run for the decisions on #${reading.place.number}.`);
-    return 'done';
+    // A re-run that is still going is expected to take the request up, so nothing is scheduled for it.
+    const hasFailed = tries.length > 0 && run.status === 'completed';
+    return hasFailed ? { state: 'postponed', until: Math.min(...tries) } : done;
   }
-  if (run.status !== 'completed') return 'busy';
+  if (run.status !== 'completed') return stillGoing(run);
   if (isTooOld(run)) {
     await giveUp(context, run, reading);
-    return 'done';
+    return done;
   }
   if (job.name === undefined) {
     return leave(

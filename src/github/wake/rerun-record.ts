@@ -14,24 +14,24 @@ function recordOf({ comment, grounds }: DueRequest): { tries: number; at: number
   return recorded === digest(grounds) ? { tries: Number(tries), at: Number(at) } : undefined;
 }
 
-/** A re-run that never reached its request is tried again, ever less often, so that attempts do not run out. */
-function isResting(due: DueRequest): boolean {
+/**
+ * The time before which the job is not re-run again for the same decisions, if that is still ahead.
+ * A re-run that never reached its request is tried again ever less often, so that attempts do not run out.
+ */
+export function nextTry(due: DueRequest): number | undefined {
   const record = recordOf(due);
-  return record !== undefined && Date.now() < record.at + firstPause * 2 ** (record.tries - 1);
+  const at = record && record.at + firstPause * 2 ** (record.tries - 1);
+  return at !== undefined && Date.now() < at ? at : undefined;
 }
 
 /** An attempt that began after the decisions, and suspended all the same, has found that they settle nothing. */
-async function wasOverruled(
+export async function wasOverruled(
   { api, signal }: WakeContext,
   { marker, decidedAt }: DueRequest,
 ): Promise<boolean> {
   const { workflowRun, attempt } = marker.origin;
   if (decidedAt === undefined || attempt === 1) return false;
   return (await api.attempt(workflowRun, attempt, signal)).startedAt > decidedAt;
-}
-
-export async function hadItsRerun(context: WakeContext, due: DueRequest): Promise<boolean> {
-  return isResting(due) || (await wasOverruled(context, due));
 }
 
 export async function isUnchanged({ api, signal }: WakeContext, { comment }: DueRequest): Promise<boolean> {
