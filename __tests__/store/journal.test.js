@@ -21,6 +21,12 @@ const start = {
 const ready = { type: 'node_ready', at: 2, node: 'a' };
 const parse = (text) => parseJournal(Buffer.from(text), 'j');
 
+test('the mask of a secret input comes before the start of the run', () => {
+  const mask = { type: 'mask', at: 1, secret: 'hunter2' };
+  expect(parse(journalText([mask, start, ready]))).toEqual([mask, start, ready]);
+  expect(() => parse(journalText([mask]))).toThrow('does not start a run');
+});
+
 test('a journal reads the same a byte at a time, and with CRLF and a BOM', () => {
   const text = journalText([start, ready]);
   const reader = new JournalReader('j');

@@ -68,6 +68,7 @@ export class JournalReader {
   /** How many bytes the events came from. What follows them was torn by a crash. */
   soundBytes = 0;
   private nodes = new Set<Json | undefined>();
+  private hasStarted = false;
   private unfinished: Buffer[] = [];
 
   constructor(private readonly name: string) {}
@@ -89,12 +90,15 @@ export class JournalReader {
     const event = objectIn(line);
     if (event) this.take(event, line.length);
     if (this.events.length === 0) this.refuse('is missing: the journal has no events');
+    if (!this.hasStarted) this.refuse('is missing: the journal does not start a run');
     return this.events;
   }
 
   private take(event: JsonObject, size: number): void {
-    if (this.events.length === 0) this.checkVersion(event);
+    // A secret among the inputs has its mask before the event that holds it.
+    if (!this.hasStarted && event.type !== 'mask') this.checkVersion(event);
     else if (event.type === 'run_start') this.refuse('is damaged: the run starts twice');
+    this.hasStarted ||= event.type === 'run_start';
     const { type } = event;
     if (typeof type !== 'string' || !Object.hasOwn(requiredKeys, type))
       this.refuse('is damaged: it is no known event');
