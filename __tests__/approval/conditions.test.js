@@ -1,4 +1,5 @@
 import { commandToType } from '../../src/approval/addressing.js';
+import { examine } from '../../src/approval/conditions.js';
 import { standingNeeded } from '../../src/approval/policy.js';
 import { idAt, request, review, say, thread, time, verdict } from './threads.js';
 
@@ -117,7 +118,7 @@ test('an unread standing holds back the expiry, and an opening past a rejection'
 test('standing is needed only for unnamed people who addressed this gate', () => {
   const written = ['alice', 'Bob', 'bob', 'ci[bot]'].map((login, index) => say(login, APPROVE, 200 + index));
   written.push(say('carol', 'Nice'), say('dan', '/approve docs/publish'));
-  expect(standingNeeded(request(named('alice', 'acme/ops')), thread(written))).toEqual([
+  expect(standingNeeded(examine(request(named('alice', 'acme/ops')), thread(written)))).toEqual([
     { login: 'bob', teams: ['acme/ops'] },
   ]);
 });
@@ -125,10 +126,10 @@ test('standing is needed only for unnamed people who addressed this gate', () =>
 test('the command to type counts once its values are filled in', () => {
   const policy = { fields: [{ name: 'size', type: 'number' }] };
   const asked = request({ name: 'Deploy (eu)', fromFork: true, policy });
-  const requests = [request({ run: 'run-2' })];
+  const requests = [request({ run: 'run-2', name: 'docs', at: 110 })];
   const command = commandToType(asked, requests);
   expect(command).toBe('/approve deploy-eu/review 1a2b3c4 size=VALUE');
-  expect(verdict(asked, [say('alice', APPROVE)], { requests }).uncounted[0].retype).toBe(command);
+  expect(verdict(asked, [say('alice', APPROVE)], { requests }).uncounted[0].retype).toContain(command);
   const typed = say('alice', command.replace('VALUE', '3'));
   expect(verdict(asked, [typed], { requests }).decision.fields).toEqual({ size: 3 });
 });

@@ -34,11 +34,15 @@ test('a stale request is not waiting, however late it was marked', () => {
   });
 });
 
-test('the earliest claim wins', () => {
-  const written = [say('alice', '/approve review', 50)];
-  const [ours, theirs] = judgeAll([first, namesake], written);
-  const claims = [settled(first, ours, 121), settled(namesake, theirs, 120)];
-  expect(statuses(claims, written)).toEqual(['waiting', 'approved']);
+test('an early command that names no run opens neither of two', () => {
+  const verdicts = judgeAll([first, namesake], [say('alice', '/approve review', 50)]);
+  expect(verdicts).toMatchObject([
+    {
+      status: 'waiting',
+      uncounted: [{ reply: true, retype: ['/approve deploy/review', '/approve docs-site/review'] }],
+    },
+    { status: 'waiting', uncounted: [{ reply: false }] },
+  ]);
 });
 
 test('one comment can hold a command for each gate', () => {
@@ -91,17 +95,10 @@ describe.each([1, 2, 3])('seed %i', (seed) => {
     }
   });
 
-  test('no command is used by two gates, even when they claim at once', () => {
+  test('no command is used by two gates', () => {
     let total = 0;
     for (let trial = 0; trial < 60; trial++) {
-      const requests = gates();
-      const written = chatter(['alice', 'bob'], 3, 0);
-      const claims = judgeAll(requests, written).map((judged, index) =>
-        judged.status === 'waiting' ? requests[index] : settled(requests[index], judged, 400 + below(2)),
-      );
-      const used = judgeAll(claims, written).flatMap((judged, index) =>
-        judged.used.filter((id) => claims[index].used.includes(id)),
-      );
+      const used = judgeAll(gates(), chatter(['alice', 'bob'], 5, 0)).flatMap((judged) => judged.used);
       expect(new Set(used).size).toBe(used.length);
       total += used.length;
     }

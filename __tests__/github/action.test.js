@@ -34,7 +34,7 @@ test('matrix jobs that cannot post each take their own approval, and any rejecti
   hub.readOnlyToken();
   const [eu, us] = ['eu', 'us'].map((region) => {
     const start = hub.onPullRequest({ env: { INPUT_MATRIX: JSON.stringify({ region }) } });
-    return runAction(new Workspace(graph), { 'poll-interval': '20ms' }, start);
+    return runAction(new Workspace(graph, { plan: '' }), { 'poll-interval': '20ms' }, start);
   });
   const bothPrint = (text) => eventually(() => [eu, us].every((job) => job.printed().includes(text)));
   await bothPrint('To decide');
@@ -47,12 +47,14 @@ test('matrix jobs that cannot post each take their own approval, and any rejecti
   expect((await us).outputs.status).toBe('rejected');
 });
 
-test("a run that cannot post, and has only its graph's name, takes the plain command", async () => {
+test("a run that cannot post takes only a command with its name, even if that is the graph's", async () => {
   hub.readOnlyToken();
-  const job = runAction(new Workspace(graph), { 'poll-interval': '20ms' }, hub.onPullRequest());
-  await eventually(() => job.printed().includes('  /approve review'));
+  const job = runAction(new Workspace(graph, { plan: '' }), { 'poll-interval': '20ms' }, hub.onPullRequest());
+  await eventually(() => job.printed().includes('  /approve release/review'));
   hub.say('alice', '/approve review');
-  expect((await job).outputs.status).toBe('succeeded');
+  await eventually(() => job.printed().includes('does not name this run'));
+  hub.say('bob', '/approve release/review');
+  expect(JSON.parse((await job).outputs.approvals).review.by).toEqual(['bob']);
 });
 
 test('the request says when a pinned file kept the gate shut', async () => {

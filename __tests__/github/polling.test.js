@@ -80,8 +80,8 @@ test('with a read-only token the log says what to type', async () => {
   const run = startRun(hub.onPullRequest());
   const answer = run.ask();
   await polls(hub);
-  expect(run.notes.join()).toMatch(/pull\/7\n {2}\/approve review/);
-  hub.say('alice', '/approve review');
+  expect(run.notes.join()).toMatch(/pull\/7\n {2}\/approve release\/review/);
+  hub.say('alice', '/approve release/review');
   expect(await answer).toMatchObject(approvedBy('alice'));
   await run.close();
   expect(run.warnings).toEqual([
@@ -114,7 +114,8 @@ test('text from nodes is redacted, stays text and is cut to fit', async () => {
   });
   await posted(hub);
   const [{ body }] = requests(hub);
-  expect(body).not.toMatch(/hunter2|@everyone|xend/);
+  expect(body).not.toMatch(/hunter2|@everyone/);
+  expect(body).toMatch(/\/approve review\n.*characters cut.*xend/s);
   expect(body).toMatch(/````text\n.*\n````\n\n_Cut to fit. \[The log\]/s);
   await polls(hub, 1);
   expect(run.notes.join()).toContain('xend');

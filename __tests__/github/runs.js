@@ -11,7 +11,7 @@ const anyWriter = { approvers: [], minimum: 1, allowSelf: false, via: ['comment'
 
 /** `gates` maps ids to a policy, which may also have `show`. */
 export function startRun(job, gates = { review: {} }, { name = 'release', runId = `run-${++count}` } = {}) {
-  const run = { notes: [], warnings: [], redactor: new Redactor() };
+  const run = { notes: [], warnings: [], redactor: new Redactor(), effectsAhead: true };
   const withdrawal = new AbortController();
   const controller = new GitHubController({
     gates: new Map(
@@ -25,6 +25,8 @@ export function startRun(job, gates = { review: {} }, { name = 'release', runId 
     runId,
     name,
     pollInterval: 10,
+    job: { runner: job.env.RUNNER_NAME },
+    hasEffectsAhead: () => run.effectsAhead,
     redactor: run.redactor,
     note: (text) => run.notes.push(text),
     warn: (text) => run.warnings.push(text),
@@ -33,11 +35,13 @@ export function startRun(job, gates = { review: {} }, { name = 'release', runId 
   /** The promise has `settled`, which tells whether it is. */
   run.ask = (node = 'review', { expiry = 60_000, ...rest } = {}) => {
     const request = { node, round: 1, files: {}, show: gates[node].show, at: Date.now(), ...rest };
-    const answer = controller.ask({ ...request, expires_at: Date.now() + expiry }, withdrawal.signal);
+    const asked = { ...request, expires_at: Date.now() + expiry };
+    const answer = controller.ask(asked, withdrawal.signal);
     const mark = () => (answer.settled = true);
     answer.then(mark, mark);
-    return Object.assign(answer, { settled: false });
+    return Object.assign(answer, { settled: false, request: asked });
   };
+  run.confirm = (approvals) => controller.confirm({ task: 'deploy', approvals }, withdrawal.signal);
   run.close = (status = 'succeeded', reason = undefined, timeLimit = 5000) => {
     withdrawal.abort();
     return controller.close({ status, reason }, timeLimit);
@@ -47,7 +51,7 @@ export function startRun(job, gates = { review: {} }, { name = 'release', runId 
   return run;
 }
 
-const isReply = ({ body }) => body.includes('does not count.');
+const isReply = ({ body }) => /your \w+ (does not count|is noted)\./.test(body);
 export const requests = (hub) => hub.ours().filter((comment) => !isReply(comment));
 export const replies = (hub) => hub.ours().filter(isReply);
 export const posted = (hub, number = 1) => hub.until(() => requests(hub).length >= number);

@@ -30,29 +30,23 @@ test('two graphs at gates of one id are told apart by name', async () => {
   expect([api.settled, replies(hub).length]).toEqual([false, 1]);
 });
 
-test('an early command opens only one of two graphs', async () => {
-  hub.say('alice', '/approve review', { ago: 5000 });
-  const answers = [named('api').ask(), named('web').ask()];
-  await Promise.race(answers);
-  await polls(hub, 20);
-  expect(answers.filter(({ settled }) => settled)).toHaveLength(1);
-});
-
-test('an earlier claim that arrives late gives way to the gate that has opened', async () => {
+test('an early command that one run is still claiming opens neither gate once another asks', async () => {
   hub.say('alice', '/approve review', { ago: 5000 });
   const held = hub.hold('PATCH /issues/comments');
   const slow = named('api').ask();
   await held.arrived;
-  expect(await named('web').ask()).toMatchObject(approvedBy('alice'));
+  const other = named('web').ask();
+  await posted(hub, 2);
   held.release();
   await polls(hub, 20);
-  expect(slow.settled).toBe(false);
+  expect([slow.settled, other.settled, replies(hub).length]).toEqual([false, false, 1]);
 });
 
 test('a second round needs a new command', async () => {
   const run = named('api');
   hub.say('alice', '/approve review');
   await run.ask();
+  hub.say('carol', '/approve review');
   const again = run.ask('review', { round: 2 });
   await posted(hub, 2);
   await polls(hub);
@@ -91,8 +85,8 @@ test('a later attempt withdraws what a killed one left, and repeats no reply', a
 });
 
 test('a marker in a person’s comment is not ours', async () => {
-  const first = named('api');
-  first.ask();
+  const first = startRun(hub.onPullRequest(), { other: {} });
+  first.ask('other');
   await posted(hub);
   const { body } = requests(hub)[0];
   await first.close('cancelled');

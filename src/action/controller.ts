@@ -8,7 +8,6 @@ import type { LogPrinter } from '../logs/printer.js';
 import type { GitStore } from '../store/git/git-store.js';
 import { savedOrigin } from './checkpoint.js';
 import type { Identity } from './identity.js';
-import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 import { firstAttemptOf, type Step } from './step.js';
 
@@ -46,7 +45,6 @@ export async function controllerFor(
     token,
     runId,
     name,
-    hasOwnName: name !== defaultName(graph.name, null),
     pollInterval,
     job: { id: jobId, runner: process.env.RUNNER_NAME },
     hasEffectsAhead: (record, gate) => hasEffectsAhead(graph, record, gate),

@@ -59,7 +59,12 @@ export async function openRun(
   store.startOver();
   await controller?.limitExpiry();
   const pull = controller?.headIsUnnamed ? await controller.startChecks.pullAtStart() : {};
-  const origin: RunOrigin & ActionOrigin = { ...work.origin, ...pull, checkout: around.checkout, use: around.use };
+  const origin: RunOrigin & ActionOrigin = {
+    ...work.origin,
+    ...pull,
+    checkout: around.checkout,
+    use: around.use,
+  };
   return { controller, origin };
 }
 

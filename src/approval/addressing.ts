@@ -1,9 +1,11 @@
-// Which gate a command is meant for, and how to address one.
+// Which request a command answers, and what to type in order to answer a given one.
+// Every run and every wake works this out from the same thread, so they agree without having to talk.
 import { nearestName } from '../graph/suggestion.js';
-import { type Verb, slug } from './commands.js';
-import type { ApprovalRequest, Cause } from './evidence.js';
-import { type Statement, isReviewDecision, letsRunGoOn } from './statements.js';
-import { byPosting, isOpen, isSameGate, sinceRequest, wasWaiting } from './timeline.js';
+import { slug } from './commands.js';
+import { resolvesDoubt } from './doubts.js';
+import type { ApprovalRequest, Cause, Thread } from './evidence.js';
+import { type Statement, isPlainReview, isReviewDecision, letsRunGoOn } from './statements.js';
+import { byPosting, isLive, isOpen, isSameGate, predatesRun, sinceRequest, wasWaiting } from './timeline.js';
 
 /** Why a command does not count. */
 export interface Objection {
@@ -11,122 +13,189 @@ export interface Objection {
   reason: string;
   /** No reply is owed from this request, whoever wrote it. */
   silent?: boolean;
+  /** The requests that the command may have been meant for. */
+  candidates?: readonly ApprovalRequest[];
 }
 
-const ELSEWHERE: Objection = { cause: 'other-gate', reason: 'It is meant for another gate.', silent: true };
+/** The one request that has to count a command or, if there is an objection, reply to it. */
+export interface Address {
+  request: ApprovalRequest;
+  objection?: Objection;
+}
 
 const shortName = ({ gate }: ApprovalRequest) => gate.toLowerCase();
-const fullName = (request: ApprovalRequest) => `${slug(request.name)}/${shortName(request)}`;
-const isNamesake = (a: ApprovalRequest, b: ApprovalRequest) =>
-  a.run !== b.run && shortName(a) === shortName(b);
+const runName = ({ name }: ApprovalRequest) => slug(name);
+/** For jobs that share a name. */
+const qualifiedName = (request: ApprovalRequest) => `${runName(request)}.${request.job ?? ''}`;
 
-/** No claim can keep one command from opening this gate and its namesakes, so only the run's name can. */
-const needsName = ({ unposted, hasOwnName }: ApprovalRequest) => Boolean(unposted && hasOwnName);
+const knownTargets = new WeakMap<ApprovalRequest, string[]>();
+
+/** The ways to write a request in a command, shortest first. */
+function targetsFor(request: ApprovalRequest): string[] {
+  let targets = knownTargets.get(request);
+  if (!targets) {
+    const prefixes = request.job ? [runName(request), qualifiedName(request)] : [runName(request)];
+    targets = [shortName(request), ...prefixes.map((prefix) => `${prefix}/${shortName(request)}`)];
+    knownTargets.set(request, targets);
+  }
+  return targets;
+}
+
+const isAnotherJob = (a: ApprovalRequest, b: ApprovalRequest) => Boolean(a.job && b.job && a.job !== b.job);
+const isAnotherUse = (a: ApprovalRequest, b: ApprovalRequest) =>
+  a.run !== b.run && (runName(a) !== runName(b) || isAnotherJob(a, b));
+const isNamesake = (a: ApprovalRequest, b: ApprovalRequest) =>
+  shortName(a) === shortName(b) && isAnotherUse(a, b);
 
 /** The command that counts now. An approval has a placeholder for each field that it must supply. */
 export function commandToType(
   request: ApprovalRequest,
   others: readonly ApprovalRequest[],
-  verb: Verb = 'approve',
+  verb: Statement['verb'] = 'approve',
 ): string {
-  const isShared = needsName(request) || others.some((other) => isOpen(other) && isNamesake(other, request));
-  const words = [`/${verb}`, isShared ? `${slug(request.name)}/${request.gate}` : request.gate];
-  if (verb !== 'approve') return words.join(' ');
-  if (request.fromFork) words.push(request.commit.slice(0, 7));
+  const namesakes = others.filter((other) => isNamesake(other, request));
+  const sharesName = namesakes.some((other) => runName(other) === runName(request));
+  const prefix = sharesName ? qualifiedName(request) : runName(request);
+  const target = request.unposted || namesakes.length > 0 ? `${prefix}/${request.gate}` : request.gate;
+  if (verb === 'withdraw') return `/approve ${target} cancel`;
+  if (verb !== 'approve') return `/${verb} ${target}`;
+  const commit = request.fromFork ? [request.commit.slice(0, 7)] : [];
   const required = request.policy.fields.filter((field) => field.default === undefined);
-  return [...words, ...required.map(({ name }) => `${name}=VALUE`)].join(' ');
+  return ['/approve', target, ...commit, ...required.map(({ name }) => `${name}=VALUE`)].join(' ');
 }
 
-export class Addressing {
-  private readonly rivals: ApprovalRequest[];
-  private readonly namesakes: ApprovalRequest[];
-  private readonly earlierRounds: ApprovalRequest[];
+/** Whether a later run of the same job has asked the same question, so that no new command can reach `request`. */
+export function isReplaced(request: ApprovalRequest, others: readonly ApprovalRequest[]): boolean {
+  if (request.doubt || request.unposted) return false;
+  return others.some(
+    (other) =>
+      !other.doubt &&
+      other.run !== request.run &&
+      other.gate === request.gate &&
+      other.commit === request.commit &&
+      !isAnotherUse(other, request) &&
+      byPosting(other, request) > 0,
+  );
+}
+
+function fitsName(statement: Statement, request: ApprovalRequest): boolean {
+  if (resolvesDoubt(statement.verb) !== Boolean(request.doubt)) return false;
+  if (isPlainReview(statement)) return request.policy.via.includes('review');
+  return statement.target === undefined || targetsFor(request).includes(statement.target);
+}
+
+export function fitsCommit({ review, commit = '' }: Statement, request: ApprovalRequest): boolean {
+  const ours = request.commit.toLowerCase();
+  const reviewed = (request.head ?? ours).toLowerCase();
+  return ours.startsWith(commit) && (!review || review.commit?.toLowerCase() === reviewed);
+}
+
+const fits = (statement: Statement, request: ApprovalRequest) =>
+  fitsName(statement, request) && fitsCommit(statement, request);
+
+/** The first of them that is still open replies, so that there is one reply. */
+function ambiguous(candidates: ApprovalRequest[], last: ApprovalRequest, reason: string): Address {
+  const request = candidates.find(isOpen) ?? candidates.find(isLive) ?? last;
+  return { request, objection: { cause: 'ambiguous', reason, candidates } };
+}
+
+export class AddressBook {
+  /** Oldest first. */
+  private readonly requests: ApprovalRequest[];
   private readonly knownNames: Set<string>;
-  /** Of the open requests, the first answers what is meant for none of them in particular. */
-  private readonly open: ApprovalRequest[];
-  private readonly answering = new Map<string, ApprovalRequest>();
 
-  constructor(
-    private readonly request: ApprovalRequest,
-    others: readonly ApprovalRequest[],
-  ) {
-    this.rivals = others.filter((other) => !isSameGate(other, request) && other.expiresAt > request.since);
-    this.namesakes = this.rivals.filter((other) => isNamesake(other, request));
-    this.earlierRounds = others.filter((other) => isSameGate(other, request));
-    const gates = [request, ...others].flatMap(({ name, gate, gates = [] }) =>
-      [gate, ...gates].flatMap((id) => [id.toLowerCase(), `${slug(name)}/${id.toLowerCase()}`]),
-    );
-    this.knownNames = new Set(gates);
-    this.open = [request, ...this.rivals.filter(isOpen)].sort(byPosting);
-    for (const open of this.open.toReversed())
-      this.answering.set(shortName(open), open).set(fullName(open), open);
+  constructor(private readonly thread: Pick<Thread, 'requests' | 'head'>) {
+    this.requests = thread.requests.toSorted(byPosting);
+    const names = this.requests.flatMap(({ name, gate, gates = [] }) => {
+      const prefix = slug(name);
+      return [gate, ...gates].flatMap((id) => [id.toLowerCase(), `${prefix}/${id.toLowerCase()}`]);
+    });
+    this.knownNames = new Set(names);
   }
 
-  objection(statement: Statement): Objection | undefined {
-    if (statement.target === fullName(this.request)) return undefined;
-    return this.toUnnamed(statement) ?? this.toUnclaimable(statement);
+  isGate(name: string): boolean {
+    return this.knownNames.has(name);
   }
 
-  /** A rejection that reaches a namesake too does less harm than one that is lost. */
-  private toUnclaimable(statement: Statement): Objection | undefined {
-    if (!needsName(this.request) || !letsRunGoOn(statement)) return undefined;
-    return {
-      cause: 'ambiguous',
-      reason: 'It does not name this run, which cannot post and so cannot tell whether another has used it.',
-    };
+  /** Whether a gate that goes by `target` was waiting when the statement was written. */
+  wasWaitingAt(target: string, statement: Statement): boolean {
+    return this.requests.some((one) => targetsFor(one).includes(target) && wasWaiting(one, statement, one));
   }
 
-  private toUnnamed(statement: Statement): Objection | undefined {
-    const { target } = statement;
-    if (target === undefined) return this.toBare(statement);
-    if (target !== shortName(this.request)) return this.toOtherName(target, statement);
-    const waiting = this.waitingAmong(this.namesakes, statement);
-    if (waiting.length === 0) return undefined;
-    return this.toShared(statement, waiting, `More than one run was waiting at a gate called "${target}".`);
+  /** Undefined for a command that is kept for a request which has yet to be made. */
+  addressOf(statement: Statement): Address | undefined {
+    return this.among(this.requests, statement) ?? this.misaddressed(statement);
   }
 
-  private toBare(statement: Statement): Objection | undefined {
-    if (this.request.doubt) return this.open[0] === this.request ? undefined : ELSEWHERE;
-    const isReview = isReviewDecision(statement) && this.request.policy.via.includes('review');
-    const waiting = this.waitingAmong(this.rivals, statement).filter(
-      ({ policy }) => !isReview || policy.via.includes('review'),
-    );
-    if (waiting.length > 0) {
-      return this.toShared(statement, waiting, 'It names no gate, and more than one was waiting.');
-    }
-    if (this.wasAsking(statement) || (isReview && this.request.onlyReviewGate)) return undefined;
+  /**
+   * Whether a rejection counts for `request` although it answers another. It does where the other one is for an
+   * earlier commit, or where `request` is not on the thread: stopping one run too many does less harm than losing it.
+   */
+  alsoStops(statement: Statement, request: ApprovalRequest): boolean {
+    if (letsRunGoOn(statement) || !fits(statement, request) || predatesRun(statement, request)) return false;
+    if (request.unposted && statement.target !== undefined) return true;
+    if (sinceRequest(statement, request) > 0) return false;
+    const onCommit = this.requests.filter(({ commit }) => commit === request.commit);
+    const address = this.among(onCommit, statement);
+    return address?.request === request && !address.objection;
+  }
+
+  private among(requests: ApprovalRequest[], statement: Statement): Address | undefined {
+    const fitting = requests.filter((request) => fits(statement, request));
+    const earlier = fitting.filter((request) => sinceRequest(statement, request) >= 0);
+    // A review from the very second of a request cannot be an answer to it, if there is an older one to answer.
+    const newest = earlier.findLast((request) => sinceRequest(statement, request) > 0) ?? earlier.at(-1);
+    if (newest && statement.target === undefined) return this.bare(statement, earlier, newest);
+    if (newest) return this.unlessShared(newest, earlier);
+    const first = fitting.find((request) => !predatesRun(statement, request)) ?? fitting[0];
+    if (!first) return undefined;
+    const mayBeEarly =
+      statement.target !== undefined || (isReviewDecision(statement) && first.onlyReviewGate);
+    if (mayBeEarly || first.doubt) return this.unlessShared(first, fitting);
     const reason = 'It names no gate, and none was waiting when it was written.';
-    return { cause: 'ambiguous', reason, silent: this.open[0] !== this.request };
+    return { request: first, objection: { cause: 'ambiguous', reason } };
   }
 
-  private toShared(statement: Statement, waiting: ApprovalRequest[], reason: string): Objection {
-    if (!this.wasAsking(statement)) return ELSEWHERE;
-    const silent = waiting.some((other) => isOpen(other) && byPosting(other, this.request) < 0);
-    return { cause: 'ambiguous', reason, silent };
+  private bare(statement: Statement, earlier: ApprovalRequest[], newest: ApprovalRequest): Address {
+    const waiting = earlier.filter((request) => wasWaiting(request, statement, newest));
+    const [only, ...more] = waiting;
+    if (only && more.length === 0 && !letsRunGoOn(statement)) return this.unlessShared(only, earlier);
+    if (waiting.every((request) => isSameGate(request, newest) || isReplaced(request, [newest])))
+      return this.unlessShared(newest, earlier);
+    const what = newest.doubt ? 'node' : 'gate';
+    return ambiguous(waiting, newest, `It names no ${what}, and could be meant for more than one.`);
   }
 
-  private toOtherName(target: string, statement: Statement): Objection {
-    if (this.knownNames.has(target)) return ELSEWHERE;
-    const nearest = nearestName(target, this.answering);
+  private unlessShared(request: ApprovalRequest, fitting: ApprovalRequest[]): Address {
+    const namesakes = fitting.filter(
+      (other) => other.commit === request.commit && isNamesake(other, request),
+    );
+    if (namesakes.length === 0) return { request };
+    const reason = `More than one run has asked at "${request.gate}", so a command must name its run.`;
+    return ambiguous([...namesakes, request].sort(byPosting), request, reason);
+  }
+
+  /** A command that fits no request is early, unless it looks like a slip for one that could still be answered. */
+  private misaddressed(statement: Statement): Address | undefined {
+    const { target, commit, verb } = statement;
+    const live = this.requests.filter((one) => isLive(one) && resolvesDoubt(verb) === Boolean(one.doubt));
+    const forOtherCommit = live.find((request) => fitsName(statement, request));
+    if (forOtherCommit) {
+      const isForNextRun = commit && !isOpen(forOtherCommit) && this.thread.head?.startsWith(commit);
+      return isForNextRun ? undefined : { request: forOtherCommit };
+    }
+    if (target === undefined || this.knownNames.has(target)) return undefined;
+    const byTarget = new Map(live.flatMap((one) => targetsFor(one).map((name) => [name, one] as const)));
     // A gate that has not asked yet may go by this name, unless the graph's gates are known.
-    const isStray = this.request.gates !== undefined && !target.includes('/') && this.wasAsking(statement);
-    const answering = nearest === undefined ? isStray && this.open[0] : this.answering.get(nearest);
-    if (answering !== this.request) return ELSEWHERE;
+    const asked = live.filter(
+      (one) => one.gates && !target.includes('/') && sinceRequest(statement, one) >= 0,
+    );
+    const request = byTarget.get(nearestName(target, byTarget) ?? '') ?? asked.find(isOpen) ?? asked.at(-1);
+    if (!request) return undefined;
     const name = target.slice(0, 100);
-    const reason = this.request.doubt
+    const reason = request.doubt
       ? `No node called "${name}" is in doubt.`
       : `No gate called "${name}" is waiting.`;
-    return { cause: 'unknown-gate', reason };
-  }
-
-  private wasAsking(statement: Statement): boolean {
-    return (
-      sinceRequest(statement, this.request) >= 0 ||
-      this.waitingAmong(this.earlierRounds, statement).length > 0
-    );
-  }
-
-  private waitingAmong(requests: readonly ApprovalRequest[], statement: Statement): ApprovalRequest[] {
-    return requests.filter((other) => wasWaiting(other, statement, this.request));
+    return { request, objection: { cause: 'unknown-gate', reason } };
   }
 }

@@ -1,8 +1,8 @@
 // Everything that a command must meet, apart from who wrote it being eligible.
 import { resolveFields } from '../graph/inputs.js';
-import { Addressing, type Objection } from './addressing.js';
+import { AddressBook, type Objection, fitsCommit } from './addressing.js';
 import { resolvesDoubt } from './doubts.js';
-import type { ApprovalRequest, Thread } from './evidence.js';
+import type { ApprovalRequest, Written } from './evidence.js';
 import {
   type Statement,
   isPlainReview,
@@ -11,79 +11,106 @@ import {
   sourceOf,
   statementsIn,
 } from './statements.js';
-import { byClaim, isSameGate, isSameRequest, second, sinceRequest } from './timeline.js';
+import { isSameRequest, predatesRun, sinceRequest } from './timeline.js';
 
 export interface Examined {
+  request: ApprovalRequest;
   statement: Statement;
   objection?: Objection;
 }
 
+const ELSEWHERE: Objection = { cause: 'other-gate', reason: 'It is meant for another gate.', silent: true };
 const USED: Objection = { cause: 'already-used', reason: 'It has been used already.', silent: true };
 const EDITED: Objection = {
   cause: 'edited',
   reason: 'It was edited, and anyone with write access can edit it. Write a new one.',
 };
 
-export function examine(request: ApprovalRequest, thread: Omit<Thread, 'standings'>): Examined[] {
-  const others = thread.requests.filter(
-    (other) => !other.doubt === !request.doubt && !isSameRequest(other, request),
-  );
-  const statements = statementsIn(thread).filter(
-    ({ verb }) => resolvesDoubt(verb) === Boolean(request.doubt),
-  );
-  const spent = spentCommands(request, others, statements);
-  const addressing = new Addressing(request, others);
-  const followsAnotherRun = others.some((other) => other.run !== request.run && other.at <= request.since);
+/** Holds every command of its kind on the thread against one request. */
+export function examine(request: ApprovalRequest, thread: Written): Examined[] {
+  const others = thread.requests.filter((other) => !isSameRequest(other, request));
+  const book = new AddressBook({ ...thread, requests: [...others, request] });
+  const claimed = new Set(others.flatMap(({ used }) => used));
+  const spent = new Set(thread.spent);
   const objectionTo = (statement: Statement): Objection | undefined => {
-    if (spent.has(statement.id)) return USED;
-    const misdirected = addressing.objection(statement);
-    if (misdirected?.cause === 'other-gate') return misdirected;
-    if (predatesRun(statement, request)) {
-      const silent = followsAnotherRun || isPlainReview(statement) || misdirected !== undefined;
-      return { cause: 'before-run', reason: 'It was written before this run began.', silent };
-    }
-    const wrongWay = toChannel(statement, request);
-    if (wrongWay?.silent) return wrongWay;
-    return (
-      misdirected ??
-      toLateness(statement, request) ??
-      wrongWay ??
-      toSubject(statement, request) ??
-      (request.doubt ? toResolution(statement, request) : undefined) ??
-      (statement.verb === 'approve' ? toApproval(statement, request) : undefined)
-    );
+    // One rejection may stop two runs.
+    if (spent.has(statement.id) || (claimed.has(statement.id) && letsRunGoOn(statement))) return USED;
+    if (book.alsoStops(statement, request)) return toCommand(statement, request);
+    const address = book.addressOf(statement);
+    if (address?.request === request) return toCommand(statement, request, address.objection);
+    return (isPlainReview(statement) && toChannel(statement, request)) || ELSEWHERE;
   };
-  return statements.map((statement) => ({ statement, objection: objectionTo(statement) }));
+  const examined = statementsIn(thread, book)
+    .filter(({ verb }) => resolvesDoubt(verb) === Boolean(request.doubt))
+    .map((statement) => ({ request, statement, objection: objectionTo(statement) }));
+  return withoutEmptyWithdrawals(withoutContradictions(examined));
 }
 
-function spentCommands(
+/** A comment that both approves and rejects the gate decides nothing. An edit cannot undo a rejection in this way. */
+function withoutContradictions(examined: Examined[]): Examined[] {
+  const isAddressed = ({ objection, statement: { edited, review, nearMiss } }: Examined) =>
+    !objection?.silent && !edited && !nearMiss && review?.state !== 'changes_requested';
+  const sourcesThat = (wanted: Statement['verb']) =>
+    new Set(
+      examined
+        .filter((one) => one.statement.verb === wanted && isAddressed(one))
+        .map(({ statement }) => sourceOf(statement.id)),
+    );
+  const [approving, rejecting] = [sourcesThat('approve'), sourcesThat('reject')];
+  const reason = 'It both approves and rejects this gate. Write a new one with only one of these:';
+  return examined.map((one) => {
+    const { id, verb } = one.statement;
+    const isTorn = approving.has(sourceOf(id)) && rejecting.has(sourceOf(id));
+    if (!isTorn || !isAddressed(one) || (verb !== 'approve' && verb !== 'reject')) return one;
+    return { ...one, objection: { cause: 'contradicted', reason } };
+  });
+}
+
+function withoutEmptyWithdrawals(examined: Examined[]): Examined[] {
+  const approvers = new Set<string>();
+  return examined.map((one) => {
+    const { id, verb, person } = one.statement;
+    if (verb === 'approve' && (!one.objection || one.request.used.includes(id))) approvers.add(person);
+    if (verb !== 'withdraw' || one.objection || approvers.has(person)) return one;
+    return { ...one, objection: { cause: 'no-approval', reason: 'You have no approval to withdraw.' } };
+  });
+}
+
+/** `misaddressed` is what is wrong with the way in which it names the request. */
+function toCommand(
+  statement: Statement,
   request: ApprovalRequest,
-  others: readonly ApprovalRequest[],
-  statements: readonly Statement[],
-): Set<string> {
-  const own = new Set(request.used);
-  const spent = new Set(
-    others.flatMap((other) => other.used.filter((id) => !own.has(id) || byClaim(other, request) < 0)),
-  );
-  // An earlier round also spends what its deciders had taken back, and a command that an edit moved to another line.
-  const earlier = others.filter((other) => isSameGate(other, request) && other.round < request.round);
-  const sources = new Set(earlier.flatMap(({ used }) => used.map(sourceOf)));
-  const decided = new Set<string>();
-  for (const { id, person, verb } of statements.toReversed()) {
-    if (sources.has(sourceOf(id))) decided.add(person);
-    if (decided.has(person) && verb !== 'abort') spent.add(id);
+  misaddressed?: Objection,
+): Objection | undefined {
+  if (predatesRun(statement, request)) {
+    const silent = isPlainReview(statement) || misaddressed?.cause === 'unknown-gate';
+    return { cause: 'before-run', reason: 'It was written before this run began.', silent };
   }
-  return spent;
+  return (
+    misaddressed ??
+    toLateness(statement, request) ??
+    toChannel(statement, request) ??
+    toSubject(statement, request) ??
+    (statement.nearMiss ? { cause: 'near-miss', reason: statement.nearMiss } : undefined) ??
+    (letsRunGoOn(statement) ? toUnposted(statement, request) : undefined) ??
+    (request.doubt ? toResolution(statement, request) : undefined) ??
+    (statement.verb === 'approve' ? toApproval(statement, request) : undefined)
+  );
 }
 
-/** Within the second in which the run began, the doubt goes against opening the gate. */
-function predatesRun(statement: Statement, request: ApprovalRequest): boolean {
-  const gap = second(statement.at) - second(request.since);
-  return gap < 0 || (gap === 0 && statement.verb === 'approve' && sinceRequest(statement, request) <= 0);
+/** Other runs cannot see that it waits, so they would take a command without its name as well. */
+function toUnposted({ target }: Statement, { unposted }: ApprovalRequest): Objection | undefined {
+  if (!unposted || target?.includes('/')) return undefined;
+  return {
+    cause: 'ambiguous',
+    reason:
+      'It does not name this run, which cannot post and so cannot tell whether it is meant for another.',
+  };
 }
 
 function toChannel(statement: Statement, { policy: { via } }: ApprovalRequest): Objection | undefined {
-  if (statement.verb === 'abort' || (via.includes('review') && isReviewDecision(statement))) return undefined;
+  const isAlwaysTyped = statement.verb === 'abort' || statement.verb === 'withdraw';
+  if (isAlwaysTyped || (via.includes('review') && isReviewDecision(statement))) return undefined;
   if (isPlainReview(statement))
     return { cause: 'via', reason: 'This gate does not take reviews.', silent: true };
   if (via.includes('comment')) return undefined;
@@ -93,23 +120,23 @@ function toChannel(statement: Statement, { policy: { via } }: ApprovalRequest): 
   };
 }
 
-function toLateness({ at }: Statement, { expiresAt }: ApprovalRequest): Objection | undefined {
-  return at < expiresAt
+/** An approval can be taken back even after the request would have expired. */
+function toLateness({ at }: Statement, { expiresAt, revocable }: ApprovalRequest): Objection | undefined {
+  return at < expiresAt || revocable
     ? undefined
     : { cause: 'after-expiry', reason: 'It came after the gate had expired.' };
 }
 
 function toSubject(statement: Statement, request: ApprovalRequest): Objection | undefined {
-  const { review, commit } = statement;
+  const { review } = statement;
   if (review?.state === 'dismissed') return { cause: 'dismissed', reason: 'The review was dismissed.' };
   if (review?.state === 'changes_requested' && letsRunGoOn(statement)) {
     return { cause: 'contradicted', reason: 'It is in a review that requests changes.' };
   }
-  const ours = request.commit.toLowerCase();
-  if ((!review || review.commit?.toLowerCase() === ours) && ours.startsWith(commit ?? '')) return undefined;
+  if (fitsCommit(statement, request)) return undefined;
   return {
     cause: 'other-commit',
-    reason: `It is about another commit. This run is for ${ours.slice(0, 7)}.`,
+    reason: `It is about another commit. This run is for ${request.commit.slice(0, 7)}.`,
   };
 }
 

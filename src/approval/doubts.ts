@@ -1,5 +1,4 @@
 // A doubt is asked about as a gate is, with commands of its own.
-import type { Verb } from './commands.js';
 import type { ApprovalRequest } from './evidence.js';
 
 /** Anyone with write access may say what happened, and has for ever to do it. */
@@ -11,4 +10,4 @@ export const doubtTerms = {
   expiresAt: Number.MAX_SAFE_INTEGER,
 } as const satisfies Partial<ApprovalRequest>;
 
-export const resolvesDoubt = (verb: Verb): boolean => verb === 'retry' || verb === 'assume-done';
+export const resolvesDoubt = (verb: string): boolean => verb === 'retry' || verb === 'assume-done';

@@ -19,8 +19,8 @@ export interface ApprovalRequest {
   run: string;
   /** The run's name, as in `<name>/gate`. */
   name: string;
-  /** The name is not just the graph's, so other uses of the graph may be waiting at the same gate. */
-  hasOwnName?: boolean;
+  /** Its workflow file and its job, as one word. It tells apart jobs that share a name. */
+  job?: string;
   /** For a doubt, its task. */
   gate: NodeId;
   /** It asks for `/retry` or `/assume-done`, not for an approval. */
@@ -33,8 +33,10 @@ export interface ApprovalRequest {
   hasShow: boolean;
   /** No other gate of the graph takes reviews. */
   onlyReviewGate: boolean;
-  /** In full. On a pull request, its head. */
+  /** In full. On a pull request it is the head, unless a comment started the run on another commit. */
   commit: string;
+  /** The commit that GitHub knows the run or its pull request by, where that is not `commit`. */
+  head?: string;
   /** The pull request's base branch. */
   base?: string;
   fromFork: boolean;
@@ -52,10 +54,18 @@ export interface ApprovalRequest {
   at: number;
   expiresAt: number;
   state: RequestState;
-  /** When it stopped waiting, which also orders claims. Absent while it is `waiting` or `suspended`. */
+  /** When it stopped waiting. Absent while it is `waiting` or `suspended`. */
   stoppedAt?: number;
   /** Its claim: the ids of the commands that settled it. */
   used: readonly string[];
+  /** The ids of the commands that have counted, decisive or not. Any other is owed a reply once it is settled. */
+  heard?: readonly string[];
+  /** The approvals that stand, oldest first. */
+  approvals?: readonly Approval[];
+  /** It is approved, and a side effect behind its gate has yet to start, so a rejection still counts. */
+  revocable?: boolean;
+  /** Its run has suspended or ended since it was settled, so no job is reading the thread for it. */
+  unwatched?: boolean;
 }
 
 export interface Author {
@@ -63,26 +73,27 @@ export interface Author {
   bot: boolean;
 }
 
-interface Written {
+interface Post {
   id: number;
   /** Absent when the account was deleted. */
   author?: Author;
   body: string;
   /** When it was created or submitted. GitHub gives whole seconds. */
   at: number;
+  /** What GraphQL calls it. */
+  nodeId?: string;
 }
 
-export interface Comment extends Written {
+export interface Comment extends Post {
+  /** Until GraphQL has been asked, this is true of every comment that was updated after it was created. */
   edited: boolean;
 }
 
 /** Pending reviews are left out. */
-export interface Review extends Written {
+export interface Review extends Post {
   state: 'approved' | 'changes_requested' | 'commented' | 'dismissed';
   /** Absent when the commit is gone. */
   commit?: string;
-  /** What GraphQL calls it. */
-  nodeId?: string;
   /** Absent when it is not known. */
   edited?: boolean;
 }
@@ -104,11 +115,18 @@ export interface Thread {
   reviews: readonly Review[];
   /** The requests of this run and of others, posted or not. The one being judged may be among them. */
   requests: readonly ApprovalRequest[];
+  /** The commands that the run's journal has used, since a request's comment can be deleted. */
+  spent?: readonly string[];
+  /** A pull request's head commit. */
+  head?: string;
   /** By login in lower case. Someone who is needed and missing is `unreadable`. */
   standings: ReadonlyMap<string, Standing>;
   /** When the reading began: everything written before then is here. */
   readAt: number;
 }
+
+/** A thread before anyone's access has been looked up. */
+export type Written = Omit<Thread, 'standings'>;
 
 export type Cause =
   | 'other-gate'
@@ -126,19 +144,24 @@ export type Cause =
   | 'commit-missing'
   | 'before-request'
   | 'after-expiry'
-  | 'fields';
+  | 'fields'
+  | 'near-miss'
+  | 'no-approval'
+  | 'settled'
+  /** It does count, but only a reply can show that. */
+  | 'noted';
 
 /** A command that does not count. */
 export interface Uncounted {
-  /** `comment:<id>:<line>`, `review:<id>:<line>`, or `review:<id>:0` for the review itself. One reply for each. */
+  /** `comment:<id>:<line>`, `review:<id>:<line>`, or `review:<id>:0` for the review itself. A line for several gates adds `.1`, `.2`. */
   id: string;
   source: { kind: 'comment' | 'review'; id: number };
   login: string;
   cause: Cause;
   /** Plain text that may quote what was typed, so it needs escaping. To be followed by `retype`. */
   reason: string;
-  /** The command that would count, if this person can give one. */
-  retype?: string;
+  /** The command that would count, if this person can give one. There is one for each request that it could mean. */
+  retype: string[];
   /** Whether this request owes a reply. The caller remembers which it has sent. */
   reply: boolean;
 }
@@ -161,6 +184,8 @@ export type Verdict = Outcome & {
   used: string[];
   /** Those that stand, oldest first, one for each person. */
   approvals: Approval[];
+  /** Every command that counts, including those that a later one has replaced. */
+  heard: string[];
   uncounted: Uncounted[];
   /** People whose decision waits until their standing can be read. */
   unread: string[];

@@ -2,7 +2,7 @@
 import type { Decision } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
 import { type Objection, commandToType } from './addressing.js';
-import { examine } from './conditions.js';
+import { type Examined, examine } from './conditions.js';
 import { queryFor, roleOf } from './eligibility.js';
 import type {
   ApprovalRequest,
@@ -13,9 +13,10 @@ import type {
   Uncounted,
   Verdict,
 } from './evidence.js';
-import type { Statement } from './statements.js';
+import { type Statement, letsRunGoOn } from './statements.js';
+import { isLive, isOpen } from './timeline.js';
 
-type Settlement = Outcome & { used: string[] };
+export type Settlement = Outcome & { used: string[] };
 
 const BEYOND_RETYPING = new Set<Cause>([
   'not-eligible',
@@ -23,47 +24,68 @@ const BEYOND_RETYPING = new Set<Cause>([
   'after-expiry',
   'other-gate',
   'already-used',
+  'no-approval',
+  'noted',
 ]);
 
-/** The people whose standing could change the verdict or a reply, each once. */
-export function standingNeeded(request: ApprovalRequest, thread: Omit<Thread, 'standings'>): StandingQuery[] {
+/** The people whose standing could change a verdict or a reply, each once. */
+export function standingNeeded(examined: readonly Examined[]): StandingQuery[] {
   const queries = new Map<string, StandingQuery>();
-  for (const { statement, objection } of examine(request, thread)) {
+  for (const { request, statement, objection } of examined) {
     const query = objection?.silent ? undefined : queryFor(statement.author, request.policy);
-    if (query) queries.set(query.login, query);
+    if (!query) continue;
+    const teams = [...new Set([...(queries.get(query.login)?.teams ?? []), ...query.teams])];
+    queries.set(query.login, { ...query, teams });
   }
   return [...queries.values()];
 }
 
-export function judge(request: ApprovalRequest, thread: Thread): Verdict {
+/** Sorts commands by who wrote them. A `pending` one would count if its author turns out to be eligible. */
+export function sift(examined: readonly Examined[], thread: Thread) {
   const counted: Statement[] = [];
   const pending: Statement[] = [];
   const uncounted: Uncounted[] = [];
-  const ineligible = notEligible(request);
-  for (const { statement, objection } of examine(request, thread)) {
+  for (const { request, statement, objection } of examined) {
     const role = roleOf(statement.author, request.policy, thread.standings.get(statement.person));
     if (!objection && role === 'eligible') counted.push(statement);
     else if (!objection && role === 'unread') pending.push(statement);
     else {
       const isOutsider = role === 'bystander' || role === 'stranger';
-      const why = !objection || (isOutsider && !objection.silent) ? ineligible : objection;
+      // Someone who may not decide this gate may have meant another.
+      const stands = objection && (!isOutsider || objection.silent || objection.candidates);
+      const why = stands ? objection : notEligible(request);
       const reply = !why.silent && (role === 'eligible' || role === 'bystander');
       uncounted.push({ ...explain(statement, why, request, thread), reply });
     }
   }
+  return { counted, pending, uncounted };
+}
+
+export function judge(
+  request: ApprovalRequest,
+  thread: Thread,
+  examined = examine(request, thread),
+): Verdict {
+  const { counted, pending, uncounted } = sift(examined, thread);
   const decisions = standing(counted);
   const unread = standing(pending);
   return {
     ...(request.doubt ? resolve(decisions, unread) : settle(request, decisions, unread, thread.readAt)),
     approvals: withVerb(decisions, 'approve').map(({ id, author, at }) => ({ id, login: author.login, at })),
+    heard: counted.map(({ id }) => id),
     uncounted,
     unread: [...new Set(unread.map(({ author }) => author.login))],
   };
 }
 
 /** All that a closed thread can still decide. */
-export function isRefusal({ status }: Verdict): boolean {
+export function isRefusal({ status }: Outcome): boolean {
   return status === 'rejected' || status === 'aborted';
+}
+
+/** Whether nobody has settled the request, and nothing that they wrote is still to be judged. */
+export function isIdle({ status, unread }: Verdict): boolean {
+  return (status === 'waiting' || status === 'expired') && unread.length === 0;
 }
 
 function notEligible({ policy: { approvers } }: ApprovalRequest): Objection {
@@ -73,20 +95,22 @@ function notEligible({ policy: { approvers } }: ApprovalRequest): Objection {
 
 function explain(
   { id, source, author, verb }: Statement,
-  { cause, reason, silent }: Objection,
+  { cause, reason, silent, candidates }: Objection,
   request: ApprovalRequest,
   thread: Thread,
 ): Omit<Uncounted, 'reply'> {
-  const isTyped = verb === 'abort' || request.policy.via.includes('comment');
-  const canRetype = isTyped && !silent && !BEYOND_RETYPING.has(cause);
-  const retype = canRetype ? commandToType(request, thread.requests, verb) : undefined;
+  const stops = !letsRunGoOn({ verb });
+  const canTake = (one: ApprovalRequest) =>
+    (stops ? isLive(one) : isOpen(one)) && (verb === 'abort' || one.policy.via.includes('comment'));
+  const meant = silent || BEYOND_RETYPING.has(cause) ? [] : (candidates ?? [request]).filter(canTake);
+  const retype = [...new Set(meant.map((one) => commandToType(one, thread.requests, verb)))];
   return { id, source, login: author.login, cause, reason, retype };
 }
 
 const withVerb = (statements: Statement[], wanted: Statement['verb']) =>
   statements.filter(({ verb }) => verb === wanted);
 
-/** Each person's latest decision, oldest first. An abort cannot be taken back. */
+/** Each person's latest decision, oldest first. An abort cannot be taken back, and `cancel` takes back only an approval. */
 function standing(statements: Statement[]): Statement[] {
   const latest = new Map<string, Statement>();
   for (const next of statements) {
@@ -94,8 +118,9 @@ function standing(statements: Statement[]): Statement[] {
     // A comment and a review from the same second have no order, so the rejection stands.
     const isTie = last?.at === next.at && last.source.kind !== next.source.kind;
     if (last?.verb === 'abort' || (isTie && next.verb === 'approve')) continue;
+    if (next.verb === 'withdraw' && last?.verb !== 'approve') continue;
     latest.delete(next.person);
-    latest.set(next.person, next);
+    if (next.verb !== 'withdraw') latest.set(next.person, next);
   }
   return [...latest.values()];
 }
@@ -109,12 +134,8 @@ function resolve(decisions: Statement[], unread: Statement[]): Settlement {
   return { status: 'resolved', action, by, used: decisions.map(({ id }) => id) };
 }
 
-function settle(
-  request: ApprovalRequest,
-  decisions: Statement[],
-  unread: Statement[],
-  readAt: number,
-): Settlement {
+/** What these commands' aborts or rejections decide, if there are any. */
+export function refusalIn(decisions: Statement[]): Settlement | undefined {
   const aborts = withVerb(decisions, 'abort');
   const [abort] = aborts;
   if (abort) {
@@ -126,7 +147,17 @@ function settle(
     };
   }
   const rejections = withVerb(decisions, 'reject');
-  if (rejections.length > 0) return decidedBy('rejected', rejections, {});
+  return rejections.length > 0 ? decidedBy('rejected', rejections, {}) : undefined;
+}
+
+function settle(
+  request: ApprovalRequest,
+  decisions: Statement[],
+  unread: Statement[],
+  readAt: number,
+): Settlement {
+  const refusal = refusalIn(decisions);
+  if (refusal) return refusal;
 
   const { minimum, fields } = request.policy;
   const [first] = decisions;

@@ -1,15 +1,28 @@
 // The controller of a run in Actions: one loop that serves all of its gates and its commit status.
+import { slug } from '../approval/commands.js';
 import type { RunEvent, RunStatus } from '../engine/events.js';
-import type { Answer, Controller, Doubt, Ending, GateRequest, Resolution } from '../engine/ports.js';
+import type {
+  Answer,
+  Controller,
+  Doubt,
+  Effect,
+  Ending,
+  GateRequest,
+  GivenApproval,
+  Resolution,
+  Veto,
+} from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
+import { clipped } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs, GitHubError } from './api/error.js';
 import { GitHubApi } from './api/client.js';
 import { finish, threadChores, type Chore } from './closing.js';
 import { RunStatusQueue } from './runs/commit-status.js';
+import { approvalsIn, type Confirming } from './requests/approved-gates.js';
 import { GatePoll } from './requests/gate-poll.js';
 import { doubtAsRequest, termsOf, type Asking } from './requests/gate-wait.js';
 import { latestExpiry } from './runs/latest-expiry.js';
@@ -33,8 +46,6 @@ export interface ControllerOptions {
   token: string;
   runId: string;
   name: string;
-  /** The name is not just the graph's. */
-  hasOwnName?: boolean;
   pollInterval: Milliseconds;
   job?: JobClues;
   /** Whether a side effect behind the gate may still start. */
@@ -57,6 +68,19 @@ export interface Outcome {
 /** How long a token that used to work may be refused before the gates fail. */
 const refusalPatience = 600_000;
 
+/** Such as `release.deploy` for the job `deploy` of release.yml. */
+function labelJob({ workflow_ref: workflow }: JsonObject, job: string): string {
+  const file = typeof workflow === 'string' ? /\/workflows\/(.+?)\.ya?ml@/.exec(workflow)?.[1] : undefined;
+  return slug(file ? `${file}.${job}` : job);
+}
+
+function describeEnding({ status, reason, resumable }: Outcome): string {
+  const how =
+    { succeeded: 'succeeded', failed: 'failed', expired: 'expired' }[status as string] ?? `was ${status}`;
+  const next = resumable && status !== 'suspended' ? ' Re-run the job to resume it.' : '';
+  return `The run ${how}${reason ? `: ${clipped(reason, 500).replace(/\.$/, '')}` : ''}.${next}`;
+}
+
 export class GitHubController implements Controller {
   readonly startChecks: StartChecks;
   readonly suspension: Controller['suspension'];
@@ -68,7 +92,11 @@ export class GitHubController implements Controller {
   private readonly loop: PollLoop;
   private readonly began: Beginning;
   private readonly asking: Asking[] = [];
+  private readonly confirming: Confirming[] = [];
+  /** Approvals that the run relies on, which may be from an earlier attempt. */
+  private readonly given: GivenApproval[] = [];
   private readonly skipped = new Set<NodeId>();
+  private record?: RunRecord;
   private scene?: Scene;
   private gates?: GatePoll;
   private jobName?: string | null;
@@ -77,7 +105,7 @@ export class GitHubController implements Controller {
   private refusedSince?: number;
 
   constructor(private readonly options: ControllerOptions) {
-    const { token, runId, name, hasOwnName, redactor, note, durable, resumed } = options;
+    const { token, runId, name, job, redactor, note, durable, resumed } = options;
     const run = { ...ownRun(options.github), checkout: options.checkout };
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
@@ -87,7 +115,9 @@ export class GitHubController implements Controller {
       run,
       runId,
       name,
-      hasOwnName,
+      jobLabel: labelJob(options.github, run.origin.job),
+      job,
+      hasEffectsAhead: (gate) => Boolean(this.record && options.hasEffectsAhead?.(this.record, gate)),
       durable: Boolean(durable),
       isTiedToRunner: durable?.isTiedToRunner,
       spent,
@@ -113,10 +143,16 @@ export class GitHubController implements Controller {
   }
 
   ask(asked: GateRequest, signal: AbortSignal): Promise<Answer> {
-    const { gates } = this.options;
-    const gate = gates.get(asked.node);
-    if (!gate) throw new Error(`"${asked.node}" is not a gate`);
-    return this.wait({ asked, terms: termsOf(gate, gates) }, signal);
+    return this.wait({ asked, terms: this.termsFor(asked) }, signal);
+  }
+
+  confirm(effect: Effect, signal: AbortSignal): Promise<Veto | undefined> {
+    return new Promise((resolve, reject) => {
+      this.given.push(...effect.approvals);
+      this.confirming.push({ effect, resolve, reject });
+      signal.addEventListener('abort', () => reject(new Error('the effect is no longer wanted')));
+      this.loop.wake();
+    });
   }
 
   resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution | Ending> {
@@ -145,6 +181,8 @@ export class GitHubController implements Controller {
   }
 
   observe(event: RunEvent, record: RunRecord): void {
+    this.record = record;
+    if (event.type === 'run_resume' && !event.in_place) this.given.push(...approvalsIn(record));
     if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.parking?.runMovedOn();
     if (this.options.gates.size === 0) return;
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
@@ -177,13 +215,24 @@ export class GitHubController implements Controller {
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
     const attend = (chore: Chore) => finish(chore, this.context.warn, signal);
-    await attend({ work: () => this.takeUp(signal), pending: () => !this.gates || this.skipped.size > 0 });
+    await attend({
+      work: () => this.takeUp(signal),
+      pending: () => !this.gates || this.skipped.size + this.given.length > 0,
+    });
     const { gates, scene, status: queue } = this;
     const parked = this.parking?.parked ?? false;
     queue.ended(status, reason);
+    if (!parked) gates?.setUnwatched(true, describeEnding({ status, reason, resumable }));
     const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
     if (scene) chores.push({ work: () => queue.send(scene.commit, signal), pending: () => queue.pending });
     await Promise.all(chores.map(attend));
+  }
+
+  private termsFor({ node }: GateRequest): Asking['terms'] {
+    const { gates } = this.options;
+    const gate = gates.get(node);
+    if (!gate) throw new Error(`"${node}" is not a gate`);
+    return termsOf(gate, gates);
   }
 
   private wait<T>(what: Pick<Asking, 'asked' | 'terms'>, signal: AbortSignal): Promise<T> {
@@ -215,7 +264,11 @@ export class GitHubController implements Controller {
     if (durable && this.asking.length > 0 && this.jobName === undefined) {
       this.jobName = await ownJobName(this.context, job, signal);
     }
+    for (const approval of this.given.splice(0)) {
+      if (!gates.find(approval.request)) gates.restore(approval, this.termsFor(approval.request));
+    }
     for (const asking of this.asking.splice(0)) gates.add(asking, this.jobName ?? undefined);
+    for (const confirming of this.confirming.splice(0)) gates.confirm(confirming);
     for (const gate of this.skipped) {
       gates.otherRuns?.pass(gate, 'skipped');
       if (gates.otherRuns) this.status.skipped(gate);
@@ -240,7 +293,14 @@ export class GitHubController implements Controller {
     }
     const { gates } = this;
     await chore(gates?.otherRuns?.markOlder(signal));
-    return !givenUp && (!gates || gates.pending || this.status.pending || Boolean(gates.otherRuns?.pending));
+    return (
+      !givenUp &&
+      (!gates ||
+        gates.pending ||
+        gates.isWatching ||
+        this.status.pending ||
+        Boolean(gates.otherRuns?.pending))
+    );
   }
 
   private isHopeless(error: unknown, signal: AbortSignal): boolean {
@@ -251,7 +311,7 @@ export class GitHubController implements Controller {
   }
 
   private failGates(error: unknown): void {
-    for (const { reject } of this.asking.splice(0)) reject(error);
+    for (const { reject } of [...this.asking.splice(0), ...this.confirming.splice(0)]) reject(error);
     this.gates?.failAll(error);
   }
 

@@ -82,9 +82,10 @@ export function run(hub, item, attempt = item.attempts.length) {
 }
 
 export const jobs = (hub, item, attempt) =>
-  item.attempts[attempt - 1].jobs.map(({ id, name, conclusion }) => ({
+  item.attempts[attempt - 1].jobs.map(({ id, name, conclusion, steps }) => ({
     id,
     name,
+    steps,
     ...progress(conclusion),
     run_id: item.id,
     run_attempt: attempt,

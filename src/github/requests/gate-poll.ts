@@ -1,22 +1,23 @@
 // One look at the thread, on behalf of all of a run's gates.
-import { isRefusal } from '../../approval/policy.js';
-import { isOpen, isSameRequest } from '../../approval/timeline.js';
+import { isReplaced } from '../../approval/addressing.js';
+import type { ApprovalRequest } from '../../approval/evidence.js';
+import { isIdle, isRefusal } from '../../approval/policy.js';
+import { isLive, isOpen, isSameRequest } from '../../approval/timeline.js';
+import type { GateRequest, GivenApproval } from '../../engine/ports.js';
 import type { NodeId } from '../../graph/model.js';
 import { failedAs } from '../api/error.js';
+import { ApprovedGates, type Confirming, UNKNOWN } from './approved-gates.js';
 import { obstacleTo, requestReviews } from './approvers.js';
-import { earlierClaim, shouldGiveWay, unclaimed } from './claims.js';
-import { GateWait, type Asking } from './gate-wait.js';
+import { GateWait, unclaimed, type Asking } from './gate-wait.js';
 import type { RequestMarker } from '../threads/marker.js';
 import { OtherRuns } from '../runs/other-runs.js';
 import { Replies } from '../threads/replies.js';
 import type { Connection } from '../runs/context.js';
 import { RunThread } from '../runs/run-thread.js';
-import { pullMoved, markStale, startedOver, threadClosed } from '../threads/stale-requests.js';
+import { pullMoved, markStale, replaced, startedOver, threadClosed } from '../threads/stale-requests.js';
 import { Standings } from '../threads/standings.js';
 import type { Reading } from '../threads/reader.js';
 
-/** A rival that has not given way by then may have gone ahead. */
-const pollsForRival = 12;
 /** The whole repository's comments change often, and each change costs a request. */
 const pollsPerRepositoryRead = 12;
 
@@ -29,6 +30,8 @@ export class GatePoll {
   private readonly waits: GateWait[] = [];
   private readonly standings: Standings;
   private readonly replies: Replies;
+  private readonly approvedGates: ApprovedGates;
+  private confirming: Confirming[] = [];
   /** Other runs' requests that we found stale, by comment. */
   private readonly marked = new Map<number, RequestMarker>();
 
@@ -36,12 +39,14 @@ export class GatePoll {
     this.thread = new RunThread(context);
     if (!context.scene.place?.isPull) this.otherRuns = new OtherRuns(context);
     this.standings = new Standings(context.api, context.warn);
+    this.approvedGates = new ApprovedGates(context, this.standings);
     this.replies = new Replies(context.api, context.redactor, context.note);
   }
 
   get pending(): boolean {
     return (
       this.replies.pending ||
+      this.confirming.length > 0 ||
       this.waits.some(({ over, comment }) => !over || comment.outdated || comment.unsure)
     );
   }
@@ -50,38 +55,128 @@ export class GatePoll {
     return this.waits.filter(({ over }) => !over);
   }
 
+  /** While a request is approved, a rejection of it has to be acted on or answered. */
+  get isWatching(): boolean {
+    return this.approved.length > 0;
+  }
+
+  private get approved(): GateWait[] {
+    return this.waits.filter(({ over, comment }) => over && comment.request.state === 'approved');
+  }
+
   add(asking: Asking, jobName?: string): void {
     this.waits.push(new GateWait(this.context, asking, jobName));
+  }
+
+  restore(approval: GivenApproval, terms: Asking['terms']): void {
+    this.waits.push(GateWait.approvedEarlier(this.context, approval, terms));
+  }
+
+  find({ node, round }: GateRequest): GateWait | undefined {
+    return this.waits.findLast(
+      ({ comment: { request } }) => !request.doubt && request.gate === node && request.round === round,
+    );
+  }
+
+  /** The next poll answers it. Each of its approvals must have been added. */
+  confirm(confirming: Confirming): void {
+    this.confirming.push(confirming);
   }
 
   /** The gate had its approval, but the engine would not open it. */
   stayedShut(gate: NodeId, reason: string): void {
     const comment = this.waits.findLast((wait) => wait.comment.request.gate === gate)?.comment;
-    if (comment?.request.state === 'approved') comment.standing += `, but not opened: ${reason}`;
+    if (comment?.request.state === 'approved') comment.headline += `, but not opened: ${reason}`;
+  }
+
+  /** Has the settled requests say whether this job is leaving and, if the run has ended, how. */
+  setUnwatched(unwatched: boolean, ending?: string): void {
+    this.noteEffectsAhead();
+    for (const { comment } of this.approved) comment.change({ unwatched: unwatched || undefined });
+    for (const { over, comment } of this.waits) if (over) comment.ending = ending;
   }
 
   failAll(error: unknown): void {
     for (const wait of this.waiting) wait.fail(error);
+    for (const { reject } of this.confirming.splice(0)) reject(error);
   }
 
   /** Resolves to whether it wrote something that has to be read back at once. */
   async poll(signal: AbortSignal): Promise<boolean> {
     for (const wait of this.waiting) if (!wait.admitted) await this.admit(wait, signal);
-    if (!this.pending) return false;
-    const reading = await this.context.reader.read(await this.thread.open(signal), signal);
-    this.hasRead = true;
-    if (this.closedBeforeAsking(reading) && this.thread.leave()) return true;
-    const foreign = await this.foreignRequests(reading, signal);
+    if (!this.pending && !this.isWatching) return false;
+    const place = this.waiting.length > 0 ? await this.thread.open(signal) : this.thread.place;
+    const reading = place && (await this.context.reader.read(place, signal));
+    this.hasRead ||= reading !== undefined;
+    if (reading && this.closedBeforeAsking(reading) && this.thread.leave()) return true;
     for (const wait of this.waits) await this.refresh(wait, reading, signal);
+    await this.lookAgain(reading, signal);
+    if (!reading) return false;
+    const foreign = await this.foreignRequests(reading, signal);
     if (await this.postMissing(reading, foreign, signal)) return true;
 
     let claimed = false;
     for (const wait of this.waiting) claimed = (await this.decide(wait, reading, foreign, signal)) || claimed;
-    for (const { comment } of this.waits) await comment.save(signal);
+    if (!claimed) this.replies.owe(await this.standings.lateCommands(this.asKnown(reading, foreign), signal));
+    await this.save(signal);
     if (claimed) return true;
     await this.replies.send(reading, signal);
     for (const wait of this.waiting) await this.askForReviews(wait, reading, signal);
     return false;
+  }
+
+  async save(signal: AbortSignal): Promise<void> {
+    for (const { comment } of this.waits) await comment.save(signal);
+  }
+
+  /** The thread, with this run's requests as they are in memory. */
+  private asKnown(reading: Reading, others: readonly RequestMarker[]): Reading {
+    const own = this.waits.filter(({ admitted }) => admitted).map(({ comment }) => comment.request);
+    const rest = others.filter(({ request }) => !own.some((one) => isSameRequest(one, request)));
+    return { ...reading, requests: [...rest.map(({ request }) => request), ...own] };
+  }
+
+  /** Only a gate's latest approval is relied on. */
+  private noteEffectsAhead(): void {
+    const latest = new Map(this.approved.map((wait) => [wait.comment.request.gate, wait]));
+    const awaited = new Set(this.confirming.flatMap(({ effect }) => this.reliedOnBy(effect)));
+    for (const wait of this.approved) {
+      const { gate } = wait.comment.request;
+      const isAhead = latest.get(gate) === wait && (this.context.hasEffectsAhead?.(gate) ?? false);
+      wait.comment.change({ revocable: isAhead || awaited.has(wait) });
+    }
+  }
+
+  private reliedOnBy({ approvals }: Confirming['effect']): GateWait[] {
+    return approvals.flatMap(({ request }) => this.find(request) ?? []);
+  }
+
+  /** Answers the effects that are about to start. A rejection also ends the wait at the run's other gates. */
+  private async lookAgain(reading: Reading | undefined, signal: AbortSignal): Promise<void> {
+    const { approvedGates, confirming } = this;
+    this.noteEffectsAhead();
+    const gates = this.waiting.filter(({ comment }) => !comment.request.doubt);
+    const revocable = this.approved.filter(({ comment }) => comment.request.revocable);
+    if (confirming.length === 0 && (gates.length === 0 || revocable.length === 0)) return;
+
+    const threads = reading ? [reading] : [];
+    for (const place of this.thread.former) threads.push(await this.context.reader.read(place, signal));
+    const readings = threads.map((thread) =>
+      this.asKnown(
+        thread,
+        thread.posted.map(({ marker }) => marker),
+      ),
+    );
+    const stale = confirming.length > 0 ? await approvedGates.staleness(reading, signal) : undefined;
+    for (const one of [...confirming]) {
+      const veto = (await approvedGates.revocation(this.reliedOnBy(one.effect), readings, signal)) ?? stale;
+      if (veto === UNKNOWN) continue;
+      if (!veto) approvedGates.noteConfirmed();
+      this.confirming = this.confirming.filter((other) => other !== one);
+      one.resolve(veto);
+    }
+    const veto = gates[0] && (await approvedGates.revocation(revocable, readings, signal));
+    if (veto && veto !== UNKNOWN) gates[0]?.giveUp(veto);
   }
 
   private closedBeforeAsking(reading: Reading): boolean {
@@ -107,8 +202,10 @@ export class GatePoll {
     for (const found of reading.posted) {
       const { marker, comment } = found;
       if (this.waits.some((wait) => isSameRequest(wait.comment.request, marker.request))) continue;
-      const watched = isOpen(marker.request) && marker.request.run !== runId;
-      const stale = watched && (pullMoved(marker.request, reading) ?? startedOver(marker, name, run.origin));
+      const watched = isLive(marker.request) && marker.request.run !== runId;
+      // An approved run may be in the middle of its effects, whatever has been pushed since.
+      const moved = isOpen(marker.request) ? pullMoved(marker.request, reading) : undefined;
+      const stale = watched && (moved ?? startedOver(marker, name, run.origin));
       if (stale && !this.marked.has(comment.id)) {
         this.marked.set(comment.id, await markStale(api, found, stale, scene.since, signal));
       }
@@ -118,9 +215,10 @@ export class GatePoll {
   }
 
   /** Ends the wait if there is nothing left to wait for. */
-  private async refresh(wait: GateWait, reading: Reading, signal: AbortSignal): Promise<void> {
+  private async refresh(wait: GateWait, reading: Reading | undefined, signal: AbortSignal): Promise<void> {
     const { comment } = wait;
     if (wait.over && !comment.outdated && !comment.unsure) return;
+    if (!reading) return void (comment.unsure = false);
     const found = await comment.locate(reading, signal);
     if (wait.over) return;
     // A newer run that comes after our request marks it, if it is in an issue of our own.
@@ -130,13 +228,12 @@ export class GatePoll {
       pullMoved(comment.request, reading) ??
       (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
     if (stale) wait.end('superseded', stale.reason);
-    else if (found?.marker.request.state === 'superseded')
-      wait.end('superseded', 'a newer run has taken its place');
+    else if (found?.marker.request.state === 'superseded') wait.end('superseded', replaced.reason);
   }
 
-  private rivalsOf(wait: GateWait, foreign: readonly RequestMarker[]): RequestMarker[] {
+  private othersThan(wait: GateWait, foreign: readonly RequestMarker[]): ApprovalRequest[] {
     const own = this.waits.filter((other) => other !== wait && other.admitted);
-    return [...foreign, ...own.map(({ comment }) => comment.marker)];
+    return [...foreign, ...own.map(({ comment }) => comment.marker)].map(({ request }) => request);
   }
 
   private async postMissing(
@@ -148,7 +245,7 @@ export class GatePoll {
     for (const wait of this.waits) {
       const { comment } = wait;
       if (wait.over || (closed && !comment.request.doubt)) continue;
-      comment.others = this.rivalsOf(wait, foreign).map(({ request }) => request);
+      comment.others = this.othersThan(wait, foreign);
       if (!comment.missing) {
         comment.announce(place);
         continue;
@@ -168,27 +265,28 @@ export class GatePoll {
     return posted;
   }
 
-  /** Resolves to whether it made a claim. A claim is acted on only when a later reading bears it out. */
+  /**
+   * Resolves to whether it made a claim, which is an edit that records the commands that settle the request.
+   * A claim is acted on only when a later reading bears it out, so a push, a rejection or another run's request
+   * that came in the meantime is seen.
+   */
   private async decide(
     wait: GateWait,
     reading: Reading,
     foreign: RequestMarker[],
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { marker, request, outdated } = wait.comment;
-    const rivals = this.rivalsOf(wait, foreign);
-    const yielding =
-      wait.contested < pollsForRival ? rivals.filter((rival) => shouldGiveWay(rival, marker)) : [];
-    const others = rivals.map((rival) =>
-      yielding.includes(rival) ? unclaimed(rival.request) : rival.request,
-    );
+    const { request, outdated } = wait.comment;
+    const others = this.othersThan(wait, foreign);
     const own = unclaimed(request);
-    others.push(earlierClaim(own, this.context.spent));
-    const verdict = await this.standings.judge(own, { ...reading, requests: [...others, own] }, signal);
+    const written = { ...reading, requests: [...others, own], spent: this.context.spent };
+    const verdict = await this.standings.judge(own, written, signal);
     // A doubt has to be resolved some time, and a closed thread still takes comments.
     if (reading.closed && !request.doubt && !isRefusal(verdict))
       wait.end('cancelled', threadClosed(reading.place).reason);
+    else if (isIdle(verdict) && isReplaced(own, others)) wait.end('superseded', replaced.reason);
     if (wait.over) return false;
+    wait.hear(verdict);
     const ahead = foreign.filter(
       (other) => isOpen(other.request) && (other.request.commentId ?? 0) < (own.commentId ?? 0),
     );
@@ -204,8 +302,6 @@ export class GatePoll {
       return true;
     } else if (!wait.comment.showsClaim(reading)) {
       wait.claimAgain();
-    } else if (yielding.length > 0) {
-      wait.contested++;
     } else {
       const opens = verdict.status === 'approved';
       const stale = opens ? await this.otherRuns?.newerAtOrPast(request.gate, signal) : undefined;

@@ -1,17 +1,31 @@
 import { doubtTerms } from '../../approval/doubts.js';
 import type { ApprovalRequest, Verdict } from '../../approval/evidence.js';
+import type { Settlement } from '../../approval/policy.js';
 import { isOpen } from '../../approval/timeline.js';
-import type { Answer, Doubt, GateRequest, Resolution } from '../../engine/ports.js';
+import type {
+  Answer,
+  Doubt,
+  Ending,
+  GateRequest,
+  GivenApproval,
+  Resolution,
+  Revocation,
+} from '../../engine/ports.js';
 import type { Gate, NodeId } from '../../graph/model.js';
-import { unclaimed } from './claims.js';
 import { RequestComment } from './request-comment.js';
+import { describeOutcome, describeWait } from '../threads/progress.js';
 import type { Connection } from '../runs/context.js';
 
 type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'gates' | 'doubt'>;
 
 /** The marker has to fit in a comment. */
 const mostGatesListed = 100;
+const mostHeard = 200;
 const pollsForClaim = 128;
+
+export function unclaimed(request: ApprovalRequest): ApprovalRequest {
+  return { ...request, state: 'waiting', stoppedAt: undefined, used: [], revocable: undefined };
+}
 
 export function termsOf(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
   return {
@@ -43,20 +57,17 @@ export interface Asking {
   reject: (error: unknown) => void;
 }
 
-type Settled = Exclude<Verdict, { status: 'waiting' }>;
+type Settled = Exclude<Settlement, { status: 'waiting' }>;
+
+const aborted = (outcome: Settled, gate: NodeId): Ending => ({
+  ending: 'cancelled',
+  reason: `"${gate}" was ${describeOutcome(outcome)}`,
+});
 
 function answerOf(verdict: Settled, gate: NodeId): Answer | Resolution {
   const { used } = verdict;
   if (verdict.status === 'resolved') return { action: verdict.action, by: verdict.by, used };
-  if (verdict.status === 'aborted')
-    return { ending: 'cancelled', reason: `"${gate}" was ${settledAs(verdict)}` };
-  return { decision: verdict.decision, used };
-}
-
-function settledAs(verdict: Settled): string {
-  if (verdict.status === 'resolved') return `resolved by ${verdict.by.join(', ')}: ${verdict.action}`;
-  const { by, reason } = verdict.status === 'aborted' ? { ...verdict, by: [verdict.by] } : verdict.decision;
-  return `${verdict.status}${by.length > 0 ? ` by ${by.join(', ')}` : ''}${reason ? `: ${reason}` : ''}`;
+  return verdict.status === 'aborted' ? aborted(verdict, gate) : { decision: verdict.decision, used };
 }
 
 /** A request's way from being asked for to its answer. */
@@ -68,13 +79,12 @@ export class GateWait {
   reviewsWanted: boolean;
   /** Polls that have found its comment. */
   polls = 0;
-  /** Polls spent waiting for a rival claim to give way. */
-  contested = 0;
   /** At the last look nothing settled it, and nothing that people wrote was left unjudged. */
   quiet = false;
+  /** It was approved, and then rejected or aborted. */
+  veto?: Revocation | Ending;
   private pollsUnclaimed = 0;
   private suspended = false;
-  private approvers: string[] = [];
 
   constructor(
     context: Connection,
@@ -82,7 +92,7 @@ export class GateWait {
     jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
-    const { commit, base, fromFork, headUnnamed, self, since, place } = context.scene;
+    const { commit, head, base, fromFork, headUnnamed, self, since, place } = context.scene;
     const onPull = place?.isPull ?? false;
     this.reviewsWanted = onPull && terms.policy.via.includes('review');
     this.comment = new RequestComment(context, asked, {
@@ -96,13 +106,13 @@ export class GateWait {
         ...{
           run: context.runId,
           name: context.name,
-          hasOwnName: context.hasOwnName,
+          job: context.jobLabel,
           gate: asked.node,
           round: asked.round,
         },
         ...terms,
-        ...{ commit, base, fromFork, headUnnamed, self, since },
-        ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [] },
+        ...{ commit, head, base, fromFork, headUnnamed, self, since },
+        ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [], heard: [] },
       },
     });
     this.showOpen();
@@ -111,10 +121,27 @@ export class GateWait {
     else signal.addEventListener('abort', withdraw, { once: true });
   }
 
-  keepWaiting({ approvals, unread }: Verdict): void {
-    this.approvers = approvals.map(({ login }) => login);
+  /** For a gate that an earlier attempt saw approved. Its comment is looked for at the next poll. */
+  static approvedEarlier(
+    context: Connection,
+    { request, decision, used }: GivenApproval,
+    terms: Terms,
+  ): GateWait {
+    const answered = { signal: new AbortController().signal, resolve: () => {}, reject: () => {} };
+    const wait = new GateWait(context, { asked: request, terms, ...answered }, undefined);
+    wait.over = wait.admitted = wait.comment.unsure = true;
+    wait.comment.change({ state: 'approved', used, stoppedAt: Date.parse(decision.at) });
+    wait.comment.headline = describeOutcome({ status: 'approved', decision });
+    return wait;
+  }
+
+  /** Records what has counted so far, so that whatever comes later can be told from it. */
+  hear({ approvals, heard }: Verdict): void {
+    this.comment.change({ approvals, heard: heard.slice(-mostHeard) }, this.comment.marker.claiming);
+  }
+
+  keepWaiting({ unread }: Verdict): void {
     this.quiet = unread.length === 0;
-    this.contested = 0;
     this.showOpen();
   }
 
@@ -131,8 +158,11 @@ export class GateWait {
   claim({ status, used }: Settled): void {
     this.quiet = false;
     this.pollsUnclaimed = 0;
-    this.comment.change({ state: status, used, stoppedAt: Date.now() }, true);
-    this.comment.standing = 'checking a decision';
+    this.comment.change(
+      { state: status, used, stoppedAt: Date.now(), revocable: status === 'approved' },
+      true,
+    );
+    this.comment.headline = 'checking a decision';
   }
 
   /** The thread does not show the claim. It is written again, ever less often, until the gate gives up. */
@@ -148,8 +178,30 @@ export class GateWait {
     if (this.over) return;
     this.over = true;
     this.comment.change({});
-    this.comment.standing = settledAs(verdict);
+    this.comment.headline = describeOutcome(verdict);
     this.asking.resolve(answerOf(verdict, this.comment.request.gate));
+  }
+
+  revoke(refusal: Settled): Revocation | Ending {
+    const { comment } = this;
+    const { gate, used } = comment.request;
+    comment.change({
+      state: refusal.status,
+      used: [...new Set([...used, ...refusal.used])],
+      revocable: false,
+    });
+    comment.headline = `${describeOutcome(refusal)} (after it had been approved)`;
+    this.veto =
+      'decision' in refusal
+        ? { revoked: gate, decision: refusal.decision, used: refusal.used }
+        : aborted(refusal, gate);
+    return this.veto;
+  }
+
+  /** Passes on that another of the run's gates has been revoked. */
+  giveUp(veto: Revocation | Ending): void {
+    this.stop('withdrawn', 'revoked' in veto ? `"${veto.revoked}" was rejected` : veto.reason);
+    this.asking.resolve(veto);
   }
 
   end(ending: 'cancelled' | 'superseded', reason: string): void {
@@ -163,18 +215,15 @@ export class GateWait {
   }
 
   private showOpen(): void {
-    const { comment, approvers, suspended } = this;
-    const { policy, doubt } = comment.request;
-    const soFar = `waiting, approved by ${approvers.join(', ')} (${approvers.length} of ${policy.minimum})`;
-    const plain = doubt ? 'in doubt, and waiting for a decision' : 'waiting for approval';
+    const { comment, suspended } = this;
     comment.change({ ...unclaimed(comment.request), state: suspended ? 'suspended' : 'waiting' });
-    comment.standing = (approvers.length > 0 ? soFar : plain) + (suspended ? '; the job is suspended' : '');
+    comment.headline = describeWait(comment.request);
   }
 
   private stop(state: 'superseded' | 'withdrawn', reason: string): void {
     if (this.over) return;
     this.over = true;
-    this.comment.change({ state, stoppedAt: Date.now(), used: [] });
-    this.comment.standing = `${state}, as ${reason}`;
+    this.comment.change({ state, stoppedAt: Date.now(), used: [], revocable: undefined });
+    this.comment.headline = `${state}, as ${reason}`;
   }
 }

@@ -70,10 +70,14 @@ export class Parking {
     try {
       if (waits.length === 0 || !waits.every(isRestful)) return;
       for (const wait of waits) wait.setSuspended(true);
-      for (const { comment } of waits) await comment.save(signal);
+      gates.setUnwatched(true);
+      await gates.save(signal);
       this.parked = !(await gates.poll(signal)) && waits.every(isRestful);
     } finally {
-      if (!this.parked) for (const wait of waits) wait.setSuspended(false);
+      if (!this.parked) {
+        for (const wait of waits) wait.setSuspended(false);
+        gates.setUnwatched(false);
+      }
     }
   }
 }

@@ -3,6 +3,7 @@ import type { ApprovalRequest } from '../../approval/evidence.js';
 import { isOpen, isSameRequest } from '../../approval/timeline.js';
 import type { GateRequest } from '../../engine/ports.js';
 import { failedAs } from '../api/error.js';
+import { describeProgress } from '../threads/progress.js';
 import type { RequestMarker } from '../threads/marker.js';
 import { requestAsText, requestBody, type RequestView } from '../threads/request-text.js';
 import type { RunContext } from '../runs/context.js';
@@ -14,7 +15,9 @@ const pollsBeforeRetry = [12, 60, 360];
 
 /** One of this run's requests, and the comment that shows it. What is in memory is the truth. */
 export class RequestComment {
-  standing = '';
+  /** Where the request stands, and once its run has ended, how it did. Both are plain text. */
+  headline = '';
+  ending?: string;
   /** The other requests on the thread, which decide what has to be typed. */
   others: readonly ApprovalRequest[] = [];
   /** A post failed, and may have arrived all the same. */
@@ -137,9 +140,23 @@ export class RequestComment {
   }
 
   /** An earlier attempt may have died between its claim and its checkpoint. The claim keeps its place in line. */
-  private adopt({ commentId, at, since, state, stoppedAt, used }: ApprovalRequest): void {
+  private adopt(posted: ApprovalRequest): void {
+    const {
+      commentId,
+      at,
+      since,
+      base = this.request.base,
+      state,
+      stoppedAt,
+      used,
+      heard,
+      approvals,
+    } = posted;
     const claim = used.length > 0 && isOpen(this.request) ? { state, stoppedAt, used } : undefined;
-    this.change({ commentId, at, since, unposted: undefined, ...claim }, claim !== undefined);
+    this.change(
+      { commentId, at, since, base, unposted: undefined, heard, approvals, ...claim },
+      claim !== undefined,
+    );
   }
 
   /** A list can lag behind a post. A comment that is there but lost its marker is written again. */
@@ -165,21 +182,17 @@ export class RequestComment {
     return { request, asked, commands, logUrl: run.url, outlastsJob, onPull, wakes: jobName !== undefined };
   }
 
+  /** `revocable` is left out while the job is reading the thread itself, which saves an edit for each gate. */
   private content(): string {
-    const { state, stoppedAt, used } = this.request;
+    const { state, stoppedAt, used, heard, approvals, unwatched, revocable } = this.request;
     const { commands, outlastsJob } = this.view();
-    return JSON.stringify([
-      state,
-      stoppedAt,
-      used,
-      this.marker.claiming,
-      this.standing,
-      commands,
-      outlastsJob,
-    ]);
+    const decided = [state, stoppedAt, used, heard, approvals, this.marker.claiming];
+    const instructions = isOpen(this.request) && [commands, outlastsJob];
+    return JSON.stringify([decided, unwatched && [revocable], this.headline, this.ending, instructions]);
   }
 
   private body(): string {
-    return requestBody(this.marker, this.standing, this.view(), this.context.redactor);
+    const progress = describeProgress(this.request, this.headline, this.ending);
+    return requestBody(this.marker, progress, this.view(), this.context.redactor);
   }
 }

@@ -1,8 +1,10 @@
+import type { NodeId } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi } from '../api/client.js';
 import type { Scene } from './scene.js';
 import type { ThreadReader } from '../threads/reader.js';
 import type { Warn } from '../../logs/warnings.js';
+import type { JobClues } from './own-job.js';
 import type { OwnRun } from './own-run.js';
 
 /** What the parts of one run's controller share. */
@@ -12,8 +14,11 @@ export interface RunContext {
   /** The graph's run: the same after a resume, another after starting over. */
   runId: string;
   name: string;
-  /** The name is not just the graph's. */
-  hasOwnName?: boolean;
+  /** Its workflow file and its job, as one word. */
+  jobLabel?: string;
+  job?: JobClues;
+  /** Whether a side effect behind the gate may still start. */
+  hasEffectsAhead?: (gate: NodeId) => boolean;
   /** The run has checkpoints. */
   durable: boolean;
   /** Its checkpoint cannot carry all of its work, so a wait ends with the job all the same. */

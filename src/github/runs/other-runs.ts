@@ -70,7 +70,7 @@ export class OtherRuns {
         const stale = older
           ? overtaken(run.origin.workflowRun, how, gate)
           : startedOver(marker, name, run.origin);
-        if (stale) await markStale(api, posted, stale, Date.now(), signal);
+        if (stale && isOpen(marker.request)) await markStale(api, posted, stale, Date.now(), signal);
         abandoned ||= Boolean(stale) && marker.request.state === 'suspended';
       }
       // A suspended run is not re-run for this, so it cannot close its own issue.

@@ -6,6 +6,8 @@ import type { Place } from './scene.js';
 /** Where a run's requests go: the thread of its event, or else an issue that it opens and closes itself. */
 export class RunThread {
   place?: Place;
+  /** Issues of the run that were closed after it had asked there. A rejection can still be written on them. */
+  readonly former: Place[] = [];
   private mayHaveOpened = false;
 
   constructor(private readonly context: Connection) {
@@ -26,10 +28,15 @@ export class RunThread {
     if (this.place) return this.place;
     const { api, reader, runId, scene } = this.context;
     const requests = reader.requestsIn(await api.commentsSince(scene.horizon, signal));
-    const last = requests.findLast(({ marker }) => marker.request.run === runId);
-    if (!last) return (this.place = await this.find(signal));
-    const issue = await api.issue(last.comment.thread, signal);
-    if (issue.state === 'closed' && !isWaiting) return undefined;
+    const own = requests.filter(({ marker }) => marker.request.run === runId);
+    const threads = [...new Set(own.map(({ comment }) => comment.thread))];
+    const last = threads.at(-1);
+    if (last === undefined) return (this.place = await this.find(signal));
+    const issue = await api.issue(last, signal);
+    const isLeft = issue.state === 'closed' && !isWaiting;
+    const former = isLeft ? threads : threads.slice(0, -1);
+    this.former.splice(0, Infinity, ...former.map((number) => ({ number, isPull: false })));
+    if (isLeft) return undefined;
     this.mayHaveOpened = issue.state === 'open';
     return (this.place = { number: issue.number, isPull: false });
   }
@@ -37,6 +44,7 @@ export class RunThread {
   /** Lets go of the run's own issue, so that `open` makes another. False for the thread of its event. */
   leave(): boolean {
     if (this.context.scene.place) return false;
+    if (this.place) this.former.push(this.place);
     this.place = undefined;
     return true;
   }

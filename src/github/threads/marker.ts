@@ -7,6 +7,7 @@ const origin = z.object({ workflowRun: z.number(), attempt: z.number(), job: z.s
 const request = z.object({
   run: z.string(),
   name: z.string(),
+  job: z.string().optional(),
   gate: z.string(),
   doubt: z.boolean().optional(),
   round: z.number(),
@@ -21,6 +22,7 @@ const request = z.object({
   hasShow: z.boolean(),
   onlyReviewGate: z.boolean(),
   commit: z.string(),
+  head: z.string().optional(),
   base: z.string().optional(),
   fromFork: z.boolean(),
   headUnnamed: z.boolean().optional(),
@@ -32,6 +34,10 @@ const request = z.object({
   state: z.string(),
   stoppedAt: z.number().optional(),
   used: z.array(z.string()),
+  heard: z.array(z.string()).optional(),
+  approvals: z.array(z.object({ id: z.string(), login: z.string(), at: z.number() })).optional(),
+  revocable: z.boolean().optional(),
+  unwatched: z.boolean().optional(),
 });
 
 const marker = z.discriminatedUnion('kind', [
@@ -57,7 +63,7 @@ export interface RequestMarker {
   origin: Origin;
   request: ApprovalRequest;
   onPull: boolean;
-  /** Its claim is written, but not yet known to be the only one. */
+  /** Its claim is written, but no later reading has borne it out. */
   claiming: boolean;
   /** What the API calls the job, for re-running it. Absent when the job could not find itself. */
   jobName?: string;

@@ -9,7 +9,7 @@ export interface PostedRequest {
   marker: RequestMarker;
 }
 
-export interface Reading extends Pick<Thread, 'comments' | 'reviews' | 'readAt'> {
+export interface Reading extends Pick<Thread, 'comments' | 'reviews' | 'readAt' | 'requests'> {
   place: Place;
   posted: PostedRequest[];
   /** The commands that have had their reply. */
@@ -45,7 +45,18 @@ function asEvidence({
   };
 }
 
+/** A comment as the policy sees it, or else its marker if it is ours. */
+interface Digest {
+  body: string;
+  updatedAt: number;
+  evidence?: Thread['comments'][number];
+  marker?: Marker;
+}
+
 export class ThreadReader {
+  /** By comment. Most are the same at every poll, and are decoded and parsed only once. */
+  private readonly digests = new Map<number, Digest>();
+
   private constructor(
     private readonly api: GitHubApi,
     private readonly viewer: User | null,
@@ -63,19 +74,16 @@ export class ThreadReader {
     const reviews = place.isPull ? await api.reviews(place.number, signal) : [];
     const pull = place.isPull ? await api.pullRequest(place.number, signal) : undefined;
     const { state } = pull ?? (await api.issue(place.number, signal));
-    const markers = comments.map((comment) => this.markerOf(comment));
+    const digests = comments.map((comment) => this.digest(comment));
+    const posted = this.requestsIn(comments);
     return {
       place,
       readAt,
-      comments: comments
-        // Whoever wrote it: a run with a person's token posts nodes' text as that person.
-        .filter(({ body }) => !startsWithMarker(body))
-        .map(({ id, user, body, createdAt: at, updatedAt }) => {
-          return { id, author: user ?? undefined, body, at, edited: updatedAt !== at };
-        }),
+      comments: digests.flatMap(({ evidence }) => evidence ?? []),
       reviews: reviews.map(asEvidence),
-      posted: this.requestsIn(comments),
-      answered: new Set(markers.flatMap((marker) => (marker?.kind === 'reply' ? marker.to : []))),
+      posted,
+      requests: posted.map(({ marker }) => marker.request),
+      answered: new Set(digests.flatMap(({ marker }) => (marker?.kind === 'reply' ? marker.to : []))),
       closed: state === 'closed',
       head: pull?.headSha,
       base: pull?.baseBranch,
@@ -84,7 +92,7 @@ export class ThreadReader {
 
   requestsIn(comments: readonly Comment[]): PostedRequest[] {
     return comments.flatMap((comment) => {
-      const marker = this.markerOf(comment);
+      const { marker } = this.digest(comment);
       if (marker?.kind !== 'request') return [];
       // A marker is first written before its comment has an id and a time.
       if (marker.request.commentId === undefined) {
@@ -96,6 +104,22 @@ export class ThreadReader {
 
   markerOf(post: Post): Marker | undefined {
     return this.isOurs(post) ? readMarker(post.body) : undefined;
+  }
+
+  private digest(comment: Comment): Digest {
+    const { id, nodeId, user, body, createdAt: at, updatedAt } = comment;
+    const known = this.digests.get(id);
+    if (known?.body === body && known.updatedAt === updatedAt && user) return known;
+    // A marker rules out a command whoever wrote it, since a run with a person's token posts nodes' text as that person.
+    const digest: Digest = startsWithMarker(body)
+      ? { body, updatedAt, marker: this.markerOf(comment) }
+      : {
+          body,
+          updatedAt,
+          evidence: { id, nodeId, author: user ?? undefined, body, at, edited: updatedAt !== at },
+        };
+    this.digests.set(id, digest);
+    return digest;
   }
 
   private isOurs({ body, user }: Post): boolean {

@@ -7,16 +7,34 @@ import { markerLine } from './marker.js';
 import type { Reading } from './reader.js';
 
 const reasonsShown = 10;
+const linesShown = 8;
 const mostAnswered = 500;
 
+function verdictOn(commands: readonly Uncounted[]): string {
+  return commands.every(({ cause }) => cause === 'noted') ? 'is noted' : 'does not count';
+}
+
+/** A comment's commands may have the same fault. */
+function distinct(commands: readonly Uncounted[]): Uncounted[] {
+  const byReason = new Map<string, Uncounted>();
+  for (const command of commands) {
+    const retype = new Set([...(byReason.get(command.reason)?.retype ?? []), ...command.retype]);
+    byReason.set(command.reason, { ...command, retype: [...retype] });
+  }
+  return [...byReason.values()];
+}
+
 function replyBody(first: Uncounted, commands: readonly Uncounted[], redactor: Redactor): string {
-  const reasons = commands.slice(0, reasonsShown).flatMap(({ reason, retype }) => {
-    const why = escaped(clipped(redactedText(reason, redactor), 500));
-    return retype ? [why, codeBlock(clipped(redactedText(retype, redactor), 1000))] : [why];
-  });
+  const reasons = distinct(commands)
+    .slice(0, reasonsShown)
+    .flatMap(({ reason, retype }) => {
+      const why = escaped(clipped(redactedText(reason, redactor), 500));
+      const lines = retype.slice(0, linesShown).map((line) => clipped(redactedText(line, redactor), 500));
+      return [why, ...lines.map((line) => codeBlock(line))];
+    });
   return [
     markerLine({ kind: 'reply', to: commands.map(({ id }) => id) }),
-    `@${first.login}, your ${first.source.kind} does not count.`,
+    `@${first.login}, your ${first.source.kind} ${verdictOn(commands)}.`,
     ...reasons,
   ].join('\n\n');
 }
@@ -43,7 +61,7 @@ export class Replies {
       this.seen.add(command.id);
       this.owed.set(command.id, { command, turnsToWait });
       const { login, source, reason, retype } = command;
-      this.note(`A ${source.kind} by ${login} does not count. ${reason}${retype ? ` ${retype}` : ''}`);
+      this.note([`A ${source.kind} by ${login} ${verdictOn([command])}. ${reason}`, ...retype].join(' '));
     }
   }
 

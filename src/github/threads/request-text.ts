@@ -72,6 +72,11 @@ function afterwards({ outlastsJob, wakes }: RequestView, job: string): string {
   return `The wait outlasts ${job}, which shows as failed while it is suspended. ${resume}`;
 }
 
+function describeCommit({ request: { commit, head }, onPull }: RequestView): string {
+  if (!head || !onPull) return commit;
+  return `${commit}, which the job checked out. It is not the pull request's head, ${head.slice(0, 7)}.`;
+}
+
 function facts(view: RequestView, redactor: Redactor): string {
   const { request, asked, logUrl } = view;
   const expiry = request.doubt ? 'never' : moment(request.expiresAt);
@@ -81,7 +86,7 @@ function facts(view: RequestView, redactor: Redactor): string {
     return `${name} (${values}${fallback === undefined ? '' : `, by default ${JSON.stringify(fallback)}`})`;
   });
   return [
-    `- **Commit:** ${request.commit}`,
+    `- **Commit:** ${describeCommit(view)}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
     fields.length > 0 &&
@@ -188,7 +193,7 @@ export function requestAsText(view: RequestView, threadUrl: string): string {
     asked.show,
     ...Object.entries(asked.files).map(([file, hash]) => `Pinned: ${hash}  ${file}`),
     asked.digest && `Digest of the pinned files: ${asked.digest}`,
-    `Commit: ${request.commit}`,
+    `Commit: ${describeCommit(view)}`,
     `Who may ${request.doubt ? 'decide' : 'approve'}: ${whoMayApprove(request, String)}`,
     `Expires: ${request.doubt ? 'never' : moment(request.expiresAt)}. ${afterwards(view, 'this job')}`,
     `To decide, write one of these on ${threadUrl}`,

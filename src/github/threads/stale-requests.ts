@@ -1,9 +1,10 @@
 // Requests that still say they are waiting, though their run is stale or gone.
 import type { ApprovalRequest } from '../../approval/evidence.js';
-import { isOpen } from '../../approval/timeline.js';
+import { isLive } from '../../approval/timeline.js';
 import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
 import type { Origin, RequestMarker } from './marker.js';
+import { describeProgress } from './progress.js';
 import { restated } from './request-text.js';
 import type { Place } from '../runs/scene.js';
 import type { PostedRequest, Reading } from './reader.js';
@@ -15,16 +16,19 @@ export interface Staleness {
 
 /** Whether the pull request now has another head, or another base branch, than the run was for. */
 export function pullMoved(
-  asked: Pick<ApprovalRequest, 'commit' | 'base'>,
+  asked: Pick<ApprovalRequest, 'commit' | 'head' | 'base'>,
   { head, base }: Pick<Reading, 'head' | 'base'> = {},
 ): Staleness | undefined {
   const moved = (what: string, from: string, to: string): Staleness => ({
     state: 'superseded',
     reason: `the pull request's ${what} moved from ${from} to ${to}`,
   });
-  if (head && head !== asked.commit) return moved('head', asked.commit.slice(0, 7), head.slice(0, 7));
+  const watched = asked.head ?? asked.commit;
+  if (head && head !== watched) return moved('head', watched.slice(0, 7), head.slice(0, 7));
   return base && asked.base && base !== asked.base ? moved('base', asked.base, base) : undefined;
 }
+
+export const replaced: Staleness = { state: 'superseded', reason: 'a newer run has taken its place' };
 
 export function threadClosed({ isPull, number }: Place): Staleness {
   return { state: 'withdrawn', reason: `${isPull ? 'pull request' : 'issue'} #${number} was closed` };
@@ -48,11 +52,12 @@ export async function markStale(
   staleSince: number,
   signal: AbortSignal,
 ): Promise<RequestMarker> {
-  if (!isOpen(marker.request)) return marker;
+  if (!isLive(marker.request)) return marker;
   const stoppedAt = Math.max(marker.request.at, staleSince);
-  const marked = { ...marker, request: { ...marker.request, state, stoppedAt } };
+  const marked = { ...marker, request: { ...marker.request, state, stoppedAt, revocable: undefined } };
+  const progress = describeProgress(marked.request, `${state}, as ${reason}`);
   try {
-    await api.editComment(comment.id, restated(comment.body, marked, `${state}, as ${reason}`), signal);
+    await api.editComment(comment.id, restated(comment.body, marked, progress), signal);
   } catch (error) {
     if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
   }

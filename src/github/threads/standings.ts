@@ -1,12 +1,20 @@
+import { type Examined, examine } from '../../approval/conditions.js';
 import { teamParts } from '../../approval/eligibility.js';
-import type { ApprovalRequest, Standing, StandingQuery, Thread, Verdict } from '../../approval/evidence.js';
-import { judge, standingNeeded } from '../../approval/policy.js';
+import type {
+  ApprovalRequest,
+  Standing,
+  StandingQuery,
+  Thread,
+  Uncounted,
+  Verdict,
+  Written,
+} from '../../approval/evidence.js';
+import { type Reconsidered, lateCommands, reconsider, secondThoughts } from '../../approval/late-commands.js';
+import { judge, sift, standingNeeded } from '../../approval/policy.js';
 import { GitHubError } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
-import { ReviewEdits } from './review-edits.js';
+import { Edits } from './edits.js';
 import type { Warn } from '../../logs/warnings.js';
-
-type Written = Omit<Thread, 'standings'>;
 
 /** The time of the last thing that each person wrote. */
 function lastWords({ comments, reviews }: Written): Map<string, number> {
@@ -18,36 +26,57 @@ function lastWords({ comments, reviews }: Written): Map<string, number> {
   return times;
 }
 
-/** Finds out who has access. An answer is kept until its person writes again, since a "no" is never a free 304. */
+/** Applies the policy, finding out who has access. An answer is kept until its person writes again, since a "no" is never a free 304. */
 export class Standings {
+  /** A failure to read someone's access that may not last. */
+  transientFailure?: GitHubError;
   private readonly known = new Map<string, Standing>();
-  private readonly edits: ReviewEdits;
+  private readonly edits: Edits;
 
   constructor(
     private readonly api: GitHubApi,
     private readonly warn: Warn,
   ) {
-    this.edits = new ReviewEdits(api);
+    this.edits = new Edits(api);
   }
 
-  async judge(request: ApprovalRequest, written: Written, signal: AbortSignal): Promise<Verdict> {
+  judge(request: ApprovalRequest, written: Written, signal: AbortSignal): Promise<Verdict> {
+    const judgeAsKnown = async (known: Written) => {
+      const examined = examine(request, known);
+      return judge(request, await this.withStandings(known, examined, signal), examined);
+    };
+    return this.edits.verdict(written, judgeAsKnown, signal);
+  }
+
+  /** Whether an approved request has been rejected since. */
+  async reconsider(request: ApprovalRequest, written: Written, signal: AbortSignal): Promise<Reconsidered> {
+    const examined = secondThoughts(request, written);
+    return reconsider(request, await this.withStandings(written, examined, signal), examined);
+  }
+
+  /** The commands that came for settled requests, and have had no reply. */
+  async lateCommands(
+    written: Written & { answered: ReadonlySet<string> },
+    signal: AbortSignal,
+  ): Promise<Uncounted[]> {
+    const examined = lateCommands(written, written.answered);
+    return sift(examined, await this.withStandings(written, examined, signal)).uncounted;
+  }
+
+  forget(): void {
+    this.known.clear();
+  }
+
+  private async withStandings(written: Written, examined: Examined[], signal: AbortSignal): Promise<Thread> {
     const times = lastWords(written);
     const standings = new Map<string, Standing>();
-    for (const query of standingNeeded(request, written)) {
+    for (const query of standingNeeded(examined)) {
       const key = JSON.stringify([query, times.get(query.login)]);
       const standing = this.known.get(key) ?? (await this.read(query, signal));
       if (standing !== 'unreadable') this.known.set(key, standing);
       standings.set(query.login, standing);
     }
-    return this.edits.verdict(
-      written.reviews,
-      (reviews) => judge(request, { ...written, reviews, standings }),
-      signal,
-    );
-  }
-
-  forget(): void {
-    this.known.clear();
+    return { ...written, standings };
   }
 
   private async read({ login, teams }: StandingQuery, signal: AbortSignal): Promise<Standing> {
@@ -63,6 +92,7 @@ export class Standings {
       return { write: access === 'admin' || access === 'write', teams: memberOf };
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
+      if (error.kind === 'transient') this.transientFailure = error;
       return this.unreadable(login, error.message);
     }
   }

@@ -24,5 +24,8 @@ export async function belongsToThread(
   const opener = reader.markerOf(issue);
   if (opener?.kind === 'issue' && opener.origin.workflowRun === run.id)
     return issue.createdAt >= run.createdAt;
-  return (!run.event || threadEvents.includes(run.event)) && run.headSha === marker.request.commit;
+  return (
+    (!run.event || threadEvents.includes(run.event)) &&
+    run.headSha === (marker.request.head ?? marker.request.commit)
+  );
 }

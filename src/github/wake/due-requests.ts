@@ -1,10 +1,14 @@
 // One look at a thread: marks what is stale, answers what does not count, and finds what a re-run would settle.
+import { isReplaced } from '../../approval/addressing.js';
 import type { Verdict } from '../../approval/evidence.js';
+import { type Settlement, isIdle } from '../../approval/policy.js';
 import { sourceOf } from '../../approval/statements.js';
-import { isOpen } from '../../approval/timeline.js';
+import { isLive, isOpen } from '../../approval/timeline.js';
+import { describeProgress, describeWait } from '../threads/progress.js';
 import { Replies } from '../threads/replies.js';
+import { restated } from '../threads/request-text.js';
 import type { Place } from '../runs/scene.js';
-import { pullMoved, markStale, type Staleness } from '../threads/stale-requests.js';
+import { pullMoved, markStale, replaced, type Staleness } from '../threads/stale-requests.js';
 import { Standings } from '../threads/standings.js';
 import type { PostedRequest, Reading } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
@@ -30,7 +34,7 @@ function lastWritten(used: readonly string[], { comments, reviews }: Reading): n
   ].reduce((latest, { at }) => Math.max(latest, at), 0);
 }
 
-function asDue(posted: PostedRequest, { status, used }: Verdict, reading: Reading): DueRequest[] {
+function asDue(posted: PostedRequest, { status, used }: Settlement, reading: Reading): DueRequest[] {
   const { doubt, expiresAt } = posted.marker.request;
   if (reading.closed && !doubt) return [{ ...posted, grounds: 'closed' }];
   if (status === 'waiting') return [];
@@ -38,25 +42,56 @@ function asDue(posted: PostedRequest, { status, used }: Verdict, reading: Readin
   return [{ ...posted, grounds: used.join(), decidedAt: lastWritten(used, reading) }];
 }
 
-/** A request that is not suspended has a live job, which judges and answers for itself. */
+/** Counts the approvals on a suspended request, unless its job has taken it up again in the meantime. */
+async function showApprovals({ api, signal }: WakeContext, posted: PostedRequest, verdict: Verdict) {
+  const { comment, marker } = posted;
+  const { approvals, heard } = verdict;
+  if (heard.join() === (marker.request.heard ?? []).join()) return;
+  if ((await api.comment(comment.id, signal)).body !== comment.body) return;
+  posted.marker = { ...marker, request: { ...marker.request, approvals, heard } };
+  const progress = describeProgress(posted.marker.request, describeWait(posted.marker.request));
+  posted.comment = await api.editComment(comment.id, restated(comment.body, posted.marker, progress), signal);
+}
+
+/** The rejection of a gate that the suspended run has already passed, which ends that run just as well. */
+async function revocationIn(standings: Standings, run: string, written: Reading, signal: AbortSignal) {
+  for (const request of written.requests.filter((one) => one.run === run && isLive(one) && !isOpen(one))) {
+    const { refusal } = await standings.reconsider(request, written, signal);
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
+
+/** A request that is waiting has a live job, which judges and answers for itself. */
 export async function dueRequests(context: WakeContext, place: Place) {
   const { api, reader, redactor, note, warn, signal } = context;
   const reading = await reader.read(place, signal);
+  const asMarked = () => ({ ...reading, requests: reading.posted.map(({ marker }) => marker.request) });
   for (const posted of reading.posted) {
     const stale = isOpen(posted.marker.request) && pullMoved(posted.marker.request, reading);
     if (stale) await retire(context, posted, stale);
   }
 
-  const written = { ...reading, requests: reading.posted.map(({ marker }) => marker.request) };
   const standings = new Standings(api, warn);
   const replies = new Replies(api, redactor, note);
   const due: DueRequest[] = [];
   for (const posted of reading.posted.filter(({ marker }) => marker.request.state === 'suspended')) {
-    const verdict = await standings.judge(posted.marker.request, written, signal);
+    const { request } = posted.marker;
+    const written = asMarked();
+    const verdict = await standings.judge(request, written, signal);
     replies.owe(verdict.uncounted.filter(({ id }) => !reading.answered.has(id)));
-    due.push(...asDue(posted, verdict, reading));
+    if (isIdle(verdict) && isReplaced(request, written.requests)) {
+      await retire(context, posted, replaced);
+      continue;
+    }
+    const revocation = request.doubt
+      ? undefined
+      : await revocationIn(standings, request.run, written, signal);
+    if (verdict.status === 'waiting') await showApprovals(context, posted, verdict);
+    due.push(...asDue(posted, revocation ?? verdict, reading));
   }
+  replies.owe(await standings.lateCommands(asMarked(), signal));
   // Another wake may have answered in the meantime.
   if (replies.pending) await replies.send(await reader.read(place, signal), signal);
-  return { reading, due };
+  return { reading, due, failure: standings.transientFailure };
 }

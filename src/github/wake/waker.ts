@@ -67,7 +67,8 @@ class Waker {
     const ahead: PendingWork[] = [];
     this.ahead.set(number, ahead);
     const isPull = own.thread?.isPull ?? (await api.issue(number, signal)).isPullRequest;
-    const { reading, due } = await dueRequests(this.context, { number, isPull });
+    const { reading, due, failure } = await dueRequests(this.context, { number, isPull });
+    if (failure) this.unfinished.set(number, failure.message);
 
     const runs = new Map<number, WorkflowRun | undefined>();
     const open = reading.posted.filter(({ marker }) => isOpen(marker.request));
