@@ -27,3 +27,12 @@ export function findCheckout(graph: Graph, graphFile: string, github: JsonObject
       'but the workspace is not a git checkout. Use actions/checkout before this step, with git on PATH.',
   );
 }
+
+/** Approvals were given for the commit that the run began with, and a branch or merge ref may have moved since. */
+export function checkSameCheckout(began: string | undefined, now: string | undefined): void {
+  if (began === undefined || began === now) return;
+  throw new Refusal(
+    `The run cannot be resumed: it began at commit ${began.slice(0, 7)}, and this attempt has checked out ` +
+      `${now?.slice(0, 7) ?? 'none'}. Start a new run. To avoid this, give actions/checkout a commit as its "ref".`,
+  );
+}

@@ -24,7 +24,7 @@ export interface Surroundings extends Identity {
 /** A graph needs one for its gates, or with checkpoints for its doubts. Any other never loads the API client. */
 export async function controllerFor(
   graph: Graph,
-  { step, settings, name, github, token, printer }: Surroundings,
+  { step, settings, name, github, checkout, token, printer }: Surroundings,
   store: GitStore | undefined,
   saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
@@ -42,6 +42,7 @@ export async function controllerFor(
   return new GitHubController({
     gates,
     github,
+    checkout: origin?.checkout ?? checkout,
     token,
     runId,
     name,

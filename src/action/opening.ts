@@ -9,7 +9,8 @@ import { Refusal } from '../graph/refusal.js';
 import { checkResumable } from '../session/resuming.js';
 import type { SessionOptions } from '../session/session.js';
 import type { GitStore } from '../store/git/git-store.js';
-import { claim, type ActionOrigin } from './checkpoint.js';
+import { checkSameCheckout } from './checkout.js';
+import { claim, savedOrigin, type ActionOrigin } from './checkpoint.js';
 import { controllerFor, type Surroundings } from './controller.js';
 import { idempotencyScope } from './identity.js';
 import type { RunSettings } from './settings.js';
@@ -90,7 +91,10 @@ async function resume(
   const ending = await controller?.endingOnResume(record);
   // A run that ends at once still runs its `finally` nodes, which may need the files.
   if (ending && graph.finally.length === 0) return { controller, origin, saved: withoutFiles, ending };
-  if (!ending) await controller?.limitExpiry();
+  if (!ending) {
+    checkSameCheckout(savedOrigin(store.events)?.checkout, around.checkout);
+    await controller?.limitExpiry();
+  }
   const approved = [...record.nodes.values()].filter(({ status }) => status === 'succeeded');
   const pinned = approved.flatMap(({ request }) => Object.keys(request?.files ?? {}));
   return { controller, origin, ending, saved: await store.restore(graph.checkpointFiles ?? [], pinned) };
