@@ -27,6 +27,8 @@ export declare class WorkflowBuilder {
     maySkip(...gates: string[]): this;
     /** Declared fields that the node supplies as the keys of its output. */
     writes(...fields: string[]): this;
+    /** Patterns of the pinned files that the node is meant to change. They are pinned anew once it has run. */
+    modifies(...patterns: string[]): this;
     onFailure(handler: string): this;
     onRejected(handler: string): this;
     onExpired(handler: string): this;

@@ -74,7 +74,7 @@ export interface Approval {
     /** Values for the gate's `fields`. */
     fields?: Record<string, WorkflowValue>;
 }
-/** A gate that is waiting. Its methods decide this very request, and do nothing once it is over. */
+/** A gate that is waiting. Its methods decide this very request, and return false if they change nothing. */
 export interface ApprovalRequest {
     readonly id: string;
     readonly runId: string;
@@ -83,10 +83,11 @@ export interface ApprovalRequest {
     readonly message?: string;
     readonly show?: string;
     readonly expiresAt: Date;
-    approve(approval?: Approval): void;
+    approve(approval?: Approval): boolean;
+    /** After an approval, ends the run before its next side effect behind the gate. */
     reject(reason?: string, details?: {
         by?: string;
-    }): void;
+    }): boolean;
 }
 export type WorkflowErrorCode = 'cycle' | 'unknown-dependency' | 'duplicate-node' | 'invalid-graph' | 'invalid-input' | 'approval-without-controller' | 'node-failed' | 'guard-failed' | 'rejected' | 'expired' | 'exhausted' | 'timed-out' | 'cancelled' | 'deadlock' | 'failed';
 /** An error that the checks found in a graph. */
