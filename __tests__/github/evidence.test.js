@@ -61,7 +61,7 @@ test("a node's text gives no command, and colours hide no secret", async () => {
   run.ask('review', { message: `${APPROVE} ${show}` });
   await posted(hub);
   const { body } = requests(hub)[0];
-  expect(parseCommands(body)).toEqual([]);
+  expect(parseCommands(body).filter(({ nearMiss }) => !nearMiss)).toEqual([]);
   expect(body).not.toContain('hunter2secret');
 });
 

@@ -170,7 +170,11 @@ test.each([
   age();
   await comment('alice');
   await comment('bob');
-  expect(hub.ours().slice(1)).toMatchObject([{ body: expect.stringContaining(limit) }]);
+  expect(hub.ours().slice(1)).toMatchObject([
+    { body: expect.stringContaining(limit) },
+    { body: expect.stringMatching(/@alice[^]*withdrawn/) },
+    { body: expect.stringMatching(/@bob[^]*withdrawn/) },
+  ]);
   expect([hub.reruns, states(hub)]).toEqual([[], ['withdrawn']]);
 });
 
