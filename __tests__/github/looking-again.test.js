@@ -1,7 +1,7 @@
 // The look before each side effect, and what the thread says afterwards.
 import { DurableJob, effect, ends, graphOf, noted } from '../action/attempts.js';
 import { fakeGitHub } from '../support/github/index.js';
-import { onSchedule, wake } from '../wake/scenes.js';
+import { onSchedule, suspend, wake } from '../wake/scenes.js';
 import { approvedBy, polls, posted, replies, requests, startRun } from './runs.js';
 
 let hub;
@@ -89,6 +89,25 @@ test('a newer run of the same job on the same commit takes the place of one that
   expect(await older).toMatchObject({ ending: 'superseded' });
   hub.say('alice', '/approve review');
   expect(await newer).toMatchObject(approvedBy('alice'));
+});
+
+test('a suspended request names its run once another run has asked at the same gate', async () => {
+  await suspend(hub.onPullRequest(), { name: 'staging' });
+  expect(hub.ours()[0].body).toContain('/approve review');
+  await suspend(hub.onPullRequest({ run: hub.startRun({ id: 56 }) }), { name: 'production' });
+  expect(hub.ours().map(({ body }) => body.match(/^\/\w+ .*/gm))).toEqual([
+    ['/approve staging/review', '/reject staging/review'],
+    ['/approve production/review', '/reject production/review'],
+  ]);
+});
+
+test('a long reason for the ending is masked before it is cut, and keeps both ends', async () => {
+  const run = await approved();
+  const secret = 'Zq7'.repeat(200);
+  run.redactor.add(secret);
+  await run.close('failed', `"deploy" failed: ${secret} ${'and so on '.repeat(80)}at last`);
+  expect(hub.ours()[0].body).toMatch(/"deploy" failed.*characters cut.*at last/);
+  expect(hub.ours()[0].body).not.toContain('Zq7Zq7');
 });
 
 describe('across attempts', () => {

@@ -3,7 +3,8 @@
 import { nearestName } from '../graph/suggestion.js';
 import { slug } from './commands.js';
 import { resolvesDoubt } from './doubts.js';
-import type { ApprovalRequest, Cause, Thread } from './evidence.js';
+import { isTeam } from './eligibility.js';
+import type { Approval, ApprovalRequest, Cause, Thread } from './evidence.js';
 import { type Statement, isPlainReview, isReviewDecision, letsRunGoOn } from './statements.js';
 import { byPosting, isLive, isOpen, isSameGate, predatesRun, sinceRequest, wasWaiting } from './timeline.js';
 
@@ -93,6 +94,29 @@ export function fitsCommit({ review, commit = '' }: Statement, request: Approval
 const fits = (statement: Statement, request: ApprovalRequest) =>
   fitsName(statement, request) && fitsCommit(statement, request);
 
+/** Whether the gate lists its approvers by login, and this person is not one of them. */
+function excludes({ policy: { approvers } }: ApprovalRequest, person: string): boolean {
+  return approvers.length > 0 && !approvers.some((name) => isTeam(name) || name.toLowerCase() === person);
+}
+
+/** For a rejection, abort or withdrawal that names no gate: another gate of the run that its author has opened. */
+export function openedByAuthor(
+  statement: Statement,
+  addressed: ApprovalRequest,
+  requests: readonly ApprovalRequest[],
+): ApprovalRequest | undefined {
+  if (statement.target !== undefined || letsRunGoOn(statement)) return undefined;
+  const isTheirs = ({ login, at }: Approval) =>
+    login.toLowerCase() === statement.person && at <= statement.at;
+  return requests.findLast(
+    (one) =>
+      one.run === addressed.run &&
+      one.gate !== addressed.gate &&
+      !isOpen(one) &&
+      one.approvals?.some(isTheirs),
+  );
+}
+
 /** The first of them that is still open replies, so that there is one reply. */
 function ambiguous(candidates: ApprovalRequest[], last: ApprovalRequest, reason: string): Address {
   const request = candidates.find(isOpen) ?? candidates.find(isLive) ?? last;
@@ -129,15 +153,18 @@ export class AddressBook {
 
   /**
    * Whether a rejection counts for `request` although it answers another. It does where the other one is for an
-   * earlier commit, or where `request` is not on the thread: stopping one run too many does less harm than losing it.
+   * earlier commit or has replaced the approved `request`, and where `request` is not on the thread: stopping one run
+   * too many does less harm than losing a rejection.
    */
   alsoStops(statement: Statement, request: ApprovalRequest): boolean {
     if (letsRunGoOn(statement) || !fits(statement, request) || predatesRun(statement, request)) return false;
     if (request.unposted && statement.target !== undefined) return true;
-    if (sinceRequest(statement, request) > 0) return false;
+    const isAfter = sinceRequest(statement, request) > 0;
+    if (isAfter && request.state !== 'approved') return false;
     const onCommit = this.requests.filter(({ commit }) => commit === request.commit);
     const address = this.among(onCommit, statement);
-    return address?.request === request && !address.objection;
+    if (!address || address.objection) return false;
+    return isAfter ? isReplaced(request, [address.request]) : address.request === request;
   }
 
   private among(requests: ApprovalRequest[], statement: Statement): Address | undefined {
@@ -145,7 +172,12 @@ export class AddressBook {
     const earlier = fitting.filter((request) => sinceRequest(statement, request) >= 0);
     // A review from the very second of a request cannot be an answer to it, if there is an older one to answer.
     const newest = earlier.findLast((request) => sinceRequest(statement, request) > 0) ?? earlier.at(-1);
-    if (newest && statement.target === undefined) return this.bare(statement, earlier, newest);
+    if (newest && statement.target === undefined) {
+      const address = this.bare(statement, earlier, newest);
+      const isForAnother = !address.objection && excludes(address.request, statement.person);
+      const opened = isForAnother && openedByAuthor(statement, address.request, earlier);
+      return opened ? this.unlessShared(opened, earlier) : address;
+    }
     if (newest) return this.unlessShared(newest, earlier);
     const first = fitting.find((request) => !predatesRun(statement, request)) ?? fitting[0];
     if (!first) return undefined;

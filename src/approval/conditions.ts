@@ -69,9 +69,13 @@ function withoutContradictions(examined: Examined[]): Examined[] {
 function withoutEmptyWithdrawals(examined: Examined[]): Examined[] {
   const approvers = new Set<string>();
   return examined.map((one) => {
-    const { id, verb, person } = one.statement;
+    const { id, verb, person, at } = one.statement;
     if (verb === 'approve' && (!one.objection || one.request.used.includes(id))) approvers.add(person);
     if (verb !== 'withdraw' || one.objection || approvers.has(person)) return one;
+    // An approval that has opened the gate stands even if its comment is then edited or deleted.
+    const opening = one.request.state === 'approved' ? (one.request.approvals ?? []) : [];
+    if (opening.some((given) => given.id === id || (given.login.toLowerCase() === person && given.at < at)))
+      return one;
     return { ...one, objection: { cause: 'no-approval', reason: 'You have no approval to withdraw.' } };
   });
 }

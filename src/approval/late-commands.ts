@@ -7,6 +7,11 @@ import { type Settlement, refusalIn, sift } from './policy.js';
 import { type Statement, isPlainReview, letsRunGoOn, sourceOf, statementsIn } from './statements.js';
 import { isLive, isOpen } from './timeline.js';
 
+/** Whether one of the approvals that opened the gate has been edited into this rejection, abort or withdrawal. */
+function isRewrittenApproval(statement: Statement, { state, approvals = [] }: ApprovalRequest): boolean {
+  return state === 'approved' && !letsRunGoOn(statement) && approvals.some(({ id }) => id === statement.id);
+}
+
 function wasHeard({ id, at }: Statement, { used, heard, stoppedAt = 0 }: ApprovalRequest): boolean {
   // A marker of release 0.1.0 does not list what it has heard.
   return used.includes(id) || (heard ? heard.includes(id) : at <= stoppedAt);
@@ -20,7 +25,7 @@ export function secondThoughts(request: ApprovalRequest, thread: Written): Exami
   return examined.filter(
     ({ statement }) =>
       !letsRunGoOn(statement) &&
-      !request.heard?.includes(statement.id) &&
+      (!request.heard?.includes(statement.id) || isRewrittenApproval(statement, request)) &&
       statement.at >= (approvedAt.get(statement.person) ?? 0),
   );
 }
@@ -97,11 +102,12 @@ export function lateCommands(thread: Written, answered: ReadonlySet<string>): Ex
   );
   const used = new Set(thread.requests.flatMap((request) => [...request.used, ...(request.heard ?? [])]));
   return statementsIn(thread, book).flatMap((statement): Examined[] => {
-    if (answered.has(statement.id) || used.has(statement.id)) return [];
+    const isRewritten = thread.requests.some((one) => isRewrittenApproval(statement, one));
+    if (answered.has(statement.id) || (used.has(statement.id) && !isRewritten)) return [];
     // A second approving review is part of reviewing, and not a command that went astray.
     if (isPlainReview(statement) && statement.verb === 'approve') return [];
     const { request, objection } = book.addressOf(statement) ?? {};
-    if (!request || isOpen(request) || wasHeard(statement, request)) return [];
+    if (!request || isOpen(request) || (wasHeard(statement, request) && !isRewritten)) return [];
     if (objection) return [{ request, statement, objection }];
     if (letsRunGoOn(statement) || !isLive(request)) {
       const stopsAnother = thread.requests.some((other) => isOpen(other) && book.alsoStops(statement, other));

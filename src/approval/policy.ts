@@ -1,7 +1,7 @@
 // From a request and what people wrote to a verdict with reasons. It reads no clock and no network.
 import type { Decision } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
-import { type Objection, commandToType } from './addressing.js';
+import { type Objection, commandToType, openedByAuthor } from './addressing.js';
 import { type Examined, examine } from './conditions.js';
 import { queryFor, roleOf } from './eligibility.js';
 import type {
@@ -27,6 +27,8 @@ const BEYOND_RETYPING = new Set<Cause>([
   'no-approval',
   'noted',
 ]);
+
+const MEANT_FOR_ANOTHER = new Set<Cause>(['not-eligible', 'no-approval']);
 
 /** The people whose standing could change a verdict or a reply, each once. */
 export function standingNeeded(examined: readonly Examined[]): StandingQuery[] {
@@ -94,11 +96,18 @@ function notEligible({ policy: { approvers } }: ApprovalRequest): Objection {
 }
 
 function explain(
-  { id, source, author, verb }: Statement,
+  statement: Statement,
   { cause, reason, silent, candidates }: Objection,
   request: ApprovalRequest,
   thread: Thread,
 ): Omit<Uncounted, 'reply'> {
+  const { id, source, author, verb } = statement;
+  const opened = MEANT_FOR_ANOTHER.has(cause) && openedByAuthor(statement, request, thread.requests);
+  if (opened && isLive(opened)) {
+    const retype = [commandToType(opened, thread.requests, verb)];
+    const why = `It names no gate, so it was taken to be for "${request.gate}". ${reason} For "${opened.gate}", write:`;
+    return { id, source, login: author.login, cause, reason: why, retype };
+  }
   const stops = !letsRunGoOn({ verb });
   const canTake = (one: ApprovalRequest) =>
     (stops ? isLive(one) : isOpen(one)) && (verb === 'abort' || one.policy.via.includes('comment'));

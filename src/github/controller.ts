@@ -16,7 +16,7 @@ import type { RunRecord } from '../engine/record.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
-import { clipped } from '../report/markdown.js';
+import { clippedInMiddle, redactedText } from '../report/markdown.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs, GitHubError } from './api/error.js';
 import { GitHubApi } from './api/client.js';
@@ -74,11 +74,12 @@ function labelJob({ workflow_ref: workflow }: JsonObject, job: string): string {
   return slug(file ? `${file}.${job}` : job);
 }
 
-function describeEnding({ status, reason, resumable }: Outcome): string {
+function describeEnding({ status, reason, resumable }: Outcome, redactor: Redactor): string {
   const how =
     { succeeded: 'succeeded', failed: 'failed', expired: 'expired' }[status as string] ?? `was ${status}`;
   const next = resumable && status !== 'suspended' ? ' Re-run the job to resume it.' : '';
-  return `The run ${how}${reason ? `: ${clipped(reason, 500).replace(/\.$/, '')}` : ''}.${next}`;
+  const why = reason && clippedInMiddle(redactedText(reason, redactor), 500, ' ').replace(/\.$/, '');
+  return `The run ${how}${why ? `: ${why}` : ''}.${next}`;
 }
 
 export class GitHubController implements Controller {
@@ -222,7 +223,8 @@ export class GitHubController implements Controller {
     const { gates, scene, status: queue } = this;
     const parked = this.parking?.parked ?? false;
     queue.ended(status, reason);
-    if (!parked) gates?.setUnwatched(true, describeEnding({ status, reason, resumable }));
+    if (!parked)
+      gates?.setUnwatched(true, describeEnding({ status, reason, resumable }, this.context.redactor));
     const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
     if (scene) chores.push({ work: () => queue.send(scene.commit, signal), pending: () => queue.pending });
     await Promise.all(chores.map(attend));

@@ -14,7 +14,14 @@ import { OtherRuns } from '../runs/other-runs.js';
 import { Replies } from '../threads/replies.js';
 import type { Connection } from '../runs/context.js';
 import { RunThread } from '../runs/run-thread.js';
-import { pullMoved, markStale, replaced, startedOver, threadClosed } from '../threads/stale-requests.js';
+import {
+  pullMoved,
+  markStale,
+  replaced,
+  startedOver,
+  threadClosed,
+  updateCommands,
+} from '../threads/stale-requests.js';
 import { Standings } from '../threads/standings.js';
 import type { Reading } from '../threads/reader.js';
 
@@ -32,6 +39,8 @@ export class GatePoll {
   private readonly replies: Replies;
   private readonly approvedGates: ApprovedGates;
   private confirming: Confirming[] = [];
+  /** The comments of other runs' suspended requests, once brought in line with one of ours. */
+  private readonly updated = new Set<number>();
   /** Other runs' requests that we found stale, by comment. */
   private readonly marked = new Map<number, RequestMarker>();
 
@@ -121,6 +130,7 @@ export class GatePoll {
     await this.save(signal);
     if (claimed) return true;
     await this.replies.send(reading, signal);
+    await this.updateSuspended(reading, signal);
     for (const wait of this.waiting) await this.askForReviews(wait, reading, signal);
     return false;
   }
@@ -212,6 +222,21 @@ export class GatePoll {
       markers.push((stale && this.marked.get(comment.id)) || marker);
     }
     return markers;
+  }
+
+  /** A request of ours can change what has to be typed for a suspended one, which has no job to say so. */
+  private async updateSuspended(reading: Reading, signal: AbortSignal): Promise<void> {
+    const { api, runId } = this.context;
+    const own = reading.requests.filter(({ run }) => run === runId);
+    for (const posted of reading.posted) {
+      const { id } = posted.comment;
+      const { run, state, doubt, gate } = posted.marker.request;
+      if (run === runId || state !== 'suspended' || doubt || this.marked.has(id) || this.updated.has(id))
+        continue;
+      if (!own.some((request) => request.gate === gate)) continue;
+      await updateCommands(api, posted, reading.requests, signal);
+      this.updated.add(id);
+    }
   }
 
   /** Ends the wait if there is nothing left to wait for. */

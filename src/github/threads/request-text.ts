@@ -98,7 +98,11 @@ function facts(view: RequestView, redactor: Redactor): string {
     .join('\n');
 }
 
-function instructions({ request, commands, onPull }: RequestView): string {
+function instructions({
+  request,
+  commands,
+  onPull,
+}: Pick<RequestView, 'request' | 'commands' | 'onPull'>): string {
   if (request.doubt) {
     return [
       'Find out whether it had its effect. If it did not, and should run again, comment:',
@@ -183,6 +187,20 @@ export function restated(body: string, marker: RequestMarker, standing: string):
   const headingEnd = text.indexOf('\n\n');
   const content = headingEnd < 0 ? '' : text.slice(headingEnd, text.length - record.length);
   return heading(marker, standing) + (isSettled(marker) ? withoutInstructions(content) : content) + record;
+}
+
+/** Changes what an open request says to type, for someone who has only its comment. */
+export function withCommands(
+  body: string,
+  { request, onPull }: RequestMarker,
+  commands: RequestView['commands'],
+): string {
+  const start = body.indexOf('\n\n');
+  const end = body.startsWith(instructionsStart, start) ? body.indexOf(instructionsEnd, start) : -1;
+  if (end < 0) return body;
+  return (
+    body.slice(0, start) + instructionsStart + instructions({ request, commands, onPull }) + body.slice(end)
+  );
 }
 
 /** For the log, uncut. */

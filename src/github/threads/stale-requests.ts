@@ -1,11 +1,12 @@
-// Requests that still say they are waiting, though their run is stale or gone.
+// Requests whose comments are out of date, and whose own job is not there to correct them.
+import { commandToType } from '../../approval/addressing.js';
 import type { ApprovalRequest } from '../../approval/evidence.js';
 import { isLive } from '../../approval/timeline.js';
 import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
 import type { Origin, RequestMarker } from './marker.js';
 import { describeProgress } from './progress.js';
-import { restated } from './request-text.js';
+import { restated, withCommands } from './request-text.js';
 import type { Place } from '../runs/scene.js';
 import type { PostedRequest, Reading } from './reader.js';
 
@@ -62,4 +63,25 @@ export async function markStale(
     if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
   }
   return marked;
+}
+
+/** Has a suspended request name its run in the commands that it suggests, once another run has asked at such a gate. */
+export async function updateCommands(
+  api: GitHubApi,
+  { comment, marker }: PostedRequest,
+  requests: readonly ApprovalRequest[],
+  signal: AbortSignal,
+): Promise<void> {
+  const { request } = marker;
+  const commands = { go: commandToType(request, requests), stay: commandToType(request, requests, 'reject') };
+  if (commands.go === commandToType(request, [])) return;
+  const body = withCommands(comment.body, marker, commands);
+  if (body === comment.body) return;
+  try {
+    // Its job may have taken it up again in the meantime.
+    if ((await api.comment(comment.id, signal)).body === comment.body)
+      await api.editComment(comment.id, body, signal);
+  } catch (error) {
+    if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
+  }
 }

@@ -16,7 +16,7 @@ import type { WakeContext } from './context.js';
 export interface DueRequest extends PostedRequest {
   /** Names the set of decisions. */
   grounds: string;
-  /** When the last of them was written. Absent after an expiry or a closing, at which no job suspends again. */
+  /** When the last of them was written, if known. Absent after an expiry or a closing, at which no job suspends again. */
   decidedAt?: number;
 }
 
@@ -26,18 +26,23 @@ export async function retire(context: WakeContext, posted: PostedRequest, stale:
   context.note(`The request for ${name}/${gate} is ${stale.state}, as ${stale.reason}.`);
 }
 
-function lastWritten(used: readonly string[], { comments, reviews }: Reading): number {
+/** Undefined if one of them was edited or dismissed, which may have been at any time since. */
+function lastWritten(used: readonly string[], { comments, reviews }: Reading): number | undefined {
   const sources = new Set(used.map(sourceOf));
-  return [
+  const posts = [
     ...comments.filter(({ id }) => sources.has(`comment:${id}`)),
     ...reviews.filter(({ id }) => sources.has(`review:${id}`)),
-  ].reduce((latest, { at }) => Math.max(latest, at), 0);
+  ];
+  if (posts.some((post) => ('state' in post ? post.state === 'dismissed' : post.edited))) return undefined;
+  return posts.reduce((latest, { at }) => Math.max(latest, at), 0);
 }
 
-function asDue(posted: PostedRequest, { status, used }: Settlement, reading: Reading): DueRequest[] {
+/** `settlements` are the request's own verdict, and the revocation of an earlier gate if there is one. */
+function asDue(posted: PostedRequest, settlements: Settlement[], reading: Reading): DueRequest[] {
   const { doubt, expiresAt } = posted.marker.request;
   if (reading.closed && !doubt) return [{ ...posted, grounds: 'closed' }];
-  if (status === 'waiting') return [];
+  if (settlements.every(({ status }) => status === 'waiting')) return [];
+  const used = settlements.flatMap((settlement) => settlement.used);
   if (reading.readAt >= expiresAt) return [{ ...posted, grounds: ['expired', ...used].join() }];
   return [{ ...posted, grounds: used.join(), decidedAt: lastWritten(used, reading) }];
 }
@@ -88,7 +93,7 @@ export async function dueRequests(context: WakeContext, place: Place) {
       ? undefined
       : await revocationIn(standings, request.run, written, signal);
     if (verdict.status === 'waiting') await showApprovals(context, posted, verdict);
-    due.push(...asDue(posted, revocation ?? verdict, reading));
+    due.push(...asDue(posted, revocation ? [revocation, verdict] : [verdict], reading));
   }
   replies.owe(await standings.lateCommands(asMarked(), signal));
   // Another wake may have answered in the meantime.
