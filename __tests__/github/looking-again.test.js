@@ -130,6 +130,26 @@ describe('across attempts', () => {
     expect(shown()).toMatch(/rejected by alice: found a hole.*The run was rejected/s);
   });
 
+  test('a request on an issue that was closed says how a re-run ended', async () => {
+    const nodes = { review: { approval: {} }, publish: { after: 'review', ...effect('exit 7') } };
+    const job = DurableJob.onPush(hub, graphOf(nodes));
+    await ends(job.attempt(), 'suspended');
+    const thread = hub.issues[0].number;
+    hub.say('alice', '/approve review', { thread });
+    await ends(job.rerun(), 'failed');
+    hub.say('bob', '/reject review', { thread });
+    hub.close(thread);
+    await ends(job.rerun(), 'rejected');
+    expect(shown()).toMatch(/rejected by bob.*The run was rejected/s);
+  });
+
+  test('a suspended request shows its last approval while its run is too busy to be re-run', async () => {
+    await suspend(hub.onPullRequest());
+    await wake(hub.onComment(hub.say('alice', '/approve review')));
+    expect(hub.reruns).toEqual([]);
+    expect(shown()).toContain('approved by alice (1 of 1)');
+  });
+
   test('the request counts approvals, names the failure, and a rejection stops the re-run', async () => {
     const nodes = {
       review: { approval: { minimum: 2 } },

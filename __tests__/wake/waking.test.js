@@ -172,8 +172,7 @@ test.each([
   await comment('bob');
   expect(hub.ours().slice(1)).toMatchObject([
     { body: expect.stringContaining(limit) },
-    { body: expect.stringMatching(/@alice[^]*withdrawn/) },
-    { body: expect.stringMatching(/@bob[^]*withdrawn/) },
+    { body: expect.stringMatching(/@bob.*already withdrawn/s) },
   ]);
   expect([hub.reruns, states(hub)]).toEqual([[], ['withdrawn']]);
 });

@@ -120,7 +120,10 @@ export class GatePoll {
     if (reading && this.closedBeforeAsking(reading) && this.thread.leave()) return true;
     for (const wait of this.waits) await this.refresh(wait, reading, signal);
     await this.lookAgain(reading, signal);
-    if (!reading) return false;
+    if (!reading) {
+      await this.save(signal);
+      return false;
+    }
     const foreign = await this.foreignRequests(reading, signal);
     if (await this.postMissing(reading, foreign, signal)) return true;
 
@@ -243,6 +246,13 @@ export class GatePoll {
   private async refresh(wait: GateWait, reading: Reading | undefined, signal: AbortSignal): Promise<void> {
     const { comment } = wait;
     if (wait.over && !comment.outdated && !comment.unsure) return;
+    if (wait.over && comment.unsure) {
+      // An earlier attempt may have asked on an issue that the run has since left.
+      for (const place of this.thread.former) {
+        const former = await this.context.reader.read(place, signal);
+        if (comment.postedIn(former)) return void (await comment.locate(former, signal));
+      }
+    }
     if (!reading) return void (comment.unsure = false);
     const found = await comment.locate(reading, signal);
     if (wait.over) return;

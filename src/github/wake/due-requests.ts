@@ -92,7 +92,8 @@ export async function dueRequests(context: WakeContext, place: Place) {
     const revocation = request.doubt
       ? undefined
       : await revocationIn(standings, request.run, written, signal);
-    if (verdict.status === 'waiting') await showApprovals(context, posted, verdict);
+    // An approved request stays suspended for as long as its run is busy.
+    if (['waiting', 'approved'].includes(verdict.status)) await showApprovals(context, posted, verdict);
     due.push(...asDue(posted, revocation ? [revocation, verdict] : [verdict], reading));
   }
   replies.owe(await standings.lateCommands(asMarked(), signal));
