@@ -22,6 +22,13 @@ function refusal(asked, written, rest) {
   return reconsider(asked, whole, secondThoughts(asked, whole));
 }
 
+test('a withdrawal takes back an approving review of the same second', () => {
+  const asked = request({ policy: { via: ['comment', 'review'] } });
+  const approving = review('alice', 'approved', 150);
+  expect(statusOf(asked, [approving])).toBe('approved');
+  expect(statusOf(asked, [approving, say('alice', '/approve review cancel', 150)])).toBe('waiting');
+});
+
 describe('a command answers the newest request before it', () => {
   const staging = approved(request({ name: 'staging' }));
   const production = request({ run: 'run-2', name: 'production', at: 300 });
@@ -36,6 +43,12 @@ describe('a command answers the newest request before it', () => {
     const written = [approval, say('bob', '/approve production/review', 170)];
     expect(replies(written, [staging])).toEqual([]);
     expect(statusOf(production, written, staging)).toBe('approved');
+  });
+
+  test('and its author has not withdrawn it by then, with or without that name', () => {
+    const early = say('bob', '/approve production/review', 170);
+    const written = [approval, early, say('bob', '/approve review cancel', 180)];
+    expect(statusOf(production, written, staging)).toBe('waiting');
   });
 
   test('and must name its run once two have asked on the commit', () => {

@@ -91,7 +91,7 @@ export function fitsCommit({ review, commit = '' }: Statement, request: Approval
   return ours.startsWith(commit) && (!review || review.commit?.toLowerCase() === reviewed);
 }
 
-const fits = (statement: Statement, request: ApprovalRequest) =>
+export const fits = (statement: Statement, request: ApprovalRequest) =>
   fitsName(statement, request) && fitsCommit(statement, request);
 
 /** Whether the gate lists its approvers by login, and this person is not one of them. */

@@ -1,6 +1,6 @@
 // Everything that a command must meet, apart from who wrote it being eligible.
 import { resolveFields } from '../graph/inputs.js';
-import { AddressBook, type Objection, fitsCommit } from './addressing.js';
+import { AddressBook, type Objection, fits, fitsCommit } from './addressing.js';
 import { resolvesDoubt } from './doubts.js';
 import type { ApprovalRequest, Written } from './evidence.js';
 import {
@@ -43,7 +43,7 @@ export function examine(request: ApprovalRequest, thread: Written): Examined[] {
   const examined = statementsIn(thread, book)
     .filter(({ verb }) => resolvesDoubt(verb) === Boolean(request.doubt))
     .map((statement) => ({ request, statement, objection: objectionTo(statement) }));
-  return withoutEmptyWithdrawals(withoutContradictions(examined));
+  return matchWithdrawals(withoutContradictions(examined));
 }
 
 /** A comment that both approves and rejects the gate decides nothing. An edit cannot undo a rejection in this way. */
@@ -66,11 +66,19 @@ function withoutContradictions(examined: Examined[]): Examined[] {
   });
 }
 
-function withoutEmptyWithdrawals(examined: Examined[]): Examined[] {
+/** Whether it names the request's gate and came before the request, whichever run it is taken to be for. */
+function isEarlyFor(statement: Statement, request: ApprovalRequest): boolean {
+  return statement.target !== undefined && fits(statement, request) && sinceRequest(statement, request) <= 0;
+}
+
+/** A withdrawal needs an approval to take back. An early one takes back an early approval without naming its run. */
+function matchWithdrawals(examined: Examined[]): Examined[] {
   const approvers = new Set<string>();
   return examined.map((one) => {
     const { id, verb, person, at } = one.statement;
     if (verb === 'approve' && (!one.objection || one.request.used.includes(id))) approvers.add(person);
+    if (verb === 'withdraw' && approvers.has(person) && isEarlyFor(one.statement, one.request))
+      return { ...one, objection: toCommand(one.statement, one.request) };
     if (verb !== 'withdraw' || one.objection || approvers.has(person)) return one;
     // An approval that has opened the gate stands even if its comment is then edited or deleted.
     const opening = one.request.state === 'approved' ? (one.request.approvals ?? []) : [];

@@ -43,7 +43,8 @@ export function statementsIn(
     .sort(
       (a, b) =>
         a.at - b.at ||
-        Number(!!a.review) - Number(!!b.review) ||
+        // Within a second the order is unknown. With reviews first, a comment can withdraw an approving one.
+        Number(!a.review) - Number(!b.review) ||
         a.source.id - b.source.id ||
         a.line - b.line,
     )
