@@ -10,6 +10,16 @@ export const modifies = is.optional(
   'Pinned files that the node is meant to change, as signing does. They are pinned anew after it.',
 );
 
+export const checkpointFiles = is.optional(
+  filePatterns,
+  'Files that gates pin unless they list their own. A checkpoint carries them even if they are excluded.',
+);
+
+export const checkpointExclude = is.optional(
+  filePatterns,
+  'What a checkpoint leaves out, such as caches. A pattern may also start with $RUNNER_TEMP/ or ~/, or be absolute.',
+);
+
 export function readPatterns(
   given: Parameters<typeof readNames>[0],
   at: Path,
@@ -25,10 +35,45 @@ export function readPatterns(
   });
 }
 
+const UNEVALUATED = 'holds ${{ }}, which is not evaluated here, so it would match nothing';
+const CLIMBS_OUT = 'climbs out with ".."';
+const climbsOut = (pattern: string) => pattern.split(/[/\\{},]/).includes('..');
+
 function problemWith(pattern: string): string | undefined {
-  if (pattern.includes('${{')) return 'holds ${{ }}, which is not evaluated here, so it would match nothing';
+  if (pattern.includes('${{')) return UNEVALUATED;
   const path = pattern.replace(/^!+/, '');
   // Windows' idea of absolute takes in that of POSIX.
   if (win32.isAbsolute(path) || /^\{([^}]*,)?\//.test(path)) return 'is absolute';
-  return path.split(/[/\\{},]/).includes('..') ? 'climbs out with ".."' : undefined;
+  return climbsOut(path) ? CLIMBS_OUT : undefined;
+}
+
+/** Reads what checkpoints leave out. `filesKey` is the key that brings a file back, as this form of graph spells it. */
+export function readExclusions(
+  given: Parameters<typeof readNames>[0],
+  at: Path,
+  filesKey: string,
+  faults: Fault[],
+): string[] {
+  return readNames(given, at).flatMap(({ name, at: path }) => {
+    const problem = checkExclusion(name, filesKey);
+    if (!problem) return [name];
+    faults.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem.cause}`, problem.fix));
+    return [];
+  });
+}
+
+function checkExclusion(pattern: string, filesKey: string): { cause: string; fix: string } | undefined {
+  const fix =
+    'write a fixed path from the workspace, an absolute one, or one that starts with $RUNNER_TEMP/ or ~/';
+  if (pattern.startsWith('!')) {
+    return {
+      cause: 'starts with "!", but an exclusion cannot be taken back here',
+      fix: `list the file in ${filesKey}, which wins over the exclusions`,
+    };
+  }
+  if (pattern.includes('${{')) return { cause: UNEVALUATED, fix };
+  if (/^(\$\{?[A-Za-z_]|~($|[\w-]+\/))/.test(pattern) && !pattern.startsWith('$RUNNER_TEMP/')) {
+    return { cause: 'starts with a name that is not expanded here, so it would match nothing', fix };
+  }
+  return climbsOut(pattern) ? { cause: CLIMBS_OUT, fix } : undefined;
 }

@@ -23,8 +23,10 @@ export interface Graph {
   /** Absent when the graph does not choose its outputs. */
   outputs?: ReadonlyMap<string, Formula>;
   concurrency: number;
-  /** Patterns for the files that must survive a pause. Absent when the graph does not say. */
+  /** Patterns for the files that gates pin by default, and that no exclusion leaves out. Absent when the graph does not say. */
   checkpointFiles?: readonly string[];
+  /** Patterns for what checkpoints leave out. Each is relative to the workspace, absolute, or starts with `$RUNNER_TEMP/` or `~/`. */
+  checkpointExclude: readonly string[];
   timeout?: Milliseconds;
   /** Each comes before the loops that it contains. */
   loops: readonly Loop[];

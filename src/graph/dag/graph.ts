@@ -1,5 +1,5 @@
 import { reportCaseClashes } from '../case-clashes.js';
-import { readPatterns } from '../file-patterns.js';
+import { readExclusions, readPatterns } from '../file-patterns.js';
 import { type Fault, errorAt } from '../finding.js';
 import { DEFAULT_CONCURRENCY } from '../limits.js';
 import type { Graph } from '../model.js';
@@ -40,6 +40,12 @@ export function graphOf(dag: DagText, faults: Fault[], defaultName: string): Gra
     finally: readFinally(dag, faults),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     checkpointFiles,
+    checkpointExclude: readExclusions(
+      dag.checkpoint?.exclude,
+      ['checkpoint', 'exclude'],
+      'checkpoint.files',
+      faults,
+    ),
     timeout: readTimeout(dag.timeout),
   };
   assignRoles(graph);

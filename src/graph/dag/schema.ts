@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords, reducers } from '../fields.js';
-import { filePatterns, modifies } from '../file-patterns.js';
+import { checkpointExclude, checkpointFiles, modifies } from '../file-patterns.js';
 import { valueTypes } from '../json.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
@@ -110,9 +110,10 @@ export const dagSchema = z.strictObject({
   timeout: is.optional(is.duration, 'The longest that the whole run may take.'),
   checkpoint: is.optional(
     z.strictObject({
-      files: is.required(filePatterns, 'Patterns for the files. Gates pin them unless they list their own.'),
+      files: checkpointFiles,
+      exclude: checkpointExclude,
     }),
-    'What must survive a pause.',
+    'Which files gates pin, and which a checkpoint leaves out.',
   ),
   nodes: is.required(z.record(is.identifier, z.nullable(node)), 'The nodes, by id.'),
   loops: is.optional(z.record(is.identifier, loop), 'Groups of nodes that repeat, by id.'),

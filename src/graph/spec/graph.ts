@@ -1,4 +1,4 @@
-import { readPatterns } from '../file-patterns.js';
+import { readExclusions, readPatterns } from '../file-patterns.js';
 import { DEFAULT_CONCURRENCY, MAX_NODES } from '../limits.js';
 import type { Control, Graph, GraphNode } from '../model.js';
 import { type Reading, readShape } from '../shape/read.js';
@@ -28,6 +28,12 @@ export function readSpec(tree: Tree, reading: Reading, defaultName: string): Gra
     ['recovery', 'checkpoint_files'],
     reading.faults,
   );
+  const checkpointExclude = readExclusions(
+    spec.recovery?.checkpoint_exclude,
+    ['recovery', 'checkpoint_exclude'],
+    'recovery.checkpoint_files',
+    reading.faults,
+  );
   const fields = readFields(loading);
   const loaded = readNodes(checkpointFiles ?? [], loading);
   linkNodes(loaded, loading);
@@ -50,6 +56,7 @@ export function readSpec(tree: Tree, reading: Reading, defaultName: string): Gra
     finally: [],
     concurrency: DEFAULT_CONCURRENCY,
     checkpointFiles,
+    checkpointExclude,
     timeout: readTimeout(spec.graph?.controls?.timeout),
     control: readControl(loaded, first, loading),
   };

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords } from '../fields.js';
-import { filePatterns, modifies } from '../file-patterns.js';
+import { checkpointExclude, checkpointFiles, filePatterns, modifies } from '../file-patterns.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';
@@ -141,7 +141,8 @@ const recovery = z.strictObject({
   checkpoint_state: is.required(names, 'The fields that must survive a pause.'),
   on_unhandled_error: is.required(text, 'The node to go to when a guard throws or a budget is passed.'),
   on_cancel: is.required(text, 'The node to go to when the run is cancelled.'),
-  checkpoint_files: is.optional(filePatterns, 'Patterns for the files that must survive a pause.'),
+  checkpoint_files: checkpointFiles,
+  checkpoint_exclude: checkpointExclude,
 });
 
 const check = z.strictObject({

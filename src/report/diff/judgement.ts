@@ -58,6 +58,7 @@ const rules: [RegExp, Topic, Judge][] = [
   [/^sensitive$/, 'secret', switchedOff],
   [/(^|\.)(timeout|concurrency|max[A-Z]\w+)$/, 'budget', raised],
   [/^progress$/, 'budget', dropped],
+  [/^checkpointExclude$/, 'other', grown],
   [/^enum$/, 'other', widened],
   [/^when$/, 'route', dropped],
   [/^trigger\.need$/, 'route', (old, now) => lowered(need(old), need(now))],

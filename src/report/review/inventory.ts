@@ -40,6 +40,21 @@ export function state({ inputs, fields, nodes }: Graph): string {
   return table(['Name', 'Type', 'Set by', 'Merge', 'Notes', 'Description'], rows);
 }
 
+/** Returns undefined if the graph leaves nothing out of its checkpoints. */
+export function checkpoint({ checkpointFiles = [], checkpointExclude }: Graph): string | undefined {
+  if (checkpointExclude.length === 0) return undefined;
+  return table(
+    ['Pattern', 'After a resume on a new runner'],
+    [
+      ...checkpointExclude.map((pattern) => [pattern, 'not restored']),
+      ...checkpointFiles.map((pattern) => [
+        pattern,
+        pattern.startsWith('!') ? 'restored unless excluded' : 'restored even if excluded',
+      ]),
+    ],
+  );
+}
+
 function notesOn(node: GraphNode): string {
   const { when, forEach, retry, timeout, trigger, terminal } = node;
   const isJoin = trigger.kind === 'dependencies' || trigger.kind === 'branches';

@@ -8,7 +8,7 @@ import { codeSpan } from '../markdown.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { severityMarks } from '../summary/validation.js';
 import { gravestFirst } from '../findings/validation.js';
-import { edges, nodes, state } from './inventory.js';
+import { checkpoint, edges, nodes, state } from './inventory.js';
 import { effects, gates, loops } from './safety.js';
 import { table, text } from './tables.js';
 import { warrant } from './warrant.js';
@@ -41,6 +41,7 @@ function sectionsOf(graph: Graph, { faults }: LoadedGraph): Record<string, strin
     Loops: loops(graph),
     Diagram: diagramBlock(graph, {}),
     State: state(graph),
+    Checkpoint: checkpoint(graph),
     Nodes: nodes(graph),
     Edges: edges(graph),
   };
