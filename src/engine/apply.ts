@@ -13,6 +13,7 @@ import { FanOut } from './flows/fan-out.js';
 import { exitLoop, openPass, recount } from './flows/propagation.js';
 import { noteRouteFrom, takeEnd, takeSkip, takeUsage } from './flows/results.js';
 import { reopen } from './resuming/reopening.js';
+import { isWindingDown } from './resuming/setup-history.js';
 import type { Run } from './run.js';
 import { labelOf } from './task-name.js';
 import { haltFor } from './tasks/halt.js';
@@ -128,6 +129,8 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
     run.beyondResuming = true;
   }
   if (task.flow.node.setup) run.setups.add(task.flow);
+  if (task.node.setup) task.setupNumber = role ? task.flow.setupNumber : run.setupsStarted++;
+  task.windDownNumber = !role && isWindingDown(run, task.flow) ? run.windDownNumber : undefined;
   if (task.body) run.bodiesStarted++;
   for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.flow) : []) {
     pins.isInUse ||= task.hasEffect;

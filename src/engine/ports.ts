@@ -10,6 +10,18 @@ export interface Attempt {
   label: string;
   /** Counts from 1. */
   number: number;
+  /**
+   * For a setup node, how many attempts of setup nodes the run had started before this one.
+   * An attempt that a resume repeats has the number of the original.
+   */
+  setupNumber?: number;
+  /** It is a handler, a `finally` node, what follows one, or on a recovery route. A re-run takes it back. */
+  windsDown?: boolean;
+  /**
+   * Present with `windsDown`. A Graph Spec can recover and then fail again,
+   * and a re-run takes back only the attempts whose number is `windDownToTakeBack(run)`.
+   */
+  windDownNumber?: number;
   /** Hashed only when it is asked for, since most functions never do. */
   idempotencyKey: () => string;
   /** Present for an item of a `for_each`. */

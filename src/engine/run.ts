@@ -48,6 +48,8 @@ class Transient {
   look?: Look;
   /** Whether the controller looks for vetoes. */
   canConfirm = false;
+  /** Whether checkpoints hold the workspace's files, so that a resume starts on a new machine. */
+  carriesFiles = false;
   /** The pinned files could not be read, which has failed the run. */
   cannotHash = false;
 }
@@ -67,6 +69,10 @@ export class Run {
   readonly cleanup = new Cleanup();
   /** The setup nodes that have started, in the order that they first did. */
   readonly setups = new Set<Flow>();
+  /** How many attempts setup nodes have made, apart from those that a resume repeated. */
+  setupsStarted = 0;
+  /** Rises whenever the work that has wound the run down so far can no longer be taken back. */
+  windDownNumber = 0;
 
   /** Nodes whose tokens now decide whether they run. */
   readonly decidable = new Agenda<Flow>();

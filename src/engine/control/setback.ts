@@ -17,6 +17,7 @@ export function noteSetback(run: Run, control: ControlRun): void {
     status,
     mishap,
   };
+  run.windDownNumber++;
   control.setback = { position, outcome, exports, course, writes: run.record.state.writeCount, visited: [] };
 }
 

@@ -37,6 +37,8 @@ export class Flow {
   exports: Exports = noExports;
   /** A setup node's latest exports, once it has succeeded. */
   setupExports?: { latest: Exported };
+  /** The number of the attempt with which a setup node last succeeded. */
+  setupNumber?: number;
   /** The request that an open gate was approved on. */
   approved?: GateRequest;
   /** How its last work ended, if not well. */

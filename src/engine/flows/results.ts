@@ -93,6 +93,7 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   const succeeded = event.status === 'succeeded';
   if (succeeded && flow.node.setup)
     Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
+  if (succeeded && !role) flow.setupNumber = task?.setupNumber;
   if (role === 'setup') return publish(run, flow);
   if (task && item !== undefined) takeItem(run, task, item, event);
   else takeWhole(run, flow, event);

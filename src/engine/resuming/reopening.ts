@@ -45,6 +45,7 @@ export function reopen(run: Run, event: RunReopen): void {
   // Nobody is asked to approve a run that is over, so what lies behind a lapsed gate cannot be retried.
   if (event.only_doubts) return event.renew.forEach((gate) => run.lapsed.add(gate));
 
+  run.windDownNumber++;
   run.cleanup.hasSucceeded = false;
   run.cleanup.routes.clear();
   for (const flow of run.flows.values())

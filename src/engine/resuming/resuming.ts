@@ -9,6 +9,7 @@ import { recoverGate } from '../tasks/gates.js';
 import { beginLook, gatesBefore, owesLookBeforeWork } from '../tasks/looking.js';
 import { Task } from '../tasks/task-board.js';
 import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from '../tasks/tasks.js';
+import { willReopen } from './setup-history.js';
 
 export function beginResumption(step: Step, ending: Ending | undefined): void {
   const { run } = step;
@@ -78,11 +79,6 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
     return false;
   }
   return true;
-}
-
-/** A cancelled run that was killed before it could end has nothing to gain from ending first. */
-function willReopen(run: Run): boolean {
-  return run.ended || (run.record.error?.cause === 'signal' && !run.control);
 }
 
 function patternsToRecheck(run: Run): [NodeId, readonly string[]][] {

@@ -9,6 +9,11 @@ export function isSaved({ transient }: Run): boolean {
   return !transient.saving && !transient.effectIsUnsaved && transient.unsaved.size === 0;
 }
 
+/** Whether the save under way records a gate that is about to ask. */
+export function isSavingForRequest({ transient }: Run): boolean {
+  return transient.saving?.some((task) => task.node.gate !== undefined && !task.doubt) ?? false;
+}
+
 /** Plain work would change files while they are being packed. */
 export function waitsForSave({ transient }: Run, task: Task): boolean {
   return transient.saving !== undefined || (transient.effectIsUnsaved && !task.hasEffect);

@@ -21,6 +21,9 @@ export class Task {
   phase: 'queued' | 'looking' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
   startedAt?: number;
+  /** Those of its current attempt: see `Attempt`. */
+  setupNumber?: number;
+  windDownNumber?: number;
   /** When its backoff ends. */
   due = 0;
   stop?: NodeStop;
