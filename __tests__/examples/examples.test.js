@@ -81,10 +81,19 @@ test('review-loop redrafts from the reason for a rejection', async () => {
 test('saga keeps its steps, or undoes them newest first', async () => {
   const [copy, run] = copyOf('saga');
   const steps = () => copy.read('.build/saga/steps.txt').trimEnd().split('\n');
-  const done = ['lock', 'create database', 'start service'];
-  expect([(await run()).code, steps()]).toEqual([0, [...done, 'unlock']]);
-  expect((await run('--input', 'healthy=false')).code).toBe(1);
-  expect(steps()).toEqual([...done, 'stop service', 'drop database', 'alert about verify', 'unlock']);
+  const isLocked = () => fs.existsSync(copy.path('.build/saga/lock'));
+  const done = ['create database', 'start service'];
+  const undone = [...done, 'stop service', 'drop database', 'alert about verify'];
+  expect([(await run()).code, steps(), isLocked()]).toEqual([0, done, false]);
+  expect([(await run('--input', 'healthy=false')).code, steps(), isLocked()]).toEqual([1, undone, false]);
+});
+
+test('saga takes its lock again when a failed run is resumed', async () => {
+  const [copy, run] = copyOf('saga');
+  copy.write('.build/saga/steps.txt/in-the-way', '');
+  expect((await run()).statuses).toMatchObject({ database: 'failed', unlock: 'succeeded' });
+  fs.rmSync(copy.path('.build/saga/steps.txt'), { recursive: true });
+  expect(await resume(copy)).toBe('succeeded');
 });
 
 test('graph-spec outvotes a check, redrafts after a rejection, and evaluates the run', async () => {

@@ -127,6 +127,15 @@ test('gates are matched by id, however the order of the nodes has changed', () =
   ]);
 });
 
+test('leaving more out of checkpoints loosens', () => {
+  const excluding = `checkpoint: { exclude: [~/.kube/config] }\n${dag}`;
+  expect(diff(dag, excluding)).toEqual(['loosens graph: checkpoint_exclude: added ~/.kube/config']);
+  expect(diff(excluding, dag)).toEqual(['tightens graph: checkpoint_exclude: dropped ~/.kube/config']);
+  expect(diff(spec, spec.replace('checkpoint_exclude: [', '$&tmp, '))).toEqual([
+    'loosens graph: checkpoint_exclude: added tmp',
+  ]);
+});
+
 test('what an error hides is not reported as no change', () => {
   expect(diff(dag, dag.replace('make', 'make, secret: [KEY]')).join()).toContain(
     'the new version has errors',

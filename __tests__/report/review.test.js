@@ -26,6 +26,14 @@ test('each effect has its gates, those without come first, and text stays text',
   expect(markdown).not.toMatch(/<b>|@you/);
 });
 
+test('what checkpoints leave out is listed, with the files that win over it', () => {
+  const nodes = 'nodes: { build: { run: x } }';
+  expect(reviewOf(`checkpoint: { exclude: build, files: build/app }\n${nodes}`)).toContain(
+    '| build | not restored |\n| build/app | restored even if excluded |',
+  );
+  expect(reviewOf(nodes)).not.toContain('## Checkpoint');
+});
+
 test('under routed control, a way round a gate makes it skippable', () => {
   expect(reviewOf(spec)).toContain('| publish | website | ✅ gated | review |');
   expect(reviewOf(spec)).toContain('| 3 passes | report |');

@@ -4,7 +4,8 @@
 #   node dist/cli/index.js resume
 name: deploy
 checkpoint:
-  files: [.build/deploy/site.txt]
+  files: [.build/deploy/site.txt] # what the approval is for
+  exclude: [node_modules/.cache, .next/cache] # caches that a resumed run can do without
 
 nodes:
   build:

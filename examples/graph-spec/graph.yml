@@ -223,7 +223,7 @@ loops:
 
 recovery:
   checkpoint_state: [topic, text, decision]
-  checkpoint_files: []
+  checkpoint_exclude: [node_modules/.cache, .next/cache] # caches that a resumed run can do without
   on_unhandled_error: report
   on_cancel: abandoned
 

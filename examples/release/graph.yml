@@ -7,7 +7,8 @@ name: release
 inputs:
   version: { type: string, default: v1.0.0 }
 checkpoint:
-  files: [.build/release/package.txt]
+  files: [.build/release/package.txt] # what the approval is for
+  exclude: [node_modules/.cache, .next/cache] # caches that a resumed run can do without
 
 nodes:
   build:

@@ -6,7 +6,8 @@
 #   node dist/cli/index.js resume
 name: review-loop
 checkpoint:
-  files: [.build/review-loop/notes.txt]
+  files: [.build/review-loop/notes.txt] # what the approval is for
+  exclude: [node_modules/.cache, .next/cache] # caches that a resumed run can do without
 
 loops:
   revise:

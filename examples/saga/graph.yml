@@ -5,19 +5,22 @@ name: saga
 inputs:
   healthy: { type: boolean, default: true }
 checkpoint:
-  files: [.build/saga/steps.txt]
+  exclude: [node_modules/.cache, .next/cache] # caches that a resumed run can do without
 env:
+  LOCK: .build/saga/lock # stands in for a lock that another system holds
   STEPS: .build/saga/steps.txt
 finally: [unlock]
 
 nodes:
+  # `finally` releases the lock when the run fails, so a resumed run must take it again. Only a setup node does that.
   lock:
-    run: mkdir -p .build/saga && echo "lock" > "$STEPS"
+    setup: true
+    run: mkdir -p .build/saga && touch "$LOCK"
 
   database:
     after: lock
     side_effects: [database]
-    run: echo "create database" >> "$STEPS"
+    run: test -e "$LOCK" && echo "create database" > "$STEPS"
     compensate:
       run: echo "drop database" >> "$STEPS"
 
@@ -41,4 +44,4 @@ nodes:
     run: echo "alert about $FAILED" >> "$STEPS"
 
   unlock:
-    run: echo "unlock" >> "$STEPS"
+    run: rm -f "$LOCK"
