@@ -47,6 +47,8 @@ const keysOf = {
   slow: { run: 'true', side_effects: [], retry, timeout: '50ms' },
   tolerated: { run: 'true', side_effects: [], allow_failure: true },
   setup: { run: 'true', setup: true },
+  flakySetup: { run: 'true', setup: true, retry },
+  toleratedSetup: { run: 'true', setup: true, allow_failure: true },
   effect: { run: 'true', side_effects: ['effect'] },
   idempotent: { run: 'true', side_effects: ['effect'], idempotent: true, retry },
   gate: { approval: {} },
@@ -73,7 +75,7 @@ function fileOf({ nodes, concurrency, loop, hasCleanup }) {
       ...keysOf[kind],
       ...(index > 0 &&
         after.length > 0 && { after: after.map((pick) => `n${pick % index}`), join: any ? 'any' : 'all' }),
-      ...(hasCleanup && keysOf[kind].run && kind !== 'tolerated' && { on_failure: 'handler' }),
+      ...(hasCleanup && keysOf[kind].run && !kind.startsWith('tolerated') && { on_failure: 'handler' }),
       ...(off && { when: '1 == 2' }),
     },
   ]);
@@ -95,7 +97,8 @@ function optionsOf({ nodes, culprit }) {
     const index = Number(node.id.slice(1));
     const { kind, takes } = nodes[index];
     if (kind === 'slow' && number === 1) return { takes: 1000 };
-    const fails = kind === 'tolerated' || (number === 1 && ['flaky', 'idempotent'].includes(kind));
+    const fails =
+      kind.startsWith('tolerated') || (number === 1 && ['flaky', 'flakySetup', 'idempotent'].includes(kind));
     if (fails || index === culprit) return { takes, failure: 'no' };
     if (['effect', 'undone', 'undoneItems'].includes(kind)) return { takes };
     const given = JSON.stringify([idempotencyKey(), hasRaces || [env, { ...state, trail: null }]]);
@@ -149,6 +152,31 @@ test('a run that is cut after any event and resumed repeats no effect, loses no 
   expect([...seen]).toEqual(expect.arrayContaining(['item', 'compensation', 'loop_exit', 'gate_decision']));
   expect(cuts).toBeGreaterThan(10_000);
   expect([...endings].sort()).toEqual(['failed', 'rejected', 'succeeded']);
+});
+
+test('while checkpoints carry files, setup nodes run alone and a resume after any event replays them', async () => {
+  const counts = { repeats: 0, laterPasses: 0, tolerated: 0 };
+  const setupKinds = fc.array(
+    fc.constantFrom(undefined, undefined, undefined, 'setup', 'setup', 'flakySetup', 'toleratedSetup'),
+    { minLength: 9, maxLength: 9 },
+  );
+  const property = fc.asyncProperty(sketches, setupKinds, async (given, kinds) => {
+    const nodes = given.nodes.map((node, index) => ({ ...node, kind: kinds[index] ?? node.kind }));
+    const sketch = { ...given, nodes };
+    const loaded = loadGraph('graph.json', JSON.stringify(fileOf(sketch)));
+    fc.pre(errorsOf(loaded).length === 0);
+    await cutEverywhere(loaded.graph, { ...optionsOf(sketch), carriesFiles: true }, (resumed, uncut) => {
+      endsTidily(resumed, uncut);
+      for (const { label, iteration, node } of resumed.attempts) {
+        if (!label.endsWith(':setup')) continue;
+        counts.repeats++;
+        if (iteration > 1) counts.laterPasses++;
+        if (node.allowFailure) counts.tolerated++;
+      }
+    });
+  });
+  await fc.assert(property, { seed: 4, numRuns: 120 });
+  for (const count of Object.values(counts)) expect(count).toBeGreaterThan(200);
 });
 
 test('wherever a run is cut, no effect starts without a look, after a revocation or on unapproved files', async () => {

@@ -60,15 +60,61 @@ function compare(uncut, resumed, prefix) {
   assert.deepEqual(resumed.state, uncut.state);
 }
 
+const isEnd = ({ type }) => ['node_end', 'retry', 'node_skip'].includes(type);
+
+/** No setup node ran beside another body, and no other body started while a setup node was ready. */
+export function checkSetupRunsAlone({ graph, events }) {
+  const isSetup = ({ node, role }) => graph.nodes.get(node).setup && role !== 'compensation';
+  const [running, ready] = [new Map(), new Set()];
+  for (const event of events) {
+    const { type, node, role } = event;
+    if (type === 'run_resume') running.clear();
+    if (type === 'node_ready' && isSetup(event)) ready.add(node);
+    if (isEnd(event)) running.delete(labelOf(event));
+    if (isEnd(event) && type !== 'retry' && !role) ready.delete(node);
+    if (type !== 'node_start' || !graph.nodes.get(node).body) continue;
+    const label = labelOf(event);
+    const beside = [...running].filter(([, other]) => other !== isSetup(event));
+    assert.deepEqual(beside, [], `${label} started beside ${beside}`);
+    // A side effect has had its slot since the look before it began.
+    const mayHaveLooked = graph.nodes.get(node).sideEffects.length > 0 && events.some((e) => e.decision);
+    if (!isSetup(event) && !mayHaveLooked) assert.deepEqual([...ready], [], `${label} went first`);
+    running.set(label, isSetup(event));
+  }
+}
+
+/** The resume began by repeating each setup attempt that stood at the cut, in order and on what it first saw. */
+function checkReplay(uncut, resumed, prefix) {
+  const [numbers, standing] = [new Map(), []];
+  let count = 0;
+  for (const { type, node, role, status, tolerated } of prefix) {
+    if (role || !uncut.graph.nodes.get(node)?.setup) continue;
+    if (type === 'node_start') numbers.set(node, count++);
+    if (type === 'node_end' && (status === 'succeeded' || tolerated)) standing.push(numbers.get(node));
+  }
+  const firsts = uncut.attempts.filter(({ node }) => node.setup);
+  const originals = standing.sort((a, b) => a - b).map((number) => firsts[number].given);
+  const repeats = resumed.attempts.filter(({ label, number }) => label.endsWith(':setup') && number === 1);
+  assert.deepEqual(
+    repeats.map(({ given }) => given),
+    originals,
+  );
+}
+
 /** Returns the uncut run and the number of cuts. `alsoCheck` is given each resumed run, and the uncut one. */
 export async function cutEverywhere(graph, options, alsoCheck = () => {}) {
   const uncut = await simulate(graph, options);
   const { journal } = uncut;
+  if (options.carriesFiles) checkSetupRunsAlone(uncut);
   for (let length = 1; length < journal.length; length++) {
     const prefix = journal.slice(0, length);
     try {
       const resumed = await resumeAfter(graph, options, uncut, prefix);
       compare(uncut, resumed, prefix);
+      if (options.carriesFiles) {
+        checkSetupRunsAlone(resumed);
+        checkReplay(uncut, resumed, prefix);
+      }
       alsoCheck(resumed, uncut);
     } catch (error) {
       error.message = `cut after event ${length}, ${JSON.stringify(prefix.at(-1))}: ${error.message}`;

@@ -19,9 +19,16 @@ export function graphOf(file) {
   return loaded.graph;
 }
 
+/** All that a setup node's attempt is given, worked out at once, since some of it is read lazily. */
+function givenTo({ node, setupNumber, iteration, failure, env, path, state, idempotencyKey, scriptScope }) {
+  const { nodes, loop } = scriptScope();
+  const given = { id: node.id, setupNumber, iteration, failure, env, path, state, loop, nodes };
+  return JSON.parse(JSON.stringify({ ...given, key: idempotencyKey() }));
+}
+
 function recordingRunner(clock, results, attempts) {
   return stubRunner(clock, (attempt) => {
-    attempts.push(attempt);
+    attempts.push(attempt.node.setup ? { ...attempt, given: givenTo(attempt) } : attempt);
     const given =
       typeof results === 'function' ? results : (results[attempt.label] ?? results[attempt.node.id] ?? {});
     const { takes = 10, ...outcome } = typeof given === 'function' ? given(attempt) : given;
@@ -51,6 +58,7 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  *   `takes` in a result is how long it runs (10 ms by default).
  * - `decisions` holds `[time, gate, status, reason]`, and `resolve` gives the action for a doubt.
  * - `journal` is resumed, at the time `at`. `signalAt` sends SIGINT at that time.
+ * - `carriesFiles` says that checkpoints hold files. `env` and `github` are those contexts.
  * - `begin` adds to the opening of a new run.
  * - `controller` is given the clock and the events, and returns members to add to the controller.
  * - `hash` gives the hashes at a time, for the patterns, after the events. `save`, `afterSetup` and `park` stand in for those ports.
@@ -67,8 +75,12 @@ export async function simulate(file, options = {}) {
     ending,
   } = options;
   const clock = new VirtualClock(options.at ?? journal.at(-1)?.at ?? 0);
-  const run = new Run(file.nodes instanceof Map ? file : graphOf(file), { env, github: {} });
+  const run = new Run(file.nodes instanceof Map ? file : graphOf(file), {
+    env,
+    github: options.github ?? {},
+  });
   const [events, attempts, warnings] = [[...journal], [], []];
+  run.transient.carriesFiles = options.carriesFiles ?? false;
   for (const event of journal) apply(run, event);
   const driver = new Driver(run, {
     runner: recordingRunner(clock, results, attempts),

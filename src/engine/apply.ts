@@ -20,6 +20,7 @@ import { haltFor } from './tasks/halt.js';
 import { pinsBefore } from './tasks/looking.js';
 import { Pins } from './tasks/pinning.js';
 import { Task } from './tasks/task-board.js';
+import { takeMoment } from './values/moment.js';
 
 export function apply(run: Run, event: RunEvent): void {
   const { at } = event;
@@ -80,9 +81,11 @@ const effects: Effects<Run> = {
   },
 
   gate_request(run, event) {
-    const { gate } = run.flow(event.node).node;
+    const flow = run.flow(event.node);
+    const { gate } = flow.node;
+    if (!run.setups.isEmpty) flow.askedAt = takeMoment(run, flow);
     if (gate?.files.length) run.pins.set(event.node, new Pins(run, gate, event));
-    run.tasks.move(run.tasks.get(event), 'waiting');
+    run.tasks.move(Object.assign(run.tasks.get(event), { decision: undefined }), 'waiting');
   },
   files_pinned: ({ pins }, event) => pins.get(event.node)?.repin(event),
   files_seen: ({ pins }, event) => pins.get(event.node)?.takeSighting(event),
@@ -128,9 +131,12 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
     cleanup.compensable.delete(label);
     run.beyondResuming = true;
   }
-  if (task.flow.node.setup) run.setups.add(task.flow);
-  if (task.node.setup) task.setupNumber = role ? task.flow.setupNumber : run.setupsStarted++;
+  if (role === 'renewal') {
+    run.lapsed.add(node);
+    task.flow.failure = undefined;
+  }
   task.windDownNumber = !role && isWindingDown(run, task.flow) ? run.windDownNumber : undefined;
+  if (task.node.setup) task.setup = run.setups.begin(task.flow, event, task.windDownNumber);
   if (task.body) run.bodiesStarted++;
   for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.flow) : []) {
     pins.isInUse ||= task.hasEffect;

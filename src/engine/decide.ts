@@ -99,11 +99,20 @@ function take(step: Step, stimulus: Stimulus): void {
   }
 }
 
+/**
+ * While checkpoints carry files, each change must have one known author. So setup nodes wait until no other body
+ * runs, and other bodies wait until every setup node that is ready has had its last attempt.
+ */
+function nextBody({ tasks, transient }: Run): Task | undefined {
+  if (!transient.carriesFiles || tasks.setupCount === 0) return tasks.queued.first;
+  return tasks.slotsTaken === tasks.setupSlotsTaken ? tasks.queuedSetups.first : undefined;
+}
+
 function nextToStart(run: Run): Task | undefined {
   const { tasks } = run;
   const slotless = tasks.slotless.first;
   if (slotless) return slotless;
-  const task = tasks.queued.first;
+  const task = nextBody(run);
   const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency || owesPins(run);
   return task && !isHeld && !waitsForSave(run, task) ? task : undefined;
 }

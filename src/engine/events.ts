@@ -36,7 +36,7 @@ export interface RunOrigin {
 /** Names a piece of work: a node's own body or gate, or with `role` something else that is done for the node. */
 export interface TaskName {
   node: NodeId;
-  /** On a resume, a `setup` node runs again, and a gate whose approval has lapsed asks for its `renewal`. */
+  /** On a resume, a `setup` node runs again, and a gate whose approval no longer holds asks for its `renewal`. */
   role?: 'setup' | 'renewal' | 'compensation';
   /** One item of a `for_each`, counted from 0. */
   item?: number;
@@ -189,6 +189,8 @@ export interface NodeStart extends TaskName {
   once?: boolean;
   /** The paths that its `modifies` matched. They may change until they are pinned anew. */
   modifies?: string[];
+  /** With the role `setup`, which of the run's attempts of setup nodes it repeats, counted from 0. */
+  repeats?: number;
   attempt: number;
 }
 

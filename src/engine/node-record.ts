@@ -134,7 +134,7 @@ export const nodeEffects: Effects<RunRecord> = {
     if (record.mayHaveHappened.size > 0 && !event.doubtful) record.mayHaveHappened.delete(labelOf(event));
     addUsage(node, event);
     // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
-    if (role === 'setup') node.output = wentWrong ? node.output : event.output;
+    if (role === 'setup') node.output = status === node.status ? event.output : node.output;
     else if (role === 'renewal' && wentWrong) node.status = 'succeeded';
     else takeResult(workOf(node, event), event);
     if (!role && event.item === undefined && (event.tolerated ?? node.isTolerated))

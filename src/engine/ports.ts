@@ -113,6 +113,8 @@ export interface GateRequest {
   files: FileHashes;
   /** One SHA-256 over `files`. Absent when there are none. */
   digest?: string;
+  /** It stands in for the gate's requests from this round on. A rejection of one of those counts for it. */
+  replaces?: { round: number; reason: string };
   at: number;
   expires_at: number;
 }

@@ -10,6 +10,7 @@ import { Flow } from './flows/flow.js';
 import { type LoopRun, loopRunsOf } from './flows/loop-run.js';
 import type { Ending, FileHashes, GivenApproval } from './ports.js';
 import { RunRecord } from './record.js';
+import { type SetupAttempt, SetupHistory } from './resuming/setup-history.js';
 import type { Halt } from './tasks/halt.js';
 import type { Look } from './tasks/looking.js';
 import type { Pins } from './tasks/pinning.js';
@@ -26,7 +27,7 @@ export interface Surroundings {
 /** The start of a resume, during which only setup nodes run. */
 export interface Resumption {
   /** Those still to run, last first. */
-  setup: Flow[];
+  setup: SetupAttempt[];
   current?: Task;
   files: 'unchecked' | 'checking' | 'intact';
   /** What the files of approved gates are now. */
@@ -67,10 +68,8 @@ export class Run {
   readonly timedLoops = new TimedSet<LoopRun>();
   readonly control?: ControlRun;
   readonly cleanup = new Cleanup();
-  /** The setup nodes that have started, in the order that they first did. */
-  readonly setups = new Set<Flow>();
-  /** How many attempts setup nodes have made, apart from those that a resume repeated. */
-  setupsStarted = 0;
+  readonly setups = new SetupHistory(this);
+  momentsTaken = 0;
   /** Rises whenever the work that has wound the run down so far can no longer be taken back. */
   windDownNumber = 0;
 

@@ -3,7 +3,8 @@ import type { GraphNode } from '../../graph/model.js';
 import type { Lane } from '../control/lanes.js';
 import type { EndStatus } from '../events.js';
 import type { GateRequest, Mishap } from '../ports.js';
-import { type Exported, type Exports, noExports } from '../values/exports.js';
+import { type Exports, noExports } from '../values/exports.js';
+import type { Moment } from '../values/moment.js';
 import type { FanOut } from './fan-out.js';
 import type { LoopRun } from './loop-run.js';
 import { type Tally, type Token, emptyTally } from './tokens.js';
@@ -35,10 +36,8 @@ export class Flow {
 
   inherited: Exports = noExports;
   exports: Exports = noExports;
-  /** A setup node's latest exports, once it has succeeded. */
-  setupExports?: { latest: Exported };
-  /** The number of the attempt with which a setup node last succeeded. */
-  setupNumber?: number;
+  /** What a gate saw when it last asked, if a setup node had run by then. */
+  askedAt?: Moment;
   /** The request that an open gate was approved on. */
   approved?: GateRequest;
   /** How its last work ended, if not well. */
@@ -47,6 +46,8 @@ export class Flow {
   result = noResult;
   /** The one before, which stands again if a resume takes the last one back. */
   previousResult = noResult;
+  /** The results that moments have seen, oldest first, each with the number of the first moment that did not. */
+  earlierResults?: { until: number; result: JsonObject }[];
 
   constructor(
     readonly node: GraphNode,

@@ -1,10 +1,12 @@
 // What a node's result does to a run.
 import { noteRoute } from '../ending/cleanup.js';
 import type { NodeEnd, NodeSkip, Retry } from '../events.js';
+import type { SetupAttempt } from '../resuming/setup-history.js';
 import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
 import type { Task } from '../tasks/task-board.js';
 import { noExports, withExports, withSetupExports } from '../values/exports.js';
+import { replaceResult } from '../values/moment.js';
 import { writesOf } from '../values/writes.js';
 import type { Flow } from './flow.js';
 import { loopsAround } from './loop-run.js';
@@ -13,7 +15,7 @@ import { settle } from './propagation.js';
 function publish(run: Run, flow: Flow): void {
   const { status, output, exitCode, log } = run.record.node(flow.node.id);
   flow.previousResult = flow.result;
-  flow.result = { status, outputs: output ?? null, exit_code: exitCode ?? null, log: log ?? '' };
+  replaceResult(run, flow, { status, outputs: output ?? null, exit_code: exitCode ?? null, log: log ?? '' });
 }
 
 export function takeSkip(run: Run, event: NodeSkip): void {
@@ -58,7 +60,7 @@ function takeItem(run: Run, task: Task, item: number, event: NodeEnd): void {
   if (fanOut?.failure && !fanOut.failure.tolerated) noteFailure(run, task.flow, fanOut.failure);
 }
 
-function takeWhole(run: Run, flow: Flow, event: NodeEnd): void {
+function takeWhole(run: Run, flow: Flow, event: NodeEnd, setup?: SetupAttempt): void {
   const succeeded = event.status === 'succeeded';
   run.gatherable.delete(flow);
   publish(run, flow);
@@ -70,9 +72,10 @@ function takeWhole(run: Run, flow: Flow, event: NodeEnd): void {
   if (event.role === 'renewal') return;
 
   if (flow.node.writes.length > 0) for (const write of writesOf(run, flow, event)) run.unwritten.add(write);
+  if (goesOn && setup) run.setups.keep(setup, event);
   flow.exports =
-    succeeded && flow.setupExports
-      ? withSetupExports(flow.exports, flow.rank, flow.setupExports)
+    goesOn && setup
+      ? withSetupExports(flow.exports, setup, succeeded)
       : withExports(flow.exports, flow.rank, event);
   run.hasExports ||= flow.exports !== noExports;
   settle(run, flow, goesOn ? 'taken' : 'failed');
@@ -91,12 +94,9 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   if (role === 'compensation') return;
 
   const succeeded = event.status === 'succeeded';
-  if (succeeded && flow.node.setup)
-    Object.assign((flow.setupExports ??= { latest: event }), { latest: event });
-  if (succeeded && !role) flow.setupNumber = task?.setupNumber;
-  if (role === 'setup') return publish(run, flow);
+  if (role === 'setup') return task?.setup && run.setups.takeRepeat(task.setup, event);
   if (task && item !== undefined) takeItem(run, task, item, event);
-  else takeWhole(run, flow, event);
+  else takeWhole(run, flow, event, task?.setup);
   if (succeeded && task && flow.node.compensation) {
     const name = { node, item, role: 'compensation' } as const;
     const result = item === undefined ? flow.result : undefined;

@@ -4,6 +4,7 @@ import type { Flow } from '../flows/flow.js';
 import { recount, unsettle } from '../flows/propagation.js';
 import type { Run } from '../run.js';
 import { Task } from '../tasks/task-board.js';
+import { replaceResult } from '../values/moment.js';
 
 /** These are under way again as they were when they were cut off, which is what a crash leaves too. */
 function reviveDoubtful(run: Run): void {
@@ -45,13 +46,13 @@ export function reopen(run: Run, event: RunReopen): void {
   // Nobody is asked to approve a run that is over, so what lies behind a lapsed gate cannot be retried.
   if (event.only_doubts) return event.renew.forEach((gate) => run.lapsed.add(gate));
 
-  run.windDownNumber++;
+  run.setups.takeBack(run.windDownNumber++);
   run.cleanup.hasSucceeded = false;
   run.cleanup.routes.clear();
   for (const flow of run.flows.values())
     if (flow.phase !== 'active') Object.assign(flow, { exempt: false, mishap: undefined });
   for (const flow of flows) {
-    flow.result = flow.previousResult;
+    replaceResult(run, flow, flow.previousResult);
     reviveItems(flow);
   }
   for (const loop of run.loops.values()) {

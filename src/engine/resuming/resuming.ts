@@ -1,4 +1,5 @@
 // Taking up a replayed run: set the machine up again, check the files, then deal with what was left unfinished.
+import { nodesBehind } from '../../graph/behind.js';
 import type { NodeId } from '../../graph/model.js';
 import type { Flow } from '../flows/flow.js';
 import type { Ending, StopSignal } from '../ports.js';
@@ -7,15 +8,16 @@ import type { Step } from '../step.js';
 import { assumeDone, raiseDoubt } from '../tasks/doubts.js';
 import { recoverGate } from '../tasks/gates.js';
 import { beginLook, gatesBefore, owesLookBeforeWork } from '../tasks/looking.js';
+import { hasWorkAhead } from '../tasks/revocation.js';
 import { Task } from '../tasks/task-board.js';
 import { awaitRetry, endAttempt, endTask, launch, startAttempt, stopAttempt } from '../tasks/tasks.js';
+import { whyOutdated } from './outdated-requests.js';
 import { willReopen } from './setup-history.js';
 
 export function beginResumption(step: Step, ending: Ending | undefined): void {
   const { run } = step;
-  const succeeded = [...run.setups].filter(({ setupExports }) => setupExports);
-  const setup = ending && run.graph.finally.length === 0 ? [] : succeeded;
-  step.emit({ type: 'run_resume', setup: setup.map(({ node }) => node.id) });
+  const setup = ending && run.graph.finally.length === 0 ? [] : run.setups.toRepeat();
+  step.emit({ type: 'run_resume', setup: setup.map(({ flow }) => flow.node.id) });
   run.transient.resumption = {
     setup: setup.reverse(),
     files: 'unchecked',
@@ -60,11 +62,12 @@ export function advanceResumption(step: Step, resumption: Resumption): boolean {
     beginLook(step);
     return false;
   }
-  const flow = resumption.setup.pop();
+  const setup = resumption.setup.pop();
   if (resumption.failure) {
     step.emit({ type: 'resume_failed', ...resumption.failure });
-  } else if (flow) {
-    resumption.current = new Task({ node: flow.node.id, role: 'setup' }, flow);
+  } else if (setup) {
+    resumption.current = new Task({ node: setup.flow.node.id, role: 'setup' }, setup.flow);
+    resumption.current.setup = setup;
     startAttempt(step, resumption.current);
   } else if (resumption.files === 'intact') {
     run.transient.resumption = undefined;
@@ -93,6 +96,18 @@ function carryOn(step: Step, resumption: Resumption): void {
   run.unheeded = {};
   if (ending) step.emit({ type: 'error', status: ending.ending, cause: 'controller', reason: ending.reason });
   for (const task of run.tasks.all()) recover(step, task);
+  for (const flow of run.flows.values())
+    if (needsRenewal(run, flow)) startAttempt(step, new Task({ node: flow.node.id, role: 'renewal' }, flow));
+}
+
+/** Whether it is an open gate whose approval was for a text that no longer holds, with work left behind it. */
+function needsRenewal(run: Run, flow: Flow): boolean {
+  const { id } = flow.node;
+  const isOpen = flow.approved && flow.phase === 'settled' && flow.token === 'taken';
+  if (!isOpen || run.tasks.find(id) || run.lapsed.has(id) || !whyOutdated(run, flow)) return false;
+  const behind = nodesBehind(run.graph, id);
+  const isUnderWay = run.tasks.all().some(({ name, body }) => body && !name.role && behind.has(name.node));
+  return isUnderWay || hasWorkAhead(run.graph, run.record, id);
 }
 
 /** Besides what failed, the ending itself: handlers and `finally` nodes run again at the next one. */

@@ -1,6 +1,107 @@
 // The attempts of setup nodes that a resume repeats.
+import type { JsonObject } from '../../graph/json.js';
+import type { NodeEnd, NodeStart } from '../events.js';
 import type { Flow } from '../flows/flow.js';
 import type { Run } from '../run.js';
+import type { Exported, SetupExports } from '../values/exports.js';
+import { type Moment, takeMoment } from '../values/moment.js';
+
+/** One attempt of a setup node, with what has come of it each time that it ran. */
+export class SetupAttempt implements SetupExports {
+  /** The result that it gave its node, if it ended the visit and the run went on. Repeats update its outputs. */
+  result?: JsonObject;
+  /** It failed, and `allow_failure` let the run go on. */
+  isTolerated = false;
+  /** Oldest first, each with the number of the first moment that saw it. */
+  readonly ends: { since: number; end: NodeEnd }[] = [];
+
+  constructor(
+    readonly flow: Flow,
+    readonly number: number,
+    readonly moment: Moment,
+    readonly windDownNumber: number | undefined,
+  ) {}
+
+  get latest(): Exported {
+    return this.ends.at(-1)?.end ?? {};
+  }
+}
+
+export class SetupHistory {
+  /** By number. */
+  private readonly attempts: SetupAttempt[] = [];
+  /** For each node, in the order that they first started, the attempt with which it last succeeded. */
+  private readonly lastSuccesses = new Map<Flow, SetupAttempt | undefined>();
+  private readonly byResult = new Map<JsonObject, SetupAttempt>();
+  /** The wind-downs that resumes have taken back. */
+  private readonly takenBack = new Set<number | undefined>();
+  /** The moments before this one were taken before the latest repeat. */
+  private repeatedAt = 0;
+
+  constructor(private readonly run: Run) {}
+
+  get isEmpty(): boolean {
+    return this.attempts.length === 0;
+  }
+
+  /** Gives the attempt that the event begins or repeats. A repeat that names none is of the node's last success. */
+  begin(flow: Flow, { role, repeats }: NodeStart, windDownNumber?: number): SetupAttempt | undefined {
+    if (role) return repeats === undefined ? this.lastSuccesses.get(flow) : this.attempts[repeats];
+    const attempt = new SetupAttempt(flow, this.attempts.length, takeMoment(this.run, flow), windDownNumber);
+    this.attempts.push(attempt);
+    if (!this.lastSuccesses.has(flow)) this.lastSuccesses.set(flow, undefined);
+    return attempt;
+  }
+
+  /** Called once the attempt's result is its node's. */
+  keep(attempt: SetupAttempt, end: NodeEnd): void {
+    attempt.result = attempt.flow.result;
+    attempt.isTolerated = end.status !== 'succeeded';
+    attempt.ends.push({ since: 0, end });
+    this.byResult.set(attempt.result, attempt);
+    if (!attempt.isTolerated) this.lastSuccesses.set(attempt.flow, attempt);
+  }
+
+  takeRepeat(attempt: SetupAttempt, end: NodeEnd): void {
+    const counts = end.status === 'succeeded' || (end.status === 'failed' && attempt.isTolerated);
+    if (!counts || !attempt.result) return;
+    this.repeatedAt = this.run.momentsTaken;
+    attempt.ends.push({ since: this.repeatedAt, end });
+    attempt.result.outputs = end.output ?? null;
+  }
+
+  takeBack(windDownNumber: number): void {
+    this.takenBack.add(windDownNumber);
+  }
+
+  /** What a resume runs again, in order. Where the files stay in place, each node needs only one run. */
+  toRepeat(): SetupAttempt[] {
+    if (!this.run.transient.carriesFiles) return [...this.lastSuccesses.values()].flatMap((one) => one ?? []);
+    const next = windDownToTakeBack(this.run);
+    const stands = ({ windDownNumber: number }: SetupAttempt) =>
+      number === undefined || (number !== next && !this.takenBack.has(number));
+    return this.attempts.filter((attempt) => attempt.result && stands(attempt));
+  }
+
+  /** The moment with the outputs and exports that setup nodes had then. Undefined if none has run again since. */
+  beforeRepeats(moment: Moment): Moment | undefined {
+    if (moment.number >= this.repeatedAt) return undefined;
+    const endOf = (attempt: SetupAttempt | undefined) =>
+      attempt?.ends.findLast(({ since }) => since <= moment.number)?.end;
+    const setups = Array.from(moment.exports.setups, ([{ flow, number }, order]) => {
+      return [{ flow, number, latest: endOf(this.attempts[number]) ?? {} }, order] as const;
+    });
+    return {
+      ...moment,
+      exports: { ...moment.exports, setups: new Map(setups) },
+      resultOf: (source) => {
+        const result = moment.resultOf(source);
+        const end = endOf(this.byResult.get(result));
+        return end ? { ...result, outputs: end.output ?? null } : result;
+      },
+    };
+  }
+}
 
 /** Whether a resume reopens the run. A cancelled run that was killed before it could end counts as ended. */
 export function willReopen(run: Run): boolean {

@@ -2,7 +2,6 @@
 import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../../graph/json.js';
 import type { Body } from '../../graph/model.js';
-import { loopsAround } from '../flows/loop-run.js';
 import type { Attempt } from '../ports.js';
 import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
@@ -12,8 +11,10 @@ import {
   contextOf,
   environmentOf,
   failureAt,
+  fieldAt,
   iterationAt,
   nodesVisibleTo,
+  passesOf,
   resultOf,
 } from '../values/scope.js';
 import { sensitiveWritesOf } from '../values/writes.js';
@@ -22,11 +23,10 @@ import type { Task } from './task-board.js';
 
 function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObject {
   const { id, readsFields, incoming, readsNodes, writes } = flow.node;
-  const { state } = run.record;
   const isUndoing = name.role === 'compensation';
   if (readsFields) {
     const fields = isUndoing ? [...readsFields, ...writes] : readsFields;
-    const values = fields.map((field) => [field.name, state.read(field.name, flow.lane?.scopes)] as const);
+    const values = fields.map((field) => [field.name, fieldAt(run, viewpoint, field.name)] as const);
     return Object.fromEntries(values.filter((entry): entry is [string, Json] => entry[1] !== undefined));
   }
   const readable = [
@@ -38,6 +38,7 @@ function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObj
     `workflow:${one}`,
     resultOf(run.flow(one), viewpoint).outputs ?? null,
   ]);
+  const state = viewpoint.moment?.state() ?? run.record.state;
   return { ...state.snapshot(), ...Object.fromEntries(outputs) };
 }
 
@@ -48,10 +49,8 @@ function inputsFor({ record: { inputs } }: Run, { node: { readsFields } }: Task)
   );
 }
 
-function idempotencyKeyOf(run: Run, { flow, name }: Task): () => string {
-  const passes = flow.lane
-    ? [flow.entries]
-    : flow.loop && loopsAround(flow).map(({ spending }) => spending.passes);
+function idempotencyKeyOf(run: Run, { flow, name }: Task, { moment }: Viewpoint): () => string {
+  const passes = moment ? moment.passes : passesOf(flow);
   return () => {
     const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
     const identity = JSON.stringify([run.record.idempotencyScope, label, ...(passes ?? [])]);
@@ -82,18 +81,20 @@ function givenTo(
 export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   const { node, flow, item } = task;
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
-  const exports = task.name.role === 'setup' ? flow.inherited : flow.exports;
-  const viewpoint = { flow, node, exports, item, ownResult: task.undoes?.result };
+  const isRepeat = task.name.role === 'setup';
+  const moment = isRepeat && run.transient.carriesFiles ? task.setup?.moment : undefined;
+  const exports = moment?.exports ?? (isRepeat ? flow.inherited : flow.exports);
+  const viewpoint = { flow, node, exports, moment, item, ownResult: task.undoes?.result };
   const { env, path, state, assignment } = givenTo(body, run, task, viewpoint);
   return {
     node,
     body,
     label: task.label,
     number: task.attempts,
-    setupNumber: task.setupNumber,
+    setupNumber: task.setup?.number,
     windsDown: task.windDownNumber !== undefined,
     windDownNumber: task.windDownNumber,
-    idempotencyKey: idempotencyKeyOf(run, task),
+    idempotencyKey: idempotencyKeyOf(run, task, viewpoint),
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
     iteration: iterationAt(run, viewpoint),
     failure: failureAt(run, viewpoint),
@@ -105,7 +106,7 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     scriptScope: () => ({
       get nodes() {
         return Object.fromEntries(
-          Array.from(nodesVisibleTo(run, flow), (id) => [id, resultOf(run.flow(id), viewpoint)]),
+          Array.from(nodesVisibleTo(run, viewpoint), (id) => [id, resultOf(run.flow(id), viewpoint)]),
         );
       },
       inputs: inputsFor(run, task),

@@ -3,10 +3,11 @@ import type { Formula } from '../../graph/formula.js';
 import { asText } from '../../graph/json.js';
 import type { Gate } from '../../graph/model.js';
 import { messageOf } from '../../graph/refusal.js';
-import type { Answer, Decision, FileHashes, Revocation } from '../ports.js';
+import type { Answer, Decision, FileHashes, GateRequest, Revocation } from '../ports.js';
+import { whyOutdated } from '../resuming/outdated-requests.js';
 import type { Step } from '../step.js';
 import { environmentOf, valueOf } from '../values/scope.js';
-import { haltOf } from './halt.js';
+import { haltOfTask } from './halt.js';
 import { digestOf } from './pinning.js';
 import type { Task } from './task-board.js';
 import { endAttempt, endTask, hashGateFiles, launch } from './tasks.js';
@@ -15,6 +16,15 @@ function gateOf(task: Task): Gate {
   const { gate, id } = task.flow.node;
   if (!gate) throw new Error(`"${id}" is not a gate`);
   return gate;
+}
+
+/** An unanswered request passes on what it replaced, since no controller may have heard of it yet. */
+function replacedBy({ run }: Step, task: Task): GateRequest['replaces'] {
+  const { request: last, status } = run.record.node(task.name.node);
+  const isSameVisit = task.name.role === 'renewal' || status === 'waiting' || task.decision !== undefined;
+  const reason = isSameVisit ? whyOutdated(run, task.flow) : undefined;
+  if (!last || reason === undefined) return undefined;
+  return { round: (status === 'waiting' ? last.replaces?.round : undefined) ?? last.round, reason };
 }
 
 function request(step: Step, task: Task, files: FileHashes, latestExpiry: number): void {
@@ -39,6 +49,7 @@ function request(step: Step, task: Task, files: FileHashes, latestExpiry: number
     ...texts,
     files,
     digest: digestOf(files),
+    replaces: replacedBy(step, task),
     expires_at: expiry,
   });
   const isQuiet = task.stillness !== undefined && task.stillness === step.run.stillness;
@@ -46,9 +57,14 @@ function request(step: Step, task: Task, files: FileHashes, latestExpiry: number
   step.run.transient.unsaved.add(task);
 }
 
-function open(step: Step, task: Task, decision: Decision, files: FileHashes): void {
+function open(step: Step, task: Task, decision: Decision, files: FileHashes, latestExpiry: number): void {
   const { id } = task.flow.node;
   const difference = step.run.pins.get(id)?.describeChanges(files);
+  if (difference === undefined && whyOutdated(step.run, task.flow)) {
+    // The run may have gone wrong since the decision, and then withdraws the new request.
+    step.run.unheeded ??= {};
+    return request(step, task, files, latestExpiry);
+  }
   if (difference === undefined) return endAttempt(step, task, { output: decision });
   const failure = `${difference} after approval was requested`;
   step.emit({
@@ -62,16 +78,21 @@ function open(step: Step, task: Task, decision: Decision, files: FileHashes): vo
 }
 
 export function takeHashes(step: Step, task: Task, files: FileHashes, latestExpiry = Infinity): void {
-  if (task.decision) open(step, task, task.decision, files);
+  if (task.decision) open(step, task, task.decision, files, latestExpiry);
   else request(step, task, files, latestExpiry);
 }
 
 /** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
 export function recoverGate(step: Step, task: Task): void {
   if (task.decision) return followDecision(step, task, task.decision);
-  if (haltOf(step.run, task.flow)) return;
-  if (task.phase === 'waiting') launch(step, task);
-  else hashGateFiles(step, task, gateOf(task));
+  const { run } = step;
+  if (haltOfTask(run, task)) return;
+  // Replacing a request whose time is up would keep it from ever expiring. If it was approved in time, `open` asks again.
+  const hasTimeLeft = step.now < (run.record.node(task.name.node).request?.expires_at ?? 0);
+  if (task.phase === 'waiting' && !(hasTimeLeft && whyOutdated(run, task.flow))) return launch(step, task);
+  // No event says so, and after a crash the next resume finds the request outdated too.
+  run.tasks.move(task, 'running');
+  hashGateFiles(step, task, gateOf(task));
 }
 
 function followDecision(step: Step, task: Task, decision: Decision): void {

@@ -5,6 +5,7 @@ import type { RunError } from '../events.js';
 import type { Flow } from '../flows/flow.js';
 import type { StopSignal } from '../ports.js';
 import type { Run } from '../run.js';
+import type { Task } from './task-board.js';
 
 export interface Halt {
   /** Short, since it stands beside every node that it holds up. */
@@ -23,6 +24,16 @@ export function haltFor({ cause, node, status, reason, signal }: RunError): Halt
 
 function isBehindLapsedGate({ graph, lapsed }: Run, { node }: Flow): boolean {
   return lapsed.size > 0 && [...ancestorsOf(graph, node.id)].some((id) => lapsed.has(id));
+}
+
+/** A renewal is for the work behind its gate, so it outlives the branch that the gate was in. */
+export function haltOfTask(run: Run, { name, flow }: Task): Halt | undefined {
+  if (
+    name.role === 'compensation' ||
+    (name.role === 'renewal' && !run.record.error && run.control?.recovery?.phase !== 'stopping')
+  )
+    return undefined;
+  return haltOf(run, flow);
 }
 
 export function haltOf(run: Run, flow: Flow): Halt | undefined {

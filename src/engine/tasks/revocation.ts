@@ -42,14 +42,23 @@ function reachableByControl(graph: Graph, control: Control, record: RunRecord, g
   return reached;
 }
 
-/** Whether a side effect behind the gate may still start, in this process or after a resume. */
-export function hasEffectsAhead(graph: Graph, record: RunRecord, gate: NodeId): boolean {
+/** Whether a body behind the gate that `counts` may still start, in this process or after a resume. */
+export function hasWorkAhead(
+  graph: Graph,
+  record: RunRecord,
+  gate: NodeId,
+  counts: (node: GraphNode) => boolean = () => true,
+): boolean {
   if (record.status === 'succeeded' || record.isOver) return false;
-  const effects = [...nodesBehind(graph, gate)]
+  const work = [...nodesBehind(graph, gate)]
     .map((id) => nodeOf(graph, id))
-    .filter(({ body, sideEffects }) => body && sideEffects.length > 0);
+    .filter((node) => node.body && counts(node));
   if (!graph.control)
-    return effects.some((node) => mayAttempt(node, record) || mayRepeat(graph, record, node.id, gate));
+    return work.some((node) => mayAttempt(node, record) || mayRepeat(graph, record, node.id, gate));
   const ahead = reachableByControl(graph, graph.control, record, gate);
-  return effects.some(({ id }) => ahead.has(id));
+  return work.some(({ id }) => ahead.has(id));
+}
+
+export function hasEffectsAhead(graph: Graph, record: RunRecord, gate: NodeId): boolean {
+  return hasWorkAhead(graph, record, gate, ({ sideEffects }) => sideEffects.length > 0);
 }

@@ -2,7 +2,7 @@
 import type { Flow } from '../flows/flow.js';
 import type { Step } from '../step.js';
 import { leaveInDoubt } from './doubts.js';
-import { type Halt, haltOf } from './halt.js';
+import { type Halt, haltOfTask } from './halt.js';
 import type { Task } from './task-board.js';
 import { endTask, stopAttempt } from './tasks.js';
 
@@ -40,7 +40,7 @@ export function stopUnwantedWork(step: Step, latest: Partial<Halt>): void {
     // Ending one item takes those that have not started with it.
     if (!run.tasks.find(task.label)) continue;
     const isForced = latest.signal !== undefined || (latest.isFinal && task.node.gate);
-    const own = task.name.role === 'compensation' ? undefined : haltOf(run, task.flow);
+    const own = haltOfTask(run, task);
     const halt =
       isForced || (own && latest.isFinal) ? { reason: '', ...latest } : own && { ...own, signal: undefined };
     if (halt) stopTask(step, task, halt);

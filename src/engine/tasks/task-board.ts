@@ -5,6 +5,7 @@ import type { Compensable } from '../ending/cleanup.js';
 import type { NodeStop, TaskName } from '../events.js';
 import type { Flow } from '../flows/flow.js';
 import type { Decision, Doubt } from '../ports.js';
+import type { SetupAttempt } from '../resuming/setup-history.js';
 import { labelOf } from '../task-name.js';
 
 /** A body or a gate that is to run, through all of its attempts. */
@@ -21,8 +22,9 @@ export class Task {
   phase: 'queued' | 'looking' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
   startedAt?: number;
-  /** Those of its current attempt: see `Attempt`. */
-  setupNumber?: number;
+  /** For a setup node, its current attempt or the one that it repeats. */
+  setup?: SetupAttempt;
+  /** That of its current attempt: see `Attempt`. */
   windDownNumber?: number;
   /** When its backoff ends. */
   due = 0;
@@ -67,6 +69,10 @@ export class TaskBoard {
   readonly looking = new Set<Task>();
   readonly renewals = new Set<Task>();
   slotsTaken = 0;
+  /** The tasks of setup nodes: those of `queued`, how many hold a slot, and how many there are in any phase. */
+  readonly queuedSetups = new Agenda<Task>();
+  setupSlotsTaken = 0;
+  setupCount = 0;
 
   get size(): number {
     return this.byLabel.size;
@@ -111,6 +117,10 @@ export class TaskBoard {
     if (task.phase === 'waiting') this.waiting.add(task);
     if (task.phase === 'looking') this.looking.add(task);
     if (holdsSlot(task)) this.slotsTaken++;
+    if (!task.node.setup) return;
+    this.setupCount++;
+    if (task.phase === 'queued') this.queuedSetups.add(task);
+    if (holdsSlot(task)) this.setupSlotsTaken++;
   }
 
   private unlist(task: Task): void {
@@ -118,5 +128,9 @@ export class TaskBoard {
     if (task.phase === 'waiting') this.waiting.delete(task);
     if (task.phase === 'looking') this.looking.delete(task);
     if (holdsSlot(task)) this.slotsTaken--;
+    if (!task.node.setup) return;
+    this.setupCount--;
+    if (task.phase === 'queued') this.queuedSetups.delete(task);
+    if (holdsSlot(task)) this.setupSlotsTaken--;
   }
 }

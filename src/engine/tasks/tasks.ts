@@ -52,6 +52,19 @@ export function endTask(
   });
 }
 
+/** A setup node whose failure was tolerated may fail again. */
+function mayFailAgain({ name, setup }: Task): boolean {
+  return name.role === 'setup' && setup?.isTolerated === true;
+}
+
+function failResumption({ transient: { resumption } }: Run, task: Task, failure: string): void {
+  if (resumption && !mayFailAgain(task))
+    resumption.failure ??= {
+      status: 'failed',
+      reason: `setting up "${task.node.id}" again failed: ${failure}`,
+    };
+}
+
 /** Hands a task that has been recorded as started to the runner or the controller. */
 export function launch(step: Step, task: Task): void {
   const { body, label } = task;
@@ -63,6 +76,8 @@ export function launch(step: Step, task: Task): void {
     const attempt = attemptOf(step.run, task, body);
     step.commands.push({ type: 'start', task: label, attempt, timeout: task.node.timeout });
   } catch (error) {
+    // A new machine would lack what a setup node makes, so the resume cannot go on without it.
+    if (step.run.transient.carriesFiles) failResumption(step.run, task, messageOf(error));
     endTask(step, task, 'failed', { failure: messageOf(error) });
   }
 }
@@ -83,6 +98,7 @@ export function startAttempt(step: Step, task: Task, modifies?: string[]): void 
     item,
     attempt: task.attempts + 1,
     once: task.runsOnce || undefined,
+    repeats: role === 'setup' ? task.setup?.number : undefined,
     modifies,
   });
   // A task that was not queued is on the board only now.
@@ -136,8 +152,8 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
   const mayRetry = task.attempts < node.retry.maxAttempts && !isOutOfTokens(run, task, result.usage);
   const isUnclear = task.runsOnce && mayHaveWorked(result);
-  if (mayRetry && !isGivenUp && !isUnclear) return retryLater(step, task, failure, result);
-  if (resumption)
-    resumption.failure ??= { status: 'failed', reason: `setting up "${node.id}" again failed: ${failure}` };
+  if (mayRetry && !isGivenUp && !isUnclear && !mayFailAgain(task))
+    return retryLater(step, task, failure, result);
+  failResumption(run, task, failure);
   endTask(step, task, stop?.status ?? 'failed', { ...result, failure, isUnclear });
 }

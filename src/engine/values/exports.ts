@@ -1,4 +1,5 @@
 // What nodes write to $GITHUB_ENV and $GITHUB_PATH, on its way down to their descendants.
+import type { Flow } from '../flows/flow.js';
 import { compareOrder } from './state.js';
 
 interface Export {
@@ -13,13 +14,20 @@ export interface Exported {
   path?: string[];
 }
 
+/** What one attempt of a setup node wrote when it last ran. */
+export interface SetupExports {
+  flow: Flow;
+  number: number;
+  latest: Exported;
+}
+
 type Named = ReadonlyMap<string, Export>;
 
 export interface Exports {
   env: Named;
   path: Named;
   /** Setup nodes run again on a resume, so what they export is looked up only when it is used. */
-  setups: ReadonlyMap<{ latest: Exported }, number[]>;
+  setups: ReadonlyMap<SetupExports, number[]>;
   /** How many exporting nodes lie on the longest path to here. */
   generation: number;
 }
@@ -55,18 +63,28 @@ export function joinExports(parents: readonly Exports[]): Exports {
   };
 }
 
+function isEmpty({ env, path }: Exported): boolean {
+  return (env === undefined || Object.keys(env).length === 0) && !path?.length;
+}
+
 export function withExports(inherited: Exports, rank: number, exported: Exported): Exports {
-  const hasEnv = exported.env !== undefined && Object.keys(exported.env).length > 0;
-  if (!hasEnv && !exported.path?.length) return inherited;
+  if (isEmpty(exported)) return inherited;
   const generation = inherited.generation + 1;
   const env = latestOf([inherited.env, envOf(exported, [generation, rank])]);
   const path = latestOf([inherited.path, pathOf(exported, [generation, rank])]);
   return { ...inherited, env, path, generation };
 }
 
-export function withSetupExports(inherited: Exports, rank: number, setup: { latest: Exported }): Exports {
-  const generation = inherited.generation + 1;
-  return { ...inherited, setups: new Map(inherited.setups).set(setup, [generation, rank]), generation };
+/** A success replaces the node's earlier visits. A failure that exported nothing does not count as a generation. */
+export function withSetupExports(inherited: Exports, setup: SetupExports, succeeded: boolean): Exports {
+  const next = inherited.generation + 1;
+  const others = [...inherited.setups].filter(([{ flow }]) => !succeeded || flow !== setup.flow);
+  const setups = new Map(others).set(setup, [next, setup.flow.rank]);
+  return {
+    ...inherited,
+    setups,
+    generation: succeeded || !isEmpty(setup.latest) ? next : inherited.generation,
+  };
 }
 
 export function variablesIn({ env, setups }: Exports): [name: string, value: string][] {

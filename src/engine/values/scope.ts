@@ -9,6 +9,7 @@ import { type LoopRun, loopsAround } from '../flows/loop-run.js';
 import type { Mishap } from '../ports.js';
 import type { Run } from '../run.js';
 import { type Exports, variablesIn } from './exports.js';
+import type { Moment } from './moment.js';
 
 /** Where an expression is evaluated. With nothing, it is the graph's own. */
 export interface Viewpoint {
@@ -20,10 +21,25 @@ export interface Viewpoint {
   loop?: LoopRun;
   /** What stands for the result of the flow's own node. */
   ownResult?: JsonObject;
+  /** Looks from this earlier point of the run. */
+  moment?: Moment;
 }
 
-export function resultOf(source: Flow, { flow, ownResult }: Viewpoint): JsonObject {
-  return (source === flow && ownResult) || source.result;
+export function resultOf(source: Flow, { flow, ownResult, moment }: Viewpoint): JsonObject {
+  return (source === flow && ownResult) || (moment?.resultOf(source) ?? source.result);
+}
+
+export function fieldAt(run: Run, { flow, moment }: Viewpoint, name: string): Json | undefined {
+  return moment ? moment.state().read(name, moment.scopes) : run.record.state.read(name, flow?.lane?.scopes);
+}
+
+/** Tells one visit of the node from another. */
+export function passesOf(flow: Flow): number[] | undefined {
+  return flow.lane ? [flow.entries] : flow.loop && loopsAround(flow).map(({ spending }) => spending.passes);
+}
+
+export function seesAllNodes(run: Run, flow: Flow): boolean {
+  return flow.exempt || run.cleanup.remaining !== undefined;
 }
 
 type Variables = Map<string, () => string>;
@@ -44,8 +60,8 @@ function lazyObjectOf(
 }
 
 /** Those that have settled for good, or for a pass, by the time that the node runs. */
-export function nodesVisibleTo(run: Run, flow: Flow | undefined): Iterable<NodeId> {
-  if (!flow || flow.exempt || run.cleanup.remaining) return run.graph.nodes.keys();
+export function nodesVisibleTo(run: Run, { flow, moment }: Viewpoint): Iterable<NodeId> {
+  if (!flow || (moment?.seesAllNodes ?? seesAllNodes(run, flow))) return run.graph.nodes.keys();
   const before = [flow.node.id, ...ancestorsOf(run.graph, flow.node.id)];
   const outermost = new Set(before.map((id) => loopsAround(run.flow(id)).at(-1)));
   return new Set([
@@ -55,17 +71,22 @@ export function nodesVisibleTo(run: Run, flow: Flow | undefined): Iterable<NodeI
 }
 
 /** The checks hold a body's named reads to its `reads`. This holds a computed one, such as all of `state`. */
-function fieldsVisibleTo(run: Run, flow: Flow | undefined): ReadonlyMap<string, unknown> {
-  const reads = flow?.phase === 'active' ? flow.node.readsFields : undefined;
+function fieldsVisibleTo(run: Run, { flow, moment }: Viewpoint): ReadonlyMap<string, unknown> {
+  const reads = moment || flow?.phase === 'active' ? flow?.node.readsFields : undefined;
   return reads ? new Map(reads.map((field) => [field.name, field])) : run.graph.fields;
 }
 
-export function iterationAt(run: Run, { flow, loop = flow?.loop }: Viewpoint): number | undefined {
+export function iterationAt(run: Run, { flow, loop = flow?.loop, moment }: Viewpoint): number | undefined {
+  if (moment) return moment.iteration;
   const cycle = flow && run.control?.cycleOf(flow.node.id);
   return cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
 }
 
-export function failureAt({ control, record: { error } }: Run, { flow }: Viewpoint): Mishap | undefined {
+export function failureAt(
+  { control, record: { error } }: Run,
+  { flow, moment }: Viewpoint,
+): Mishap | undefined {
+  if (moment) return moment.failure;
   return flow?.mishap ?? control?.mishap ?? (error && { node: error.node ?? null, reason: error.reason });
 }
 
@@ -77,7 +98,6 @@ export function contextOf(run: Run, viewpoint: Viewpoint, name: 'item' | 'loop' 
 }
 
 function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = {}): Scope {
-  const { flow } = viewpoint;
   return (context) => {
     switch (context) {
       case 'inputs':
@@ -85,16 +105,14 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
       case 'github':
         return run.surroundings.github;
       case 'state':
-        return lazyObjectOf(fieldsVisibleTo(run, flow), (name) =>
-          run.record.state.read(name, flow?.lane?.scopes),
-        );
+        return lazyObjectOf(fieldsVisibleTo(run, viewpoint), (name) => fieldAt(run, viewpoint, name));
       case 'env': {
         const all = variables();
         return lazyObjectOf(all, (name) => all.get(name)?.());
       }
       case 'nodes':
         return new LazyObject(
-          () => nodesVisibleTo(run, flow),
+          () => nodesVisibleTo(run, viewpoint),
           (name) => {
             const source = run.flowIgnoringCase(name);
             return source && resultOf(source, viewpoint);
@@ -128,7 +146,7 @@ function variablesOf(formulas: ReadonlyMap<string, Formula>, scope: Scope): [str
  * layers before it, and a value is worked out only when read, so that a guard can protect an `env` that would throw.
  */
 export function environmentOf(run: Run, viewpoint: Viewpoint = {}): { set: Variables; scope: Scope } {
-  const { flow, node = flow?.node, exports = flow?.exports } = viewpoint;
+  const { flow, moment, node = flow?.node, exports = (moment ?? flow)?.exports } = viewpoint;
   const over = (set: Variables) => (): Variables => {
     const inherited = Object.entries(run.surroundings.env).map(
       ([name, value]) => [name, () => value] as const,
@@ -136,7 +154,7 @@ export function environmentOf(run: Run, viewpoint: Viewpoint = {}): { set: Varia
     // An ancestor may have exported a secret, which only the runner may hand on.
     return new Map([...inherited, ...[...set].filter(([name]) => !run.secretNames.has(name))]);
   };
-  const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()))));
+  const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()), { moment })));
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
   const own = node ? variablesOf(node.env, scopeWith(run, over(shared), viewpoint)) : [];
   const set: Variables = new Map([...shared, ...own]);

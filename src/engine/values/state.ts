@@ -106,6 +106,19 @@ export class State {
     }
   }
 
+  /** Gives a way to get the state as it is now, for a reader in `scopes`, whatever is written later. */
+  freeze(scopes: readonly string[] = []): () => State {
+    const { initial, log, writeCount } = this;
+    const held = scopes.flatMap((scope) => [...(this.held.get(scope)?.values() ?? [])].flat());
+    let frozen: State | undefined;
+    return () => {
+      if (frozen) return frozen;
+      frozen = new State(initial);
+      for (const delta of [...log.slice(0, writeCount), ...held]) frozen.write(delta);
+      return frozen;
+    };
+  }
+
   keepFirst(count: number): void {
     const kept = this.log.slice(0, count);
     this.fields = new Map(Object.entries(this.initial).map(([name, value]) => [name, new FieldValue(value)]));

@@ -1,6 +1,6 @@
 // One look at the thread, on behalf of all of a run's gates.
 import { isReplaced } from '../../approval/addressing.js';
-import type { ApprovalRequest } from '../../approval/evidence.js';
+import type { ApprovalRequest, Verdict, Written } from '../../approval/evidence.js';
 import { isIdle, isRefusal } from '../../approval/policy.js';
 import { isLive, isOpen, isSameRequest } from '../../approval/timeline.js';
 import type { GateRequest, GivenApproval } from '../../engine/ports.js';
@@ -15,6 +15,7 @@ import { Replies } from '../threads/replies.js';
 import type { Connection } from '../runs/context.js';
 import { RunThread } from '../runs/run-thread.js';
 import {
+  askedAgain,
   pullMoved,
   markStale,
   replaced,
@@ -218,9 +219,13 @@ export class GatePoll {
       const watched = isLive(marker.request) && marker.request.run !== runId;
       // An approved run may be in the middle of its effects, whatever has been pushed since.
       const moved = isOpen(marker.request) ? pullMoved(marker.request, reading) : undefined;
-      const stale = watched && (moved ?? startedOver(marker, name, run.origin));
+      const why = this.waits.map((wait) => wait.whyItReplaces(marker.request)).findLast(Boolean);
+      const stale = why ? askedAgain(why) : watched && (moved ?? startedOver(marker, name, run.origin));
       if (stale && !this.marked.has(comment.id)) {
-        this.marked.set(comment.id, await markStale(api, found, stale, scene.since, signal));
+        this.marked.set(
+          comment.id,
+          await markStale(api, found, stale, why ? Date.now() : scene.since, signal),
+        );
       }
       markers.push((stale && this.marked.get(comment.id)) || marker);
     }
@@ -315,7 +320,7 @@ export class GatePoll {
     const others = this.othersThan(wait, foreign);
     const own = unclaimed(request);
     const written = { ...reading, requests: [...others, own], spent: this.context.spent };
-    const verdict = await this.standings.judge(own, written, signal);
+    const verdict = await this.judge(wait, own, written, signal);
     // A doubt has to be resolved some time, and a closed thread still takes comments.
     if (reading.closed && !request.doubt && !isRefusal(verdict))
       wait.end('cancelled', threadClosed(reading.place).reason);
@@ -344,6 +349,31 @@ export class GatePoll {
       else wait.settle(verdict);
     }
     return false;
+  }
+
+  /** A rejection of a request that this one replaces counts for it, and an approval does not. */
+  private async judge(
+    wait: GateWait,
+    own: ApprovalRequest,
+    written: Written,
+    signal: AbortSignal,
+  ): Promise<Verdict> {
+    let verdict = await this.standings.judge(own, written, signal);
+    for (const earlier of written.requests.filter((other) => wait.whyItReplaces(other))) {
+      if (isRefusal(verdict)) break;
+      // An approval that the run has used still overrules its author's earlier rejection.
+      const old = await this.standings.judge(unclaimed(earlier), { ...written, spent: [] }, signal);
+      if (isRefusal(old))
+        verdict = {
+          ...old,
+          approvals: verdict.approvals,
+          heard: verdict.heard,
+          uncounted: verdict.uncounted,
+        };
+      else if (old.unread.length > 0)
+        verdict = { ...verdict, status: 'waiting', used: [], unread: [...verdict.unread, ...old.unread] };
+    }
+    return verdict;
   }
 
   private async askForReviews(wait: GateWait, { place }: Reading, signal: AbortSignal): Promise<void> {

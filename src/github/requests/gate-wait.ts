@@ -1,7 +1,7 @@
 import { doubtTerms } from '../../approval/doubts.js';
 import type { ApprovalRequest, Verdict } from '../../approval/evidence.js';
 import type { Settlement } from '../../approval/policy.js';
-import { isOpen } from '../../approval/timeline.js';
+import { isOpen, isSameGate } from '../../approval/timeline.js';
 import type {
   Answer,
   Doubt,
@@ -133,6 +133,13 @@ export class GateWait {
     wait.comment.change({ state: 'approved', used, stoppedAt: Date.parse(decision.at) });
     wait.comment.headline = describeOutcome({ status: 'approved', decision });
     return wait;
+  }
+
+  /** Why this request stands in for an earlier one of its gate, if it does. */
+  whyItReplaces(other: ApprovalRequest): string | undefined {
+    const { replaces, round } = this.asking.asked;
+    if (!replaces || other.doubt || !isSameGate(other, this.comment.request)) return undefined;
+    return other.round >= replaces.round && other.round < round ? replaces.reason : undefined;
   }
 
   /** Records what has counted so far, so that whatever comes later can be told from it. */

@@ -88,6 +88,7 @@ function facts(view: RequestView, redactor: Redactor): string {
   return [
     `- **Commit:** ${describeCommit(view)}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
+    asked.replaces && `- **Replaces:** the gate's earlier request, as ${escaped(asked.replaces.reason)}`,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
     fields.length > 0 &&
       `- **Fields:** ${escaped(clippedInMiddle(redactedText(fields.join(', '), redactor), 2000, ' '))}`,

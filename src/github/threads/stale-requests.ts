@@ -31,6 +31,10 @@ export function pullMoved(
 
 export const replaced: Staleness = { state: 'superseded', reason: 'a newer run has taken its place' };
 
+export function askedAgain(reason: string): Staleness {
+  return { state: 'withdrawn', reason: `a new request has replaced it: ${reason}` };
+}
+
 export function threadClosed({ isPull, number }: Place): Staleness {
   return { state: 'withdrawn', reason: `${isPull ? 'pull request' : 'issue'} #${number} was closed` };
 }

@@ -84,7 +84,10 @@ export function whyItBegan(visit: Visit, history: History, words: Wording): Caus
   const { role, whole, guard, earlier, isRedone, arrival } = visit;
   if (whole) return { lines: [], next: [whole] };
   if (role === 'setup') return { lines: ['it is a setup node, so a resume ran it again'], next: [] };
-  if (role === 'renewal') return { lines: ['its approval had lapsed, so a resume asked again'], next: [] };
+  if (role === 'renewal') {
+    const why = visit.request?.replaces?.reason ?? 'its approval had lapsed';
+    return { lines: [`${why}, so a resume asked again`], next: [] };
+  }
   if (role === 'compensation') return errorOf(visit, history, words);
   const dependencies = dependenciesOf(visit, history);
   const lines = [

@@ -20,7 +20,7 @@ export function narrate(event: RunEvent): string | undefined {
       return event.reason ? `${line}: ${event.reason}` : line;
     }
     case 'gate_request':
-      return `? ${event.node} is waiting for a decision`;
+      return `? ${event.node} is waiting for a ${event.replaces ? `new decision, as ${event.replaces.reason}` : 'decision'}`;
     case 'gate_decision':
       if (event.revokes) return `  The approval of ${event.node} was taken back`;
       return event.decision.status === 'approved'
