@@ -43,6 +43,30 @@ test('a crash after any event changes nothing about how a spec ends', async () =
   expect(total).toBeGreaterThan(300);
 }, 120_000);
 
+test('while checkpoints carry files, a crashed spec replays its setup nodes on what they first saw', async () => {
+  let repeats = 0;
+  await forSeeds(8, async (seed) => {
+    const subject = subjectOf(generateSpec(seed, { depth: 2, races: false }));
+    const plain = [...subject.graph.nodes.values()].filter(
+      ({ body, sideEffects }) => body && sideEffects.length === 0,
+    );
+    for (const [index, node] of plain.entries()) node.setup = index % 2 === 0;
+    const luck = luckOf(subject, seed, { timed: false });
+    const results = (attempt) =>
+      attempt.label.endsWith(':setup') ? firsts.get(attempt.setupNumber) : remember(attempt);
+    const firsts = new Map();
+    const remember = (attempt) => {
+      const result = luck.results(attempt);
+      if (!firsts.has(attempt.setupNumber)) firsts.set(attempt.setupNumber, result);
+      return result;
+    };
+    await cutEverywhere(subject.graph, { ...luck, results, carriesFiles: true }, ({ started }) => {
+      repeats += started.filter((label) => label.endsWith(':setup')).length;
+    });
+  });
+  expect(repeats).toBeGreaterThan(300);
+}, 120_000);
+
 test('where a crash can change who wins a race, the run still keeps every rule', async () => {
   let total = 0;
   await forSeeds(8, async (seed) => {

@@ -1,5 +1,5 @@
 import { simulate, withBodies } from '../support/simulation.js';
-import { broken, effect, play } from '../support/spec-scenes.js';
+import { broken, play } from '../support/spec-scenes.js';
 
 const version = '${{ nodes.tool.outputs.version }}';
 const releaseWith = (approval, nodes, rest) => ({
@@ -110,16 +110,35 @@ describe.each([true, false])('with carriesFiles %p', (carriesFiles) => {
 test('a gate in a branch that has joined is renewed', async () => {
   const parts = {
     nodes: {
+      draft: { writes: ['plan'] },
       tool: { setup: true, run: 'true' },
-      review: { approval: { show: version, decision_state: 'verdict', resume_state: ['verdict'] } },
+      review: {
+        approval: {
+          show: version,
+          decision_state: 'verdict',
+          resume_state: ['plan'],
+          on_rejected: 'note',
+          on_expired: 'note',
+        },
+      },
       other: {},
+      note: {},
       join: { join: { strategy: 'all' } },
-      deploy: effect,
+      deploy: {},
     },
-    edges: ['tool > review > join > deploy > done', 'tool > other > join'],
+    edges: [
+      'draft > tool > review',
+      'tool > other > join > deploy > done',
+      { from: 'review', to: 'join', when: 'verdict.status == "approved"', reads: ['verdict'] },
+      { from: 'review', to: 'note', default: true },
+      'note > join',
+    ],
     parallel_groups: [{ source: 'tool', branches: ['review', 'other'], join: 'join' }],
   };
-  const { journal } = await play(parts, { decisions: approval, results: { ...toolAt('1'), deploy: broken } });
+  const { journal } = await play(parts, {
+    decisions: approval,
+    results: { ...toolAt('1'), draft: { output: { plan: {} } }, deploy: broken },
+  });
   const run = await play(parts, { journal, results: toolAt('2'), decisions: [[500, 'review', 'approved']] });
   expect([run.record.status, shown(run)]).toEqual(['succeeded', ['1', '2']]);
 });
