@@ -70,7 +70,7 @@ describe.each([true, false])('with carriesFiles %p', (carriesFiles) => {
       decisions: [[0, 'audit', 'approved']],
     });
     expect([renewing.record.waiting(), renewing.started]).toEqual([['review'], ['tool:setup']]);
-    const done = await resume(twoGates, renewing, '2', { decisions: approval });
+    const done = await resume(twoGates, renewing, '2', { at: 500, decisions: [[500, 'review', 'approved']] });
     expect([done.record.status, shown(done)]).toEqual(['succeeded', ['1', '2']]);
 
     const aside = releaseWith({ show: version }, { audit: { approval: {} } });
