@@ -37,8 +37,9 @@ async function refusal(attempt) {
 /** Rewrites the checkpoint as a release wrote it that did not record which use it belongs to. */
 async function forgetUse(job) {
   const { dir } = new Workspace();
-  const place = { key, remote: job.remote, serverUrl: hub.url, workspace: dir, scratch: dir, note() {} };
-  const run = { workflowRun: '55', job: 'graph', graphPath: 'graph.yml', name: 'release' };
+  const place = { key, remote: job.remote, serverUrl: hub.url, workspace: dir, temp: dir, note() {} };
+  const graph = { nodes: new Map(), checkpointExclude: [] };
+  const run = { graph, workflowRun: '55', job: 'graph', graphPath: 'graph.yml', name: 'release' };
   rerun();
   const store = await GitStore.open({ ...place, ...run, attempt: hub.run.attempts.length });
   const [{ use, ...start }, ...rest] = store.events;
@@ -46,7 +47,7 @@ async function forgetUse(job) {
   const events = [start, ...rest];
   store.startOver();
   store.append(events);
-  await store.save({ record: RunRecord.of(events), patterns: [], pinned: [], shown: [] });
+  await store.save({ record: RunRecord.of(events), patterns: [], pinned: [] });
   await store.close();
 }
 

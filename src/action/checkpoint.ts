@@ -3,7 +3,6 @@ import os from 'node:os';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import type { Graph } from '../graph/model.js';
 import { messageOf, Refusal } from '../graph/refusal.js';
 import type { GitStore, GitStoreOptions } from '../store/git/git-store.js';
 import type { Store } from '../store/store.js';
@@ -25,7 +24,7 @@ export function savedOrigin(events: readonly RunEvent[] = []): ActionOrigin | un
   return events.find((event) => event.type === 'run_start');
 }
 
-function storeOptions({ settings, token, printer }: Surroundings, name: string): GitStoreOptions {
+function storeOptions({ graph, settings, token, printer }: Surroundings, name: string): GitStoreOptions {
   const { env } = process;
   const serverUrl = env.GITHUB_SERVER_URL || 'https://github.com';
   return {
@@ -34,7 +33,8 @@ function storeOptions({ settings, token, printer }: Surroundings, name: string):
     token,
     serverUrl,
     workspace: process.cwd(),
-    scratch: env.RUNNER_TEMP || os.tmpdir(),
+    temp: env.RUNNER_TEMP || os.tmpdir(),
+    graph,
     workflowRun: env.GITHUB_RUN_ID ?? '0',
     attempt: Number(env.GITHUB_RUN_ATTEMPT) || 1,
     job: env.GITHUB_JOB ?? '',
@@ -74,7 +74,7 @@ async function hasCollided(around: Surroundings): Promise<boolean> {
     import('../store/git/repository.js'),
   ]);
   const options = storeOptions(around, collisionName(around.name));
-  const repository = await Repository.create(options.scratch, addressOf(options));
+  const repository = await Repository.create(options.temp, addressOf(options));
   try {
     return (await new RemoteRef(repository, refFor(options)).fetch()) !== undefined;
   } finally {
@@ -110,8 +110,8 @@ function notOwnRun(isOwn: false | undefined, { name, use }: Surroundings): Refus
 }
 
 /** A caller's run that was saved before its caller was known has the name of a plain job, and keeps it. */
-async function openUnderPlainName(graph: Graph, around: Surroundings) {
-  const { settings, github } = around;
+async function openUnderPlainName(around: Surroundings) {
+  const { graph, settings, github } = around;
   const name = settings.name ?? defaultName(graph.name, settings.matrix);
   if (name === around.name || !(Number(github.run_attempt) > 1)) return undefined;
   const plain = { ...around, name };
@@ -127,18 +127,9 @@ async function openUnderPlainName(graph: Graph, around: Surroundings) {
 }
 
 /** Gives the checkpoint, if there is a key, and the name that the run goes by. Refuses another use's checkpoint. */
-export async function openCheckpoint(
-  graph: Graph,
-  around: Surroundings,
-): Promise<{ store?: GitStore; name: string }> {
+export async function openCheckpoint(around: Surroundings): Promise<{ store?: GitStore; name: string }> {
   const { settings, name } = around;
   if (!settings.checkpoints) return { name };
-  if (!graph.checkpointFiles) {
-    throw new Refusal(
-      `With a "checkpoint-key", ${settings.graph} must declare checkpoint.files: the build products that a new runner ` +
-        'needs in order to carry on. If there are none, write "checkpoint: { files: [] }".',
-    );
-  }
   const store = await openStore(around, name);
   try {
     if (store.events) {
@@ -146,7 +137,7 @@ export async function openCheckpoint(
       if (!isOwn) throw notOwnRun(isOwn, around);
       return { store, name };
     }
-    const older = await openUnderPlainName(graph, around);
+    const older = await openUnderPlainName(around);
     if (older) await store.close();
     return older ?? { store, name };
   } catch (error) {
@@ -171,8 +162,8 @@ export async function claim(store: GitStore, around: Surroundings): Promise<void
 export function watched(store: GitStore, onTaken: () => void): Store {
   return {
     append: (events) => store.append(events),
-    watchSetup: (node) => store.watchSetup(node),
-    noteCleanup: () => store.noteCleanup(),
+    beforeAttempt: (attempt) => store.beforeAttempt(attempt),
+    afterAttempt: (attempt, result) => store.afterAttempt(attempt, result),
     save: (checkpoint) =>
       store.save(checkpoint).catch((error: unknown) => {
         if (error instanceof RunTaken) onTaken();

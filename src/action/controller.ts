@@ -12,6 +12,7 @@ import type { RunSettings } from './settings.js';
 import { firstAttemptOf, type Step } from './step.js';
 
 export interface Surroundings extends Identity {
+  graph: Graph;
   step: Step;
   settings: RunSettings;
   github: JsonObject;

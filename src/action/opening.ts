@@ -95,7 +95,5 @@ async function resume(
     checkSameCheckout(savedOrigin(store.events)?.checkout, around.checkout);
     await controller?.limitExpiry();
   }
-  const approved = [...record.nodes.values()].filter(({ status }) => status === 'succeeded');
-  const pinned = approved.flatMap(({ request }) => Object.keys(request?.files ?? {}));
-  return { controller, origin, ending, saved: await store.restore(graph.checkpointFiles ?? [], pinned) };
+  return { controller, origin, ending, saved: await store.restore({ isStale: ending !== undefined }) };
 }

@@ -55,8 +55,8 @@ async function openAndRun(step: Step, token: string | undefined, endOpening: () 
   const work = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
   const checkout = findCheckout(graph, settings.graph, github);
   const identity = await identify(graph, settings, github, token);
-  const around = { ...identity, step, settings, github, checkout, token, printer };
-  const { store, name } = await openCheckpoint(graph, around);
+  const around = { ...identity, graph, step, settings, github, checkout, token, printer };
+  const { store, name } = await openCheckpoint(around);
   try {
     const wasSignalled = await attempt(work, store, { ...around, name }, endOpening);
     if (!wasSignalled) await store?.sweep();

@@ -52,8 +52,8 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
         unmatched: async (patterns: readonly string[]) =>
           (await import('../store/files.js')).unmatched(cwd, patterns),
         async afterSetup() {
-          const files = { ...saved?.files, ...(await saved?.afterSetup?.()) };
-          await checkUnchanged(files, 'while the run was being set up again');
+          await saved?.afterSetup?.();
+          await checkUnchanged(saved?.files ?? {}, 'while the run was being set up again');
         },
       },
       warn: (message: string) => printer.note(message),

@@ -1,5 +1,7 @@
 import type { RunEvent } from '../engine/events.js';
+import { willReopen } from '../engine/resuming/setup-history.js';
 import type { Run } from '../engine/run.js';
+import { isSavingForRequest } from '../engine/tasks/saving.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { Store } from '../store/store.js';
 
@@ -20,18 +22,16 @@ export class Keeper {
 
   save(): Promise<void> {
     const { record, graph, pins } = this.run;
-    const [pinned, shown] = [new Set<string>(), new Set<string>()];
     const all = [...pins.values()];
     const released = new Set(all.flatMap((one) => [...one.released.values()].flat()));
-    for (const { request, files } of all) {
-      const isApproved = record.node(request.node).status === 'succeeded';
-      for (const path of Object.keys(files)) (isApproved && !released.has(path) ? pinned : shown).add(path);
-    }
+    const approved = all.filter(({ request }) => record.node(request.node).status === 'succeeded');
+    const pinned = new Set(approved.flatMap(({ files }) => Object.keys(files)));
     return this.store.save({
       record,
       patterns: graph.checkpointFiles ?? [],
-      pinned: [...pinned],
-      shown: [...shown],
+      pinned: [...pinned].filter((path) => !released.has(path)),
+      willReopen: willReopen(this.run),
+      isForRequest: isSavingForRequest(this.run),
     });
   }
 }

@@ -20,9 +20,9 @@ import { type CoreOptions, prepareRun } from './core.js';
 import { refuseDesign } from './designs.js';
 import { Keeper } from './keeper.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
-import { SetupWatch } from './setup-watch.js';
 import { onStopSignal } from './signals.js';
 import { withoutVolatile } from './volatile.js';
+import { watchRunner } from './watched-runner.js';
 
 /** The graph, with the findings that do not stop it from running. */
 export function openGraph(
@@ -85,6 +85,7 @@ async function openingOf(run: Run, options: SessionOptions): Promise<Opening | u
 export async function runSession(options: SessionOptions): Promise<SessionResult> {
   const { graph, redactor, printer, saved, store } = options;
   const { run, processes, ports } = prepareRun(options, (task, leader) => store?.noteProcess?.(task, leader));
+  run.transient.carriesFiles = store?.beforeAttempt !== undefined;
   const opening = await openingOf(run, options);
   const events: RunEvent[] = saved?.events.filter((event) => event.type !== 'mask') ?? [];
   if (!opening) return { record: RunRecord.of(events), events };
@@ -95,7 +96,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const keeper = store && new Keeper(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
-    runner: store?.watchSetup ? new SetupWatch(processes, store, graph) : processes,
+    runner: store?.beforeAttempt ? watchRunner(processes, store) : processes,
     controller: options.controller ?? nobody(graph),
     save: keeper && (() => keeper.save()),
     onEvents(live) {

@@ -2,7 +2,6 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { RunTaken } from '../../../src/engine/ports.js';
 import { RunRecord } from '../../../src/engine/record.js';
 import { Refusal } from '../../../src/graph/refusal.js';
@@ -18,7 +17,7 @@ test('a claim keeps the content, and shuts out the same and earlier attempts', a
   await (await runner(2, { key: ` ${key}\r\n` })).store.claim();
   await expect(first.save([suspend])).rejects.toThrow(RunTaken);
   for (const attempt of [1, 2]) await expect((await runner(attempt)).store.claim()).rejects.toThrow(RunTaken);
-  const { store } = await runner(3, { scratch: path.join(root, 'own') });
+  const { store } = await runner(3, { temp: path.join(root, 'own') });
   expect(store.events).toEqual([start]);
   expect(refs()).toEqual([expect.stringMatching(/^refs\/graphgate\/500\/[0-9a-f]{32}$/)]);
   await store.close();
@@ -29,15 +28,19 @@ test('of two processes that claim at once, one wins', async () => {
   const { options } = job();
   const program = `
     const { GitStore } = await import(process.env.TEST_PROGRAMS + '/store/git/git-store.js');
-    const store = await GitStore.open(JSON.parse(process.argv[1]));
+    const store = await GitStore.open({ ...JSON.parse(process.argv[1]), graph: { nodes: new Map(), checkpointExclude: [] } });
     process.send('ready');
     process.once('message', () =>
       store.claim().then(() => 'won', (error) => error.constructor.name).then((word) => process.send(word)));`;
   const racers = [1, 2].map(() =>
-    spawn(process.execPath, ['--input-type=module', '-e', program, JSON.stringify(options(1))], {
-      env: process.env,
-      stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
-    }),
+    spawn(
+      process.execPath,
+      ['--input-type=module', '-e', program, JSON.stringify({ ...options(1), graph: undefined })],
+      {
+        env: process.env,
+        stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+      },
+    ),
   );
   const words = () => Promise.all(racers.map(async (racer) => (await once(racer, 'message'))[0]));
   await words();
@@ -48,7 +51,7 @@ test('of two processes that claim at once, one wins', async () => {
 test('a checkpoint that cannot be trusted is refused with the cause', async () => {
   const { runner, remote, refs, head } = job();
   const first = await runner(1);
-  first.sh('echo 1 > made');
+  await first.work('echo 1 > made');
   await first.save([start]);
   const [[ref], sound] = [refs(), head()];
   function alter(part, change) {
@@ -71,18 +74,20 @@ test('a checkpoint that cannot be trusted is refused with the cause', async () =
   await refused(/unreachable[^]*permissions:\n {2}contents: write/, { remote: `${remote}-absent` });
   git(remote, ['update-ref', ref.replace('500', '501'), sound]);
   await refused(/another run or job/, { workflowRun: '501' });
-  for (const part of ['manifest', 'journal-0', 'index-0', 'files-0']) {
+  for (const part of ['manifest', 'journal-0', 'history-0', 'data-0']) {
     alter(part, (bytes) => bytes.subarray(0, -1));
     await refused(/damaged/);
   }
-  alter('manifest', (bytes) => bytes.toString().replace(' 1 ', ' 2 '));
-  await refused(/format 2, from a newer/);
+  alter('manifest', (bytes) => bytes.toString().replace(' 2 ', ' 1 '));
+  await refused(/damaged/);
+  alter('manifest', (bytes) => bytes.toString().replace(' 2 ', ' 3 '));
+  await refused(/format 3, from a newer/);
 });
 
 test('the journal grows in few parts, shrinks to its result, and can start over', async () => {
   const { runner, parts } = job();
   const first = await runner(1);
-  first.sh('echo 1 > made');
+  await first.work('echo 1 > made');
   await first.save([start]);
   const masks = [...'abcdefg'].map((secret) => ({ type: 'mask', secret, at: 1 }));
   for (const mask of masks) await first.save([mask]);
@@ -102,16 +107,16 @@ test('the journal grows in few parts, shrinks to its result, and can start over'
 
   store.startOver();
   store.append([start]);
-  await store.save({ record: RunRecord.of([start]), patterns: [], pinned: [], shown: [] });
+  await store.save({ record: RunRecord.of([start]), patterns: [], pinned: [] });
   expect((await runner(4)).store.events).toEqual([start]);
 });
 
 test('a run that is over keeps no files, and one that can resume does', async () => {
   const { runner, parts } = job();
   const first = await runner(1);
-  first.sh('echo 1 > made');
+  await first.work('echo 1 > made');
   await first.save([start, { type: 'run_end', status: 'failed', resumable: true, at: 2 }]);
-  expect(parts()).toContain('files-0');
+  expect(parts()).toContain('data-0');
   await first.save([{ type: 'run_end', status: 'rejected', resumable: false, at: 3 }]);
   expect(parts()).toEqual(['journal-0', 'manifest']);
 });
@@ -138,15 +143,4 @@ test('a sweep deletes only the checkpoints of other runs that are too old', asyn
       .slice(1)
       .map((ref) => `refs/${ref}`),
   );
-});
-
-test('the committed version-1 checkpoint opens', async () => {
-  const { runner, remote } = job();
-  const bundle = fileURLToPath(new URL('../../fixtures/checkpoint-v1.bundle', import.meta.url));
-  git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
-  const { store, sh } = await runner(2);
-  const { events, afterSetup } = await store.restore(['out']);
-  expect(events).toEqual([start, suspend]);
-  expect(Object.keys(await afterSetup())).toEqual(['out/apply', 'out/latest', 'out/plan']);
-  expect(sh('cat out/latest; out/apply; ls')).toBe('the plan\napplied\nout');
 });

@@ -59,16 +59,16 @@ test('a remote that refuses, drops a reply or goes away', async () => {
 test('unchanged files are uploaded once, and a sweep downloads none', async () => {
   const { open, server, remote, refs } = await served();
   const first = await open(1);
-  first.sh('head -c 1000000 /dev/urandom > plan');
-  await first.save([start], ['plan']);
+  await first.work('head -c 1000000 /dev/urandom > plan');
+  await first.save([start]);
   expect(server.bytesIn).toBeGreaterThan(1_000_000);
   server.bytesIn = 0;
-  first.sh('echo 1 > note');
-  await first.save([suspend], ['plan']);
+  await first.work('echo 1 > note');
+  await first.save([suspend]);
   const second = await open(2);
   await second.store.claim();
-  await second.store.restore(['plan']);
-  await second.save([suspend], ['plan']);
+  await second.restore();
+  await second.save([suspend]);
   expect(server.bytesIn).toBeLessThan(10_000);
 
   const [ref] = refs();

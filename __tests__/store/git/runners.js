@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { RunRecord } from '../../../src/engine/record.js';
+import { loadGraph } from '../../../src/graph/load.js';
 import { GitStore } from '../../../src/store/git/git-store.js';
 
 export const key = 'a key for tests, which protects nothing';
@@ -26,7 +27,17 @@ export function git(cwd, args, { input, env } = {}) {
     .trim();
 }
 
-export const sh = (cwd, script) => execFileSync('sh', ['-ec', script], { cwd }).toString().trim();
+const committer = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 't'],
+    [`GIT_${role}_EMAIL`, 't@example.com'],
+  ]),
+);
+
+export function sh(cwd, script, variables) {
+  const env = { ...process.env, ...committer, ...variables };
+  return execFileSync('sh', ['-ec', script], { cwd, env, stdio: 'pipe' }).toString().trim();
+}
 
 /** `checkout` is a script that makes the repository's files. */
 export function job(checkout = 'echo one > tracked') {
@@ -39,16 +50,25 @@ export function job(checkout = 'echo one > tracked') {
   git(source, ['add', '.']);
   git(source, ['commit', '-m', 'first']);
 
-  function options(attempt, more = {}) {
+  function options(attempt, { graph = {}, ...more } = {}) {
     const workspace = more.workspace ?? clone();
     const run = { workflowRun: '500', job: 'deploy', graphPath: 'graph.yml', name: 'ship' };
-    const places = {
+    const temp = fs.mkdtempSync(path.join(root, 'temp-'));
+    const loaded = loadGraph(
+      'graph.json',
+      JSON.stringify({ nodes: { plan: { run: 'true' } }, ...graph }),
+    ).graph;
+    return {
+      key,
+      attempt,
+      ...run,
       remote,
       workspace,
-      scratch: path.join(root, 'scratch'),
+      temp,
       serverUrl: 'http://127.0.0.1:1',
+      graph: loaded,
+      ...more,
     };
-    return { key, attempt, ...run, ...places, ...more };
   }
 
   function clone() {
@@ -62,27 +82,48 @@ export function job(checkout = 'echo one > tracked') {
     const notes = [];
     const store = await GitStore.open({ ...settings, note: (text) => notes.push(text) });
     const events = [...(store.events ?? [])];
-    function save(added, patterns = [], pinned = [], shown = []) {
+    const { workspace, temp, graph } = settings;
+    const variables = {
+      HOME: fs.mkdtempSync(path.join(root, 'home-')),
+      RUNNER_TEMP: temp,
+      ATTEMPT: attempt,
+      ROOT: root,
+    };
+    const shell = (script) => sh(workspace, script, variables);
+    let setups = 0;
+
+    /** Runs a script as the engine would run a node. Gives the attempt as the store passed it on. */
+    async function work(script, { result = {}, env, ...more } = {}) {
+      const node = { label: 'build', node: {}, env: { HOME: variables.HOME, ...env }, path: [], state: {} };
+      const attempt = await store.beforeAttempt({ ...node, ...more });
+      shell(script);
+      store.afterAttempt(attempt, result);
+      return attempt;
+    }
+    const setup = (script) => work(script, { setupNumber: setups++ });
+    function save(added, more) {
       events.push(...added);
       store.append(added);
-      return store.save({ record: RunRecord.of(events), patterns, pinned, shown });
+      const patterns = graph.checkpointFiles ?? [];
+      return store.save({ record: RunRecord.of(events), patterns, pinned: [], willReopen: false, ...more });
     }
-    /** Gives the files that setup nodes must have left alone. */
-    async function restore(patterns, pinned) {
-      return Object.keys(await (await store.restore(patterns, pinned)).afterSetup());
+    /** Runs the scripts as the setup nodes of a resume. */
+    async function restore(...scripts) {
+      const { afterSetup } = await store.restore({ isStale: false });
+      for (const script of scripts) await setup(script);
+      await afterSetup();
     }
-    return {
-      store,
-      restore,
-      notes,
-      save,
-      workspace: settings.workspace,
-      sh: (script) => sh(settings.workspace, script),
-    };
+    return { store, notes, workspace, temp, home: variables.HOME, sh: shell, work, setup, save, restore };
+  }
+
+  async function resumed(attempt, more, ...scripts) {
+    const next = await runner(attempt, more);
+    await next.restore(...scripts);
+    return next;
   }
 
   const refs = () => git(remote, ['for-each-ref', '--format=%(refname)']).split('\n').filter(Boolean);
   const head = () => git(remote, ['rev-parse', refs()[0]]);
   const parts = () => git(remote, ['ls-tree', '--name-only', head()]).split('\n');
-  return { root, remote, clone, options, runner, refs, head, parts };
+  return { root, remote, clone, options, runner, resumed, refs, head, parts };
 }

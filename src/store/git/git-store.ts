@@ -1,20 +1,24 @@
 // Keeps a run's checkpoint in a git ref, for a job that may carry on on another runner.
 import type { RunEvent } from '../../engine/events.js';
-import { RunTaken } from '../../engine/ports.js';
+import { type Attempt, type AttemptResult, RunTaken } from '../../engine/ports.js';
+import type { Graph } from '../../graph/model.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
 import { oncePerTopic } from '../../logs/warnings.js';
-import type { Checkpoint, SavedRun, SetupEnding, Store } from '../store.js';
+import { unmatched } from '../files.js';
+import type { Checkpoint, SavedRun, Store } from '../store.js';
+import { sizeLimit } from '../workspace/archives.js';
+import { type Format1Work, listFormat1Parts, readFormat1 } from '../workspace/format-1.js';
+import { Obstacle, type SavedHistory, listParts } from '../workspace/format.js';
+import { History } from '../workspace/history.js';
+import { Roots } from '../workspace/roots.js';
 import { addressOf } from './address.js';
-import { sizeLimit } from './cargo.js';
-import { type Manifest, Seal, refFor } from './format.js';
+import { type Manifest, type Part, Seal, refFor } from './format.js';
 import { checkGitVersion } from './git.js';
 import { extendJournal, readJournal, resultOf } from './journal-parts.js';
 import { RemoteRef } from './remote-ref.js';
 import { Repository } from './repository.js';
 import { sweep } from './sweep.js';
 import { Vault, bytesOf } from './vault.js';
-import { type SavedWork, WorkspaceWork } from './workspace-work.js';
-import { Workspace } from './workspace.js';
 
 export interface GitStoreOptions {
   key: string;
@@ -24,8 +28,9 @@ export interface GitStoreOptions {
   token?: string;
   serverUrl: string;
   workspace: string;
-  /** The store makes a folder of its own in here, and `close` removes that. */
-  scratch: string;
+  /** The job's temporary folder. The store makes a folder of its own in it, and `close` removes that. */
+  temp: string;
+  graph: Graph;
   workflowRun: string;
   attempt: number;
   job: string;
@@ -36,7 +41,9 @@ export interface GitStoreOptions {
 
 type Content = Omit<Manifest, 'attempt'>;
 
-const nothing: Content = { journal: [], archives: [] };
+type SavedWork = Omit<Content, 'journal'>;
+
+const nothing: Content = { journal: [], parts: [] };
 
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
@@ -47,13 +54,23 @@ export class GitStore implements Store {
   private claimed = false;
   /** False while the saved files are better than those in the workspace. */
   private workspaceIsCurrent = true;
+  private readonly history: History;
+  private lastHistory?: { text: string; part: Part };
+  private readonly noteOnce: (text: string) => void;
 
   private constructor(
     private readonly options: GitStoreOptions,
     private readonly repository: Repository,
     private readonly vault: Vault,
-    private readonly work: WorkspaceWork,
   ) {
+    const { workspace, temp, graph } = options;
+    const note = oncePerTopic(options.note);
+    this.noteOnce = (text) => note(text, text);
+    this.history = new History(
+      new Roots({ workspace, temp }, repository.folder, graph),
+      vault,
+      this.noteOnce,
+    );
     this.remote = new RemoteRef(repository, refFor(options));
   }
 
@@ -63,12 +80,8 @@ export class GitStore implements Store {
     let repository: Repository | undefined;
     try {
       await checkGitVersion(options.workspace);
-      repository = await Repository.create(options.scratch, addressOf(options));
-      const workspace = new Workspace(options.workspace, repository.folder);
-      const vault = new Vault(repository, seal);
-      const noteOnce = oncePerTopic(options.note);
-      const work = await WorkspaceWork.from(vault, workspace, (text) => noteOnce(text, text));
-      const store = new GitStore(options, repository, vault, work);
+      repository = await Repository.create(options.temp, addressOf(options));
+      const store = new GitStore(options, repository, new Vault(repository, seal));
       await store.read();
       return store;
     } catch (error) {
@@ -84,7 +97,7 @@ export class GitStore implements Store {
 
   /** Why no other runner could carry on from the last save. */
   get obstacle(): string | undefined {
-    return this.content.git?.obstacle;
+    return this.content.obstacle;
   }
 
   async claim(): Promise<void> {
@@ -97,28 +110,30 @@ export class GitStore implements Store {
     this.claimed = true;
   }
 
-  async restore(patterns: readonly string[], pinned: readonly string[] = []): Promise<SavedRun> {
+  /** A run that `isStale` has only its `finally` nodes left to run. */
+  async restore({ isStale }: { isStale: boolean }): Promise<SavedRun> {
+    const { history, obstacle } = this.content;
+    if (obstacle) throw new Refusal(`the run cannot be resumed: ${obstacle}. Start a new workflow run.`);
     try {
-      const complete = await this.work.unload(this.content, patterns, pinned);
-      const afterSetup = async () => {
-        const hashes = await complete();
-        this.workspaceIsCurrent = true;
-        return hashes;
-      };
-      return { events: this.savedEvents ?? [], files: {}, afterSetup };
+      const text = history && (await this.vault.read(history)).toString();
+      const saved = text ? (JSON.parse(text) as SavedHistory) : { roots: [], steps: [] };
+      await this.history.beginReplay(saved, !isStale);
     } catch (error) {
-      throw error instanceof Refusal
-        ? error
-        : new Refusal(`cannot restore the checkpoint: ${messageOf(error)}`);
+      throw new Refusal(messageOf(error));
     }
+    const afterSetup = async () => {
+      await this.history.endReplay();
+      this.workspaceIsCurrent = true;
+    };
+    return { events: this.savedEvents ?? [], files: {}, afterSetup };
   }
 
-  watchSetup(node: string): Promise<(ending: SetupEnding) => Promise<void>> {
-    return this.work.watchSetup(node);
+  beforeAttempt(attempt: Attempt): Promise<Attempt> {
+    return this.history.beforeAttempt(attempt);
   }
 
-  noteCleanup(): void {
-    this.work.noteCleanup();
+  afterAttempt(attempt: Attempt, result: AttemptResult): void {
+    this.history.afterAttempt(attempt, result);
   }
 
   /** Forgets the saved run. The next push replaces it. */
@@ -137,7 +152,7 @@ export class GitStore implements Store {
     }
   }
 
-  async save({ record, patterns, pinned, shown }: Checkpoint): Promise<void> {
+  async save({ record, patterns, willReopen, isForRequest }: Checkpoint): Promise<void> {
     // The run goes on during the save, so all that is needed of it is read before the first wait.
     const events = [...this.journal];
     const finished = record.status === 'succeeded' || record.isOver;
@@ -149,11 +164,14 @@ export class GitStore implements Store {
     const room = sizeLimit - bytesOf(journal);
     if (room < 0)
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
-    if (suspended) await this.work.noteUnmatched(patterns);
-    const work = finished ? nothing : await this.workToSave(patterns, [...pinned, ...shown], room);
+    for (const pattern of suspended ? await unmatched(this.options.workspace, patterns) : [])
+      this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
+    const work = finished ? nothing : await this.saveWork(willReopen, room);
+    if (!(work instanceof Obstacle)) return this.push({ ...work, journal });
+    if (suspended || (isForRequest && work.needsFix)) throw new Refusal(work.message);
     // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.
-    if (suspended && work.git?.obstacle) throw new Refusal(work.git.obstacle);
-    await this.push({ ...work, journal });
+    this.noteOnce(`No other runner could carry on from here, because ${work.message}.`);
+    await this.push({ journal, parts: [], obstacle: work.message });
   }
 
   /** Best effort: what it cannot delete, a later run will. */
@@ -176,7 +194,17 @@ export class GitStore implements Store {
   private async read(): Promise<void> {
     const commit = await this.remote.fetch();
     if (!commit) return;
-    const { attempt, ...content } = await this.vault.open(commit);
+    const { version, manifest } = await this.vault.readManifest(commit);
+    const old = version === 1 ? (manifest as unknown as Format1Work) : undefined;
+    const { attempt, ...content } = old
+      ? {
+          attempt: manifest.attempt,
+          journal: manifest.journal,
+          parts: listFormat1Parts(old),
+          obstacle: old.git?.obstacle,
+        }
+      : manifest;
+    await this.vault.authenticate({ attempt, ...content });
     this.savedAttempt = attempt;
     this.content = content;
     if (content.journal.length === 0) return;
@@ -187,6 +215,9 @@ export class GitStore implements Store {
     );
     this.journal = [...this.savedEvents];
     this.workspaceIsCurrent = false;
+    if (!old?.index) return;
+    const history = await readFormat1(this.vault, old, this.savedEvents, this.options.graph);
+    this.content = { ...content, ...(await this.writeHistory(history)) };
   }
 
   private async push(content: Content): Promise<void> {
@@ -194,11 +225,18 @@ export class GitStore implements Store {
     this.content = content;
   }
 
-  private async workToSave(
-    patterns: readonly string[],
-    pinned: readonly string[],
-    room: number,
-  ): Promise<SavedWork> {
-    return this.workspaceIsCurrent ? this.work.load(patterns, pinned, room) : this.content;
+  private async saveWork(willReopen: boolean, room: number): Promise<SavedWork | Obstacle> {
+    if (!this.workspaceIsCurrent) return this.content;
+    const history = await this.history.save(willReopen);
+    if (history instanceof Obstacle) return history;
+    const work = await this.writeHistory(history);
+    if (bytesOf([work.history, ...work.parts]) <= room) return work;
+    return new Obstacle('the journal and the files together are over the limit of 90 MiB compressed', true);
+  }
+
+  private async writeHistory(history: SavedHistory): Promise<{ history: Part; parts: Part[] }> {
+    const text = JSON.stringify(history);
+    if (this.lastHistory?.text !== text) this.lastHistory = { text, part: await this.vault.write(text) };
+    return { history: this.lastHistory.part, parts: listParts(history.steps) };
   }
 }

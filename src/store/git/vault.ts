@@ -4,7 +4,7 @@ import { Readable, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
-import { type Manifest, type Part, type Seal, partsOf } from './format.js';
+import type { Manifest, Part, Seal } from './format.js';
 import type { Repository } from './repository.js';
 
 export class OutOfRoom extends Error {}
@@ -17,14 +17,13 @@ export function bytesOf(parts: readonly Part[]): number {
   return parts.reduce((sum, part) => sum + part.bytes, 0);
 }
 
-function namedParts({ journal, index, archives, git }: Manifest): [string, Part][] {
+function namedParts({ journal, history, parts }: Manifest): [string, Part][] {
   const numbered = (kind: string, parts: Part[]) =>
     parts.map((part, place): [string, Part] => [`${kind}-${place}`, part]);
   return [
     ...numbered('journal', journal),
-    ...numbered('index', index ? [index] : []),
-    ...numbered('files', archives),
-    ...numbered('git', partsOf(git)),
+    ...numbered('history', history ? [history] : []),
+    ...numbered('data', parts),
   ];
 }
 
@@ -72,12 +71,15 @@ export class Vault {
     return this.repository.commit([['manifest', sealed], ...parts], message);
   }
 
-  /** Authenticates every part, so that nothing that is read afterwards can be false. */
-  async open(commit: string): Promise<Manifest> {
+  async readManifest(commit: string): Promise<{ version: number; manifest: Manifest }> {
     const { output } = await this.repository
       .stream(['cat-file', 'blob', `${commit}:manifest`], {}, buffer)
       .catch(() => Promise.reject(this.seal.damaged('it has no manifest')));
-    const manifest = this.seal.open(output);
+    return this.seal.open(output);
+  }
+
+  /** Authenticates every part, so that nothing that is read afterwards can be false. */
+  async authenticate(manifest: Manifest): Promise<void> {
     for (const [name, part] of namedParts(manifest)) {
       const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
       await this.repository
@@ -88,6 +90,5 @@ export class Vault {
           Promise.reject(this.seal.damaged(`its part ${name} is missing or fails authentication`)),
         );
     }
-    return manifest;
   }
 }

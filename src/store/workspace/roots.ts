@@ -1,0 +1,117 @@
+// The two folders that a checkpoint covers, and the names that it gives to what they hold.
+// A name has forward slashes on every system. It is a path from the workspace, or starts with "$RUNNER_TEMP/".
+import fs from 'node:fs';
+import path from 'node:path';
+import glob from 'fast-glob';
+import micromatch from 'micromatch';
+import { type Graph, gatesOf } from '../../graph/model.js';
+import { matchingFiles } from '../files.js';
+import type { RootPaths } from './format.js';
+
+export const tempName = '$RUNNER_TEMP';
+const runnersOwn = /^\$RUNNER_TEMP\/(_runner_file_commands|_github_\w+)(\/|$)/;
+
+/** Gives undefined where the path no longer leads to what it did a moment ago. */
+export function unlessGone<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL'].includes(code)) return undefined;
+    throw error;
+  }
+}
+
+/** The name of the folder that holds an entry. It is empty for the workspace. */
+export const parentName = (name: string) => name.slice(0, Math.max(name.lastIndexOf('/'), 0));
+
+export function childName(folder: string, child: string): string {
+  if (folder) return `${folder}/${child}`;
+  return child === tempName ? `./${child}` : child;
+}
+
+/** The path from `root` to `file`, or undefined if that leads out of it. */
+export function pathInside(root: string, file: string): string | undefined {
+  const steps = path.relative(root, file).split(path.sep);
+  return steps[0] === '..' || path.isAbsolute(steps.join(path.sep)) ? undefined : steps.join('/');
+}
+
+/** Rewrites the paths of earlier runners in a text. Undefined if they were the same as this one's. */
+export function createRelocator(earlier: readonly RootPaths[], now: RootPaths) {
+  const moves = new Map(
+    [...earlier, now].flatMap(({ workspace, temp }): [string, string][] => [
+      [workspace, now.workspace],
+      [temp, now.temp],
+    ]),
+  );
+  if ([...moves].every(([from, to]) => from === to)) return undefined;
+  const longestFirst = [...moves.keys()].sort((a, b) => b.length - a.length);
+  const escaped = longestFirst.map((root) => root.replace(/[^\w/]/g, '\\$&'));
+  const pattern = new RegExp(`(?:${escaped.join('|')})(?![\\w-]|\\.\\w)`, 'g');
+  return (text: string) => text.replace(pattern, (root) => moves.get(root) ?? root);
+}
+
+export class Roots {
+  readonly workspace: string;
+  readonly temp: string;
+  private readonly exclusions: RegExp[];
+  private readonly namedPatterns: ReadonlySet<readonly string[]>;
+
+  /** `scratch` is the store's own folder. */
+  constructor(
+    readonly given: RootPaths,
+    readonly scratch: string,
+    private readonly graph: Graph,
+  ) {
+    this.workspace = fs.realpathSync.native(given.workspace);
+    this.temp = fs.realpathSync.native(given.temp);
+    this.exclusions = graph.checkpointExclude.map((pattern) =>
+      micromatch.makeRe(pattern.replace(/^\.\/|\/+$/g, ''), { dot: true }),
+    );
+    const pinned = [...gatesOf(graph).values()].map(({ files }) => files);
+    this.namedPatterns = new Set([graph.checkpointFiles ?? [], ...pinned].filter(({ length }) => length > 0));
+  }
+
+  pathOf(name: string): string {
+    const isInTemp = name === tempName || name.startsWith(`${tempName}/`);
+    return isInTemp ? path.join(this.temp, name.slice(tempName.length)) : path.join(this.workspace, name);
+  }
+
+  /** Undefined for a path that no checkpoint covers. Links among its folders are followed. */
+  nameOf(file: string): string | undefined {
+    const folder = unlessGone(() => fs.realpathSync.native(path.dirname(file))) ?? path.dirname(file);
+    const real = path.join(folder, path.basename(file));
+    const innermostFirst = [this.workspace, this.temp].sort((a, b) => b.length - a.length);
+    for (const root of innermostFirst) {
+      const steps = pathInside(root, real)?.split('/').filter(Boolean);
+      const name = steps?.reduce(childName, root === this.workspace ? '' : tempName);
+      if (name !== undefined) return runnersOwn.test(name) ? undefined : name;
+    }
+    return undefined;
+  }
+
+  /** Whether a listing leaves out the entry, with all that it holds. One root may lie inside the other. */
+  skips(name: string, file: string): boolean {
+    const isRoot = file === this.temp || file === this.workspace || file === this.scratch;
+    return isRoot || runnersOwn.test(name) || this.exclusions.some((pattern) => pattern.test(name));
+  }
+
+  /** Whether `checkpoint.exclude` matches the name, or a folder around it. */
+  excludes(name: string): boolean {
+    return name !== '' && (this.exclusions.some((one) => one.test(name)) || this.excludes(parentName(name)));
+  }
+
+  /** The line of a graph that excludes these. */
+  describeExclusion(names: readonly string[]): string {
+    const list = JSON.stringify(names.map((name) => glob.posix.escapePath(name))).replaceAll('","', '", "');
+    return this.graph.control
+      ? `recovery: { checkpoint_exclude: ${list} }`
+      : `checkpoint: { exclude: ${list} }`;
+  }
+
+  /** The paths of the files that `checkpoint.files` or a gate names. They are saved whoever made them. */
+  async findNamed(): Promise<string[]> {
+    const matches = [...this.namedPatterns].map((patterns) => matchingFiles(this.workspace, patterns));
+    return [...new Set((await Promise.all(matches)).flat())].map((file) => path.join(this.workspace, file));
+  }
+}

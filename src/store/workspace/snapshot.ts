@@ -1,0 +1,207 @@
+// What the workspace and the temporary folder hold at one moment.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import glob from 'fast-glob';
+import { Checkout, type CheckoutState } from './checkout.js';
+import type { Fingerprint } from './format.js';
+import { type Roots, childName, parentName, tempName, unlessGone } from './roots.js';
+
+/** Git knows what its clean files hold. Of the others, the least deep are hashed, and the rest known by size. */
+const hashing = { files: 2000, bytes: 32 * 2 ** 20 };
+
+export interface Entry extends Pick<
+  fs.Stats,
+  'ino' | 'mode' | 'size' | 'mtimeMs' | 'ctimeMs' | 'birthtimeMs'
+> {
+  /** A `repository` is a `.git` whose content is left to git. */
+  kind: 'file' | 'folder' | 'link' | 'repository' | 'unreadable';
+}
+
+export interface Listing {
+  /** By name, with each folder before what it holds. */
+  entries: Map<string, Entry>;
+  /** The files that `checkpoint.files` or a gate names. */
+  named: Set<string>;
+  /** The paths of named files that a link puts out of a checkpoint's reach. */
+  outside: string[];
+}
+
+/** File times advance in ticks, so they show a later write only once the present tick has passed. */
+export const awaitNextTick = () => sleep(15);
+
+/** Differs after any change to the entry. */
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Entry) => [ino, size, mtimeMs, ctimeMs].join();
+
+/** Inode numbers are used again. Where a file system keeps no time of birth, Node gives that of the last change. */
+export function isSameInode(before: Entry, now: Entry): boolean {
+  return (
+    before.ino === now.ino && (before.birthtimeMs === now.birthtimeMs || now.birthtimeMs === now.ctimeMs)
+  );
+}
+
+const unreadable: Entry = {
+  kind: 'unreadable',
+  ino: 0,
+  mode: 0,
+  size: 0,
+  mtimeMs: 0,
+  ctimeMs: 0,
+  birthtimeMs: 0,
+};
+
+/** Undefined for what is gone, and for pipes, sockets and devices. */
+export function readEntry(file: string): Entry | undefined {
+  let stats;
+  try {
+    stats = fs.lstatSync(file);
+  } catch (error) {
+    // A name that is not UTF-8 is listed with a replacement character, and then not found.
+    return (error as NodeJS.ErrnoException).code === 'EACCES' || file.includes('\uFFFD')
+      ? unreadable
+      : undefined;
+  }
+  const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() && 'link';
+  const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
+  return kind ? { kind, ino, mode: mode & 0o7777, size, mtimeMs, ctimeMs, birthtimeMs } : undefined;
+}
+
+/** A repository that `before` lacks was made by a node since, so its `.git` is listed like any other folder. */
+function walk(roots: Roots, before: Listing | undefined): Listing['entries'] {
+  const entries: Listing['entries'] = new Map();
+  const folders: [name: string, file: string][] = [
+    ['', roots.workspace],
+    [tempName, roots.temp],
+  ];
+  for (const [folder, folderPath] of folders) {
+    let children: string[] = [];
+    try {
+      children = unlessGone(() => fs.readdirSync(folderPath)) ?? [];
+    } catch {
+      entries.set(folder, { ...(entries.get(folder) ?? unreadable), kind: 'unreadable' });
+    }
+    for (const child of children) {
+      const name = childName(folder, child);
+      const file = folderPath + path.sep + child;
+      const entry = child !== '.git' && roots.skips(name, file) ? undefined : readEntry(file);
+      if (!entry) continue;
+      if (child === '.git') {
+        const known = before?.entries.get(name);
+        if (!before || (known && isSameInode(known, entry))) entry.kind = 'repository';
+      }
+      entries.set(name, entry);
+      if (entry.kind === 'folder') folders.push([name, file]);
+    }
+  }
+  return entries;
+}
+
+/** Finds the repositories where `actions/checkout` puts them, without a walk over all files. */
+function findCheckouts(roots: Roots): Listing['entries'] {
+  const options = { dot: true, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
+  const names = glob.sync(['.git', '*/.git', '*/*/.git'], { ...options, cwd: roots.workspace });
+  const wanted = names.filter((name) => !roots.excludes(parentName(name)));
+  return new Map(wanted.map((name) => [name, { ...unreadable, kind: 'repository' }]));
+}
+
+/** With `isOpening`, only the named files and the job's checkouts are listed. */
+export async function listFiles(roots: Roots, isOpening: boolean, before?: Listing): Promise<Listing> {
+  const entries = isOpening ? findCheckouts(roots) : walk(roots, before);
+  const listing: Listing = { entries, named: new Set(), outside: [] };
+  for (const file of await roots.findNamed()) {
+    const name = roots.nameOf(file);
+    const entry = name === undefined ? undefined : (entries.get(name) ?? readEntry(file));
+    if (name === undefined) listing.outside.push(file);
+    else if (entry) {
+      entries.set(name, entry);
+      listing.named.add(name);
+    }
+  }
+  await awaitNextTick();
+  return listing;
+}
+
+function hashAsBlob(file: string, size: number, algorithm = 'sha1'): string | undefined {
+  const hash = createHash(algorithm).update(`blob ${size}\0`);
+  const chunk = Buffer.allocUnsafe(Math.min(size, 2 ** 20) || 1);
+  let fd;
+  try {
+    fd = fs.openSync(file, 'r');
+  } catch {
+    return undefined;
+  }
+  for (let count; (count = fs.readSync(fd, chunk)) > 0;) hash.update(chunk.subarray(0, count));
+  fs.closeSync(fd);
+  return hash.digest('hex');
+}
+
+/** A listing, with enough about the files' contents to tell later what they held. */
+export class Snapshot {
+  readonly takenAt = Date.now();
+  readonly repositories = new Map<string, { checkout: Checkout; state: CheckoutState }>();
+  /** The blob ids of the files that are as git's index has them. */
+  private readonly clean = new Map<string, string>();
+  private readonly hashed = new Map<string, string | undefined>();
+
+  private constructor(
+    private readonly roots: Roots,
+    readonly listing: Listing,
+    readonly isOpening: boolean,
+  ) {}
+
+  static async take(roots: Roots, isOpening: boolean): Promise<Snapshot> {
+    const snapshot = new Snapshot(roots, await listFiles(roots, isOpening), isOpening);
+    for (const [name, { kind }] of snapshot.listing.entries)
+      if (kind === 'repository') await snapshot.addRepository(parentName(name));
+    if (!isOpening) snapshot.hashUntracked();
+    return snapshot;
+  }
+
+  isClean(name: string): boolean {
+    return this.clean.has(name);
+  }
+
+  /** What the file held when the snapshot was taken. */
+  recall(name: string, { size }: Entry): Fingerprint {
+    return { size, id: this.clean.get(name) ?? this.hashed.get(name) };
+  }
+
+  /** Reads a file that has not changed since the snapshot. */
+  fingerprint(name: string, { size }: Entry): Fingerprint {
+    if (!this.hashed.has(name)) this.hashed.set(name, hashAsBlob(this.roots.pathOf(name), size));
+    return { size, id: this.hashed.get(name) };
+  }
+
+  /** Whether a file that has not changed since the snapshot holds this. */
+  holds(name: string, content: Fingerprint): boolean {
+    const entry = this.listing.entries.get(name);
+    if (entry?.kind !== 'file' || entry.size !== content.size) return false;
+    return content.id === this.clean.get(name) || this.holdsNow(name, content);
+  }
+
+  /** The size must be known to match. */
+  holdsNow(name: string, { size, id }: Fingerprint): boolean {
+    return !id || id === hashAsBlob(this.roots.pathOf(name), size, id.length === 64 ? 'sha256' : 'sha1');
+  }
+
+  private async addRepository(folder: string): Promise<void> {
+    const checkout = await Checkout.open(this.roots.pathOf(folder), this.roots.scratch);
+    if (!checkout) return;
+    const state = await checkout.readState();
+    this.repositories.set(folder, { checkout, state });
+    if (this.isOpening && this.listing.named.size === 0) return;
+    for (const [file, id] of await checkout.listCleanFiles(state))
+      this.clean.set(childName(folder, file), id);
+  }
+
+  private hashUntracked(): void {
+    let { bytes } = hashing;
+    for (const [name, entry] of this.listing.entries) {
+      if (entry.kind !== 'file' || entry.size > bytes || this.clean.has(name)) continue;
+      this.fingerprint(name, entry);
+      bytes -= entry.size;
+      if (this.hashed.size === hashing.files) return;
+    }
+  }
+}
