@@ -1,4 +1,5 @@
-// npm run bench [-- scaling|minutes]. Tables go to stdout, progress to stderr. docs/performance.md explains each.
+// npm run bench [-- scaling|checkpoints|minutes]. Tables go to stdout, progress to stderr. docs/performance.md explains each.
+import { checkpoints } from './checkpoints.js';
 import { compare } from './compare.js';
 import { minutes } from './minutes.js';
 import { scaling } from './scaling.js';
@@ -6,13 +7,14 @@ import { scaling } from './scaling.js';
 const suites = new Map([
   ['peers', compare],
   ['scaling', scaling],
+  ['checkpoints', checkpoints],
   ['minutes', minutes],
 ]);
 const [name = 'peers', filter = ''] = process.argv.slice(2);
 
 try {
   if (!suites.has(name))
-    throw new Error('usage: npm run bench -- [peers|scaling|minutes] [part of a workload name]');
+    throw new Error('usage: npm run bench -- [peers|scaling|checkpoints|minutes] [part of a workload name]');
   suites.get(name)((workload) => workload.name.toLowerCase().includes(filter.toLowerCase()));
 } catch (error) {
   console.error(`bench: ${error.message}`);

@@ -1,8 +1,6 @@
 // How our own time and memory grow with the work.
-import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { transpile } from '../scripts/transpile.js';
 import { chain, graphFile, specBranches, specChain } from './graphs.js';
 import { cli, inProject, inScratch, program, timed } from './measure.js';
 import { count, duration, printMachine, printTable } from './report.js';
@@ -11,7 +9,6 @@ import { graphgate, versionOf } from './tools.js';
 
 const TENFOLD = [1000, 10_000];
 const TO_LIMIT = [2000, 20_000];
-const unbundled = inProject(`.build/bench-${process.pid}`);
 const printing = (megabytes) =>
   graphFile([{ id: 'print', after: [], run: `head -c ${megabytes}000000 < <(yes ${'x'.repeat(99)})` }]);
 
@@ -54,7 +51,6 @@ const workloads = [
   { name: 'Library: N side by side', sizes: TENFOLD, measure: library('wide') },
   { name: 'Library: `forEach` of N items', sizes: TENFOLD, measure: library('items') },
   { name: 'Library: loop of N passes', sizes: TENFOLD, measure: library('loop') },
-  { name: 'Checkpoint of 50 MB in N files', sizes: [1, 50, 5000], measure: checkpoint },
 ];
 
 /** Through a shell that stays, since a process's peak would otherwise begin at the size of this one. */
@@ -90,22 +86,6 @@ function library(shape) {
   return (size, folder) => [selfTimed([...program('library'), shape, String(size)], folder)];
 }
 
-function checkpoint(files, folder) {
-  // The store has no entry of its own in the bundles.
-  if (!fs.existsSync(unbundled)) transpile(unbundled);
-  timed(['git', 'init', '--quiet', '--bare', 'remote'], { cwd: folder });
-  for (const workspace of ['save', 'restore']) timed(['git', 'init', '--quiet', workspace], { cwd: folder });
-  fs.mkdirSync(path.join(folder, 'save/out'));
-  for (let file = 0; file < files; file++)
-    fs.writeFileSync(path.join(folder, `save/out/${file}`), randomBytes(50e6 / files));
-  const steps = ['save', 'restore'].map((step) =>
-    selfTimed([...program('checkpoint'), step, unbundled], folder),
-  );
-  if (fs.readdirSync(path.join(folder, 'restore/out')).length !== files)
-    throw new Error('files were not restored');
-  return steps;
-}
-
 function rowsOf({ name, sizes, measure }) {
   console.error(`${name}...`);
   return sizes.flatMap((size) =>
@@ -121,10 +101,6 @@ function rowsOf({ name, sizes, measure }) {
 }
 
 export function scaling(isWanted) {
-  try {
-    printTable(['Workload', 'N', 'Time', 'Peak RSS'], workloads.filter(isWanted).flatMap(rowsOf));
-    printMachine([`bash ${versionOf('bash')}`, `git ${versionOf('git')}`, `graphgate ${graphgate.find()}`]);
-  } finally {
-    fs.rmSync(unbundled, { recursive: true, force: true });
-  }
+  printTable(['Workload', 'N', 'Time', 'Peak RSS'], workloads.filter(isWanted).flatMap(rowsOf));
+  printMachine([`bash ${versionOf('bash')}`, `git ${versionOf('git')}`, `graphgate ${graphgate.find()}`]);
 }
