@@ -122,7 +122,7 @@ test('of two runners, one resumes and the other is refused', async () => {
   expect(hub.statuses.filter(({ state }) => state !== 'pending')).toMatchObject([{ state: 'success' }]);
 });
 
-test('a key needs checkpoint.files', async () => {
+test('a key needs no checkpoint.files', async () => {
   const job = new DurableJob(hub, { ...release(), checkpoint: undefined });
-  expect((await ends(job.attempt(), 'refused')).messages('error')[0]).toContain('checkpoint.files');
+  await ends(job.attempt(), 'suspended');
 });

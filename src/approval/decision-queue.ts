@@ -236,7 +236,11 @@ export class DecisionQueue implements Controller {
   }
 
   /** Uses up every answer that came in time. A rejection among them wins. */
-  private takeAnswer({ node, expires_at: expiry }: GateRequest): Answer | undefined {
+  private takeAnswer({ node, at, replaces, expires_at: expiry }: GateRequest): Answer | undefined {
+    // A scripted approval that is older than a replacement was given for the text that it replaces.
+    const isOutdated = ({ gate, round, decision }: PostedDecision) =>
+      gate === node && round === undefined && decision.status === 'approved' && Date.parse(decision.at) <= at;
+    if (replaces) this.discard(this.decisions.filter(isOutdated).map(({ id }) => id));
     const taken = this.findAnswers(node).filter((posted) => Date.parse(posted.decision.at) < expiry);
     let decision = (taken.find((posted) => posted.decision.status === 'rejected') ?? taken[0])?.decision;
     if (!decision && this.clock.now() < expiry) return undefined;

@@ -15,11 +15,9 @@ export interface Attempt {
    * An attempt that a resume repeats has the number of the original.
    */
   setupNumber?: number;
-  /** It is a handler, a `finally` node, what follows one, or on a recovery route. A re-run takes it back. */
-  windsDown?: boolean;
   /**
-   * Present with `windsDown`. A Graph Spec can recover and then fail again,
-   * and a re-run takes back only the attempts whose number is `windDownToTakeBack(run)`.
+   * Present for a handler, a `finally` node, what follows one, and work on a recovery route. A Graph Spec can
+   * recover and then fail again, so a re-run takes back only the attempts with `windDownToTakeBack(run)`.
    */
   windDownNumber?: number;
   /** Hashed only when it is asked for, since most functions never do. */

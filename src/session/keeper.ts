@@ -1,5 +1,5 @@
 import type { RunEvent } from '../engine/events.js';
-import { willReopen } from '../engine/resuming/setup-history.js';
+import { willReopen, windDownToTakeBack } from '../engine/resuming/setup-history.js';
 import type { Run } from '../engine/run.js';
 import { isSavingForRequest } from '../engine/tasks/saving.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -31,6 +31,7 @@ export class Keeper {
       patterns: graph.checkpointFiles ?? [],
       pinned: [...pinned].filter((path) => !released.has(path)),
       willReopen: willReopen(this.run),
+      takesBack: windDownToTakeBack(this.run),
       isForRequest: isSavingForRequest(this.run),
     });
   }

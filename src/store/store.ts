@@ -18,8 +18,10 @@ export interface Checkpoint {
   patterns: readonly string[];
   /** The paths that approved gates have pinned. */
   pinned: readonly string[];
-  /** A resume would take back what handlers and `finally` nodes have done. */
+  /** The run has ended, and a resume would take up its work again. */
   willReopen: boolean;
+  /** The `windDownNumber` of the attempts that such a resume would take back. */
+  takesBack?: number;
   /** A gate will ask once it is saved. */
   isForRequest: boolean;
 }

@@ -260,12 +260,12 @@ test('what `finally` did is in the checkpoint only while the run has yet to end'
   const first = await runner(1);
   await first.work('mkdir build; touch build/index.html');
   await first.work('rm -r build; touch report; mkdir ~/.docker; echo out > ~/.docker/other', {
-    windsDown: true,
+    windDownNumber: 0,
   });
   await first.save([start, suspend]);
   const second = await resumed(2);
   expect(second.sh('ls')).toBe('report\ntracked');
-  await second.save([failure], { willReopen: true });
+  await second.save([failure], { willReopen: true, takesBack: 0 });
   expect((await resumed(3)).sh('ls; ls build')).toBe('build\ntracked\nindex.html');
 });
 

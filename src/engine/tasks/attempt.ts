@@ -92,7 +92,6 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     label: task.label,
     number: task.attempts,
     setupNumber: task.setup?.number,
-    windsDown: task.windDownNumber !== undefined,
     windDownNumber: task.windDownNumber,
     idempotencyKey: idempotencyKeyOf(run, task, viewpoint),
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },

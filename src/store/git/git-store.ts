@@ -152,7 +152,8 @@ export class GitStore implements Store {
     }
   }
 
-  async save({ record, patterns, willReopen, isForRequest }: Checkpoint): Promise<void> {
+  async save(checkpoint: Checkpoint): Promise<void> {
+    const { record, patterns, isForRequest } = checkpoint;
     // The run goes on during the save, so all that is needed of it is read before the first wait.
     const events = [...this.journal];
     const finished = record.status === 'succeeded' || record.isOver;
@@ -166,7 +167,7 @@ export class GitStore implements Store {
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     for (const pattern of suspended ? await unmatched(this.options.workspace, patterns) : [])
       this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
-    const work = finished ? nothing : await this.saveWork(willReopen, room);
+    const work = finished ? nothing : await this.saveWork(checkpoint, room);
     if (!(work instanceof Obstacle)) return this.push({ ...work, journal });
     if (suspended || (isForRequest && work.needsFix)) throw new Refusal(work.message);
     // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.
@@ -225,9 +226,9 @@ export class GitStore implements Store {
     this.content = content;
   }
 
-  private async saveWork(willReopen: boolean, room: number): Promise<SavedWork | Obstacle> {
+  private async saveWork(checkpoint: Checkpoint, room: number): Promise<SavedWork | Obstacle> {
     if (!this.workspaceIsCurrent) return this.content;
-    const history = await this.history.save(willReopen);
+    const history = await this.history.save(checkpoint);
     if (history instanceof Obstacle) return history;
     const work = await this.writeHistory(history);
     if (bytesOf([work.history, ...work.parts]) <= room) return work;

@@ -9,34 +9,25 @@ export const listAlternatives = (nodes: readonly string[]) =>
 
 export class Authors {
   private readonly spans: { node: string; from: number; to: number }[] = [];
-  private readonly open = new Map<string, { to: number }>();
-  private readonly finished = new Set<string>();
-
-  get running(): string[] {
-    return [...this.open.keys()];
-  }
+  readonly running = new Map<string, { to: number }>();
+  /** Those that no resume will run again. */
+  readonly finished = new Set<string>();
 
   start(node: string): void {
     const span = { node, from: Date.now() - clockLag, to: Infinity };
     this.spans.push(span);
-    this.open.set(node, span);
+    this.running.set(node, span);
   }
 
-  /** `isFinished` says that no resume will run the node again. */
   end(node: string, isFinished: boolean): void {
-    const span = this.open.get(node);
+    const span = this.running.get(node);
     if (span) span.to = Date.now() + 1;
-    this.open.delete(node);
+    this.running.delete(node);
     if (isFinished) this.finished.add(node);
   }
 
-  hasFinished(node: string): boolean {
-    return this.finished.has(node);
-  }
-
   at(time: number): string[] {
-    return [
-      ...new Set(this.spans.filter(({ from, to }) => from <= time && time <= to).map(({ node }) => node)),
-    ];
+    const spans = this.spans.filter(({ from, to }) => from <= time && time <= to);
+    return [...new Set(spans.map(({ node }) => node))];
   }
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { type GitConfig, GitFailure, type GitOptions, git, namesIn, streamGit } from '../git/git.js';
 import type { Chunks } from '../git/vault.js';
-import type { Refs } from './format.js';
+import type { GitWork, Refs } from './format.js';
 import { unlessGone } from './roots.js';
 
 export interface CheckoutState {
@@ -164,8 +164,10 @@ export class Checkout {
     await this.git(['index-pack', '--stdin'], pack);
   }
 
-  /** Fails if the tips build on objects that this clone lacks. */
-  async checkReach(tips: readonly string[]): Promise<void> {
+  /** Sets where a shallow history ends, if that has changed. Fails if the tips build on objects that it lacks. */
+  async connect(tips: readonly string[], shallow: string | undefined): Promise<void> {
+    if (shallow) fs.writeFileSync(this.files.shallow, shallow);
+    if (shallow === '') fs.rmSync(this.files.shallow, { force: true });
     await this.git(['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'], lines(tips));
   }
 
@@ -183,30 +185,21 @@ export class Checkout {
     await this.updateRefs(changes.flatMap(([name, id]) => (id ? `update ${name} ${id}` : [])));
   }
 
-  async setHead(branch: string, commit: string): Promise<void> {
+  /** The objects, the refs and the files must be in place. */
+  async moveTo({ branch, commit, config }: GitWork, index: Buffer | undefined): Promise<void> {
+    const { files } = this;
     if (branch) await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
     else await this.updateRefs([`update HEAD ${commit}`]);
-  }
-
-  /** An index names trees that may be in no commit, and so in no pack. With a conflict in it they cannot be made. */
-  async setIndex(index: Buffer): Promise<void> {
-    fs.writeFileSync(this.files.index, index);
-    await this.git(['write-tree', '--missing-ok']).catch((error: unknown) => {
-      if (!(error instanceof GitFailure)) throw error;
-    });
-  }
-
-  setConfig(carried: string): void {
-    fs.writeFileSync(this.files.config, splitConfig(readText(this.files.config)).rest + carried);
-  }
-
-  setShallow(commits: string): void {
-    if (commits) fs.writeFileSync(this.files.shallow, commits);
-    else fs.rmSync(this.files.shallow, { force: true });
+    if (config !== undefined)
+      fs.writeFileSync(files.config, splitConfig(readText(files.config)).rest + config);
+    if (index) fs.writeFileSync(files.index, index);
+    // An index names trees that may be in no commit, and so in no pack. With a conflict in it they cannot be made.
+    if (index) await this.git(['write-tree', '--missing-ok']).catch(() => {});
+    await this.refreshIndex();
   }
 
   /** Teaches the index the new times of the files. */
-  async refreshIndex(): Promise<void> {
+  private async refreshIndex(): Promise<void> {
     await this.git(['update-index', '-q', '--unmerged', '--refresh']);
   }
 

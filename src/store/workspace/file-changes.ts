@@ -125,12 +125,14 @@ async function setTimes(roots: Roots, entries: readonly Dated[]): Promise<void> 
 
 /** Writes inside the roots only: a link where a folder should be is replaced, never followed. */
 export async function restoreFiles(
-  { roots, vault, relocate }: { roots: Roots; vault: Vault; relocate: (text: string) => string },
+  roots: Roots,
+  vault: Vault,
   snapshot: Snapshot,
   { removed, folders, written, modes, archives }: FileChanges,
 ): Promise<void> {
   const isDirect = (name: string) => roots.nameOf(roots.pathOf(name)) === name;
   const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });
+  const relocate = (target: string) => roots.relocate(target);
   const made = new Set(['', '.', tempName]);
   function makeFolder(name: string): void {
     if (made.has(name)) return;

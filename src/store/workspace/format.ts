@@ -16,8 +16,8 @@ export interface RootPaths {
 export interface SavedStep {
   /** How many attempts of setup nodes had started before it. */
   after: number;
-  /** It is the work of handlers and `finally` nodes, which a re-run of a failure takes back. */
-  windsDown?: boolean;
+  /** Numbers the ending whose handlers and `finally` nodes did it. A re-run of the failure takes it back. */
+  windDown?: number;
   /** No node ran. It records how the job's earlier steps left the repositories and the named files. */
   isOpening?: boolean;
   files: FileChanges;

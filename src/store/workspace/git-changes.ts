@@ -161,8 +161,7 @@ export async function restoreRepository(
   const { folder, work } = saved;
   if (work) {
     await receivePacks(vault, checkout, [work]);
-    if (work.shallow !== undefined) checkout.setShallow(work.shallow);
-    await checkout.checkReach(distinct([work.commit, ...work.tips])).catch((error: unknown) => {
+    await checkout.connect(distinct([work.commit, ...work.tips]), work.shallow).catch((error: unknown) => {
       throw new Error(
         `the run's work builds on commits that ${describe(folder)} no longer has (${causeInOneLine(error)}). ` +
           'Put back the branch that was deleted or rewritten, or start a new workflow run',
@@ -176,9 +175,5 @@ export async function restoreRepository(
         'clone. A node that needs it must fetch it after the gate.',
     );
   }
-  if (!work) return;
-  await checkout.setHead(work.branch, work.commit);
-  if (work.index) await checkout.setIndex(await vault.read(work.index));
-  if (work.config !== undefined) checkout.setConfig(work.config);
-  await checkout.refreshIndex();
+  if (work) await checkout.moveTo(work, work.index && (await vault.read(work.index)));
 }

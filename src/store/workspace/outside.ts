@@ -39,21 +39,10 @@ function attempt<T>(read: () => T): T | undefined {
 
 const statOf = (file: string) => attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
 
-/** The content of a file, or of each file in a folder, by path. */
-function readPlace(place: string): [string, string][] {
-  const stats = statOf(place);
-  const children = stats?.isDirectory() ? (attempt(() => fs.readdirSync(place)) ?? []) : [];
-  const files = stats?.isFile() ? [place] : children.map((child) => path.join(place, child));
-  return files.flatMap((file) => {
-    const content = statOf(file)?.isFile() && attempt(() => fs.readFileSync(file, 'latin1'));
-    return content ? [[file, content]] : [];
-  });
-}
-
 export class OutsideFiles {
-  /** What reads each watched place, by its path. */
-  private readonly places = new Map<string, () => [string, string][]>();
-  private readonly labels = new Map<string, string>();
+  private readonly places = new Set<string>();
+  /** The names of git's config files, by path. */
+  private readonly configs = new Map<string, string>();
   private contents = new Map<string, string>();
   /** The files that changed while ordinary nodes ran, with what they held before and those nodes. */
   private readonly changes = new Map<string, { was?: string; nodes: Set<string> }>();
@@ -71,21 +60,20 @@ export class OutsideFiles {
     for (const [place, variable, files = ['']] of loginFiles) {
       const moved = variable ? read(variable)?.split(path.delimiter) : undefined;
       for (const folder of moved?.filter(Boolean) ?? [path.join(read('HOME') ?? os.homedir(), place)]) {
-        for (const file of files.map((one) => path.resolve(this.roots.workspace, folder, one)))
-          this.watch(file, () => (this.roots.nameOf(file) === undefined ? () => readPlace(file) : () => []));
+        for (const file of files) this.watch(path.resolve(this.roots.workspace, folder, file));
       }
     }
   }
 
   watchGitConfig(folder: string, file: string): void {
-    this.labels.set(file, childName(folder, '.git/config'));
-    this.watch(file, () => () => readPlace(file).map(([, text]) => [file, splitConfig(text).rest]));
+    this.configs.set(file, childName(folder, '.git/config'));
+    this.watch(file);
   }
 
   /** Puts what has changed since the last look down to the ordinary nodes that are running. */
   look(): void {
-    const now = new Map([...this.places.values()].flatMap((read) => read()));
-    const { running } = this.authors;
+    const now = new Map([...this.places].flatMap((place) => this.read(place)));
+    const running = [...this.authors.running.keys()];
     for (const file of running.length > 0 ? new Set([...this.contents.keys(), ...now.keys()]) : []) {
       const was = this.contents.get(file);
       if (now.get(file) === was) continue;
@@ -114,9 +102,9 @@ export class OutsideFiles {
     const { authors, roots } = this;
     for (const [file, { was, nodes }] of this.changes) {
       // The config of a repository that was removed is not missed.
-      const isUndone = this.contents.get(file) === was || (this.labels.has(file) && !statOf(file));
+      const isUndone = this.contents.get(file) === was || (this.configs.has(file) && !statOf(file));
       // A node that has failed runs again, and makes its change again.
-      const finished = [...nodes].filter((node) => authors.hasFinished(node));
+      const finished = [...nodes].filter((node) => authors.finished.has(node));
       if (!isUndone) this.refuse(file, finished, (name) => `changed "${name}"`);
     }
     for (const [file, { node, isOnPath }] of this.exported) {
@@ -132,17 +120,29 @@ export class OutsideFiles {
     }
   }
 
-  private watch(place: string, createReader: () => () => [string, string][]): void {
+  private watch(place: string): void {
     if (this.places.has(place)) return;
-    const read = createReader();
-    this.places.set(place, read);
-    for (const [file, content] of read()) this.contents.set(file, content);
+    this.places.add(place);
+    for (const [file, content] of this.read(place)) this.contents.set(file, content);
+  }
+
+  /** The content of a file, or of each file in a folder, by path. Without what a checkpoint carries. */
+  private read(place: string): [string, string][] {
+    const stats = statOf(place);
+    const isConfig = this.configs.has(place);
+    if (!stats || (!isConfig && this.roots.nameOf(place) !== undefined)) return [];
+    const children = stats.isDirectory() ? (attempt(() => fs.readdirSync(place)) ?? []) : [''];
+    return children.flatMap((child) => {
+      const file = path.join(place, child);
+      const content = statOf(file)?.isFile() && attempt(() => fs.readFileSync(file, 'latin1'));
+      return content ? [[file, isConfig ? splitConfig(content).rest : content]] : [];
+    });
   }
 
   private refuse(file: string, nodes: readonly string[], describeDeed: (name: string) => string): void {
     const inHome = pathInside(os.homedir(), file);
     const name =
-      this.labels.get(file) ?? pathInside(this.roots.workspace, file) ?? (inHome ? `~/${inHome}` : file);
+      this.configs.get(file) ?? pathInside(this.roots.workspace, file) ?? (inHome ? `~/${inHome}` : file);
     if (nodes.length === 0 || this.roots.excludes(name) || this.roots.excludes(file)) return;
     throw new Obstacle(
       `${listAlternatives(nodes)} ${describeDeed(name)}, and a new runner would not have that. Do it in a node ` +

@@ -36,33 +36,21 @@ export function pathInside(root: string, file: string): string | undefined {
   return steps[0] === '..' || path.isAbsolute(steps.join(path.sep)) ? undefined : steps.join('/');
 }
 
-/** Rewrites the paths of earlier runners in a text. Undefined if they were the same as this one's. */
-export function createRelocator(earlier: readonly RootPaths[], now: RootPaths) {
-  const moves = new Map(
-    [...earlier, now].flatMap(({ workspace, temp }): [string, string][] => [
-      [workspace, now.workspace],
-      [temp, now.temp],
-    ]),
-  );
-  if ([...moves].every(([from, to]) => from === to)) return undefined;
-  const longestFirst = [...moves.keys()].sort((a, b) => b.length - a.length);
-  const escaped = longestFirst.map((root) => root.replace(/[^\w/]/g, '\\$&'));
-  const pattern = new RegExp(`(?:${escaped.join('|')})(?![\\w-]|\\.\\w)`, 'g');
-  return (text: string) => text.replace(pattern, (root) => moves.get(root) ?? root);
-}
-
 export class Roots {
   readonly workspace: string;
   readonly temp: string;
+  /** Where they were on each runner so far, ending with this one. */
+  all: RootPaths[];
   private readonly exclusions: RegExp[];
   private readonly namedPatterns: ReadonlySet<readonly string[]>;
 
   /** `scratch` is the store's own folder. */
   constructor(
-    readonly given: RootPaths,
+    private readonly given: RootPaths,
     readonly scratch: string,
     private readonly graph: Graph,
   ) {
+    this.all = [given];
     this.workspace = fs.realpathSync.native(given.workspace);
     this.temp = fs.realpathSync.native(given.temp);
     this.exclusions = graph.checkpointExclude.map((pattern) =>
@@ -70,6 +58,23 @@ export class Roots {
     );
     const pinned = [...gatesOf(graph).values()].map(({ files }) => files);
     this.namedPatterns = new Set([graph.checkpointFiles ?? [], ...pinned].filter(({ length }) => length > 0));
+  }
+
+  setEarlier(earlier: readonly RootPaths[]): void {
+    this.all = [...earlier, this.given];
+  }
+
+  /** Rewrites the paths of earlier runners in all the text that `values` holds. */
+  relocate<T>(values: T): T {
+    const keys = ['workspace', 'temp'] as const;
+    const moves = new Map(this.all.flatMap((one) => keys.map((key) => [one[key], this.given[key]])));
+    if ([...moves].every(([from, to]) => from === to)) return values;
+    const longestFirst = [...moves.keys()].sort((a, b) => b.length - a.length);
+    const escaped = longestFirst.map((root) => root.replace(/[^\w/]/g, '\\$&'));
+    const pattern = new RegExp(`(?:${escaped.join('|')})(?![\\w-]|\\.\\w)`, 'g');
+    const rewrite = (_: string, value: unknown) =>
+      typeof value === 'string' ? value.replace(pattern, (root) => moves.get(root) ?? root) : value;
+    return JSON.parse(JSON.stringify(values), rewrite) as T;
   }
 
   pathOf(name: string): string {

@@ -11,10 +11,7 @@ import { type Roots, childName, parentName, tempName, unlessGone } from './roots
 /** Git knows what its clean files hold. Of the others, the least deep are hashed, and the rest known by size. */
 const hashing = { files: 2000, bytes: 32 * 2 ** 20 };
 
-export interface Entry extends Pick<
-  fs.Stats,
-  'ino' | 'mode' | 'size' | 'mtimeMs' | 'ctimeMs' | 'birthtimeMs'
-> {
+export interface Entry extends Readonly<typeof noStats> {
   /** A `repository` is a `.git` whose content is left to git. */
   kind: 'file' | 'folder' | 'link' | 'repository' | 'unreadable';
 }
@@ -41,15 +38,8 @@ export function isSameInode(before: Entry, now: Entry): boolean {
   );
 }
 
-const unreadable: Entry = {
-  kind: 'unreadable',
-  ino: 0,
-  mode: 0,
-  size: 0,
-  mtimeMs: 0,
-  ctimeMs: 0,
-  birthtimeMs: 0,
-};
+const noStats = { ino: 0, mode: 0, size: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0 };
+const unreadable: Entry = { kind: 'unreadable', ...noStats };
 
 /** Undefined for what is gone, and for pipes, sockets and devices. */
 export function readEntry(file: string): Entry | undefined {
@@ -102,7 +92,7 @@ function findCheckouts(roots: Roots): Listing['entries'] {
   const options = { dot: true, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
   const names = glob.sync(['.git', '*/.git', '*/*/.git'], { ...options, cwd: roots.workspace });
   const wanted = names.filter((name) => !roots.excludes(parentName(name)));
-  return new Map(wanted.map((name) => [name, { ...unreadable, kind: 'repository' }]));
+  return new Map(wanted.map((name) => [name, { kind: 'repository', ...noStats }]));
 }
 
 /** With `isOpening`, only the named files and the job's checkouts are listed. */

@@ -17,11 +17,10 @@ export interface StepContext {
   outside: OutsideFiles;
   /** The stamps of the files that earlier steps hold. */
   carried: Map<string, string>;
-  relocate: (text: string) => string;
   note: (text: string) => void;
 }
 
-export type StepPlace = Pick<SavedStep, 'after' | 'windsDown' | 'isOpening'>;
+export type StepPlace = Pick<SavedStep, 'after' | 'windDown' | 'isOpening'>;
 
 export class StepRecorder {
   private readonly archives: Archives;
@@ -62,7 +61,7 @@ export class StepRecorder {
     mustMatch: boolean,
   ): Promise<StepRecorder> {
     const { roots, vault } = context;
-    const { after, windsDown, isOpening, files } = saved;
+    const { after, windDown, isOpening, files } = saved;
     for (const repository of saved.repositories) {
       const { folder } = repository;
       const all = history.flatMap(({ repositories }) => repositories.filter((one) => one.folder === folder));
@@ -72,9 +71,9 @@ export class StepRecorder {
     }
     const snapshot = await Snapshot.take(roots, isOpening === true);
     if (mustMatch) checkEdits(roots, snapshot, files);
-    await restoreFiles(context, snapshot, files);
+    await restoreFiles(roots, vault, snapshot, files);
 
-    const step = new StepRecorder(context, { after, windsDown, isOpening }, snapshot, saved);
+    const step = new StepRecorder(context, { after, windDown, isOpening }, snapshot, saved);
     for (const [folder, found] of snapshot.repositories) {
       const restored = saved.repositories.find((one) => one.folder === folder);
       const gitFolder = childName(folder, '.git');
@@ -127,7 +126,7 @@ export class StepRecorder {
       const known = this.archives.holds(name, entry) ? earlier.get(name) : undefined;
       const edit = known
         ? known.edit
-        : before && { was: snapshot.recall(name, before), by: this.blame(entry) };
+        : before && { was: snapshot.recall(name, before), by: context.authors.at(entry.ctimeMs) };
       records.set(name, { ...dateEntry(name, entry, snapshot), edit, same: known?.same });
     }
     // What was approved must come back even if a setup node or an earlier step makes it differently next time.
@@ -158,9 +157,5 @@ export class StepRecorder {
       step.repositories.push(changes.saved);
     }
     return step;
-  }
-
-  private blame({ ctimeMs }: Entry): string[] {
-    return this.context.authors.at(ctimeMs).slice(0, 6);
   }
 }
