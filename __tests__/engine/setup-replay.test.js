@@ -131,7 +131,11 @@ describe('replay', () => {
     const nodes = { tool: setup, build: plain, review: { approval: {}, after: 'build' }, tidy: setup };
     const file = fileOf(nodes, { finally: 'tidy' });
     const first = await carry(file, { results: { build: broken } });
-    expect(first.attempts.map(({ windDownNumber }) => windDownNumber !== undefined)).toEqual([false, false, true]);
+    expect(first.attempts.map(({ windDownNumber }) => windDownNumber !== undefined)).toEqual([
+      false,
+      false,
+      true,
+    ]);
     const second = await carry(file, { journal: first.journal });
     const third = await carry(file, { journal: second.journal });
     expect([second.started, third.started]).toEqual([['tool:setup', 'build'], ['tool:setup']]);
