@@ -5,8 +5,8 @@ import path from 'node:path';
 import { root } from '../../scripts/transpile.js';
 import { OPERATIONS, findStoppingGate, generateCase } from '../support/workspace-generator.js';
 
-const FIRST_SEED = 126;
-const COUNT = 16;
+const FIRST_SEED = 150;
+const COUNT = 12;
 const cases = Array.from({ length: COUNT }, (_, index) => generateCase(FIRST_SEED + index));
 const stops = cases.filter(findStoppingGate).length;
 

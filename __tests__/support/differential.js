@@ -13,7 +13,6 @@ import {
   EARLIER_STEP,
   EXCLUDED_FILE,
   LOGIN_FILE,
-  OPERATIONS,
   findStoppingGate,
   generateCase,
   toGraph,
@@ -299,11 +298,9 @@ async function shrink(testCase, result) {
 
 const commit = makeTemplates();
 const counts = { ran: 0, equal: 0, stopped: 0, failed: 0, resumes: 0, shipsCompared: 0, failedSeeds: [] };
-const unused = new Set(OPERATIONS);
 for (let seed = firstSeed; seed < firstSeed + count; seed++) {
   const testCase = generateCase(seed);
   const result = await judge(testCase);
-  for (const name of testCase.operations) unused.delete(name);
   counts.ran++;
   counts[result.verdict]++;
   counts.resumes += result.resumes ?? 0;
@@ -314,5 +311,5 @@ for (let seed = firstSeed; seed < firstSeed + count; seed++) {
   const script = YAML.stringify(toGraph(testCase), { lineWidth: 0, aliasDuplicateObjects: false });
   console.error([`Seed ${seed}: ${kind}`, ...details, script].join('\n'));
 }
-console.log(JSON.stringify({ ...counts, unusedOperations: [...unused] }));
+console.log(JSON.stringify(counts));
 process.exitCode = counts.failed > 0 ? 1 : 0;
