@@ -73,8 +73,12 @@ export class RemoteRef {
 
   private async push(commit: string): Promise<void> {
     const lease = `--force-with-lease=${this.name}:${this.expected}`;
+    // A folder would otherwise unpack the parts and try to compress them, which takes far longer than the rest.
+    const via = this.repository.address.local
+      ? ['--receive-pack=git -c receive.unpackLimit=1 receive-pack']
+      : [];
     try {
-      await this.repository.git(['push', '--quiet', lease, remoteName, `${commit}:${this.name}`]);
+      await this.repository.git(['push', '--quiet', ...via, lease, remoteName, `${commit}:${this.name}`]);
     } catch (failure) {
       const current = await this.current().catch(() => this.expected);
       if (current === commit) return;

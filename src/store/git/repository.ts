@@ -1,7 +1,11 @@
 // A scratch bare repository, which knows the checkpoint remote by a name that only its environment defines.
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createDeflate } from 'node:zlib';
 import type { Address } from './address.js';
 import { type GitConfig, type GitOptions, git, streamGit } from './git.js';
 
@@ -48,24 +52,25 @@ export class Repository {
     return streamGit(args, this.options(options), consume);
   }
 
-  /** Stores the file that `write` makes, and gives its id. */
-  async addBlob(write: (file: string) => Promise<void>): Promise<string> {
-    const file = path.join(this.folder, 'next-blob');
-    try {
-      await write(file);
-      return (await this.git(['hash-object', '-w', '--no-filters', file])).trim();
-    } finally {
-      await fs.rm(file, { force: true });
-    }
+  /** Writes a loose object, and gives its id. Git's own SHA-1 is ten times slower, and each call costs a process. */
+  async addObject(type: 'blob' | 'tree' | 'commit', content: readonly Buffer[]): Promise<string> {
+    const size = content.reduce((sum, { length }) => sum + length, 0);
+    const chunks = [Buffer.from(`${type} ${size}\0`), ...content];
+    const id = chunks.reduce((hash, chunk) => hash.update(chunk), createHash('sha1')).digest('hex');
+    const file = path.join(this.folder, 'objects', id.slice(0, 2), id.slice(2));
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await pipeline(chunks, createDeflate({ level: 0, chunkSize: 2 ** 20 }), createWriteStream(file));
+    return id;
   }
 
   /** Makes a commit without parents from blobs by name. */
   async commit(blobs: readonly (readonly [string, string])[], message: string): Promise<string> {
-    const input = blobs.map(([name, id]) => `100644 blob ${id}\t${name}\n`).join('');
-    const tree = (await this.git(['mktree'], { input })).trim();
+    const sorted = blobs.toSorted(([a], [b]) => (a < b ? -1 : 1));
+    const entries = sorted.flatMap(([name, id]) => [Buffer.from(`100644 ${name}\0`), Buffer.from(id, 'hex')]);
+    const tree = await this.addObject('tree', [Buffer.concat(entries)]);
     const person = `graphgate <graphgate@invalid> ${Math.floor(Date.now() / 1000)} +0000`;
     const commit = `tree ${tree}\nauthor ${person}\ncommitter ${person}\n\n${message}\n`;
-    return (await this.git(['hash-object', '-w', '-t', 'commit', '--stdin'], { input: commit })).trim();
+    return this.addObject('commit', [Buffer.from(commit)]);
   }
 
   async remove(): Promise<void> {

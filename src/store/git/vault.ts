@@ -1,5 +1,4 @@
 // Puts a checkpoint's parts into the scratch repository, compressed and encrypted, and takes them out.
-import fs from 'node:fs';
 import { Readable, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -11,7 +10,7 @@ export class OutOfRoom extends Error {}
 
 export type Chunks = AsyncIterable<Buffer>;
 
-const compression = { chunkSize: 2 ** 16, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } };
+const compression = { chunkSize: 2 ** 18, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } };
 
 export function bytesOf(parts: readonly Part[]): number {
   return parts.reduce((sum, part) => sum + part.bytes, 0);
@@ -37,17 +36,16 @@ export class Vault {
   async write(content: Chunks | Iterable<Buffer> | string, room = Infinity): Promise<Part> {
     const { cipher, finish } = this.seal.encryptor();
     let bytes = 0;
-    async function* counted(chunks: Chunks) {
+    const sealed: Buffer[] = [];
+    const source = Readable.from(content, { objectMode: false });
+    await pipeline(source, zlib.createBrotliCompress(compression), async (chunks: Chunks) => {
       for await (const chunk of chunks) {
         bytes += chunk.length;
         if (bytes > room) throw new OutOfRoom();
-        yield chunk;
+        sealed.push(cipher.update(chunk));
       }
-    }
-    const source = Readable.from(content, { objectMode: false });
-    const blob = await this.repository.addBlob((file) =>
-      pipeline(source, zlib.createBrotliCompress(compression), counted, cipher, fs.createWriteStream(file)),
-    );
+    });
+    const blob = await this.repository.addObject('blob', [...sealed, cipher.final()]);
     return { blob, bytes, ...finish() };
   }
 
@@ -63,9 +61,7 @@ export class Vault {
   }
 
   async commit(manifest: Manifest): Promise<string> {
-    const sealed = await this.repository.addBlob((file) =>
-      fs.promises.writeFile(file, this.seal.close(manifest)),
-    );
+    const sealed = await this.repository.addObject('blob', [this.seal.close(manifest)]);
     const parts = namedParts(manifest).map(([name, part]) => [name, part.blob] as const);
     const message = `graphgate checkpoint, attempt ${manifest.attempt}`;
     return this.repository.commit([['manifest', sealed], ...parts], message);
