@@ -1,10 +1,11 @@
 // Checkpoints that releases have written, which every later release must open.
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { key } from '../../action/attempts.js';
 import { git, job, start, suspend } from './runners.js';
 
 /** Gives what opens the next attempt. A bundle with a branch `main` holds the job's checkout too. */
-function jobOf(fixture, graph) {
+function jobOf(fixture, graph, identity) {
   const { runner, remote, root } = job();
   const bundle = fileURLToPath(new URL(`../../fixtures/${fixture}`, import.meta.url));
   git(remote, ['fetch', bundle, 'refs/graphgate/*:refs/graphgate/*']);
@@ -12,7 +13,7 @@ function jobOf(fixture, graph) {
   return (attempt) => {
     if (!hasCheckout) return runner(attempt, { graph });
     git(root, ['clone', '--branch=main', bundle, `checkout-${attempt}`]);
-    return runner(attempt, { graph, workspace: path.join(root, `checkout-${attempt}`) });
+    return runner(attempt, { graph, ...identity, workspace: path.join(root, `checkout-${attempt}`) });
   };
 }
 
@@ -49,6 +50,14 @@ test("format 1 with a setup node's clone", () =>
     'cat login; cd ops; git tag; git status --porcelain',
     'fresh\nv2\nD  tracked\n?? new',
   ));
+
+test("format 1 with a node's edits that a later setup node rewrote", () => {
+  const rewrite = 'sed -i s/x/y/ a; touch loose; echo fresh > login';
+  const nodes = { n0: { run: 'echo 2 > a; echo 1 > loose' }, n1: { after: 'n0', setup: true, run: rewrite } };
+  const identity = { key, workflowRun: '55', job: 'graph', name: 'release' };
+  const runner = jobOf('checkpoint-v1-rewrite.bundle', { nodes }, identity);
+  return expectToResume(runner, [rewrite], 'cat a loose login', '2\n1\nfresh');
+});
 
 test('format 2', () =>
   expectToResume(

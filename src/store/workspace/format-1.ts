@@ -44,6 +44,7 @@ interface FileIndex {
 
 const listPacks = ({ changes }: Repository) => (changes ? [...(changes.earlier ?? []), changes.pack] : []);
 const folderName = ({ folder }: Repository) => (folder === '.' ? '' : folder);
+const isOrdinary = ({ nodes }: Graph, id: string) => nodes.get(id)?.body && !nodes.get(id)?.setup;
 const noChanges: FileChanges = { removed: [], folders: [], written: [], modes: [], archives: [] };
 
 export function listFormat1Parts({ index, archives, git }: Format1Work): Part[] {
@@ -108,12 +109,10 @@ export async function readFormat1(
     archives: all,
   });
 
+  const early = files.filter((name) => isFree(name) && !remade.has(name));
   const first: SavedStep = {
     after: 0,
-    files: change(
-      deleted.filter(isFree),
-      kept.filter((name) => isFree(name) && !remade.has(name)),
-    ),
+    files: change(deleted.filter(isFree), early),
     repositories: repositories.flatMap((one) => {
       const base = { commit: one.base, tree: one.tree };
       return one.made ? [] : { folder: folderName(one), base, refs: {}, completeUnder: 'none' };
@@ -127,6 +126,18 @@ export async function readFormat1(
         repositories: [moveTo(one, seen, one.changes?.index)],
       })) ?? [],
   );
+  // A setup node that came after an ordinary node may have rewritten that one's file, so it must find the file.
+  const firstWork = events.findIndex((event) => event.type === 'node_start' && isOrdinary(graph, event.node));
+  const later = events.slice(firstWork < 0 ? events.length : firstWork);
+  const late = new Set(
+    later.flatMap((event) => (event.type === 'node_end' && !event.role ? event.node : [])),
+  );
+  const rewrites = [...late].flatMap((node) => {
+    const names = setupWrites.flatMap(([name, [writer]]) => (writer === node && isFree(name) ? name : []));
+    const step = { after: setups.lastIndexOf(node), files: change([], names), repositories: [] };
+    return names.length > 0 ? step : [];
+  });
+  const between = [...rewrites, ...sightings].sort((a, b) => a.after - b.after);
   const after = setups.length || Number(repositories.some(({ made }) => made));
   const last: SavedStep = {
     after,
@@ -141,5 +152,5 @@ export async function readFormat1(
   };
   // The run adds to the last step, so that one starts from a snapshot of its own.
   const fresh = { after, files: noChanges, repositories: [] };
-  return { roots: [], steps: [first, ...sightings.sort((a, b) => a.after - b.after), last, fresh] };
+  return { roots: [], steps: [first, ...between, last, fresh] };
 }
