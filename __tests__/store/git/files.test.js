@@ -196,6 +196,12 @@ describe('a file that setup makes differently each time', () => {
 
 describe('what no checkpoint can carry', () => {
   const tool = (root) => ({ result: { path: [`${root}/bin`] } });
+  const { PATH } = process.env;
+  afterEach(() => void (process.env.PATH = PATH));
+  function addAgain(root) {
+    process.env.PATH = `${PATH}:${root}/local`;
+    return { result: { path: [`${root}/local`] } };
+  }
   const cases = [
     ['.kube/config', 'mkdir ~/.kube; echo staging > ~/.kube/config'],
     ['.ssh/id_deploy', 'mkdir ~/.ssh; echo key > ~/.ssh/id_deploy'],
@@ -206,6 +212,7 @@ describe('what no checkpoint can carry', () => {
     ],
     ['.git/config', 'git remote set-url origin elsewhere'],
     ['bin', 'mkdir "$ROOT/bin"', tool],
+    ['local', 'mkdir "$ROOT/local"', addAgain],
     ['sql', 'mkdir "$ROOT/sql"', (root) => ({ result: { env: { DIR: `${root}/sql` } } })],
     ['away/app', 'mkdir "$ROOT/out"; touch "$ROOT/out/app"; ln -s "$ROOT/out" away'],
   ];

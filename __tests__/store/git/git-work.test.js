@@ -50,6 +50,46 @@ test.each([
   expect((await resumed(2)).sh(standing)).toBe(before);
 });
 
+test.each([
+  ['FETCH_HEAD', 'git fetch -q --depth=1 origin side', 'git show FETCH_HEAD:tracked', 'two'],
+  ['ORIG_HEAD', `${commit('four')}; git reset -q --hard HEAD~`, 'git show ORIG_HEAD:tracked', 'four'],
+  ['info/exclude', 'touch .env app; echo .env >> .git/info/exclude', 'git add -An', "add 'app'"],
+  ['info/attributes', 'echo tracked export-ignore > .git/info/attributes', 'git archive HEAD | tar t', ''],
+])('%s means the same on later runners', async (_, script, use, expected) => {
+  const { runner, resumed, shallow } = shallowJob();
+  const first = await runner(1, shallow());
+  await first.work(script);
+  await first.save([start, suspend]);
+  const second = await resumed(2, shallow());
+  await second.work('git tag next');
+  await second.save([suspend]);
+  const third = await resumed(3, shallow());
+  expect([first, second, third].map((one) => one.sh(use))).toEqual([expected, expected, expected]);
+});
+
+test('FETCH_HEAD does not name what a setup node fetches after the wait', async () => {
+  const { runner, resumed, root, clone } = job();
+  const workspace = clone();
+  const first = await runner(1);
+  await first.setup('git fetch -q origin HEAD');
+  await first.save([start, suspend]);
+  sh(path.join(root, 'source'), commit('unapproved'));
+  const second = await resumed(2, { workspace }, 'git fetch -q origin HEAD');
+  expect(second.sh('git show FETCH_HEAD:tracked')).toBe('one');
+});
+
+test("a fetch that brings nothing does not tie the run to a setup node's commit", async () => {
+  const { runner, resumed } = job();
+  const stamp = 'echo ci > tracked; git commit -qam "attempt $ATTEMPT"';
+  const first = await runner(1);
+  await first.setup(stamp);
+  await first.work('git fetch -q');
+  await first.save([start, suspend]);
+  expect((await resumed(2, {}, stamp)).sh('git log -1 --format=%s FETCH_HEAD; cat tracked')).toBe(
+    'first\nci',
+  );
+});
+
 test('work adds up over runners, even past one that happened to have some of it', async () => {
   const { runner, resumed, clone, head, remote } = job();
   const first = await runner(1);

@@ -23,6 +23,7 @@ export interface CheckoutState {
   /** The sections of the config that everyday commands write. */
   config: string;
   shallow: string;
+  gitFiles: Record<string, string>;
   /** What git is in the middle of, such as a merge. */
   unfinished?: string;
 }
@@ -44,6 +45,11 @@ const operations = {
   sequencer: 'cherry-pick or revert',
 };
 
+/** These decide what later commands do, yet are neither refs nor the config. */
+const gitFiles = ['FETCH_HEAD', 'ORIG_HEAD', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
+/** Teaches the index the new times of the files. */
+const refreshIndex = ['update-index', '-q', '--unmerged', '--refresh'];
+
 const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
 const readText = (file: string) => unlessGone(() => fs.readFileSync(file, 'utf8')) ?? '';
 
@@ -51,16 +57,21 @@ const readText = (file: string) => unlessGone(() => fs.readFileSync(file, 'utf8'
 export function splitConfig(text: string): { carried: string; rest: string } {
   const sections = text.split(/^(?=\s*\[)/m);
   const isCarried = (section: string) => /^\s*\[(branch|user|lfs)[\s\]]/i.test(section);
-  return {
-    carried: sections.filter(isCarried).join(''),
-    rest: sections.filter((one) => !isCarried(one)).join(''),
-  };
+  const rest = sections.filter((one) => !isCarried(one)).join('');
+  return { carried: sections.filter(isCarried).join(''), rest };
+}
+
+function writeText(file: string, text: string): void {
+  if (!text) return fs.rmSync(file, { force: true });
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text);
 }
 
 export class Checkout {
   private constructor(
     private readonly options: GitOptions,
     readonly files: { git: string; index: string; shallow: string; config: string; indexCopy: string },
+    private readonly gitFiles: readonly (readonly [name: string, file: string])[],
   ) {}
 
   /** Undefined if the folder has no repository, or only looks as if it had. */
@@ -68,7 +79,7 @@ export class Checkout {
     if (!fs.existsSync(path.join(cwd, '.git'))) return undefined;
     // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
     const options = { cwd, config: settings, env: { GIT_DIR: '.git' } };
-    const asked = ['index', 'shallow', 'config'].flatMap((file) => ['--git-path', file]);
+    const asked = ['index', 'shallow', 'config', ...gitFiles].flatMap((file) => ['--git-path', file]);
     let answer;
     try {
       answer = await git(['rev-parse', '--git-dir', ...asked], options);
@@ -77,14 +88,10 @@ export class Checkout {
       throw error;
     }
     const paths = answer.split('\n').map((file) => path.resolve(cwd, file));
-    const [folder = '', index = '', shallow = '', config = ''] = paths;
-    return new Checkout(options, {
-      git: folder,
-      index,
-      shallow,
-      config,
-      indexCopy: path.join(scratch, 'index'),
-    });
+    const [folder = '', index = '', shallow = '', config = '', ...others] = paths;
+    const files = { git: folder, index, shallow, config, indexCopy: path.join(scratch, 'index') };
+    const named = gitFiles.map((name, place) => [name, others[place] ?? ''] as const);
+    return new Checkout(options, files, named);
   }
 
   async readHead(): Promise<{ commit: string; tree: string }> {
@@ -108,8 +115,9 @@ export class Checkout {
     const [, unfinished] =
       Object.entries(operations).find(([file]) => fs.existsSync(path.join(this.files.git, file))) ?? [];
     const { carried: config } = splitConfig(readText(this.files.config));
-    const shallow = readText(this.files.shallow);
-    return { ...head, branch: branch.trim(), refs, atHead, stash, entries, config, shallow, unfinished };
+    const gitFiles = Object.fromEntries(this.gitFiles.map(([name, file]) => [name, readText(file)]));
+    const texts = { entries, config, shallow: readText(this.files.shallow), gitFiles };
+    return { ...head, ...texts, branch: branch.trim(), refs, atHead, stash, unfinished };
   }
 
   /** The blob ids of the files that are as the index has them, by path. */
@@ -166,15 +174,14 @@ export class Checkout {
 
   /** Sets where a shallow history ends, if that has changed. Fails if the tips build on objects that it lacks. */
   async connect(tips: readonly string[], shallow: string | undefined): Promise<void> {
-    if (shallow) fs.writeFileSync(this.files.shallow, shallow);
-    if (shallow === '') fs.rmSync(this.files.shallow, { force: true });
+    if (shallow !== undefined) writeText(this.files.shallow, shallow);
     await this.git(['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'], lines(tips));
   }
 
   /** Takes the branch, the index and the files back to a commit whose parents it may lack. Keeps local edits. */
   async rewindTo(commit: string): Promise<void> {
     if (fs.existsSync(this.files.shallow)) fs.appendFileSync(this.files.shallow, `${commit}\n`);
-    await this.refreshIndex();
+    await this.git(refreshIndex);
     await this.git(['reset', '--quiet', '--keep', commit]);
   }
 
@@ -185,22 +192,20 @@ export class Checkout {
     await this.updateRefs(changes.flatMap(([name, id]) => (id ? `update ${name} ${id}` : [])));
   }
 
+  setGitFiles(texts: Record<string, string>): void {
+    for (const [name, file] of this.gitFiles) writeText(file, texts[name] ?? '');
+  }
+
   /** The objects, the refs and the files must be in place. */
   async moveTo({ branch, commit, config }: GitWork, index: Buffer | undefined): Promise<void> {
     const { files } = this;
     if (branch) await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
     else await this.updateRefs([`update HEAD ${commit}`]);
-    if (config !== undefined)
-      fs.writeFileSync(files.config, splitConfig(readText(files.config)).rest + config);
+    if (config !== undefined) writeText(files.config, splitConfig(readText(files.config)).rest + config);
     if (index) fs.writeFileSync(files.index, index);
     // An index names trees that may be in no commit, and so in no pack. With a conflict in it they cannot be made.
     if (index) await this.git(['write-tree', '--missing-ok']).catch(() => {});
-    await this.refreshIndex();
-  }
-
-  /** Teaches the index the new times of the files. */
-  private async refreshIndex(): Promise<void> {
-    await this.git(['update-index', '-q', '--unmerged', '--refresh']);
+    await this.git(refreshIndex);
   }
 
   private async updateRefs(commands: readonly string[]): Promise<void> {

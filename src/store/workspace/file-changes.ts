@@ -7,14 +7,8 @@ import type { Vault } from '../git/vault.js';
 import { listAlternatives } from './authors.js';
 import { type Dated, type FileChanges, Obstacle } from './format.js';
 import { type Roots, parentName, tempName } from './roots.js';
-import {
-  type Entry,
-  type Listing,
-  type Snapshot,
-  awaitNextTick,
-  isSameInode,
-  readEntry,
-} from './snapshot.js';
+import type { Entry, Listing, Snapshot } from './snapshot.js';
+import { awaitNextTick, isSameInode, readEntry } from './snapshot.js';
 import { unpackFiles } from './tar.js';
 
 const day = 86_400_000;
@@ -57,13 +51,7 @@ function checkSavable(roots: Roots, name: string, { kind }: Entry, listing: List
 }
 
 export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing): Difference {
-  const difference: Difference = {
-    removed: [],
-    folders: [],
-    modes: [],
-    written: new Map(),
-    edited: new Map(),
-  };
+  const found: Difference = { removed: [], folders: [], modes: [], written: new Map(), edited: new Map() };
   const { entries } = snapshot.listing;
   // Nothing in a folder that was made anew builds on what the old one held.
   const newFolders = new Set<string>();
@@ -73,27 +61,27 @@ export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing)
       if (before.ctimeMs === now.ctimeMs || now.kind === 'repository') continue;
     }
     if (before && (before.kind !== now.kind || (now.kind === 'folder' && !isSameInode(before, now)))) {
-      difference.removed.push(name);
+      found.removed.push(name);
       before = undefined;
     }
     checkSavable(roots, name, now, listing);
     if (now.kind === 'folder') {
       if (!before) newFolders.add(name);
-      difference.folders.push({ ...dateEntry(name, now, snapshot), mode: now.mode });
+      found.folders.push({ ...dateEntry(name, now, snapshot), mode: now.mode });
     } else if (before && hasSameContent(snapshot, name, before, now)) {
-      if (before.mode !== now.mode) difference.modes.push({ name, mode: now.mode });
+      if (before.mode !== now.mode) found.modes.push({ name, mode: now.mode });
     } else {
-      difference.written.set(name, now);
-      if (before?.kind === 'file') difference.edited.set(name, before);
+      found.written.set(name, now);
+      if (before?.kind === 'file') found.edited.set(name, before);
     }
   }
   for (const name of entries.keys()) {
     if (listing.entries.has(name)) continue;
     const folder = parentName(name);
     const goesWithFolder = entries.has(folder) && listing.entries.get(folder)?.kind !== 'folder';
-    if (!goesWithFolder && !newFolders.has(folder)) difference.removed.push(name);
+    if (!goesWithFolder && !newFolders.has(folder)) found.removed.push(name);
   }
-  return difference;
+  return found;
 }
 
 /** Throws if an edit would be put on top of another file than the one that it was made to. */

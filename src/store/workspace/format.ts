@@ -74,6 +74,8 @@ export interface SavedRepository {
   refs: Refs;
   /** A ref with this prefix that `refs` lacks did not exist. The default is all of them. */
   completeUnder?: string;
+  /** The text of files such as FETCH_HEAD, by their path in `.git`. It is empty for one that is missing. */
+  gitFiles?: Record<string, string>;
   work?: GitWork;
 }
 

@@ -11,6 +11,14 @@ const describe = (folder: string) => (folder ? `the repository in "${folder}"` :
 const shorten = (commit: string) => commit.slice(0, 7) || 'no commit';
 const distinct = (ids: readonly (string | null)[]) => [...new Set(ids.flatMap((id) => id || []))];
 
+/** The commits that git has noted outside its refs, and that nothing named at the start. */
+function listNewlyNoted(start: CheckoutState, now: CheckoutState): string[] {
+  const list = ({ gitFiles }: CheckoutState) =>
+    `${gitFiles.FETCH_HEAD}\n${gitFiles.ORIG_HEAD}`.match(/^\w+/gm) ?? [];
+  const known = new Set([start.commit, ...Object.values(start.refs), ...list(start)]);
+  return list(now).filter((id) => !known.has(id));
+}
+
 /** Follows one repository through a step. */
 export class GitChanges {
   private latest: { state: CheckoutState; saved: SavedRepository };
@@ -26,7 +34,8 @@ export class GitChanges {
   ) {
     const base = restored?.base ?? { commit: start.commit, tree: start.tree };
     this.inherited = restored?.work;
-    this.latest = { state: start, saved: { folder, base, refs: start.refs, work: this.inherited } };
+    const { refs, gitFiles } = start;
+    this.latest = { state: start, saved: { folder, base, refs, gitFiles, work: this.inherited } };
   }
 
   /** As of the last `update`. */
@@ -35,28 +44,33 @@ export class GitChanges {
   }
 
   async update(room: number): Promise<void> {
-    const { start, folder } = this;
+    const { start } = this;
+    const where = describe(this.folder);
     const state = await this.checkout.readState();
     if (isDeepStrictEqual(state, this.latest.state)) return;
     if (state.unfinished && !start.unfinished) {
       throw new Obstacle(
-        `a checkpoint cannot carry the unfinished ${state.unfinished} in ${describe(folder)}. ` +
+        `a checkpoint cannot carry the unfinished ${state.unfinished} in ${where}. ` +
           'Finish or abort it in the node that begins it',
       );
     }
     if (state.stash !== start.stash)
-      throw new Obstacle(
-        `a checkpoint cannot carry the stash of ${describe(folder)}. Pop it before the gate`,
-      );
-    const work = await this.pack(state, room).catch((error: unknown) => {
+      throw new Obstacle(`a checkpoint cannot carry the stash of ${where}. Pop it before the gate`);
+    // A fetch that brings nothing new is no work, so the run has not built on the commit that is checked out.
+    const { gitFiles, refs } = state;
+    const hasMoved = !isDeepStrictEqual(state, { ...this.latest.state, gitFiles });
+    const hasWork = hasMoved || listNewlyNoted(start, state).length > 0;
+    const work = hasWork ? await this.pack(state, room).catch(refuse) : this.saved.work;
+    this.latest = { state, saved: { ...this.saved, refs, gitFiles, work } };
+
+    function refuse(error: unknown): never {
       if (!(error instanceof OutOfRoom || error instanceof GitFailure)) throw error;
       const why = error instanceof OutOfRoom ? 'they are too large' : causeInOneLine(error);
       throw new Obstacle(
-        `a checkpoint cannot carry the new commits and tags of ${describe(folder)} (${why}). ` +
+        `a checkpoint cannot carry the new commits and tags of ${where} (${why}). ` +
           'If a node fetches history, do that in an earlier step or in a node with "setup: true"',
       );
-    });
-    this.latest = { state, saved: { ...this.saved, refs: state.refs, work } };
+    }
   }
 
   private async pack(now: CheckoutState, room: number): Promise<GitWork> {
@@ -70,17 +84,17 @@ export class GitChanges {
     // In a clone that has been deepened, the commits that it began with no longer stand for their history.
     const isDeepened = start.shallow.split('\n').some((commit) => !now.shallow.includes(commit));
     let objects = await checkout.listObjects(
-      distinct([now.commit, ...staged, ...(isDeepened ? Object.values(now.refs) : moved)]),
+      distinct([
+        now.commit,
+        ...staged,
+        ...listNewlyNoted(start, now),
+        ...(isDeepened ? Object.values(now.refs) : moved),
+      ]),
       isDeepened ? known.map((id) => `${id}^{tree}`) : known,
     );
     // Once the run has pushed its branch, a shallow checkout of that branch lacks the commit that the run began on.
-    if (
-      base?.commit &&
-      start.shallow &&
-      now.branch &&
-      now.branch === start.branch &&
-      now.commit !== base.commit
-    )
+    const isOnShallowBranch = start.shallow && now.branch && now.branch === start.branch;
+    if (isOnShallowBranch && base?.commit && now.commit !== base.commit)
       objects += `${base.commit}\n${await checkout.listObjects([base.tree], [now.tree])}`;
     const earlier = inherited?.packs ?? [];
     const left = room - bytesOf(index ? [index, ...earlier] : earlier);
@@ -97,10 +111,6 @@ export class GitChanges {
   }
 }
 
-async function receivePacks(vault: Vault, checkout: Checkout, work: readonly GitWork[]): Promise<void> {
-  for (const pack of work.flatMap(({ packs }) => packs)) await checkout.receive(await vault.read(pack));
-}
-
 /** Makes sure that the repository is at the commit where a step began. `work` is all that the run did in it. */
 export async function returnToBase(
   vault: Vault,
@@ -115,7 +125,7 @@ export async function returnToBase(
   // A commit that is made on each runner gets a new id, which matters only if the run has built on the old one.
   if (head?.commit === base.commit || (head?.tree === base.tree && work.length === 0)) return;
   if (checkout && head && work.some(({ commit, passed }) => [commit, ...passed].includes(head.commit))) {
-    await receivePacks(vault, checkout, work);
+    for (const pack of work.flatMap(({ packs }) => packs)) await checkout.receive(await vault.read(pack));
     if ((await checkout.findPresent([base.commit])).has(base.commit)) await checkout.rewindTo(base.commit);
     return;
   }
@@ -133,12 +143,9 @@ export async function returnToBase(
  * Sets all refs back, or "origin/staging" would name what was pushed during the wait, and --force-with-lease
  * overwrite it. A ref whose old object this clone lacks is deleted, so that no node can use the new one by mistake.
  */
-async function setRefsBack(
-  checkout: Checkout,
-  saved: SavedRepository,
-  now: CheckoutState,
-): Promise<string[]> {
-  const { refs, completeUnder = 'refs/' } = saved;
+async function setRefsBack(checkout: Checkout, saved: SavedRepository, now: CheckoutState) {
+  const { refs, gitFiles, completeUnder = 'refs/' } = saved;
+  if (gitFiles) checkout.setGitFiles(gitFiles);
   const added = Object.keys(now.refs).filter((name) => name.startsWith(completeUnder) && !(name in refs));
   const changed = Object.entries(refs).filter(([name, id]) => (now.refs[name] ?? null) !== id);
   const present = await checkout.findPresent(distinct(changed.map(([, id]) => id)));
@@ -160,7 +167,7 @@ export async function restoreRepository(
 ): Promise<void> {
   const { folder, work } = saved;
   if (work) {
-    await receivePacks(vault, checkout, [work]);
+    for (const pack of work.packs) await checkout.receive(await vault.read(pack));
     await checkout.connect(distinct([work.commit, ...work.tips]), work.shallow).catch((error: unknown) => {
       throw new Error(
         `the run's work builds on commits that ${describe(folder)} no longer has (${causeInOneLine(error)}). ` +

@@ -95,9 +95,8 @@ export class History {
       if (this.open && stands(this.open.place)) all.push(await this.saveStep(this.open, 'save'));
       const obstacles = all.flatMap((step) => ('obstacle' in step ? step.obstacle : []));
       const steps = all.filter((step) => 'files' in step);
-      return (
-        obstacles.find((one) => one.needsFix) ?? obstacles[0] ?? { roots: this.context.roots.all, steps }
-      );
+      const obstacle = obstacles.find((one) => one.needsFix) ?? obstacles[0];
+      return obstacle ?? { roots: this.context.roots.all, steps };
     });
   }
 

@@ -86,15 +86,12 @@ export class OutsideFiles {
 
   noteExports(node: string, { env = {}, path: folders = [] }: AttemptResult): void {
     const inherited = new Set(process.env.PATH?.split(path.delimiter));
-    for (const [name, value] of Object.entries({
-      ...env,
-      PATH: [env.PATH, ...folders].join(path.delimiter),
-    })) {
-      for (const file of value
-        .split(path.delimiter)
-        .filter((one) => path.isAbsolute(one) && !inherited.has(one)))
-        this.exported.set(file, { node, isOnPath: name === 'PATH' });
+    for (const [name, value] of Object.entries(env)) {
+      const files = value.split(path.delimiter).filter((one) => path.isAbsolute(one) && !inherited.has(one));
+      for (const file of files) this.exported.set(file, { node, isOnPath: name === 'PATH' });
     }
+    // A node that names a folder relies on it, even if it is on PATH already, as ~/.local/bin often is.
+    for (const one of folders) if (path.isAbsolute(one)) this.exported.set(one, { node, isOnPath: true });
   }
 
   /** Throws an Obstacle if a new runner would lack what a node has left. `named` are files that a link puts outside. */

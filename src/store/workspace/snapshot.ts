@@ -33,9 +33,7 @@ export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Entry) => [ino, size, m
 
 /** Inode numbers are used again. Where a file system keeps no time of birth, Node gives that of the last change. */
 export function isSameInode(before: Entry, now: Entry): boolean {
-  return (
-    before.ino === now.ino && (before.birthtimeMs === now.birthtimeMs || now.birthtimeMs === now.ctimeMs)
-  );
+  return before.ino === now.ino && [before.birthtimeMs, now.ctimeMs].includes(now.birthtimeMs);
 }
 
 const noStats = { ino: 0, mode: 0, size: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0 };
@@ -48,9 +46,8 @@ export function readEntry(file: string): Entry | undefined {
     stats = fs.lstatSync(file);
   } catch (error) {
     // A name that is not UTF-8 is listed with a replacement character, and then not found.
-    return (error as NodeJS.ErrnoException).code === 'EACCES' || file.includes('\uFFFD')
-      ? unreadable
-      : undefined;
+    const isThere = (error as NodeJS.ErrnoException).code === 'EACCES' || file.includes('\uFFFD');
+    return isThere ? unreadable : undefined;
   }
   const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() && 'link';
   const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
@@ -60,10 +57,7 @@ export function readEntry(file: string): Entry | undefined {
 /** A repository that `before` lacks was made by a node since, so its `.git` is listed like any other folder. */
 function walk(roots: Roots, before: Listing | undefined): Listing['entries'] {
   const entries: Listing['entries'] = new Map();
-  const folders: [name: string, file: string][] = [
-    ['', roots.workspace],
-    [tempName, roots.temp],
-  ];
+  const folders = Object.entries({ '': roots.workspace, [tempName]: roots.temp });
   for (const [folder, folderPath] of folders) {
     let children: string[] = [];
     try {

@@ -139,18 +139,11 @@ export class StepRecorder {
     }
     const archives = await this.archives.save(written, room);
     this.written = written;
-    const step: SavedStep = {
-      ...this.place,
-      files: {
-        // What this runner never had may still be there on the next.
-        removed: [...new Set([...(restored?.files.removed ?? []), ...removed])],
-        folders,
-        written: archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? [])),
-        modes,
-        archives,
-      },
-      repositories: [],
-    };
+    // What this runner never had may still be there on the next.
+    const allRemoved = [...new Set([...(restored?.files.removed ?? []), ...removed])];
+    const packed = archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? []));
+    const files = { removed: allRemoved, folders, written: packed, modes, archives };
+    const step: SavedStep = { ...this.place, files, repositories: [] };
     for (const [folder, changes] of this.repositories) {
       if (listing.entries.get(childName(folder, '.git'))?.kind !== 'repository') continue;
       if (!isUntouched) await changes.update(room - bytesOf(listParts([step])));
