@@ -184,6 +184,16 @@ describe('a file that setup makes differently each time', () => {
     await expect(stopped).rejects.toThrow(/setup: true.*exclude/);
   });
 
+  test('stops the resume if a node has removed it and its name differs, but not if it is just missing', async () => {
+    const { runner, resumed } = job();
+    const first = await runner(1);
+    await first.setup('touch key-$ATTEMPT.json');
+    await first.work('rm key-*.json');
+    await first.save([start, suspend]);
+    await expect(resumed(2, {}, 'touch key-$ATTEMPT.json')).rejects.toThrow('removed "key-1.json"');
+    expect((await resumed(2, {}, 'true')).sh('ls')).toBe('tracked');
+  });
+
   test('stays fresh if a node has only protected it', async () => {
     const { runner, resumed } = job();
     const first = await runner(1);

@@ -50,6 +50,8 @@ const gitFiles = ['FETCH_HEAD', 'ORIG_HEAD', 'info/exclude', 'info/attributes', 
 /** Teaches the index the new times of the files. */
 const refreshIndex = ['update-index', '-q', '--unmerged', '--refresh'];
 
+let lastIndex: { stamp: string; entries: Promise<string> } | undefined;
+
 const lines = (items: readonly string[]) => items.map((item) => `${item}\n`).join('');
 const readText = (file: string) => unlessGone(() => fs.readFileSync(file, 'utf8')) ?? '';
 
@@ -105,7 +107,7 @@ export class Checkout {
       this.readHead(),
       this.git(['branch', '--show-current']),
       this.git(['for-each-ref', '--format=%(refname) %(objectname) %(*objectname) %(symref)']),
-      this.git(['ls-files', '--stage', '-v', '-z']),
+      this.listIndex(),
     ]);
     const rows = [...listing.matchAll(/^(\S+) (\w+) (\w*) $/gm)];
     const { 'refs/stash': stash, ...refs } = Object.fromEntries(
@@ -206,6 +208,15 @@ export class Checkout {
     // An index names trees that may be in no commit, and so in no pack. With a conflict in it they cannot be made.
     if (index) await this.git(['write-tree', '--missing-ok']).catch(() => {});
     await this.git(refreshIndex);
+  }
+
+  /** A large index is slow to list, and most nodes leave it alone. */
+  private listIndex(): Promise<string> {
+    const stats = fs.statSync(this.files.index, { throwIfNoEntry: false });
+    const stamp = [this.files.index, stats?.ino, stats?.size, stats?.ctimeMs].join();
+    if (lastIndex?.stamp !== stamp)
+      lastIndex = { stamp, entries: this.git(['ls-files', '--stage', '-v', '-z']) };
+    return lastIndex.entries;
   }
 
   private async updateRefs(commands: readonly string[]): Promise<void> {

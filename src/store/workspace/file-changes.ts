@@ -57,9 +57,7 @@ export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing)
   const newFolders = new Set<string>();
   for (const [name, now] of listing.entries) {
     let before = newFolders.size > 0 && newFolders.has(parentName(name)) ? undefined : entries.get(name);
-    if (before?.kind === now.kind && before.ino === now.ino) {
-      if (before.ctimeMs === now.ctimeMs || now.kind === 'repository') continue;
-    }
+    if (before === now || (before && now.kind === 'repository')) continue;
     if (before && (before.kind !== now.kind || (now.kind === 'folder' && !isSameInode(before, now)))) {
       found.removed.push(name);
       before = undefined;
@@ -82,6 +80,30 @@ export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing)
     if (!goesWithFolder && !newFolders.has(folder)) found.removed.push(name);
   }
   return found;
+}
+
+/** How many entries the folders of these names held when the snapshot was taken. */
+export function countSiblings({ listing }: Snapshot, names: readonly string[]): Map<string, number> {
+  const counts = new Map(names.map((name) => [parentName(name), 0]));
+  for (const name of counts.size > 0 ? listing.entries.keys() : []) {
+    const count = counts.get(parentName(name));
+    if (count !== undefined) counts.set(parentName(name), count + 1);
+  }
+  return counts;
+}
+
+/** Throws if what was removed is not there, and something else has taken its place, as a file with a random name does. */
+export function checkRemovals(snapshot: Snapshot, { removed, removedFrom }: FileChanges): void {
+  const missing = removed.filter((name) => !snapshot.listing.entries.has(name));
+  const [before, now] = [new Map(removedFrom), countSiblings(snapshot, missing)];
+  const absent = (folder: string) => missing.filter((name) => parentName(name) === folder);
+  const [folder] =
+    [...now].find(([one, count]) => count + absent(one).length > (before.get(one) ?? Infinity)) ?? [];
+  if (folder === undefined) return;
+  throw new Error(
+    `a node removed ${quotedList(absent(folder))}, and this time a setup node or an earlier step has made files ` +
+      'with other names there. Remove them in a node with "setup: true". Then start a new workflow run',
+  );
 }
 
 /** Throws if an edit would be put on top of another file than the one that it was made to. */

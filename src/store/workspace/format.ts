@@ -27,6 +27,8 @@ export interface SavedStep {
 export interface FileChanges {
   /** Removed with all that they hold, before anything is written. */
   removed: string[];
+  /** How many entries the folders of those held before. */
+  removedFrom?: [folder: string, count: number][];
   /** Folders that were made or changed, outermost first. */
   folders: (Dated & { mode: number })[];
   written: WrittenFile[];

@@ -39,8 +39,8 @@ export function isSameInode(before: Entry, now: Entry): boolean {
 const noStats = { ino: 0, mode: 0, size: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0 };
 const unreadable: Entry = { kind: 'unreadable', ...noStats };
 
-/** Undefined for what is gone, and for pipes, sockets and devices. */
-export function readEntry(file: string): Entry | undefined {
+/** Gives `known` itself if nothing has changed. Undefined for what is gone, and for pipes, sockets and devices. */
+export function readEntry(file: string, known?: Entry): Entry | undefined {
   let stats;
   try {
     stats = fs.lstatSync(file);
@@ -49,6 +49,7 @@ export function readEntry(file: string): Entry | undefined {
     const isThere = (error as NodeJS.ErrnoException).code === 'EACCES' || file.includes('\uFFFD');
     return isThere ? unreadable : undefined;
   }
+  if (known?.ctimeMs === stats.ctimeMs && known.ino === stats.ino) return known;
   const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() && 'link';
   const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
   return kind ? { kind, ino, mode: mode & 0o7777, size, mtimeMs, ctimeMs, birthtimeMs } : undefined;
@@ -68,12 +69,10 @@ function walk(roots: Roots, before: Listing | undefined): Listing['entries'] {
     for (const child of children) {
       const name = childName(folder, child);
       const file = folderPath + path.sep + child;
-      const entry = child !== '.git' && roots.skips(name, file) ? undefined : readEntry(file);
+      const known = before?.entries.get(name);
+      const entry = child !== '.git' && roots.skips(name, file) ? undefined : readEntry(file, known);
       if (!entry) continue;
-      if (child === '.git') {
-        const known = before?.entries.get(name);
-        if (!before || (known && isSameInode(known, entry))) entry.kind = 'repository';
-      }
+      if (child === '.git' && (!before || (known && isSameInode(known, entry)))) entry.kind = 'repository';
       entries.set(name, entry);
       if (entry.kind === 'folder') folders.push([name, file]);
     }
@@ -83,9 +82,12 @@ function walk(roots: Roots, before: Listing | undefined): Listing['entries'] {
 
 /** Finds the repositories where `actions/checkout` puts them, without a walk over all files. */
 function findCheckouts(roots: Roots): Listing['entries'] {
-  const options = { dot: true, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
-  const names = glob.sync(['.git', '*/.git', '*/*/.git'], { ...options, cwd: roots.workspace });
-  const wanted = names.filter((name) => !roots.excludes(parentName(name)));
+  const options = { dot: true, onlyDirectories: true, followSymbolicLinks: false, suppressErrors: true };
+  const folders = ['', ...glob.sync(['*', '*/*'], { ...options, cwd: roots.workspace })];
+  const names = folders
+    .filter((folder) => !roots.excludes(folder))
+    .map((folder) => childName(folder, '.git'));
+  const wanted = names.filter((name) => fs.existsSync(roots.pathOf(name)));
   return new Map(wanted.map((name) => [name, { kind: 'repository', ...noStats }]));
 }
 
@@ -95,7 +97,8 @@ export async function listFiles(roots: Roots, isOpening: boolean, before?: Listi
   const listing: Listing = { entries, named: new Set(), outside: [] };
   for (const file of await roots.findNamed()) {
     const name = roots.nameOf(file);
-    const entry = name === undefined ? undefined : (entries.get(name) ?? readEntry(file));
+    const entry =
+      name === undefined ? undefined : (entries.get(name) ?? readEntry(file, before?.entries.get(name)));
     if (name === undefined) listing.outside.push(file);
     else if (entry) {
       entries.set(name, entry);

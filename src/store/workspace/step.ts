@@ -3,7 +3,14 @@ import { type Vault, bytesOf } from '../git/vault.js';
 import { Archives } from './archives.js';
 import type { Authors } from './authors.js';
 import { Checkout } from './checkout.js';
-import { checkEdits, compareFiles, dateEntry, restoreFiles } from './file-changes.js';
+import {
+  checkEdits,
+  checkRemovals,
+  compareFiles,
+  countSiblings,
+  dateEntry,
+  restoreFiles,
+} from './file-changes.js';
 import { type SavedStep, type WrittenFile, listParts } from './format.js';
 import { GitChanges, restoreRepository, returnToBase } from './git-changes.js';
 import type { OutsideFiles } from './outside.js';
@@ -71,6 +78,7 @@ export class StepRecorder {
     }
     const snapshot = await Snapshot.take(roots, isOpening === true);
     if (mustMatch) checkEdits(roots, snapshot, files);
+    if (mustMatch) checkRemovals(snapshot, files);
     await restoreFiles(roots, vault, snapshot, files);
 
     const step = new StepRecorder(context, { after, windDown, isOpening }, snapshot, saved);
@@ -142,7 +150,10 @@ export class StepRecorder {
     // What this runner never had may still be there on the next.
     const allRemoved = [...new Set([...(restored?.files.removed ?? []), ...removed])];
     const packed = archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? []));
-    const files = { removed: allRemoved, folders, written: packed, modes, archives };
+    const removedFrom = [
+      ...new Map([...countSiblings(snapshot, removed), ...(restored?.files.removedFrom ?? [])]),
+    ];
+    const files = { removed: allRemoved, removedFrom, folders, written: packed, modes, archives };
     const step: SavedStep = { ...this.place, files, repositories: [] };
     for (const [folder, changes] of this.repositories) {
       if (listing.entries.get(childName(folder, '.git'))?.kind !== 'repository') continue;
