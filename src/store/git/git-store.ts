@@ -123,6 +123,7 @@ export class GitStore implements Store {
     }
     const afterSetup = async () => {
       await this.history.endReplay();
+      this.vault.release();
       this.workspaceIsCurrent = true;
     };
     return { events: this.savedEvents ?? [], files: {}, afterSetup };

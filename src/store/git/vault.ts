@@ -1,5 +1,5 @@
 // Puts a checkpoint's parts into the scratch repository, compressed and encrypted, and takes them out.
-import { Readable, Writable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
@@ -27,6 +27,9 @@ function namedParts({ journal, history, parts }: Manifest): [string, Part][] {
 }
 
 export class Vault {
+  /** The decrypted parts of the checkpoint that was opened, by blob, so that each is read from git once. */
+  private readonly authenticated = new Map<string, Buffer[]>();
+
   constructor(
     private readonly repository: Repository,
     private readonly seal: Seal,
@@ -50,10 +53,8 @@ export class Vault {
   }
 
   async stream<T>(part: Part, consume: (content: Chunks) => Promise<T>): Promise<T> {
-    const { output } = await this.repository.stream(['cat-file', 'blob', part.blob], {}, (stdout) =>
-      pipeline(stdout, this.seal.decryptor(part), zlib.createBrotliDecompress(compression), consume),
-    );
-    return output;
+    const compressed = this.authenticated.get(part.blob) ?? (await this.decrypt(part));
+    return pipeline(compressed, zlib.createBrotliDecompress(compression), consume);
   }
 
   read(part: Part): Promise<Buffer> {
@@ -77,14 +78,23 @@ export class Vault {
   /** Authenticates every part, so that nothing that is read afterwards can be false. */
   async authenticate(manifest: Manifest): Promise<void> {
     for (const [name, part] of namedParts(manifest)) {
-      const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
-      await this.repository
-        .stream(['cat-file', 'blob', part.blob], {}, (stdout) =>
-          pipeline(stdout, this.seal.decryptor(part), nowhere),
-        )
-        .catch(() =>
-          Promise.reject(this.seal.damaged(`its part ${name} is missing or fails authentication`)),
-        );
+      const compressed = await this.decrypt(part).catch(() => undefined);
+      if (!compressed) throw this.seal.damaged(`its part ${name} is missing or fails authentication`);
+      this.authenticated.set(part.blob, compressed);
     }
+  }
+
+  /** Frees the memory of the parts that were authenticated. */
+  release(): void {
+    this.authenticated.clear();
+  }
+
+  private async decrypt(part: Part): Promise<Buffer[]> {
+    const decipher = this.seal.decryptor(part);
+    const chunks: Buffer[] = [];
+    await this.repository.stream(['cat-file', 'blob', part.blob], {}, async (stdout) => {
+      for await (const chunk of stdout as Chunks) chunks.push(decipher.update(chunk));
+    });
+    return [...chunks, decipher.final()];
   }
 }

@@ -159,13 +159,14 @@ async function setRefsBack(checkout: Checkout, saved: SavedRepository, now: Chec
   return lost;
 }
 
-/** The step's files must be restored already. `now` is the repository's state before this call. */
+/** The step's files must be restored already. Takes the repository's state, and gives the new one. */
 export async function restoreRepository(
   { vault, note }: { vault: Vault; note: (text: string) => void },
   { checkout, state: now }: { checkout: Checkout; state: CheckoutState },
   saved: SavedRepository,
-): Promise<void> {
+): Promise<CheckoutState> {
   const { folder, work } = saved;
+  if (!work && isDeepStrictEqual([saved.refs, saved.gitFiles], [now.refs, now.gitFiles])) return now;
   if (work) {
     for (const pack of work.packs) await checkout.receive(await vault.read(pack));
     await checkout.connect(distinct([work.commit, ...work.tips]), work.shallow).catch((error: unknown) => {
@@ -183,4 +184,5 @@ export async function restoreRepository(
     );
   }
   if (work) await checkout.moveTo(work, work.index && (await vault.read(work.index)));
+  return checkout.readState();
 }

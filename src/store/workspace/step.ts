@@ -86,8 +86,7 @@ export class StepRecorder {
       const restored = saved.repositories.find((one) => one.folder === folder);
       const gitFolder = childName(folder, '.git');
       if (files.removed.some((name) => `${gitFolder}/`.startsWith(`${name}/`))) continue;
-      if (restored) await restoreRepository(context, found, restored);
-      const state = restored ? await found.checkout.readState() : found.state;
+      const state = restored ? await restoreRepository(context, found, restored) : found.state;
       step.repositories.set(folder, new GitChanges(vault, folder, found.checkout, state, restored));
     }
     const entries = files.written.map(({ name }) => [name, readEntry(roots.pathOf(name))] as const);
