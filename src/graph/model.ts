@@ -109,6 +109,8 @@ export interface Input {
   /** Absent when the input is required. */
   default?: Json;
   enum?: readonly Json[];
+  /** Its value is a secret. */
+  sensitive?: boolean;
 }
 
 export type Reducer = 'sum' | 'min' | 'max' | 'merge' | 'union';

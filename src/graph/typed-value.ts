@@ -17,7 +17,12 @@ export const input = z.strictObject({
   enum: is.optional(z.array(is.anyValue), 'The only values allowed.'),
 });
 
-type InputText = Salvaged<z.output<typeof input>>;
+/** A gate's fields cannot be sensitive, since approvers type them into comments. */
+export const graphInput = z.extend(input, {
+  sensitive: is.optional(is.flag, 'The value is a secret: redact it in all that is printed or posted.'),
+});
+
+type InputText = Salvaged<z.output<typeof graphInput>>;
 
 export function readInput(name: string, given: InputText, at: Path, faults: Fault[]): Input {
   const choices = given.enum as Json[] | undefined;
@@ -32,7 +37,8 @@ export function readInput(name: string, given: InputText, at: Path, faults: Faul
     const message = `the default of "${name}" is not in its enum`;
     faults.push(errorAt({ path: [...at, 'default'] }, 'bad-value', message));
   }
-  return { name, at, description: given.description, type, default: fallback, enum: allowed };
+  const { description, sensitive } = given;
+  return { name, at, description, type, default: fallback, enum: allowed, ...(sensitive && { sensitive }) };
 }
 
 export function impliedType(value: Json | undefined): ValueType | undefined {

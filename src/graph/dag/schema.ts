@@ -7,7 +7,7 @@ import { valueTypes } from '../json.js';
 import { policyKeys } from '../policy.js';
 import type { Salvaged } from '../shape/read.js';
 import * as is from '../shape/values.js';
-import { input } from '../typed-value.js';
+import { graphInput } from '../typed-value.js';
 import { env, retry, setup, shell, workKeys } from '../work.js';
 
 const names = is.oneOrMany(is.text);
@@ -102,7 +102,7 @@ const defaults = z.strictObject({
 export const dagSchema = z.strictObject({
   name: is.optional(is.text, "The graph's name. The default is the file's name without its extension."),
   description,
-  inputs: is.optional(z.record(is.identifier, z.nullable(input)), 'Values given when the run starts.'),
+  inputs: is.optional(z.record(is.identifier, z.nullable(graphInput)), 'Values given when the run starts.'),
   state: is.optional(z.record(is.identifier, z.nullable(field)), 'Fields that nodes write and read.'),
   env: is.optional(env, 'Environment variables for every node. Values may hold ${{ }}.'),
   defaults: is.optional(defaults, 'Settings for nodes that do not have their own.'),
