@@ -23,6 +23,8 @@ export interface Graph {
   /** Absent when the graph does not choose its outputs. */
   outputs?: ReadonlyMap<string, Formula>;
   concurrency: number;
+  /** Whether a failure stops all work. If not, it blocks only the nodes that come after the one that failed. */
+  failFast: boolean;
   /** Patterns for the files that gates pin by default, and that no exclusion leaves out. Absent when the graph does not say. */
   checkpointFiles?: readonly string[];
   /** Patterns for what checkpoints leave out. Each is relative to the workspace, absolute, or starts with `$RUNNER_TEMP/` or `~/`. */
@@ -237,6 +239,10 @@ export interface Retry {
   maxAttempts: number;
   delay: Milliseconds;
   backoff: number;
+  /** The longest wait. Absent when waits grow without limit. */
+  maxDelay?: Milliseconds;
+  /** The only exit codes that are tried again. Absent when every failure is. */
+  exitCodes?: readonly number[];
 }
 
 export type Routes = Partial<Record<'failed' | 'rejected' | 'expired', Reference>>;
@@ -262,9 +268,12 @@ export interface GraphNode {
   /** A node has a body or a gate, or is a plain join. */
   body?: Body;
   gate?: Gate;
-  /** The body runs once for each item of the list. `maxParallel` is absent when only the slots limit it. */
-  forEach?: { items: Formula; maxParallel?: number };
-  /** What undoes it: the same node, with the body and settings of its `compensate`, and a side effect. */
+  /**
+   * The body runs once for each item of the list. `maxParallel` is absent when only the slots limit it. With
+   * `failFast`, no item starts once one has failed.
+   */
+  forEach?: { items: Formula; maxParallel?: number; failFast: boolean };
+  /** What undoes it: the same node, with the body, `when` and settings of its `compensate`, and a side effect. */
   compensation?: GraphNode;
   /** Gates that it is meant to run without, when they are skipped. */
   maySkip: readonly Reference[];

@@ -6,12 +6,26 @@ import type { Json } from '../json.js';
 import { MAX_ITEMS } from '../limits.js';
 import type { GraphNode, NodeId } from '../model.js';
 import { bodyKeys } from '../work.js';
-import type { NodeText } from './schema.js';
+import type { DagText, NodeText } from './schema.js';
 
-export function readForEach(id: NodeId, given: NodeText, faults: Fault[]): GraphNode['forEach'] {
-  if (!('for_each' in given) && given.max_parallel === undefined) return undefined;
+export function readForEach(
+  id: NodeId,
+  given: NodeText,
+  dag: DagText,
+  faults: Fault[],
+): GraphNode['forEach'] {
+  if (!('for_each' in given) && given.max_parallel === undefined && given.fail_fast === undefined)
+    return undefined;
   const misplaced = (key: string, message: string, fix: string) =>
     void faults.push(errorAt({ path: ['nodes', id, key], key: true }, 'misplaced-for-each', message, fix));
+  if (!('for_each' in given) && given.max_parallel === undefined) {
+    const fix = 'move it to the top of the graph, or use "allow_failure" to go on after this node fails';
+    return misplaced(
+      'fail_fast',
+      `"${id}" has "fail_fast", but no "for_each" whose items it could stop`,
+      fix,
+    );
+  }
   if (!('for_each' in given)) {
     const fix = 'add "for_each", or limit the whole graph with "concurrency"';
     return misplaced('max_parallel', `"${id}" has "max_parallel", but no "for_each" to limit`, fix);
@@ -29,7 +43,8 @@ export function readForEach(id: NodeId, given: NodeText, faults: Fault[]): Graph
   const at = ['nodes', id, 'for_each'];
   // It stays a fan-out even when its list is broken, or each read of `item` would be reported too.
   const items = readItems(given.for_each, at, faults) ?? parseTemplate([], at, faults);
-  return items && { items, maxParallel: given.max_parallel };
+  const failFast = given.fail_fast ?? (!given.allow_failure && dag.fail_fast !== false);
+  return items && { items, maxParallel: given.max_parallel, failFast };
 }
 
 function readItems(given: NodeText['for_each'], at: Path, faults: Fault[]): Formula | undefined {

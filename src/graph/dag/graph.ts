@@ -39,6 +39,7 @@ export function graphOf(dag: DagText, faults: Fault[], defaultName: string): Gra
     loops: readLoops(dag, faults),
     finally: readFinally(dag, faults),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
+    failFast: dag.fail_fast ?? true,
     checkpointFiles,
     checkpointExclude: readExclusions(
       dag.checkpoint?.exclude,

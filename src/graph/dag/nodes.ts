@@ -79,7 +79,7 @@ function readNode(id: NodeId, given: NodeText, trigger: Trigger, dag: DagText, f
     body,
     gate: undefined,
     compensation: undefined,
-    forEach: readForEach(id, given, faults),
+    forEach: readForEach(id, given, dag, faults),
     maySkip: referencesIn(given.may_skip, id, 'may_skip'),
     setup: readSetup(id, given, at, faults),
     env: given.env ? readTemplates(given.env, [...at, 'env'], faults) : NO_ENV,

@@ -59,6 +59,10 @@ const node = z.strictObject({
     'A list, or an expression that gives one. The body runs once for each `item`.',
   ),
   max_parallel: is.optional(is.count, 'How many items may run at once.'),
+  fail_fast: is.optional(
+    is.flag,
+    "Start no more items once one has failed. The default is the graph's, or false with allow_failure.",
+  ),
   on_failure: handler('this one fails'),
   compensate,
   may_skip: is.optional(
@@ -74,7 +78,10 @@ const node = z.strictObject({
   ),
   idempotent: is.optional(is.flag, 'Running it twice is safe, so it may be retried despite side effects.'),
   modifies,
-  allow_failure: is.optional(is.flag, 'Go on as if the node had succeeded when it fails.'),
+  allow_failure: is.optional(
+    is.flag,
+    'Go on when the node fails. It then does not count towards `any` or a quorum.',
+  ),
   retry: is.optional(retry, 'Try again after a failure.'),
   timeout: is.optional(
     is.duration,
@@ -107,6 +114,10 @@ export const dagSchema = z.strictObject({
   env: is.optional(env, 'Environment variables for every node. Values may hold ${{ }}.'),
   defaults: is.optional(defaults, 'Settings for nodes that do not have their own.'),
   concurrency: is.optional(is.count, 'How many nodes may run at once. The default is 16.'),
+  fail_fast: is.optional(
+    is.flag,
+    'Stop all work at the first failure, which is the default. If false, only what comes after it is blocked.',
+  ),
   timeout: is.optional(is.duration, 'The longest that the whole run may take.'),
   checkpoint: is.optional(
     z.strictObject({

@@ -55,6 +55,7 @@ export function readSpec(tree: Tree, reading: Reading, defaultName: string): Gra
     loops: [],
     finally: [],
     concurrency: DEFAULT_CONCURRENCY,
+    failFast: true,
     checkpointFiles,
     checkpointExclude,
     timeout: readTimeout(spec.graph?.controls?.timeout),
