@@ -1,6 +1,7 @@
 // Keeps a run's checkpoint in a git ref, for a job that may carry on on another runner.
 import type { RunEvent } from '../../engine/events.js';
 import { type Attempt, type AttemptResult, RunTaken } from '../../engine/ports.js';
+import type { RunRecord } from '../../engine/record.js';
 import type { Graph } from '../../graph/model.js';
 import { Refusal, messageOf } from '../../graph/refusal.js';
 import { oncePerTopic } from '../../logs/warnings.js';
@@ -44,6 +45,12 @@ type Content = Omit<Manifest, 'attempt'>;
 type SavedWork = Omit<Content, 'journal'>;
 
 const nothing: Content = { journal: [], parts: [] };
+
+/** Whether a resume would only have to conclude the run, so that listing the files again is wasted time. */
+function hasNoWorkLeft({ loops, control }: Graph, { nodes, error }: RunRecord): boolean {
+  const isDone = [...nodes.values()].every(({ status }) => status === 'succeeded' || status === 'skipped');
+  return isDone && !error && !control && loops.length === 0;
+}
 
 export class GitStore implements Store {
   private readonly remote: RemoteRef;
@@ -159,6 +166,7 @@ export class GitStore implements Store {
     const events = [...this.journal];
     const finished = record.status === 'succeeded' || record.isOver;
     const suspended = record.status === 'suspended';
+    const isLast = hasNoWorkLeft(this.options.graph, record);
     if (!this.claimed) await this.claim();
     const journal = finished
       ? await extendJournal(this.vault, [], resultOf(events))
@@ -168,7 +176,8 @@ export class GitStore implements Store {
       throw new Refusal('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     for (const pattern of suspended ? await unmatched(this.options.workspace, patterns) : [])
       this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
-    const work = finished ? nothing : await this.saveWork(checkpoint, room);
+    const keepsFiles = isLast || !this.workspaceIsCurrent;
+    const work = finished ? nothing : keepsFiles ? this.content : await this.saveWork(checkpoint, room);
     if (!(work instanceof Obstacle)) return this.push({ ...work, journal });
     if (suspended || (isForRequest && work.needsFix)) throw new Refusal(work.message);
     // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.
@@ -228,7 +237,6 @@ export class GitStore implements Store {
   }
 
   private async saveWork(checkpoint: Checkpoint, room: number): Promise<SavedWork | Obstacle> {
-    if (!this.workspaceIsCurrent) return this.content;
     const history = await this.history.save(checkpoint);
     if (history instanceof Obstacle) return history;
     const work = await this.writeHistory(history);
