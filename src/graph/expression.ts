@@ -45,9 +45,9 @@ export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
   return jsonOf(keys.reduce(memberOf, scope(context)));
 }
 
-function formulaOf(text: string, at: Path, { reads, evaluate }: Expression): Formula {
+function formulaOf(text: string, at: Path, { reads, evaluate, syntax }: Expression): Formula {
   const distinct = new Map(reads.map((read) => [JSON.stringify(read), read]));
-  return { text, at, reads: [...distinct.values()], evaluate };
+  return { text, at, reads: [...distinct.values()], evaluate, syntax };
 }
 
 function constant(value: Json): Expression {

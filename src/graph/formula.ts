@@ -1,3 +1,4 @@
+import type { Expr } from '@actions/expressions';
 import type { Path } from './finding.js';
 import type { Json } from './json.js';
 
@@ -29,4 +30,6 @@ export interface Formula {
   reads: readonly Read[];
   /** Throws an Error whose message says why there is no value. */
   evaluate(scope: Scope): Json;
+  /** Gives its syntax tree. Absent unless it is exactly one expression. */
+  syntax?: () => Expr;
 }

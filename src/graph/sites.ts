@@ -14,6 +14,12 @@ export type Site = { formula: Formula } & (
   | { role: 'graph-env' | 'output' | 'expectation'; node?: undefined }
 );
 
+/** Whether the formula is asked for a yes or a no, as a guard, an `exit_when` and an `expect` are. */
+export function isCondition({ role, formula }: Site): boolean {
+  if (role === 'loop') return formula.at.at(-1) === 'exit_when';
+  return role === 'guard' || role === 'route' || role === 'exit' || role === 'expectation';
+}
+
 export function* sitesOf(graph: Graph): Iterable<Site> {
   for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
   for (const node of nodesWhere(graph, mayHoldFormula)) {

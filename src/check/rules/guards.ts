@@ -1,6 +1,20 @@
+// Conditions that would silently give the wrong answer.
+import {
+  type Confusion,
+  type Use,
+  describeFalseText,
+  describeMixedComparison,
+  describeMixedMembership,
+  findUses,
+  holdsOtherForm,
+  spelledBoolean,
+} from '../../graph/expression/condition.js';
 import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Formula } from '../../graph/formula.js';
+import { type Site, isCondition } from '../../graph/sites.js';
 import type { Analysis } from '../analysis.js';
+import { type Infer, type StaticType, StaticTypes } from '../static-types.js';
+import { checkCanHold, placeOfPart } from './impossible-guards.js';
 
 const statuses = ['succeeded', 'failed', 'rejected', 'expired', 'skipped', 'blocked', 'cancelled', 'pending'];
 const statusFor = new Map(Object.entries({ success: 'succeeded', approved: 'succeeded', failure: 'failed' }));
@@ -11,15 +25,56 @@ const statusComparison = new RegExp(
   'gi',
 );
 
-export function* checkGuards({ sites }: Analysis): Iterable<Fault> {
-  for (const site of sites) {
-    const { role, formula } = site;
-    yield* unknownStatuses(formula);
-    if ((role !== 'guard' && role !== 'route' && role !== 'exit') || !isAlwaysFalseText(formula)) continue;
-    const guard = 'loop' in site ? `"exit_when" of "${site.loop.id}"` : `guard of "${site.node?.id}"`;
-    const message = `the ${guard} is the text 'false', which counts as true`;
-    yield errorAt({ path: formula.at }, 'string-guard', message, 'write false without quotes');
+export function* checkGuards(analysis: Analysis): Iterable<Fault> {
+  const types = new StaticTypes(analysis.graph);
+  for (const site of analysis.sites) {
+    yield* unknownStatuses(site.formula);
+    if (!site.formula.syntax || !isCondition(site)) continue;
+    const infer: Infer = (tree) => types.infer(tree, site);
+    for (const use of findUses(site.formula.syntax())) {
+      const confusion = findConfusion(use, infer);
+      if (!confusion) {
+        yield* checkCanHold(use, site, infer, analysis);
+        continue;
+      }
+      const rule = use.kind === 'truth' ? 'string-guard' : 'boolean-compared-with-text';
+      const message = `${nameCondition(site)} ${confusion.problem}`;
+      yield errorAt(placeOfPart(site.formula, use.tree), rule, message, `write ${confusion.rewrite}`);
+    }
   }
+}
+
+function nameCondition(site: Site): string {
+  if ('loop' in site) return `the "exit_when" of "${site.loop.id}"`;
+  if (site.role === 'loop') return 'this "exit_when"';
+  return site.node ? `the guard of "${site.node.id}"` : 'this "expect"';
+}
+
+function findConfusion(use: Use, infer: Infer): Confusion | undefined {
+  if (use.kind === 'member') return undefined;
+  if (use.kind === 'truth') {
+    const { values = [], initial } = infer(use.tree);
+    const canBeFalseText = [...values, initial].some((value) => spelledBoolean(value) === false);
+    return canBeFalseText ? describeFalseText(use) : undefined;
+  }
+  if (use.kind === 'comparison') {
+    const sides = [use.tree.left, use.tree.right];
+    if (!sides.some((side) => infer(side).type === 'boolean')) return undefined;
+    const text = sides.find((side) => canSpellBoolean(infer(side)));
+    return text && describeMixedComparison(use.tree, text);
+  }
+  const [list, item] = [infer(use.list), infer(use.item)];
+  const itemIsText = canSpellBoolean(item);
+  if (list.type !== 'array' || !(itemIsText || item.type === 'boolean')) return undefined;
+  const members = list.items?.() ?? {};
+  const samples = members.values ?? (members.type === 'boolean' ? [true] : []);
+  return holdsOtherForm(samples, itemIsText)
+    ? describeMixedMembership(use.list, use.item, itemIsText)
+    : undefined;
+}
+
+function canSpellBoolean({ type, values }: StaticType): boolean {
+  return type === 'string' && (values?.some((value) => spelledBoolean(value) !== undefined) ?? true);
 }
 
 function* unknownStatuses(formula: Formula): Iterable<Fault> {
@@ -35,16 +90,5 @@ function* unknownStatuses(formula: Formula): Iterable<Fault> {
       `a node's status is never '${word}'`,
       fix,
     );
-  }
-}
-
-function isAlwaysFalseText(guard: Formula): boolean {
-  if (guard.reads.length > 0) return false;
-  try {
-    const value = guard.evaluate(() => undefined);
-    return typeof value === 'string' && value.trim().toLowerCase() === 'false';
-  } catch {
-    // A guard that throws is reported by the run that asks it.
-    return false;
   }
 }

@@ -1,8 +1,10 @@
 import { valueOfRead } from '../../graph/expression.js';
+import { evaluateCondition } from '../../graph/expression/compile.js';
+import { ConfusionError, spelledBoolean } from '../../graph/expression/condition.js';
 import type { Formula, Scope } from '../../graph/formula.js';
 import type { Json } from '../../graph/json.js';
+import { messageOf } from '../../graph/refusal.js';
 import type { GuardTrace } from '../events.js';
-import { valueOf } from './scope.js';
 
 const longestTracedValue = 2000;
 
@@ -12,12 +14,24 @@ function traced(value: Json): Json {
   return length > longestTracedValue ? `(${length} characters, not recorded)` : value;
 }
 
+function evaluateGuard(guard: Formula, scope: Scope, what: string): Json {
+  try {
+    return guard.syntax ? evaluateCondition(guard.syntax(), scope) : guard.evaluate(scope);
+  } catch (error) {
+    const problem = error instanceof ConfusionError ? error.message : `has no value: ${messageOf(error)}`;
+    throw new Error(`${what} ${problem}`, { cause: error });
+  }
+}
+
 /** Asks a guard, and notes what it read. Throws if it has no trustworthy answer. */
 export function ask(guard: Formula, scope: Scope, owner: string): { holds: boolean; trace: GuardTrace } {
   const what = `the guard of ${owner}, ${guard.text.trim()},`;
-  const value = valueOf(guard, scope, what);
-  if (typeof value === 'string' && value.trim().toLowerCase() === 'false') {
-    throw new Error(`${what} gave the text '${value}', which would count as true. Compare it: ... == 'true'`);
+  const value = evaluateGuard(guard, scope, what);
+  // Only a program's function gets this far with such a value.
+  if (typeof value === 'string' && spelledBoolean(value) === false) {
+    throw new Error(
+      `${what} gave the text '${value}', which would count as true. Compare it: ... === 'true'`,
+    );
   }
   const values = guard.reads.map((read): [string, Json] => {
     const name = [read.context, ...read.keys].join('.');

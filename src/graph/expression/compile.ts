@@ -7,6 +7,7 @@ import { type Fault, type Path, errorAt } from '../finding.js';
 import { LazyObject, type Read, type Scope } from '../formula.js';
 import type { Json } from '../json.js';
 import { messageOf } from '../refusal.js';
+import { ConditionEvaluator } from './condition.js';
 import { functions } from './functions.js';
 import { nameFaults } from './names.js';
 import { fromData, keysOf, memberOf, toData } from './values.js';
@@ -14,6 +15,7 @@ import { fromData, keysOf, memberOf, toData } from './values.js';
 export interface Expression {
   reads: readonly Read[];
   evaluate: (scope: Scope) => Json;
+  syntax?: () => Expr;
 }
 
 class Contexts extends data.Dictionary {
@@ -60,13 +62,19 @@ export function compile(
     const misnamed = nameFaults(tokens, contexts, at);
     if (misnamed.length > 0) return void faults.push(...misnamed);
     const tree = new Parser(tokens, contexts, []).parse();
-    return {
-      reads: readsOf(tree),
-      evaluate: (scope) => fromData(new Evaluator(tree, new Contexts(scope), functions).evaluate()),
-    };
+    return { reads: readsOf(tree), evaluate: (scope) => evaluateTree(tree, scope), syntax: () => tree };
   } catch (error) {
     return void faults.push(syntaxFault(messageOf(error), source, at));
   }
+}
+
+export function evaluateTree(tree: Expr, scope: Scope): Json {
+  return fromData(new Evaluator(tree, new Contexts(scope), functions).evaluate());
+}
+
+/** Throws a ConfusionError where the language would mistake the text 'true' or 'false' for a boolean. */
+export function evaluateCondition(tree: Expr, scope: Scope): Json {
+  return fromData(new ConditionEvaluator(tree, new Contexts(scope)).evaluate());
 }
 
 function syntaxFault(problem: string, source: string, path: Path): Fault {
@@ -113,7 +121,7 @@ function singleQuoted(literal: string): string {
   }
 }
 
-function readsOf(tree: Expr): Read[] {
+export function readsOf(tree: Expr): Read[] {
   const reads: Read[] = [];
   const pending = [tree];
   for (let next = pending.pop(); next; next = pending.pop()) {

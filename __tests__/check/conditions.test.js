@@ -1,0 +1,131 @@
+import { findingsOf } from '../../src/check/check.js';
+import { ask } from '../../src/engine/values/guards.js';
+import { parseGuard } from '../../src/graph/expression.js';
+import { loadGraph } from '../../src/graph/load.js';
+import { simulate } from '../support/simulation.js';
+
+const check = (graph) => findingsOf(loadGraph('graph.json', JSON.stringify(graph, null, 1)));
+const rulesOf = (graph) => check(graph).map(({ rule }) => rule);
+const [MIXED, TEXT, NEVER] = ['boolean-compared-with-text', 'string-guard', 'impossible-guard'];
+
+describe('during the run', () => {
+  const env = {
+    yes: 'TRUE',
+    no: 'False',
+    on: true,
+    off: false,
+    word: 'main',
+    flags: [true],
+    words: ['true'],
+  };
+  const holds = (text) => ask(parseGuard(text, [], []), () => env, '"a"').holds;
+
+  test.each([
+    ['env.no', "env.no == 'true'", false],
+    ['env.no && true', "env.no == 'true'", false],
+    ["env.off || (env['no'])", "env['no'] == 'true'", false],
+    ['!!env.no', "env.no == 'true'", false],
+    ["(env.no && 'a' || 'b') == 'a'", "env.no == 'true'", false],
+    ['case(env.no, 1, 0)', "env.no == 'true'", false],
+    ["env.on != 'True'", 'env.on != true', false],
+    ["'false' == env.off", 'false == env.off', true],
+    ['env.yes == true', "env.yes == 'true'", true],
+    ['env.on == env.yes', 'toJSON(env.on) == env.yes', true],
+    ["contains(env.flags, 'true')", 'contains(env.flags, true)', true],
+    ['contains(env.words, env.on)', 'contains(env.words, toJSON(env.on))', true],
+  ])('%s is refused, and its rewrite works', (text, rewrite, answer) => {
+    expect(() => holds(text)).toThrow(`. Write ${rewrite}`);
+    expect(holds(rewrite)).toBe(answer);
+  });
+
+  test('a negation gets the negated rewrite', () => {
+    expect(() => holds('!env.no')).toThrow("env.no != 'true' for !env.no");
+  });
+
+  test.each([
+    ['env.yes && env.word', true],
+    ['env.off && env.no', false],
+    ["(env.no || 'true') == 'true'", false],
+    ["(env.on && 'false' || 'true') == 'false'", true],
+    ["fromJSON(env.missing || 'false')", false],
+    ["env.no != ''", true],
+    ["env.missing == 'true'", false],
+    ["format('{0}', env.on) == 'true' && format('{0}', env.yes) == 'true'", true],
+    [`contains(fromJSON('[true, "true"]'), env.off)`, false],
+    ["contains('true story', env.on)", true],
+  ])('%s is %s', (text, answer) => expect(holds(text)).toBe(answer));
+
+  test('an exit_when fails the run instead of going round', async () => {
+    const loops = { l: { nodes: ['a'], exit_when: 'nodes.a.outputs.done == true', max_iterations: 3 } };
+    const results = { a: { output: { done: 'true' } } };
+    const run = await simulate({ nodes: { a: { run: 'x' } }, loops }, { results });
+    expect(run.record).toMatchObject({ status: 'failed', reason: expect.stringContaining("done == 'true'") });
+    expect(run.started).toEqual(['a']);
+  });
+});
+
+describe('before the run', () => {
+  const agent = (output) => ({ agent: { model: 'm', instruction: 'i', output } });
+  const properties = { ok: { type: 'boolean' }, level: { enum: ['low', 'high'] }, more: { type: 'object' } };
+  const guarded = (when) => ({
+    inputs: {
+      dry: { default: true },
+      word: { default: 'false' },
+      name: {},
+      target: { enum: ['staging', 'production'] },
+    },
+    state: { done: { default: false } },
+    env: { DRY: '${{ inputs.dry }}' },
+    nodes: {
+      shell: { run: 'x' },
+      tolerated: { run: 'x', allow_failure: true },
+      closed: agent({ type: 'object', properties, additionalProperties: false }),
+      open: agent({ type: 'object', properties }),
+      prose: agent(),
+      gate: { approval: { fields: { force: { default: false } } } },
+      z: { after: ['shell', 'tolerated', 'closed', 'open', 'prose', 'gate'], when },
+    },
+  });
+
+  test.each([
+    ["INPUTS.Dry != 'TRUE'", MIXED],
+    ['inputs.name == true', MIXED],
+    ['env.CI == true', MIXED],
+    ["state.done == 'false'", MIXED],
+    ["startsWith(github.ref, 'v') == 'true'", MIXED],
+    ["nodes.open.outputs.ok == 'true'", MIXED],
+    ["nodes.gate.outputs.fields.force == 'true'", MIXED],
+    [`contains(fromJSON('["true"]'), inputs.dry)`, MIXED],
+    ['!inputs.word', TEXT],
+    ['inputs.dry || inputs.word', TEXT],
+    ['!env.DRY', TEXT],
+    ["inputs.target != 'prod'", NEVER],
+    ["inputs.dry == 'yes'", NEVER],
+    [`contains(fromJSON('["staging", "prod"]'), inputs.target)`, NEVER],
+    ["nodes.open.outputs.level == 'medium'", NEVER],
+    ["state['workflow:closed'].okay", NEVER],
+    ['nodes.prose.outputs.ok', NEVER],
+    ["inputs.dry && 'Failed' == nodes.shell.status", NEVER],
+    ["nodes.gate.status == 'rejected'", NEVER],
+  ])('%s gets %s', (when, rule) => expect(rulesOf(guarded(when))).toEqual([rule]));
+
+  test.each([
+    'inputs.dry == true && inputs.name',
+    "inputs.word == 'true' && inputs.target == 'PRODUCTION'",
+    "nodes.shell.outputs.changed == 'true' || nodes.shell.outputs.ok == true",
+    `contains(fromJSON('[true, "true"]'), inputs.dry)`,
+    "nodes.tolerated.status == 'failed'",
+    "nodes.shell.status != 'failed' && !(nodes.shell.status == 'failed')",
+    'nodes.open.outputs.other || nodes.closed.outputs.OK || nodes.closed.outputs.more.any',
+    'nodes.closed.outputs.level != null',
+  ])('%s is accepted', (when) => expect(rulesOf(guarded(when))).toEqual([]));
+
+  test('a failure is seen by a finally node, and by the exit_when of its loop but not by what it blocks', () => {
+    const when = "nodes.a.status == 'failed'";
+    const loop = (...nodes) => ({ l: { nodes, exit_when: when, max_iterations: 2 } });
+    const a = { run: 'x' };
+    expect(rulesOf({ nodes: { a, z: { run: 'x', when } }, finally: ['z'] })).toEqual([]);
+    expect(rulesOf({ nodes: { a, z: { when } }, loops: loop('a', 'z') })).toEqual([]);
+    expect(rulesOf({ nodes: { a, z: { after: 'a', when } }, loops: loop('a', 'z') })).toEqual([NEVER]);
+  });
+});

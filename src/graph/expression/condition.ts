@@ -1,0 +1,193 @@
+// The language counts the text 'false' as true, and never finds a boolean equal to the text 'true' or 'false'.
+// This file finds the places in a condition where that matters, and refuses such values with the rewrite.
+import { Evaluator, type Expr, data } from '@actions/expressions';
+import * as ast from '@actions/expressions/ast';
+import { TokenType } from '@actions/expressions/lexer';
+import { equals } from '@actions/expressions/result';
+import { functions } from './functions.js';
+
+/** An operand whose value is taken as true or false. It is negated when it stands under an odd number of `!`. */
+export interface TruthTest {
+  kind: 'truth';
+  tree: Expr;
+  negated: boolean;
+}
+
+export type Use =
+  | TruthTest
+  | { kind: 'comparison'; tree: ast.Binary }
+  | { kind: 'membership'; tree: ast.FunctionCall; list: Expr; item: Expr }
+  | { kind: 'member'; tree: ast.IndexAccess };
+
+export interface Confusion {
+  /** Continues a sentence whose subject is the condition. */
+  problem: string;
+  rewrite: string;
+}
+
+export class ConfusionError extends Error {
+  constructor({ problem, rewrite }: Confusion) {
+    super(`${problem}. Write ${rewrite}`);
+  }
+}
+
+/** The boolean that a value spells, if it is the text `true` or `false` in any letter case. */
+export function spelledBoolean(value: unknown): boolean | undefined {
+  const word = typeof value === 'string' ? value.trim().toLowerCase() : undefined;
+  return word === 'true' || word === 'false' ? word === 'true' : undefined;
+}
+
+export function ungroup(tree: Expr): Expr {
+  return tree instanceof ast.Grouping ? ungroup(tree.group) : tree;
+}
+
+export function isCallTo(name: string, tree: ast.FunctionCall): boolean {
+  return tree.functionName.lexeme.toLowerCase() === name;
+}
+
+/** In `(env.DRY || 'true') == 'true'`, `||` only supplies a default, so its operands are not truth tests. */
+export function findUses(condition: Expr): Use[] {
+  const uses: Use[] = [];
+  /** `negated` is undefined where the value itself is wanted, and not its truth. */
+  const visit = (tree: Expr, negated?: boolean): void => {
+    if (tree instanceof ast.Grouping) return visit(tree.group, negated);
+    if (tree instanceof ast.Unary) return visit(tree.expr, !negated);
+    if (tree instanceof ast.Logical) {
+      const tested = tree.operator.type === TokenType.AND ? tree.args.length - 1 : 0;
+      return tree.args.forEach((arg, index) => visit(arg, index < tested ? (negated ?? false) : negated));
+    }
+    if (tree instanceof ast.Binary) {
+      visit(tree.left);
+      visit(tree.right);
+      uses.push({ kind: 'comparison', tree });
+    } else if (tree instanceof ast.IndexAccess) {
+      visit(tree.expr);
+      visit(tree.index);
+      uses.push({ kind: 'member', tree });
+    } else if (tree instanceof ast.FunctionCall) {
+      const predicates = isCallTo('case', tree) ? tree.args.length - 1 : 0;
+      tree.args.forEach((arg, index) =>
+        visit(arg, index < predicates && index % 2 === 0 ? false : undefined),
+      );
+      const [list, item] = tree.args;
+      if (isCallTo('contains', tree) && list && item) uses.push({ kind: 'membership', tree, list, item });
+    }
+    if (negated !== undefined) uses.push({ kind: 'truth', tree, negated });
+  };
+  visit(condition, false);
+  return uses;
+}
+
+export function printExpression(tree: Expr): string {
+  if (tree instanceof ast.Literal) return tree.token.lexeme;
+  if (tree instanceof ast.ContextAccess) return tree.name.lexeme;
+  if (tree instanceof ast.Grouping) return `(${printExpression(tree.group)})`;
+  if (tree instanceof ast.Unary) return `!${printExpression(tree.expr)}`;
+  if (tree instanceof ast.FunctionCall)
+    return `${tree.functionName.lexeme}(${tree.args.map(printExpression).join(', ')})`;
+  if (tree instanceof ast.Binary || tree instanceof ast.Logical) {
+    const operands = tree instanceof ast.Binary ? [tree.left, tree.right] : tree.args;
+    return operands.map(printExpression).join(` ${tree.operator.lexeme} `);
+  }
+  if (!(tree instanceof ast.IndexAccess)) return '*';
+  const { expr, index } = tree;
+  const isDotted =
+    index instanceof ast.Star || (index instanceof ast.Literal && index.token.type === TokenType.IDENTIFIER);
+  return `${printExpression(expr)}${isDotted ? `.${printExpression(index)}` : `[${printExpression(index)}]`}`;
+}
+
+function literalText(tree: Expr): string | undefined {
+  const inner = ungroup(tree);
+  return inner instanceof ast.Literal ? inner.literal.coerceString().trim().toLowerCase() : undefined;
+}
+
+/** An expression for the text that a boolean spells. */
+function printAsText(boolean: Expr): string {
+  const word = literalText(boolean);
+  return word ? `'${word}'` : `toJSON(${printExpression(boolean)})`;
+}
+
+export function describeFalseText({ tree, negated }: TruthTest): Confusion {
+  if (tree instanceof ast.Literal)
+    return { problem: "uses the text 'false', which counts as true", rewrite: 'false without quotes' };
+  const name = printExpression(tree);
+  return {
+    problem: `uses ${name} as a truth value, but its text 'false' would count as true`,
+    rewrite: `${name} == 'true'${negated ? ` in its place, or ${name} != 'true' for !${name}` : ''}`,
+  };
+}
+
+export function describeMixedComparison({ left, operator, right }: ast.Binary, text: Expr): Confusion {
+  const boolean = text === left ? right : left;
+  const word = literalText(text);
+  const print = (side: Expr) =>
+    side === text ? (word ?? printExpression(side)) : word ? printExpression(side) : printAsText(side);
+  return {
+    problem: `compares the boolean ${printExpression(boolean)} with the text ${printExpression(text)}, but true is not 'true' and false is not 'false'`,
+    rewrite: `${print(left)} ${operator.lexeme} ${print(right)}`,
+  };
+}
+
+export function describeMixedMembership(list: Expr, item: Expr, itemIsText: boolean): Confusion {
+  const name = printExpression(item);
+  const wanted = itemIsText ? (literalText(item) ?? `fromJSON(${name})`) : printAsText(item);
+  const [kind, others] = itemIsText ? ['text', 'booleans'] : ['boolean', 'text'];
+  return {
+    problem: `looks for the ${kind} ${name} in a list of ${others}, but true is not 'true' and false is not 'false'`,
+    rewrite: `contains(${printExpression(list)}, ${wanted})`,
+  };
+}
+
+/** Whether the list holds true or false only in the form that the item does not have. `[true, 'true']` suits both. */
+export function holdsOtherForm(list: readonly unknown[], itemIsText: boolean): boolean {
+  return [true, false].some((truth) => {
+    const asText = list.some((member) => spelledBoolean(member) === truth);
+    return asText !== itemIsText && list.includes(truth) === itemIsText;
+  });
+}
+
+function scalarIn(value: data.ExpressionData | undefined): string | boolean | undefined {
+  return value instanceof data.StringData || value instanceof data.BooleanData ? value.value : undefined;
+}
+
+/** Throws a ConfusionError at the first confusion. What `&&` or `||` passes over is not looked at. */
+export class ConditionEvaluator extends Evaluator {
+  private readonly values = new Map<Expr, data.ExpressionData>();
+  private readonly uses = new Map<Expr, Use[]>();
+
+  constructor(condition: Expr, contexts: data.Dictionary) {
+    super(condition, contexts, functions);
+    for (const use of findUses(condition)) this.uses.set(use.tree, [...(this.uses.get(use.tree) ?? []), use]);
+  }
+
+  protected override eval(tree: Expr): data.ExpressionData {
+    const value = super.eval(tree);
+    this.values.set(tree, value);
+    for (const use of this.uses.get(tree) ?? []) {
+      const confusion = this.findConfusion(use);
+      if (confusion) throw new ConfusionError(confusion);
+    }
+    return value;
+  }
+
+  private findConfusion(use: Use): Confusion | undefined {
+    const scalar = (tree: Expr) => scalarIn(this.values.get(tree));
+    const spelled = (tree: Expr) => spelledBoolean(scalar(tree));
+    const isBoolean = (tree: Expr) => typeof scalar(tree) === 'boolean';
+    if (use.kind === 'member') return undefined;
+    if (use.kind === 'truth') return spelled(use.tree) === false ? describeFalseText(use) : undefined;
+    if (use.kind === 'comparison') {
+      const sides = [use.tree.left, use.tree.right];
+      const text = sides.find((side) => spelled(side) !== undefined);
+      return text && sides.some(isBoolean) ? describeMixedComparison(use.tree, text) : undefined;
+    }
+    const [list, item] = [this.values.get(use.list), this.values.get(use.item)];
+    const itemIsText = spelled(use.item) !== undefined;
+    if (!(list instanceof data.Array) || !item || !(itemIsText || isBoolean(use.item))) return undefined;
+    const members = [...list.values()];
+    if (members.some((member) => equals(member, item))) return undefined;
+    return holdsOtherForm(members.map(scalarIn), itemIsText)
+      ? describeMixedMembership(use.list, use.item, itemIsText)
+      : undefined;
+  }
+}
