@@ -3,6 +3,8 @@ import { ask } from '../../src/engine/values/guards.js';
 import { parseGuard } from '../../src/graph/expression.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { simulate } from '../support/simulation.js';
+import { spec } from '../support/spec.js';
+import { play } from '../support/spec-scenes.js';
 
 const check = (graph) => findingsOf(loadGraph('graph.json', JSON.stringify(graph, null, 1)));
 const rulesOf = (graph) => check(graph).map(({ rule }) => rule);
@@ -127,5 +129,32 @@ describe('before the run', () => {
     expect(rulesOf({ nodes: { a, z: { run: 'x', when } }, finally: ['z'] })).toEqual([]);
     expect(rulesOf({ nodes: { a, z: { when } }, loops: loop('a', 'z') })).toEqual([]);
     expect(rulesOf({ nodes: { a, z: { after: 'a', when } }, loops: loop('a', 'z') })).toEqual([NEVER]);
+  });
+});
+
+describe('in a Graph Spec', () => {
+  const parts = ({ when = 'ok', exit_when = 'ok', expect = 'ok', progress = 'ok' }, type = 'boolean') => ({
+    nodes: { work: { run: 'x', writes: ['ok'] } },
+    state: { ok: { type } },
+    edges: [
+      { from: 'work', to: 'done', when, reads: ['ok'] },
+      { from: 'work', to: 'work', default: true },
+    ],
+    loops: [{ nodes: ['work'], evaluate_after: 'work', reads: ['ok'], exit_when, progress }],
+    evaluation: { checks: [{ scope: 'graph', target: 'test', metric: 'finished', expect }] },
+  });
+
+  test.each([
+    [{ when: 'ok == "true"' }, [MIXED]],
+    [{ exit_when: 'ok == "true"' }, [MIXED]],
+    [{ expect: 'ok != "False"' }, [MIXED]],
+    [{ progress: 'ok == "true"' }, []],
+    [{ when: 'ok && nodes.work.status == "failed"' }, [NEVER]],
+  ])('%j gets %j', (given, rules) => expect(rulesOf(spec(parts(given)))).toEqual(rules));
+
+  test('an expect that meets the text false fails the run', async () => {
+    const given = parts({ when: 'ok != ""', exit_when: 'ok != ""', expect: 'ok && true' }, 'string');
+    const run = await play(given, { results: { work: { output: { ok: 'false' } } } });
+    expect(run.record).toMatchObject({ status: 'failed', reason: expect.stringContaining("ok == 'true'") });
   });
 });

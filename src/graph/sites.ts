@@ -5,7 +5,7 @@ import { type Control, type Graph, type GraphNode, type Loop, nodeOf, nodesWhere
 /** A formula, and where in the graph it is evaluated. */
 export type Site = { formula: Formula } & (
   | { role: 'guard' | 'items' | 'node-env' | 'agent' | 'request'; node: GraphNode }
-  // What a compensation adds to its node's env. `node` is the compensation.
+  // A compensation's guard, or what it adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }
   // Evaluated after each pass.
   | { role: 'exit' | 'progress'; loop: Loop; node?: undefined }
@@ -15,9 +15,9 @@ export type Site = { formula: Formula } & (
 );
 
 /** Whether the formula is asked for a yes or a no, as a guard, an `exit_when` and an `expect` are. */
-export function isCondition({ role, formula }: Site): boolean {
+export function isCondition({ role, formula, node }: Site): boolean {
   if (role === 'loop') return formula.at.at(-1) === 'exit_when';
-  return role === 'guard' || role === 'route' || role === 'exit' || role === 'expectation';
+  return formula === node?.when || role === 'route' || role === 'exit' || role === 'expectation';
 }
 
 export function* sitesOf(graph: Graph): Iterable<Site> {
@@ -44,8 +44,9 @@ function mayHoldFormula({ when, forEach, env, body, gate, compensation }: GraphN
   return when ?? forEach ?? gate ?? compensation ?? (env.size > 0 || body?.kind === 'agent');
 }
 
-function* compensationSites({ env, compensation: node }: GraphNode): Iterable<Site> {
+function* compensationSites({ env, when, compensation: node }: GraphNode): Iterable<Site> {
   if (!node) return;
+  if (node.when && node.when !== when) yield { role: 'compensation-env', node, formula: node.when };
   for (const [name, formula] of node.env) {
     if (formula !== env.get(name)) yield { role: 'compensation-env', node, formula };
   }

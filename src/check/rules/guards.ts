@@ -47,6 +47,7 @@ export function* checkGuards(analysis: Analysis): Iterable<Fault> {
 function nameCondition(site: Site): string {
   if ('loop' in site) return `the "exit_when" of "${site.loop.id}"`;
   if (site.role === 'loop') return 'this "exit_when"';
+  if (site.role === 'compensation-env') return `the guard of the compensation of "${site.node.id}"`;
   return site.node ? `the guard of "${site.node.id}"` : 'this "expect"';
 }
 

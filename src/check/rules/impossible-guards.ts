@@ -127,7 +127,7 @@ function needsSuccessOf(node: GraphNode, site: Site, analysis: Analysis): boolea
   if (node.allowFailure || loopsAreDamaged || reader === undefined || !phases.isOrdinary(reader))
     return false;
   if (site.node && isBlockedBy(node, site.node, graph)) return true;
-  return !nesting.shareLoop(reader, node.id) && phases.isOrdinary(node.id);
+  return graph.failFast && !nesting.shareLoop(reader, node.id) && phases.isOrdinary(node.id);
 }
 
 /** Whether a chain of joins that each wait for every dependency leads from `ancestor` to `node`. */
