@@ -69,7 +69,8 @@ test('secrets are registered with the runner and shown nowhere, even one masked 
     },
   });
   const result = await runAction(workspace, {}, { env: { DEPLOY: 'a|b*c<hidden' } });
-  expect(JSON.parse(result.outputs.outputs)).toEqual({ early: { late: '***' }, use: { both: '*** ***' } });
+  expect(JSON.parse(result.outputs.outputs)).toEqual({ early: {}, use: {} });
+  expect(result.messages('warning')).toEqual([expect.stringMatching(/secret.*early\.late.*use\.both/)]);
   expect(result.messages('add-mask')).toEqual(
     expect.arrayContaining([jobToken, 'a|b*c<hidden', 'learnt-late']),
   );

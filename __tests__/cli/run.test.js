@@ -21,7 +21,8 @@ test('--json gives one document on stdout, and logs go to stderr', async () => {
   expect(code).toBe(0);
   expect(json).toMatchObject({
     status: 'succeeded',
-    outputs: { a: { token: '***' }, b: {} },
+    outputs: { a: {}, b: {} },
+    withheld: ['outputs.a.token'],
     graph_outputs: { who: 'you' },
     state: { token: '***' },
     nodes: {
@@ -43,10 +44,7 @@ test('a sensitive field is masked whole, and a script cannot drop an output or q
     },
   });
   const { json, printed } = await workspace.run([], { PW: 'hunter2'.repeat(9) });
-  expect([json.state, json.outputs]).toEqual([
-    { pin: '***', flags: '***' },
-    { a: { pin: '***', flags: '***', open: 1 } },
-  ]);
+  expect([json.state, json.outputs]).toEqual([{ pin: '***', flags: '***' }, { a: { open: 1 } }]);
   expect(json.nodes.both.reason).toMatch(/wrote both/);
   expect(printed).not.toMatch(/hunter2/);
 });

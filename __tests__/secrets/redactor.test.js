@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { LONGEST_FORMAT } from '../../src/secrets/formats.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 function knowing(...secrets) {
@@ -43,7 +44,9 @@ test('text that is split anywhere shows what the whole would', () => {
     fc.array(word(3, 6), { maxLength: 3 }),
     word(0, 60),
     word(0, 9),
-    (secrets, start, end) => {
+    (secrets, words, end) => {
+      // So much is held back that the cut falls among the words only if this follows them.
+      const start = words + '.'.repeat(LONGEST_FORMAT - 10);
       const redactor = knowing(...secrets);
       const [head, rest] = redactor.split(start);
       const shown = (text) => text.replace(/\*+/g, '*');

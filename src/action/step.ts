@@ -15,6 +15,7 @@ import { findingsAsText } from '../report/findings/findings.js';
 import { clipped, someOf } from '../report/markdown.js';
 import { crashSummary, refusalSummary, stoppedSummary } from '../report/summary/cut-short.js';
 import { type Rerun, runSummary } from '../report/summary/run.js';
+import { releaseOutputs } from '../secrets/outputs.js';
 import { Redactor } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 import { fittedOutputs } from './job-outputs.js';
@@ -38,6 +39,7 @@ interface Report {
 export class Step {
   /** A resumed run keeps the id that it began with. */
   runId = newRunId();
+  /** The runner drops a job output that holds a value it masks, so it hears of no guess. */
   readonly redactor = new Redactor(setSecret);
   readonly annotations = new Annotations(this.redactor);
   /** Written only at the end, so that a secret learnt late is redacted in earlier events too. */
@@ -88,9 +90,9 @@ export class Step {
   }
 
   private jobOutputs(record: RunRecord): string {
-    const outputs = Object.entries(record.outputs ?? record.nodeOutputs());
-    const redacted = Object.fromEntries(outputs.map(([name, value]) => [name, this.redactor.json(value)]));
-    const { json, leftOut } = fittedOutputs(redacted, !record.outputs);
+    const byNode = !record.outputs;
+    const kept = this.withoutSecrets('outputs', record.outputs ?? record.nodeOutputs(), byNode);
+    const { json, leftOut } = fittedOutputs(kept, byNode);
     if (leftOut.length > 0) {
       const names = someOf(leftOut, 20);
       this.annotations.add('warning', `Too big for a job output, so left out of "outputs": ${names}.`);
@@ -98,11 +100,21 @@ export class Step {
     return json;
   }
 
+  private withoutSecrets(output: string, values: JsonObject, byNode: boolean): JsonObject {
+    const { kept, withheld } = releaseOutputs(values, byNode, this.redactor);
+    if (withheld.length > 0)
+      this.annotations.add('warning', `Holds a secret, so left out of "${output}": ${someOf(withheld, 20)}.`);
+    return kept;
+  }
+
   /** A reason can be as long as a comment, and shares the job's room for outputs. The journal has all of it. */
   private approvals(record?: RunRecord): string {
-    const decisions = (record?.decisions ?? []).map(({ node, decision }) => {
-      const shown = this.redactor.json(decision);
-      return [node, { ...shown, reason: shown.reason && clipped(shown.reason, 2000) }];
+    const latest = new Map(record?.decisions.map(({ node, decision }) => [node, decision]));
+    const given = Object.fromEntries([...latest].map(([node, { fields }]) => [node, fields]));
+    const fields = this.withoutSecrets('approvals', given, true);
+    const decisions = [...latest].map(([node, decision]) => {
+      const shown = this.redactor.data(decision);
+      return [node, { ...shown, fields: fields[node], reason: shown.reason && clipped(shown.reason, 2000) }];
     });
     return JSON.stringify(Object.fromEntries(decisions));
   }

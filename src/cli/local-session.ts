@@ -21,7 +21,7 @@ import { type DecisionOptions, gateFields } from './decisions.js';
 import { openDisplay } from './display.js';
 import { LocalController } from './local-controller.js';
 import { nextSteps } from './next-steps.js';
-import { exitCodes, printJson } from './output.js';
+import { exitCodes, printRunDocument } from './output.js';
 import { describeLateRejection, usablePostings } from './postings.js';
 
 export interface SessionFlags extends DecisionOptions {
@@ -129,7 +129,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
   const steps = nextSteps(record, { ...flags, run: folder.id, gates });
   display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));
-  if (flags.json) printJson(runDocument(record, redactor));
+  if (flags.json) printRunDocument(runDocument(record, redactor));
   const { status } = record;
   process.exitCode =
     exitCodes[signal ?? (status === 'succeeded' || status === 'suspended' ? status : 'unsuccessful')];

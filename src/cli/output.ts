@@ -1,7 +1,8 @@
 import type { Finding } from '../graph/finding.js';
-import { type Json, isObject } from '../graph/json.js';
+import { type Json, type JsonObject, asText, isObject } from '../graph/json.js';
 import { disarm } from '../logs/commands.js';
 import { findingsAsText } from '../report/findings/findings.js';
+import { someOf } from '../report/markdown.js';
 
 const CHUNK = 1024 * 1024;
 
@@ -59,4 +60,11 @@ export function printJson(document: Json): void {
     text = '';
   }
   process.stdout.write(`${text}\n`);
+}
+
+export function printRunDocument(document: JsonObject): void {
+  const { withheld } = document;
+  if (Array.isArray(withheld))
+    printAside(`Warning: holds a secret, so left out of the JSON: ${someOf(withheld.map(asText), 20)}.`);
+  printJson(document);
 }

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { findKeyLines } from '../secrets/formats.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { takeMasks } from './commands.js';
 
@@ -6,6 +7,8 @@ import { takeMasks } from './commands.js';
 const LONGEST_LINE = 1024 * 1024;
 /** The pieces after the first are small, because large strings linger in the heap. */
 const LATER_PIECE = 32 * 1024;
+/** A shorter end of a key tells nothing, and would match other text by chance. */
+const SHORTEST_KEY_LINE = 16;
 
 /** Turns one stream's bytes into redacted runs of whole lines. Only a piece or a last line lacks its `\n`. */
 export class LineStream {
@@ -13,6 +16,7 @@ export class LineStream {
   private unfinished = '';
   private cutAt = LONGEST_LINE;
   private afterReturn = false;
+  private insideKey = false;
 
   constructor(
     private readonly redactor: Redactor,
@@ -35,7 +39,9 @@ export class LineStream {
     const lines = this.withoutMasks(this.unfinished);
     this.unfinished = '';
     this.cutAt = LONGEST_LINE;
-    if (lines) this.onLines(this.redactor.text(lines));
+    if (!lines) return;
+    this.followKey(lines);
+    this.onLines(this.redactor.text(lines));
   }
 
   end(): void {
@@ -50,6 +56,15 @@ export class LineStream {
     this.unfinished = line ? rest : '::add-mask::';
     this.cutAt = 2 * rest.length + LATER_PIECE;
     if (head) this.onLines(head);
+  }
+
+  /** The lines of a private key may come after its header has gone, and cannot be recognised alone. */
+  private followKey(lines: string): void {
+    const { spans, endsInside } = findKeyLines(lines, this.insideKey);
+    for (const [start, end] of this.insideKey ? spans : []) {
+      if (end - start >= SHORTEST_KEY_LINE) this.redactor.addGuess(lines.slice(start, end));
+    }
+    this.insideKey = endsInside;
   }
 
   private withoutMasks(lines: string): string {

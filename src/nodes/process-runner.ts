@@ -26,6 +26,9 @@ export interface RunnerOptions {
   onProcess?(task: string, leader: number): void;
 }
 
+/** A larger $GITHUB_ENV is read only when its node ends, since each change means reading all of it. */
+const LARGEST_PREVIEW = 64 * 1024;
+
 /** Runs `run` and `script` bodies and agents' tools, each in a process of its own. */
 export class ProcessRunner implements Runner {
   private readonly groups = new ProcessGroups();
@@ -110,12 +113,13 @@ export class ProcessRunner implements Runner {
       const variables = this.variablesFor(attempt, files);
       const command = this.commandFor(attempt, files, variables.get('PATH') ?? '');
       const cwd = path.resolve(this.options.cwd, attempt.node.workingDirectory ?? '.');
+      const previewExports = this.exportPreview(files, variables.get('GITHUB_ENV') ?? '');
       const exit = await body.run(command, {
         cwd,
         variables,
         pipes,
         onStart: (leader) => this.options.onProcess?.(attempt.label, leader),
-        onOutput: (stream) => log.follow(stream),
+        onOutput: (stream) => log.follow(stream.on('data', previewExports)),
       });
       const result = this.collect(files, endingOf(exit, command));
       await log.drain();
@@ -127,6 +131,21 @@ export class ProcessRunner implements Runner {
     } finally {
       files.remove();
     }
+  }
+
+  /** Gives a function that learns what the body has exported so far, so that its own log hides it too. */
+  private exportPreview(files: AttemptFiles, file: string): () => void {
+    let seen = 0;
+    return () => {
+      try {
+        const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? seen;
+        if (size === seen || size > LARGEST_PREVIEW) return;
+        seen = size;
+        this.options.environment.preview(files.exportedEnv() ?? {});
+      } catch {
+        // The body may be in the middle of a value. A file that stays unreadable fails it when it ends.
+      }
+    };
   }
 
   private commandFor(attempt: Attempt, files: AttemptFiles, searchPath: string): Command {

@@ -4,6 +4,7 @@ import type { Evaluation, RunEvent } from '../engine/events.js';
 import type { Decision } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Json, JsonObject } from '../graph/json.js';
+import { releaseOutputs } from '../secrets/outputs.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { totalUsage } from './usage.js';
 
@@ -35,10 +36,6 @@ export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
   return redactedParts(event.type === 'loop_check' ? { ...event, progress: undefined } : event, redactor);
 }
 
-function redactedValues(object: JsonObject, redactor: Redactor): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, redactor.json(value)]));
-}
-
 function evaluationEntry(evaluation: Evaluation, redactor: Redactor): JsonObject {
   const { scope, target, metric, holds, guard, values, reason } = evaluation;
   return redactedParts({ scope, target, metric, holds, guard, values, reason }, redactor);
@@ -56,13 +53,20 @@ export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
     },
   ]);
   const usage = totalUsage(record);
+  const outputs = releaseOutputs(record.nodeOutputs(), true, redactor);
+  const graphOutputs = record.outputs && releaseOutputs(record.outputs, false, redactor);
+  const withheld = [
+    ...outputs.withheld.map((name) => `outputs.${name}`),
+    ...(graphOutputs?.withheld ?? []).map((name) => `graph_outputs.${name}`),
+  ];
   return {
     run_id: record.runId,
     status: record.status ?? null,
     reason: redactor.json(record.reason ?? null),
-    outputs: redactedValues(record.nodeOutputs(), redactor),
-    ...(record.outputs && { graph_outputs: redactedValues(record.outputs, redactor) }),
-    state: redactor.json(record.state.snapshot()),
+    outputs: outputs.kept,
+    ...(graphOutputs && { graph_outputs: graphOutputs.kept }),
+    ...(withheld.length > 0 && { withheld }),
+    state: redactor.data(record.state.snapshot()),
     nodes: Object.fromEntries(nodes),
     ...(usage && { usage: { ...usage } }),
     ...(record.loops.size > 0 && { loops: Object.fromEntries(record.loops) }),

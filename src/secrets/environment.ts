@@ -1,9 +1,11 @@
 import type { AgentBody, Graph, GraphNode } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
+import { guessesIn } from './guesses.js';
 import type { Redactor } from './redactor.js';
 
-const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|KEY)$/i;
-const SHORTEST_GUESSED_SECRET = 8;
+/** These are known to be secret, whether or not a node lists them. A short value is a placeholder. */
+const CREDENTIALS = /^(GITHUB_TOKEN|ACTIONS_(RUNTIME|ID_TOKEN_REQUEST)_TOKEN|GRAPHGATE_CHECKPOINT_KEY)$/;
+const SHORTEST_CREDENTIAL = 8;
 
 const OIDC_VARIABLES = ['ACTIONS_ID_TOKEN_REQUEST_URL', 'ACTIONS_ID_TOKEN_REQUEST_TOKEN'];
 /** The outer job's credentials and files, and our own key. No node gets them, even by asking. */
@@ -33,8 +35,9 @@ export class NodeEnvironment {
     const shared = new Map<string, string>();
     for (const [spelling, value = ''] of Object.entries(inherited)) {
       const name = canonical(spelling);
-      const looksSecret = LOOKS_SECRET.test(name) && value.length >= SHORTEST_GUESSED_SECRET;
-      if (looksSecret || listed.has(name)) redactor.add(value);
+      const isCredential = CREDENTIALS.test(name) && value.length >= SHORTEST_CREDENTIAL;
+      if (isCredential || listed.has(name)) redactor.add(value);
+      this.guess(spelling, value);
       if (PRIVATE.test(name) || (inherited.GITHUB_ACTIONS && name.startsWith('INPUT_'))) continue;
       (this.secretNames.has(name) ? this.secretValues : shared).set(name, value);
     }
@@ -74,12 +77,27 @@ export class NodeEnvironment {
     return key || undefined;
   }
 
-  /** Redacts from now on whatever is set under a secret's name, but for a stand-in in a node's own `env`. */
+  /** Redacts from now on whatever is or looks secret, but for a stand-in for a secret in a node's own `env`. */
   learn(variables: Readonly<Record<string, string>>, node?: GraphNode): void {
     for (const [name, value] of Object.entries(variables)) {
-      const standIn = node?.env.has(name) && !node.secrets.includes(name);
-      if (this.secretNames.has(canonical(name)) && !standIn) this.redactor.add(value);
+      const isSecret = this.secretNames.has(canonical(name));
+      if (isSecret && node?.env.has(name) && !node.secrets.includes(name)) continue;
+      if (isSecret) this.redactor.add(value);
+      this.guess(name, value);
     }
+  }
+
+  /** For what a running node has exported so far. A value may be half written, so each is only a guess. */
+  preview(variables: Readonly<Record<string, string>>): void {
+    for (const [name, value] of Object.entries(variables)) {
+      if (this.secretNames.has(canonical(name)) && value.length >= SHORTEST_CREDENTIAL)
+        this.redactor.addGuess(value);
+      this.guess(name, value);
+    }
+  }
+
+  private guess(name: string, value: string): void {
+    for (const guess of guessesIn(name, value)) this.redactor.addGuess(guess);
   }
 }
 

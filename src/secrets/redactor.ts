@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../graph/json.js';
+import { findFormats, LONGEST_FORMAT, type Span } from './formats.js';
 import { formsOf, linesOf } from './forms.js';
 import { Needles } from './needles.js';
 
@@ -6,22 +7,32 @@ const MASK = '***';
 /** Masking a number such as 1 would shred all output. */
 const SHORTEST_NUMBER = 4;
 
-type Span = [start: number, end: number];
+const INPUT_PREFIX = 'inputs.';
 
-/** Knows every secret of a run, and takes them out of text. */
+/** Whether to hide only declared secrets, or also what is guessed to be one. */
+type Reach = 'declared' | 'all';
+
+/**
+ * Knows every secret of a run, and takes them out of text. What is only guessed to be secret, by a variable's
+ * name or by its format, is hidden from readers and left alone in data.
+ */
 export class Redactor {
   private readonly secrets = new Set<string>();
   private readonly forms = new Needles();
+  private readonly guesses = new Set<string>();
+  private readonly guessedForms = new Needles();
   private readonly fields = new Set<string>();
+  /** A key with a sensitive input's name need not hold that input, so these count as guesses. */
+  private readonly inputs = new Set<string>();
   /** The secrets that no journal holds yet. It need not hold one unless it shows it, or the secret is `due`. */
   private readonly unstored = new Set<string>();
   private readonly due = new Set<string>();
   /** The forms as JSON spells them, and the secrets that each belongs to. */
   private readonly jsonForms = new Needles();
   private readonly owners = new Map<string, string[]>();
-  private longestForm = 0;
+  private longestForm = LONGEST_FORMAT;
 
-  /** `onAdd` hears of each new secret, a line at a time. */
+  /** `onAdd` hears of each new declared secret, a line at a time. */
   constructor(private readonly onAdd?: (secret: string) => void) {}
 
   /** Takes a secret, or a value whose strings and numbers are all secret. */
@@ -34,6 +45,17 @@ export class Redactor {
     }
   }
 
+  /** Takes a value that only looks like a secret. */
+  addGuess(guess: string): void {
+    if (guess.trim() === '' || this.secrets.has(guess) || this.guesses.has(guess)) return;
+    this.guesses.add(guess);
+    this.index(guess, this.guessedForms);
+  }
+
+  isGuess(secret: string): boolean {
+    return !this.secrets.has(secret);
+  }
+
   /** Takes a value from `::add-mask::`, which a later process could learn in no other way. */
   addMask(secret: string): void {
     this.addText(secret);
@@ -41,9 +63,11 @@ export class Redactor {
   }
 
   /** Takes a secret from a journal. */
-  addStored(secret: string): void {
-    this.addText(secret);
-    this.unstored.delete(secret);
+  addStored({ secret, guessed }: { secret: string; guessed?: boolean }): void {
+    if (guessed) this.addGuess(secret);
+    else this.addText(secret);
+    if (guessed && !this.isGuess(secret)) this.due.add(secret);
+    else this.unstored.delete(secret);
   }
 
   /** What must be stored along with this JSON text, so that a later process can redact it. Gives each secret once. */
@@ -57,31 +81,51 @@ export class Redactor {
     return secrets.filter((secret) => this.unstored.delete(secret));
   }
 
-  /** A sensitive field is masked whole wherever JSON names it, since its keys and flags cannot be found as text. */
+  /**
+   * A sensitive field, or `inputs.NAME`, is masked whole wherever JSON names it, since its keys and flags cannot
+   * be found as text.
+   */
   addField(name: string): void {
-    this.fields.add(name.toLowerCase());
+    if (name.startsWith(INPUT_PREFIX)) this.inputs.add(name.slice(INPUT_PREFIX.length).toLowerCase());
+    else this.fields.add(name.toLowerCase());
   }
 
   /** The value that stands under `key`, which may be a read such as `state.login.user`. */
   member(key: string, value: Json): Json {
-    const isSensitive = key.split('.').some((part) => this.fields.has(part.toLowerCase()));
-    return isSensitive ? MASK : this.json(value);
+    return this.isSensitive(key, 'all') ? MASK : this.json(value);
   }
 
   text(text: string): string {
-    return masked(text, this.find(text));
+    return masked(text, this.find(text, 'all'));
   }
 
   /** A number that shows a secret becomes a string. */
   json<T extends Json>(value: T): T {
-    return this.forms.size + this.fields.size === 0 ? value : (this.copy(value) as T);
+    return this.copy(value, 'all') as T;
+  }
+
+  /** As `json`, for a value that a program reads. No guess changes it. */
+  data<T extends Json>(value: T): T {
+    return this.copy(value, 'declared') as T;
+  }
+
+  /** Whether a declared secret or a sensitive field is anywhere in the value. */
+  holdsSecret(value: Json): boolean {
+    if (typeof value === 'string' || typeof value === 'number')
+      return this.find(String(value), 'declared').length > 0;
+    if (Array.isArray(value)) return value.some((item) => this.holdsSecret(item));
+    if (!isObject(value)) return false;
+    return Object.entries(value).some(
+      ([key, item]) => this.isSensitive(key, 'declared') || this.holdsSecret(key) || this.holdsSecret(item),
+    );
   }
 
   /** Splits text that will go on into a redacted head, and the raw rest in which a secret may yet be completed. */
   split(text: string): [head: string, rest: string] {
-    const spans = this.find(text);
+    const spans = this.find(text, 'all');
     const settled = Math.max(0, text.length - this.longestForm);
-    let cut = spans.find(([start, end]) => start < settled && end > settled)?.[0] ?? settled;
+    let cut = settled;
+    for (const [start, end, context = start] of spans) if (end > settled) cut = Math.min(cut, context);
     if (/[\uD800-\uDBFF]/.test(text.charAt(cut - 1))) cut -= 1;
     const before = spans.filter(([start]) => start < cut);
     return [masked(text.slice(0, cut), before), text.slice(cut)];
@@ -90,13 +134,19 @@ export class Redactor {
   private addText(secret: string): void {
     if (secret.trim() === '' || this.secrets.has(secret)) return;
     this.secrets.add(secret);
+    // A journal that holds it as a guess must learn that it is declared.
+    if (this.guesses.has(secret) && !this.unstored.has(secret)) this.due.add(secret);
+    this.index(secret, this.forms);
+    for (const line of linesOf(secret)) this.onAdd?.(line);
+  }
+
+  private index(secret: string, forms: Needles): void {
     this.unstored.add(secret);
     for (const form of formsOf(secret)) {
-      this.forms.add(form);
+      forms.add(form);
       this.noteOwner(JSON.stringify(form).slice(1, -1), secret);
       this.longestForm = Math.max(this.longestForm, form.length);
     }
-    for (const line of linesOf(secret)) this.onAdd?.(line);
   }
 
   private noteOwner(jsonForm: string, secret: string): void {
@@ -106,23 +156,35 @@ export class Redactor {
     this.jsonForms.add(jsonForm);
   }
 
+  private isSensitive(key: string, reach: Reach): boolean {
+    if (this.fields.size + this.inputs.size === 0) return false;
+    const parts = key.toLowerCase().split('.');
+    return parts.some((part) => this.fields.has(part) || (reach === 'all' && this.inputs.has(part)));
+  }
+
   /** Every occurrence of every form, overlapping ones included, by where it starts. */
-  private find(text: string): Span[] {
-    const spans: Span[] = [];
-    this.forms.search(text, (form, at) => spans.push([at, at + form.length]));
+  private find(text: string, reach: Reach): Span[] {
+    const spans = reach === 'all' ? findFormats(text) : [];
+    const note = (form: string, at: number) => spans.push([at, at + form.length]);
+    this.forms.search(text, note);
+    if (reach === 'all') this.guessedForms.search(text, note);
     return spans.sort((a, b) => a[0] - b[0]);
   }
 
-  private copy(value: Json): Json {
-    if (typeof value === 'string') return this.text(value);
+  private copy(value: Json, reach: Reach): Json {
+    const hide = (text: string) => masked(text, this.find(text, reach));
+    if (typeof value === 'string') return hide(value);
     if (typeof value === 'number') {
-      const shown = this.text(String(value));
+      const shown = hide(String(value));
       return shown === String(value) ? value : shown;
     }
-    if (Array.isArray(value)) return value.map((item) => this.copy(item));
+    if (Array.isArray(value)) return value.map((item) => this.copy(item, reach));
     if (!isObject(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [this.text(key), this.member(key, item)]),
+      Object.entries(value).map(([key, item]) => [
+        hide(key),
+        this.isSensitive(key, reach) ? MASK : this.copy(item, reach),
+      ]),
     );
   }
 }

@@ -1,11 +1,12 @@
 // What every door needs for a run on this machine. It neither listens for signals nor narrates.
 import { Run } from '../engine/run.js';
-import { type JsonObject, asType, ownValue } from '../graph/json.js';
+import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { ProcessRunner, type RunnerOptions } from '../nodes/process-runner.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
+import { learnSensitive } from '../secrets/sensitive.js';
 import type { SavedRun } from '../store/store.js';
 import { systemClock } from './clock.js';
 import { checkUnchanged } from './resuming.js';
@@ -25,22 +26,13 @@ export interface CoreOptions {
   printer: LogPrinter;
 }
 
-function learnSensitiveFields({ graph, inputs, redactor }: CoreOptions): void {
-  for (const field of graph.fields.values()) {
-    if (!field.sensitive) continue;
-    redactor.addField(field.name);
-    const given = field.initial ? ownValue(inputs, field.name) : field.default;
-    if (given !== undefined) redactor.add(asType(given, field.type) ?? given);
-  }
-}
-
 /** Whoever drives the run must close `processes` afterwards. */
 export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onProcess']) {
   const { redactor, printer, saved } = options;
   const cwd = process.cwd();
   const graph = { ...options.graph, concurrency: options.concurrency ?? options.graph.concurrency };
   const environment = new NodeEnvironment(graph, process.env, redactor, { token: options.token });
-  learnSensitiveFields(options);
+  learnSensitive(graph, options.inputs, redactor);
   return {
     run: new Run(graph, { env: environment.shared, github: options.github }),
     processes: new ProcessRunner({ cwd, environment, printer, redactor, onProcess }),

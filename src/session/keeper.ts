@@ -17,7 +17,13 @@ export class Keeper {
   append(events: readonly RunEvent[]): void {
     const at = events[0]?.at ?? 0;
     const secrets = this.redactor.secretsToStore(() => JSON.stringify(events));
-    this.store.append([...secrets.map((secret): RunEvent => ({ type: 'mask', secret, at })), ...events]);
+    const masks = secrets.map((secret): RunEvent => ({
+      type: 'mask',
+      secret,
+      ...(this.redactor.isGuess(secret) && { guessed: true }),
+      at,
+    }));
+    this.store.append([...masks, ...events]);
   }
 
   save(): Promise<void> {

@@ -9,6 +9,7 @@ import { resolveInputs } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
+import { guessesIn } from '../secrets/guesses.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 function differenceOf(
@@ -50,7 +51,11 @@ export async function checkUnchanged(saved: FileHashes, when: string): Promise<v
 /** Teaches the redactor what the processes that wrote a journal knew. */
 export function learnSecrets(events: readonly RunEvent[], redactor: Redactor): void {
   for (const event of events) {
-    if (event.type === 'mask') redactor.addStored(event.secret);
+    if (event.type === 'mask') redactor.addStored(event);
     if (event.type === 'run_start') for (const name of event.sensitive ?? []) redactor.addField(name);
+    // The version that wrote the journal may have guessed less.
+    for (const [name, value] of Object.entries((event.type === 'node_end' && event.env) || {})) {
+      for (const guess of guessesIn(name, value)) redactor.addGuess(guess);
+    }
   }
 }

@@ -1,10 +1,11 @@
 import { resolveInputs } from '../../graph/inputs.js';
-import { type JsonObject, asType, ownValue } from '../../graph/json.js';
+import type { JsonObject } from '../../graph/json.js';
 import type { Graph } from '../../graph/model.js';
 import { planAsText } from '../../scenarios/dry-run/plan-text.js';
 import { planOf } from '../../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
+import { learnSensitive } from '../../secrets/sensitive.js';
 import { gitContext, headCommit } from '../../session/git-context.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
 import { exitCodes, printJson, printText } from '../output.js';
@@ -19,23 +20,13 @@ function inputsFor(graph: Graph, given: JsonObject): JsonObject {
   return resolveInputs(hasTypo ? graph : { ...graph, inputs }, given);
 }
 
-function redactorFor({ fields }: Graph, inputs: JsonObject): Redactor {
-  const redactor = new Redactor();
-  for (const { name, type, sensitive, initial, default: fallback } of fields.values()) {
-    if (!sensitive) continue;
-    redactor.addField(name);
-    const value = initial ? ownValue(inputs, name) : fallback;
-    if (value !== undefined) redactor.add(asType(value, type) ?? value);
-  }
-  return redactor;
-}
-
 export function dryRun(file: string, options: RunOptions): void {
   const graph = soundGraph(file, 'a run would be refused', options.strict);
   // None is needed, but one that `run` would refuse is refused here too.
   decisionsFromFlags(gateFields(graph), options);
   const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));
-  const redactor = redactorFor(graph, inputs);
+  const redactor = new Redactor();
+  learnSensitive(graph, inputs, redactor);
   const env = new NodeEnvironment(graph, process.env, redactor).shared;
   const plan = planOf(graph, inputs, { env, github: gitContext(graph, headCommit()) }, redactor);
   if (options.json) printJson({ dry_run: true, ...plan });

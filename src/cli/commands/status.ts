@@ -11,7 +11,7 @@ import { Inbox } from '../../store/folder/inbox.js';
 import { RunFolder } from '../../store/folder/run-folder.js';
 import { revisited } from '../../store/folder/revisits.js';
 import { gateSteps, nextSteps } from '../next-steps.js';
-import { printJson, printText } from '../output.js';
+import { printRunDocument, printText } from '../output.js';
 import { describeLateRejection, usablePostings } from '../postings.js';
 
 export interface StatusOptions {
@@ -48,7 +48,7 @@ export async function status(options: StatusOptions): Promise<void> {
   const redactor = new Redactor();
   learnSecrets(events, redactor);
   if (options.json)
-    return printJson({
+    return printRunDocument({
       ...runDocument(record, redactor),
       status: record.status ?? (holder ? 'running' : 'crashed'),
     });
