@@ -36,7 +36,7 @@ test('a guess is still a guess after a resume, and a sensitive input still a sec
       deploy: { after: 'review', env: { PIN: '${{ inputs.pin }}' }, run: 'echo "with $API_TOKEN $PIN"' },
     }),
   );
-  const first = await workspace.run(['--suspend', '--input', 'pin=canary-pin'], { env });
+  const first = await workspace.run(['--suspend', '--input', 'pin=canary-pin'], env);
   const status = await workspace.cli(['status']);
   const second = await workspace.cliJson(['resume', '--approve', 'review']);
   expect(status.stdout).toContain('*** acme/***:1.2');

@@ -37,9 +37,9 @@ export function declaredTools({ body, redactor }: ToolContext): ToolSet {
   return Object.setPrototypeOf(tools, null) as ToolSet;
 }
 
-/** Only its strings, so that a property named after a sensitive field keeps its schema. */
+/** Only its strings, so that a property named after a sensitive field keeps its schema. No guess changes it. */
 export function redactedSchema(schema: Json, redactor: Redactor): Json {
-  const redact = (_key: string, value: Json) => (typeof value === 'string' ? redactor.text(value) : value);
+  const redact = (_key: string, value: Json) => (typeof value === 'string' ? redactor.data(value) : value);
   return JSON.parse(JSON.stringify(schema, redact)) as Json;
 }
 
