@@ -9,6 +9,7 @@ function loosen(json, wording) {
   }
   if (wording?.asWritten && json.type === 'string') {
     json.anyOf = [{ type: 'string', pattern: json.pattern }, { type: 'number' }, { type: 'boolean' }];
+    if (wording.mayBeBlank) json.anyOf.push({ type: 'null' });
     delete json.type;
     delete json.pattern;
   }

@@ -8,6 +8,7 @@ import { loadGraph, loadGraphFile } from '../graph/load.js';
 import { isComparable } from '../report/diff/diff.js';
 import type { Revision, Revisions } from '../report/summary/changes.js';
 import { headCommit } from '../session/git-context.js';
+import { splitTargets } from '../session/graph-files.js';
 import { githubContext } from './github-context.js';
 
 const BASE_IS_MISSING =
@@ -43,7 +44,8 @@ function revisionOf(file: string, base: string): Revision[] {
   return old?.source.text === now.source.text ? [] : [{ file, old, now }];
 }
 
-function deletedAt(targets: readonly string[], base: string): Revision[] {
+function deletedAt(given: readonly string[], base: string): Revision[] {
+  const { targets, isExcluded } = splitTargets(given);
   const pathspecs = targets.flatMap((target) => [
     `:(literal)${target}`,
     ...glob
@@ -62,7 +64,7 @@ function deletedAt(targets: readonly string[], base: string): Revision[] {
     ...pathspecs,
   )
     .split('\0')
-    .filter((file) => /\.(ya?ml|json)$/i.test(file))
+    .filter((file) => /\.(ya?ml|json)$/i.test(file) && !isExcluded(file))
     .map((file) => ({ file, old: loadGraph(file, git('show', `${base}:./${file}`)) }))
     .filter(({ old }) => isComparable(old));
 }

@@ -1,5 +1,6 @@
 import { validationSummary } from '../report/summary/validation.js';
 import { gravestFirst, validationAsText } from '../report/findings/validation.js';
+import { checkScenarioFile } from '../scenarios/files.js';
 import { validateAll } from '../session/validation.js';
 import { revisionsSinceBase } from './base-commit.js';
 import { strictInput, targetsInput } from './settings.js';
@@ -7,7 +8,7 @@ import type { Step } from './step.js';
 
 export function validate(step: Step): void {
   const targets = targetsInput('validate');
-  const validation = validateAll(targets, strictInput());
+  const validation = validateAll(targets, strictInput(), checkScenarioFile);
   const { findings, failed } = validation;
 
   step.print(validationAsText(validation, false));
@@ -15,7 +16,7 @@ export function validate(step: Step): void {
   if (failed && findings.every(({ severity }) => severity !== 'error')) {
     step.annotations.add('error', 'The graphs have warnings, and "strict" is set.');
   }
-  const files = validation.checked.map(({ file }) => file);
+  const files = validation.checked.flatMap(({ file, holdsScenarios }) => (holdsScenarios ? [] : file));
   const summary = validationSummary(validation, step.redactor, revisionsSinceBase(targets, files));
   step.reported({ failed, summary });
 }

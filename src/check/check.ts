@@ -10,12 +10,23 @@ import { checkEnvironment } from './rules/environment.js';
 import { checkGates } from './rules/gates.js';
 import { checkGuards } from './rules/guards.js';
 import { checkLoops } from './rules/loops.js';
+import { checkPlaceholders } from './rules/placeholders.js';
 import { checkReads } from './rules/reads.js';
 import { checkRetries } from './rules/retries.js';
 import { checkSchemas } from './rules/schemas.js';
+import { checkScripts } from './rules/scripts.js';
 import { checkState } from './rules/state.js';
 
-const sharedFamilies = [checkReads, checkEnvironment, checkGuards, checkRetries, checkBodies, checkSchemas];
+const sharedFamilies = [
+  checkReads,
+  checkEnvironment,
+  checkGuards,
+  checkRetries,
+  checkBodies,
+  checkScripts,
+  checkPlaceholders,
+  checkSchemas,
+];
 const dagFamilies = [checkCycles, checkLoops, checkEndings, checkState, checkGates];
 
 /** What merely follows from one of `loaderFaults` is not reported again. */

@@ -13,7 +13,7 @@ function addValidate(program: Command): void {
   program
     .command('validate')
     .description('Check graphs without running anything.')
-    .argument('<path...>', 'graph files, folders or globs')
+    .argument('<path...>', 'graph or scenario files, folders or globs; !pattern leaves files out')
     .option('--strict', 'fail on warnings too')
     .addOption(new Option('--format <format>', 'how to print findings').choices(formats).default('text'))
     .addHelpText('after', '\nExample:\n  graphgate validate --strict .github/graphs')
@@ -26,7 +26,10 @@ function addTest(program: Command): void {
   program
     .command('test')
     .description('Run scenario files against stubbed nodes.')
-    .argument('<path...>', 'scenario files (NAME.test.yml), their graphs, folders or globs')
+    .argument(
+      '<path...>',
+      'scenario files (NAME.test.yml), their graphs, folders or globs; !pattern leaves files out',
+    )
     .option('--json', 'print the results as JSON')
     .addHelpText('after', '\nExample:\n  graphgate test release.test.yml')
     .action(async (paths: string[], options: { json?: boolean }) =>

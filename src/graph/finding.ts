@@ -7,6 +7,8 @@ export interface Place {
   key?: boolean;
   /** Point at the first occurrence of this text within the value, if it stands there as written. */
   text?: string;
+  /** How many earlier occurrences of `text` to skip. */
+  occurrence?: number;
 }
 
 export type Severity = 'error' | 'warning' | 'note';

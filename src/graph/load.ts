@@ -5,6 +5,7 @@ import type { Graph } from './model.js';
 import type { Source } from './source.js';
 import { isSpec, readSpec } from './spec/graph.js';
 import { type ParsedFile, parseFile, parseText, unusable } from './syntax/file.js';
+import { findPastingDamage } from './syntax/pasting.js';
 import { Unreadable } from './syntax/tree.js';
 
 export interface LoadedGraph {
@@ -15,11 +16,18 @@ export interface LoadedGraph {
 }
 
 export function loadGraph(file: string, text: string): LoadedGraph {
-  return graphIn(parseText(file, text));
+  return loadParsedGraph(parseText(file, text));
 }
 
 export function loadGraphFile(file: string): LoadedGraph {
-  return graphIn(parseFile(file));
+  return loadParsedGraph(parseFile(file));
+}
+
+export function loadParsedGraph(parsed: ParsedFile): LoadedGraph {
+  const loaded = graphIn(parsed);
+  const { file, text } = parsed.source;
+  const damage = findPastingDamage(text, loaded.faults, (mended) => graphIn(parseText(file, mended)).faults);
+  return damage ? unusable(file, text, damage) : loaded;
 }
 
 function graphIn({ source, tree, faults }: ParsedFile): LoadedGraph {

@@ -51,11 +51,14 @@ export class Source {
       key = entry?.key;
     }
     if (key && (place.key || tree.start === tree.end)) return key;
-    return place.text ? this.narrow(tree, place.text) : tree;
+    return place.text ? this.narrow(tree, place.text, place.occurrence) : tree;
   }
 
-  private narrow(span: Span, text: string): Span {
-    const index = this.text.slice(span.start, span.end).indexOf(text);
+  private narrow(span: Span, text: string, occurrence = 0): Span {
+    const written = this.text.slice(span.start, span.end);
+    let index = written.indexOf(text);
+    for (let left = occurrence; left > 0 && index >= 0; left--)
+      index = written.indexOf(text, index + text.length);
     return index < 0 ? span : { start: span.start + index, end: span.start + index + text.length };
   }
 

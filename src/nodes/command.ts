@@ -31,6 +31,11 @@ export function explainSpawnError(
   variables: ReadonlyMap<string, string>,
 ): string {
   const { code } = error as NodeJS.ErrnoException;
+  const unexpanded = /\$\{?PATH\b\}?/.exec(variables.get('PATH') ?? '')?.[0];
+  if (code === 'ENOENT' && unexpanded)
+    return `"${program}" was not found, because PATH holds the text ${unexpanded} and not its value; in "env", write \${{ env.PATH }}`;
+  if (code === 'ENOENT' && !variables.get('PATH')?.includes(process.env.PATH ?? '') && !/[\\/]/.test(program))
+    return `the shell "${program}" was not found on this node's own PATH; to add to the inherited one, include \${{ env.PATH }}`;
   if (code === 'ENOENT')
     return `the shell "${program}" was not found; install it, or choose another with "shell"`;
   if (code === 'EACCES') return `the shell "${program}" may not be run: permission denied`;

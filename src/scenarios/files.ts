@@ -8,8 +8,11 @@ import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
 import { readShape } from '../graph/shape/read.js';
 import type { Source } from '../graph/source.js';
-import { parseFile } from '../graph/syntax/file.js';
-import { type GraphFile, graphFilesAt, scenarioName } from '../session/graph-files.js';
+import { type ParsedFile, parseFile, parseText, unusable } from '../graph/syntax/file.js';
+import { findPastingDamage } from '../graph/syntax/pasting.js';
+import { type GraphFile, graphFilesAt, scenarioName, splitTargets } from '../session/graph-files.js';
+import { looksLikeGraph, looksLikeScenarios } from '../session/recognition.js';
+import { referenceFaults } from './references.js';
 import { type ScenarioFile, scenarioFileSchema } from './schema.js';
 
 export interface Subject {
@@ -30,13 +33,24 @@ function scenarioFilesFor(entry: GraphFile): GraphFile[] {
   return existing(path.join(dir, `${name}.test`)).flatMap((file) => graphFilesAt(file));
 }
 
+/** Other tools name their files NAME.test.yml too. One beside a graph is ours, however broken it is. */
+function isScenarioFile({ file, named }: GraphFile): boolean {
+  return named || looksLikeScenarios(file) || existing(file.replace(scenarioName, '')).some(looksLikeGraph);
+}
+
 /** Every target must lead to one, so that a mistyped one cannot pass. */
-export function scenarioFilesAt(targets: readonly string[]): string[] {
+export function scenarioFilesAt(given: readonly string[]): string[] {
+  const { targets, isExcluded } = splitTargets(given);
+  const refusal = (target: string) =>
+    new Refusal(`no scenario file matches ${target}. The scenarios of NAME.yml go in NAME.test.yml`);
   const files = targets.flatMap((target) => {
-    const found = graphFilesAt(target, 'scenarios').flatMap(scenarioFilesFor);
-    if (found.length > 0) return found;
-    throw new Refusal(`no scenario file matches ${target}. The scenarios of NAME.yml go in NAME.test.yml`);
+    const entries = graphFilesAt(target, 'scenarios');
+    const kept = entries.filter(({ file }) => !isExcluded(file));
+    const found = kept.filter(isScenarioFile).flatMap(scenarioFilesFor);
+    if (found.length === 0 && kept.length === entries.length) throw refusal(target);
+    return found.filter(({ file }) => !isExcluded(file));
   });
+  if (files.length === 0) throw refusal(given.join(' '));
   return [...new Map(files.map(({ identity, file }) => [identity, file])).values()];
 }
 
@@ -46,8 +60,24 @@ function reworded(fault: Fault): Fault {
   return { ...fault, message: fault.message.replace(/^the graph|the graph$/, 'the scenario file') };
 }
 
-export function readScenarioFile(file: string): { source: Source; content?: ScenarioFile; faults: Fault[] } {
-  const { source, tree, faults } = parseFile(file);
+interface ScenarioReading {
+  source: Source;
+  content?: ScenarioFile;
+  faults: Fault[];
+}
+
+export function readScenarioFile(file: string, parsed = parseFile(file)): ScenarioReading {
+  const reading = readScenarios(parsed);
+  const { text } = parsed.source;
+  const damage = findPastingDamage(
+    text,
+    reading.faults,
+    (mended) => readScenarios(parseText(file, mended)).faults,
+  );
+  return damage ? unusable(file, text, damage) : reading;
+}
+
+function readScenarios({ source, tree, faults }: ParsedFile): ScenarioReading {
   const content = tree && readShape(scenarioFileSchema, tree, { text: source.text, faults });
   if (content?.scenarios?.size === 0) {
     faults.push(errorAt({ path: ['scenarios'], key: true }, 'no-scenarios', 'the file has no scenario'));
@@ -75,4 +105,32 @@ export function openSubject(file: string): Subject {
   const loaded = loadGraphFile(file);
   const errors = findingsOf(loaded).filter(({ severity }) => severity === 'error');
   return { source: loaded.source, graph: errors.length === 0 ? loaded.graph : undefined, errors };
+}
+
+/** Gives a fault of one scenario its line in the file. */
+export function locateInScenario(source: Source, name: string, { place, message, ...fault }: Fault): Finding {
+  return source.locate({
+    ...fault,
+    message: `${name}: ${message}`,
+    place: { ...place, path: ['scenarios', name, ...place.path] },
+  });
+}
+
+/** Checks its shape, and the names that it takes from its graph. Nothing is played. */
+export function checkScenarioFile(parsed: ParsedFile): Finding[] {
+  const { source, content, faults } = readScenarioFile(parsed.source.file, parsed);
+  if (!content) return faults.map((fault) => source.locate(fault));
+  try {
+    const { graph, source: graphSource } = openSubject(graphFileOf(source, content));
+    if (!graph) {
+      const message = `the scenarios cannot be checked against ${graphSource.file}, which has errors`;
+      return [source.locate(errorAt({ path: ['scenarios'], key: true }, 'unknown-graph', message))];
+    }
+    return [...content.scenarios].flatMap(([name, scenario]) =>
+      referenceFaults(graph, scenario).map((fault) => locateInScenario(source, name, fault)),
+    );
+  } catch (error) {
+    if (error instanceof Refusal && error.findings.length > 0) return [...error.findings];
+    throw error;
+  }
 }

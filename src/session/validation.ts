@@ -1,32 +1,58 @@
 import { findingsOf } from '../check/check.js';
-import { loadGraphFile } from '../graph/load.js';
+import type { Finding } from '../graph/finding.js';
+import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
 import { Refusal } from '../graph/refusal.js';
+import { type ParsedFile, parseFile } from '../graph/syntax/file.js';
 import type { CheckedFile, PassedOver, Validation } from '../report/findings/validation.js';
-import { graphFilesAt, type GraphFile } from './graph-files.js';
-import { otherKindByContent, otherKindByName } from './other-tools.js';
+import { type GraphFile, graphFilesAt, scenarioName, splitTargets } from './graph-files.js';
+import { recognizeGraph } from './recognition.js';
 
-function examine({ file, named }: GraphFile): CheckedFile | PassedOver {
-  let kind = named ? undefined : otherKindByName(file);
-  if (kind) return { file, kind };
-  const loaded = loadGraphFile(file);
-  kind = named ? undefined : otherKindByContent(loaded);
-  return kind ? { file, kind } : { file, graph: loaded.graph, findings: findingsOf(loaded) };
+/** Scenarios are a layer above this one, so the caller supplies their check. */
+type ScenarioCheck = (parsed: ParsedFile) => Finding[];
+
+function holdsScenarios({ source, tree }: ParsedFile): boolean {
+  const has = (key: string) => tree?.kind === 'map' && tree.entries.has(key);
+  return !has('nodes') && (has('scenarios') || scenarioName.test(source.file));
+}
+
+function examine(
+  { file, named }: GraphFile,
+  checkScenarios: ScenarioCheck,
+): CheckedFile | PassedOver | undefined {
+  const found = named ? { parsed: parseFile(file) } : recognizeGraph(file);
+  if (found === 'other') return undefined;
+  if (found === 'doubtful') return { file, kind: 'not like a graph, although it has "nodes"' };
+  if (found !== 'graph' && holdsScenarios(found.parsed))
+    return { file, holdsScenarios: true, findings: checkScenarios(found.parsed) };
+  const loaded = found === 'graph' ? loadGraphFile(file) : loadParsedGraph(found.parsed);
+  return { file, graph: loaded.graph, findings: findingsOf(loaded) };
 }
 
 /** Checks each file once. Every target must lead to a graph, so that a mistyped one cannot pass. */
-export function validateAll(targets: readonly string[], strict: boolean): Validation {
+export function validateAll(
+  given: readonly string[],
+  strict: boolean,
+  checkScenarios: ScenarioCheck,
+): Validation {
+  const { targets, isExcluded } = splitTargets(given);
   const results = new Map<string, CheckedFile | PassedOver>();
   for (const target of targets) {
-    let hasGraph = false;
+    let isMatched = false;
     for (const entry of graphFilesAt(target)) {
+      if (isExcluded(entry.file)) {
+        isMatched = true;
+        continue;
+      }
       const known = results.get(entry.identity);
-      const result = !known || (entry.named && 'kind' in known) ? examine(entry) : known;
+      const result = !known || (entry.named && 'kind' in known) ? examine(entry, checkScenarios) : known;
+      if (!result) continue;
       results.set(entry.identity, result);
-      hasGraph ||= 'findings' in result;
+      isMatched ||= 'findings' in result;
     }
-    if (!hasGraph) throw new Refusal(`no graph file matches ${target}`);
+    if (!isMatched) throw new Refusal(`no graph file matches ${target}`);
   }
   const checked = [...results.values()].filter((result) => 'findings' in result);
+  if (checked.length === 0) throw new Refusal(`no graph file matches ${given.join(' ')}`);
   const findings = checked.flatMap((result) => result.findings);
   return {
     checked,

@@ -37,7 +37,7 @@ function withTools(node: GraphNode): GraphNode[] {
   return [node, ...tools.map(({ body }) => ({ ...node, body }))];
 }
 
-function codeOf(body: Body): string {
+export function codeOf(body: Body): string {
   if (body.kind === 'run') return body.command;
   if (body.kind !== 'script') return '';
   return 'code' in body.source ? body.source.code : '';

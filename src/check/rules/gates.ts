@@ -1,10 +1,12 @@
 // No side effect starts without the approval of each gate before it, unless the graph says that it may.
-import { type Fault, errorAt } from '../../graph/finding.js';
-import type { GraphNode, NodeId, Reference } from '../../graph/model.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
+import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { didYouMean } from '../../graph/suggestion.js';
 import type { Analysis } from '../analysis.js';
 import { Approvals } from '../approvals.js';
 import { Bypass, listOf } from '../bypass.js';
+import { nodesAfter } from '../descendants.js';
 import { type NodeSet, has, ranksIn, unionOf, without } from '../node-set.js';
 
 /** Explaining one can take a walk over the whole graph. */
@@ -13,6 +15,7 @@ const MOST_GATES_NAMED = 10;
 
 export function* checkGates(analysis: Analysis): Iterable<Fault> {
   if (!analysis.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
+  yield* idleGates(analysis);
   const { graph, precedence, damage } = analysis;
   const approvals = new Approvals(analysis);
   /** The gates that are excused or reported at a node, and so for all that comes after it. */
@@ -31,6 +34,41 @@ export function* checkGates(analysis: Analysis): Iterable<Fault> {
     const bypassed = node.sideEffects.length > 0 ? without(approvals.avoidable(node), quiet) : 0n;
     dealtWith.set(node.id, quiet | bypassed);
     if (bypassed !== 0n && reported++ < MOST_BYPASSES) yield bypassFault(node, bypassed, approvals);
+  }
+}
+
+function ancestorsOf(nodes: readonly GraphNode[], { graph }: Analysis): Set<NodeId> {
+  const ancestors = new Set(nodes.flatMap(({ incoming }) => incoming.map(({ from }) => from)));
+  for (const id of ancestors) for (const { from } of nodeOf(graph, id).incoming) ancestors.add(from);
+  return ancestors;
+}
+
+/** A last gate may sign off what came before it. Beside an unguarded side effect, it was probably meant to guard that. */
+function* idleGates(analysis: Analysis): Iterable<Fault> {
+  const { graph, order, nesting, phases, damage } = analysis;
+  const gates = order.filter(({ gate }) => gate);
+  const awaited = ancestorsOf(
+    order.filter(({ body, gate }) => body ?? gate),
+    analysis,
+  );
+  // A gate in a loop holds back the next pass, and all that follows the loop.
+  const idle = gates.filter(
+    ({ id }) => !awaited.has(id) && phases.isOrdinary(id) && nesting.around(id).length === 0,
+  );
+  if (idle.length === 0 || order.length < graph.nodes.size || damage.touchesAny('nodes', 'after')) return;
+  const [guarded, signedOff] = [nodesAfter(graph, nesting, gates), ancestorsOf(idle, analysis)];
+  const effect = order.find(
+    ({ id, sideEffects }) =>
+      sideEffects.length > 0 && phases.isOrdinary(id) && !guarded.has(id) && !signedOff.has(id),
+  );
+  if (!effect) return;
+  for (const { id, at } of idle) {
+    const message = `nothing waits for the gate "${id}", and "${effect.id}" has side effects that no gate guards`;
+    const fix = `add "${id}" to the "after" of "${effect.id}"\nor, if the gate signs off what was done, add "${effect.id}" to its "after"`;
+    yield {
+      ...warningAt({ path: at, key: true }, 'gate-guards-nothing', message, fix),
+      related: [{ place: { path: effect.at, key: true }, message: 'this runs without approval' }],
+    };
   }
 }
 
@@ -61,7 +99,10 @@ function bypassFault(node: GraphNode, bypassed: NodeSet, approvals: Approvals): 
   const bypass = new Bypass(gate, node, precedence, approvals);
   const also = others.length > 0 ? `; it can also start without ${listOf(others)}` : '';
   const message = `"${node.id}" can start without the approval of "${gate.id}" (${bypass.path()}): ${bypass.how()}${also}`;
-  const fix = `${bypass.remedy()}\nor, if this is meant, give "${node.id}" "may_skip: ${listOf(gates)}"`;
+  const ifItReads = node.sideEffects.includes(IMPLIED_EFFECT)
+    ? `if "${node.id}" only reads, give it "side_effects: []"\notherwise, `
+    : '';
+  const fix = `${ifItReads}${bypass.remedy()}\nor, if this is meant, give "${node.id}" "may_skip: ${listOf(gates)}"`;
   return {
     ...errorAt({ path: [...node.at, 'after'], key: true }, 'gate-bypass', message, fix),
     related: [{ place: { path: gate.at, key: true }, message: 'the gate is here' }],

@@ -11,6 +11,7 @@ export function* checkLoops(analysis: Analysis): Iterable<Fault> {
   const { graph, order } = analysis;
   if (graph.loops.length === 0) return;
   yield* repeatedEffects(analysis);
+  yield* unspentBudgets(analysis);
   if (order.length === graph.nodes.size) return;
   // A cycle of nodes has a rule of its own.
   if (topologicalOrder({ ...graph, loops: [] }).length === graph.nodes.size) yield* splitLoops(analysis);
@@ -32,6 +33,23 @@ function* repeatedEffects({ graph, nesting, damage }: Analysis): Iterable<Fault>
           'take it out of the loop, or add "idempotent: true" if running it twice is safe',
         ];
     yield errorAt({ path, key: true }, 'loop-repeats-unsafe-effect', message, fix);
+  }
+}
+
+function* unspentBudgets({ graph, damage, loopsAreDamaged }: Analysis): Iterable<Fault> {
+  if (loopsAreDamaged) return;
+  const maySpend = (id: NodeId) =>
+    graph.nodes.get(id)?.body?.kind === 'agent' || damage.touches(['nodes', id, 'agent']);
+  for (const { id, at, members, maxTokens, maxIterations, timeout } of graph.loops) {
+    if (maxTokens === undefined || maxIterations !== undefined || timeout !== undefined) continue;
+    if (['max_iterations', 'timeout'].some((key) => damage.touches([...at, key]))) continue;
+    if (members.some(({ name }) => maySpend(name))) continue;
+    yield errorAt(
+      { path: [...at, 'max_tokens'], key: true },
+      'token-budget-never-spent',
+      `nothing stops the loop "${id}" from running for ever: its only bound is "max_tokens", and it has no agent to spend any`,
+      'add "max_iterations" or "timeout"',
+    );
   }
 }
 

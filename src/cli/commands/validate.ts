@@ -2,12 +2,13 @@ import { findingsAsJson } from '../../report/findings/findings.js';
 import { findingsAsSarif } from '../../report/findings/sarif.js';
 import { passedOverNotes, tallyOf, validationAsText } from '../../report/findings/validation.js';
 import { findingsAsCommands } from '../../report/findings/workflow-commands.js';
+import { checkScenarioFile } from '../../scenarios/files.js';
 import { validateAll } from '../../session/validation.js';
 import { exitCodes, hasColour, printAside, printJson, printText } from '../output.js';
 import type { ValidateOptions } from '../graph-commands.js';
 
 export function validate(paths: string[], { strict = false, format }: ValidateOptions): void {
-  const validation = validateAll(paths, strict);
+  const validation = validateAll(paths, strict, checkScenarioFile);
   const { findings } = validation;
   const root = process.env.GITHUB_WORKSPACE || process.cwd();
   if (format === 'text') {

@@ -23,7 +23,26 @@ export function mismatch(schema: Schema, tree: Tree, at: Path): Fault {
   const rule = wording.get(schema)?.rule ?? (fits(schema, tree) ? 'bad-value' : 'wrong-type');
   const message = `${subject(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
   const word = tree.kind === 'scalar' && typeof tree.value === 'string' ? tree.value : undefined;
-  return errorAt({ path: at }, rule, message, word && didYouMean(word, choicesOf(schema)));
+  const fix = (word && didYouMean(word, choicesOf(schema))) || mapForm(schema, tree, at);
+  return errorAt({ path: at }, rule, message, fix);
+}
+
+/** Shows the map to write, where someone has guessed at a short form for it. */
+function mapForm(schema: Schema, tree: Tree, at: Path): string | undefined {
+  const def = definitionOf(schema);
+  if (def.type !== 'object') return undefined;
+  const key = at.at(-1);
+  const value = tree.kind === 'scalar' ? tree.value : undefined;
+  if (key === 'retry' && 'max_attempts' in def.shape) {
+    const attempts = Number.isInteger(value) && Number(value) > 0 ? Number(value) : 3;
+    return `write "retry: { max_attempts: ${attempts} }", which counts the first attempt too`;
+  }
+  if (key === 'approval' && 'approvers' in def.shape && at[0] === 'nodes' && typeof at[1] === 'string') {
+    return value === false
+      ? 'remove "approval" from a node that is not a gate'
+      : 'write "approval: {}", or "approval: { approvers: [alice, bob] }" to say who may approve';
+  }
+  return undefined;
 }
 
 export function tooFew(fewest: number, at: Path): Fault {

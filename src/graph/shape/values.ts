@@ -10,6 +10,8 @@ export interface Wording {
   rule?: string;
   /** A number or a boolean stands for its text. */
   asWritten?: boolean;
+  /** A key with nothing after it stands for empty text. */
+  mayBeBlank?: boolean;
   /** The fewest items that a list may have. */
   fewest?: number;
   /** A value that is not as expected is dropped in silence, since the loader knows whether it matters. */
@@ -50,7 +52,7 @@ export const flag = worded(z.boolean(), { expected: 'true or false' });
 
 export const count = worded(z.int().check(z.minimum(1)), { expected: 'a whole number, 1 or more' });
 
-export const prose = worded(z.string(), { expected: 'text', asWritten: true });
+export const prose = worded(z.string(), { expected: 'text', asWritten: true, mayBeBlank: true });
 
 export const text = matching(/\S/, {
   expected: 'text that is not empty',

@@ -52,6 +52,15 @@ export function parseFile(file: string): ParsedFile {
   );
 }
 
+/** What a file seems to say, even if it is too large or badly encoded. `isWhole` is true if it is neither. */
+export function peekAt(file: string): { text: string; isWhole: boolean } {
+  const bytes = readUpTo(file, MAX_FILE_BYTES + 1);
+  const isWhole = bytes.length <= MAX_FILE_BYTES && isUtf8(bytes) && !bytes.includes(0);
+  const text = normalize(bytes.toString());
+  // Without its NULs and its byte order mark, UTF-16 reads well enough to be recognised.
+  return { text: isWhole ? text : text.replaceAll('\0', '').replaceAll('\uFFFD', ''), isWhole };
+}
+
 function normalize(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }

@@ -1,6 +1,6 @@
 import type { Fault } from '../finding.js';
 import { parseJson } from './json-tree.js';
-import { type Tree, Unreadable } from './tree.js';
+import { type ExactPlace, type Tree, Unreadable } from './tree.js';
 import { parseYaml } from './yaml-tree.js';
 
 /** Throws Unreadable, or gives the tree with the faults that did not stop it from being read. */
@@ -15,7 +15,25 @@ export function parse(file: string, text: string): { tree: Tree; faults: Fault[]
       if (!mayBeYaml) throw error;
     }
   }
-  return parseWith(parseYaml, text);
+  try {
+    return parseWith(parseYaml, text);
+  } catch (error) {
+    throw (error instanceof Unreadable && missingDollar(text, error)) || error;
+  }
+}
+
+/** To YAML, an unquoted `{{ x }}` is a map whose key is a map. */
+function missingDollar(text: string, { fault }: Unreadable): Unreadable | undefined {
+  const start = (fault.place as ExactPlace).span.start - 1;
+  const written = /^\{\{[^{}\n]+\}\}/.exec(text.slice(Math.max(start, 0)))?.[0];
+  if (!written || start < 0 || text[start - 1] === '$') return undefined;
+  const span = { start, end: start + written.length };
+  return new Unreadable(
+    'syntax-error',
+    `${written} has no "$", so YAML takes it for a map`,
+    span,
+    `write $${written}`,
+  );
 }
 
 function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; faults: Fault[] } {

@@ -7,12 +7,13 @@ import { findingsAsText, printable } from './findings.js';
 export interface CheckedFile {
   file: string;
   graph?: Graph;
+  holdsScenarios?: boolean;
   findings: readonly Finding[];
 }
 
 export interface PassedOver {
   file: string;
-  /** Such as "a GitHub workflow". */
+  /** Completes "which is ...". */
   kind: string;
 }
 
