@@ -11,7 +11,7 @@ const dag = {
   defaults: { timeout: '1m' },
   nodes: {
     a: { run: 'make', writes: ['notes'], retry: { max_attempts: 2 } },
-    b: { script: { file: 'b.js' }, when: "inputs.target == 'a'", writes: ['total'] },
+    b: { script: { file: 'jest.config.js' }, when: "inputs.target == 'a'", writes: ['total'] },
     meet: { after: ['a', 'b'], join: { quorum: 1 } },
     ask: { after: 'meet', approval: { approvers: ['alice'], fields: { why: { type: 'string' } } } },
     ship: { after: 'ask', run: 'ship', env: { BY: '${{ nodes.ask.outputs.by }}' }, secrets: ['KEY'] },
