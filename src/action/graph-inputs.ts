@@ -1,7 +1,9 @@
-import { isAlias, isMap, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
+import { isAlias, isMap, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type { JsonObject } from '../graph/json.js';
 import type { Input } from '../graph/model.js';
+import { readsBack } from '../graph/numbers.js';
 import { messageOf, Refusal } from '../graph/refusal.js';
+import { asDeclared } from '../graph/typed-value.js';
 
 const subject = `The action's "inputs"`;
 
@@ -16,6 +18,12 @@ function parsed(text: string): Document {
 
 /** Going through JSON refuses an alias that contains itself, and leaves only JSON's types. */
 function asJson(document: Document): JsonObject {
+  visit(document, {
+    Scalar(_key, scalar) {
+      const { value, source = '' } = scalar;
+      if (typeof value === 'number' && !readsBack(source)) scalar.value = source;
+    },
+  });
   try {
     return JSON.parse(JSON.stringify(document.toJS())) as JsonObject;
   } catch (error) {
@@ -23,15 +31,14 @@ function asJson(document: Document): JsonObject {
   }
 }
 
-/** YAML takes `1.10` for the number 1.1. A string input gets what was typed, though JSON's null is no text. */
+/** YAML takes `True` for a boolean, but a string input gets what was typed. */
 function typedText(document: Document, name: string): string | undefined {
   const node = document.get(name, true);
   const value = isAlias(node) ? node.resolve(document) : node;
-  if (!isScalar(value)) return undefined;
-  const jsonNull = value.value === null && isMap(document.contents) && document.contents.flow;
-  return jsonNull ? undefined : value.source;
+  return isScalar(value) ? value.source : undefined;
 }
 
+/** An input that is empty or null, as an unset workflow input is, was not given. */
 export function graphInputs(text: string, declared: ReadonlyMap<string, Input>): JsonObject {
   const document = parsed(text);
   if (document.contents === null) return {};
@@ -40,10 +47,15 @@ export function graphInputs(text: string, declared: ReadonlyMap<string, Input>):
       `${subject} must be a map of names to values: one "name: value" a line, or a JSON object.`,
     );
   }
+  // An unknown name stays, so that a typo is refused on every trigger.
+  const given = Object.entries(asJson(document)).filter(
+    ([name, value]) => value !== null || !declared.has(name),
+  );
   return Object.fromEntries(
-    Object.entries(asJson(document)).map(([name, value]) => [
-      name,
-      declared.get(name)?.type === 'string' ? (typedText(document, name) ?? value) : value,
-    ]),
+    given.map(([name, value]) => {
+      const input = declared.get(name);
+      if (input?.type === 'string') return [name, typedText(document, name) ?? value];
+      return [name, input?.type === 'number' && !input.keepsNumerals ? asDeclared(value, 'number') : value];
+    }),
   );
 }

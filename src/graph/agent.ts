@@ -4,6 +4,7 @@ import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
 import { type Fault, type Path, errorAt } from './finding.js';
 import type { Formula } from './formula.js';
+import { schemaValue } from './json-schema.js';
 import type { Json } from './json.js';
 import type { AgentBody, AgentTool, Body, GraphNode } from './model.js';
 import type { Salvaged } from './shape/read.js';
@@ -21,7 +22,7 @@ const toolName = is.matching(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/, {
 
 const tool = z.strictObject({
   description: is.optional(is.prose, 'Tells the model what the tool is for.'),
-  parameters: is.optional(is.anyValue, 'A JSON Schema of type object, for its arguments.'),
+  parameters: is.optional(schemaValue, 'A JSON Schema of type object, for its arguments.'),
   run: is.required(is.looseText, 'A shell script. The arguments are JSON in $GRAPHGATE_ARGS.'),
 });
 
@@ -33,7 +34,7 @@ const settings = z.strictObject({
   model: is.required(is.text, "The model's name. May hold ${{ }}."),
   base_url: is.optional(is.text, "The API's address, if not the provider's own. May hold ${{ }}."),
   instruction: is.required(is.text, 'What the model is asked. May hold ${{ }}.'),
-  output: is.optional(is.anyValue, "A JSON Schema for the output. Without it, that is the reply's text."),
+  output: is.optional(schemaValue, "A JSON Schema for the output. Without it, that is the reply's text."),
   tools: is.optional(z.record(toolName, tool), 'Shell scripts that the model may call, by name.'),
   max_turns: is.optional(is.count, 'The most calls to the model in one attempt. The default is 10.'),
   max_tokens: is.optional(is.count, 'The most tokens, sent and received, in one attempt.'),

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Json, type JsonObject, asText, asType, describeType, ownValue } from './json.js';
+import { type Json, type JsonObject, asText, asType, describeType, ownValue, standsFor } from './json.js';
 import type { Graph, Input, Policy } from './model.js';
+import { TOO_LONG, isKeptNumeral, isTooLong, readsBack } from './numbers.js';
 import { Refusal } from './refusal.js';
 import { didYouMean, nearestName } from './suggestion.js';
 
@@ -18,7 +19,30 @@ export function resolveInputs(graph: Graph, given: JsonObject): JsonObject {
   return values;
 }
 
-/** The same for what an approval supplies, where names may be in any letter case. */
+/** What a journal may hold for an action input that was empty or null. */
+const BLANKS: readonly Json[] = [null, '', 'null', 'Null', 'NULL', '~'];
+
+/**
+ * The inputs for which `given` differs from what a run began with. Throws a Refusal if one is not valid.
+ * A journal may hold 3.1 for `3.10`, or a blank for what was not given. Its run goes on with those values.
+ */
+export function changedInputs(graph: Graph, given: JsonObject, recorded: JsonObject): string[] {
+  const isSame = (input: Input): boolean => {
+    const [offered, then] = [ownValue(given, input.name), ownValue(recorded, input.name)];
+    const now = offered === undefined ? input.default : offered;
+    if (then === undefined) return false;
+    if (offered === undefined && BLANKS.includes(then)) return true;
+    if (now === undefined) return false;
+    const isSameNumber = typeof then === 'number' && now === String(then);
+    return isSameNumber || standsFor(now, then) || standsFor(typedValue(input, now), then);
+  };
+  const same = new Set([...graph.inputs.values()].filter(isSame).map(({ name }) => name));
+  const differs = ([name]: [string, unknown]) => !same.has(name);
+  const rest = { ...graph, inputs: new Map([...graph.inputs].filter(differs)) };
+  return Object.keys(resolveInputs(rest, Object.fromEntries(Object.entries(given).filter(differs))));
+}
+
+/** As `resolveInputs`, for what an approval supplies, where names may be in any letter case. */
 export function resolveFields(fields: Policy['fields'], given: JsonObject): Resolved {
   const spellings = new Map(fields.map(({ name }) => [name.toLowerCase(), name]));
   const respelt = new Map<string, Json>();
@@ -53,15 +77,21 @@ function resolveAll(
   return { values: Object.fromEntries(values), problems };
 }
 
+function typedValue({ type, keepsNumerals }: Declared, given: Json): Json | undefined {
+  if (keepsNumerals && typeof given === 'string' && isKeptNumeral(given.trim())) return given.trim();
+  const isBare = typeof given === 'number' || typeof given === 'boolean';
+  return asType(isBare && type === 'string' ? asText(given) : given, type, readsBack);
+}
+
 function resolve(input: Declared, given: Json | undefined): { value: Json } | { problem: string } {
   if (given === undefined) {
     return input.default === undefined
       ? { problem: 'is required, but was not given' }
       : { value: input.default };
   }
-  const isBare = typeof given === 'number' || typeof given === 'boolean';
-  const value = asType(isBare && input.type === 'string' ? asText(given) : given, input.type);
+  const value = typedValue(input, given);
   if (value === undefined) {
+    if (input.type === 'number' && isTooLong(given)) return { problem: `${TOO_LONG}; declare it a string` };
     const form = {
       any: '',
       string: '',

@@ -1,3 +1,5 @@
+import { declaredNumber, isKeptNumeral, isProgramNumber } from './numbers.js';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;
@@ -34,16 +36,45 @@ export function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** The value as `type`, or undefined if it is none. Text is parsed as JSON unless a string is wanted. */
-export function asType(value: Json, type: DeclaredType): Json | undefined {
+/** As JSON.parse, and with its errors, except that a numeral which `isNumber` refuses stays text. */
+export function parseKeepingDigits(text: string, isNumber = isProgramNumber): Json {
+  const value = JSON.parse(text) as Json;
+  // Node 20 does not show a reviver the source text, so such numerals are put in quotes.
+  let inString = false;
+  const quoted = text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    else if (!inString && !isNumber(token)) return `"${token}"`;
+    return token;
+  });
+  return quoted.length === text.length ? value : (JSON.parse(quoted) as Json);
+}
+
+/**
+ * The value as `type`, or undefined if it is none. Text is parsed as JSON unless a string is wanted, and `isNumber`
+ * judges the numerals whose type is not declared.
+ */
+export function asType(value: Json, type: DeclaredType, isNumber = isProgramNumber): Json | undefined {
   let typed = value;
+  if (typeof value === 'string' && type === 'number') return declaredNumber(value.trim());
   if (typeof value === 'string' && type !== 'string') {
     try {
-      typed = JSON.parse(value) as Json;
+      typed = parseKeepingDigits(value, isNumber);
     } catch {
       return type === 'any' ? value : undefined;
     }
   }
   if (typeof typed === 'number' && !Number.isFinite(typed)) return type === 'any' ? value : undefined;
   return type === 'any' || typeOf(typed) === type ? typed : undefined;
+}
+
+/** Deep equality, in which a numeral that `value` kept as text also equals its number in `other`. */
+export function standsFor(value: Json | undefined, other: Json | undefined): boolean {
+  if (typeof other === 'number' && isKeptNumeral(value)) return Number(value) === other;
+  if (typeof value !== 'object' || typeof other !== 'object' || !value || !other) return value === other;
+  const members = new Map(Object.entries(other));
+  return (
+    Array.isArray(value) === Array.isArray(other) &&
+    Object.keys(value).length === members.size &&
+    Object.entries(value).every(([key, member]) => standsFor(member, members.get(key)))
+  );
 }

@@ -111,6 +111,8 @@ export interface Input {
   /** Absent when the input is required. */
   default?: Json;
   enum?: readonly Json[];
+  /** It is a number only by its default or enum, so a given `3.10` stays text. */
+  keepsNumerals?: boolean;
   /** Its value is a secret. */
   sensitive?: boolean;
 }

@@ -116,7 +116,15 @@ function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Fault
       type,
       default: fallback,
       enum: choices,
+      keepsNumerals,
     } = readInput(name, text ?? {}, [...at, name], faults);
-    return { name, description, type, default: fallback, enum: choices };
+    return {
+      name,
+      description,
+      type,
+      default: fallback,
+      enum: choices,
+      ...(keepsNumerals && { keepsNumerals }),
+    };
   });
 }

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { type Fault, type Path, errorAt } from './finding.js';
 import { type Json, type ValueType, describeType, typeOf, valueTypes } from './json.js';
 import type { Input } from './model.js';
+import { TOO_LONG, declaredNumber, isKeptNumeral, isTooLong } from './numbers.js';
 import type { Salvaged } from './shape/read.js';
 import * as is from './shape/values.js';
 
@@ -25,9 +26,15 @@ export const graphInput = z.extend(input, {
 type InputText = Salvaged<z.output<typeof graphInput>>;
 
 export function readInput(name: string, given: InputText, at: Path, faults: Fault[]): Input {
-  const choices = given.enum as Json[] | undefined;
-  let fallback = given.default as Json | undefined;
-  const type = given.type ?? impliedType(fallback ?? choices?.[0]) ?? 'string';
+  const written = [given.default, ...(given.enum ?? [])] as (Json | undefined)[];
+  // In `enum: [3.9, 3.10]`, the one that stays text makes text of the other.
+  const hasNumerals = written.some(isKeptNumeral);
+  const implied = impliedType(written[0] ?? written[1]) ?? 'string';
+  const type = given.type ?? (implied === 'number' && hasNumerals ? 'string' : implied);
+  const typed = (value: Json) =>
+    type === 'string' && hasNumerals && typeof value === 'number' ? String(value) : asDeclared(value, type);
+  const choices = (given.enum as Json[] | undefined)?.map(typed);
+  let fallback = written[0] === undefined ? undefined : typed(written[0]);
   const allowed = choices?.filter((choice, index) => hasType(choice, type, [...at, 'enum', index], faults));
   if (choices?.length === 0) {
     faults.push(errorAt({ path: [...at, 'enum'] }, 'bad-value', `the enum of "${name}" allows no value`));
@@ -38,7 +45,15 @@ export function readInput(name: string, given: InputText, at: Path, faults: Faul
     faults.push(errorAt({ path: [...at, 'default'] }, 'bad-value', message));
   }
   const { description, sensitive } = given;
-  return { name, at, description, type, default: fallback, enum: allowed, ...(sensitive && { sensitive }) };
+  const declared: Input = { name, at, description, type, default: fallback, enum: allowed };
+  if (sensitive) declared.sensitive = true;
+  if (type === 'number' && !given.type) declared.keepsNumerals = true;
+  return declared;
+}
+
+/** A numeral that a file kept as text is a number after all, where the type says so. */
+export function asDeclared(value: Json, type: ValueType): Json {
+  return type === 'number' && isKeptNumeral(value) ? (declaredNumber(value) ?? value) : value;
 }
 
 export function impliedType(value: Json | undefined): ValueType | undefined {
@@ -51,6 +66,10 @@ export function hasType(value: Json, type: ValueType, path: Path, faults: Fault[
   if (actual === type) return true;
   const [role, name] =
     path.at(-1) === 'default' ? ['the default', path.at(-2)] : ['each enum value', path.at(-3)];
+  if (type === 'number' && isTooLong(value)) {
+    faults.push(errorAt({ path }, 'bad-value', `${role} of "${name}" ${TOO_LONG}`, 'use "type: string"'));
+    return false;
+  }
   const message = `${role} of "${name}" must be ${describeType(type)}, but this is ${describeType(actual)}`;
   const fix = type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined;
   faults.push(errorAt({ path }, 'wrong-type', message, fix));

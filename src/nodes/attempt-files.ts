@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Json, JsonObject } from '../graph/json.js';
+import { type Json, type JsonObject, parseKeepingDigits } from '../graph/json.js';
 import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
 import { parseKeyValues } from './key-values.js';
 
@@ -113,7 +113,7 @@ export class AttemptFiles {
 
 function parseResult(text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return parseKeepingDigits(text);
   } catch (cause) {
     // The parser's message quotes a few characters, which could be too little of a secret to redact.
     const position = /at position \d+/.exec(String(cause));

@@ -2,7 +2,7 @@ import { fieldOf, mergeFaults, typeForMerge } from '../fields.js';
 import { type Fault, errorAt } from '../finding.js';
 import type { Json } from '../json.js';
 import type { Field, Merge } from '../model.js';
-import { hasType, impliedType } from '../typed-value.js';
+import { asDeclared, hasType, impliedType } from '../typed-value.js';
 import type { FieldText } from './schema.js';
 
 export function readField(name: string, given: FieldText, faults: Fault[]): Field {
@@ -11,6 +11,7 @@ export function readField(name: string, given: FieldText, faults: Fault[]): Fiel
   const needed = merge && typeForMerge[merge];
   let initial = given.default as Json | undefined;
   const type = given.type ?? needed ?? impliedType(initial) ?? 'string';
+  if (initial !== undefined) initial = asDeclared(initial, type);
   if (merge) faults.push(...mergeFaults({ name, at, type, merge }));
   if (initial !== undefined && !hasType(initial, type, [...at, 'default'], faults)) initial = undefined;
   return { ...fieldOf({ name, at, type }, given, merge), default: initial };

@@ -2,7 +2,8 @@
 // value costs only itself and a key such as `__proto__` is kept.
 import * as z from 'zod/mini';
 import type { Fault } from '../finding.js';
-import { type Mapping, type Scalar, type Tree, toJson } from '../syntax/tree.js';
+import { schemaValue } from '../json-schema.js';
+import { type Mapping, type Scalar, type Tree, toJson, toJsonWithNumbers } from '../syntax/tree.js';
 import {
   type Schema,
   badName,
@@ -71,7 +72,7 @@ function strictReaderOf(schema: Schema): Reader {
     void (judgedByLoader || faults.push(mismatch(schema, tree, [...at])));
   switch (def.type) {
     case 'unknown':
-      return toJson;
+      return schema === schemaValue ? toJsonWithNumbers : toJson;
     case 'optional':
       return readerOf(def.innerType);
     case 'nullable': {

@@ -9,6 +9,7 @@ import {
   type Tree,
   Unreadable,
   addEntry,
+  scalarOf,
   tooDeep,
 } from './tree.js';
 
@@ -52,8 +53,8 @@ export function parseJson(text: string, faults: Fault[]): Tree | undefined {
       },
       onLiteralValue(literal: Scalar['value'], start, length) {
         const overflows = typeof literal === 'number' && !Number.isFinite(literal);
-        const value = overflows ? text.slice(start, start + length) : literal;
-        add({ kind: 'scalar', start, end: start + length, value });
+        const source = text.slice(start, start + length);
+        add(scalarOf(overflows ? source : literal, source, { start, end: start + length }));
       },
       onError(code, start, length) {
         const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');

@@ -2,6 +2,7 @@
 import type { Fault, Path, Place } from '../finding.js';
 import type { Json } from '../json.js';
 import { MAX_NESTING, MAX_NODES } from '../limits.js';
+import { readsBack } from '../numbers.js';
 
 export interface Span {
   start: number;
@@ -11,6 +12,8 @@ export interface Span {
 export interface Scalar extends Span {
   kind: 'scalar';
   value: null | boolean | number | string;
+  /** How a number was typed, if it would not read back the same. */
+  numeral?: string;
 }
 
 export interface List extends Span {
@@ -78,8 +81,22 @@ export function addEntry(map: Mapping, at: Path, name: string, entry: Entry, fau
   });
 }
 
-export function toJson(tree: Tree): Json {
-  if (tree.kind === 'scalar') return tree.value;
-  if (tree.kind === 'list') return tree.items.map(toJson);
-  return Object.fromEntries(Array.from(tree.entries, ([name, { value }]) => [name, toJson(value)]));
+/** `source` is the scalar as it was typed. */
+export function scalarOf(value: Scalar['value'], source: string, { start, end }: Span): Scalar {
+  const scalar: Scalar = { kind: 'scalar', start, end, value };
+  return typeof value === 'number' && !readsBack(source) ? { ...scalar, numeral: source } : scalar;
 }
+
+function jsonWith(valueOf: (scalar: Scalar) => Json): (tree: Tree) => Json {
+  return function convert(tree): Json {
+    if (tree.kind === 'scalar') return valueOf(tree);
+    if (tree.kind === 'list') return tree.items.map(convert);
+    return Object.fromEntries(Array.from(tree.entries, ([name, { value }]) => [name, convert(value)]));
+  };
+}
+
+/** A number that would not read back the same stays text. */
+export const toJson = jsonWith(({ numeral, value }) => numeral ?? value);
+
+/** Every number is one, as the `maximum: 1.0` of a JSON Schema must be. */
+export const toJsonWithNumbers = jsonWith(({ value }) => value);

@@ -9,7 +9,16 @@ import {
 } from 'yaml';
 import type { Fault, Path } from '../finding.js';
 import { MAX_EXPANDED_VALUES, MAX_NESTING } from '../limits.js';
-import { type Mapping, type Scalar, type Span, type Tree, Unreadable, addEntry, tooDeep } from './tree.js';
+import {
+  type Mapping,
+  type Scalar,
+  type Span,
+  type Tree,
+  Unreadable,
+  addEntry,
+  scalarOf,
+  tooDeep,
+} from './tree.js';
 import { parseDocument } from './yaml-document.js';
 
 /** Long text counts as several values, or aliases could multiply it without bound. */
@@ -59,7 +68,7 @@ class TreeBuilder {
     this.values++;
     if (isScalar(node)) {
       this.values += Math.floor((span.end - span.start) / CHARACTERS_PER_VALUE);
-      return { kind: 'scalar', start: span.start, end: span.end, value: valueOf(node) };
+      return scalarOf(valueOf(node), node.source, span);
     }
     this.descendTo(at.length + 1, span);
     if (isMap(node)) return this.convertMap(node, at);
@@ -90,7 +99,7 @@ class TreeBuilder {
 
   private nameOf(key: ParsedNode, at: Path): string {
     const tree = this.build(key, at);
-    if (tree.kind === 'scalar') return isScalar(key) ? key.source : String(tree.value);
+    if (tree.kind === 'scalar') return isScalar(key) ? key.source : (tree.numeral ?? String(tree.value));
     const fix = 'if this is an expression, put the whole value in quotes';
     throw new Unreadable('syntax-error', 'a key must be text, not a list or a map', spanOf(key), fix);
   }

@@ -1,8 +1,8 @@
 // What a model's reply cost, whether it is whole, and the output that it gives.
 import type { GenerateTextResult, ToolSet } from 'ai';
 import type { Usage } from '../../engine/ports.js';
-import { compileSchema } from '../../graph/json-schema.js';
-import type { Json } from '../../graph/json.js';
+import { compileSchema, withDeclaredNumbers } from '../../graph/json-schema.js';
+import { type Json, parseKeepingDigits } from '../../graph/json.js';
 import { checkNesting } from '../attempt-files.js';
 import type { Transcript } from './transcript.js';
 
@@ -52,31 +52,34 @@ export function checkWhole(reply: Reply, transcript: Transcript): void {
   if (!isWhole || cause === 'pause_turn') throw new Error(`the reply was cut short (${cause})`);
 }
 
-function parsed(text: string): Json | undefined {
+function isJson(text: string): boolean {
   try {
-    return JSON.parse(text) as Json;
+    JSON.parse(text);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
 }
 
 /** Of two fenced blocks, neither is known to be the answer. */
-function jsonIn(text: string): Json | undefined {
-  const whole = parsed(text);
-  if (whole !== undefined) return whole;
+function jsonIn(text: string): string | undefined {
+  if (isJson(text)) return text;
   const [only, second] = text.matchAll(FENCED);
-  return only && !second ? parsed(only[1] ?? '') : undefined;
+  return only?.[1] && !second && isJson(only[1]) ? only[1] : undefined;
 }
 
 export function outputOf({ text }: Reply, schema: Json | undefined, transcript: Transcript): Json {
   if (text.trim() === '') throw new Error('the reply was empty');
   if (schema === undefined) return text;
-  const value = jsonIn(text.trim());
-  if (value === undefined) {
+  const json = jsonIn(text.trim());
+  if (json === undefined) {
     throw new Error(`the reply is not JSON, which the "output" schema needs: ${transcript.quote(text)}`);
   }
-  checkNesting(value);
-  const problem = compileSchema(schema)(value);
-  if (problem) throw new Error(`the reply breaks the "output" schema: ${transcript.quote(problem)}`);
-  return value;
+  const plain = JSON.parse(json) as Json;
+  checkNesting(plain);
+  // It is judged with every number as one first, since a bound such as `maximum` lets any text through.
+  const problem = compileSchema(schema)(plain);
+  const result = problem ? { problem } : withDeclaredNumbers(schema, parseKeepingDigits(json));
+  if ('value' in result) return result.value;
+  throw new Error(`the reply breaks the "output" schema: ${transcript.quote(result.problem)}`);
 }

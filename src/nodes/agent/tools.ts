@@ -3,6 +3,7 @@ import { jsonSchema, type ToolResultPart, type ToolSet } from 'ai';
 import { compileSchema } from '../../graph/json-schema.js';
 import type { Json } from '../../graph/json.js';
 import type { AgentBody, AgentTool } from '../../graph/model.js';
+import { TOO_LONG } from '../../graph/numbers.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { ToolLauncher } from './agent-attempt.js';
 import type { Reply } from './reply.js';
@@ -57,6 +58,12 @@ async function run(tool: AgentTool, args: string, { launch, redactor }: ToolCont
   return { failure, printed: start.slice(0, KEPT_START).replace(/[\uD800-\uDBFF]$/, '') + gap + end };
 }
 
+/** The SDK has parsed the arguments already, so the digits of a long id are gone. */
+function mayBeRounded(value: Json): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === 'object' && value !== null && Object.values(value).some(mayBeRounded);
+}
+
 async function outcomeOf({ toolName, input, invalid }: ToolCall, context: ToolContext): Promise<Outcome> {
   const { tools } = context.body;
   const tool = tools.get(toolName);
@@ -65,6 +72,8 @@ async function outcomeOf({ toolName, input, invalid }: ToolCall, context: ToolCo
   if (invalid) return { failure: 'its arguments are not valid JSON' };
   const problem = compileSchema(tool.parameters)(input as Json);
   if (problem) return { failure: `its arguments break its schema: ${problem}` };
+  if (mayBeRounded(input as Json))
+    return { failure: `a number in its arguments ${TOO_LONG}; give it as a string` };
   return run(tool, JSON.stringify(input), context);
 }
 

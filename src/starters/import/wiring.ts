@@ -3,6 +3,9 @@ import { type Json, type JsonObject, asType, isObject, typeOf } from '../../grap
 import { Names, slugOf } from './names.js';
 import { type Job, type Workflow, valueAt } from './workflow.js';
 
+/** What an expression makes of a value that is not set, by the type that it is read as. */
+const UNSET: JsonObject = { string: '', boolean: false, number: 0 };
+
 export class Wiring {
   /** By the workflow's expression, in lower case. */
   readonly inputs = new Map<string, { name: string; source: string; declaration: JsonObject }>();
@@ -46,7 +49,7 @@ export class Wiring {
       if (value !== undefined) return { type, default: value };
     }
     if (declared?.required === true || given) return { type };
-    return { type, default: { string: '', boolean: false, number: 0 }[type] };
+    return { type, default: UNSET[type] ?? '' };
   }
 
   private matrixInput([axis = '', ...keys]: string[]): JsonObject {
@@ -59,6 +62,15 @@ export class Wiring {
       }),
     );
     const [only = 'string'] = types.size === 1 ? types : [];
-    return { type: only };
+    // A leg that lacks the value passes null, which a required input would refuse.
+    const lacks = (value: Json | undefined) => (valueAt(value, ...keys) ?? null) === null;
+    const hasOwnLegs = Object.keys(valueAt(this.job, 'strategy', 'matrix') ?? {}).some(
+      (key) => key !== 'include',
+    );
+    const isOptional =
+      types.size > 0 &&
+      (listAt(axis).length > 0 ? listAt(axis).some(lacks) : hasOwnLegs || values.some(lacks));
+    const unset = isOptional ? UNSET[only] : undefined;
+    return unset === undefined ? { type: only } : { type: only, default: unset };
   }
 }
