@@ -1,3 +1,4 @@
+import { loadGraph } from '../../src/graph/load.js';
 import { importJob } from '../../src/starters/import/graph-text.js';
 import { Workspace, eventually } from '../support/workspace.js';
 
@@ -130,6 +131,20 @@ test('what cannot be carried over is named, and is never guessed', async () => {
   const inputs = ['matrix_fast=true', 'steps_cache_outputs_hit=', 'hashFiles_a=abc'];
   const { json } = await here.run(inputs.flatMap((input) => ['--input', input]));
   expect([json.status, here.trace()]).toEqual(['failed', ['abc']]);
+});
+
+test('a value that the job can do without is not refused when it is unset', () => {
+  const here = imported({
+    strategy: { matrix: { os: ['linux', 'mac'], include: [{ os: 'mac', flags: '-x' }] } },
+    steps: [say('${{ matrix.os }} ${{ matrix.flags }} ${{ needs.plan.outputs.tag }}')],
+  });
+  const { inputs } = loadGraph('graph.yml', here.read('graph.yml')).graph;
+  expect([...inputs.values()].map((input) => [input.name, input.default])).toEqual([
+    ['matrix_os', undefined],
+    ['matrix_flags', ''],
+    ['needs_plan_outputs_tag', undefined],
+  ]);
+  expect(here.notes).toContain("needs_plan_outputs_tag: ${{ toJSON(needs.plan.outputs.tag || '') }}");
 });
 
 test('an unquoted value becomes the text that GitHub makes of it, and a change is named', async () => {

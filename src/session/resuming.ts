@@ -1,11 +1,10 @@
 // What must hold before a saved run may carry on.
-import { isDeepStrictEqual } from 'node:util';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { quotedList } from '../engine/phrases.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { describeChanges } from '../engine/tasks/pinning.js';
-import { resolveInputs } from '../graph/inputs.js';
+import { changedInputs } from '../graph/inputs.js';
 import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import { Refusal } from '../graph/refusal.js';
@@ -26,10 +25,11 @@ function differenceOf(
   }
   const isStored = ([name]: [string, unknown]) => graph.fields.get(name)?.persist !== false;
   const stored = { ...graph, inputs: new Map([...graph.inputs].filter(isStored)) };
-  const resolved = resolveInputs(stored, Object.fromEntries(Object.entries(given).filter(isStored)));
-  // Through JSON, as the journal's have been.
-  const inputs = JSON.parse(JSON.stringify(resolved)) as JsonObject;
-  const changed = Object.keys(inputs).filter((name) => !isDeepStrictEqual(inputs[name], record.inputs[name]));
+  const changed = changedInputs(
+    stored,
+    Object.fromEntries(Object.entries(given).filter(isStored)),
+    record.inputs,
+  );
   return changed.length > 0 ? `it began with other inputs: ${quotedList(changed)}` : undefined;
 }
 

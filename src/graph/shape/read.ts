@@ -51,9 +51,15 @@ function readerOf(schema: Schema): Reader {
   let reader = readers.get(schema);
   if (!reader) {
     const strict = strictReaderOf(schema);
-    readers.set(schema, (reader = wording.get(schema)?.asWritten ? takingAsWritten(strict) : strict));
+    const { asWritten, mayBeBlank } = wording.get(schema) ?? {};
+    reader = asWritten ? takingAsWritten(strict) : strict;
+    readers.set(schema, (reader = mayBeBlank ? takingBlank(reader) : reader));
   }
   return reader;
+}
+
+function takingBlank(read: Reader): Reader {
+  return (tree, walk) => (tree.kind === 'scalar' && tree.value === null ? '' : read(tree, walk));
 }
 
 function takingAsWritten(read: Reader): Reader {

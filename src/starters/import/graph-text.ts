@@ -25,11 +25,15 @@ export function importJob(file: string, id: string): { text: string; notes: stri
 
 const oneLine = (text: string) => text.replace(/[\p{Cc}\s]+/gu, ' ');
 
+/** A job reads these as empty when they are unset, where the action would refuse their null as not given. */
+const MAY_BE_UNSET = /^((steps|needs)\.[\w-]+\.outputs\.[\w-]+|runner\.debug)$/i;
+
 function wiringNotes({ inputs, secrets }: Wiring): string[] {
   return [
     ...Array.from(
       inputs.values(),
-      ({ name, source }) => `pass in the action's inputs: ${name}: \${{ toJSON(${source}) }}`,
+      ({ name, source }) =>
+        `pass in the action's inputs: ${name}: \${{ toJSON(${source}${MAY_BE_UNSET.test(source) ? " || ''" : ''}) }}`,
     ),
     ...Array.from(secrets, ([name, value]) => `set in the action's env, and not empty: ${name}: ${value}`),
   ];

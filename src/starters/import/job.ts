@@ -176,12 +176,7 @@ function guardOf({ condition, statusFunctions }: PlannedStep, position: Position
   const rewritten = condition ? rewrite(condition, position, 'boolean') : 'true';
   const isImplied = statusFunctions.length === 0 && position.failed !== 'false';
   if (rewritten === 'true' || rewritten === '!false') return isImplied ? `!${position.failed}` : '';
-  // A graph refuses a guard whose value is the text 'false', which a workflow takes as true.
-  const mayBeText = /(^|&& |\|\| |\()(nodes\.[\w-]+\.outputs|env|inputs|github)\.[\w.-]+\)*$|^'/.test(
-    rewritten,
-  );
-  const own = mayBeText ? `!!(${rewritten})` : rewritten;
-  return isImplied ? `!${position.failed} && (${own})` : own;
+  return isImplied ? `!${position.failed} && (${rewritten})` : rewritten;
 }
 
 function noteDifferences(
