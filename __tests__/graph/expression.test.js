@@ -30,6 +30,8 @@ test.each([
   ['${{ inputs.key }} ${{ inputs.KEY }} ${{ INPUTS.N }}', 'lower upper 2'],
   ["${{ join(inputs.list.*.id, '+') }} ${{ contains(fromJSON('[1,2]'), inputs.n) }}", 'a+b true'],
   ['${{ inputs.list == inputs.list }}', true],
+  ["${{ fromJSON('[3.9, 3.10, 1234567890123456789]') }}", [3.9, '3.10', '1234567890123456789']],
+  ["${{ fromJSON('3.10') }}", 3.1],
   ['${{ inputs.constructor || inputs.list.length || inputs.list[2] || item.x }}', null],
 ])('the template %j', (template, expected) => expect(evaluate(parseTemplate, template)).toEqual(expected));
 

@@ -1,10 +1,9 @@
 // Holds a played run against what its scenario says.
-import { isDeepStrictEqual } from 'node:util';
 import { addTo } from '../check/multimap.js';
 import type { RunEvent } from '../engine/events.js';
 import { labelOf, taskNamed } from '../engine/task-name.js';
 import { type Fault, type Path, errorAt } from '../graph/finding.js';
-import { type Json, ownValue } from '../graph/json.js';
+import { type Json, ownValue, standsFor } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
 import { subject } from '../graph/shape/mismatch.js';
 import { counted } from '../report/counts.js';
@@ -135,8 +134,7 @@ class Verdict {
   }
 
   private compare(path: Path, expected: Json, actual: Json | undefined, why: () => string[]): void {
-    if (!isDeepStrictEqual(expected, actual))
-      this.differs(path, shownValue(expected), shownValue(actual), why());
+    if (!standsFor(expected, actual)) this.differs(path, shownValue(expected), shownValue(actual), why());
   }
 
   private route(expected: string[], actual: string[]): void {

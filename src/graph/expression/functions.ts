@@ -1,6 +1,7 @@
 import { data, wellKnownFunctions } from '@actions/expressions';
 import type { FunctionDefinition } from '@actions/expressions/funcs/info';
-import { type Json, describeType, typeOf } from '../json.js';
+import { describeType, parseKeepingDigits, typeOf } from '../json.js';
+import { declaredNumber, isNumeral, isProgramNumber, readsBack } from '../numbers.js';
 import { fromData, toData } from './values.js';
 
 function fromJson(text: data.ExpressionData): data.ExpressionData {
@@ -8,7 +9,10 @@ function fromJson(text: data.ExpressionData): data.ExpressionData {
     throw new Error(`fromJSON was given ${describeType(typeOf(fromData(text)))}, not text`);
   const json = text.coerceString();
   try {
-    return toData(JSON.parse(json) as Json);
+    // A number alone is being converted on purpose, and a list holds items, which keep their spelling.
+    const isNumber = json.trimStart().startsWith('[') ? readsBack : isProgramNumber;
+    const value = parseKeepingDigits(json, isNumber);
+    return toData(isNumeral(json.trim()) ? (declaredNumber(json.trim()) ?? value) : value);
   } catch {
     // The parser's own message quotes a part of the text, and redaction would miss a part of a secret.
     throw new Error(`fromJSON was given ${json.trim() ? 'text that is not JSON' : 'an empty value'}`);
