@@ -2,6 +2,7 @@ import { findingsOf } from '../../src/check/check.js';
 import { ask } from '../../src/engine/values/guards.js';
 import { parseGuard } from '../../src/graph/expression.js';
 import { loadGraph } from '../../src/graph/load.js';
+import { Workflow } from '../../src/library/index.js';
 import { simulate } from '../support/simulation.js';
 import { spec } from '../support/spec.js';
 import { play } from '../support/spec-scenes.js';
@@ -156,5 +157,27 @@ describe('in a Graph Spec', () => {
     const given = parts({ when: 'ok != ""', exit_when: 'ok != ""', expect: 'ok && true' }, 'string');
     const run = await play(given, { results: { work: { output: { ok: 'false' } } } });
     expect(run.record).toMatchObject({ status: 'failed', reason: expect.stringContaining("ok == 'true'") });
+  });
+});
+
+describe('in the library', () => {
+  test('build refuses what the declared types give away', () => {
+    const builder = Workflow.builder()
+      .input('dry', { default: true })
+      .function('publish', () => 1)
+      .when("inputs.dry != 'true'");
+    expect(() => builder.build()).toThrow('write inputs.dry != true');
+  });
+
+  test("a run fails on a function's boolean compared with text", async () => {
+    let published = false;
+    const workflow = Workflow.builder()
+      .function('plan', () => ({ dry: true }))
+      .function('publish', () => (published = true))
+      .after('plan')
+      .when("nodes.plan.outputs.dry != 'true'")
+      .build();
+    await expect(workflow.run({})).rejects.toThrow('Write nodes.plan.outputs.dry != true');
+    expect(published).toBe(false);
   });
 });
