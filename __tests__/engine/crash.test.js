@@ -55,6 +55,7 @@ const keysOf = {
   join: {},
   items: { run: 'true', side_effects: [], writes: 'trail', for_each: [1, 2, 3], max_parallel: 2 },
   undone: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' } },
+  toleratedItems: { run: 'true', side_effects: ['effect'], allow_failure: true, for_each: [1, 2, 3], max_parallel: 2 },
   undoneItems: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' }, for_each: [1, 2] },
 };
 
@@ -68,7 +69,7 @@ function loopsOf({ nodes, loop }) {
   };
 }
 
-function fileOf({ nodes, concurrency, loop, hasCleanup }) {
+function fileOf({ nodes, concurrency, loop, hasCleanup, failFast }) {
   const entries = nodes.map(({ kind, after, any, off }, index) => [
     `n${index}`,
     {
@@ -82,6 +83,7 @@ function fileOf({ nodes, concurrency, loop, hasCleanup }) {
   if (hasCleanup) entries.push(['handler', { run: 'true' }], ['tidy', { run: 'true' }]);
   return {
     concurrency,
+    fail_fast: failFast,
     loops: loopsOf({ nodes, loop }),
     ...(hasCleanup && { finally: 'tidy' }),
     state: { trail: { type: 'array', merge: 'append' } },
@@ -98,9 +100,9 @@ function optionsOf({ nodes, culprit }) {
     const { kind, takes } = nodes[index];
     if (kind === 'slow' && number === 1) return { takes: 1000 };
     const fails =
-      kind.startsWith('tolerated') || (number === 1 && ['flaky', 'flakySetup', 'idempotent'].includes(kind));
+      (kind.startsWith('tolerated') && !/\[[02]\]/.test(label)) || (number === 1 && ['flaky', 'flakySetup', 'idempotent'].includes(kind));
     if (fails || index === culprit) return { takes, failure: 'no' };
-    if (['effect', 'undone', 'undoneItems'].includes(kind)) return { takes };
+    if (['effect', 'undone', 'undoneItems', 'toleratedItems'].includes(kind)) return { takes };
     const given = JSON.stringify([idempotencyKey(), hasRaces || [env, { ...state, trail: null }]]);
     const seen = createHash('sha1').update(given).digest('hex');
     return {
@@ -152,6 +154,36 @@ test('a run that is cut after any event and resumed repeats no effect, loses no 
   expect([...seen]).toEqual(expect.arrayContaining(['item', 'compensation', 'loop_exit', 'gate_decision']));
   expect(cuts).toBeGreaterThan(10_000);
   expect([...endings].sort()).toEqual(['failed', 'rejected', 'succeeded']);
+});
+
+test('with fail_fast: false or joins behind tolerated failures, a cut changes nothing about what runs', async () => {
+  const seen = new Set();
+  const kinds = fc.array(fc.constantFrom(undefined, undefined, 'tolerated', 'toleratedItems', 'gate'), { minLength: 9, maxLength: 9 });
+  const property = fc.asyncProperty(sketches, kinds, fc.nat(3), async (given, swaps, mode) => {
+    const nodes = given.nodes.map((node, index) => ({ ...node, kind: swaps[index] ?? node.kind, any: node.any || node.takes % 4 === 0 }));
+    const sketch = { ...given, nodes, culprit: given.culprit % 9, failFast: mode === 0 };
+    const loaded = loadGraph('graph.json', JSON.stringify(fileOf(sketch)));
+    fc.pre(errorsOf(loaded).length === 0);
+    const { graph } = loaded;
+    const isBehindRefusal = (id, { statuses }) => [...ancestorsOf(graph, id)].some((gate) => statuses[gate] === 'rejected');
+    // In these, what is under way at the failure is stopped, which is a matter of timing.
+    const stopsWork = sketch.failFast || graph.loops.length > 0;
+    const outcome = await cutEverywhere(graph, optionsOf(sketch), (resumed, uncut) => {
+      for (const [id, status] of stopsWork ? [] : Object.entries(uncut.statuses))
+        if (!isBehindRefusal(id, uncut)) expect([id, resumed.statuses[id]]).toEqual([id, status]);
+      const refused = new Set();
+      for (const { type, node, role, status } of resumed.events) {
+        if (type === 'error' && status === 'rejected') refused.add(node);
+        if (type === 'node_start' && !role) expect([...ancestorsOf(graph, node)].filter((id) => refused.has(id))).toEqual([]);
+      }
+    });
+    for (const { status, contained, reason = '' } of outcome.uncut.events) {
+      if (contained) seen.add(status);
+      seen.add(/dependencies to succeed|items failed|$/.exec(reason)[0]);
+    }
+  });
+  await fc.assert(property, { seed: 4, numRuns: 80 });
+  expect([...seen].sort()).toEqual(['', 'dependencies to succeed', 'failed', 'items failed', 'rejected']);
 });
 
 test('while checkpoints carry files, setup nodes run alone and a resume after any event replays them', async () => {

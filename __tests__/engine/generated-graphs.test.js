@@ -6,7 +6,7 @@ import { ancestorsOf } from '../../src/graph/topology.js';
 import { diceOf } from '../support/dice.js';
 import { errorsOf, simulate } from '../support/simulation.js';
 
-const seeds = 400;
+const seeds = Number(process.env.SEEDS ?? 400);
 
 function randomNode({ chance, pick, between }, earlier, isRepeated) {
   const after = earlier.filter((_, index) => chance(index === earlier.length - 1 ? 0.6 : 0.2));
@@ -63,6 +63,7 @@ function randomFile(dice) {
     finally: ['f1', 'f2'].filter(() => chance(0.3)).map(ending),
     concurrency: between(1, 4),
     timeout: chance(0.15) ? '100ms' : undefined,
+    fail_fast: chance(0.6),
     nodes,
     loops,
   };

@@ -26,7 +26,7 @@ function plan(sketch) {
   });
 }
 
-function fileOf(nodes, concurrency) {
+function fileOf(nodes, concurrency, failFast) {
   const entries = nodes.map(({ id, after, need, off, tolerated, effect }) => [
     id,
     {
@@ -39,13 +39,14 @@ function fileOf(nodes, concurrency) {
     },
   ]);
   // Declared backwards, so that nothing can lean on the order of declaration.
-  return { concurrency, nodes: Object.fromEntries(entries.reverse()) };
+  return { concurrency, fail_fast: failFast, nodes: Object.fromEntries(entries.reverse()) };
 }
 
 class NaiveModel {
   failed = false;
 
-  constructor(nodes) {
+  constructor(nodes, failFast) {
+    this.failFast = failFast;
     this.nodes = nodes.map((node) => ({ ...node, status: 'pending' }));
     this.rescan();
   }
@@ -53,29 +54,47 @@ class NaiveModel {
   node = (id) => this.nodes.find((node) => node.id === id);
   having = (status) => this.nodes.filter((node) => node.status === status).map(({ id }) => id);
 
+  get halted() {
+    return this.failed && this.failFast;
+  }
+
   verdict({ after, need, off }) {
-    const dependencies = after.map(this.node);
-    const good = dependencies.filter(
-      (d) => d.status === 'succeeded' || (d.status === 'failed' && d.tolerated),
-    ).length;
-    const skipped = dependencies.filter((d) => d.status === 'skipped').length;
+    const count = (test) => after.map(this.node).filter(test).length;
+    const good = count((d) => d.status === 'succeeded');
+    const excused = count((d) => d.status === 'failed' && d.tolerated);
+    const skipped = count((d) => d.status === 'skipped');
+    const open = count((d) => ['pending', 'ready', 'running'].includes(d.status));
+    const bad = after.length - good - excused - skipped - open;
     if (after.length > 0 && after.length - skipped < (need ?? 1)) return 'skipped';
-    if (need ? good < need : good + skipped < after.length) return 'pending';
-    return off ? 'skipped' : 'ready';
+    if (need ? good >= need : bad + open === 0) return off ? 'skipped' : 'ready';
+    if (need && good + open < need && good + excused >= need) return 'failed';
+    return (need ? open === 0 : bad > 0) ? 'blocked' : 'pending';
+  }
+
+  settle(node, status) {
+    node.status = status;
+    if (status === 'failed' && !node.tolerated) this.failed = true;
   }
 
   rescan() {
-    for (const node of this.nodes)
-      if (node.status === 'pending' && !this.failed) node.status = this.verdict(node);
+    const wasHalted = this.halted;
+    for (const node of this.nodes) {
+      if (node.status !== 'pending' || this.halted) continue;
+      this.settle(node, this.verdict(node));
+      node.isOutOfReach = node.status === 'failed';
+    }
+    // Which of the nodes that one event decides comes first is not part of the rules.
+    this.isRace ||= this.halted && !wasHalted;
   }
 
   complete(id) {
     const node = this.node(id);
-    node.status = node.stopped ? 'cancelled' : node.fails ? 'failed' : 'succeeded';
-    if (node.status === 'failed' && !node.tolerated) this.failed = true;
-    for (const other of this.nodes)
-      other.stopped ||= this.failed && other.status === 'running' && !other.effect;
+    this.settle(node, node.stopped ? 'cancelled' : node.fails ? 'failed' : 'succeeded');
+    const undecided = this.having('pending');
     this.rescan();
+    if (this.isRace) this.raced ??= undecided;
+    for (const other of this.nodes)
+      other.stopped ||= this.halted && other.status === 'running' && !other.effect;
   }
 }
 
@@ -93,10 +112,11 @@ test('the engine agrees with a naive model, and no node starts twice', () => {
     sketches,
     fc.integer({ min: 1, max: 6 }),
     fc.infiniteStream(fc.nat()),
-    (sketch, slots, picks) => {
+    fc.boolean(),
+    (sketch, slots, picks, failFast) => {
       const nodes = plan(sketch);
-      const model = new NaiveModel(nodes);
-      const run = new Run(graphOf(fileOf(nodes, slots)), { env: {}, github: {} });
+      const model = new NaiveModel(nodes, failFast);
+      const run = new Run(graphOf(fileOf(nodes, slots, failFast)), { env: {}, github: {} });
       const journal = [];
       const stopped = new Set();
 
@@ -106,12 +126,12 @@ test('the engine agrees with a naive model, and no node starts twice', () => {
         for (const { type, task } of commands) {
           if (type === 'stop') stopped.add(task);
           if (type !== 'start') continue;
-          expect([model.node(task).status, model.failed]).toEqual(['ready', false]);
+          expect([model.node(task).status, model.halted]).toEqual(['ready', false]);
           model.node(task).status = 'running';
         }
         const running = model.having('running');
         expect(running.length).toBeLessThanOrEqual(slots);
-        if (!model.failed && running.length < slots) expect(model.having('ready')).toEqual([]);
+        if (!model.halted && running.length < slots) expect(model.having('ready')).toEqual([]);
         expect([...stopped].sort()).toEqual(
           model.nodes
             .filter((n) => n.stopped)
@@ -133,12 +153,14 @@ test('the engine agrees with a naive model, and no node starts twice', () => {
 
       const record = RunRecord.of(JSON.parse(JSON.stringify(journal)));
       expect(record.status).toBe(model.failed ? 'failed' : 'succeeded');
-      for (const { id, status } of model.nodes) {
-        expect(record.node(id).status).toBe(status === 'pending' || status === 'ready' ? 'blocked' : status);
-        seen.add(record.node(id).status);
+      for (const { id, status, isOutOfReach } of model.nodes) {
+        const { status: actual, attempts } = record.node(id);
+        if (model.raced?.includes(id)) expect(attempts).toBe(0);
+        else expect(actual).toBe(status === 'pending' || status === 'ready' ? 'blocked' : status);
+        seen.add(isOutOfReach ? `out of reach, fail_fast: ${failFast}` : actual);
       }
     },
   );
-  fc.assert(property, { seed: 20, numRuns: 1000 });
-  expect([...seen].sort()).toEqual(['blocked', 'cancelled', 'failed', 'skipped', 'succeeded']);
+  fc.assert(property, { seed: 20, numRuns: 1500 });
+  expect([...seen].sort()).toEqual(['blocked', 'cancelled', 'failed', 'out of reach, fail_fast: false', 'out of reach, fail_fast: true', 'skipped', 'succeeded']);
 });

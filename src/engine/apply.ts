@@ -1,6 +1,7 @@
 // What each event does to a run, whether it has just happened or is being replayed.
 import { applyToControl } from './control/apply.js';
 import { enterEnding, noteRoute } from './ending/cleanup.js';
+import { contain } from './ending/containment.js';
 import {
   type Effects,
   type NodeReady,
@@ -170,10 +171,12 @@ function restart(run: Run, task: Task): void {
 
 function takeError(run: Run, event: RunError): void {
   const { cause, status, node, reason } = event;
-  run.unheeded = haltFor(event);
+  if (event.contained) contain(run, event);
+  else run.unheeded = haltFor(event);
   run.cleanup.isHurried ||= cause === 'signal';
-  run.beyondResuming ||=
-    ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
+  const isFinal = ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
+  // Pinned files must still be followed while other work goes on.
+  run.beyondResuming ||= isFinal && !event.contained;
   if (node !== undefined) run.failures.delete(run.flow(node));
   if (node !== undefined && cause === 'node') noteRouteFrom(run, run.flow(node), reason);
   const loop = run.loops.get(event.loop ?? '');

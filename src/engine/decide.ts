@@ -6,6 +6,7 @@ import { conclude, reportFailure, suspend } from './ending/ending.js';
 import { journalVersion } from './events.js';
 import { admit } from './flows/admission.js';
 import { gather } from './flows/items.js';
+import { failJoin, isOutOfReach } from './flows/joins.js';
 import { advanceLoop } from './flows/loops.js';
 import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
@@ -143,6 +144,7 @@ function moveOn(step: Step): boolean {
   const flow = decidable.first;
   const loop = dueLoops.first;
   if (control && lane) depart(step, control, lane);
+  else if (flow && isOutOfReach(step.run, flow)) failJoin(step, flow);
   else if (flow) admit(step, flow);
   else if (loop) advanceLoop(step, loop);
   else return false;

@@ -51,7 +51,7 @@ export interface RunStart extends Partial<RunOrigin> {
   name: string;
   nodes: NodeId[];
   inputs: JsonObject;
-  /** The names of the sensitive fields. */
+  /** The names of the sensitive fields, and `inputs.NAME` for each sensitive input. */
   sensitive?: string[];
   /** The fields that start with a value. */
   state: JsonObject;
@@ -172,11 +172,13 @@ export interface NodeReady {
   items?: Json[];
   left_out?: number[];
   reason?: string;
+  /** The other items run although one has failed. */
+  all_items?: boolean;
 }
 
-export interface NodeSkip extends Partial<GuardTrace> {
+/** With the role `compensation`, only that is skipped, as its `when` was false. */
+export interface NodeSkip extends TaskName, Partial<GuardTrace> {
   type: 'node_skip';
-  node: NodeId;
   status: 'skipped' | 'blocked';
   reason: string;
   /** The nodes whose skip or failure led to this. */
@@ -305,6 +307,8 @@ export interface RunError {
   node?: NodeId;
   loop?: string;
   signal?: StopSignal;
+  /** With `fail_fast: false`: other work goes on, and another `error` ends the run when that has settled. */
+  contained?: boolean;
 }
 
 /** Only gates and doubts are left, and the process is going away. */
@@ -349,6 +353,8 @@ export interface RunReopen {
 export interface Mask {
   type: 'mask';
   secret: string;
+  /** It only looks like a secret, so outputs keep it. */
+  guessed?: boolean;
 }
 
 export interface RunEnd {

@@ -29,6 +29,8 @@ export interface NodeRecord extends WorkRecord {
   items?: WorkRecord[];
   /** By item; a node without items has its own under undefined. */
   compensations?: Map<number | undefined, WorkRecord>;
+  /** Those that their `when` kept from running, likewise. */
+  skippedCompensations?: Map<number | undefined, WorkRecord>;
   /** Its last visit failed, and `allow_failure` let the run go on. */
   isTolerated?: boolean;
   /** Over all of its visits and attempts. */
@@ -57,6 +59,11 @@ export function pendingNode(): NodeRecord {
     log: undefined,
     summary: undefined,
   };
+}
+
+/** It succeeded, or holds the results of its good items and `allow_failure` covers the others. */
+export function keepsOutput({ status, isTolerated, items, output }: NodeRecord): boolean {
+  return status === 'succeeded' || (isTolerated === true && items !== undefined && output !== undefined);
 }
 
 export function reopenNode(node: NodeRecord): void {
@@ -124,8 +131,11 @@ export const nodeEffects: Effects<RunRecord> = {
     }
     if (work !== node && !role) node.attempts = Math.max(node.attempts, attempt);
   },
-  node_skip(record, { node, status, reason }) {
-    Object.assign(record.node(node), noResult, { status, reason, items: undefined });
+  node_skip(record, { node: id, role, item, status, reason, at }) {
+    const node = record.node(id);
+    if (!role) return void Object.assign(node, noResult, { status, reason, items: undefined });
+    node.skippedCompensations ??= new Map();
+    node.skippedCompensations.set(item, { status, reason, attempts: 0, startedAt: at, endedAt: at });
   },
   node_end(record, event) {
     const { status, role } = event;

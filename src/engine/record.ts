@@ -14,7 +14,7 @@ import {
   type RunStatus,
   applyEffect,
 } from './events.js';
-import { type NodeRecord, nodeEffects, pendingNode, reopenNode } from './node-record.js';
+import { type NodeRecord, keepsOutput, nodeEffects, pendingNode, reopenNode } from './node-record.js';
 import type { Doubt } from './ports.js';
 import { State } from './values/state.js';
 
@@ -35,6 +35,8 @@ export class RunRecord {
   isOver = false;
   /** What first went wrong. */
   error?: RunError;
+  /** With `fail_fast: false`, the failures that other work went on after, oldest first. */
+  readonly contained: RunError[] = [];
   /** The graph's own `outputs`, if it has any. */
   outputs?: JsonObject;
   state = new State();
@@ -65,10 +67,10 @@ export class RunRecord {
     return node;
   }
 
-  /** The output of each node that succeeded. */
+  /** The output of each node that has one to hand on. */
   nodeOutputs(): JsonObject {
-    const succeeded = [...this.nodes].filter(([, node]) => node.status === 'succeeded');
-    return Object.fromEntries(succeeded.map(([id, node]) => [id, node.output ?? null]));
+    const kept = [...this.nodes].filter(([, node]) => keepsOutput(node));
+    return Object.fromEntries(kept.map(([id, node]) => [id, node.output ?? null]));
   }
 
   waiting(): NodeId[] {
@@ -103,7 +105,11 @@ const effects: Effects<RunRecord> = {
   resume_failed: (record, event) => stop(record, event.status, event),
   run_resume: (record) => Object.assign(record, { status: undefined, reason: undefined, endedAt: undefined }),
   run_reopen(record, event) {
-    if (!event.only_doubts) record.error = undefined;
+    if (!event.only_doubts) {
+      record.error = undefined;
+      record.contained.length = 0;
+      for (const node of record.nodes.values()) node.skippedCompensations?.clear();
+    }
     record.outputs = undefined;
     record.evaluations.length = 0;
     if (event.writes_kept !== undefined) record.state.keepFirst(event.writes_kept);
@@ -114,7 +120,7 @@ const effects: Effects<RunRecord> = {
     record.isOver = event.status !== 'succeeded' && !event.resumable;
     stop(record, event.status, event);
   },
-  error: (record, event) => (record.error ??= event),
+  error: (record, event) => (event.contained ? record.contained.push(event) : (record.error ??= event)),
   state_delta: ({ state }, event) => state.write(event),
   evaluation: ({ evaluations }, event) => evaluations.push(event),
 

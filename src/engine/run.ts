@@ -16,7 +16,7 @@ import type { Look } from './tasks/looking.js';
 import type { Pins } from './tasks/pinning.js';
 import { type Task, TaskBoard } from './tasks/task-board.js';
 import { TimedSet } from './timed-set.js';
-import { type Exports, joinExports, noExports } from './values/exports.js';
+import { ExportHistory, type Exports, joinExports, noExports } from './values/exports.js';
 
 /** What expressions see of the world outside the run. */
 export interface Surroundings {
@@ -86,6 +86,10 @@ export class Run {
   /** What running work has not been stopped for yet. */
   unheeded?: Partial<Halt>;
 
+  /** With `fail_fast: false`, the nodes whose work a failure has stopped. */
+  readonly heldBack = new Map<Flow, Halt>();
+  readonly exported = new ExportHistory();
+
   /** Tasks that ended cut off, and that a resume will put in doubt. */
   readonly doubtful = new Set<Task>();
   /** Gates whose approval has lapsed, and has not been given again. */
@@ -126,6 +130,7 @@ export class Run {
 
   /** Whether a resume may take up its work again, once it has ended unsuccessfully. */
   get canReopen(): boolean {
+    if (this.record.contained.some(({ status }) => status !== 'failed')) return false;
     return !this.beyondResuming && (!this.control || this.control.setback !== undefined);
   }
 
@@ -157,10 +162,11 @@ export class Run {
     return this.flowsInLowerCase.get(name.toLowerCase());
   }
 
-  /** What the dependencies that have settled so far hand down. */
+  /** What the dependencies that have settled so far hand down. A handler or `finally` node follows every node. */
   inheritedBy(flow: Flow): Exports {
     if (flow.lane) return flow.lane.exports;
     if (!this.hasExports) return noExports;
+    if (flow.exempt && flow.node.trigger.kind !== 'dependencies') return this.exported.all();
     const parents = flow.node.incoming.map((edge) => this.flow(edge.from));
     return joinExports(parents.filter((parent) => parent.token).map((parent) => parent.exports));
   }

@@ -1,5 +1,6 @@
 // What undoes a node, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { parseGuard } from './expression.js';
 import type { BareFields } from './expression/compile.js';
 import { type Fault, errorAt } from './finding.js';
 import type { Graph, GraphNode } from './model.js';
@@ -19,6 +20,7 @@ import {
 const COMPENSATING_EFFECT = 'compensation';
 
 const compensation = z.strictObject({
+  when: is.optional(is.looseText, 'An expression. The node is left as it is when this is false.'),
   ...workKeys,
   timeout: is.optional(is.duration, "The longest that each attempt may take. The default is the node's."),
   retry: is.optional(retry, 'Try again after a failure.'),
@@ -54,6 +56,7 @@ export function readCompensation(
   return {
     ...node,
     at,
+    when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults, inherited.bare),
     body: readBody(node.id, given, at, owner.shell ?? inherited.shell, faults),
     env: new Map([...node.env, ...readTemplates(given.env, [...at, 'env'], faults, inherited.bare)]),
     workingDirectory: given.working_directory ?? node.workingDirectory,

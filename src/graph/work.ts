@@ -47,6 +47,11 @@ export const retry = z.strictObject({
     is.worded(z.number().check(z.minimum(1)), { expected: 'a number, 1 or more' }),
     'Each wait is this many times the one before. The default is 2.',
   ),
+  max_delay: is.optional(is.delay, 'The longest wait between two attempts. The default is no limit.'),
+  exit_codes: is.optional(
+    is.worded(z.array(is.count).check(z.minLength(1)), { fewest: 1 }),
+    'Try again only after these exit codes. A timeout counts as 124. The default is after any failure.',
+  ),
 });
 
 type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>> & { agent?: AgentText };
@@ -110,6 +115,8 @@ export function readRetry(given: Salvaged<z.output<typeof retry>> | undefined): 
     maxAttempts: given.max_attempts ?? NO_RETRY.maxAttempts,
     delay: parseDelay(given.delay ?? '') ?? NO_RETRY.delay,
     backoff: given.backoff ?? NO_RETRY.backoff,
+    maxDelay: parseDelay(given.max_delay ?? ''),
+    exitCodes: given.exit_codes?.filter((code) => code !== undefined),
   };
 }
 

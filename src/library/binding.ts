@@ -34,7 +34,7 @@ function guardAnswer(values: LiveValues, ask: () => unknown): unknown {
 /** Text is passed on, so that the engine refuses 'false' as it does from an expression. */
 const truthOf = (answer: unknown): Json => (typeof answer === 'string' ? answer : Boolean(answer));
 
-function boundNode(node: GraphNode, { when, items }: NodeCode, values: LiveValues): GraphNode {
+function boundNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, values: LiveValues): GraphNode {
   const { id, forEach } = node;
   const bound = { ...node };
   /** The engine asks a guard about the items in order, straight after it has had the list. */
@@ -60,6 +60,15 @@ function boundNode(node: GraphNode, { when, items }: NodeCode, values: LiveValue
       truthOf(guardAnswer(values, () => when(values.state, { item: isPerItem ? itemIn(scope) : undefined }))),
     );
     bound.when = { ...guard, reads: isPerItem ? [{ context: 'item', keys: [] }] : [] };
+  }
+  if (compensateWhen && node.compensation) {
+    const guard = formulaOf(compensateWhen, (scope) => {
+      const index = scope('index');
+      const list = values.lists.get(id);
+      const item = typeof index !== 'number' ? undefined : list ? list[index] : scope('item');
+      return truthOf(guardAnswer(values, () => compensateWhen(values.state, { item })));
+    });
+    bound.compensation = { ...node.compensation, when: guard };
   }
   return bound;
 }

@@ -15,7 +15,7 @@ import type { Workflow } from './workflow.js';
 const durationText = (duration: Duration | undefined) =>
   typeof duration === 'number' ? `${duration}ms` : duration;
 const retryText = (retry: RetryOptions | undefined) =>
-  retry && { ...retry, delay: durationText(retry.delay) };
+  retry && { ...retry, delay: durationText(retry.delay), max_delay: durationText(retry.max_delay) };
 const functionIn = <T>(given: T | string | undefined) =>
   typeof given === 'function' ? (given as T) : undefined;
 const isText = (given: unknown) => typeof given === 'string';
@@ -134,13 +134,15 @@ export class WorkflowBuilder {
 
   compensate(undo: NodeFunction, options: CompensationOptions = {}): this {
     const times = { timeout: durationText(options.timeout), retry: retryText(options.retry) };
-    return this.set('compensate', { ...options, ...times, run: STAND_IN }).call('compensate', undo);
+    this.set('compensate', { ...options, ...times, when: textFor(options.when), run: STAND_IN });
+    if (typeof options.when === 'function') this.call('compensateWhen', options.when);
+    return this.call('compensate', undo);
   }
 
   /** Takes a list, or a function or an expression that gives one. */
   forEach(
     items: readonly unknown[] | StateFunction<readonly unknown[]> | string,
-    options: { max_parallel?: number } = {},
+    options: { max_parallel?: number; fail_fast?: boolean } = {},
   ): this {
     for (const [key, value] of Object.entries(options)) if (value !== undefined) this.set(key, value);
     if (typeof items === 'function') return this.set('for_each', []).call('items', items);
@@ -162,6 +164,12 @@ export class WorkflowBuilder {
 
   concurrency(limit: number): this {
     this.draft.settings.concurrency = limit;
+    return this;
+  }
+
+  /** With `false`, a failure or a rejection blocks only the nodes that come after it. */
+  failFast(stopsAll: boolean): this {
+    this.draft.settings.fail_fast = stopsAll ?? null;
     return this;
   }
 

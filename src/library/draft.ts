@@ -18,6 +18,7 @@ export interface NodeCode {
   run?: NodeFunction;
   compensate?: NodeFunction;
   when?: Guard;
+  compensateWhen?: Guard;
   items?: StateFunction;
 }
 
@@ -79,11 +80,11 @@ export class Draft {
     const dag = this.asDag(faults);
     const graph = dag && graphOf(dag, faults, 'workflow');
     const nodes = new Map<NodeId, NodeCode>();
-    this.sections.nodes.forEach(({ run, compensate, when, items }, id) => {
+    this.sections.nodes.forEach(({ run, compensate, when, compensateWhen, items }, id) => {
       const node = graph?.nodes.get(id);
       install(node, run);
       if (compensate) install(node?.compensation, compensate);
-      if (when || items) nodes.set(id, { when, items });
+      if (when || compensateWhen || items) nodes.set(id, { when, compensateWhen, items });
     });
     return { graph: vetted(graph, faults), code: { nodes, loops: new Map(this.loopCode) } };
   }

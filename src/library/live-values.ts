@@ -43,7 +43,7 @@ export class LiveValues {
       case 'node_ready':
         return void this.causes.delete(event.node);
       case 'node_skip':
-        return void this.state.delete(`workflow:${event.node}`);
+        return event.role ? undefined : void this.state.delete(`workflow:${event.node}`);
       case 'node_end':
         return event.role ? undefined : this.takeEnd(event, record);
       default:

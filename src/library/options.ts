@@ -1,5 +1,5 @@
 // The builder's settings. Their keys are those of a graph file, so that one manual and one set of messages serve both.
-import type { NodeFunction, StateFunction, WorkflowValue } from './types.js';
+import type { Guard, NodeFunction, StateFunction, WorkflowValue } from './types.js';
 
 /** Milliseconds, or text such as `1h30m`. */
 export type Duration = number | string;
@@ -22,9 +22,12 @@ export interface RetryOptions {
   max_attempts: number;
   delay?: Duration;
   backoff?: number;
+  max_delay?: Duration;
 }
 
 export interface CompensationOptions {
+  /** The node is left as it is unless this function or expression holds. */
+  when?: Guard | string;
   timeout?: Duration;
   retry?: RetryOptions;
   idempotent?: boolean;

@@ -1,5 +1,6 @@
 // A run that has ended, as the program sees it.
 import type { RunError } from '../engine/events.js';
+import { keepsOutput } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { WorkflowError } from './error.js';
@@ -26,14 +27,15 @@ function workflowRunOf(record: RunRecord, values: LiveValues, redactor: Redactor
   const nodes = newTable<NodeResult>();
   const outputs = newTable<unknown>();
   const skipped: string[] = [];
-  record.nodes.forEach(({ status, attempts, visits, reason, output }, id) => {
+  record.nodes.forEach((node, id) => {
+    const { status, attempts, visits, reason, output } = node;
     nodes[id] = {
       status,
       attempts,
       visits,
       reason: reason === undefined ? null : redactor.text(reason),
     } as NodeResult;
-    if (status === 'succeeded') outputs[id] = values.outputOf(id, output);
+    if (keepsOutput(node)) outputs[id] = values.outputOf(id, output);
     if (status === 'skipped') skipped.push(id);
   });
   return {

@@ -42,7 +42,7 @@ export class Causes {
     const { graph, events } = played;
     const checks = new Map<string, LoopCheck>();
     for (const event of events) {
-      if (event.type === 'node_skip') this.skips.set(event.node, event);
+      if (event.type === 'node_skip' && !event.role) this.skips.set(event.node, event);
       if (event.type === 'loop_check') checks.set(event.loop, event);
       if (event.type !== 'edge_selected' || choiceLines(event).length === 0) continue;
       const others = graph.control ? event.from.flatMap((id) => nodeOf(graph, id).outgoing) : [];

@@ -4,6 +4,12 @@ import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Analysis } from '../analysis.js';
 
 export function* checkRetries({ graph, damage }: Analysis): Iterable<Fault> {
+  for (const { id, at, body } of workWhere(graph, ({ retry }) => retry.exitCodes)) {
+    if (body?.kind !== 'agent' && body?.kind !== 'function') continue;
+    const message = `"${id}" runs no process, so it has no exit code and would never be tried again`;
+    const place = { path: [...at, 'retry', 'exit_codes'], key: true };
+    yield errorAt(place, 'bad-value', message, 'remove "exit_codes"');
+  }
   const retried = workWhere(
     graph,
     ({ retry, sideEffects }) => retry.maxAttempts > 1 && sideEffects.length > 0,

@@ -5,7 +5,7 @@ import { Flow } from '../flows/flow.js';
 import { Spending } from '../flows/loop-run.js';
 import { call } from '../flows/propagation.js';
 import type { Run } from '../run.js';
-import { joinExports } from '../values/exports.js';
+import { type Exports, joinExports } from '../values/exports.js';
 import type { ControlRun } from './control-run.js';
 import { GroupRun, type Lane } from './lanes.js';
 import { goBack, noteSetback } from './setback.js';
@@ -30,7 +30,7 @@ export function applyToControl(run: Run, control: ControlRun, event: RunEvent): 
       return;
     case 'node_end':
     case 'node_skip':
-      if (event.type === 'node_end' && event.role) return;
+      if (event.role) return;
       return endVisit(control, run.flow(event.node), { status: event.status, reason: event.reason ?? '' });
     case 'edge_selected':
       return follow(run, control, event);
@@ -88,6 +88,10 @@ function leave(control: ControlRun, lane: Lane, state: Lane['state']): void {
   control.stirred.add(lane.owner);
 }
 
+function exportsWithin({ exports, position }: Lane): Exports {
+  return joinExports([exports, ...(position instanceof GroupRun ? position.lanes.map(exportsWithin) : [])]);
+}
+
 function follow(run: Run, control: ControlRun, event: EdgeSelected): void {
   const { route, to, culprit, reason = '' } = event;
   const lane = control.lane(event);
@@ -95,6 +99,8 @@ function follow(run: Run, control: ControlRun, event: EdgeSelected): void {
   const { recovery } = control;
   control.departures.delete(lane);
   if (!lane.owner && (route === 'on_failure' || route === 'on_partial_failure')) noteSetback(run, control);
+  // What tidies up after a group that did not join needs what its branches exported.
+  if (status && lane.position instanceof GroupRun) lane.exports = exportsWithin(lane);
   if (status) Object.assign(control, { status, mishap: { node: culprit ?? null, reason } });
   if (recovery?.phase === 'stopping') recovery.phase = 'taken';
   else if (recovery && !status && control.moves.normal.has(to) && !run.flow(to).node.terminal)

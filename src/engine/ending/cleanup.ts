@@ -5,6 +5,7 @@ import type { Flow } from '../flows/flow.js';
 import { call, recount, unsettle } from '../flows/propagation.js';
 import type { Mishap } from '../ports.js';
 import type { Run } from '../run.js';
+import { type Exported, type Exports, overlay, withExports } from '../values/exports.js';
 
 export interface Compensable {
   name: TaskName;
@@ -12,11 +13,15 @@ export interface Compensable {
   /** As they were when it succeeded: a later pass of a loop replaces the node's own. */
   item?: Json;
   result?: JsonObject;
+  /** What an item wrote itself. */
+  exported?: Exported;
 }
 
 export class Cleanup {
   /** By label, oldest first. */
   readonly compensable = new Map<string, Compensable>();
+  /** The labels of those that their `when` kept from running. They are asked again at the next ending. */
+  readonly skipped = new Set<string>();
   /** Those of `compensable` that are still to run, in the same order, once the first has started. */
   remaining?: Compensable[];
   /** By handler, the first thing that went wrong and names it. */
@@ -27,14 +32,20 @@ export class Cleanup {
   hasSucceeded = false;
 
   noteSuccess(label: string, compensable: Compensable): void {
+    this.skipped.delete(label);
     this.compensable.delete(label);
     this.compensable.set(label, compensable);
     this.remaining = undefined;
   }
 }
 
+/** What the node or item itself saw and exported wins, since a later one may have used the same name for its own. */
+export function exportsForUndoing(run: Run, { flow, exported = {} }: Compensable): Exports {
+  return withExports(overlay(run.exported.all(), flow.exports), flow.rank, exported);
+}
+
 /** The start too. */
-function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
+export function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
   const reached = new Set(starts);
   for (const flow of reached) for (const { to } of flow.node.outgoing) reached.add(run.flow(to));
   return reached;

@@ -8,17 +8,22 @@ import type { Step } from '../step.js';
 import { beginLook, owesLookAfterWork } from '../tasks/looking.js';
 import { isSaved } from '../tasks/saving.js';
 import { environmentOf, valueOf } from '../values/scope.js';
+import { canContain } from './containment.js';
 import { owesCompensation, windDown } from './winding-down.js';
 
 /** `loop` is the one whose exit this failure has stopped. */
-export function reportFailure(step: Step, { node: { id: node }, failure }: Flow, loop?: string): void {
+export function reportFailure(step: Step, flow: Flow, loop?: string): void {
+  const { node: { id: node }, failure } = flow;
+  const contained = canContain(step.run, flow) || undefined;
   const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
   step.emit({
     type: 'error',
     status,
     cause: 'node',
     node,
-    loop,
+    // An expired gate ends its loop, whether or not it ends the run.
+    loop: loop ?? (contained && flow.loop?.loop.id),
+    contained,
     reason: describeFailure(node, status, failure?.reason ?? ''),
   });
 }

@@ -18,6 +18,10 @@ export class Flow {
   tally: Tally = emptyTally();
   /** What it passed on when it settled. */
   token?: Token;
+  /** Its last visit failed, and `allow_failure` let the run go on. */
+  isTolerated = false;
+  /** That failure left nothing that would happen twice if the node ran again. */
+  isRepeatable = false;
   /** A route has led to it, which is all that a node without dependencies of its own waits for. */
   called = false;
   /** How often control has come to it. */

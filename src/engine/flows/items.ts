@@ -39,11 +39,12 @@ export function planItems(
   } catch (error) {
     return { items: [], reason: messageOf(error) };
   }
-  if (!guard) return { items };
+  const plan = { items, ...(viewpoint.flow?.node.forEach?.failFast === false && { all_items: true }) };
+  if (!guard) return plan;
   const isSelected = (item: Json, index: number): boolean =>
     ask(guard, environmentOf(run, { ...viewpoint, item }).scope, `"${viewpoint.flow?.node.id}[${index}]"`)
       .holds;
-  return { items, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
+  return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
 }
 
 export function gather(step: Step, fanOut: FanOut): void {
@@ -53,12 +54,15 @@ export function gather(step: Step, fanOut: FanOut): void {
     node,
     latency_ms: step.now - (step.run.record.node(node).startedAt ?? step.now),
   } as const;
-  if (fanOut.failure) return step.emit({ ...common, ...fanOut.failure });
+  const failure = fanOut.outcome();
   const ends = fanOut.ends();
+  // The good items keep their results, unless the node was cut short.
+  const hasResults = !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
   step.emit({
     ...common,
     status: 'succeeded',
-    output: ends.map((end) => end?.output ?? null),
+    ...failure,
+    output: hasResults ? ends.map((_, item) => fanOut.done.get(item)?.output ?? null) : undefined,
     env: Object.fromEntries(ends.flatMap((end) => Object.entries(end?.env ?? {}))),
     path: ends.flatMap((end) => end?.path ?? []),
     summary: ends.flatMap((end) => end?.summary ?? []).join('\n') || undefined,

@@ -1,5 +1,6 @@
 // A loop that runs in passes: starting it, and what follows each pass.
 import { messageOf } from '../../graph/refusal.js';
+import { canContain } from '../ending/containment.js';
 import { reportFailure } from '../ending/ending.js';
 import { quotedList } from '../phrases.js';
 import type { Step } from '../step.js';
@@ -9,7 +10,7 @@ import type { LoopRun } from './loop-run.js';
 import { tokenOn } from './propagation.js';
 import { checkLoop, exhaustionOf } from './repetition.js';
 
-/** A dependency can have failed without ending the run only in a pass of a loop around this one. */
+/** A dependency can have failed without ending the run in a pass of a loop around this one, or with `fail_fast: false`. */
 function start(step: Step, run: LoopRun): void {
   const loop = run.loop.id;
   const causes = run.entering.filter((edge) => tokenOn(step.run, edge) === 'failed').map(({ from }) => from);
@@ -23,10 +24,12 @@ function start(step: Step, run: LoopRun): void {
 }
 
 /** Says whether it is. */
-export function endIfExhausted(step: Step, { loop, spending }: LoopRun, isAtLimit: boolean): boolean {
+export function endIfExhausted(step: Step, { loop, spending, members }: LoopRun, isAtLimit: boolean): boolean {
   const reason = exhaustionOf(step, loop, spending, isAtLimit);
-  if (reason) step.emit({ type: 'error', status: 'exhausted', cause: 'loop', loop: loop.id, reason });
-  return reason !== undefined;
+  if (reason === undefined) return false;
+  const contained = [...members.values()].every((flow) => canContain(step.run, flow)) || undefined;
+  step.emit({ type: 'error', status: 'exhausted', cause: 'loop', loop: loop.id, reason, contained });
+  return true;
 }
 
 function check(step: Step, run: LoopRun): void {
@@ -65,7 +68,8 @@ function endPass(step: Step, run: LoopRun): void {
 
 export function advanceLoop(step: Step, run: LoopRun): void {
   const isExempt = [...run.members.values()].every((flow) => flow.exempt);
-  if (step.run.record.error && !isExempt) step.run.dueLoops.delete(run);
+  const isHeldBack = [...run.members.values()].every((flow) => step.run.heldBack.has(flow));
+  if ((step.run.record.error || isHeldBack) && !isExempt) step.run.dueLoops.delete(run);
   else if (run.phase === 'waiting') start(step, run);
   else endPass(step, run);
 }

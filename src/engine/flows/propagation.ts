@@ -25,10 +25,15 @@ function tokenFrom(source: Flow, edge: Edge): Token | undefined {
   return (holderOf(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
 }
 
+function count(run: Run, { tally }: Flow, edge: Edge, token: Token | undefined): void {
+  if (token) tally[token]++;
+  if (token === 'taken' && run.flow(edge.from).isTolerated) tally.tolerated++;
+}
+
 function deliver(run: Run, edge: Edge, token: Token | undefined): void {
   const dependent = run.flow(edge.to);
   if (!token || dependent.node.trigger.kind !== 'dependencies') return;
-  dependent.tally[token]++;
+  count(run, dependent, edge, token);
   consider(run, dependent);
   if (!dependent.loop) return;
   for (const loop of loopsAround(dependent).filter(({ members }) => !members.has(edge.from))) {
@@ -62,7 +67,7 @@ export function recount(run: Run, flows: Iterable<Flow>, loops: Iterable<LoopRun
   for (const flow of flows) {
     run.decidable.delete(flow);
     flow.tally = emptyTally();
-    for (const token of flow.node.incoming.map((edge) => tokenOn(run, edge))) if (token) flow.tally[token]++;
+    for (const edge of flow.node.incoming) count(run, flow, edge, tokenOn(run, edge));
     consider(run, flow);
   }
   for (const loop of loops) {

@@ -4,8 +4,9 @@ import type { NodeEnd, NodeSkip, Retry } from '../events.js';
 import type { SetupAttempt } from '../resuming/setup-history.js';
 import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
+import { mayHaveHadEffect } from '../tasks/exit-codes.js';
 import type { Task } from '../tasks/task-board.js';
-import { noExports, withExports, withSetupExports } from '../values/exports.js';
+import { isEmpty, noExports, withExports, withSetupExports } from '../values/exports.js';
 import { replaceResult } from '../values/moment.js';
 import { writesOf } from '../values/writes.js';
 import type { Flow } from './flow.js';
@@ -19,6 +20,7 @@ function publish(run: Run, flow: Flow): void {
 }
 
 export function takeSkip(run: Run, event: NodeSkip): void {
+  if (event.role) return void run.cleanup.skipped.add(labelOf(event));
   const flow = run.flow(event.node);
   const task = run.tasks.find(event.node);
   if (task) run.tasks.remove(task);
@@ -50,7 +52,8 @@ function noteFailure(
   flow.failure ??= { status, reason };
   const isContained = !role && (flow.lane !== undefined || (flow.loop !== undefined && status !== 'expired'));
   if (isContained || !isNew) return;
-  if (run.record.error && !(role === 'renewal' && run.isRevoked)) noteRouteFrom(run, flow);
+  const isStopped = run.record.error !== undefined || (!role && run.heldBack.has(flow));
+  if (isStopped && !(role === 'renewal' && run.isRevoked)) noteRouteFrom(run, flow);
   else run.failures.add(flow);
 }
 
@@ -73,12 +76,28 @@ function takeWhole(run: Run, flow: Flow, event: NodeEnd, setup?: SetupAttempt): 
 
   if (flow.node.writes.length > 0) for (const write of writesOf(run, flow, event)) run.unwritten.add(write);
   if (goesOn && setup) run.setups.keep(setup, event);
+  const { forEach, writes } = flow.node;
+  flow.isTolerated = event.tolerated === true;
+  flow.isRepeatable = flow.isTolerated && (forEach ? writes.length === 0 : !setup && !mayHaveHadEffect(flow.node, event));
+  // A join that is out of reach ends with no visit.
+  if (flow.phase === 'unready') flow.exports = run.inheritedBy(flow);
+  const inherited = flow.exports;
   flow.exports =
     goesOn && setup
       ? withSetupExports(flow.exports, setup, succeeded)
       : withExports(flow.exports, flow.rank, event);
   run.hasExports ||= flow.exports !== noExports;
+  if (flow.exports !== inherited) run.exported.add(flow.exempt ? 'ending' : 'work', flow.exports);
   settle(run, flow, goesOn ? 'taken' : 'failed');
+}
+
+function takeCompensation(run: Run, flow: Flow, event: NodeEnd): void {
+  // One whose `when` had no answer ends without having started.
+  run.cleanup.compensable.delete(labelOf(event));
+  run.beyondResuming = true;
+  if (isEmpty(event)) return;
+  run.exported.add('ending', withExports(run.exported.all(), flow.rank, event));
+  run.hasExports = true;
 }
 
 export function takeEnd(run: Run, event: NodeEnd): void {
@@ -91,7 +110,7 @@ export function takeEnd(run: Run, event: NodeEnd): void {
     run.doubtful.add(task);
     if (!event.cut_off) task.unclearEnd = event.reason;
   }
-  if (role === 'compensation') return;
+  if (role === 'compensation') return takeCompensation(run, flow, event);
 
   const succeeded = event.status === 'succeeded';
   if (role === 'setup') return task?.setup && run.setups.takeRepeat(task.setup, event);
@@ -100,6 +119,6 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   if (succeeded && task && flow.node.compensation) {
     const name = { node, item, role: 'compensation' } as const;
     const result = item === undefined ? flow.result : undefined;
-    run.cleanup.noteSuccess(labelOf(name), { name, flow, item: task.item, result });
+    run.cleanup.noteSuccess(labelOf(name), { name, flow, item: task.item, result, exported: item === undefined ? undefined : event });
   }
 }

@@ -49,6 +49,10 @@ export function reopen(run: Run, event: RunReopen): void {
   run.setups.takeBack(run.windDownNumber++);
   run.cleanup.hasSucceeded = false;
   run.cleanup.routes.clear();
+  run.cleanup.skipped.clear();
+  run.cleanup.remaining = undefined;
+  run.heldBack.clear();
+  run.exported.forgetEnding();
   for (const flow of run.flows.values())
     if (flow.phase !== 'active') Object.assign(flow, { exempt: false, mishap: undefined });
   for (const flow of flows) {

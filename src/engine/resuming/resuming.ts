@@ -2,6 +2,7 @@
 import { nodesBehind } from '../../graph/behind.js';
 import type { NodeId } from '../../graph/model.js';
 import type { Flow } from '../flows/flow.js';
+import { failuresToRepeat } from '../flows/joins.js';
 import type { Ending, StopSignal } from '../ports.js';
 import type { Resumption, Run } from '../run.js';
 import type { Step } from '../step.js';
@@ -121,9 +122,10 @@ function flowsToReopen(run: Run): Flow[] {
     if (flow.stage !== 'work' && (flow.exempt || flow.token === 'skipped')) return true;
     return flow.token === 'failed' && flow.failure?.status !== 'rejected';
   };
-  return [...run.flows.values()].filter(
+  const flows = [...run.flows.values()].filter(
     (flow) => flow.phase === 'settled' && !inDoubt.has(flow) && isTakenBack(flow),
   );
+  return [...flows, ...failuresToRepeat(run, flows)];
 }
 
 function reopen(step: Step, resumption: Resumption): void {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Json, JsonObject } from '../../graph/json.js';
 import type { Body } from '../../graph/model.js';
+import { exportsForUndoing } from '../ending/cleanup.js';
 import type { Attempt } from '../ports.js';
 import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
@@ -83,7 +84,8 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
   const isRepeat = task.name.role === 'setup';
   const moment = isRepeat && run.transient.carriesFiles ? task.setup?.moment : undefined;
-  const exports = moment?.exports ?? (isRepeat ? flow.inherited : flow.exports);
+  const own = moment?.exports ?? (isRepeat ? flow.inherited : flow.exports);
+  const exports = task.undoes ? exportsForUndoing(run, task.undoes) : own;
   const viewpoint = { flow, node, exports, moment, item, ownResult: task.undoes?.result };
   const { env, path, state, assignment } = givenTo(body, run, task, viewpoint);
   return {

@@ -41,5 +41,6 @@ export function haltOf(run: Run, flow: Flow): Halt | undefined {
   if (error && ((run.isRevoked && !flow.exempt) || isBehindLapsedGate(run, flow)))
     return { ...haltFor(error), isFinal: true };
   if (flow.exempt) return undefined;
-  return error ? haltFor(error) : flow.lane && run.control?.haltOf(flow.lane);
+  if (error) return haltFor(error);
+  return flow.lane ? run.control?.haltOf(flow.lane) : run.heldBack.get(flow);
 }

@@ -6,11 +6,13 @@ import type { WorkRecord } from '../node-record.js';
 import type { RunRecord } from '../record.js';
 
 /** Whether the node's current visit, or a resume of it, may make another attempt. */
-function mayAttempt({ id, retry }: GraphNode, record: RunRecord): boolean {
+function mayAttempt(graph: Graph, { id, retry, outgoing }: GraphNode, record: RunRecord): boolean {
   const isOpen = ({ status, attempts }: WorkRecord) =>
     status === 'running' ? attempts < retry.maxAttempts : status !== 'succeeded' && status !== 'skipped';
   const work = record.node(id);
-  if (work.status === 'failed' && work.isTolerated) return false;
+  // A resume repeats a tolerated failure only for a join that it put out of reach.
+  const isNeeded = outgoing.some(({ to }) => nodeOf(graph, to).trigger.need !== 'all' && record.node(to).status !== 'succeeded');
+  if (work.status === 'failed' && work.isTolerated && !isNeeded) return false;
   return work.status === 'running' && work.items ? work.items.some(isOpen) : isOpen(work);
 }
 
@@ -38,7 +40,7 @@ function reachableByControl(graph: Graph, control: Control, record: RunRecord, g
   const current = [...latest, ...unfinished];
   const onward = current.flatMap((id) => moves.from(id).map(({ to }) => to));
   const reached = moves.reachableFrom(onward, ({ from }) => from !== gate);
-  for (const id of current) if (mayAttempt(nodeOf(graph, id), record)) reached.add(id);
+  for (const id of current) if (mayAttempt(graph, nodeOf(graph, id), record)) reached.add(id);
   return reached;
 }
 
@@ -54,7 +56,7 @@ export function hasWorkAhead(
     .map((id) => nodeOf(graph, id))
     .filter((node) => node.body && counts(node));
   if (!graph.control)
-    return work.some((node) => mayAttempt(node, record) || mayRepeat(graph, record, node.id, gate));
+    return work.some((node) => mayAttempt(graph, node, record) || mayRepeat(graph, record, node.id, gate));
   const ahead = reachableByControl(graph, graph.control, record, gate);
   return work.some(({ id }) => ahead.has(id));
 }

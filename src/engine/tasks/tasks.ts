@@ -9,13 +9,12 @@ import type { Step } from '../step.js';
 import { writeProblem } from '../values/writes.js';
 import { isOutOfTokens } from './assignment.js';
 import { attemptOf } from './attempt.js';
+import { isRetried, mayHaveWorked } from './exit-codes.js';
 import { haltOf } from './halt.js';
 import { hasOwnFiles } from './pinning.js';
 import type { Task } from './task-board.js';
 
 const latestTime = 8.64e15;
-/** What `timeout` exits with, and a shell whose command got SIGINT, SIGKILL or SIGTERM. */
-const exitCodesOfKills = [124, 130, 137, 143];
 
 /** `allow_failure` covers only a failure that is the node's own. */
 export function endTask(
@@ -124,19 +123,15 @@ export function awaitRetry(step: Step, { label, due }: Task): void {
 }
 
 function retryLater(step: Step, task: Task, reason: string, { usage }: AttemptResult): void {
-  const { delay, backoff } = task.node.retry;
-  const due = Math.min(step.now + Math.round(delay * backoff ** (task.attempts - 1) || 0), latestTime);
+  const { delay, backoff, maxDelay = Infinity } = task.node.retry;
+  const wait = Math.min(Math.round(delay * backoff ** (task.attempts - 1) || 0), maxDelay);
+  const due = Math.min(step.now + wait, latestTime);
   step.emit({ type: 'retry', ...task.name, attempt: task.attempts, reason, due, usage });
   awaitRetry(step, task);
 }
 
 function isUnwanted(run: Run, { name, flow }: Task): boolean {
   return name.role !== 'compensation' && (haltOf(run, flow) ?? flow.fanOut?.failure) !== undefined;
-}
-
-/** Whether a failed attempt may have had its effect: it was killed, or did its work and left bad output. */
-function mayHaveWorked({ cutOff, exitCode = -1, failure }: AttemptResult): boolean {
-  return cutOff === true || failure === undefined || exitCode === 0 || exitCodesOfKills.includes(exitCode);
 }
 
 export function endAttempt(step: Step, task: Task, result: AttemptResult): void {
@@ -150,7 +145,7 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
     stop?.reason ?? result.failure ?? (mustWrite ? writeProblem(run, task.flow, result.output) : undefined);
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
-  const mayRetry = task.attempts < node.retry.maxAttempts && !isOutOfTokens(run, task, result.usage);
+  const mayRetry = task.attempts < node.retry.maxAttempts && isRetried(node.retry, result, stop !== undefined) && !isOutOfTokens(run, task, result.usage);
   const isUnclear = task.runsOnce && mayHaveWorked(result);
   if (mayRetry && !isGivenUp && !isUnclear && !mayFailAgain(task))
     return retryLater(step, task, failure, result);

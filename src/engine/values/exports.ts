@@ -1,4 +1,4 @@
-// What nodes write to $GITHUB_ENV and $GITHUB_PATH, on its way down to their descendants.
+// What nodes write to $GITHUB_ENV and $GITHUB_PATH, on its way down to their descendants and to the run's ending.
 import type { Flow } from '../flows/flow.js';
 import { compareOrder } from './state.js';
 
@@ -63,7 +63,7 @@ export function joinExports(parents: readonly Exports[]): Exports {
   };
 }
 
-function isEmpty({ env, path }: Exported): boolean {
+export function isEmpty({ env, path }: Exported): boolean {
   return (env === undefined || Object.keys(env).length === 0) && !path?.length;
 }
 
@@ -85,6 +85,38 @@ export function withSetupExports(inherited: Exports, setup: SetupExports, succee
     setups,
     generation: succeeded || !isEmpty(setup.latest) ? next : inherited.generation,
   };
+}
+
+/** Where both have a name, that of `top` wins. */
+export function overlay(base: Exports, top: Exports): Exports {
+  const raise = ([generation = 0, ...rest]: number[]) => [generation + base.generation, ...rest];
+  const raised = (named: Named): Named =>
+    new Map(Array.from(named, ([name, { value, order }]) => [name, { value, order: raise(order) }]));
+  const setups = new Map(Array.from(top.setups, ([setup, order]) => [setup, raise(order)]));
+  const generation = base.generation + top.generation;
+  return joinExports([base, { env: raised(top.env), path: raised(top.path), setups, generation }]);
+}
+
+/** All that has been exported in a run, by nodes that failed and in earlier passes too. */
+export class ExportHistory {
+  /** Oldest first. */
+  private readonly parts: Record<'work' | 'ending', Exports[]> = { work: [], ending: [] };
+
+  add(stage: 'work' | 'ending', exports: Exports): void {
+    this.parts[stage].push(exports);
+  }
+
+  /** For a resume, which takes the ending back. */
+  forgetEnding(): void {
+    this.parts.ending = [];
+  }
+
+  /** Two visits of one node have the same order, and a join keeps the first of equals, so the newest goes first. */
+  all(): Exports {
+    const { parts } = this;
+    for (const stage of ['work', 'ending'] as const) parts[stage] = [joinExports(parts[stage].toReversed())];
+    return joinExports([...parts.ending, ...parts.work]);
+  }
 }
 
 export function variablesIn({ env, setups }: Exports): [name: string, value: string][] {

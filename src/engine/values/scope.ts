@@ -18,6 +18,8 @@ export interface Viewpoint {
   node?: GraphNode;
   exports?: Exports;
   item?: Json;
+  /** The item's place in its list. No expression can name it, but the library's functions read it. */
+  index?: number;
   loop?: LoopRun;
   /** What stands for the result of the flow's own node. */
   ownResult?: JsonObject;
@@ -118,6 +120,8 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
             return source && resultOf(source, viewpoint);
           },
         );
+      case 'index':
+        return viewpoint.index;
       case 'item':
       case 'loop':
       case 'failure':

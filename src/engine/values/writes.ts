@@ -70,9 +70,10 @@ function decisionAs(field: Field, decision: Json): Json {
 }
 
 /** A node that is assumed done has supplied nothing, and neither has a journal for a field that is not stored. */
-export function writesOf(run: Run, flow: Flow, { status, output }: NodeEnd): StateDelta[] {
+export function writesOf(run: Run, flow: Flow, { status, output, tolerated }: NodeEnd): StateDelta[] {
   const { id, gate, forEach } = flow.node;
-  if (output === undefined || (status !== 'succeeded' && !gate)) return [];
+  const counts = status === 'succeeded' || gate !== undefined || (tolerated && forEach !== undefined);
+  if (output === undefined || !counts) return [];
   const [order, scope] = [orderOf(flow), flow.lane?.scopes.at(-1)];
   const outputs = forEach && Array.isArray(output) ? output : [output];
   return fieldsWrittenBy(run.graph, flow.node).flatMap((field) =>

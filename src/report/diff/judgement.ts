@@ -51,6 +51,10 @@ const rules: [RegExp, Topic, Judge][] = [
   [/^sideEffects$/, 'effect', () => 'loosens'],
   [/(^|\.)idempotent$|^setup$/, 'effect', switchedOn],
   [/^allowFailure$/, 'failure', switchedOn],
+  [/(^|\.)failFast$/, 'failure', switchedOff],
+  [/^compensation\.when$/, 'failure', (old, now) => dropped(now, old)],
+  [/retry\.exitCodes$/, 'budget', widened],
+  [/retry\.maxDelay$/, 'other', unknown],
   [/^checks$/, 'failure', shrunk],
   [/^terminal\.outcome$/, 'failure', (_, now) => (now === 'success' ? 'loosens' : 'changes')],
   [/(^|\.)secrets$/, 'secret', grown],
@@ -89,6 +93,7 @@ const spellings: [RegExp, string][] = [
   [/^reads(Fields|Nodes)$/, 'reads'],
   [/^members$/, 'nodes'],
   [/^forEach\.items$/, 'for_each'],
+  [/^forEach\.failFast$/, 'fail_fast'],
 ];
 
 function labelOf(path: string): string {
@@ -118,6 +123,7 @@ function wordsFor(path: string, old: Maybe, now: Maybe, redact: Context['redact'
     if (path.endsWith('approvers') && (before.length === 0 || after.length === 0)) {
       return [before, after].map((list) => some(list) || 'anyone with write access').join(' → ');
     }
+    if (path.endsWith('exitCodes')) return [before, after].map((list) => some(list) || 'any').join(' → ');
     const parts = { added: missingFrom(before, after), dropped: missingFrom(after, before) };
     return Object.entries(parts)
       .flatMap(([verb, items]) => (items.length > 0 ? `${verb} ${some(items)}` : []))
@@ -127,7 +133,7 @@ function wordsFor(path: string, old: Maybe, now: Maybe, redact: Context['redact'
   const shown = (value: Maybe, index: number) => {
     if (typeof value === 'string') return texts[index];
     if (path === 'exitWhen') return 'nothing that can be evaluated';
-    return typeof value === 'number' && /(timeout|expiry|delay)$/.test(path)
+    return typeof value === 'number' && /(timeout|expiry|delay|maxDelay)$/.test(path)
       ? span(value)
       : String(value ?? 'none');
   };

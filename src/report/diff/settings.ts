@@ -39,6 +39,7 @@ function flatten(object: object, rename: Rename, into: Settings = new Map(), pre
     const nameOf = ({ name }: Reference) => (fieldKeys.has(key) ? name : rename(name));
     const itemText = (item: unknown) => {
       if (key === 'enum') return jsonText(item);
+      if (typeof item === 'number') return String(item);
       if (typeof item === 'string') return key === 'approvers' ? item.toLowerCase() : item;
       return isReference(item as object) ? nameOf(item as Reference) : jsonText(item);
     };
@@ -85,7 +86,7 @@ export function nodeSettings(node: GraphNode, { control }: Graph, rename: Rename
   if (compensation) {
     // It inherits from its node, whose changes need not be said twice.
     for (const [path, value] of flatten(compensation, rename)) {
-      const isOwn = path.startsWith('body.') || String(value) !== String(settings.get(path));
+      const isOwn = path.startsWith('body.') || path === 'when' || String(value) !== String(settings.get(path));
       if (isOwn) settings.set(`compensation.${path}`, value);
     }
   }

@@ -47,12 +47,13 @@ function dependenciesOf({ node, sources, arrival }: Visit, { shape }: History): 
   if (arrival) return { lines: [], next: sources };
   const count = shape.after.get(node)?.length;
   if (!count) return { lines: shape.isKnown ? ['it depends on no other node'] : [], next: [] };
-  const taken = sources.filter(({ end }) => end?.status === 'succeeded' || end?.tolerated);
   const skipped = sources.filter(({ skip }) => skip);
   const need = shape.quorums.get(node);
+  const taken = sources.filter(({ end }) => end?.status === 'succeeded' || (end?.tolerated && !need));
+  const had = taken.length > 0 ? namesOf(taken) : 'none';
   const lines = [
     need
-      ? `it needs ${need} of its ${count} dependencies, and had ${namesOf(taken)}`
+      ? `it needs ${need} of its ${count} dependencies, and had ${had}`
       : `it comes after ${namesOf(taken)}`,
   ];
   if (!need && skipped.length > 0) lines.push(`the skip of ${namesOf(skipped)} does not hold it back`);

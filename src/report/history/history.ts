@@ -51,7 +51,7 @@ export class History {
         this.shape = new Shape(event.outline);
         return;
       case 'error':
-        this.error ??= event;
+        if (!event.contained) this.error ??= event;
         if (event.cause === 'node') this.stopper = this.latest.get(event.node ?? '');
         return;
       case 'group_stop':

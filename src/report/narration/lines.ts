@@ -37,13 +37,14 @@ export function narrate(event: RunEvent): string | undefined {
     case 'run_reopen':
       return event.renew.length > 0 ? `The approval of ${quotedList(event.renew)} has lapsed` : undefined;
     case 'node_skip':
-      return event.status === 'skipped' ? `- ${event.node} skipped: ${event.reason}` : undefined;
+      return event.status === 'skipped' ? `- ${labelOf(event)} skipped: ${event.reason}` : undefined;
     case 'retry': {
       const delay = prettyMilliseconds(event.due - event.at);
       return `↻ ${labelOf(event)} attempt ${event.attempt} failed: ${event.reason}. Next attempt in ${delay}`;
     }
     case 'error':
-      return event.cause === 'node' ? undefined : `Stopping: ${event.reason}`;
+      if (event.cause === 'node') return undefined;
+      return event.contained ? `✗ ${event.reason}` : `Stopping: ${event.reason}`;
     default:
       return narrateFlow(event);
   }

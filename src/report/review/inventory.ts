@@ -61,8 +61,11 @@ function notesOn(node: GraphNode): string {
   const notes = [
     when && `only when ${when.text}`,
     forEach && `for each of ${forEach.items.text}`,
+    forEach?.failFast === false && 'every item runs, even if one fails',
     isJoin && trigger.need !== 'all' && `needs ${trigger.need} of its branches`,
     retry.maxAttempts > 1 && `${retry.maxAttempts} attempts`,
+    retry.exitCodes && `retried only after exit code ${retry.exitCodes.join(', ')}`,
+    node.compensation?.when && `undone only when ${node.compensation.when.text}`,
     timeout !== undefined && !terminal && `timeout ${span(timeout)}`,
     node.allowFailure && 'may fail',
     node.setup && 'runs again on a resume',
@@ -104,7 +107,7 @@ function recoveryRows(all: readonly GraphNode[], kind: keyof GraphNode['routes']
   ]);
 }
 
-export function edges({ nodes, loops, control, finally: last }: Graph): string {
+export function edges({ nodes, loops, control, failFast, finally: last }: Graph): string {
   const route = (from: string, to: Reference | undefined, when: string) =>
     to ? [[from, to.name, when]] : [];
   const all = [...nodes.values()];
@@ -123,5 +126,7 @@ export function edges({ nodes, loops, control, finally: last }: Graph): string {
     ...route('any node', control?.onCancel, 'the run is cancelled'),
     ...last.map((id) => ['any node', id, 'the run ends']),
   ];
-  return rows.length > 0 ? table(['From', 'To', 'Taken when'], rows) : 'No node leads to another.';
+  const routes = rows.length > 0 ? table(['From', 'To', 'Taken when'], rows) : 'No node leads to another.';
+  if (failFast) return routes;
+  return `${routes}\n\nA failure or a rejection blocks only what comes after it. All other work goes on, side effects included.`;
 }
