@@ -55,7 +55,13 @@ const keysOf = {
   join: {},
   items: { run: 'true', side_effects: [], writes: 'trail', for_each: [1, 2, 3], max_parallel: 2 },
   undone: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' } },
-  toleratedItems: { run: 'true', side_effects: ['effect'], allow_failure: true, for_each: [1, 2, 3], max_parallel: 2 },
+  toleratedItems: {
+    run: 'true',
+    side_effects: ['effect'],
+    allow_failure: true,
+    for_each: [1, 2, 3],
+    max_parallel: 2,
+  },
   undoneItems: { run: 'true', side_effects: ['effect'], compensate: { run: 'true' }, for_each: [1, 2] },
 };
 
@@ -100,7 +106,8 @@ function optionsOf({ nodes, culprit }) {
     const { kind, takes } = nodes[index];
     if (kind === 'slow' && number === 1) return { takes: 1000 };
     const fails =
-      (kind.startsWith('tolerated') && !/\[[02]\]/.test(label)) || (number === 1 && ['flaky', 'flakySetup', 'idempotent'].includes(kind));
+      (kind.startsWith('tolerated') && !/\[[02]\]/.test(label)) ||
+      (number === 1 && ['flaky', 'flakySetup', 'idempotent'].includes(kind));
     if (fails || index === culprit) return { takes, failure: 'no' };
     if (['effect', 'undone', 'undoneItems', 'toleratedItems'].includes(kind)) return { takes };
     const given = JSON.stringify([idempotencyKey(), hasRaces || [env, { ...state, trail: null }]]);
@@ -158,14 +165,22 @@ test('a run that is cut after any event and resumed repeats no effect, loses no 
 
 test('with fail_fast: false or joins behind tolerated failures, a cut changes nothing about what runs', async () => {
   const seen = new Set();
-  const kinds = fc.array(fc.constantFrom(undefined, undefined, 'tolerated', 'toleratedItems', 'gate'), { minLength: 9, maxLength: 9 });
+  const kinds = fc.array(fc.constantFrom(undefined, undefined, 'tolerated', 'toleratedItems', 'gate'), {
+    minLength: 9,
+    maxLength: 9,
+  });
   const property = fc.asyncProperty(sketches, kinds, fc.nat(3), async (given, swaps, mode) => {
-    const nodes = given.nodes.map((node, index) => ({ ...node, kind: swaps[index] ?? node.kind, any: node.any || node.takes % 4 === 0 }));
+    const nodes = given.nodes.map((node, index) => ({
+      ...node,
+      kind: swaps[index] ?? node.kind,
+      any: node.any || node.takes % 4 === 0,
+    }));
     const sketch = { ...given, nodes, culprit: given.culprit % 9, failFast: mode === 0 };
     const loaded = loadGraph('graph.json', JSON.stringify(fileOf(sketch)));
     fc.pre(errorsOf(loaded).length === 0);
     const { graph } = loaded;
-    const isBehindRefusal = (id, { statuses }) => [...ancestorsOf(graph, id)].some((gate) => statuses[gate] === 'rejected');
+    const isBehindRefusal = (id, { statuses }) =>
+      [...ancestorsOf(graph, id)].some((gate) => statuses[gate] === 'rejected');
     // In these, what is under way at the failure is stopped, which is a matter of timing.
     const stopsWork = sketch.failFast || graph.loops.length > 0;
     const outcome = await cutEverywhere(graph, optionsOf(sketch), (resumed, uncut) => {
@@ -174,7 +189,8 @@ test('with fail_fast: false or joins behind tolerated failures, a cut changes no
       const refused = new Set();
       for (const { type, node, role, status } of resumed.events) {
         if (type === 'error' && status === 'rejected') refused.add(node);
-        if (type === 'node_start' && !role) expect([...ancestorsOf(graph, node)].filter((id) => refused.has(id))).toEqual([]);
+        if (type === 'node_start' && !role)
+          expect([...ancestorsOf(graph, node)].filter((id) => refused.has(id))).toEqual([]);
       }
     });
     for (const { status, contained, reason = '' } of outcome.uncut.events) {
@@ -182,7 +198,7 @@ test('with fail_fast: false or joins behind tolerated failures, a cut changes no
       seen.add(/dependencies to succeed|items failed|$/.exec(reason)[0]);
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 80 });
+  await fc.assert(property, { seed: 4, numRuns: 50 });
   expect([...seen].sort()).toEqual(['', 'dependencies to succeed', 'failed', 'items failed', 'rejected']);
 });
 

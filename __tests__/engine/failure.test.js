@@ -22,7 +22,9 @@ describe('a quorum of tolerated nodes', () => {
 
   test('fails once it is out of reach, and a resume repeats what failed', async () => {
     const first = await simulate(file(), { results: { a: { ...no, takes: 20 }, b: { ...no, takes: 20 } } });
-    expect(first.record.reason).toBe('"ship" failed: it needs 2 of its 3 dependencies to succeed, but "a" and "b" failed');
+    expect(first.record.reason).toBe(
+      '"ship" failed: it needs 2 of its 3 dependencies to succeed, but "a" and "b" failed',
+    );
     const run = await simulate(file(), { journal: first.journal });
     expect([run.record.status, run.started]).toEqual(['succeeded', ['a', 'b', 'ship']]);
   });
@@ -58,11 +60,21 @@ describe('items', () => {
     expect(run.record.node('each').reason).toBe('1 of 3 items failed; item 1: no');
   });
 
-  test.each([[{ fail_fast: false }, {}], [{}, { fail_fast: false }]])('all run with %j and %j, and a resume repeats the failed one', async (keys, top) => {
+  test.each([
+    [{ fail_fast: false }, {}],
+    [{}, { fail_fast: false }],
+  ])('all run with %j and %j, and a resume repeats the failed one', async (keys, top) => {
     const first = await simulate(file(keys, top), { results });
-    expect([first.record.status, first.started, first.state.seen]).toEqual(['failed', ['each[0]', 'each[1]', 'each[2]'], []]);
+    expect([first.record.status, first.started, first.state.seen]).toEqual([
+      'failed',
+      ['each[0]', 'each[1]', 'each[2]'],
+      [],
+    ]);
     const run = await simulate(file(keys, top), { journal: first.journal, results: good });
-    expect([run.started, run.state.seen]).toEqual([['each[1]', 'next'], [1, 2, 3]]);
+    expect([run.started, run.state.seen]).toEqual([
+      ['each[1]', 'next'],
+      [1, 2, 3],
+    ]);
   });
 
   test('that a journal left out after a tolerated failure stay out', async () => {
@@ -99,7 +111,11 @@ describe('fail_fast: false', () => {
       ship: { after: ['gate', 'slow'], join: 'any', may_skip: 'gate' },
     });
     const run = await simulate(file, { results: { bad: no }, decisions: [[5, 'gate', 'rejected']] });
-    expect([run.record.status, run.record.isOver, run.started]).toEqual(['rejected', true, ['bad', 'slow', 'beside']]);
+    expect([run.record.status, run.record.isOver, run.started]).toEqual([
+      'rejected',
+      true,
+      ['bad', 'slow', 'beside'],
+    ]);
   });
 
   test('keeps a rejection through a cancellation', async () => {
@@ -141,12 +157,18 @@ describe('fail_fast: false', () => {
 test('max_delay caps the wait, and exit_codes picks the failures to retry, a timeout as 124', async () => {
   const retry = { max_attempts: 9, delay: '10ms', backoff: 10, max_delay: '50ms', exit_codes: [75, 124] };
   const ends = [{ ...no, exitCode: 75 }, { takes: 1000 }, { ...no, exitCode: 75 }, no];
-  const run = await simulate(graph({ a: { retry, timeout: '20ms' } }), { results: ({ number }) => ends[number - 1] });
-  expect([run.record.status, run.eventsOf('retry').map(({ due, at }) => due - at)]).toEqual(['failed', [10, 50, 50]]);
+  const run = await simulate(graph({ a: { retry, timeout: '20ms' } }), {
+    results: ({ number }) => ends[number - 1],
+  });
+  expect([run.record.status, run.eventsOf('retry').map(({ due, at }) => due - at)]).toEqual([
+    'failed',
+    [10, 50, 50],
+  ]);
 });
 
 describe('compensate.when', () => {
-  const file = (when, keys) => graph({ a: { compensate: { run: 'true', when }, ...keys }, b: { after: 'a' }, c: { after: 'b' } });
+  const file = (when, keys) =>
+    graph({ a: { compensate: { run: 'true', when }, ...keys }, b: { after: 'a' }, c: { after: 'b' } });
 
   test('is asked for each item', async () => {
     const run = await simulate(file('item != 2', { for_each: [1, 2, 3] }), { results: { b: no } });
@@ -163,7 +185,10 @@ describe('compensate.when', () => {
 
   test('fails the compensation when it has no answer', async () => {
     const run = await simulate(file('fromJSON(failure.node)'), { results: { b: no } });
-    expect([run.started, run.record.node('a').compensations.get(undefined).status]).toEqual([['a', 'b'], 'failed']);
+    expect([run.started, run.record.node('a').compensations.get(undefined).status]).toEqual([
+      ['a', 'b'],
+      'failed',
+    ]);
   });
 });
 
@@ -171,7 +196,13 @@ describe('exports', () => {
   test('reach handlers and finally, from failed nodes too, and each compensation keeps its own', async () => {
     const compensate = { run: 'true' };
     const file = graph(
-      { a: { compensate }, b: { after: 'a', for_each: [1, 2], compensate }, c: { after: 'b', on_failure: 'tell' }, tell: {}, down: {} },
+      {
+        a: { compensate },
+        b: { after: 'a', for_each: [1, 2], compensate },
+        c: { after: 'b', on_failure: 'tell' },
+        tell: {},
+        down: {},
+      },
       { finally: 'down' },
     );
     const results = {
@@ -190,8 +221,9 @@ describe('exports', () => {
 
   test('of the branches of a failed group reach its route', async () => {
     const run = 'true';
+    const branch = { run, failure: { classification: 'terminal', on_failure: 'down' } };
     const file = spec({
-      nodes: { fork: { run }, x: { run }, y: { run }, meet: { join: { strategy: 'all' } }, down: { run } },
+      nodes: { fork: { run }, x: branch, y: branch, meet: { join: { strategy: 'all' } }, down: { run } },
       edges: ['fork > x > meet', 'fork > y > meet', 'meet > done', 'down > failed'],
       parallel_groups: [{ source: 'fork', branches: ['x', 'y'], join: 'meet', on_partial_failure: 'down' }],
     });

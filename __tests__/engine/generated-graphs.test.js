@@ -6,7 +6,7 @@ import { ancestorsOf } from '../../src/graph/topology.js';
 import { diceOf } from '../support/dice.js';
 import { errorsOf, simulate } from '../support/simulation.js';
 
-const seeds = Number(process.env.SEEDS ?? 400);
+const seeds = 400;
 
 function randomNode({ chance, pick, between }, earlier, isRepeated) {
   const after = earlier.filter((_, index) => chance(index === earlier.length - 1 ? 0.6 : 0.2));

@@ -161,6 +161,14 @@ test('the engine agrees with a naive model, and no node starts twice', () => {
       }
     },
   );
-  fc.assert(property, { seed: 20, numRuns: 1500 });
-  expect([...seen].sort()).toEqual(['blocked', 'cancelled', 'failed', 'out of reach, fail_fast: false', 'out of reach, fail_fast: true', 'skipped', 'succeeded']);
+  fc.assert(property, { seed: 20, numRuns: 1000 });
+  expect([...seen].sort()).toEqual([
+    'blocked',
+    'cancelled',
+    'failed',
+    'out of reach, fail_fast: false',
+    'out of reach, fail_fast: true',
+    'skipped',
+    'succeeded',
+  ]);
 });

@@ -174,7 +174,8 @@ function takeError(run: Run, event: RunError): void {
   if (event.contained) contain(run, event);
   else run.unheeded = haltFor(event);
   run.cleanup.isHurried ||= cause === 'signal';
-  const isFinal = ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
+  const isFinal =
+    ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
   // Pinned files must still be followed while other work goes on.
   run.beyondResuming ||= isFinal && !event.contained;
   if (node !== undefined) run.failures.delete(run.flow(node));

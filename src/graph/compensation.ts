@@ -56,7 +56,8 @@ export function readCompensation(
   return {
     ...node,
     at,
-    when: given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults, inherited.bare),
+    when:
+      given.when === undefined ? undefined : parseGuard(given.when, [...at, 'when'], faults, inherited.bare),
     body: readBody(node.id, given, at, owner.shell ?? inherited.shell, faults),
     env: new Map([...node.env, ...readTemplates(given.env, [...at, 'env'], faults, inherited.bare)]),
     workingDirectory: given.working_directory ?? node.workingDirectory,

@@ -34,7 +34,11 @@ function guardAnswer(values: LiveValues, ask: () => unknown): unknown {
 /** Text is passed on, so that the engine refuses 'false' as it does from an expression. */
 const truthOf = (answer: unknown): Json => (typeof answer === 'string' ? answer : Boolean(answer));
 
-function boundNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, values: LiveValues): GraphNode {
+function boundNode(
+  node: GraphNode,
+  { when, compensateWhen, items }: NodeCode,
+  values: LiveValues,
+): GraphNode {
   const { id, forEach } = node;
   const bound = { ...node };
   /** The engine asks a guard about the items in order, straight after it has had the list. */

@@ -17,7 +17,10 @@ export function nodeTally({ nodes }: RunRecord): string {
   return tallied(Array.from(nodes.values(), ({ status }) => status));
 }
 
-export function compensationsOf(node: NodeId, { compensations, skippedCompensations }: NodeRecord): Labelled[] {
+export function compensationsOf(
+  node: NodeId,
+  { compensations, skippedCompensations }: NodeRecord,
+): Labelled[] {
   return [...(compensations ?? []), ...(skippedCompensations ?? [])].map(([item, work]) => [
     labelOf({ node, item, role: 'compensation' }),
     work,

@@ -13,7 +13,10 @@ import { owesCompensation, windDown } from './winding-down.js';
 
 /** `loop` is the one whose exit this failure has stopped. */
 export function reportFailure(step: Step, flow: Flow, loop?: string): void {
-  const { node: { id: node }, failure } = flow;
+  const {
+    node: { id: node },
+    failure,
+  } = flow;
   const contained = canContain(step.run, flow) || undefined;
   const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
   step.emit({

@@ -30,7 +30,14 @@ function skipOf(run: Run, undone: Compensable): NodeSkip | NodeEnd | undefined {
   const { name, flow, item, result: ownResult } = undone;
   const node = flow.node.compensation;
   if (!node?.when) return undefined;
-  const viewpoint = { flow, node, item, index: name.item, ownResult, exports: exportsForUndoing(run, undone) };
+  const viewpoint = {
+    flow,
+    node,
+    item,
+    index: name.item,
+    ownResult,
+    exports: exportsForUndoing(run, undone),
+  };
   try {
     const { holds } = ask(node.when, environmentOf(run, viewpoint).scope, `"${labelOf(name)}"`);
     const reason = `its condition was false: ${node.when.text.trim()}`;
@@ -43,7 +50,9 @@ function skipOf(run: Run, undone: Compensable): NodeSkip | NodeEnd | undefined {
 function compensate(step: Step): boolean {
   const { cleanup } = step.run;
   if (cleanup.isHurried || !owesCompensation(step.run)) return false;
-  cleanup.remaining ??= [...cleanup.compensable.values()].filter(({ name }) => !cleanup.skipped.has(labelOf(name)));
+  cleanup.remaining ??= [...cleanup.compensable.values()].filter(
+    ({ name }) => !cleanup.skipped.has(labelOf(name)),
+  );
   const newest = cleanup.remaining.pop();
   if (!newest) return false;
   const skip = skipOf(step.run, newest);

@@ -98,7 +98,10 @@ export class FanOut {
     const culprit = failures.find(([, { tolerated }]) => !tolerated) ?? failures[0];
     if (this.failure || !culprit) return this.failure;
     const failure = failureOf(...culprit);
-    return { ...failure, reason: `${failures.length} of ${this.items.length} items failed; ${failure.reason}` };
+    return {
+      ...failure,
+      reason: `${failures.length} of ${this.items.length} items failed; ${failure.reason}`,
+    };
   }
 
   /** In item order. */

@@ -57,7 +57,8 @@ export function gather(step: Step, fanOut: FanOut): void {
   const failure = fanOut.outcome();
   const ends = fanOut.ends();
   // The good items keep their results, unless the node was cut short.
-  const hasResults = !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
+  const hasResults =
+    !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
   step.emit({
     ...common,
     status: 'succeeded',

@@ -24,7 +24,11 @@ function start(step: Step, run: LoopRun): void {
 }
 
 /** Says whether it is. */
-export function endIfExhausted(step: Step, { loop, spending, members }: LoopRun, isAtLimit: boolean): boolean {
+export function endIfExhausted(
+  step: Step,
+  { loop, spending, members }: LoopRun,
+  isAtLimit: boolean,
+): boolean {
   const reason = exhaustionOf(step, loop, spending, isAtLimit);
   if (reason === undefined) return false;
   const contained = [...members.values()].every((flow) => canContain(step.run, flow)) || undefined;

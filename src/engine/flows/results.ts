@@ -78,7 +78,8 @@ function takeWhole(run: Run, flow: Flow, event: NodeEnd, setup?: SetupAttempt): 
   if (goesOn && setup) run.setups.keep(setup, event);
   const { forEach, writes } = flow.node;
   flow.isTolerated = event.tolerated === true;
-  flow.isRepeatable = flow.isTolerated && (forEach ? writes.length === 0 : !setup && !mayHaveHadEffect(flow.node, event));
+  flow.isRepeatable =
+    flow.isTolerated && (forEach ? writes.length === 0 : !setup && !mayHaveHadEffect(flow.node, event));
   // A join that is out of reach ends with no visit.
   if (flow.phase === 'unready') flow.exports = run.inheritedBy(flow);
   const inherited = flow.exports;
@@ -119,6 +120,12 @@ export function takeEnd(run: Run, event: NodeEnd): void {
   if (succeeded && task && flow.node.compensation) {
     const name = { node, item, role: 'compensation' } as const;
     const result = item === undefined ? flow.result : undefined;
-    run.cleanup.noteSuccess(labelOf(name), { name, flow, item: task.item, result, exported: item === undefined ? undefined : event });
+    run.cleanup.noteSuccess(labelOf(name), {
+      name,
+      flow,
+      item: task.item,
+      result,
+      exported: item === undefined ? undefined : event,
+    });
   }
 }

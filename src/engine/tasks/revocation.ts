@@ -11,7 +11,9 @@ function mayAttempt(graph: Graph, { id, retry, outgoing }: GraphNode, record: Ru
     status === 'running' ? attempts < retry.maxAttempts : status !== 'succeeded' && status !== 'skipped';
   const work = record.node(id);
   // A resume repeats a tolerated failure only for a join that it put out of reach.
-  const isNeeded = outgoing.some(({ to }) => nodeOf(graph, to).trigger.need !== 'all' && record.node(to).status !== 'succeeded');
+  const isNeeded = outgoing.some(
+    ({ to }) => nodeOf(graph, to).trigger.need !== 'all' && record.node(to).status !== 'succeeded',
+  );
   if (work.status === 'failed' && work.isTolerated && !isNeeded) return false;
   return work.status === 'running' && work.items ? work.items.some(isOpen) : isOpen(work);
 }

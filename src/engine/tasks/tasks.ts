@@ -145,7 +145,10 @@ export function endAttempt(step: Step, task: Task, result: AttemptResult): void 
     stop?.reason ?? result.failure ?? (mustWrite ? writeProblem(run, task.flow, result.output) : undefined);
   if (failure === undefined) return endTask(step, task, 'succeeded', result);
   const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
-  const mayRetry = task.attempts < node.retry.maxAttempts && isRetried(node.retry, result, stop !== undefined) && !isOutOfTokens(run, task, result.usage);
+  const mayRetry =
+    task.attempts < node.retry.maxAttempts &&
+    isRetried(node.retry, result, stop !== undefined) &&
+    !isOutOfTokens(run, task, result.usage);
   const isUnclear = task.runsOnce && mayHaveWorked(result);
   if (mayRetry && !isGivenUp && !isUnclear && !mayFailAgain(task))
     return retryLater(step, task, failure, result);

@@ -65,7 +65,13 @@ function readNode(
   };
   node.compensation = readCompensation(node, given, loading.faults, { bare: loading.fields.declared });
   const variables = new Set([...node.env.values(), ...(node.compensation?.env.values() ?? [])]);
-  for (const template of [...variables, ...templatesOf(node.body), gate?.message, gate?.show, node.compensation?.when]) {
+  for (const template of [
+    ...variables,
+    ...templatesOf(node.body),
+    gate?.message,
+    gate?.show,
+    node.compensation?.when,
+  ]) {
     if (template) checkTemplate(template, reads, loading);
   }
   return { node, reads, writes };

@@ -86,7 +86,8 @@ export function nodeSettings(node: GraphNode, { control }: Graph, rename: Rename
   if (compensation) {
     // It inherits from its node, whose changes need not be said twice.
     for (const [path, value] of flatten(compensation, rename)) {
-      const isOwn = path.startsWith('body.') || path === 'when' || String(value) !== String(settings.get(path));
+      const isOwn =
+        path.startsWith('body.') || path === 'when' || String(value) !== String(settings.get(path));
       if (isOwn) settings.set(`compensation.${path}`, value);
     }
   }
