@@ -1,3 +1,4 @@
+import { sensitiveNamesIn } from '../graph/secrets.js';
 import { checkTime, setTimeAlarm } from './budget.js';
 import { advanceGroup } from './control/groups.js';
 import { recoverOrFail } from './control/recovery.js';
@@ -33,13 +34,12 @@ import { initialState } from './values/writes.js';
 function begin(step: Step, opening: Extract<Stimulus, { type: 'begin' }>): void {
   const { runId, idempotencyScope, inputs, origin } = opening;
   const { graph } = step.run;
-  const sensitive = [...graph.fields.values()].filter((field) => field.sensitive).map(({ name }) => name);
   const facts = {
     idempotency_scope: idempotencyScope,
     name: graph.name,
     nodes: [...graph.nodes.keys()],
     state: initialState(graph, inputs),
-    sensitive,
+    sensitive: sensitiveNamesIn(graph),
     outline: outlineOf(graph),
   };
   step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...facts });

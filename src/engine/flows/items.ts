@@ -2,6 +2,7 @@
 import type { Formula } from '../../graph/formula.js';
 import { type Json, asType, describeType, typeOf } from '../../graph/json.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
+import { readsBack } from '../../graph/numbers.js';
 import { messageOf } from '../../graph/refusal.js';
 import type { NodeReady } from '../events.js';
 import type { Run } from '../run.js';
@@ -19,7 +20,7 @@ export function readsItem(guard: Formula, { flow }: Viewpoint): boolean {
 
 function listOf(run: Run, formula: Formula, viewpoint: Viewpoint): Json[] {
   const value = valueOf(formula, environmentOf(run, viewpoint).scope, 'its for_each');
-  const list = asType(value, 'array');
+  const list = asType(value, 'array', readsBack);
   if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
   if (list.length > MAX_ITEMS)
     throw new Error(`its for_each has ${list.length} items, over the limit of ${MAX_ITEMS}`);

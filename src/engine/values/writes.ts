@@ -1,6 +1,7 @@
 // How a node's output becomes state.
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../graph/json.js';
 import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
+import { TOO_LONG, isTooLong } from '../../graph/numbers.js';
 import type { NodeEnd, StateDelta } from '../events.js';
 import type { Flow } from '../flows/flow.js';
 import { loopsAround } from '../flows/loop-run.js';
@@ -45,6 +46,8 @@ export function writeProblem(run: Run, { node, lane }: Flow, output: Json | unde
   for (const field of fieldsWrittenBy(run.graph, node)) {
     const supplied = suppliedFor(field, output);
     if (supplied === undefined) return `it writes "${field.name}", but its output has no key of that name`;
+    if (field.type === 'number' && isTooLong(supplied))
+      return `it writes "${field.name}", but its output of that name ${TOO_LONG}`;
     if (asType(supplied, field.type) === undefined) {
       return `it writes "${field.name}", but its output of that name is not ${describeType(field.type)}`;
     }

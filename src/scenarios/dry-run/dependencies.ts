@@ -8,6 +8,7 @@ import type { Formula } from '../../graph/formula.js';
 import { asType, describeType, typeOf } from '../../graph/json.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
 import type { NodeId } from '../../graph/model.js';
+import { readsBack } from '../../graph/numbers.js';
 import { routesOf } from '../../graph/routes.js';
 import type { Foreseen, Foresight, Standpoint } from './foresight.js';
 import type { Prospect } from './prospect.js';
@@ -61,7 +62,7 @@ function byItems(
 ): Prospect {
   const foreseen = foresight.value(items, standpoint);
   if (!('value' in foreseen)) return unsettled(prospect, foreseen, `for each of ${items.text.trim()}`);
-  const list = asType(foreseen.value, 'array');
+  const list = asType(foreseen.value, 'array', readsBack);
   const fails = (reason: string): Prospect => ({ ...prospect, outcome: 'fail', reason });
   if (!Array.isArray(list))
     return fails(`its for_each gives ${describeType(typeOf(foreseen.value))}, not a list`);
@@ -96,7 +97,12 @@ export function dependencyProspects(run: Run, foresight: Foresight): Prospect[] 
   const callers = callersOf(run);
   for (const flow of [...run.flows.values()].sort((a, b) => a.rank - b.rank)) {
     const { node } = flow;
-    const standpoint = { node, isAfterBody: node.incoming.some(({ from }) => mayExport.has(from)) };
+    // A handler or `finally` node gets what any earlier node has exported.
+    const isAfterBody =
+      node.trigger.kind === 'dependencies'
+        ? node.incoming.some(({ from }) => mayExport.has(from))
+        : mayExport.size > 0;
+    const standpoint = { node, isAfterBody };
     const sources = callers.get(node.id);
     let prospect: Prospect = sources
       ? { node: node.id, outcome: 'handler', reason: `for ${quotedList([...new Set(sources)])}` }
