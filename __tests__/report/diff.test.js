@@ -42,6 +42,17 @@ test.each([
   ['./ship', './ship, idempotent: true', 'loosens node "ship": idempotent'],
   ['./ship', './ship, retry: { max_attempts: 2 }', 'loosens node "ship": retries of a side effect'],
   ['make', 'make, allow_failure: true', 'loosens node "build": allow_failure'],
+  ['state:', 'fail_fast: false\nstate:', 'loosens graph: fail_fast: true → false'],
+  [
+    'make',
+    'make, retry: { max_attempts: 1, exit_codes: [75] }',
+    'tightens node "build": retry.exit_codes: any → 75',
+  ],
+  [
+    'make',
+    'make, retry: { max_attempts: 1, max_delay: 1m }',
+    'changes node "build": retry.max_delay: none → 1m',
+  ],
   ['make', 'make, secrets: [KEY]', 'loosens node "build": secrets: added KEY'],
   ['make', 'make, env: { at: x }', 'changes node "build": env.at'],
   [', timeout: 10m', '', 'loosens node "build": timeout: 10m → none'],
@@ -150,4 +161,11 @@ test('the exit code is 0 unless a file cannot be used', async () => {
   expect(results.map(({ code }) => code)).toEqual([0, 0, 2]);
   expect(results[0].stdout).toBe('No change.\n');
   expect(results[1].stdout).toContain('1 change, 1 marked as loosening.');
+});
+
+test('a condition on a compensation loosens it', () => {
+  const undone = (keys) => `nodes: { a: { run: x, compensate: { run: y${keys} } } }`;
+  expect(diff(undone(''), undone(', when: failure.node'))).toEqual([
+    'loosens node "a": compensate.when: none → "failure.node"',
+  ]);
 });

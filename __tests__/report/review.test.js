@@ -90,3 +90,11 @@ test('of many gates before an effect, the nearest are named and the rest counted
   expect(markdown).toMatch(/\| e200 \|.*\| g200, g199, g198, g197, g196, g195, g194, g193 and 192 more \|/);
   expect(markdown).toContain('Left out: 100 more rows');
 });
+
+test('it says what goes on after a failure, and what is undone only sometimes', () => {
+  const markdown = reviewOf(`fail_fast: false
+nodes:
+  a: { run: x, for_each: [1], compensate: { run: y, when: item } }`);
+  expect(markdown).toContain('every item runs, even if one fails; undone only when item');
+  expect(markdown).toContain('blocks only what comes after it');
+});

@@ -2,6 +2,7 @@ import { RunRecord } from '../../src/engine/record.js';
 import { runSummary } from '../../src/report/summary/run.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 import { openGraph } from '../../src/session/session.js';
+import { simulate } from '../support/simulation.js';
 import { Workspace } from '../support/workspace.js';
 
 /** The summary of a chain of nodes, each of which ended as `endings` says. */
@@ -101,4 +102,17 @@ test('gates show who decided what and when, or until when they wait', () => {
   expect(summary).toContain(
     '| review | ✅ approved | alice | 2025-01-02 03:04:05 UTC | a\\|b @&#8203;all | region=eu |',
   );
+});
+
+test('it counts the items that failed, and names a compensation that was skipped', async () => {
+  const compensate = { run: 'true', when: 'item == 1' };
+  const each = { run: 'true', for_each: [1, 2, 3], allow_failure: true, compensate };
+  const results = { 'each[1]': { failure: 'no' }, next: { failure: 'no' } };
+  const { graph, record } = await simulate(
+    { nodes: { each, next: { after: 'each', run: 'true' } } },
+    { results },
+  );
+  const summary = runSummary(graph, record, new Redactor());
+  expect(summary).toContain('3 items: 2 succeeded, 1 failed');
+  expect(summary).toMatch(/2.*compensation \| .*skipped \| its condition was false/);
 });

@@ -47,7 +47,7 @@ export function writeProblem(run: Run, { node, lane }: Flow, output: Json | unde
     const supplied = suppliedFor(field, output);
     if (supplied === undefined) return `it writes "${field.name}", but its output has no key of that name`;
     if (field.type === 'number' && isTooLong(supplied))
-      return `it writes "${field.name}", but its output of that name ${TOO_LONG}`;
+      return `it writes "${field.name}", but its output of that name is not a number that can be stored: it ${TOO_LONG}`;
     if (asType(supplied, field.type) === undefined) {
       return `it writes "${field.name}", but its output of that name is not ${describeType(field.type)}`;
     }
