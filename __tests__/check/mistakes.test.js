@@ -1,6 +1,7 @@
 // Mistakes that would otherwise pass in silence or get a misleading message, and the valid graphs that resemble them.
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
+import { vetted } from '../../src/library/vetting.js';
 import { explainSpawnError } from '../../src/nodes/command.js';
 
 const check = (text) => findingsOf(loadGraph('graph.yml', text));
@@ -34,6 +35,7 @@ test.each([
     'dollars that are meant',
     nodes('a: { env: { P: pa$word, C: echo $HOME, PATH: "bin:${{ env.PATH }}" }, run: x }'),
   ],
+  ['a blank description', `description:\n${nodes('a: { description: }')}`],
   ['a non-breaking space in a text', nodes('a: { run: "echo 10\u00a0km" }')],
 ])('%s has no finding', (_, text) => expect(check(text)).toEqual([]));
 
@@ -65,4 +67,9 @@ test.each([
 test('a PATH that was not expanded is blamed, and not the shell', () => {
   const variables = new Map([['PATH', 'bin:$PATH']]);
   expect(explainSpawnError({ code: 'ENOENT' }, 'bash', variables)).toContain('PATH holds the text $PATH');
+});
+
+test('the library refuses a loop whose only bound is never spent', () => {
+  const { graph } = loadGraph('graph.yml', nodes('a: { run: x }') + loop('a', 'max_tokens: 9'));
+  expect(() => vetted(graph, [])).toThrow('token-budget-never-spent');
 });
