@@ -2,6 +2,8 @@ import { changedInputs, resolveFields, resolveInputs } from '../../src/graph/inp
 import { parseKeepingDigits } from '../../src/graph/json.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { outputOf } from '../../src/nodes/agent/reply.js';
+import { answer } from '../../src/nodes/agent/tools.js';
+import { Redactor } from '../../src/secrets/redactor.js';
 
 const ID = '1234567890123456789';
 
@@ -114,4 +116,21 @@ describe("an agent's reply", () => {
   test('cannot pass a bound by its spelling', () => {
     expect(() => read('{"bounded": 2.50}')).toThrow('must be <= 1');
   });
+});
+
+test('a tool does not run with an id that was rounded on its way', async () => {
+  const agent = `{ model: m, instruction: i, tools: { close: { run: 'true' } } }`;
+  const { body } = loadGraph('g.yml', `nodes: { a: { agent: ${agent} } }`).graph.nodes.get('a');
+  const asIs = (text) => text;
+  const launched = [];
+  const context = {
+    body,
+    redactor: new Redactor(),
+    transcript: { say: asIs, quote: asIs, excerpt: asIs },
+    launch: (_body, args) => (launched.push(args), { result: Promise.resolve({}) }),
+  };
+  const call = (id) => answer({ toolCallId: '1', toolName: 'close', input: { ids: [id] } }, context);
+  expect((await call(Number(ID))).output.value).toMatch('give it as a string');
+  await call(ID);
+  expect(launched).toEqual([`{"ids":["${ID}"]}`]);
 });
