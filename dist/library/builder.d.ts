@@ -36,11 +36,14 @@ export declare class WorkflowBuilder {
     /** Takes a list, or a function or an expression that gives one. */
     forEach(items: readonly unknown[] | StateFunction<readonly unknown[]> | string, options?: {
         max_parallel?: number;
+        fail_fast?: boolean;
     }): this;
     /** Has a key of the given state checked, and lets expressions read it as `inputs.<name>`. */
     input(name: string, options?: InputOptions): this;
     field(name: string, options?: FieldOptions): this;
     concurrency(limit: number): this;
+    /** With `false`, a failure or a rejection blocks only the nodes that come after it. */
+    failFast(stopsAll: boolean): this;
     loop(id: string, options: LoopOptions): this;
     /** Nodes that run, in this order, however the run ends. */
     finally(...ids: string[]): this;

@@ -1,4 +1,4 @@
-import type { NodeFunction, StateFunction, WorkflowValue } from './types.js';
+import type { Guard, NodeFunction, StateFunction, WorkflowValue } from './types.js';
 /** Milliseconds, or text such as `1h30m`. */
 export type Duration = number | string;
 type ValueType = 'string' | 'number' | 'boolean' | 'object' | 'array';
@@ -17,8 +17,11 @@ export interface RetryOptions {
     max_attempts: number;
     delay?: Duration;
     backoff?: number;
+    max_delay?: Duration;
 }
 export interface CompensationOptions {
+    /** The node is left as it is unless this function or expression holds. */
+    when?: Guard | string;
     timeout?: Duration;
     retry?: RetryOptions;
     idempotent?: boolean;
