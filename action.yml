@@ -9,7 +9,7 @@ inputs:
     description: '`run` runs a graph. `validate` checks graphs and runs nothing. `test` runs scenario files against stubbed nodes. `wake` re-runs the suspended jobs that have a decision'
     default: run
   graph:
-    description: Path of the graph file, from the workspace. For `validate` and `test`, files, folders or globs, one a line
+    description: Path of the graph file, from the workspace. For `validate` and `test`, files, folders or globs, one a line. A line `!pattern` leaves files out
   inputs:
     description: The graph's inputs, as a YAML or JSON map
   name:
