@@ -1,6 +1,6 @@
 import { findingsOf } from '../../src/check/check.js';
 import { ask } from '../../src/engine/values/guards.js';
-import { parseGuard } from '../../src/graph/expression.js';
+import { parseGuard, parseTemplate } from '../../src/graph/expression.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { Workflow } from '../../src/library/index.js';
 import { simulate } from '../support/simulation.js';
@@ -20,6 +20,11 @@ describe('during the run', () => {
     word: 'main',
     flags: [true],
     words: ['true'],
+    cost: '100.50',
+    limit: '99.50',
+    id: '1234567890123456789',
+    next: '1234567890123456790',
+    padded: '0100',
   };
   const holds = (text) => ask(parseGuard(text, [], []), () => env, '"a"').holds;
 
@@ -36,9 +41,39 @@ describe('during the run', () => {
     ['env.on == env.yes', 'toJSON(env.on) == env.yes', true],
     ["contains(env.flags, 'true')", 'contains(env.flags, true)', true],
     ['contains(env.words, env.on)', 'contains(env.words, toJSON(env.on))', true],
+    ['env.cost > env.limit', 'fromJSON(env.cost) > fromJSON(env.limit)', true],
+    ["env.cost <= '20'", 'fromJSON(env.cost) <= 20', false],
+    ["env.cost >= '100.500'", 'fromJSON(env.cost) >= 100.500', true],
+    ["env.yes == true || env.no == 'true'", "env.yes == 'true'", true],
+    ["env.yes == true || env.yes == 'false'", "env.yes == 'true'", true],
+    ["env.on != 'true' || env.on != true", 'env.on != true', false],
+    ["env.no || env.no == 'true'", "env.no == 'true'", false],
   ])('%s is refused, and its rewrite works', (text, rewrite, answer) => {
     expect(() => holds(text)).toThrow(`. Write ${rewrite}`);
     expect(holds(rewrite)).toBe(answer);
+  });
+
+  test.each(['env.padded > env.limit', 'env.id > env.limit'])('%s is not sent to fromJSON', (text) => {
+    expect(() => holds(text)).toThrow('Write the comparison in a script');
+  });
+
+  test.each([
+    ["X == true || X == 'true'", true],
+    ["('true' == X) || false || X == true", true],
+    ["X && X != 'false'", true],
+    ["X != true && X != 'true'", false],
+    ["!X || X == 'false'", false],
+  ])('%s suits both forms', (text, whenTrue) => {
+    const answers = ['on', 'yes', 'off', 'no'].map((name) => holds(text.replaceAll('X', `env.${name}`)));
+    expect(answers).toEqual([whenTrue, whenTrue, !whenTrue, !whenTrue]);
+  });
+
+  test('a template is refused for its comparisons, and not for its truth values', () => {
+    const fill = (text) => parseTemplate([`=\${{ ${text} }}`], [], []).evaluate(() => env)[0];
+    expect(() => fill("env.on != 'true'")).toThrow('Write env.on != true');
+    expect(() => fill('env.cost > env.limit')).toThrow('Write fromJSON(env.cost) >');
+    expect(fill("env.yes == true || env.yes == 'true'")).toBe('=true');
+    expect(fill("env.no && format('--x {0}', env.no) || ''")).toBe('=--x False');
   });
 
   test('a negation gets the negated rewrite', () => {
@@ -56,6 +91,8 @@ describe('during the run', () => {
     ["format('{0}', env.on) == 'true' && format('{0}', env.yes) == 'true'", true],
     [`contains(fromJSON('[true, "true"]'), env.off)`, false],
     ["contains('true story', env.on)", true],
+    ['env.cost > 99.5 && env.next > env.id && env.word > env.cost', true],
+    ["env.limit < '10'", false],
   ])('%s is %s', (text, answer) => expect(holds(text)).toBe(answer));
 
   test('an exit_when fails the run instead of going round', async () => {
@@ -121,7 +158,20 @@ describe('before the run', () => {
     "nodes.shell.status != 'failed' && !(nodes.shell.status == 'failed')",
     'nodes.open.outputs.other || nodes.closed.outputs.OK || nodes.closed.outputs.more.any',
     'nodes.closed.outputs.level != null',
+    "inputs.dry == true || inputs.dry == 'true'",
+    "inputs.word && inputs.word != 'false'",
   ])('%s is accepted', (when) => expect(rulesOf(guarded(when))).toEqual([]));
+
+  test.each([
+    [{ env: { A: "--push=${{ inputs.dry != 'true' }}" } }, [MIXED]],
+    [{ for_each: ['a', { push: "${{ inputs.dry != 'true' }}" }] }, [MIXED]],
+    [{ compensate: { run: 'y', when: "inputs.dry != 'true'" } }, [MIXED]],
+    [{ env: { A: "${{ inputs.dry == true || inputs.dry == 'true' }}" } }, []],
+  ])('a node with %j gets %j', (keys, rules) => {
+    expect(rulesOf({ inputs: { dry: { default: true } }, nodes: { a: { run: 'x', ...keys } } })).toEqual(
+      rules,
+    );
+  });
 
   test('a failure is seen by a finally node, and by the exit_when of its loop but not by what it blocks', () => {
     const when = "nodes.a.status == 'failed'";
@@ -149,7 +199,7 @@ describe('in a Graph Spec', () => {
     [{ when: 'ok == "true"' }, [MIXED]],
     [{ exit_when: 'ok == "true"' }, [MIXED]],
     [{ expect: 'ok != "False"' }, [MIXED]],
-    [{ progress: 'ok == "true"' }, []],
+    [{ progress: 'ok == "true"' }, [MIXED]],
     [{ when: 'ok && nodes.work.status == "failed"' }, [NEVER]],
   ])('%j gets %j', (given, rules) => expect(rulesOf(spec(parts(given)))).toEqual(rules));
 

@@ -16,7 +16,7 @@ export const ruleCatalogue: Record<string, { severity: Severity; sentence: strin
   "bad-schema": {"severity":"error","sentence":"An agent's `output` and its tools' `parameters` are JSON Schemas, with no unknown keyword."},
   "bad-value": {"severity":"error","sentence":"A value must be one that its key allows."},
   "block-on-wrong-kind": {"severity":"error","sentence":"`join` and `approval` belong only on nodes of that kind."},
-  "boolean-compared-with-text": {"severity":"error","sentence":"A condition may not compare a boolean with text, since `true` is not equal to `'true'`."},
+  "boolean-compared-with-text": {"severity":"error","sentence":"An expression may not compare a boolean with text, since `true` is not equal to `'true'`."},
   "branch-failure-bypasses-group": {"severity":"error","sentence":"A failure that leaves a branch must go to the group's on_partial_failure."},
   "branch-list-mismatch": {"severity":"error","sentence":"A group's branches are exactly the targets of its source's plain edges."},
   "branch-misses-join": {"severity":"error","sentence":"Edges must lead from each branch to the group's join."},

@@ -45,13 +45,13 @@ export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
   return jsonOf(keys.reduce(memberOf, scope(context)));
 }
 
-function formulaOf(text: string, at: Path, { reads, evaluate, syntax }: Expression): Formula {
+function formulaOf(text: string, at: Path, { reads, evaluate, syntax, parts }: Expression): Formula {
   const distinct = new Map(reads.map((read) => [JSON.stringify(read), read]));
-  return { text, at, reads: [...distinct.values()], evaluate, syntax };
+  return { text, at, reads: [...distinct.values()], evaluate, syntax, parts };
 }
 
 function constant(value: Json): Expression {
-  return { reads: [], evaluate: () => value };
+  return { reads: [], evaluate: () => value, parts: () => [] };
 }
 
 function combine(parts: (Expression | undefined)[], build: (values: Json[]) => Json): Expression | undefined {
@@ -59,6 +59,7 @@ function combine(parts: (Expression | undefined)[], build: (values: Json[]) => J
   return {
     reads: parts.flatMap(({ reads }) => reads),
     evaluate: (scope) => build(parts.map((part) => part.evaluate(scope))),
+    parts: () => parts.flatMap((part) => part.parts()),
   };
 }
 

@@ -22,6 +22,12 @@ export interface Read {
   keys: string[];
 }
 
+/** One of the expressions in a formula, and the string that holds it. */
+export interface Part {
+  tree: Expr;
+  at: Path;
+}
+
 /** A guard, or a value that may hold `${{ }}`. */
 export interface Formula {
   /** As the user wrote it. */
@@ -32,4 +38,6 @@ export interface Formula {
   evaluate(scope: Scope): Json;
   /** Gives its syntax tree. Absent unless it is exactly one expression. */
   syntax?: () => Expr;
+  /** Gives every expression in it. Absent for a program's function. */
+  parts?: () => Part[];
 }

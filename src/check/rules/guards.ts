@@ -1,10 +1,11 @@
-// Conditions that would silently give the wrong answer.
+// Conditions and comparisons that would silently give the wrong answer.
 import {
   type Confusion,
   type Use,
   describeFalseText,
   describeMixedComparison,
   describeMixedMembership,
+  findComparisons,
   findUses,
   holdsOtherForm,
   spelledBoolean,
@@ -29,8 +30,11 @@ export function* checkGuards(analysis: Analysis): Iterable<Fault> {
   const types = new StaticTypes(analysis.graph);
   for (const site of analysis.sites) {
     yield* unknownStatuses(site.formula);
-    if (!site.formula.syntax || !isCondition(site)) continue;
     const infer: Infer = (tree) => types.infer(tree, site);
+    if (!site.formula.syntax || !isCondition(site)) {
+      yield* checkTemplate(site.formula, infer);
+      continue;
+    }
     for (const use of findUses(site.formula.syntax())) {
       const confusion = findConfusion(use, infer);
       if (!confusion) {
@@ -40,6 +44,18 @@ export function* checkGuards(analysis: Analysis): Iterable<Fault> {
       const rule = use.kind === 'truth' ? 'string-guard' : 'boolean-compared-with-text';
       const message = `${nameCondition(site)} ${confusion.problem}`;
       yield errorAt(placeOfPart(site.formula, use.tree), rule, message, `write ${confusion.rewrite}`);
+    }
+  }
+}
+
+function* checkTemplate(formula: Formula, infer: Infer): Iterable<Fault> {
+  for (const { tree, at } of formula.parts?.() ?? []) {
+    for (const use of findComparisons(tree)) {
+      const confusion = findConfusion(use, infer);
+      if (!confusion) continue;
+      const place = placeOfPart({ ...formula, at }, use.tree);
+      const message = `this expression ${confusion.problem}`;
+      yield errorAt(place, 'boolean-compared-with-text', message, `write ${confusion.rewrite}`);
     }
   }
 }

@@ -4,10 +4,10 @@ import * as ast from '@actions/expressions/ast';
 import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
 import { type Token, TokenType } from '@actions/expressions/lexer';
 import { type Fault, type Path, errorAt } from '../finding.js';
-import { LazyObject, type Read, type Scope } from '../formula.js';
+import { LazyObject, type Part, type Read, type Scope } from '../formula.js';
 import type { Json } from '../json.js';
 import { messageOf } from '../refusal.js';
-import { ConditionEvaluator } from './condition.js';
+import { CheckingEvaluator, ConfusionError, type Use, findComparisons, findUses } from './condition.js';
 import { functions } from './functions.js';
 import { nameFaults } from './names.js';
 import { fromData, keysOf, memberOf, toData } from './values.js';
@@ -16,6 +16,7 @@ export interface Expression {
   reads: readonly Read[];
   evaluate: (scope: Scope) => Json;
   syntax?: () => Expr;
+  parts: () => Part[];
 }
 
 class Contexts extends data.Dictionary {
@@ -62,7 +63,13 @@ export function compile(
     const misnamed = nameFaults(tokens, contexts, at);
     if (misnamed.length > 0) return void faults.push(...misnamed);
     const tree = new Parser(tokens, contexts, []).parse();
-    return { reads: readsOf(tree), evaluate: (scope) => evaluateTree(tree, scope), syntax: () => tree };
+    let comparisons: Use[] | undefined;
+    return {
+      reads: readsOf(tree),
+      evaluate: (scope) => evaluateTemplate(tree, scope, (comparisons ??= findComparisons(tree))),
+      syntax: () => tree,
+      parts: () => [{ tree, at }],
+    };
   } catch (error) {
     return void faults.push(syntaxFault(messageOf(error), source, at));
   }
@@ -72,9 +79,18 @@ export function evaluateTree(tree: Expr, scope: Scope): Json {
   return fromData(new Evaluator(tree, new Contexts(scope), functions).evaluate());
 }
 
-/** Throws a ConfusionError where the language would mistake the text 'true' or 'false' for a boolean. */
+/** Throws a ConfusionError where the language would mistake text for a boolean, or misorder numbers. */
 export function evaluateCondition(tree: Expr, scope: Scope): Json {
-  return fromData(new ConditionEvaluator(tree, new Contexts(scope)).evaluate());
+  return fromData(new CheckingEvaluator(tree, new Contexts(scope), findUses(tree)).evaluate());
+}
+
+function evaluateTemplate(tree: Expr, scope: Scope, comparisons: readonly Use[]): Json {
+  if (comparisons.length === 0) return evaluateTree(tree, scope);
+  try {
+    return fromData(new CheckingEvaluator(tree, new Contexts(scope), comparisons).evaluate());
+  } catch (error) {
+    throw error instanceof ConfusionError ? new Error(`it ${error.message}`, { cause: error }) : error;
+  }
 }
 
 function syntaxFault(problem: string, source: string, path: Path): Fault {

@@ -1,9 +1,11 @@
 // The language counts the text 'false' as true, and never finds a boolean equal to the text 'true' or 'false'.
-// This file finds the places in a condition where that matters, and refuses such values with the rewrite.
+// It also orders two numbers as text when both are text, so that '9' > '10'.
+// This file finds the places in an expression where that matters, and refuses such values with the rewrite.
 import { Evaluator, type Expr, data } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { TokenType } from '@actions/expressions/lexer';
 import { equals } from '@actions/expressions/result';
+import { isNumeral, isTooLong } from '../numbers.js';
 import { functions } from './functions.js';
 
 /** An operand whose value is taken as true or false. It is negated when it stands under an odd number of `!`. */
@@ -20,7 +22,7 @@ export type Use =
   | { kind: 'member'; tree: ast.IndexAccess };
 
 export interface Confusion {
-  /** Continues a sentence whose subject is the condition. */
+  /** Continues a sentence whose subject is the expression. */
   problem: string;
   rewrite: string;
 }
@@ -45,14 +47,48 @@ export function isCallTo(name: string, tree: ast.FunctionCall): boolean {
   return tree.functionName.lexeme.toLowerCase() === name;
 }
 
+/** An operand of `&&` or `||` that asks whether `subject` is true, or false, in one of its two forms. */
+interface FormTest {
+  tree: Expr;
+  subject: string;
+  truth: boolean;
+  isText: boolean;
+}
+
+/** Under `||` such a test is `x == 'true'`, `x == true` or `!x`. Under `&&` it is the negation of one of these. */
+function findFormTest(operand: Expr, isOr: boolean): FormTest | undefined {
+  const tree = ungroup(operand);
+  const nameOf = (subject: Expr) => printExpression(ungroup(subject)).toLowerCase();
+  if (!(tree instanceof ast.Binary)) {
+    const tested = isOr ? tree instanceof ast.Unary && ungroup(tree.expr) : tree;
+    return tested ? { tree: tested, subject: nameOf(tested), truth: false, isText: false } : undefined;
+  }
+  const [subject, constant] =
+    tree.left instanceof ast.Literal ? [tree.right, tree.left] : [tree.left, tree.right];
+  if (tree.operator.lexeme !== (isOr ? '==' : '!=') || !(constant instanceof ast.Literal)) return undefined;
+  const truth = spelledBoolean(constant.literal.coerceString());
+  const isText = constant.literal instanceof data.StringData;
+  return truth === undefined ? undefined : { tree, subject: nameOf(subject), truth, isText };
+}
+
+/** The tests that together suit both forms, as in `x == true || x == 'true'` and `x && x != 'false'`. */
+function findPairedTests({ operator, args }: ast.Logical): Expr[] {
+  const tests = args.flatMap((arg) => findFormTest(arg, operator.type === TokenType.OR) ?? []);
+  const arePaired = (one: FormTest, other: FormTest) =>
+    one.subject === other.subject && one.truth === other.truth && one.isText !== other.isText;
+  return tests.filter((one) => tests.some((other) => arePaired(one, other))).map(({ tree }) => tree);
+}
+
 /** In `(env.DRY || 'true') == 'true'`, `||` only supplies a default, so its operands are not truth tests. */
 export function findUses(condition: Expr): Use[] {
   const uses: Use[] = [];
+  const paired = new Set<Expr>();
   /** `negated` is undefined where the value itself is wanted, and not its truth. */
   const visit = (tree: Expr, negated?: boolean): void => {
     if (tree instanceof ast.Grouping) return visit(tree.group, negated);
     if (tree instanceof ast.Unary) return visit(tree.expr, !negated);
     if (tree instanceof ast.Logical) {
+      for (const test of findPairedTests(tree)) paired.add(test);
       const tested = tree.operator.type === TokenType.AND ? tree.args.length - 1 : 0;
       return tree.args.forEach((arg, index) => visit(arg, index < tested ? (negated ?? false) : negated));
     }
@@ -75,7 +111,12 @@ export function findUses(condition: Expr): Use[] {
     if (negated !== undefined) uses.push({ kind: 'truth', tree, negated });
   };
   visit(condition, false);
-  return uses;
+  return uses.filter(({ kind, tree }) => kind === 'member' || !paired.has(tree));
+}
+
+/** A template may rightly ask whether there is any text, as `x && format('--x={0}', x)` does, so only these count. */
+export function findComparisons(template: Expr): Use[] {
+  return findUses(template).filter(({ kind }) => kind === 'comparison' || kind === 'membership');
 }
 
 export function printExpression(tree: Expr): string {
@@ -146,18 +187,45 @@ export function holdsOtherForm(list: readonly unknown[], itemIsText: boolean): b
   });
 }
 
+const orderings: Record<string, (left: string | number | bigint, right: typeof left) => boolean> = {
+  '<': (left, right) => left < right,
+  '<=': (left, right) => left <= right,
+  '>': (left, right) => left > right,
+  '>=': (left, right) => left >= right,
+};
+
+/** Finds two numerals whose order as text, which is `answer`, is not their order as numbers. */
+function findMisordering(tree: ast.Binary, values: unknown[], answer: unknown): Confusion | undefined {
+  const ordering = orderings[tree.operator.lexeme];
+  const [left = '', right = ''] = values.map((value) => (typeof value === 'string' ? value.trim() : ''));
+  if (!ordering || !isNumeral(left) || !isNumeral(right)) return undefined;
+  const exactly = (numeral: string) => (/^-?\d+$/.test(numeral) ? BigInt(numeral) : Number(numeral));
+  if (ordering(exactly(left), exactly(right)) === answer) return undefined;
+  const convert = (side: Expr) =>
+    side instanceof ast.Literal ? side.literal.coerceString() : `fromJSON(${printExpression(side)})`;
+  const isConvertible = [left, right].every(
+    (text) => /^-?(0(?![\dxo])|[1-9])/.test(text) && !isTooLong(text),
+  );
+  return {
+    problem: `orders ${printExpression(tree.left)} and ${printExpression(tree.right)} as text, where '9' comes after '10', but they hold numbers whose order is different`,
+    rewrite: isConvertible
+      ? `${convert(tree.left)} ${tree.operator.lexeme} ${convert(tree.right)}`
+      : 'the comparison in a script, since fromJSON cannot read these numbers',
+  };
+}
+
 function scalarIn(value: data.ExpressionData | undefined): string | boolean | undefined {
   return value instanceof data.StringData || value instanceof data.BooleanData ? value.value : undefined;
 }
 
 /** Throws a ConfusionError at the first confusion. What `&&` or `||` passes over is not looked at. */
-export class ConditionEvaluator extends Evaluator {
+export class CheckingEvaluator extends Evaluator {
   private readonly values = new Map<Expr, data.ExpressionData>();
   private readonly uses = new Map<Expr, Use[]>();
 
-  constructor(condition: Expr, contexts: data.Dictionary) {
-    super(condition, contexts, functions);
-    for (const use of findUses(condition)) this.uses.set(use.tree, [...(this.uses.get(use.tree) ?? []), use]);
+  constructor(expression: Expr, contexts: data.Dictionary, uses: readonly Use[]) {
+    super(expression, contexts, functions);
+    for (const use of uses) this.uses.set(use.tree, [...(this.uses.get(use.tree) ?? []), use]);
   }
 
   protected override eval(tree: Expr): data.ExpressionData {
@@ -179,7 +247,8 @@ export class ConditionEvaluator extends Evaluator {
     if (use.kind === 'comparison') {
       const sides = [use.tree.left, use.tree.right];
       const text = sides.find((side) => spelled(side) !== undefined);
-      return text && sides.some(isBoolean) ? describeMixedComparison(use.tree, text) : undefined;
+      if (text && sides.some(isBoolean)) return describeMixedComparison(use.tree, text);
+      return findMisordering(use.tree, sides.map(scalar), scalar(use.tree));
     }
     const [list, item] = [this.values.get(use.list), this.values.get(use.item)];
     const itemIsText = spelled(use.item) !== undefined;
