@@ -24,6 +24,7 @@ describe('during the run', () => {
     limit: '99.50',
     id: '1234567890123456789',
     next: '1234567890123456790',
+    free: '0.00',
     padded: '0100',
   };
   const holds = (text) => ask(parseGuard(text, [], []), () => env, '"a"').holds;
@@ -41,6 +42,7 @@ describe('during the run', () => {
     ['env.on == env.yes', 'toJSON(env.on) == env.yes', true],
     ["contains(env.flags, 'true')", 'contains(env.flags, true)', true],
     ['contains(env.words, env.on)', 'contains(env.words, toJSON(env.on))', true],
+    ['env.free', 'env.free != 0', false],
     ['env.cost > env.limit', 'fromJSON(env.cost) > fromJSON(env.limit)', true],
     ["env.cost <= '20'", 'fromJSON(env.cost) <= 20', false],
     ["env.cost >= '100.500'", 'fromJSON(env.cost) >= 100.500', true],
@@ -165,6 +167,7 @@ describe('before the run', () => {
   test.each([
     [{ env: { A: "--push=${{ inputs.dry != 'true' }}" } }, [MIXED]],
     [{ for_each: ['a', { push: "${{ inputs.dry != 'true' }}" }] }, [MIXED]],
+    [{ env: { K: 'a' }, compensate: { run: 'y', when: "env.K == 'a'" } }, []],
     [{ compensate: { run: 'y', when: "inputs.dry != 'true'" } }, [MIXED]],
     [{ env: { A: "${{ inputs.dry == true || inputs.dry == 'true' }}" } }, []],
   ])('a node with %j gets %j', (keys, rules) => {

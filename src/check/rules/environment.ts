@@ -9,6 +9,7 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
   const secretNamed = ignoringCase(new Map(secretsIn(graph).map((name) => [name, name])));
   const sharedNamed = ignoringCase(graph.env);
   for (const { role, node, formula } of sites) {
+    const isGuard = formula === node?.when;
     for (const read of formula.reads) {
       const [name] = read.keys;
       if (name === undefined) continue;
@@ -17,7 +18,7 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
       }
       if (read.context !== 'env') continue;
       const own = (node ?? graph).env.get(name);
-      if ((role !== 'graph-env' && sharedNamed(name)) || (role === 'guard' && own)) continue;
+      if ((role !== 'graph-env' && sharedNamed(name)) || (isGuard && own)) continue;
       const secret = secretNamed(name);
       if (secret) {
         yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);

@@ -158,6 +158,16 @@ export function describeFalseText({ tree, negated }: TruthTest): Confusion {
   };
 }
 
+/** A zero such as `0.00` is kept as text, and any text counts as true. */
+function findZeroText({ tree, negated }: TruthTest, value: unknown): Confusion | undefined {
+  if (typeof value !== 'string' || !/^-?0\.0+$/.test(value)) return undefined;
+  const name = printExpression(tree);
+  return {
+    problem: `uses ${name} as a truth value, but it holds a zero as text, which would count as true`,
+    rewrite: `${name} != 0${negated ? ` in its place, or ${name} == 0 for !${name}` : ''}`,
+  };
+}
+
 export function describeMixedComparison({ left, operator, right }: ast.Binary, text: Expr): Confusion {
   const boolean = text === left ? right : left;
   const word = literalText(text);
@@ -243,7 +253,8 @@ export class CheckingEvaluator extends Evaluator {
     const spelled = (tree: Expr) => spelledBoolean(scalar(tree));
     const isBoolean = (tree: Expr) => typeof scalar(tree) === 'boolean';
     if (use.kind === 'member') return undefined;
-    if (use.kind === 'truth') return spelled(use.tree) === false ? describeFalseText(use) : undefined;
+    if (use.kind === 'truth')
+      return spelled(use.tree) === false ? describeFalseText(use) : findZeroText(use, scalar(use.tree));
     if (use.kind === 'comparison') {
       const sides = [use.tree.left, use.tree.right];
       const text = sides.find((side) => spelled(side) !== undefined);
