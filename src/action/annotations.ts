@@ -6,6 +6,7 @@ import type { Finding, Severity } from '../graph/finding.js';
 import type { Graph } from '../graph/model.js';
 import { disarmBrackets } from '../logs/commands.js';
 import { clipped, someOf } from '../report/markdown.js';
+import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failureNotes } from './failure-notes.js';
 
@@ -16,8 +17,12 @@ function suspensionMessage(record: RunRecord): string {
     ...record.waiting().map((gate) => `approval at "${gate}"`),
     ...record.unsure().map((id) => `/retry or /assume-done for "${id}", which is in doubt`),
   ];
+  const failures = describeStandingFailures(record);
+  const state = failures
+    ? `Already gone wrong: ${failures}`
+    : 'The step fails only to hold back what follows it.';
   return (
-    `The run is suspended, waiting for ${someOf(awaited, 10) || 'a decision'}. The step fails only to hold back what follows it. ` +
+    `The run is suspended, waiting for ${someOf(awaited, 10) || 'a decision'}. ${state} ` +
     'After the decision, the wake workflow or the Re-run button resumes it.'
   );
 }

@@ -15,8 +15,11 @@ function note([task, { reason }]: Labelled, excuse = ''): FailureNote {
 }
 
 /** Where control follows routes, only the last failures can be behind the ending. Undefined if any may be. */
-function culpritsOf(graph: Graph, { error, route }: RunRecord): Set<NodeId | undefined> | undefined {
-  if (!error) return new Set();
+function culpritsOf(
+  graph: Graph,
+  { error, contained, route }: RunRecord,
+): Set<NodeId | undefined> | undefined {
+  if (!error) return new Set(contained.map(({ node }) => node));
   if (!graph.control) return undefined;
   if (error.status !== 'failed') return new Set([error.node]);
   const last = route.findLast((step) => step.type === 'edge_selected' && step.reason !== undefined);

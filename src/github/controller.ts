@@ -17,6 +17,7 @@ import type { JsonObject } from '../graph/json.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
 import { messageOf } from '../graph/refusal.js';
 import { clippedInMiddle, redactedText } from '../report/markdown.js';
+import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { failedAs, GitHubError } from './api/error.js';
 import { GitHubApi } from './api/client.js';
@@ -119,6 +120,7 @@ export class GitHubController implements Controller {
       jobLabel: labelJob(options.github, run.origin.job),
       job,
       hasEffectsAhead: (gate) => Boolean(this.record && options.hasEffectsAhead?.(this.record, gate)),
+      standingFailures: () => this.record && describeStandingFailures(this.record),
       durable: Boolean(durable),
       isTiedToRunner: durable?.isTiedToRunner,
       spent,
@@ -186,6 +188,8 @@ export class GitHubController implements Controller {
     if (event.type === 'run_resume' && !event.in_place) this.given.push(...approvalsIn(record));
     if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.parking?.runMovedOn();
     if (this.options.gates.size === 0) return;
+    // The open requests tell of it.
+    if (event.type === 'error' && event.contained && this.started) this.loop.wake();
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
       // A run that went wrong before the gate has not passed it, and takes no older run's place.
       if (!record.error) this.skipped.add(event.node);

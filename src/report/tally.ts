@@ -1,9 +1,11 @@
 // How the parts of a run stand: its nodes, and their items and compensations.
+import type { RunStatus } from '../engine/events.js';
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
 import type { NodeId } from '../graph/model.js';
 import { counted, tallied } from './counts.js';
+import { someOf } from './markdown.js';
 
 export type Labelled = [task: string, work: WorkRecord];
 
@@ -15,6 +17,17 @@ export function itemTally(items: readonly WorkRecord[]): string {
 
 export function nodeTally({ nodes }: RunRecord): string {
   return tallied(Array.from(nodes.values(), ({ status }) => status));
+}
+
+const mishaps: Partial<Record<RunStatus, string>> = { rejected: 'was rejected', exhausted: 'is exhausted' };
+
+/** For whoever decides a gate of a run that `fail_fast: false` has kept going. Not redacted. */
+export function describeStandingFailures({ contained, error }: RunRecord): string | undefined {
+  if (error || contained.length === 0) return undefined;
+  const failures = contained.map(
+    ({ node, loop, status }) => `"${node ?? loop}" ${mishaps[status] ?? status}`,
+  );
+  return `${someOf([...new Set(failures)], 10)}. The run will end unsuccessfully whatever is decided, and any compensations run then.`;
 }
 
 export function compensationsOf(

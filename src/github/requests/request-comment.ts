@@ -172,22 +172,31 @@ export class RequestComment {
 
   private view(): RequestView {
     const { request, asked, others } = this;
-    const { durable, isTiedToRunner, run } = this.context;
+    const { durable, isTiedToRunner, standingFailures, run } = this.context;
     const outlastsJob = durable && !isTiedToRunner?.();
     const commands = {
       go: commandToType(request, others, request.doubt ? 'retry' : 'approve'),
       stay: commandToType(request, others, request.doubt ? 'assume-done' : 'reject'),
     };
     const { onPull, jobName } = this.marker;
-    return { request, asked, commands, logUrl: run.url, outlastsJob, onPull, wakes: jobName !== undefined };
+    return {
+      request,
+      asked,
+      commands,
+      logUrl: run.url,
+      outlastsJob,
+      onPull,
+      wakes: jobName !== undefined,
+      failures: standingFailures?.(),
+    };
   }
 
   /** `revocable` is left out while the job is reading the thread itself, which saves an edit for each gate. */
   private content(): string {
     const { state, stoppedAt, used, heard, approvals, unwatched, revocable } = this.request;
-    const { commands, outlastsJob } = this.view();
+    const { commands, outlastsJob, failures } = this.view();
     const decided = [state, stoppedAt, used, heard, approvals, this.marker.claiming];
-    const instructions = isOpen(this.request) && [commands, outlastsJob];
+    const instructions = isOpen(this.request) && [commands, outlastsJob, failures];
     return JSON.stringify([decided, unwatched && [revocable], this.headline, this.ending, instructions]);
   }
 

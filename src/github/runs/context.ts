@@ -19,6 +19,8 @@ export interface RunContext {
   job?: JobClues;
   /** Whether a side effect behind the gate may still start. */
   hasEffectsAhead?: (gate: NodeId) => boolean;
+  /** What has gone wrong in a run that goes on all the same. Not redacted. */
+  standingFailures?: () => string | undefined;
   /** The run has checkpoints. */
   durable: boolean;
   /** Its checkpoint cannot carry all of its work, so a wait ends with the job all the same. */

@@ -35,6 +35,8 @@ export interface RequestView {
   onPull: boolean;
   /** `wake` can tell which job to re-run. */
   wakes: boolean;
+  /** What has gone wrong elsewhere in the run. Not redacted. */
+  failures?: string;
 }
 
 /** Formats a time as `2030-01-31 09:30:00 UTC`. */
@@ -89,6 +91,7 @@ function facts(view: RequestView, redactor: Redactor): string {
     `- **Commit:** ${describeCommit(view)}`,
     asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
     asked.replaces && `- **Replaces:** the gate's earlier request, as ${escaped(asked.replaces.reason)}`,
+    view.failures && `- **Already gone wrong:** ${escaped(redactedText(view.failures, redactor))}`,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
     fields.length > 0 &&
       `- **Fields:** ${escaped(clippedInMiddle(redactedText(fields.join(', '), redactor), 2000, ' '))}`,
@@ -213,6 +216,7 @@ export function requestAsText(view: RequestView, threadUrl: string): string {
     ...Object.entries(asked.files).map(([file, hash]) => `Pinned: ${hash}  ${file}`),
     asked.digest && `Digest of the pinned files: ${asked.digest}`,
     `Commit: ${describeCommit(view)}`,
+    view.failures && `Already gone wrong: ${view.failures}`,
     `Who may ${request.doubt ? 'decide' : 'approve'}: ${whoMayApprove(request, String)}`,
     `Expires: ${request.doubt ? 'never' : moment(request.expiresAt)}. ${afterwards(view, 'this job')}`,
     `To decide, write one of these on ${threadUrl}`,

@@ -6,7 +6,7 @@ import type { RunRecord } from '../../engine/record.js';
 import { asText, isObject, type Json } from '../../graph/json.js';
 import { nodeOf, type Graph, type NodeId } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { nodeTally } from '../tally.js';
+import { describeStandingFailures, nodeTally } from '../tally.js';
 import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
 import { flowSections } from './flow-sections.js';
@@ -29,7 +29,7 @@ const nextSteps: Record<RunStatus, string> = {
     'A loop spent its budget before its exit condition held. Fix the cause or raise the budget, then re-run the job to start from the beginning.',
   superseded: 'A newer commit or run has taken the place of this one. Give any approval there.',
   suspended:
-    'Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run. Nothing has gone wrong: the run is saved, and the job gave its runner back.',
+    'Answer the request on the pull request or issue. The wake workflow then re-runs this job, or you can press Re-run. The run is saved, and the job gave its runner back.',
   cancelled: 'Check what the cancelled nodes left half done, then re-run the job.',
 };
 
@@ -51,10 +51,12 @@ function nextStep(status: RunStatus, rerun: Rerun, redactor: Redactor): string {
 
 function lead(record: RunRecord, redactor: Redactor, rerun: Rerun): string {
   const status = record.status ?? 'failed';
+  const failures = describeStandingFailures(record);
   return [
     `## ${marks[status]} ${shown(record.name, redactor)}: ${status}`,
     ...(record.reason ? [`> ${shown(record.reason, redactor)}`] : []),
     nextStep(status, rerun, redactor).replace(/^[^.]*\./, '**$&**'),
+    ...(failures ? [`**Already gone wrong:** ${shown(failures, redactor)}`] : []),
     `Nodes: ${nodeTally(record)}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
 }
