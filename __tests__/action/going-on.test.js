@@ -40,6 +40,19 @@ test('a request that is already posted tells of a later rejection', async () => 
   expect(job.trace()).toEqual(['deploy']);
 });
 
+test('a cancellation after a rejection leaves the compensations to a re-run', async () => {
+  const stage = { ...effect(), compensate: { run: 'echo undo >> "$OUTSIDE/trace"' } };
+  const job = new DurableJob(hub, goingOn({ stage, other: { after: 'stage', approval: {} } }));
+  const attempt = job.attempt({ 'suspend-after': '1h' });
+  await hub.until(() => hub.ours().length === 2);
+  hub.say('alice', '/reject other');
+  await hub.until(() => hub.ours().some(({ body }) => body.includes('gone wrong')));
+  attempt.child.kill('SIGINT');
+  await ends(attempt, 'rejected');
+  await ends(job.rerun(), 'rejected');
+  expect(job.trace()).toEqual(['stage', 'undo']);
+});
+
 test('the command line shows a failure with the waiting request', async () => {
   const workspace = new Workspace({ fail_fast: false, nodes: { ...gated, lint: { run: 'exit 1' } } });
   const { printed } = await workspace.cli(['run', 'graph.yml', '--suspend']);

@@ -10,6 +10,7 @@ import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
 import { closingLine } from '../report/narration/lines.js';
 import { waitingRequests } from '../report/request-text.js';
+import { describeStandingFailures } from '../report/tally.js';
 import { Redactor } from '../secrets/redactor.js';
 import { gitContext, headCommit } from '../session/git-context.js';
 import { runSession } from '../session/session.js';
@@ -79,12 +80,13 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   const gates = gateFields(graph);
   const redactor = new Redactor();
   const display = await openDisplay(flags, redactor);
+  let liveRecord: RunRecord | undefined;
+  const standingFailures = () => liveRecord && describeStandingFailures(liveRecord);
   const prompt = canPrompt(flags)
-    ? new (await import('./prompt.js')).Prompt(gates, display, redactor)
+    ? new (await import('./prompt.js')).Prompt(gates, display, redactor, standingFailures)
     : undefined;
   const inbox = new Inbox<Posted>(folder.path);
   const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
-  let liveRecord: RunRecord | undefined;
   const controller = new LocalController(
     {
       arrivals: () => usable(inbox.collect()),

@@ -27,6 +27,7 @@ export class Prompt {
     private readonly gates: Gates,
     private readonly screen: Screen,
     private readonly redactor: Redactor,
+    private readonly standingFailures?: () => string | undefined,
   ) {}
 
   /** Undefined if the person leaves it for later, or `signal` says that the gate no longer asks. */
@@ -47,7 +48,7 @@ export class Prompt {
       () => (this.inputEnded = true),
     );
     await sleep(TYPE_AHEAD_MS);
-    this.screen.note(requestAsText(request, this.redactor));
+    this.screen.note(requestAsText(request, this.redactor, this.standingFailures?.()));
     const gate = request.node;
     for (;;) {
       const reply = (await this.read(`Approve "${gate}"? [y]es, [n]o, [l]ater: `, signal))?.toLowerCase();

@@ -1,5 +1,6 @@
 // Graph-wide recovery.
 import type { RecoveryBegin } from '../events.js';
+import { endForContained } from '../ending/containment.js';
 import { Flow } from '../flows/flow.js';
 import type { Step } from '../step.js';
 import type { ControlRun } from './control-run.js';
@@ -25,6 +26,8 @@ export function recoverOrFail(step: Step, trouble: Trouble): void {
   if (control && !record.error && canRecover(control, trouble.cause)) {
     step.emit({ type: 'recovery_begin', route: isSignal ? 'on_cancel' : 'on_unhandled_error', ...trouble });
   } else {
+    // A refusal keeps the run's status, as it would have with `fail_fast`, or nothing would ever undo its work.
+    if (isSignal && record.contained.some(({ status }) => status !== 'failed')) endForContained(step);
     step.emit({ type: 'error', status: isSignal ? 'cancelled' : 'failed', ...trouble });
   }
 }
