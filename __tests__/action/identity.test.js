@@ -38,7 +38,7 @@ async function refusal(attempt) {
 async function forgetUse(job) {
   const { dir } = new Workspace();
   const place = { key, remote: job.remote, serverUrl: hub.url, workspace: dir, temp: dir, note() {} };
-  const graph = { nodes: new Map(), checkpointExclude: [] };
+  const graph = { nodes: new Map(), loops: [], checkpointExclude: [] };
   const run = { graph, workflowRun: '55', job: 'graph', graphPath: 'graph.yml', name: 'release' };
   rerun();
   const store = await GitStore.open({ ...place, ...run, attempt: hub.run.attempts.length });
