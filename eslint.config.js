@@ -5,13 +5,14 @@ import typescript from 'typescript-eslint';
 
 /** The folders of src/, lowest first. Each imports only from the rows above its own. */
 const layers = [
-  ['graph', 'system'],
+  ['base'],
+  ['graph'],
   ['check', 'secrets'],
   ['engine', 'logs'],
-  ['nodes', 'approval', 'store'],
-  ['report', 'starters'],
+  ['runners', 'approval', 'checkpoint'],
+  ['report'],
   ['session'],
-  ['scenarios', 'github'],
+  ['tools', 'github'],
   ['cli', 'action', 'library', 'script-host'],
 ];
 
@@ -23,7 +24,7 @@ const layerRules = layers.flatMap((row, height) =>
       message: `${folder}/ may import only the layers before it in eslint.config.js.`,
     };
     const pure = {
-      regex: '^(node:(?!crypto$)|(\\.\\./)+system/)',
+      regex: '^(node:(?!crypto$)|(\\.\\./)+base/(git|processes))',
       message: 'The engine reaches the world only through ports.ts.',
     };
     return {

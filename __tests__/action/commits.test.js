@@ -1,4 +1,4 @@
-import { git } from '../store/git/runners.js';
+import { git } from '../checkpoint/git/runners.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { eventually } from '../support/workspace.js';
 import { DurableJob, effect, ends, graphOf } from './attempts.js';

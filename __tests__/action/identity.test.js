@@ -1,6 +1,6 @@
 import fs from 'node:fs';
+import { GitStore } from '../../src/checkpoint/git/git-store.js';
 import { RunRecord } from '../../src/engine/record.js';
-import { GitStore } from '../../src/store/git/git-store.js';
 import { runAction } from '../support/action.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { Workspace } from '../support/workspace.js';

@@ -1,5 +1,5 @@
 // Setup nodes run again on a new runner. Whatever they do in git, the run must publish what it would have in place.
-import { sh } from '../store/git/runners.js';
+import { sh } from '../checkpoint/git/runners.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { DurableJob, effect, ends, graphOf } from './attempts.js';
 

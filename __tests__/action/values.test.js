@@ -1,6 +1,6 @@
 import { graphInputs } from '../../src/action/graph-inputs.js';
 import { fittedOutputs } from '../../src/action/job-outputs.js';
-import { Refusal } from '../../src/graph/refusal.js';
+import { UserError } from '../../src/base/errors.js';
 
 const declared = new Map([
   ['text', { type: 'string' }],
@@ -37,7 +37,7 @@ test.each([
   ['text: *nowhere', /cannot be read/],
   ['list: &self [*self]', /cannot be read/],
 ])('inputs %j are refused', (text, message) => {
-  expect(() => graphInputs(text, declared)).toThrow(Refusal);
+  expect(() => graphInputs(text, declared)).toThrow(UserError);
   expect(() => graphInputs(text, declared)).toThrow(message);
 });
 

@@ -1,6 +1,6 @@
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { modelFor } from '../../src/nodes/agent/providers.js';
+import { modelFor } from '../../src/runners/agent/providers.js';
 import { loadSpec } from '../support/spec.js';
 
 const agent = (settings) => ({ model: 'm', instruction: 'Go.', ...settings });

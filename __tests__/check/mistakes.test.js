@@ -2,7 +2,7 @@
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { vetted } from '../../src/library/vetting.js';
-import { explainSpawnError } from '../../src/nodes/command.js';
+import { explainSpawnError } from '../../src/runners/command.js';
 
 const check = (text) => findingsOf(loadGraph('graph.yml', text));
 const nodes = (...lines) => `nodes:\n${lines.map((line) => `  ${line}\n`).join('')}`;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Precedence } from '../../src/check/precedence.js';
+import { HappensBefore } from '../../src/check/precedence.js';
 
 const dags = (guards) =>
   fc
@@ -46,7 +46,7 @@ function unsurePairs(nodes) {
 }
 
 function claimedUnsure(nodes) {
-  const precedence = new Precedence(nodes);
+  const precedence = new HappensBefore(nodes);
   const before = (b) => nodes.filter((a) => !precedence.settlesBefore(a, b)).map((a) => `${a.id} ${b.id}`);
   return new Set(nodes.flatMap(before));
 }
@@ -69,7 +69,7 @@ test('without guards, whatever has settled in every possible run is called sure'
 test('overlaps are the pairs in which neither node is sure to come first', () => {
   holds(dags(fc.boolean()), fc.nat(127), fc.nat(127), (nodes, ...masks) => {
     const [readers, writers] = masks.map((mask) => nodes.filter(({ id }) => (mask >> id) & 1));
-    const precedence = new Precedence(nodes);
+    const precedence = new HappensBefore(nodes);
     const unordered = (a, b) => a !== b && !precedence.settlesBefore(a, b) && !precedence.settlesBefore(b, a);
     const overlaps = precedence.overlaps(new Set(readers), new Set(writers));
     expect(nodes.filter((node) => overlaps.has(node))).toEqual(

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
+import { JournalReader } from '../../src/checkpoint/journal.js';
 import { explanation } from '../../src/report/history/explain.js';
 import { Redactor } from '../../src/secrets/redactor.js';
-import { JournalReader } from '../../src/store/journal.js';
 import { Workspace } from '../support/workspace.js';
 
 function parseJournal(bytes, name) {

@@ -1,8 +1,8 @@
+import { parseKeepingDigits } from '../../src/base/json.js';
 import { changedInputs, resolveFields, resolveInputs } from '../../src/graph/inputs.js';
-import { parseKeepingDigits } from '../../src/graph/json.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { outputOf } from '../../src/nodes/agent/reply.js';
-import { answer } from '../../src/nodes/agent/tools.js';
+import { outputOf } from '../../src/runners/agent/reply.js';
+import { answer } from '../../src/runners/agent/tools.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 const ID = '1234567890123456789';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parse } from 'yaml';
 import { loadGraph } from '../../src/graph/load.js';
-import { changesBetween } from '../../src/report/diff/diff.js';
+import { changesBetween } from '../../src/tools/diff/diff.js';
 import { Workspace } from '../support/workspace.js';
 
 const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');

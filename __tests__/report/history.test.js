@@ -1,6 +1,6 @@
 import { criticalPath } from '../../src/report/history/critical-path.js';
 import { explanation } from '../../src/report/history/explain.js';
-import { History } from '../../src/report/history/history.js';
+import { RunHistory } from '../../src/report/history/history.js';
 import { timeline } from '../../src/report/summary/timeline.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
@@ -8,7 +8,7 @@ const ready = (node, at) => ({ type: 'node_ready', node, at });
 const start = (node, at) => ({ type: 'node_start', node, attempt: 1, at });
 const begin = (node, at) => [ready(node, at), start(node, at)];
 const end = (node, at, status = 'succeeded') => ({ type: 'node_end', node, status, at });
-const pathOf = (...events) => criticalPath(new History(events.flat())).map(({ label }) => label);
+const pathOf = (...events) => criticalPath(new RunHistory(events.flat())).map(({ label }) => label);
 
 test('the path follows the dependency that completed a quorum', () => {
   const race = [

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { review } from '../../src/report/review/review.js';
+import { review } from '../../src/tools/review/review.js';
 import { Workspace } from '../support/workspace.js';
 
 const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');

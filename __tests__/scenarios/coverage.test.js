@@ -1,5 +1,5 @@
-import { testAll } from '../../src/scenarios/suite.js';
-import { findingsIn } from '../../src/scenarios/views.js';
+import { testAll } from '../../src/tools/scenarios/suite.js';
+import { findingsIn } from '../../src/tools/scenarios/views.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 

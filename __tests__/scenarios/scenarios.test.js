@@ -3,8 +3,8 @@ import path from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { root } from '../../scripts/transpile.js';
-import { testAll } from '../../src/scenarios/suite.js';
-import { findingsIn } from '../../src/scenarios/views.js';
+import { testAll } from '../../src/tools/scenarios/suite.js';
+import { findingsIn } from '../../src/tools/scenarios/views.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 

@@ -34,7 +34,7 @@ process.on('exit', () => remove(scratch));
 const programs = process.env.TEST_PROGRAMS ?? (await transpileSources());
 const load = (module) => import(pathToFileURL(path.join(programs, module)).href);
 const { openGraph, runSession } = await load('session/session.js');
-const { GitStore } = await load('store/git/git-store.js');
+const { GitStore } = await load('checkpoint/git/git-store.js');
 const { LogPrinter } = await load('logs/printer.js');
 const { Redactor } = await load('secrets/redactor.js');
 

@@ -5,8 +5,8 @@ import { apply } from '../../src/engine/apply.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { stubRunner } from '../../src/scenarios/stub-runner.js';
-import { VirtualClock } from '../../src/scenarios/virtual-clock.js';
+import { stubRunner } from '../../src/tools/scenarios/stub-runner.js';
+import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
 
 export function errorsOf(loaded) {
   return findingsOf(loaded).filter(({ severity }) => severity === 'error');

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { exists, linuxStatus, livingIn } from '../../src/system/processes.js';
+import { exists, linuxStatus, livingIn } from '../../src/base/processes.js';
 
 const onLinux = process.platform === 'linux' ? test : test.skip;
 

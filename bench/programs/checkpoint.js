@@ -9,7 +9,7 @@ const load = (module) => import(pathToFileURL(path.join(sources, module)).href);
 const { openGraph, runSession } = await load('session/session.js');
 const { LogPrinter } = await load('logs/printer.js');
 const { Redactor } = await load('secrets/redactor.js');
-const { GitStore } = attempt > 0 ? await load('store/git/git-store.js') : {};
+const { GitStore } = attempt > 0 ? await load('checkpoint/git/git-store.js') : {};
 
 const { graph, hash } = openGraph(file, false);
 const redactor = new Redactor();

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { error, notice, warning, type AnnotationProperties } from '@actions/core';
+import { type AnnotationProperties, error, notice, warning } from '@actions/core';
+import type { Finding, Severity } from '../base/diagnostics.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import type { Finding, Severity } from '../graph/finding.js';
 import type { Graph } from '../graph/model.js';
 import { disarmBrackets } from '../logs/commands.js';
 import { clipped, someOf } from '../report/markdown.js';

@@ -5,10 +5,10 @@ import path from 'node:path';
 import glob from 'fast-glob';
 import { MAX_FILE_BYTES } from '../graph/limits.js';
 import { loadGraph, loadGraphFile } from '../graph/load.js';
-import { isComparable } from '../report/diff/diff.js';
-import type { Revision, Revisions } from '../report/summary/changes.js';
 import { headCommit } from '../session/git-context.js';
 import { splitTargets } from '../session/graph-files.js';
+import { isComparable } from '../tools/diff/diff.js';
+import type { Revision, Revisions } from '../tools/diff/summary.js';
 import { githubContext } from './github-context.js';
 
 const BASE_IS_MISSING =

@@ -1,13 +1,13 @@
 // The run's checkpoint, and whether what an earlier attempt left in it belongs to this use of the action.
 import os from 'node:os';
+import { UserError, messageOf } from '../base/errors.js';
+import type { GitStore, GitStoreOptions } from '../checkpoint/git/git-store.js';
+import type { Store } from '../checkpoint/store.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import { messageOf, Refusal } from '../graph/refusal.js';
-import type { GitStore, GitStoreOptions } from '../store/git/git-store.js';
-import type { Store } from '../store/store.js';
-import type { Surroundings } from './controller.js';
-import { graphPath, setName, type Use } from './identity.js';
+import type { JobContext } from './controller.js';
+import { type Use, graphPath, setName } from './identity.js';
 import { defaultName } from './run-name.js';
 import { firstAttemptOf } from './step.js';
 
@@ -24,7 +24,7 @@ export function savedOrigin(events: readonly RunEvent[] = []): ActionOrigin | un
   return events.find((event) => event.type === 'run_start');
 }
 
-function storeOptions({ graph, settings, token, printer }: Surroundings, name: string): GitStoreOptions {
+function storeOptions({ graph, settings, token, printer }: JobContext, name: string): GitStoreOptions {
   const { env } = process;
   const serverUrl = env.GITHUB_SERVER_URL || 'https://github.com';
   return {
@@ -44,8 +44,8 @@ function storeOptions({ graph, settings, token, printer }: Surroundings, name: s
   };
 }
 
-async function openStore(around: Surroundings, name: string): Promise<GitStore> {
-  const { GitStore } = await import('../store/git/git-store.js');
+async function openStore(around: JobContext, name: string): Promise<GitStore> {
+  const { GitStore } = await import('../checkpoint/git/git-store.js');
   return GitStore.open(storeOptions(around, name));
 }
 
@@ -55,7 +55,7 @@ async function openStore(around: Surroundings, name: string): Promise<GitStore> 
  */
 const collisionName = (name: string): string => `${name} is shared`;
 
-async function recordCollision(around: Surroundings): Promise<void> {
+async function recordCollision(around: JobContext): Promise<void> {
   const store = await openStore(around, collisionName(around.name));
   try {
     await store.claim();
@@ -66,12 +66,12 @@ async function recordCollision(around: Surroundings): Promise<void> {
   }
 }
 
-async function hasCollided(around: Surroundings): Promise<boolean> {
+async function hasCollided(around: JobContext): Promise<boolean> {
   const [{ addressOf }, { refFor }, { RemoteRef }, { Repository }] = await Promise.all([
-    import('../store/git/address.js'),
-    import('../store/git/format.js'),
-    import('../store/git/remote-ref.js'),
-    import('../store/git/repository.js'),
+    import('../checkpoint/git/address.js'),
+    import('../checkpoint/git/format.js'),
+    import('../checkpoint/git/remote-ref.js'),
+    import('../checkpoint/git/repository.js'),
   ]);
   const options = storeOptions(around, collisionName(around.name));
   const repository = await Repository.create(options.temp, addressOf(options));
@@ -83,7 +83,7 @@ async function hasCollided(around: Surroundings): Promise<boolean> {
 }
 
 /** Whether this use began the saved run. Undefined if there is no telling. */
-async function ownsRun(events: readonly RunEvent[], around: Surroundings): Promise<boolean | undefined> {
+async function ownsRun(events: readonly RunEvent[], around: JobContext): Promise<boolean | undefined> {
   const { use, callers, settings } = around;
   const saved = savedOrigin(events)?.use;
   if (saved && saved.step !== use.step) return false;
@@ -100,17 +100,17 @@ async function ownsRun(events: readonly RunEvent[], around: Surroundings): Promi
   return use.caller === undefined && status !== 'succeeded' ? true : undefined;
 }
 
-function notOwnRun(isOwn: false | undefined, { name, use }: Surroundings): Refusal {
+function notOwnRun(isOwn: false | undefined, { name, use }: JobContext): UserError {
   const whose = isOwn === false ? 'belongs to' : 'may belong to';
   const permission = use.caller === undefined ? ' With "actions: read", the job can tell callers apart.' : '';
-  return new Refusal(
+  return new UserError(
     `The checkpoint of "${name}" ${whose} another step, matrix leg or caller of a reusable workflow, ` +
       `so nothing was run. ${setName}${permission}`,
   );
 }
 
 /** A caller's run that was saved before its caller was known has the name of a plain job, and keeps it. */
-async function openUnderPlainName(around: Surroundings) {
+async function openUnderPlainName(around: JobContext) {
   const { graph, settings, github } = around;
   const name = settings.name ?? defaultName(graph.name, settings.matrix);
   if (name === around.name || !(Number(github.run_attempt) > 1)) return undefined;
@@ -127,7 +127,7 @@ async function openUnderPlainName(around: Surroundings) {
 }
 
 /** Gives the checkpoint, if there is a key, and the name that the run goes by. Refuses another use's checkpoint. */
-export async function openCheckpoint(around: Surroundings): Promise<{ store?: GitStore; name: string }> {
+export async function openCheckpoint(around: JobContext): Promise<{ store?: GitStore; name: string }> {
   const { settings, name } = around;
   if (!settings.checkpoints) return { name };
   const store = await openStore(around, name);
@@ -147,14 +147,14 @@ export async function openCheckpoint(around: Surroundings): Promise<{ store?: Gi
 }
 
 /** Each attempt can claim a checkpoint once, so a second use of it in the attempt is refused. */
-export async function claim(store: GitStore, around: Surroundings): Promise<void> {
+export async function claim(store: GitStore, around: JobContext): Promise<void> {
   try {
     await store.claim();
   } catch (error) {
     const problem = `Cannot claim the run's checkpoint: ${messageOf(error)}`;
-    if (!(error instanceof RunTaken)) throw new Refusal(problem);
+    if (!(error instanceof RunTaken)) throw new UserError(problem);
     if (around.use.caller === undefined) await recordCollision(around);
-    throw new Refusal(`${problem}. This workflow run may use "${around.name}" twice. ${setName}`);
+    throw new UserError(`${problem}. This workflow run may use "${around.name}" twice. ${setName}`);
   }
 }
 

@@ -1,19 +1,19 @@
+import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import type { GitStore } from '../checkpoint/git/git-store.js';
 import type { RunRecord } from '../engine/record.js';
 import { hasEffectsAhead } from '../engine/tasks/revocation.js';
 import type { GitHubController } from '../github/controller.js';
-import type { JsonObject } from '../graph/json.js';
 import { type Graph, gatesOf } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
-import type { GitStore } from '../store/git/git-store.js';
 import { savedOrigin } from './checkpoint.js';
 import type { Identity } from './identity.js';
 import type { RunSettings } from './settings.js';
-import { firstAttemptOf, type Step } from './step.js';
+import { type ActionStep, firstAttemptOf } from './step.js';
 
-export interface Surroundings extends Identity {
+export interface JobContext extends Identity {
   graph: Graph;
-  step: Step;
+  step: ActionStep;
   settings: RunSettings;
   github: JsonObject;
   /** For a run that a comment started, the commit that this attempt checked out. */
@@ -25,7 +25,7 @@ export interface Surroundings extends Identity {
 /** A graph needs one for its gates, or with checkpoints for its doubts. Any other never loads the API client. */
 export async function controllerFor(
   graph: Graph,
-  { step, settings, name, github, checkout, token, printer }: Surroundings,
+  { step, settings, name, github, checkout, token, printer }: JobContext,
   store: GitStore | undefined,
   saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
@@ -35,7 +35,7 @@ export async function controllerFor(
   if (!token) {
     const why =
       gates.size > 0 ? 'This graph has gates' : 'A run with checkpoints may have to ask about a side effect';
-    throw new Refusal(`${why}, so the action's "token" cannot be empty.`);
+    throw new UserError(`${why}, so the action's "token" cannot be empty.`);
   }
   const { GitHubController } = await import('../github/controller.js');
   const { redactor, runId } = step;

@@ -1,8 +1,8 @@
 // The workflow's own `github` context holds the token, and its event can pass the limit on one
 // environment variable, so it is rebuilt from what the runner sets for every step.
 import fs from 'node:fs';
-import type { Json, JsonObject } from '../graph/json.js';
-import { messageOf, Refusal } from '../graph/refusal.js';
+import { UserError, messageOf } from '../base/errors.js';
+import type { Json, JsonObject } from '../base/json.js';
 
 const properties =
   `actor actor_id api_url base_ref event_name event_path graphql_url head_ref job ref ref_name
@@ -14,7 +14,7 @@ function eventAt(file: string | undefined): Json {
   try {
     return JSON.parse(fs.readFileSync(file, 'utf8')) as Json;
   } catch (error) {
-    throw new Refusal(`Cannot read the workflow's event from GITHUB_EVENT_PATH: ${messageOf(error)}`);
+    throw new UserError(`Cannot read the workflow's event from GITHUB_EVENT_PATH: ${messageOf(error)}`);
   }
 }
 

@@ -1,8 +1,8 @@
-import { isAlias, isMap, isScalar, LineCounter, parseDocument, visit, type Document } from 'yaml';
-import type { JsonObject } from '../graph/json.js';
+import { type Document, LineCounter, isAlias, isMap, isScalar, parseDocument, visit } from 'yaml';
+import { UserError, messageOf } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import { readsBack } from '../base/numbers.js';
 import type { Input } from '../graph/model.js';
-import { readsBack } from '../graph/numbers.js';
-import { messageOf, Refusal } from '../graph/refusal.js';
 import { asDeclared } from '../graph/typed-value.js';
 
 const subject = `The action's "inputs"`;
@@ -13,7 +13,9 @@ function parsed(text: string): Document {
   const [problem] = [...document.errors, ...document.warnings];
   if (!problem) return document;
   const { line, col } = lineCounter.linePos(problem.pos[0]);
-  throw new Refusal(`${subject} is not valid YAML or JSON: line ${line}, column ${col}: ${problem.message}`);
+  throw new UserError(
+    `${subject} is not valid YAML or JSON: line ${line}, column ${col}: ${problem.message}`,
+  );
 }
 
 /** Going through JSON refuses an alias that contains itself, and leaves only JSON's types. */
@@ -27,7 +29,7 @@ function asJson(document: Document): JsonObject {
   try {
     return JSON.parse(JSON.stringify(document.toJS())) as JsonObject;
   } catch (error) {
-    throw new Refusal(`${subject} cannot be read: ${messageOf(error).split('\n')[0]}`);
+    throw new UserError(`${subject} cannot be read: ${messageOf(error).split('\n')[0]}`);
   }
 }
 
@@ -43,7 +45,7 @@ export function graphInputs(text: string, declared: ReadonlyMap<string, Input>):
   const document = parsed(text);
   if (document.contents === null) return {};
   if (!isMap(document.contents)) {
-    throw new Refusal(
+    throw new UserError(
       `${subject} must be a map of names to values: one "name: value" a line, or a JSON object.`,
     );
   }

@@ -3,10 +3,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import type { Callers } from '../github/runs/callers.js';
-import type { JsonObject } from '../graph/json.js';
-import { gatesOf, type Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
+import { type Graph, gatesOf } from '../graph/model.js';
 import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 
@@ -54,7 +54,7 @@ export async function identify(
   const clues = { id: jobId, runner: process.env.RUNNER_NAME };
   const found = await callers.findOwn(clues, strategy.legs ?? 1);
   if (found.caller === undefined && (isCalled || found.mayBeCalled) && !settings.name) {
-    throw new Refusal(
+    throw new UserError(
       `This job cannot tell which caller of a reusable workflow it runs for, because ${found.obstacle}. ${setName}`,
     );
   }

@@ -1,16 +1,16 @@
 import { getInput } from '@actions/core';
-import { Refusal } from '../graph/refusal.js';
+import { UserError } from '../base/errors.js';
 import { run } from './run.js';
 import { choiceInput, credentialsIn } from './settings.js';
-import { Step } from './step.js';
+import { ActionStep } from './step.js';
 
 const commands = {
   run,
-  validate: async (step: Step) => (await import('./validate.js')).validate(step),
-  test: async (step: Step) => (await import('./test.js')).test(step),
-  wake: async (step: Step, token: string | undefined) => (await import('./wake.js')).wake(step, token),
+  validate: async (step: ActionStep) => (await import('./validate.js')).validate(step),
+  test: async (step: ActionStep) => (await import('./test.js')).test(step),
+  wake: async (step: ActionStep, token: string | undefined) => (await import('./wake.js')).wake(step, token),
 };
-const step = new Step();
+const step = new ActionStep();
 
 // The step has failed until a run is known to have succeeded.
 process.exitCode = 1;
@@ -26,6 +26,6 @@ try {
   }
   await commands[choiceInput('command', ['run', 'validate', 'test', 'wake'])](step, token);
 } catch (error) {
-  if (error instanceof Refusal) step.refused(error);
+  if (error instanceof UserError) step.refused(error);
   else step.crashed(error);
 }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../graph/json.js';
+import { type Json, type JsonObject, isObject } from '../base/json.js';
 
 /** A job's outputs may take 1 MB in all, at two bytes a character. A little is left for the other outputs. */
 const outputCharacters = 490_000;

@@ -1,17 +1,17 @@
 // Whether this attempt begins a run, carries one on, or only repeats its result.
+import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import type { GitStore } from '../checkpoint/git/git-store.js';
 import type { RunOrigin } from '../engine/events.js';
 import { RunRecord } from '../engine/record.js';
 import type { GitHubController } from '../github/controller.js';
 import { resolveInputs } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
-import { gatesOf, type Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
+import { type Graph, gatesOf } from '../graph/model.js';
 import { checkResumable } from '../session/resuming.js';
 import type { SessionOptions } from '../session/session.js';
-import type { GitStore } from '../store/git/git-store.js';
 import { checkSameCheckout } from './checkout.js';
-import { claim, savedOrigin, type ActionOrigin } from './checkpoint.js';
-import { controllerFor, type Surroundings } from './controller.js';
+import { type ActionOrigin, claim, savedOrigin } from './checkpoint.js';
+import { type JobContext, controllerFor } from './controller.js';
 import { idempotencyScope } from './identity.js';
 import type { RunSettings } from './settings.js';
 
@@ -28,17 +28,13 @@ export interface Opening extends Pick<SessionOptions, 'origin' | 'saved' | 'endi
 /** A job suspends by failing, which `fail-fast` answers by cancelling the other legs. */
 function refuseFailFast(graph: Graph, { strategy: { failFast, legs } }: RunSettings): void {
   if (!failFast || legs === 1 || gatesOf(graph).size === 0) return;
-  throw new Refusal(
+  throw new UserError(
     'This job suspends at a gate by failing, and GitHub would then cancel the other jobs of its matrix, ' +
       'even in the middle of a side effect. Add this line under the job\'s "strategy:"\n  fail-fast: false',
   );
 }
 
-export async function openRun(
-  work: Work,
-  store: GitStore | undefined,
-  around: Surroundings,
-): Promise<Opening> {
+export async function openRun(work: Work, store: GitStore | undefined, around: JobContext): Promise<Opening> {
   const record = store?.events && RunRecord.of(store.events);
   if (store && record && !record.isOver) return resume(work, store, record, around);
   if (record) around.printer.note(`The last attempt ended ${record.status}, so the run starts over.`);
@@ -69,12 +65,7 @@ export async function openRun(
   return { controller, origin };
 }
 
-async function resume(
-  work: Work,
-  store: GitStore,
-  record: RunRecord,
-  around: Surroundings,
-): Promise<Opening> {
+async function resume(work: Work, store: GitStore, record: RunRecord, around: JobContext): Promise<Opening> {
   const { graph, inputs } = work;
   around.step.runId = record.runId;
   const controller = await controllerFor(graph, around, store, record);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Json } from '../graph/json.js';
+import type { Json } from '../base/json.js';
 
 const longest = 80;
 

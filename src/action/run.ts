@@ -1,22 +1,22 @@
+import type { GitStore } from '../checkpoint/git/git-store.js';
 import { RunTaken } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import type { Outcome } from '../github/controller.js';
+import type { JobOutcome } from '../github/controller.js';
 import { LogPrinter } from '../logs/printer.js';
 import { findingsAsText } from '../report/findings/findings.js';
 import { closingLine } from '../report/narration/lines.js';
 import type { Rerun } from '../report/summary/run.js';
 import { openGraph, runSession } from '../session/session.js';
 import { onStopSignal } from '../session/signals.js';
-import type { GitStore } from '../store/git/git-store.js';
 import { findCheckout } from './checkout.js';
 import { openCheckpoint, watched } from './checkpoint.js';
-import type { Surroundings } from './controller.js';
+import type { JobContext } from './controller.js';
 import { githubContext } from './github-context.js';
 import { graphInputs } from './graph-inputs.js';
 import { identify } from './identity.js';
-import { openRun, type Work } from './opening.js';
+import { type Work, openRun } from './opening.js';
 import { runSettings } from './settings.js';
-import type { Step } from './step.js';
+import type { ActionStep } from './step.js';
 
 /** The runner kills a cancelled step 10 s after its signal. The nodes and the checkpoint come first. */
 const closingTime = { usual: 30_000, cancelled: 2500, afterSignal: 9500 };
@@ -32,7 +32,7 @@ function rerunAfter({ status, isOver }: RunRecord, store: GitStore | undefined):
   return obstacle ? { obstacle } : 'resumes';
 }
 
-export async function run(step: Step, token: string | undefined): Promise<void> {
+export async function run(step: ActionStep, token: string | undefined): Promise<void> {
   // Until the run's first event there is nothing to wind down, and opening a checkpoint may outlast the runner's patience.
   const endOpening = onStopSignal(() => {
     step.cancelledEarly();
@@ -41,7 +41,11 @@ export async function run(step: Step, token: string | undefined): Promise<void> 
   await openAndRun(step, token, endOpening).finally(endOpening);
 }
 
-async function openAndRun(step: Step, token: string | undefined, endOpening: () => void): Promise<void> {
+async function openAndRun(
+  step: ActionStep,
+  token: string | undefined,
+  endOpening: () => void,
+): Promise<void> {
   const { redactor } = step;
   const settings = runSettings();
   const { graph, findings, hash } = openGraph(settings.graph, settings.strict);
@@ -73,13 +77,13 @@ async function openAndRun(step: Step, token: string | undefined, endOpening: () 
 async function attempt(
   work: Work,
   store: GitStore | undefined,
-  around: Surroundings,
+  around: JobContext,
   endOpening: () => void,
 ): Promise<boolean> {
   const { step, settings, github, token, printer } = around;
   const opening = await openRun(work, store, around);
   const { controller } = opening;
-  let outcome: Outcome = { status: 'failed', resumable: Boolean(store) };
+  let outcome: JobOutcome = { status: 'failed', resumable: Boolean(store) };
   let signalledAt: number | undefined;
   let stopListening: (() => void) | undefined;
   try {

@@ -1,10 +1,10 @@
 // The step's `with:`, which action.yml hands over as INPUT_* variables.
 import { unescape } from 'node:querystring';
 import { getInput, getMultilineInput } from '@actions/core';
+import { UserError } from '../base/errors.js';
+import { type Json, isObject } from '../base/json.js';
 import { parseDelay, parseDuration } from '../graph/duration.js';
-import { isObject, type Json } from '../graph/json.js';
 import type { Milliseconds } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 
 export interface RunSettings {
   graph: string;
@@ -36,7 +36,7 @@ export function choiceInput<const Choice extends string>(
   const given = getInput(name);
   const choice = given ? choices.find((word) => word === given.toLowerCase()) : choices[0];
   if (choice) return choice;
-  throw new Refusal(`The action's "${name}" must be ${choices.join(' or ')}, not "${given}".`);
+  throw new UserError(`The action's "${name}" must be ${choices.join(' or ')}, not "${given}".`);
 }
 
 export const strictInput = (): boolean => choiceInput('strict', ['false', 'true']) === 'true';
@@ -44,7 +44,7 @@ export const strictInput = (): boolean => choiceInput('strict', ['false', 'true'
 export function targetsInput(command: 'validate' | 'test'): string[] {
   const targets = getMultilineInput('graph').filter(Boolean);
   if (targets.length > 0) return targets;
-  throw new Refusal(`To ${command}, the action needs "graph" under "with:": paths or globs, one a line.`);
+  throw new UserError(`To ${command}, the action needs "graph" under "with:": paths or globs, one a line.`);
 }
 
 /** The password or token in a remote's URL, as typed and as meant. */
@@ -58,14 +58,14 @@ function countInput(name: string): number | undefined {
   const given = getInput(name);
   if (!given) return undefined;
   if (/^\d{1,15}$/.test(given) && Number(given) > 0) return Number(given);
-  throw new Refusal(`The action's "${name}" must be a whole number, 1 or more, not "${given}".`);
+  throw new UserError(`The action's "${name}" must be a whole number, 1 or more, not "${given}".`);
 }
 
 function pollInterval(): Milliseconds {
   const given = getInput('poll_interval') || '5s';
   const interval = parseDuration(given);
   if (interval && interval <= 3_600_000) return interval;
-  throw new Refusal(
+  throw new UserError(
     `The action's "poll-interval" must be a duration such as 5s, at most 1h, not "${given}".`,
   );
 }
@@ -74,13 +74,13 @@ function suspendAfter(): Milliseconds {
   const given = getInput('suspend_after') || '30s';
   const time = given === '0' ? 0 : parseDelay(given);
   if (time !== undefined) return time;
-  throw new Refusal(`The action's "suspend-after" must be a duration such as 30s, not "${given}".`);
+  throw new UserError(`The action's "suspend-after" must be a duration such as 30s, not "${given}".`);
 }
 
 function nameInput(): string | undefined {
   const given = getInput('name');
   if (/^\S{0,200}$/.test(given)) return given || undefined;
-  throw new Refusal(
+  throw new UserError(
     `The action's "name" is typed in commands, so it must be one word of at most 200 characters, not "${given}".`,
   );
 }
@@ -89,7 +89,7 @@ function jsonInput(name: string): Json {
   try {
     return JSON.parse(getInput(name) || 'null') as Json;
   } catch {
-    throw new Refusal(`The action's "${name}" must be JSON. Leave it unset.`);
+    throw new UserError(`The action's "${name}" must be JSON. Leave it unset.`);
   }
 }
 
@@ -107,7 +107,7 @@ function isCalled(): boolean | undefined {
 
 export function runSettings(): RunSettings {
   const graph = getInput('graph');
-  if (!graph) throw new Refusal('The action needs "graph", the path of a graph file, under "with:".');
+  if (!graph) throw new UserError('The action needs "graph", the path of a graph file, under "with:".');
   const key = getInput('checkpoint_key');
   const matrix = jsonInput('matrix');
   return {

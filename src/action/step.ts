@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setOutput, setSecret } from '@actions/core';
+import { type UserError, messageOf } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import type { RunEvent, RunStatus } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
-import { messageOf, type Refusal } from '../graph/refusal.js';
 import { disarm } from '../logs/commands.js';
 import { redactedEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings/findings.js';
@@ -36,7 +36,7 @@ interface Report {
   outputs?: JsonObject;
 }
 
-export class Step {
+export class ActionStep {
   /** A resumed run keeps the id that it began with. */
   runId = newRunId();
   /** The runner drops a job output that holds a value it masks, so it hears of no guess. */
@@ -56,7 +56,7 @@ export class Step {
     this.finish(failed ? 'failed' : 'succeeded', JSON.stringify(outputs), summary, { hasJournal: false });
   }
 
-  refused(refusal: Refusal): void {
+  refused(refusal: UserError): void {
     if (refusal.findings.length > 0) this.print(findingsAsText(refusal.findings, false));
     this.annotations.findings(refusal.findings);
     this.annotations.add('error', refusal.message);

@@ -1,9 +1,9 @@
-import { testAll } from '../scenarios/suite.js';
-import { findingsIn, suiteAsText, suiteSummary } from '../scenarios/views.js';
+import { testAll } from '../tools/scenarios/suite.js';
+import { findingsIn, suiteAsText, suiteSummary } from '../tools/scenarios/views.js';
 import { targetsInput } from './settings.js';
-import type { Step } from './step.js';
+import type { ActionStep } from './step.js';
 
-export async function test(step: Step): Promise<void> {
+export async function test(step: ActionStep): Promise<void> {
   const suite = await testAll(targetsInput('test'));
   step.print(suiteAsText(suite, false));
   step.annotations.findings(findingsIn(suite));

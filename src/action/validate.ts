@@ -1,12 +1,12 @@
-import { validationSummary } from '../report/summary/validation.js';
 import { gravestFirst, validationAsText } from '../report/findings/validation.js';
-import { checkScenarioFile } from '../scenarios/files.js';
+import { validationSummary } from '../report/summary/validation.js';
 import { validateAll } from '../session/validation.js';
+import { checkScenarioFile } from '../tools/scenarios/files.js';
 import { revisionsSinceBase } from './base-commit.js';
 import { strictInput, targetsInput } from './settings.js';
-import type { Step } from './step.js';
+import type { ActionStep } from './step.js';
 
-export function validate(step: Step): void {
+export function validate(step: ActionStep): void {
   const targets = targetsInput('validate');
   const validation = validateAll(targets, strictInput(), checkScenarioFile);
   const { findings, failed } = validation;

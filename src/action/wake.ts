@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../base/errors.js';
 import { GitHubError } from '../github/api/error.js';
 import { wakeSuspended } from '../github/wake/waker.js';
-import { Refusal } from '../graph/refusal.js';
 import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
 import { githubContext } from './github-context.js';
-import type { Step } from './step.js';
+import type { ActionStep } from './step.js';
 
 /** Long enough for a job that has just suspended to end. A run with other work to do is left to the schedule. */
 const patience = 20_000;
@@ -24,9 +24,9 @@ function summaryOf(lines: readonly string[]): string {
   return `${['## graphgate wake', ...shown].join('\n\n')}\n`;
 }
 
-export async function wake(step: Step, token: string | undefined): Promise<void> {
+export async function wake(step: ActionStep, token: string | undefined): Promise<void> {
   if (!token)
-    throw new Refusal(`Waking asks GitHub to re-run jobs, so the action's "token" cannot be empty.`);
+    throw new UserError(`Waking asks GitHub to re-run jobs, so the action's "token" cannot be empty.`);
   const { redactor, annotations } = step;
   const said = new Set<string>();
   let failed = false;

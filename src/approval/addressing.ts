@@ -1,6 +1,6 @@
 // Which request a command answers, and what to type in order to answer a given one.
 // Every run and every wake works this out from the same thread, so they agree without having to talk.
-import { nearestName } from '../graph/suggestion.js';
+import { nearestName } from '../base/text.js';
 import { slug } from './commands.js';
 import { resolvesDoubt } from './doubts.js';
 import { isTeam } from './eligibility.js';

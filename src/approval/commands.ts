@@ -5,7 +5,7 @@ import { lineSources } from './mail.js';
 const VERBS = ['approve', 'reject', 'abort', 'retry', 'assume-done'] as const;
 export type Verb = (typeof VERBS)[number];
 
-export interface Command {
+export interface CommentCommand {
   verb: Verb;
   /** Counts from 1. */
   line: number;
@@ -91,7 +91,7 @@ const isRefusal = (verb: Verb) => verb === 'reject' || verb === 'abort';
 const flag = (index: number) => `${FLAG}${index}${FLAG}`;
 
 /** Returns the commands and the near misses in a comment, at most one for each line. */
-export function parseCommands(body: string): Command[] {
+export function parseCommands(body: string): CommentCommand[] {
   const lines = body
     .replace(INVISIBLE, '')
     .replace(/\p{Zs}/gu, ' ')
@@ -187,7 +187,7 @@ function findPlainFlags(flagged: readonly string[]): Set<number> {
   return plain;
 }
 
-function readCommand({ verb, rest: text, mistake }: Candidate, line: number): Command {
+function readCommand({ verb, rest: text, mistake }: Candidate, line: number): CommentCommand {
   const typed = text.replace(/<!--.*?(?:-->|$)/g, ' ').trim();
   let rest = typed;
   const take = (pattern: RegExp) => {
@@ -200,12 +200,12 @@ function readCommand({ verb, rest: text, mistake }: Candidate, line: number): Co
   const target = isBare ? undefined : take(TARGET)?.[1]?.toLowerCase().replace(TRAILING_PUNCTUATION, '');
   const commit = take(COMMIT)?.[1]?.toLowerCase();
   const address = typed.slice(0, typed.length - rest.length);
-  const fields: Command['fields'] = [];
+  const fields: CommentCommand['fields'] = [];
   for (let field; verb === 'approve' && (field = take(FIELD));) {
     const [, name = '', double, single, curly, plain = ''] = field;
     fields.push([name, double?.replace(/\\(["\\])/g, '$1') ?? single ?? curly ?? plain]);
   }
-  const command: Command = { verb, line, target, commit, fields, reason: rest || null };
+  const command: CommentCommand = { verb, line, target, commit, fields, reason: rest || null };
 
   // A rejection may well give a question as its reason.
   const isQuestion =

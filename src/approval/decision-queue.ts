@@ -2,10 +2,10 @@
 //
 // A decision with a `round` is for that one request of its gate. One without is scripted: each request of the gate
 // takes the next. A request uses up everything that is for it, so repeating an approval leaves nothing over.
+import type { Clock } from '../base/clock.js';
 import type { RunEvent } from '../engine/events.js';
 import type {
   Answer,
-  Clock,
   Controller,
   Decision,
   Doubt,

@@ -173,13 +173,13 @@ export interface Approval {
   at: number;
 }
 
-export type Outcome =
+export type GateOutcome =
   | { status: 'waiting' }
   | { status: 'approved' | 'rejected' | 'expired'; decision: Decision }
   | ({ status: 'resolved' } & Omit<Resolution, 'used'>)
   | { status: 'aborted'; by: string; reason: string | null };
 
-export type Verdict = Outcome & {
+export type Verdict = GateOutcome & {
   /** The commands to claim. Empty while waiting. */
   used: string[];
   /** Those that stand, oldest first, one for each person. */

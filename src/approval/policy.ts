@@ -7,7 +7,7 @@ import { queryFor, roleOf } from './eligibility.js';
 import type {
   ApprovalRequest,
   Cause,
-  Outcome,
+  GateOutcome,
   StandingQuery,
   Thread,
   Uncounted,
@@ -16,7 +16,7 @@ import type {
 import { type Statement, letsRunGoOn } from './statements.js';
 import { isLive, isOpen } from './timeline.js';
 
-export type Settlement = Outcome & { used: string[] };
+export type Settlement = GateOutcome & { used: string[] };
 
 const BEYOND_RETYPING = new Set<Cause>([
   'not-eligible',
@@ -81,7 +81,7 @@ export function judge(
 }
 
 /** All that a closed thread can still decide. */
-export function isRefusal({ status }: Outcome): boolean {
+export function isRefusal({ status }: GateOutcome): boolean {
   return status === 'rejected' || status === 'aborted';
 }
 

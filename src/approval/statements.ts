@@ -1,9 +1,9 @@
 // Comments and reviews as one list of commands, in the order they were written.
-import { type Command, type Verb, parseCommands } from './commands.js';
+import { type CommentCommand, type Verb, parseCommands } from './commands.js';
 import type { Author, Comment, Review, Thread } from './evidence.js';
 
 /** One command for one gate. */
-export interface Statement extends Omit<Command, 'verb'> {
+export interface Statement extends Omit<CommentCommand, 'verb'> {
   /** `withdraw` takes the author's approval back. */
   verb: Verb | 'withdraw';
   id: string;
@@ -62,7 +62,7 @@ function parse(written: Comment | Review): Statement[] {
 }
 
 /** Commands in the body say what the review means, so it is not a bare command as well. But no edit hides an objection. */
-function reviewCommands({ body, state }: Review): Command[] {
+function reviewCommands({ body, state }: Review): CommentCommand[] {
   const commands = parseCommands(body);
   const verb = REVIEW_VERBS[state];
   const speaking =

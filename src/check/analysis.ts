@@ -1,17 +1,17 @@
 // What more than one family of rules needs to know about a graph.
-import type { Fault, Place } from '../graph/finding.js';
-import type { Formula, Read } from '../graph/formula.js';
+import type { Diagnostic, Place } from '../base/diagnostics.js';
+import type { Expression, Read } from '../graph/formula.js';
 import type { Graph, GraphNode } from '../graph/model.js';
 import { Nesting } from '../graph/nesting.js';
 import { type Site, sitesOf } from '../graph/sites.js';
 import { topologicalOrder } from '../graph/topology.js';
-import { Damage } from './damage.js';
+import { InvalidPaths } from './damage.js';
 import { Phases } from './phases.js';
-import { Precedence } from './precedence.js';
+import { HappensBefore } from './precedence.js';
 
 export interface Analysis {
   graph: Graph;
-  damage: Damage;
+  damage: InvalidPaths;
   /** Without the nodes on or behind a cycle. Empty under routed control, which has no dependencies. */
   order: readonly GraphNode[];
   nesting: Nesting;
@@ -19,16 +19,16 @@ export interface Analysis {
   loopsAreDamaged: boolean;
   phases: Phases;
   /** Worked out when first read, since a graph without reads, fields or gates has no use for it. */
-  readonly precedence: Precedence;
+  readonly precedence: HappensBefore;
   sites: readonly Site[];
 }
 
-export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis {
-  const damage = new Damage(loaderFaults);
+export function analyse(graph: Graph, loaderFaults: readonly Diagnostic[]): Analysis {
+  const damage = new InvalidPaths(loaderFaults);
   const order = graph.control ? [] : topologicalOrder(graph);
   const nesting = new Nesting(graph);
   const phases = new Phases(graph, nesting);
-  let precedence: Precedence | undefined;
+  let precedence: HappensBefore | undefined;
   const loopsAreDamaged = damage.touchesAny('loops', 'nodes');
   // Nothing evaluates a design's expressions, so its contexts may hold whatever its author has in mind.
   const isDesign = graph.control && ![...graph.nodes.values()].some(({ body }) => body);
@@ -47,13 +47,17 @@ export function analyse(graph: Graph, loaderFaults: readonly Fault[]): Analysis 
   };
 }
 
-function precedenceOf({ order, damage, nesting, phases }: Omit<Analysis, 'precedence'>): Precedence {
+function precedenceOf({ order, damage, nesting, phases }: Omit<Analysis, 'precedence'>): HappensBefore {
   const known = phases.sort(withIntactDependencies(order, damage, nesting));
   const ordinary = known.filter(({ id }) => phases.isOrdinary(id)).length;
-  return new Precedence(known, { nesting, countsLoop: () => true, ordinary });
+  return new HappensBefore(known, { nesting, countsLoop: () => true, ordinary });
 }
 
-function withIntactDependencies(order: readonly GraphNode[], damage: Damage, nesting: Nesting): GraphNode[] {
+function withIntactDependencies(
+  order: readonly GraphNode[],
+  damage: InvalidPaths,
+  nesting: Nesting,
+): GraphNode[] {
   const doubtful = new Set<string>();
   for (const { id, at, incoming, trigger } of order) {
     const damaged = damage.touches([...at, 'after']) || damage.touches([...at, 'join']);
@@ -64,7 +68,7 @@ function withIntactDependencies(order: readonly GraphNode[], damage: Damage, nes
 }
 
 /** Points at a read's context and its first `depth` keys. */
-export function placeOfRead(formula: Formula, { context, keys }: Read, depth = 1): Place {
+export function placeOfRead(formula: Expression, { context, keys }: Read, depth = 1): Place {
   const dotted = [context, ...keys.slice(0, depth)].join('.');
   return { path: formula.at, text: formula.text.includes(dotted) ? dotted : keys[depth - 1] };
 }

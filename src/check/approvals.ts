@@ -1,11 +1,11 @@
 // Which gates are sure to be approved when a node starts: those that have settled by then, and cannot have been
 // skipped in a run where the node is not. Exact for independent guards, but for some caution around quorums.
+import { addTo } from '../base/collections.js';
 import { type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
 import { type Route, routesOf } from '../graph/routes.js';
 import type { Analysis } from './analysis.js';
-import { addTo } from './multimap.js';
 import { type NodeSet, inAtLeast, only, unionOf, without } from './node-set.js';
-import { Precedence } from './precedence.js';
+import { HappensBefore } from './precedence.js';
 
 interface Gates {
   /** Among the node's ancestors. */
@@ -20,7 +20,7 @@ export class Approvals {
   private readonly gates = new Map<NodeId, Gates>();
 
   /** In which a node that has settled has succeeded or been skipped. */
-  readonly precedence: Precedence;
+  readonly precedence: HappensBefore;
   private readonly routesTo = new Map<NodeId, Route[]>();
 
   constructor(analysis: Analysis) {
@@ -93,7 +93,7 @@ export class Approvals {
  * Leaves out the waits that a rejected or blocked gate ends too: those of handlers and `finally`, and those for a
  * loop that comes after another member of the loop around it, where a rejection does not end the run.
  */
-function withoutFailures({ graph, nesting, phases, precedence }: Analysis): Precedence {
+function withoutFailures({ graph, nesting, phases, precedence }: Analysis): HappensBefore {
   const followsMember = (loop: Loop) =>
     loop.members.some(({ name }) =>
       nodeOf(graph, name).incoming.some(
@@ -102,7 +102,7 @@ function withoutFailures({ graph, nesting, phases, precedence }: Analysis): Prec
     );
   const exposed = new Set(graph.loops.filter(followsMember));
   const countsLoop = (loop: Loop, waiter: NodeId) => !exposed.has(loop) && phases.isOrdinary(waiter);
-  return new Precedence(precedence.order, { nesting, countsLoop });
+  return new HappensBefore(precedence.order, { nesting, countsLoop });
 }
 
 function successesNeeded({ trigger: { need } }: GraphNode): number {

@@ -2,7 +2,7 @@
 import type { GraphNode } from '../graph/model.js';
 import type { Approvals } from './approvals.js';
 import { has } from './node-set.js';
-import type { Precedence } from './precedence.js';
+import type { HappensBefore } from './precedence.js';
 
 const LONGEST_PATH = 12;
 
@@ -16,7 +16,7 @@ export class Bypass {
   constructor(
     private readonly gate: GraphNode,
     node: GraphNode,
-    private readonly precedence: Precedence,
+    private readonly precedence: HappensBefore,
     private readonly approvals: Approvals,
   ) {
     this.rank = precedence.rankOf(gate.id);

@@ -1,5 +1,5 @@
 // Written by `npm run generate`, from __tests__/fixtures/rules.
-import type { Severity } from '../graph/finding.js';
+import type { Severity } from '../base/diagnostics.js';
 
 // prettier-ignore
 export const ruleCatalogue: Record<string, { severity: Severity; sentence: string }> = {

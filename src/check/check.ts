@@ -1,4 +1,4 @@
-import type { Fault, Finding } from '../graph/finding.js';
+import type { Diagnostic, Finding } from '../base/diagnostics.js';
 import type { LoadedGraph } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import { analyse } from './analysis.js';
@@ -30,7 +30,7 @@ const sharedFamilies = [
 const dagFamilies = [checkCycles, checkLoops, checkEndings, checkState, checkGates];
 
 /** What merely follows from one of `loaderFaults` is not reported again. */
-export function checkGraph(graph: Graph, loaderFaults: readonly Fault[] = []): Fault[] {
+export function checkGraph(graph: Graph, loaderFaults: readonly Diagnostic[] = []): Diagnostic[] {
   const analysis = analyse(graph, loaderFaults);
   const { control } = graph;
   const families = control ? sharedFamilies : [...sharedFamilies, ...dagFamilies];

@@ -1,13 +1,13 @@
-import type { Fault, Path } from '../graph/finding.js';
+import type { Diagnostic, Path } from '../base/diagnostics.js';
 
 /** A section, a name in it and one of its keys, such as `nodes.build.after`. */
 const SETTING_DEPTH = 3;
 
 /** The parts of a file that the loader could not use. Rules keep quiet about what depends on them. */
-export class Damage {
+export class InvalidPaths {
   private readonly paths = new Set<string>();
 
-  constructor(faults: readonly Fault[]) {
+  constructor(faults: readonly Diagnostic[]) {
     for (const { rule, place, fix } of faults.filter(({ severity }) => severity === 'error')) {
       this.paths.add(keyOf(place.path));
       if (rule !== 'unknown-key') continue;

@@ -23,7 +23,7 @@ export interface Barriers {
 }
 
 /** Guards count as independent of each other, so "sure" is never wrong but can be cautious. */
-export class Precedence {
+export class HappensBefore {
   private readonly ranks: ReadonlyMap<NodeId, number>;
   /** By rank, and worked out only as far as has been asked. */
   private readonly certainties: Certainty[] = [];

@@ -1,11 +1,11 @@
 // Which gates a node is sure to have passed when it starts, and which it may skip. It is cautious, never hopeful.
-import type { Fault } from '../graph/finding.js';
+import type { Diagnostic } from '../base/diagnostics.js';
 import { type Control, type Edge, type Graph, type GraphNode, type NodeId, nodeOf } from '../graph/model.js';
 import { analyse } from './analysis.js';
 import { Approvals } from './approvals.js';
 import { analyseControl } from './control/analysis.js';
 import { grantedEdges, stancesOnDecisions } from './control/decisions.js';
-import { History } from './control/history.js';
+import { Dominators } from './control/history.js';
 import { onSomeRoute } from './control/spreading.js';
 import { type NodeSet, without } from './node-set.js';
 
@@ -27,14 +27,14 @@ export function hasEffects({ sideEffects, kind }: GraphNode): boolean {
   return sideEffects.length > 0 || kind === 'side_effect';
 }
 
-export function protectionsIn(graph: Graph, loaderFaults: readonly Fault[]): Protections {
+export function protectionsIn(graph: Graph, loaderFaults: readonly Diagnostic[]): Protections {
   const gates = [...graph.nodes.values()].filter(({ gate }) => gate);
   if (gates.length === 0) return { ids: [], of: () => ({ passed: 0n, skippable: 0n }) };
   if (!graph.control) return byDependencies(graph, loaderFaults);
   return graph.control.intact ? byRoutes(graph, graph.control, gates) : { ids: [], of: () => undefined };
 }
 
-function byDependencies(graph: Graph, loaderFaults: readonly Fault[]): Protections {
+function byDependencies(graph: Graph, loaderFaults: readonly Diagnostic[]): Protections {
   const approvals = new Approvals(analyse(graph, loaderFaults));
   const { precedence } = approvals;
   return {
@@ -50,7 +50,7 @@ function byDependencies(graph: Graph, loaderFaults: readonly Fault[]): Protectio
 function byRoutes(graph: Graph, control: Control, gates: GraphNode[]): Protections {
   const analysis = analyseControl(graph, control);
   const proofs = approvalsProved(graph, gates);
-  const history = new History(analysis, ({ edge }) => (edge && proofs.get(edge)) ?? []);
+  const history = new Dominators(analysis, ({ edge }) => (edge && proofs.get(edge)) ?? []);
   const earlier = onSomeRoute(analysis, ({ from }, before) =>
     nodeOf(graph, from).gate ? before | history.setOf([from]) : before,
   );

@@ -1,15 +1,15 @@
 // What the graph's declarations tell about the value of an expression before the run.
 import type { Expr } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
+import { addTo } from '../base/collections.js';
+import { type Json, type ValueType, asText, isObject, typeOf, valueTypes } from '../base/json.js';
 import { evaluateTree, readsOf } from '../graph/expression/compile.js';
 import { isCallTo } from '../graph/expression/condition.js';
 import { memberOf } from '../graph/expression/values.js';
-import type { Formula } from '../graph/formula.js';
-import { type Json, type ValueType, asText, isObject, typeOf, valueTypes } from '../graph/json.js';
+import type { Expression } from '../graph/formula.js';
 import type { Field, Gate, Graph, GraphNode, Input } from '../graph/model.js';
 import type { Site } from '../graph/sites.js';
 import { ignoringCase } from './analysis.js';
-import { addTo } from './multimap.js';
 
 /** A property is absent where nothing is known. Any value may also be null, as a skipped node's output is. */
 export interface StaticType {
@@ -138,7 +138,7 @@ export class StaticTypes {
     return (holder.type === 'array' && /^\d+$/.test(key) ? holder.items?.() : holder.member?.(key)) ?? {};
   }
 
-  private inferFormula(formula: Formula): StaticType {
+  private inferFormula(formula: Expression): StaticType {
     if (formula.syntax) return this.infer(formula.syntax());
     return formula.reads.length === 0 ? fromConstant((scope) => formula.evaluate(scope)) : {};
   }

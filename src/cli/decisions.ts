@@ -2,12 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { PostedDecision } from '../approval/decision-queue.js';
-import { quotedList } from '../engine/phrases.js';
+import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import { didYouMean, quotedList } from '../base/text.js';
 import { resolveFields } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
 import { type Graph, type NodeId, type Policy, gatesOf } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
-import { didYouMean } from '../graph/suggestion.js';
 import { type Pairs, addPair } from './arguments.js';
 
 /** The fields that each gate asks for. */
@@ -52,7 +51,7 @@ export function gateNamed(gates: Gates, name: string): [NodeId, Policy['fields']
   const found = [...gates].find(([id]) => id.toLowerCase() === name.toLowerCase());
   if (found) return found;
   const known = gates.size > 0 ? `its gates are ${quotedList([...gates.keys()], 20)}` : 'it has no gates';
-  throw new Refusal(`the graph has no gate "${name}": ${didYouMean(name, gates) ?? known}`);
+  throw new UserError(`the graph has no gate "${name}": ${didYouMean(name, gates) ?? known}`);
 }
 
 export function localDecision(
@@ -63,7 +62,7 @@ export function localDecision(
   const [id, fields] = gateNamed(gates, name);
   const { values, problems } = resolveFields(status === 'approved' ? fields : [], given);
   if (problems.length > 0)
-    throw new Refusal(`cannot decide "${id}": ${problems.join('; ')}. Use --field NAME=VALUE`);
+    throw new UserError(`cannot decide "${id}": ${problems.join('; ')}. Use --field NAME=VALUE`);
   const by = [localUser()];
   const decision = { status, by, reason: reason || null, fields: values, at: new Date().toISOString() };
   return { id: randomUUID(), gate: id, decision };
@@ -84,7 +83,7 @@ export function decisionsFromFlags(
     return localDecision(gates, choice, { given: Object.fromEntries(own) });
   });
   if (unused.size > 0)
-    throw new Refusal(`no gate given to --approve has the field ${quotedList([...unused])}`);
+    throw new UserError(`no gate given to --approve has the field ${quotedList([...unused])}`);
   return decisions;
 }
 
@@ -92,7 +91,7 @@ export function refuseUndecided(gates: Gates, decisions: readonly PostedDecision
   const decided = new Set(decisions.map(({ gate }) => gate));
   const open = [...gates.keys()].filter((id) => !decided.has(id));
   if (open.length === 0) return;
-  throw new Refusal(
+  throw new UserError(
     `nobody can decide ${quotedList(open, 20)}, so nothing was run. ` +
       `Use a terminal, or add --approve ${open[0]}, --reject ${open[0]} or --suspend`,
   );

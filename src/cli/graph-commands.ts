@@ -1,6 +1,6 @@
 // The options of the commands that work on a graph file. Each command's own code loads only when it is used.
 import { type Command, Option } from 'commander';
-import { patterns } from '../starters/patterns.js';
+import { patterns } from '../tools/init/patterns.js';
 
 const formats = ['text', 'json', 'sarif', 'github'] as const;
 

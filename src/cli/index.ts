@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { Refusal, messageOf } from '../graph/refusal.js';
+import { UserError, messageOf } from '../base/errors.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson } from '../report/findings/findings.js';
 import { addGraphCommands } from './graph-commands.js';
@@ -17,7 +17,7 @@ const program = new Command('graphgate')
 addRunCommands(program);
 addGraphCommands(program);
 
-function refuse({ message, findings }: Refusal): void {
+function refuse({ message, findings }: UserError): void {
   if (process.argv.includes('--json'))
     printJson({ ...refusalDocument(message), ...findingsAsJson(findings) });
   process.exitCode = exitCodes.refused;
@@ -30,8 +30,8 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
-    if (error.exitCode !== 0) refuse(new Refusal(error.message));
-  } else if (error instanceof Refusal) {
+    if (error.exitCode !== 0) refuse(new UserError(error.message));
+  } else if (error instanceof UserError) {
     printFindings(error.findings);
     printAside(`graphgate: ${error.message}`);
     refuse(error);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DecisionQueue, type QueueOptions } from '../approval/decision-queue.js';
+import { systemClock } from '../base/clock.js';
 import type { Answer, Controller, Doubt, Effect, GateRequest, Resolution, Veto } from '../engine/ports.js';
-import { systemClock } from '../session/clock.js';
 import type { Prompt } from './prompt.js';
 
 const POLL_MS = 100;

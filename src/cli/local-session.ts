@@ -1,11 +1,15 @@
 // What `run` and `resume` share: a session that is shown on this terminal and kept in a run folder.
 import { type Posted, RequestHistory } from '../approval/decision-queue.js';
+import { messageOf } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import { FolderStore } from '../checkpoint/local/folder-store.js';
+import { Inbox } from '../checkpoint/local/inbox.js';
+import type { Journal, RunFacts, RunFolder } from '../checkpoint/local/run-folder.js';
+import type { SavedRun } from '../checkpoint/store.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import { hasEffectsAhead } from '../engine/tasks/revocation.js';
-import type { JsonObject } from '../graph/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
-import { messageOf } from '../graph/refusal.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { runDocument } from '../report/document.js';
 import { closingLine } from '../report/narration/lines.js';
@@ -14,10 +18,6 @@ import { describeStandingFailures } from '../report/tally.js';
 import { Redactor } from '../secrets/redactor.js';
 import { gitContext, headCommit } from '../session/git-context.js';
 import { runSession } from '../session/session.js';
-import { FolderStore } from '../store/folder/folder-store.js';
-import { Inbox } from '../store/folder/inbox.js';
-import type { Journal, RunFacts, RunFolder } from '../store/folder/run-folder.js';
-import type { SavedRun } from '../store/store.js';
 import { type DecisionOptions, gateFields } from './decisions.js';
 import { openDisplay } from './display.js';
 import { LocalController } from './local-controller.js';

@@ -1,5 +1,5 @@
-import type { Finding } from '../graph/finding.js';
-import { type Json, type JsonObject, asText, isObject } from '../graph/json.js';
+import type { Finding } from '../base/diagnostics.js';
+import { type Json, type JsonObject, asText, isObject } from '../base/json.js';
 import { disarm } from '../logs/commands.js';
 import { findingsAsText } from '../report/findings/findings.js';
 import { someOf } from '../report/markdown.js';

@@ -2,9 +2,9 @@
 import { type Interface, createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PostedDecision } from '../approval/decision-queue.js';
+import type { JsonObject } from '../base/json.js';
 import type { GateRequest } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
 import { requestAsText } from '../report/request-text.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { type Gates, gateNamed, localDecision } from './decisions.js';

@@ -1,14 +1,14 @@
 // Which run an `approve` or a `reject` is for, and how to name a run to a person.
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { UserError } from '../base/errors.js';
+import { type RunFacts, RunFolder } from '../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../engine/events.js';
 import { RunRecord } from '../engine/record.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import { Redactor } from '../secrets/redactor.js';
 import { learnSecrets } from '../session/resuming.js';
 import { openGraph } from '../session/session.js';
-import { type RunFacts, RunFolder } from '../store/folder/run-folder.js';
 import { commandFor } from './next-steps.js';
 
 const LONGEST_INPUT = 80;
@@ -40,7 +40,7 @@ export function loadGraphOfRun(run: StoredRun): Graph | undefined {
     const { graph, hash } = openGraph(graphPath(run), false);
     return hash === run.record.origin.graph_hash ? graph : undefined;
   } catch (error) {
-    if (error instanceof Refusal) return undefined;
+    if (error instanceof UserError) return undefined;
     throw error;
   }
 }
@@ -88,13 +88,13 @@ async function findOtherWaitingRuns({ folder: newest }: StoredRun, gate: string)
       if (isWaiting(run)) found.push(run);
     } catch (error) {
       // A run whose files are damaged cannot be resumed, so it waits for nothing.
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
     }
   }
   return found;
 }
 
-/** The run that `--run` names, or else the newest. Throws a Refusal if the person may have meant another. */
+/** The run that `--run` names, or else the newest. Throws a UserError if the person may have meant another. */
 export async function chooseRun(
   verb: 'approve' | 'reject',
   gate: string,
@@ -113,5 +113,5 @@ export async function chooseRun(
     `  For ${describeRun(run)}:`,
     `    ${commandFor(`${verb} ${gate}`, { stateDir, run: run.folder.id })}`,
   ]);
-  throw new Refusal([`${cause}, so nothing was recorded. Say which run you mean:`, ...choices].join('\n'));
+  throw new UserError([`${cause}, so nothing was recorded. Say which run you mean:`, ...choices].join('\n'));
 }

@@ -1,7 +1,7 @@
+import { UserError } from '../base/errors.js';
 import { findingsOf } from '../check/check.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import { printFindings } from './output.js';
 
 /** For a command that runs nothing, and so accepts a design. `consequence` ends the refusal of a faulty graph. */
@@ -9,7 +9,7 @@ export function soundGraph(file: string, consequence: string, strict = false): G
   const loaded = loadGraphFile(file);
   const findings = findingsOf(loaded);
   const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
-  if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so ${consequence}`, findings);
+  if (stops || !loaded.graph) throw new UserError(`${file} has faults, so ${consequence}`, findings);
   printFindings(findings);
   return loaded.graph;
 }

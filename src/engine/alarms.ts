@@ -1,4 +1,4 @@
-import type { Clock } from './ports.js';
+import type { Clock } from '../base/clock.js';
 
 /** Timers that can all be cancelled at once. */
 export class Alarms {

@@ -35,7 +35,7 @@ export function apply(run: Run, event: RunEvent): void {
 
 const effects: Effects<Run> = {
   run_start(run) {
-    const roots = [...run.flows.values()].filter(({ node }) => node.incoming.length === 0);
+    const roots = [...run.nodeStates.values()].filter(({ node }) => node.incoming.length === 0);
     recount(run, roots, run.loops.values());
   },
   run_resume({ tasks }) {
@@ -50,7 +50,7 @@ const effects: Effects<Run> = {
     if (unwritten.first) unwritten.delete(unwritten.first);
   },
   edge_selected(run, event) {
-    const isEnding = ['handler', 'finally'].includes(run.flow(event.to).node.trigger.kind);
+    const isEnding = ['handler', 'finally'].includes(run.nodeState(event.to).node.trigger.kind);
     if (isEnding && event.route) enterEnding(run, event);
   },
 
@@ -82,9 +82,9 @@ const effects: Effects<Run> = {
   },
 
   gate_request(run, event) {
-    const flow = run.flow(event.node);
-    const { gate } = flow.node;
-    if (!run.setups.isEmpty) flow.askedAt = takeMoment(run, flow);
+    const nodeState = run.nodeState(event.node);
+    const { gate } = nodeState.node;
+    if (!run.setups.isEmpty) nodeState.askedAt = takeMoment(run, nodeState);
     if (gate?.files.length) run.pins.set(event.node, new Pins(run, gate, event));
     run.tasks.move(Object.assign(run.tasks.get(event), { decision: undefined }), 'waiting');
   },
@@ -110,15 +110,15 @@ const effects: Effects<Run> = {
 };
 
 function beginVisit(run: Run, event: NodeReady): void {
-  const flow = run.flow(event.node);
-  flow.inherited = flow.exports = run.inheritedBy(flow);
-  run.decidable.delete(flow);
-  flow.phase = 'active';
-  flow.called = false;
-  flow.failure = undefined;
-  if (!event.items) return void run.tasks.add(new Task({ node: event.node }, flow));
-  flow.fanOut = new FanOut(run, flow, event);
-  flow.fanOut.fill();
+  const nodeState = run.nodeState(event.node);
+  nodeState.inherited = nodeState.exports = run.inheritedBy(nodeState);
+  run.decidable.delete(nodeState);
+  nodeState.phase = 'active';
+  nodeState.called = false;
+  nodeState.failure = undefined;
+  if (!event.items) return void run.tasks.add(new Task({ node: event.node }, nodeState));
+  nodeState.fanOut = new FanOut(run, nodeState, event);
+  nodeState.fanOut.fill();
 }
 
 function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
@@ -127,19 +127,19 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
   const label = labelOf(event);
   const task =
     tasks.find(label) ??
-    tasks.add(new Task({ node, role, item }, run.flow(node), cleanup.compensable.get(label)));
+    tasks.add(new Task({ node, role, item }, run.nodeState(node), cleanup.compensable.get(label)));
   if (role === 'compensation') {
     cleanup.compensable.delete(label);
     run.beyondResuming = true;
   }
   if (role === 'renewal') {
     run.lapsed.add(node);
-    task.flow.failure = undefined;
+    task.nodeState.failure = undefined;
   }
-  task.windDownNumber = !role && isWindingDown(run, task.flow) ? run.windDownNumber : undefined;
-  if (task.node.setup) task.setup = run.setups.begin(task.flow, event, task.windDownNumber);
+  task.windDownNumber = !role && isWindingDown(run, task.nodeState) ? run.windDownNumber : undefined;
+  if (task.node.setup) task.setup = run.setups.begin(task.nodeState, event, task.windDownNumber);
   if (task.body) run.bodiesStarted++;
-  for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.flow) : []) {
+  for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.nodeState) : []) {
     pins.isInUse ||= task.hasEffect;
     if (event.modifies)
       pins.released.set(node, [...new Set([...(pins.released.get(node) ?? []), ...event.modifies])]);
@@ -153,11 +153,11 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
 
 /** From here on it is a renewal that is refused, which no loop or route of the gate's can get round. */
 function beginRevocation(run: Run, node: string): void {
-  const flow = run.flow(node);
+  const nodeState = run.nodeState(node);
   const asking = run.tasks.find(node);
   if (asking) run.tasks.remove(asking);
-  flow.failure = undefined;
-  run.tasks.add(new Task({ node, role: 'renewal' }, flow));
+  nodeState.failure = undefined;
+  run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
   run.lapsed.add(node);
   run.isRevoked = run.beyondResuming = true;
 }
@@ -172,14 +172,14 @@ function restart(run: Run, task: Task): void {
 function takeError(run: Run, event: RunError): void {
   const { cause, status, node, reason } = event;
   if (event.contained) contain(run, event);
-  else run.unheeded = haltFor(event);
+  else run.pendingStop = haltFor(event);
   run.cleanup.isHurried ||= cause === 'signal';
   const isFinal =
     ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
   // Pinned files must still be followed while other work goes on.
   run.beyondResuming ||= isFinal && !event.contained;
-  if (node !== undefined) run.failures.delete(run.flow(node));
-  if (node !== undefined && cause === 'node') noteRouteFrom(run, run.flow(node), reason);
+  if (node !== undefined) run.failures.delete(run.nodeState(node));
+  if (node !== undefined && cause === 'node') noteRouteFrom(run, run.nodeState(node), reason);
   const loop = run.loops.get(event.loop ?? '');
   if (!loop) return;
   loop.phase = 'stuck';

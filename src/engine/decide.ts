@@ -13,7 +13,7 @@ import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
 import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming/resuming.js';
 import type { Run } from './run.js';
-import { type Stimulus, Step } from './step.js';
+import { type Stimulus, Transition } from './step.js';
 import { leaveInDoubt, takeResolution } from './tasks/doubts.js';
 import { takeAnswer, takeHashes } from './tasks/gates.js';
 import {
@@ -31,9 +31,9 @@ import type { Task } from './tasks/task-board.js';
 import { endAttempt, startAttempt, timeOut } from './tasks/tasks.js';
 import { initialState } from './values/writes.js';
 
-function begin(step: Step, opening: Extract<Stimulus, { type: 'begin' }>): void {
+function begin(transition: Transition, opening: Extract<Stimulus, { type: 'begin' }>): void {
   const { runId, idempotencyScope, inputs, origin } = opening;
-  const { graph } = step.run;
+  const { graph } = transition.run;
   const facts = {
     idempotency_scope: idempotencyScope,
     name: graph.name,
@@ -42,61 +42,65 @@ function begin(step: Step, opening: Extract<Stimulus, { type: 'begin' }>): void 
     sensitive: sensitiveNamesIn(graph),
     outline: outlineOf(graph),
   };
-  step.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...facts });
+  transition.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...facts });
 }
 
-function cancel(step: Step, signal: StopSignal, reason = `the run was cancelled by ${signal}`): void {
-  const { resumption } = step.run.transient;
-  if (resumption) cancelResumption(step, resumption, signal, reason);
-  else recoverOrFail(step, { cause: 'signal', signal, reason });
+function cancel(
+  transition: Transition,
+  signal: StopSignal,
+  reason = `the run was cancelled by ${signal}`,
+): void {
+  const { resumption } = transition.run.transient;
+  if (resumption) cancelResumption(transition, resumption, signal, reason);
+  else recoverOrFail(transition, { cause: 'signal', signal, reason });
 }
 
-function failToAsk(step: Step, task: Task, failure: string): void {
-  if (!task.doubt) return endAttempt(step, task, { failure });
+function failToAsk(transition: Transition, task: Task, failure: string): void {
+  if (!task.doubt) return endAttempt(transition, task, { failure });
   const reason = `nobody could be asked about "${task.label}", which is in doubt: ${failure}`;
-  step.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
-  leaveInDoubt(step, task, reason);
+  transition.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
+  leaveInDoubt(transition, task, reason);
 }
 
-function take(step: Step, stimulus: Stimulus): void {
-  const { tasks, transient } = step.run;
+function take(transition: Transition, stimulus: Stimulus): void {
+  const { tasks, transient } = transition.run;
   switch (stimulus.type) {
     case 'begin':
-      return begin(step, stimulus);
+      return begin(transition, stimulus);
     case 'resume':
-      return beginResumption(step, stimulus.ending);
+      return beginResumption(transition, stimulus.ending);
     case 'files_checked':
       return transient.resumption && takeFileCheck(transient.resumption, stimulus);
     case 'attempt_ended':
-      return endAttempt(step, tasks.get(stimulus.task), stimulus.result);
+      return endAttempt(transition, tasks.get(stimulus.task), stimulus.result);
     case 'attempt_overdue':
-      return timeOut(step, tasks.get(stimulus.task));
+      return timeOut(transition, tasks.get(stimulus.task));
     case 'retry_due': {
       // No event says that the wait is over, since the `retry` event holds the time.
       const task = tasks.find(stimulus.task);
-      if (task?.phase === 'backoff' && task.due <= step.now) tasks.move(task, 'queued');
+      if (task?.phase === 'backoff' && task.due <= transition.now) tasks.move(task, 'queued');
       return;
     }
     case 'hashed':
-      return takeHashes(step, tasks.get(stimulus.task), stimulus.files, stimulus.latestExpiry);
+      return takeHashes(transition, tasks.get(stimulus.task), stimulus.files, stimulus.latestExpiry);
     case 'answered':
-      return takeAnswer(step, tasks.get(stimulus.task), stimulus.answer);
+      return takeAnswer(transition, tasks.get(stimulus.task), stimulus.answer);
     case 'resolved':
-      return takeResolution(step, tasks.get(stimulus.task), stimulus.answer);
+      return takeResolution(transition, tasks.get(stimulus.task), stimulus.answer);
     case 'unanswerable':
-      return failToAsk(step, tasks.get(stimulus.task), stimulus.reason);
+      return failToAsk(transition, tasks.get(stimulus.task), stimulus.reason);
     case 'looked':
-      return takeLook(step, stimulus);
+      return takeLook(transition, stimulus);
     case 'saved':
-      return takeSave(step, stimulus.problem);
+      return takeSave(transition, stimulus.problem);
     case 'suspend':
-      return suspend(step);
+      return suspend(transition);
     case 'unsuspend':
-      return step.emit({ type: 'run_resume', in_place: true, setup: [] });
+      return transition.emit({ type: 'run_resume', in_place: true, setup: [] });
     case 'time_up':
-      return checkTime(step);
+      return checkTime(transition);
     case 'signal':
-      return cancel(step, stimulus.signal, stimulus.reason);
+      return cancel(transition, stimulus.signal, stimulus.reason);
   }
 }
 
@@ -119,51 +123,52 @@ function nextToStart(run: Run): Task | undefined {
 }
 
 /** Does the most pressing thing that is left to do, and says whether there was one. */
-function advance(step: Step): boolean {
-  const { run } = step;
+function advance(transition: Transition): boolean {
+  const { run } = transition;
   if (run.record.status) return false;
-  if (run.transient.resumption) return advanceResumption(step, run.transient.resumption);
+  if (run.transient.resumption) return advanceResumption(transition, run.transient.resumption);
 
   const { control } = run;
   const write = run.unwritten.first;
   const failure = run.failures.first;
   const gatherable = run.gatherable.first;
-  const group = control?.stirred.first;
-  if (write) step.emit(write);
-  else if (run.unheeded) stopUnwantedWork(step, run.unheeded);
-  else if (failure) reportFailure(step, failure);
-  else if (gatherable?.fanOut) gather(step, gatherable.fanOut);
-  else if (control && group) advanceGroup(step, control, group);
-  else return (run.tasks.renewals.size === 0 && moveOn(step)) || startOrEnd(step);
+  const group = control?.dirtyGroups.first;
+  if (write) transition.emit(write);
+  else if (run.pendingStop) stopUnwantedWork(transition, run.pendingStop);
+  else if (failure) reportFailure(transition, failure);
+  else if (gatherable?.fanOut) gather(transition, gatherable.fanOut);
+  else if (control && group) advanceGroup(transition, control, group);
+  else return (run.tasks.renewals.size === 0 && moveOn(transition)) || startOrEnd(transition);
   return true;
 }
 
-function moveOn(step: Step): boolean {
-  const { control, decidable, dueLoops } = step.run;
+function moveOn(transition: Transition): boolean {
+  const { control, decidable, dueLoops } = transition.run;
   const lane = control?.departures.first;
-  const flow = decidable.first;
+  const nodeState = decidable.first;
   const loop = dueLoops.first;
-  if (control && lane) depart(step, control, lane);
-  else if (flow && isOutOfReach(step.run, flow)) failJoin(step, flow);
-  else if (flow) admit(step, flow);
-  else if (loop) advanceLoop(step, loop);
+  if (control && lane) depart(transition, control, lane);
+  else if (nodeState && isOutOfReach(transition.run, nodeState)) failJoin(transition, nodeState);
+  else if (nodeState) admit(transition, nodeState);
+  else if (loop) advanceLoop(transition, loop);
   else return false;
   return true;
 }
 
-function startOrEnd(step: Step): boolean {
-  const { run } = step;
-  dropUnwantedLook(step);
+function startOrEnd(transition: Transition): boolean {
+  const { run } = transition;
+  dropUnwantedLook(transition);
   const task = nextToStart(run);
   if (task && needsLook(run, task)) {
     // The look comes after the last effect is saved, so that it is as late as it can be.
     if (run.transient.effectIsUnsaved) return false;
     run.tasks.move(task, 'looking');
-  } else if (task?.body && owesLookBeforeWork(step)) {
-    beginLook(step);
+  } else if (task?.body && owesLookBeforeWork(transition)) {
+    beginLook(transition);
     return false;
-  } else if (task) startAttempt(step, task);
-  else if (run.tasks.size === 0 && isSaved(run) && !run.transient.look && !owesPins(run)) conclude(step);
+  } else if (task) startAttempt(transition, task);
+  else if (run.tasks.size === 0 && isSaved(run) && !run.transient.look && !owesPins(run))
+    conclude(transition);
   else return false;
   return true;
 }
@@ -172,13 +177,13 @@ function startOrEnd(step: Step): boolean {
  * The scheduler. It reads no clock and touches no process, file or network: it brings `run` up to date, and returns
  * the events that did so and what the driver should do about them.
  */
-export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Step, 'events' | 'commands'> {
-  const step = new Step(run, now);
-  take(step, stimulus);
-  while (advance(step));
-  if (run.record.status || run.transient.resumption) return step;
-  lookIfDue(step);
-  saveIfDue(step);
-  setTimeAlarm(step);
-  return step;
+export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transition, 'events' | 'commands'> {
+  const transition = new Transition(run, now);
+  take(transition, stimulus);
+  while (advance(transition));
+  if (run.record.status || run.transient.resumption) return transition;
+  lookIfDue(transition);
+  saveIfDue(transition);
+  setTimeAlarm(transition);
+  return transition;
 }

@@ -1,12 +1,12 @@
+import type { Clock } from '../base/clock.js';
+import { messageOf } from '../base/errors.js';
+import { quotedList } from '../base/text.js';
 import type { Milliseconds } from '../graph/model.js';
-import { messageOf } from '../graph/refusal.js';
 import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
 import { onlyPeopleAreAwaited } from './ending/ending.js';
 import type { RunEvent } from './events.js';
-import { quotedList } from './phrases.js';
 import {
-  type Clock,
   type Controller,
   type Files,
   RunTaken,

@@ -1,5 +1,5 @@
 // The journal's vocabulary. Everything about a run follows from these, in order.
-import type { Json, JsonObject } from '../graph/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
 import type { Outline } from './outline.js';
 import type {

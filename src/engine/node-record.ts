@@ -1,5 +1,5 @@
 // What has happened to one node, from the journal alone.
-import type { Json } from '../graph/json.js';
+import type { Json } from '../base/json.js';
 import type { Effects, NodeEnd, NodeStatus, Retry, TaskName } from './events.js';
 import type { GateRequest, Usage } from './ports.js';
 import type { RunRecord } from './record.js';

@@ -1,5 +1,5 @@
 // What the driver needs from the world. Doors and tests supply these.
-import type { Json, JsonObject } from '../graph/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 import type { Body, GraphNode, NodeId } from '../graph/model.js';
 
 /** One try at a node's body. */
@@ -27,7 +27,7 @@ export interface Attempt {
   /** The pass of the innermost loop around it, from 1. */
   iteration?: number;
   /** What has gone wrong, for a handler, a compensation or `finally`. */
-  failure?: Mishap;
+  failure?: Failure;
   /** The graph's `env`, then what ancestors exported, then the node's own `env`. */
   env: Record<string, string>;
   /** Folders that ancestors added, to stand in this order before the inherited PATH. */
@@ -43,7 +43,7 @@ export interface Attempt {
 }
 
 /** What a handler reads as `failure`. */
-export type Mishap = { node: NodeId | null; reason: string };
+export type Failure = { node: NodeId | null; reason: string };
 
 /** An agent's templates, filled in. Not redacted. */
 export interface Assignment {
@@ -207,13 +207,6 @@ export interface Controller {
    * After false, or if the save fails, the run carries on in place, and `suspension` is called again in due course.
    */
   park?(): Promise<boolean>;
-}
-
-export interface Clock {
-  /** Milliseconds since 1970. */
-  now(): number;
-  /** Calls back once `time` has come, however far off it is. Returns what cancels that. */
-  at(time: number, callback: () => void): () => void;
 }
 
 /** Thrown by a save when another process has taken the run. This one stops, and records and posts nothing more. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../graph/json.js';
+import type { JsonObject } from '../base/json.js';
 import type { NodeId } from '../graph/model.js';
 import {
   type BranchEnd,

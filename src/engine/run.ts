@@ -1,12 +1,12 @@
-import type { JsonObject } from '../graph/json.js';
+import { TimedSet, WorkQueue } from '../base/collections.js';
+import type { JsonObject } from '../base/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
 import { isDeclaredInOrder, topologicalOrder } from '../graph/topology.js';
-import { Agenda } from './agenda.js';
-import { ControlRun } from './control/control-run.js';
+import { SpecRouter } from './control/control-run.js';
 import { Cleanup, markStages } from './ending/cleanup.js';
 import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
-import { Flow } from './flows/flow.js';
+import { NodeState } from './flows/flow.js';
 import { type LoopRun, loopRunsOf } from './flows/loop-run.js';
 import type { Ending, FileHashes, GivenApproval } from './ports.js';
 import { RunRecord } from './record.js';
@@ -15,11 +15,10 @@ import type { Halt } from './tasks/halt.js';
 import type { Look } from './tasks/looking.js';
 import type { Pins } from './tasks/pinning.js';
 import { type Task, TaskBoard } from './tasks/task-board.js';
-import { TimedSet } from './timed-set.js';
 import { ExportHistory, type Exports, joinExports, noExports } from './values/exports.js';
 
 /** What expressions see of the world outside the run. */
-export interface Surroundings {
+export interface RunContext {
   env: Readonly<Record<string, string>>;
   github: JsonObject;
 }
@@ -62,11 +61,11 @@ class Transient {
 export class Run {
   readonly record = new RunRecord();
   readonly transient = new Transient();
-  readonly flows = new Map<NodeId, Flow>();
+  readonly nodeStates = new Map<NodeId, NodeState>();
   readonly tasks = new TaskBoard();
   readonly loops: ReadonlyMap<string, LoopRun>;
   readonly timedLoops = new TimedSet<LoopRun>();
-  readonly control?: ControlRun;
+  readonly control?: SpecRouter;
   readonly cleanup = new Cleanup();
   readonly setups = new SetupHistory(this);
   momentsTaken = 0;
@@ -74,20 +73,20 @@ export class Run {
   windDownNumber = 0;
 
   /** Nodes whose tokens now decide whether they run. */
-  readonly decidable = new Agenda<Flow>();
+  readonly decidable = new WorkQueue<NodeState>();
   /** The writes of a node that has just ended. */
-  readonly unwritten = new Agenda<StateDelta>();
+  readonly unwritten = new WorkQueue<StateDelta>();
   /** Nodes whose last item has ended. */
-  readonly gatherable = new Agenda<Flow>();
+  readonly gatherable = new WorkQueue<NodeState>();
   /** Loops that can start, or whose pass is over. */
-  readonly dueLoops = new Agenda<LoopRun>();
+  readonly dueLoops = new WorkQueue<LoopRun>();
   /** Nodes that failed and that the run has yet to act on. */
-  readonly failures = new Agenda<Flow>();
+  readonly failures = new WorkQueue<NodeState>();
   /** What running work has not been stopped for yet. */
-  unheeded?: Partial<Halt>;
+  pendingStop?: Partial<Halt>;
 
   /** With `fail_fast: false`, the nodes whose work a failure has stopped. */
-  readonly heldBack = new Map<Flow, Halt>();
+  readonly heldBack = new Map<NodeState, Halt>();
   readonly exported = new ExportHistory();
 
   /** Tasks that ended cut off, and that a resume will put in doubt. */
@@ -114,24 +113,24 @@ export class Run {
   observer?: (event: RunEvent) => void;
 
   private secrets?: ReadonlySet<string>;
-  private flowsInLowerCase?: ReadonlyMap<string, Flow>;
+  private flowsInLowerCase?: ReadonlyMap<string, NodeState>;
 
   constructor(
     readonly graph: Graph,
-    readonly surroundings: Surroundings,
+    readonly surroundings: RunContext,
   ) {
-    graph.nodes.forEach((node, id) => this.flows.set(id, new Flow(node, this.flows.size)));
+    graph.nodes.forEach((node, id) => this.nodeStates.set(id, new NodeState(node, this.nodeStates.size)));
     if (!isDeclaredInOrder(graph))
-      topologicalOrder(graph).forEach(({ id }, rank) => (this.flow(id).rank = rank));
+      topologicalOrder(graph).forEach(({ id }, rank) => (this.nodeState(id).rank = rank));
     markStages(this);
-    this.loops = loopRunsOf(graph.loops, (id) => this.flow(id));
-    this.control = graph.control && new ControlRun(graph, graph.control);
+    this.loops = loopRunsOf(graph.loops, (id) => this.nodeState(id));
+    this.control = graph.control && new SpecRouter(graph, graph.control);
   }
 
   /** Whether a resume may take up its work again, once it has ended unsuccessfully. */
   get canReopen(): boolean {
     if (this.record.contained.some(({ status }) => status !== 'failed')) return false;
-    return !this.beyondResuming && (!this.control || this.control.setback !== undefined);
+    return !this.beyondResuming && (!this.control || this.control.resumePoint !== undefined);
   }
 
   get secretNames(): ReadonlySet<string> {
@@ -151,23 +150,25 @@ export class Run {
     return this.worked + (this.working ? now - this.lastEventAt : 0);
   }
 
-  flow(id: NodeId): Flow {
-    const flow = this.flows.get(id);
-    if (!flow) throw new Error(`the graph has no node "${id}"`);
-    return flow;
+  nodeState(id: NodeId): NodeState {
+    const nodeState = this.nodeStates.get(id);
+    if (!nodeState) throw new Error(`the graph has no node "${id}"`);
+    return nodeState;
   }
 
-  flowIgnoringCase(name: string): Flow | undefined {
-    this.flowsInLowerCase ??= new Map(Array.from(this.flows, ([id, flow]) => [id.toLowerCase(), flow]));
+  flowIgnoringCase(name: string): NodeState | undefined {
+    this.flowsInLowerCase ??= new Map(
+      Array.from(this.nodeStates, ([id, nodeState]) => [id.toLowerCase(), nodeState]),
+    );
     return this.flowsInLowerCase.get(name.toLowerCase());
   }
 
   /** What the dependencies that have settled so far hand down. A handler or `finally` node follows every node. */
-  inheritedBy(flow: Flow): Exports {
-    if (flow.lane) return flow.lane.exports;
+  inheritedBy(nodeState: NodeState): Exports {
+    if (nodeState.lane) return nodeState.lane.exports;
     if (!this.hasExports) return noExports;
-    if (flow.exempt && flow.node.trigger.kind !== 'dependencies') return this.exported.all();
-    const parents = flow.node.incoming.map((edge) => this.flow(edge.from));
+    if (nodeState.exempt && nodeState.node.trigger.kind !== 'dependencies') return this.exported.all();
+    const parents = nodeState.node.incoming.map((edge) => this.nodeState(edge.from));
     return joinExports(parents.filter((parent) => parent.token).map((parent) => parent.exports));
   }
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../graph/json.js';
+import type { JsonObject } from '../base/json.js';
 import type { Milliseconds, NodeId } from '../graph/model.js';
 import { apply } from './apply.js';
 import type { EventBody, RunEvent, RunOrigin } from './events.js';
@@ -58,7 +58,7 @@ export type Command =
   | { type: 'alarm'; time: number; stimulus: Stimulus };
 
 /** The answer to one stimulus, as it is put together. */
-export class Step {
+export class Transition {
   readonly events: RunEvent[] = [];
   readonly commands: Command[] = [];
   /** Passes of loops with no limit on their number that have gone by in no time. */

@@ -12,3 +12,11 @@ export function taskNamed(label: string): TaskName {
     /^(.+?)(?:\[(0|[1-9]\d*)\])?(?::(setup|compensation))?$/s.exec(label) ?? [];
   return { node, item: item === undefined ? undefined : Number(item), role: role as TaskName['role'] };
 }
+
+export function describeFailure(
+  node: string,
+  status: 'failed' | 'rejected' | 'expired',
+  reason: string,
+): string {
+  return `"${node}" ${{ failed: 'failed: ', rejected: 'was ', expired: '' }[status]}${reason}`;
+}

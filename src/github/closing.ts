@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../base/errors.js';
+import type { Warn } from '../logs/warnings.js';
 import { failedAs } from './api/error.js';
 import type { GatePoll } from './requests/gate-poll.js';
-import type { Warn } from '../logs/warnings.js';
 
-export interface Chore {
+export interface CleanupTask {
   work: () => Promise<unknown>;
   pending: () => boolean;
 }
@@ -16,7 +16,7 @@ export function threadChores(
   gates: GatePoll,
   { parked, resumable }: { parked: boolean; resumable?: boolean },
   signal: AbortSignal,
-): Chore[] {
+): CleanupTask[] {
   const { otherRuns, thread } = gates;
   return [
     { work: () => gates.poll(signal), pending: () => !parked && gates.pending },
@@ -26,7 +26,7 @@ export function threadChores(
 }
 
 /** Works until nothing is pending. The run has its result already, so a failure is only a warning. */
-export async function finish({ work, pending }: Chore, warn: Warn, signal: AbortSignal): Promise<void> {
+export async function finish({ work, pending }: CleanupTask, warn: Warn, signal: AbortSignal): Promise<void> {
   try {
     while (pending()) {
       await work().catch((error) => {

@@ -1,5 +1,7 @@
 // The controller of a run in Actions: one loop that serves all of its gates and its commit status.
 import { slug } from '../approval/commands.js';
+import { messageOf } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
 import type { RunEvent, RunStatus } from '../engine/events.js';
 import type {
   Answer,
@@ -13,30 +15,28 @@ import type {
   Veto,
 } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import type { JsonObject } from '../graph/json.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
-import { messageOf } from '../graph/refusal.js';
+import { oncePerTopic } from '../logs/warnings.js';
 import { clippedInMiddle, redactedText } from '../report/markdown.js';
 import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { failedAs, GitHubError } from './api/error.js';
 import { GitHubApi } from './api/client.js';
-import { finish, threadChores, type Chore } from './closing.js';
-import { RunStatusQueue } from './runs/commit-status.js';
-import { approvalsIn, type Confirming } from './requests/approved-gates.js';
-import { GatePoll } from './requests/gate-poll.js';
-import { doubtAsRequest, termsOf, type Asking } from './requests/gate-wait.js';
-import { latestExpiry } from './runs/latest-expiry.js';
-import { ownJobName, type JobClues } from './runs/own-job.js';
-import { Parking } from './requests/parking.js';
+import { GitHubError, failedAs } from './api/error.js';
+import { type CleanupTask, finish, threadChores } from './closing.js';
 import { PollLoop } from './poll-loop.js';
-import type { RunContext } from './runs/context.js';
-import { readScene, type Beginning, type Scene } from './runs/scene.js';
-import { StartChecks } from './runs/start-checks.js';
+import { type Confirming, approvalsIn } from './requests/approved-gates.js';
+import { GatePoll } from './requests/gate-poll.js';
+import { type Asking, doubtAsRequest, termsOf } from './requests/gate-wait.js';
+import { SuspendHandshake } from './requests/parking.js';
 import { SuspensionTimer } from './requests/suspension-timer.js';
-import { ThreadReader } from './threads/reader.js';
-import { oncePerTopic } from '../logs/warnings.js';
+import { RunStatusQueue } from './runs/commit-status.js';
+import type { RunContext } from './runs/context.js';
+import { latestExpiry } from './runs/latest-expiry.js';
+import { type JobClues, ownJobName } from './runs/own-job.js';
 import { ownRun } from './runs/own-run.js';
+import { type Beginning, type RequestTarget, readScene } from './runs/scene.js';
+import { StartChecks } from './runs/start-checks.js';
+import { ThreadReader } from './threads/reader.js';
 
 export interface ControllerOptions {
   gates: ReadonlyMap<NodeId, Gate>;
@@ -59,7 +59,7 @@ export interface ControllerOptions {
   warn: (text: string) => void;
 }
 
-export interface Outcome {
+export interface JobOutcome {
   status: RunStatus;
   reason?: string;
   /** A re-run would carry on, so the run's issue stays open. */
@@ -75,7 +75,7 @@ function labelJob({ workflow_ref: workflow }: JsonObject, job: string): string {
   return slug(file ? `${file}.${job}` : job);
 }
 
-function describeEnding({ status, reason, resumable }: Outcome, redactor: Redactor): string {
+function describeEnding({ status, reason, resumable }: JobOutcome, redactor: Redactor): string {
   const how =
     { succeeded: 'succeeded', failed: 'failed', expired: 'expired' }[status as string] ?? `was ${status}`;
   const next = resumable && status !== 'suspended' ? ' Re-run the job to resume it.' : '';
@@ -89,7 +89,7 @@ export class GitHubController implements Controller {
   latestExpiry?: number;
   private readonly context: RunContext;
   /** Only for a run that has checkpoints. */
-  private readonly parking?: Parking;
+  private readonly parking?: SuspendHandshake;
   private readonly status: RunStatusQueue;
   private readonly loop: PollLoop;
   private readonly began: Beginning;
@@ -99,7 +99,7 @@ export class GitHubController implements Controller {
   private readonly given: GivenApproval[] = [];
   private readonly skipped = new Set<NodeId>();
   private record?: RunRecord;
-  private scene?: Scene;
+  private requestTarget?: RequestTarget;
   private gates?: GatePoll;
   private jobName?: string | null;
   private started = false;
@@ -134,7 +134,7 @@ export class GitHubController implements Controller {
     this.loop = new PollLoop(options.pollInterval, (signal) => this.turn(signal));
     if (!durable) return;
     const timer = new SuspensionTimer(durable.suspendAfter, options.pollInterval);
-    const parking = (this.parking = new Parking(timer, this.loop, warn));
+    const parking = (this.parking = new SuspendHandshake(timer, this.loop, warn));
     this.suspension = (signal) =>
       parking.due(() => (this.asking.length === 0 ? this.gates : undefined), signal);
   }
@@ -213,24 +213,25 @@ export class GitHubController implements Controller {
   }
 
   /** Brings the comments, the issue and the commit status up to date, as far as `timeLimit` allows. */
-  async close({ status, reason, resumable }: Outcome, timeLimit: Milliseconds): Promise<void> {
+  async close({ status, reason, resumable }: JobOutcome, timeLimit: Milliseconds): Promise<void> {
     const signal = AbortSignal.timeout(timeLimit);
     await this.loop.stop(timeLimit / 3);
     // The attempt that succeeded may have died before it could say so.
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
-    const attend = (chore: Chore) => finish(chore, this.context.warn, signal);
+    const attend = (chore: CleanupTask) => finish(chore, this.context.warn, signal);
     await attend({
       work: () => this.takeUp(signal),
       pending: () => !this.gates || this.skipped.size + this.given.length > 0,
     });
-    const { gates, scene, status: queue } = this;
+    const { gates, requestTarget, status: queue } = this;
     const parked = this.parking?.parked ?? false;
     queue.ended(status, reason);
     if (!parked)
       gates?.setUnwatched(true, describeEnding({ status, reason, resumable }, this.context.redactor));
     const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
-    if (scene) chores.push({ work: () => queue.send(scene.commit, signal), pending: () => queue.pending });
+    if (requestTarget)
+      chores.push({ work: () => queue.send(requestTarget.commit, signal), pending: () => queue.pending });
     await Promise.all(chores.map(attend));
   }
 
@@ -255,10 +256,10 @@ export class GitHubController implements Controller {
 
   private async connect(signal: AbortSignal): Promise<GatePoll> {
     const { api, run } = this.context;
-    const scene = (this.scene ??= await readScene(api, run, this.began, signal));
+    const requestTarget = (this.requestTarget ??= await readScene(api, run, this.began, signal));
     return (this.gates ??= new GatePoll({
       ...this.context,
-      scene,
+      requestTarget,
       reader: await ThreadReader.open(api, signal),
     }));
   }
@@ -289,7 +290,7 @@ export class GitHubController implements Controller {
     let givenUp = false;
     try {
       const gates = await this.takeUp(signal);
-      if (this.scene) await chore(this.status.send(this.scene.commit, signal));
+      if (this.requestTarget) await chore(this.status.send(this.requestTarget.commit, signal));
       for (let pass = 0; pass < 4 && (await gates.poll(signal)); pass++);
       this.refusedSince = undefined;
     } catch (error) {

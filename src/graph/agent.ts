@@ -1,18 +1,18 @@
 // The `agent` body, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import type { Json } from '../base/json.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
-import { type Fault, type Path, errorAt } from './finding.js';
-import type { Formula } from './formula.js';
+import type { Expression } from './formula.js';
 import { schemaValue } from './json-schema.js';
-import type { Json } from './json.js';
 import type { AgentBody, AgentTool, Body, GraphNode } from './model.js';
-import type { Salvaged } from './shape/read.js';
+import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 
 const DEFAULT_TURNS = 10;
 /** Stands for a template that could not be parsed, which has been reported. */
-const BLANK: Formula = { text: '', at: [], reads: [], evaluate: () => '' };
+const BLANK: Expression = { text: '', at: [], reads: [], evaluate: () => '' };
 const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
 /** What both providers accept. */
@@ -42,12 +42,12 @@ const settings = z.strictObject({
 
 export const agent = is.optional(settings, 'Calls a model, which may use tools.');
 
-export type AgentText = Salvaged<z.output<typeof settings>>;
+export type AgentText = PartiallyParsed<z.output<typeof settings>>;
 
 export function readAgent(
   given: AgentText,
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
   { shell, bare }: { shell?: string; bare?: BareFields },
 ): AgentBody {
   const template = (key: 'model' | 'base_url' | 'instruction') =>
@@ -91,7 +91,7 @@ export function addressProblem(address: string): string | undefined {
   return undefined;
 }
 
-export function templatesOf(body: Body | undefined): Formula[] {
+export function templatesOf(body: Body | undefined): Expression[] {
   if (body?.kind !== 'agent') return [];
   return [body.instruction, body.model, ...(body.baseUrl ? [body.baseUrl] : [])];
 }

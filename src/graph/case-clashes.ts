@@ -1,6 +1,6 @@
-import { type Fault, type Path, errorAt } from './finding.js';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 
-export function reportCaseClashes(at: Path, names: readonly string[], faults: Fault[]): void {
+export function reportCaseClashes(at: Path, names: readonly string[], faults: Diagnostic[]): void {
   const together = names.join();
   if (together === together.toLowerCase()) return;
   const seen = new Map<string, string>();

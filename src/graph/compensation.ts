@@ -1,10 +1,10 @@
 // What undoes a node, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { type Diagnostic, errorAt } from '../base/diagnostics.js';
 import { parseGuard } from './expression.js';
 import type { BareFields } from './expression/compile.js';
-import { type Fault, errorAt } from './finding.js';
 import type { Graph, GraphNode } from './model.js';
-import type { Salvaged } from './shape/read.js';
+import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 import {
   bodyKeys,
@@ -31,13 +31,13 @@ export const compensate = is.optional(compensation, 'Undoes the node when the ru
 
 interface Undoable {
   shell?: string;
-  compensate?: Salvaged<z.output<typeof compensation>>;
+  compensate?: PartiallyParsed<z.output<typeof compensation>>;
 }
 
 export function readCompensation(
   node: GraphNode,
   owner: Undoable,
-  faults: Fault[],
+  faults: Diagnostic[],
   inherited: { shell?: string; bare?: BareFields } = {},
 ): GraphNode | undefined {
   const given = owner.compensate;

@@ -1,10 +1,10 @@
-// Guards and templates: from what the user wrote to a Formula.
-import { type BareFields, type Expression, compile } from './expression/compile.js';
+// Guards and templates: from what the user wrote to an Expression.
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import { type Json, asText, isObject } from '../base/json.js';
+import { type BareFields, type CompiledExpression, compile } from './expression/compile.js';
 import { splitTemplate } from './expression/template.js';
 import { jsonOf, memberOf } from './expression/values.js';
-import { type Fault, type Path, errorAt } from './finding.js';
-import type { Formula, Read, Scope } from './formula.js';
-import { type Json, asText, isObject } from './json.js';
+import type { Expression, Read, Scope } from './formula.js';
 
 const STRING_LITERAL = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 
@@ -16,7 +16,12 @@ function onlyQuotesBraces(guard: string): boolean {
   );
 }
 
-export function parseGuard(text: string, at: Path, faults: Fault[], bare?: BareFields): Formula | undefined {
+export function parseGuard(
+  text: string,
+  at: Path,
+  faults: Diagnostic[],
+  bare?: BareFields,
+): Expression | undefined {
   const pieces = onlyQuotesBraces(text) ? [text.trim()] : splitTemplate(text.trim());
   const [only] = pieces;
   const fault = (rule: string, message: string, fix?: string) =>
@@ -34,9 +39,9 @@ export function parseGuard(text: string, at: Path, faults: Fault[], bare?: BareF
 export function parseTemplate(
   value: Json,
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
   bare?: BareFields,
-): Formula | undefined {
+): Expression | undefined {
   const template = parseValue(value, at, faults, bare);
   return template && formulaOf(typeof value === 'string' ? value : JSON.stringify(value), at, template);
 }
@@ -45,16 +50,23 @@ export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
   return jsonOf(keys.reduce(memberOf, scope(context)));
 }
 
-function formulaOf(text: string, at: Path, { reads, evaluate, syntax, parts }: Expression): Formula {
+function formulaOf(
+  text: string,
+  at: Path,
+  { reads, evaluate, syntax, parts }: CompiledExpression,
+): Expression {
   const distinct = new Map(reads.map((read) => [JSON.stringify(read), read]));
   return { text, at, reads: [...distinct.values()], evaluate, syntax, parts };
 }
 
-function constant(value: Json): Expression {
+function constant(value: Json): CompiledExpression {
   return { reads: [], evaluate: () => value, parts: () => [] };
 }
 
-function combine(parts: (Expression | undefined)[], build: (values: Json[]) => Json): Expression | undefined {
+function combine(
+  parts: (CompiledExpression | undefined)[],
+  build: (values: Json[]) => Json,
+): CompiledExpression | undefined {
   if (!parts.every((part) => part !== undefined)) return undefined;
   return {
     reads: parts.flatMap(({ reads }) => reads),
@@ -63,7 +75,12 @@ function combine(parts: (Expression | undefined)[], build: (values: Json[]) => J
   };
 }
 
-function parseValue(value: Json, at: Path, faults: Fault[], bare?: BareFields): Expression | undefined {
+function parseValue(
+  value: Json,
+  at: Path,
+  faults: Diagnostic[],
+  bare?: BareFields,
+): CompiledExpression | undefined {
   if (typeof value === 'string') return parseText(value, at, faults, bare);
   if (Array.isArray(value)) {
     const items = value.map((item, index) => parseValue(item, [...at, index], faults, bare));
@@ -77,7 +94,12 @@ function parseValue(value: Json, at: Path, faults: Fault[], bare?: BareFields): 
   );
 }
 
-function parseText(text: string, at: Path, faults: Fault[], bare?: BareFields): Expression | undefined {
+function parseText(
+  text: string,
+  at: Path,
+  faults: Diagnostic[],
+  bare?: BareFields,
+): CompiledExpression | undefined {
   const parts = splitTemplate(text).map((piece) => {
     if (typeof piece === 'string') return constant(piece);
     if (piece.closed) return compile(piece.source, at, faults, bare);

@@ -1,6 +1,6 @@
 // What the fields of both forms share: the ways in which a write meets the value, and the type that each works on.
-import { type Fault, errorAt } from './finding.js';
-import { type ValueType, describeType } from './json.js';
+import { type Diagnostic, errorAt } from '../base/diagnostics.js';
+import { type ValueType, describeType } from '../base/json.js';
 import type { Field, Merge } from './model.js';
 
 export const mergeWords = ['replace', 'append', 'reduce', 'reject-conflict'] as const;
@@ -33,7 +33,7 @@ export function mergeFaults({
   at,
   type,
   merge,
-}: Pick<Field, 'name' | 'at' | 'type' | 'merge'>): Fault[] {
+}: Pick<Field, 'name' | 'at' | 'type' | 'merge'>): Diagnostic[] {
   const needed = typeForMerge[merge];
   if (!needed || needed === type) return [];
   const message = `"${merge}" works on ${describeType(needed)}, but "${name}" is ${describeType(type)}`;

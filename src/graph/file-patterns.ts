@@ -1,5 +1,5 @@
 import { win32 } from 'node:path';
-import { type Fault, type Path, errorAt } from './finding.js';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import * as is from './shape/values.js';
 import { readNames } from './work.js';
 
@@ -23,7 +23,7 @@ export const checkpointExclude = is.optional(
 export function readPatterns(
   given: Parameters<typeof readNames>[0],
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): string[] | undefined {
   if (given === undefined) return undefined;
   return readNames(given, at).flatMap(({ name, at: path }) => {
@@ -52,7 +52,7 @@ export function readExclusions(
   given: Parameters<typeof readNames>[0],
   at: Path,
   filesKey: string,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): string[] {
   return readNames(given, at).flatMap(({ name, at: path }) => {
     const problem = checkExclusion(name, filesKey);

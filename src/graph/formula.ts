@@ -1,6 +1,6 @@
 import type { Expr } from '@actions/expressions';
-import type { Path } from './finding.js';
-import type { Json } from './json.js';
+import type { Path } from '../base/diagnostics.js';
+import type { Json } from '../base/json.js';
 
 /** An object whose members are fetched only when read, so that one read of `nodes` does not cost the whole graph. */
 export class LazyObject {
@@ -29,7 +29,7 @@ export interface Part {
 }
 
 /** A guard, or a value that may hold `${{ }}`. */
-export interface Formula {
+export interface Expression {
   /** As the user wrote it. */
   text: string;
   at: Path;

@@ -1,9 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Json, type JsonObject, asText, asType, describeType, ownValue, standsFor } from './json.js';
+import { UserError } from '../base/errors.js';
+import {
+  type Json,
+  type JsonObject,
+  asText,
+  asType,
+  describeType,
+  ownValue,
+  standsFor,
+} from '../base/json.js';
+import { TOO_LONG, isKeptNumeral, isTooLong, readsBack } from '../base/numbers.js';
+import { didYouMean, nearestName } from '../base/text.js';
 import type { Graph, Input, Policy } from './model.js';
-import { TOO_LONG, isKeptNumeral, isTooLong, readsBack } from './numbers.js';
-import { Refusal } from './refusal.js';
-import { didYouMean, nearestName } from './suggestion.js';
 
 type Declared = Omit<Input, 'at'>;
 
@@ -15,7 +23,7 @@ interface Resolved {
 /** Every input's value, typed, with defaults filled in. */
 export function resolveInputs(graph: Graph, given: JsonObject): JsonObject {
   const { values, problems } = resolveAll(graph.inputs, given, 'input', 'graph');
-  if (problems.length > 0) throw new Refusal(problems.join('\n'));
+  if (problems.length > 0) throw new UserError(problems.join('\n'));
   return values;
 }
 
@@ -23,7 +31,7 @@ export function resolveInputs(graph: Graph, given: JsonObject): JsonObject {
 const BLANKS: readonly Json[] = [null, '', 'null', 'Null', 'NULL', '~'];
 
 /**
- * The inputs for which `given` differs from what a run began with. Throws a Refusal if one is not valid.
+ * The inputs for which `given` differs from what a run began with. Throws a UserError if one is not valid.
  * A journal may hold 3.1 for `3.10`, or a blank for what was not given. Its run goes on with those values.
  */
 export function changedInputs(graph: Graph, given: JsonObject, recorded: JsonObject): string[] {

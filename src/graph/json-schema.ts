@@ -1,8 +1,8 @@
 // Users' own JSON Schemas.
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
-import { isObject, type Json, type JsonObject } from './json.js';
+import { type Json, type JsonObject, isObject } from '../base/json.js';
+import { TOO_LONG, declaredNumber, isKeptNumeral } from '../base/numbers.js';
 import { ajvDraft2020, ajvDraft7 } from './lazy-ajv.cjs';
-import { TOO_LONG, declaredNumber, isKeptNumeral } from './numbers.js';
 import { anyValue } from './shape/values.js';
 
 /** A JSON Schema in a graph file. Its numbers are numbers however they are spelt. */

@@ -1,18 +1,18 @@
 import { parse as parsePath } from 'node:path';
+import type { Diagnostic } from '../base/diagnostics.js';
 import { readDag } from './dag/graph.js';
-import type { Fault } from './finding.js';
 import type { Graph } from './model.js';
+import { type ParsedFile, parseFile, parseText, unusable } from './parse/file.js';
+import { findPastingDamage } from './parse/pasting.js';
+import { Unreadable } from './parse/tree.js';
 import type { Source } from './source.js';
 import { isSpec, readSpec } from './spec/graph.js';
-import { type ParsedFile, parseFile, parseText, unusable } from './syntax/file.js';
-import { findPastingDamage } from './syntax/pasting.js';
-import { Unreadable } from './syntax/tree.js';
 
 export interface LoadedGraph {
   source: Source;
   /** With faults this is a best effort, fit for checking but not for running. Absent when nothing is usable. */
   graph?: Graph;
-  faults: Fault[];
+  faults: Diagnostic[];
 }
 
 export function loadGraph(file: string, text: string): LoadedGraph {

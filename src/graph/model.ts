@@ -1,7 +1,7 @@
 // What every graph becomes, however it was written. The checks, the engine and the views read only this.
-import type { Path } from './finding.js';
-import type { Formula } from './formula.js';
-import type { DeclaredType, Json } from './json.js';
+import type { Path } from '../base/diagnostics.js';
+import type { DeclaredType, Json } from '../base/json.js';
+import type { Expression } from './formula.js';
 
 export type NodeId = string;
 export type Milliseconds = number;
@@ -19,9 +19,9 @@ export interface Graph {
   fields: ReadonlyMap<string, Field>;
   /** In the order of declaration. */
   nodes: ReadonlyMap<NodeId, GraphNode>;
-  env: ReadonlyMap<string, Formula>;
+  env: ReadonlyMap<string, Expression>;
   /** Absent when the graph does not choose its outputs. */
-  outputs?: ReadonlyMap<string, Formula>;
+  outputs?: ReadonlyMap<string, Expression>;
   concurrency: number;
   /** Whether a failure stops all work. If not, it blocks only the nodes that come after the one that failed. */
   failFast: boolean;
@@ -73,11 +73,11 @@ export interface Repetition {
   at: Path;
   members: readonly Reference[];
   /** Absent when it could not be parsed, which a design may get away with. */
-  exitWhen?: Formula;
+  exitWhen?: Expression;
   maxIterations?: number;
   timeout?: Milliseconds;
   maxTokens?: number;
-  progress?: Formula;
+  progress?: Expression;
   onExhausted?: Reference;
 }
 
@@ -100,7 +100,7 @@ export interface Check {
   target: string;
   metric: string;
   /** Must hold when the run ends. */
-  expect?: Formula;
+  expect?: Expression;
 }
 
 export interface Input {
@@ -147,7 +147,7 @@ export interface Edge {
 export interface GuardedChoice {
   text: string;
   /** Absent when it could not be parsed, which a design may get away with. A bare field reads as `state.<field>`. */
-  guard?: Formula;
+  guard?: Expression;
   /** The lowest is tried first. */
   priority?: number;
 }
@@ -190,10 +190,10 @@ export interface AgentBody {
   provider: 'openai' | 'anthropic';
   /** The variable that holds its key. */
   keyVariable: string;
-  model: Formula;
+  model: Expression;
   /** Absent for the provider's own. */
-  baseUrl?: Formula;
-  instruction: Formula;
+  baseUrl?: Expression;
+  instruction: Expression;
   /** A JSON Schema. Absent when the output is the reply's text. */
   output?: Json;
   tools: ReadonlyMap<string, AgentTool>;
@@ -224,8 +224,8 @@ export interface Policy {
 
 export interface Gate {
   at: Path;
-  message?: Formula;
-  show?: Formula;
+  message?: Expression;
+  show?: Expression;
   /** Patterns for the files that are pinned at the request. */
   files: readonly string[];
   policy: Policy;
@@ -266,7 +266,7 @@ export interface GraphNode {
   classification?: string;
   /** The run ends here. `stated` is false when the outcome follows from the routes; it is absent when it does not. */
   terminal?: { outcome?: 'success' | 'failure'; stated: boolean };
-  when?: Formula;
+  when?: Expression;
   /** A node has a body or a gate, or is a plain join. */
   body?: Body;
   gate?: Gate;
@@ -274,14 +274,14 @@ export interface GraphNode {
    * The body runs once for each item of the list. `maxParallel` is absent when only the slots limit it. With
    * `failFast`, no item starts once one has failed.
    */
-  forEach?: { items: Formula; maxParallel?: number; failFast: boolean };
+  forEach?: { items: Expression; maxParallel?: number; failFast: boolean };
   /** What undoes it: the same node, with the body, `when` and settings of its `compensate`, and a side effect. */
   compensation?: GraphNode;
   /** Gates that it is meant to run without, when they are skipped. */
   maySkip: readonly Reference[];
   /** Prepares the machine, and so runs again on a resume. */
   setup: boolean;
-  env: ReadonlyMap<string, Formula>;
+  env: ReadonlyMap<string, Expression>;
   workingDirectory?: string;
   secrets: readonly string[];
   /** Earlier nodes, beyond its dependencies, whose outputs go in its state file. */

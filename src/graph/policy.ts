@@ -1,13 +1,13 @@
 // The keys that say what a gate asks and who may open it, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import type { Json } from '../base/json.js';
 import { reportCaseClashes } from './case-clashes.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
 import { filePatterns, readPatterns } from './file-patterns.js';
-import { type Fault, type Path, errorAt } from './finding.js';
-import type { Json } from './json.js';
 import type { Gate, Policy } from './model.js';
-import type { Salvaged } from './shape/read.js';
+import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 import { input, readInput } from './typed-value.js';
 import { readNames } from './work.js';
@@ -37,13 +37,13 @@ export const policyKeys = {
   ),
 };
 
-type PolicyText = Salvaged<z.output<z.ZodMiniObject<typeof policyKeys>>>;
+type PolicyText = PartiallyParsed<z.output<z.ZodMiniObject<typeof policyKeys>>>;
 
 export function readApproval(
   given: PolicyText,
   at: Path,
   checkpointFiles: readonly string[],
-  faults: Fault[],
+  faults: Diagnostic[],
   bare?: BareFields,
 ): Omit<Gate, 'expiry'> {
   const template = (key: 'message' | 'show') =>
@@ -59,7 +59,7 @@ export function readApproval(
   };
 }
 
-function readPolicy(given: PolicyText, at: Path, faults: Fault[]): Policy {
+function readPolicy(given: PolicyText, at: Path, faults: Diagnostic[]): Policy {
   reportEmptyLists(given, at, faults);
   const via = readNames(given.via ?? 'comment', at).map(({ name }) => name) as Policy['via'];
   return {
@@ -71,7 +71,7 @@ function readPolicy(given: PolicyText, at: Path, faults: Fault[]): Policy {
   };
 }
 
-function reportEmptyLists(given: PolicyText, at: Path, faults: Fault[]): void {
+function reportEmptyLists(given: PolicyText, at: Path, faults: Diagnostic[]): void {
   const defaults = [
     ['approvers', 'anyone with write access approve'],
     ['via', 'people decide by comment'],
@@ -85,7 +85,7 @@ function reportEmptyLists(given: PolicyText, at: Path, faults: Fault[]): void {
   }
 }
 
-function readApprovers(given: PolicyText, at: Path, faults: Fault[]): string[] {
+function readApprovers(given: PolicyText, at: Path, faults: Diagnostic[]): string[] {
   const names = readNames(given.approvers, at).map(({ name }) => name.replace(/^@/, ''));
   const approvers = [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
   const { minimum = 1 } = given;
@@ -102,7 +102,7 @@ function readApprovers(given: PolicyText, at: Path, faults: Fault[]): string[] {
   return approvers;
 }
 
-function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Fault[]): Policy['fields'] {
+function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Diagnostic[]): Policy['fields'] {
   if (!fields?.size) return [];
   if (minimum > 1) {
     const message = `"fields" needs "minimum: 1", since ${minimum} approvers could give different values`;

@@ -1,9 +1,9 @@
 import { templatesOf } from './agent.js';
-import type { Formula } from './formula.js';
+import type { Expression } from './formula.js';
 import { type Control, type Graph, type GraphNode, type Loop, nodeOf, nodesWhere } from './model.js';
 
 /** A formula, and where in the graph it is evaluated. */
-export type Site = { formula: Formula } & (
+export type Site = { formula: Expression } & (
   | { role: 'guard' | 'items' | 'node-env' | 'agent' | 'request'; node: GraphNode }
   // A compensation's guard, or what it adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }

@@ -1,5 +1,5 @@
-import type { Fault, Finding, Location, Place } from './finding.js';
-import type { Entry, ExactPlace, Span, Tree } from './syntax/tree.js';
+import type { Diagnostic, Finding, Location, Place } from '../base/diagnostics.js';
+import type { Entry, ExactPlace, Span, Tree } from './parse/tree.js';
 
 const LONGEST_LINE = 200;
 const LEAD_IN = 60;
@@ -15,7 +15,7 @@ export class Source {
     private readonly tree?: Tree,
   ) {}
 
-  locate({ place, related, ...fault }: Fault): Finding {
+  locate({ place, related, ...fault }: Diagnostic): Finding {
     const finding: Finding = { file: this.file, ...this.locationOf(place), ...fault };
     if (related)
       finding.related = related.map(({ place, message }) => ({ ...this.locationOf(place), message }));

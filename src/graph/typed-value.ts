@@ -1,11 +1,11 @@
 // The declaration of a value that someone supplies: a run's input, or a field of an approval.
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
-import { type Fault, type Path, errorAt } from './finding.js';
-import { type Json, type ValueType, describeType, typeOf, valueTypes } from './json.js';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import { type Json, type ValueType, describeType, typeOf, valueTypes } from '../base/json.js';
+import { TOO_LONG, declaredNumber, isKeptNumeral, isTooLong } from '../base/numbers.js';
 import type { Input } from './model.js';
-import { TOO_LONG, declaredNumber, isKeptNumeral, isTooLong } from './numbers.js';
-import type { Salvaged } from './shape/read.js';
+import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 
 export const input = z.strictObject({
@@ -23,9 +23,9 @@ export const graphInput = z.extend(input, {
   sensitive: is.optional(is.flag, 'The value is a secret: redact it in all that is printed or posted.'),
 });
 
-type InputText = Salvaged<z.output<typeof graphInput>>;
+type InputText = PartiallyParsed<z.output<typeof graphInput>>;
 
-export function readInput(name: string, given: InputText, at: Path, faults: Fault[]): Input {
+export function readInput(name: string, given: InputText, at: Path, faults: Diagnostic[]): Input {
   const written = [given.default, ...(given.enum ?? [])] as (Json | undefined)[];
   // In `enum: [3.9, 3.10]`, the one that stays text makes text of the other.
   const hasNumerals = written.some(isKeptNumeral);
@@ -61,7 +61,7 @@ export function impliedType(value: Json | undefined): ValueType | undefined {
   return type === 'null' ? undefined : type;
 }
 
-export function hasType(value: Json, type: ValueType, path: Path, faults: Fault[]): boolean {
+export function hasType(value: Json, type: ValueType, path: Path, faults: Diagnostic[]): boolean {
   const actual = typeOf(value);
   if (actual === type) return true;
   const [role, name] =

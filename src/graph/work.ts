@@ -1,14 +1,14 @@
 // The keys that say what a node does and in what surroundings, whatever form the graph is written in.
 import * as z from 'zod/mini';
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import type { Json } from '../base/json.js';
 import { type AgentText, readAgent } from './agent.js';
 import { parseDelay, parseDuration } from './duration.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
-import { type Fault, type Path, errorAt } from './finding.js';
-import type { Formula } from './formula.js';
-import type { Json } from './json.js';
+import type { Expression } from './formula.js';
 import type { Body, Milliseconds, NodeId, Reference, Retry } from './model.js';
-import type { Salvaged } from './shape/read.js';
+import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 
 export const shell = is.matching(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/, {
@@ -54,7 +54,7 @@ export const retry = z.strictObject({
   ),
 });
 
-type Work = Salvaged<z.output<z.ZodMiniObject<typeof workKeys>>> & { agent?: AgentText };
+type Work = PartiallyParsed<z.output<z.ZodMiniObject<typeof workKeys>>> & { agent?: AgentText };
 
 export const bodyKeys = ['run', 'script', 'agent'] as const;
 
@@ -63,7 +63,7 @@ export function readBody(
   work: Work,
   at: Path,
   defaultShell: string | undefined,
-  faults: Fault[],
+  faults: Diagnostic[],
   bare?: BareFields,
 ): Body | undefined {
   if (work.script !== undefined || work.agent !== undefined) faults.push(...secondBodies(id, work, at));
@@ -77,7 +77,7 @@ export function readBody(
   return { kind: 'script', at: [...at, 'script'], source };
 }
 
-function secondBodies(id: NodeId, work: Work, at: Path): Fault[] {
+function secondBodies(id: NodeId, work: Work, at: Path): Diagnostic[] {
   const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
   if (!second) return [];
   const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
@@ -88,7 +88,7 @@ export function readSetup(
   id: NodeId,
   given: Work & { setup?: boolean; side_effects?: { length: number } },
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): boolean {
   if (!given.setup) return false;
   const place = { path: [...at, 'setup'], key: true };
@@ -109,7 +109,7 @@ export function readSetup(
 
 const NO_RETRY: Retry = { maxAttempts: 1, delay: 1000, backoff: 2 };
 
-export function readRetry(given: Salvaged<z.output<typeof retry>> | undefined): Retry {
+export function readRetry(given: PartiallyParsed<z.output<typeof retry>> | undefined): Retry {
   if (!given) return NO_RETRY;
   return {
     maxAttempts: given.max_attempts ?? NO_RETRY.maxAttempts,
@@ -127,10 +127,10 @@ export function readTimeout(text: string | undefined): Milliseconds | undefined 
 export function readTemplates(
   values: ReadonlyMap<string, unknown> | undefined,
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
   bare?: BareFields,
-): Map<string, Formula> {
-  const formulas = new Map<string, Formula>();
+): Map<string, Expression> {
+  const formulas = new Map<string, Expression>();
   for (const [name, value] of values ?? []) {
     const path = [...at, name];
     // The name stays even when its value is broken, or each read of it would be reported too.

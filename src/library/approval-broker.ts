@@ -1,16 +1,16 @@
 // Passes each of a controller's decisions to one request, among the runs that use that controller.
 import { randomUUID } from 'node:crypto';
 import { DecisionQueue } from '../approval/decision-queue.js';
+import { systemClock } from '../base/clock.js';
+import type { JsonObject } from '../base/json.js';
 import type { RunEvent } from '../engine/events.js';
 import type { Answer, Controller, Decision, Effect, GateRequest } from '../engine/ports.js';
 import type { Run } from '../engine/run.js';
 import { labelOf } from '../engine/task-name.js';
 import { hasEffectsAhead } from '../engine/tasks/revocation.js';
 import { resolveFields } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
 import { type NodeId, nodeOf } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { systemClock } from '../session/clock.js';
 import { WorkflowError } from './error.js';
 import { jsonView } from './json-view.js';
 import { notify } from './listeners.js';

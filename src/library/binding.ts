@@ -1,7 +1,7 @@
 // Gives one run its own graph, in which the program's guards and lists read that run's state.
 import { types } from 'node:util';
-import type { Formula, Scope } from '../graph/formula.js';
-import type { Json } from '../graph/json.js';
+import type { Json } from '../base/json.js';
+import type { Expression, Scope } from '../graph/formula.js';
 import { type Graph, type GraphNode, type Loop, nodeOf } from '../graph/model.js';
 import type { LoopCode, NodeCode, Program } from './draft.js';
 import { jsonView } from './json-view.js';
@@ -23,7 +23,7 @@ function answerOf(ask: () => unknown, keepCause: (cause: unknown) => void): unkn
   throw new Error('it returned a promise, but must answer at once. Do the waiting in a node before it');
 }
 
-function formulaOf(code: { name: string }, evaluate: (scope: Scope) => Json): Formula {
+function formulaOf(code: { name: string }, evaluate: (scope: Scope) => Json): Expression {
   return { text: code.name ? `the function ${code.name}` : 'a function', at: [], reads: [], evaluate };
 }
 

@@ -1,14 +1,14 @@
 // What a builder has been told, as the DAG form would say it. The file loader reads that, so that defaults and rules
 // stand in one place. A function has no such form: it leaves a stand-in there, and is kept beside the graph.
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import { graphOf } from '../graph/dag/graph.js';
 import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
-import { type Fault, type Path, errorAt } from '../graph/finding.js';
 import { MAX_NODES } from '../graph/limits.js';
 import type { Graph, GraphNode, NodeId } from '../graph/model.js';
+import { Unreadable, tooManyNodes } from '../graph/parse/tree.js';
+import { NOWHERE, valueTree } from '../graph/parse/value-tree.js';
 import { readShape } from '../graph/shape/read.js';
 import { identifierPattern } from '../graph/shape/values.js';
-import { Unreadable, tooManyNodes } from '../graph/syntax/tree.js';
-import { NOWHERE, valueTree } from '../graph/syntax/value-tree.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
 import { vetted } from './vetting.js';
 
@@ -53,7 +53,7 @@ function install(node: GraphNode | undefined, call: NodeFunction | undefined): v
 export class Draft {
   readonly settings: Settings = {};
   readonly loopCode = new Map<string, LoopCode>();
-  private readonly faults: Fault[] = [];
+  private readonly faults: Diagnostic[] = [];
   private readonly sections = {
     nodes: new Map<string, NodeDraft>(),
     loops: new Map<string, Settings>(),
@@ -89,7 +89,7 @@ export class Draft {
     return { graph: vetted(graph, faults), code: { nodes, loops: new Map(this.loopCode) } };
   }
 
-  private asDag(faults: Fault[]): DagText | undefined {
+  private asDag(faults: Diagnostic[]): DagText | undefined {
     const drafts = this.sections.nodes;
     const unchecked = new Map<string, Settings>();
     drafts.forEach(({ settings }, id) => {

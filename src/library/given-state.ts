@@ -1,8 +1,8 @@
 // What a run starts with. It is copied, so that runs share nothing with each other or with their graph.
+import { UserError } from '../base/errors.js';
+import { type JsonObject, asType, describeType } from '../base/json.js';
 import { resolveInputs } from '../graph/inputs.js';
-import { type JsonObject, asType, describeType } from '../graph/json.js';
 import type { Field } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import type { Program } from './draft.js';
 import { jsonView } from './json-view.js';
 import type { InitialState, WorkflowState } from './types.js';
@@ -10,14 +10,15 @@ import type { InitialState, WorkflowState } from './types.js';
 function stateOf(given: InitialState | undefined): WorkflowState {
   if (given instanceof Map) return new Map<string, unknown>(given);
   if (typeof (given ?? {}) !== 'object' || Array.isArray(given))
-    throw new Refusal('the state must be an object or a Map');
+    throw new UserError('the state must be an object or a Map');
   return new Map(Object.entries(given ?? {}));
 }
 
 function startingFrom(field: Field, given: unknown): Field {
   if (given === undefined) return { ...field, default: structuredClone(field.default) };
   const value = asType(jsonView(given), field.type);
-  if (value === undefined) throw new Refusal(`the field "${field.name}" must be ${describeType(field.type)}`);
+  if (value === undefined)
+    throw new UserError(`the field "${field.name}" must be ${describeType(field.type)}`);
   return { ...field, default: value };
 }
 

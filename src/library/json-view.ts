@@ -1,4 +1,4 @@
-import type { Json } from '../graph/json.js';
+import type { Json } from '../base/json.js';
 
 /** A value as expressions and events see it: a copy, with null where it refers to itself or has no JSON form. */
 export function jsonView(value: unknown): Json {

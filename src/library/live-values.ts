@@ -1,8 +1,8 @@
 // The engine deals in JSON. The program's own values are kept here, in step with the engine's events.
+import type { Json } from '../base/json.js';
 import type { NodeEnd, RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
-import type { Json } from '../graph/json.js';
 import type { NodeId } from '../graph/model.js';
 import { jsonView } from './json-view.js';
 import type { WorkflowState } from './types.js';

@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { Writable } from 'node:stream';
 import { noController } from '../approval/nobody.js';
+import { quotedList } from '../base/text.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent } from '../engine/events.js';
-import { quotedList } from '../engine/phrases.js';
 import { type Graph, gatesOf } from '../graph/model.js';
 import { sitesOf } from '../graph/sites.js';
 import { LogPrinter } from '../logs/printer.js';

@@ -1,10 +1,10 @@
 // Puts a graph through the checks, and turns what they refuse into a WorkflowError.
 import { fileURLToPath } from 'node:url';
+import type { Diagnostic } from '../base/diagnostics.js';
+import { UserError } from '../base/errors.js';
 import { checkGraph } from '../check/check.js';
-import type { Fault } from '../graph/finding.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import type { Source } from '../graph/source.js';
 import { refuseDesign } from '../session/designs.js';
 import { WorkflowError } from './error.js';
@@ -22,11 +22,11 @@ export function refusedAs<T>(code: WorkflowErrorCode, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Refusal ? new WorkflowError(code, error.message) : error;
+    throw error instanceof UserError ? new WorkflowError(code, error.message) : error;
   }
 }
 
-function problemOf(fault: Fault, source?: Source): GraphProblem {
+function problemOf(fault: Diagnostic, source?: Source): GraphProblem {
   const { rule, message, fix, place } = fault;
   const [section, id] = place.path;
   const problem = {
@@ -56,7 +56,7 @@ function errorFor(problems: GraphProblem[]): WorkflowError {
   return new WorkflowError(code, lines.join('\n'), { nodeId, problems });
 }
 
-export function vetted(graph: Graph | undefined, faults: readonly Fault[], source?: Source): Graph {
+export function vetted(graph: Graph | undefined, faults: readonly Diagnostic[], source?: Source): Graph {
   const errors = [...faults, ...(graph ? checkGraph(graph, faults) : [])].filter(
     ({ severity }) => severity === 'error',
   );
@@ -67,7 +67,7 @@ export function vetted(graph: Graph | undefined, faults: readonly Fault[], sourc
 function fileAt(path: string | URL): string {
   if (typeof path === 'string') return path;
   if (path instanceof URL && path.protocol === 'file:') return fileURLToPath(path);
-  throw new Refusal('a graph is loaded from a path or a file: URL');
+  throw new UserError('a graph is loaded from a path or a file: URL');
 }
 
 export function vettedFile(path: string | URL): Graph {

@@ -1,5 +1,5 @@
 import picocolors from 'picocolors';
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../base/errors.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { disarm, disarmBrackets, isAnnotation } from './commands.js';
 import { LineStream } from './line-stream.js';

@@ -1,9 +1,9 @@
 // A run as JSON for other programs. Only what users supplied is redacted, so that a secret which happens to be
 // a word or a number of ours cannot change a status or a time.
+import type { Json, JsonObject } from '../base/json.js';
 import type { Evaluation, RunEvent } from '../engine/events.js';
 import type { Decision } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import type { Json, JsonObject } from '../graph/json.js';
 import { releaseOutputs } from '../secrets/outputs.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { totalUsage } from './usage.js';

@@ -1,7 +1,7 @@
+import { counted } from '../base/text.js';
 import type { GateRequest } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { counted } from './counts.js';
 import { redactedText } from './markdown.js';
 import { describeStandingFailures } from './tally.js';
 

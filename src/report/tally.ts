@@ -1,10 +1,10 @@
 // How the parts of a run stand: its nodes, and their items and compensations.
+import { counted, tallied } from '../base/text.js';
 import type { RunStatus } from '../engine/events.js';
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
 import type { NodeId } from '../graph/model.js';
-import { counted, tallied } from './counts.js';
 import { someOf } from './markdown.js';
 
 export type Labelled = [task: string, work: WorkRecord];

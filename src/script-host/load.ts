@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { ScriptRequest } from '../nodes/script-command.js';
+import type { ScriptRequest } from '../runners/script-command.js';
 
 export type Script = (names: Record<string, unknown>) => unknown;
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../base/errors.js';
 
 /** A script's return value as JSON. Throws where JSON.stringify would silently lose something. */
 export function serialise(value: unknown): string {

@@ -1,4 +1,4 @@
-import { messageOf } from '../graph/refusal.js';
+import { messageOf } from '../base/errors.js';
 
 /**
  * `core`, `exec`, `github` and `context`, as in actions/github-script.

@@ -10,7 +10,7 @@ function prefixHash(text: string, at: number): number {
 }
 
 /** A growing set of strings to look for. A search costs little more for thousands of them than for a few. */
-export class Needles {
+export class MultiStringMatcher {
   private readonly searchedSingly = new Set<string>();
   private readonly indexed = new Set<string>();
   private readonly lengthsByPrefix = new Map<number, Set<number>>();

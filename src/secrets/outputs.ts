@@ -1,5 +1,5 @@
 // Outputs are data for other programs, so each is passed on exactly as it is, or not at all.
-import { isObject, type Json, type JsonObject } from '../graph/json.js';
+import { type Json, type JsonObject, isObject } from '../base/json.js';
 import type { Redactor } from './redactor.js';
 
 export interface Released {

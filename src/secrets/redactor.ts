@@ -1,7 +1,7 @@
-import { isObject, type Json } from '../graph/json.js';
-import { findFormats, LONGEST_FORMAT, type Span } from './formats.js';
+import { type Json, isObject } from '../base/json.js';
+import { LONGEST_FORMAT, type Span, findFormats } from './formats.js';
 import { formsOf, linesOf } from './forms.js';
-import { Needles } from './needles.js';
+import { MultiStringMatcher } from './needles.js';
 
 const MASK = '***';
 /** Masking a number such as 1 would shred all output. */
@@ -18,9 +18,9 @@ type Reach = 'declared' | 'all';
  */
 export class Redactor {
   private readonly secrets = new Set<string>();
-  private readonly forms = new Needles();
+  private readonly forms = new MultiStringMatcher();
   private readonly guesses = new Set<string>();
-  private readonly guessedForms = new Needles();
+  private readonly guessedForms = new MultiStringMatcher();
   private readonly fields = new Set<string>();
   /** A key with a sensitive input's name need not hold that input, so these count as guesses. */
   private readonly inputs = new Set<string>();
@@ -28,7 +28,7 @@ export class Redactor {
   private readonly unstored = new Set<string>();
   private readonly due = new Set<string>();
   /** The forms as JSON spells them, and the secrets that each belongs to. */
-  private readonly jsonForms = new Needles();
+  private readonly jsonForms = new MultiStringMatcher();
   private readonly owners = new Map<string, string[]>();
   private longestForm = LONGEST_FORMAT;
 
@@ -140,7 +140,7 @@ export class Redactor {
     for (const line of linesOf(secret)) this.onAdd?.(line);
   }
 
-  private index(secret: string, forms: Needles): void {
+  private index(secret: string, forms: MultiStringMatcher): void {
     this.unstored.add(secret);
     for (const form of formsOf(secret)) {
       forms.add(form);

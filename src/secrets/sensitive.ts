@@ -1,4 +1,4 @@
-import { type Json, type JsonObject, asText, asType, ownValue } from '../graph/json.js';
+import { type Json, type JsonObject, asText, asType, ownValue } from '../base/json.js';
 import type { Field, Graph } from '../graph/model.js';
 import { sensitiveNamesIn } from '../graph/secrets.js';
 import type { Redactor } from './redactor.js';

@@ -1,14 +1,14 @@
 // What every door needs for a run on this machine. It neither listens for signals nor narrates.
+import { systemClock } from '../base/clock.js';
+import type { JsonObject } from '../base/json.js';
+import type { SavedRun } from '../checkpoint/store.js';
 import { Run } from '../engine/run.js';
-import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
 import type { LogPrinter } from '../logs/printer.js';
-import { ProcessRunner, type RunnerOptions } from '../nodes/process-runner.js';
+import { ProcessRunner, type RunnerOptions } from '../runners/process-runner.js';
 import { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { learnSensitive } from '../secrets/sensitive.js';
-import type { SavedRun } from '../store/store.js';
-import { systemClock } from './clock.js';
 import { checkUnchanged } from './resuming.js';
 
 export interface CoreOptions {
@@ -40,9 +40,9 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
       clock: systemClock,
       files: {
         hash: async (patterns: readonly string[]) =>
-          (await import('../store/files.js')).hashFiles(cwd, patterns),
+          (await import('../checkpoint/files.js')).hashFiles(cwd, patterns),
         unmatched: async (patterns: readonly string[]) =>
-          (await import('../store/files.js')).unmatched(cwd, patterns),
+          (await import('../checkpoint/files.js')).unmatched(cwd, patterns),
         async afterSetup() {
           await saved?.afterSetup?.();
           await checkUnchanged(saved?.files ?? {}, 'while the run was being set up again');

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import type { JsonObject } from '../graph/json.js';
+import type { JsonObject } from '../base/json.js';
 import type { Graph } from '../graph/model.js';
 import { sitesOf } from '../graph/sites.js';
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
-import { messageOf, Refusal } from '../graph/refusal.js';
+import { UserError, messageOf } from '../base/errors.js';
 
 export interface GraphFile {
   file: string;
@@ -108,7 +108,7 @@ export function splitTargets(given: readonly string[]): {
   const isExclusion = (target: string) => /^!(?!\()./.test(target) && !statOf(target);
   const targets = given.filter((target) => !isExclusion(target));
   if (targets.length === 0)
-    throw new Refusal(`${given.join(' ')} only leaves files out. Name a folder too, such as "."`);
+    throw new UserError(`${given.join(' ')} only leaves files out. Name a folder too, such as "."`);
   const fromHere = (name: string) => asPattern(path.relative('.', name)) || '.';
   const patterns = given.filter(isExclusion).flatMap((target) => {
     const pattern = fromHere(target.slice(1));
@@ -130,6 +130,6 @@ export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'gra
       .sort()
       .map((file) => entryOf(file, false));
   } catch (error) {
-    throw new Refusal(`cannot search ${target}: ${messageOf(error)}`);
+    throw new UserError(`cannot search ${target}: ${messageOf(error)}`);
   }
 }

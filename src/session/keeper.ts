@@ -1,12 +1,12 @@
+import type { Store } from '../checkpoint/store.js';
 import type { RunEvent } from '../engine/events.js';
 import { willReopen, windDownToTakeBack } from '../engine/resuming/setup-history.js';
 import type { Run } from '../engine/run.js';
 import { isSavingForRequest } from '../engine/tasks/saving.js';
 import type { Redactor } from '../secrets/redactor.js';
-import type { Store } from '../store/store.js';
 
 /** Gives a store all that it needs of a run. */
-export class Keeper {
+export class CheckpointWriter {
   constructor(
     private readonly store: Store,
     private readonly run: Run,

@@ -1,11 +1,10 @@
 // Tells graphs and scenario files from the other YAML and JSON in a repository. A broken one must still be found.
-import { withPlainSpaces } from '../graph/syntax/pasting.js';
+import { nearestName } from '../base/text.js';
 import { dagSchema } from '../graph/dag/schema.js';
+import { type ParsedFile, parseText, peekAt } from '../graph/parse/file.js';
+import { withPlainSpaces } from '../graph/parse/pasting.js';
+import type { Mapping, Tree } from '../graph/parse/tree.js';
 import { isFreeKey } from '../graph/shape/unknown-key.js';
-import { nearestName } from '../graph/suggestion.js';
-import { parseText, peekAt } from '../graph/syntax/file.js';
-import type { ParsedFile } from '../graph/syntax/file.js';
-import type { Mapping, Tree } from '../graph/syntax/tree.js';
 
 /** Keys that a graph's nodes have, and that the nodes of a cluster or a drawing do not. */
 const nodeKeys = ['run', 'script', 'agent', 'approval', 'after', 'for_each', 'side_effects', 'purpose'];

@@ -1,13 +1,13 @@
 // What must hold before a saved run may carry on.
+import { UserError } from '../base/errors.js';
+import type { JsonObject } from '../base/json.js';
+import { quotedList } from '../base/text.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import { quotedList } from '../engine/phrases.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { describeChanges } from '../engine/tasks/pinning.js';
 import { changedInputs } from '../graph/inputs.js';
-import type { JsonObject } from '../graph/json.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import { guessesIn } from '../secrets/guesses.js';
 import type { Redactor } from '../secrets/redactor.js';
 
@@ -37,15 +37,15 @@ export function checkResumable(record: RunRecord, graph: Graph, origin: RunOrigi
   const cause = record.isOver
     ? `it is over, having ended ${record.status} (${record.reason})`
     : differenceOf(record, graph, origin, inputs);
-  if (cause) throw new Refusal(`run ${record.runId} cannot be resumed: ${cause}`);
+  if (cause) throw new UserError(`run ${record.runId} cannot be resumed: ${cause}`);
 }
 
 export async function checkUnchanged(saved: FileHashes, when: string): Promise<void> {
   const paths = Object.keys(saved);
   if (paths.length === 0) return;
-  const { hashPaths } = await import('../store/files.js');
+  const { hashPaths } = await import('../checkpoint/files.js');
   const changes = describeChanges(saved, await hashPaths(process.cwd(), paths));
-  if (changes) throw new Refusal(`the run cannot be resumed: ${changes} ${when}`);
+  if (changes) throw new UserError(`the run cannot be resumed: ${changes} ${when}`);
 }
 
 /** Teaches the redactor what the processes that wrote a journal knew. */

@@ -1,7 +1,10 @@
 // One run of a graph file with real processes, as the CLI and the action both need it.
 import { createHash } from 'node:crypto';
 import { nobody } from '../approval/nobody.js';
+import type { Finding } from '../base/diagnostics.js';
+import { UserError } from '../base/errors.js';
 import { findingsOf } from '../check/check.js';
+import type { Store } from '../checkpoint/store.js';
 import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
@@ -9,16 +12,13 @@ import type { Controller, Ending, StopSignal } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
 import type { Run } from '../engine/run.js';
 import type { Opening } from '../engine/step.js';
-import type { Finding } from '../graph/finding.js';
 import { resolveInputs } from '../graph/inputs.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import { Refusal } from '../graph/refusal.js';
 import { Narrator } from '../report/narration/narrator.js';
-import type { Store } from '../store/store.js';
 import { type CoreOptions, prepareRun } from './core.js';
 import { refuseDesign } from './designs.js';
-import { Keeper } from './keeper.js';
+import { CheckpointWriter } from './keeper.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
 import { onStopSignal } from './signals.js';
 import { withoutVolatile } from './volatile.js';
@@ -32,7 +32,7 @@ export function openGraph(
   const loaded = loadGraphFile(file);
   const findings = findingsOf(loaded);
   const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
-  if (stops || !loaded.graph) throw new Refusal(`${file} has faults, so nothing was run`, findings);
+  if (stops || !loaded.graph) throw new UserError(`${file} has faults, so nothing was run`, findings);
   refuseDesign(loaded.graph, file);
   return {
     graph: loaded.graph,
@@ -62,7 +62,7 @@ export interface SessionResult {
   signal?: StopSignal;
 }
 
-/** How the run opens, or undefined if it has succeeded already. Throws a Refusal if it may not. */
+/** How the run opens, or undefined if it has succeeded already. Throws a UserError if it may not. */
 async function openingOf(run: Run, options: SessionOptions): Promise<Opening | undefined> {
   const { saved, origin, runId, idempotencyScope, ending } = options;
   if (!saved)
@@ -93,7 +93,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const result: SessionResult = { record: run.record, events };
   const narrator = new Narrator(graph);
   const storable = withoutVolatile(graph);
-  const keeper = store && new Keeper(store, run, redactor);
+  const keeper = store && new CheckpointWriter(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
     runner: store?.beforeAttempt ? watchRunner(processes, store) : processes,

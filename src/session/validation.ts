@@ -1,8 +1,8 @@
+import type { Finding } from '../base/diagnostics.js';
+import { UserError } from '../base/errors.js';
 import { findingsOf } from '../check/check.js';
-import type { Finding } from '../graph/finding.js';
 import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
-import { Refusal } from '../graph/refusal.js';
-import { type ParsedFile, parseFile } from '../graph/syntax/file.js';
+import { type ParsedFile, parseFile } from '../graph/parse/file.js';
 import type { CheckedFile, PassedOver, Validation } from '../report/findings/validation.js';
 import { type GraphFile, graphFilesAt, scenarioName, splitTargets } from './graph-files.js';
 import { recognizeGraph } from './recognition.js';
@@ -49,10 +49,10 @@ export function validateAll(
       results.set(entry.identity, result);
       isMatched ||= 'findings' in result;
     }
-    if (!isMatched) throw new Refusal(`no graph file matches ${target}`);
+    if (!isMatched) throw new UserError(`no graph file matches ${target}`);
   }
   const checked = [...results.values()].filter((result) => 'findings' in result);
-  if (checked.length === 0) throw new Refusal(`no graph file matches ${given.join(' ')}`);
+  if (checked.length === 0) throw new UserError(`no graph file matches ${given.join(' ')}`);
   const findings = checked.flatMap((result) => result.findings);
   return {
     checked,

@@ -1,6 +1,6 @@
 // Keeps the values of `persist: false` fields out of what is stored.
+import { type JsonObject, isObject } from '../base/json.js';
 import type { GuardTrace, RunEvent } from '../engine/events.js';
-import { type JsonObject, isObject } from '../graph/json.js';
 import { type Graph, nodeOf } from '../graph/model.js';
 
 export function withoutVolatile(graph: Graph): (events: readonly RunEvent[]) => readonly RunEvent[] {

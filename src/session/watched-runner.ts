@@ -1,7 +1,7 @@
 // Lets a store that carries files see the workspace before and after each attempt.
+import { messageOf } from '../base/errors.js';
+import type { Store } from '../checkpoint/store.js';
 import type { AttemptResult, Runner, RunningAttempt, StopSignal } from '../engine/ports.js';
-import { messageOf } from '../graph/refusal.js';
-import type { Store } from '../store/store.js';
 
 export function watchRunner(runner: Runner, store: Store): Runner {
   return {

@@ -3,7 +3,7 @@ import type { Move } from '../../graph/control/moves.js';
 import { type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { inAtLeast, unionOf, without } from '../node-set.js';
 import type { FieldFlow, FieldSet } from './field-flow.js';
-import { spread } from './spreading.js';
+import { solveDataflow } from './spreading.js';
 
 const intersectionOf = (sets: FieldSet[]): FieldSet =>
   sets.length === 0 ? 0n : inAtLeast(sets.length, sets);
@@ -25,7 +25,7 @@ export class Availability {
     const fields = [...graph.fields.values()];
     const initial = flow.setOf(fields.filter((field) => field.initial));
     const all = flow.setOf(fields);
-    this.onEntry = spread(flow.analysis, all, (id, known) => {
+    this.onEntry = solveDataflow(flow.analysis, all, (id, known) => {
       if (id === control.entry) return initial;
       const node = nodeOf(graph, id);
       const carried = (move: Move) => (isTaken(move) ? this.carriedBy(move, known) : all);

@@ -1,7 +1,7 @@
 // A branch is entered only from its group's source, and left only for its join or its "on_partial_failure".
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import type { Branch, Overlap } from '../../graph/control/branches.js';
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
-import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Cycle, Group, NodeId } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound, oncePerPlace } from './stages.js';
@@ -10,7 +10,7 @@ import { keyOf } from './wording.js';
 /** Showing the paths of one can take a walk over its whole group. */
 const MOST_OVERLAPS = 100;
 
-export function checkBranches({ control, moves, branches }: ControlAnalysis): Fault[] {
+export function checkBranches({ control, moves, branches }: ControlAnalysis): Diagnostic[] {
   const all = control.groups.flatMap((group) => branches.of(group));
   const members = new Map(
     control.cycles.map((loop) => [loop, new Set(loop.members.map(({ name }) => name))]),
@@ -29,14 +29,14 @@ function nameOf({ head, group }: Branch): string {
   return `the branch "${head}" of "${group.id}"`;
 }
 
-function missedJoin(branch: Branch): Fault {
+function missedJoin(branch: Branch): Diagnostic {
   const { group, index } = branch;
   const message = `no edges lead from ${nameOf(branch)} to its join "${group.join.name}"`;
   const fix = `end the branch with an edge to "${group.join.name}"`;
   return errorAt({ path: group.branches[index]?.at ?? group.at }, 'branch-misses-join', message, fix);
 }
 
-function earlyMerge({ move, first, second }: Overlap, moves: Moves): Fault {
+function earlyMerge({ move, first, second }: Overlap, moves: Moves): Diagnostic {
   const { id, source, join } = first.group;
   const within = ({ members }: Branch, end: NodeId) =>
     moves.pathTo(
@@ -54,7 +54,7 @@ function earlyMerge({ move, first, second }: Overlap, moves: Moves): Fault {
   );
 }
 
-function* waysIn(branch: Branch, moves: Moves): Iterable<Fault> {
+function* waysIn(branch: Branch, moves: Moves): Iterable<Diagnostic> {
   const { members, group } = branch;
   for (const id of members) {
     for (const move of moves.into(id).filter(({ from }) => !members.has(from))) {
@@ -74,7 +74,7 @@ function* waysOut(
   branches: readonly Branch[],
   moves: Moves,
   loops: Map<Cycle, Set<NodeId>>,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const wrongHandlers = new Set<NodeId>();
   for (const branch of branches) {
     const { members, group } = branch;
@@ -90,20 +90,20 @@ function* waysOut(
   }
 }
 
-function edgeOut(branch: Branch, move: Move): Fault {
+function edgeOut(branch: Branch, move: Move): Diagnostic {
   const message = `the edge ${describePath([move])} leaves ${nameOf(branch)} without passing its join`;
   const fix = `lead it to "${branch.group.join.name}", and choose the route after that`;
   return errorAt({ path: move.at }, 'edge-out-of-branch', message, fix);
 }
 
-function bypass(branch: Branch, move: Move): Fault {
+function bypass(branch: Branch, move: Move): Diagnostic {
   const { join, onPartialFailure } = branch.group;
   const message = `${keyOf(move)} leaves ${nameOf(branch)} without its "on_partial_failure": ${describePath([move])}`;
   const fix = `name "${onPartialFailure.name}", or a handler that leads back to "${join.name}"`;
   return errorAt({ path: move.at }, 'branch-failure-bypasses-group', message, fix);
 }
 
-function strayArrivals({ id, join }: Group, branches: readonly Branch[], moves: Moves): Fault[] {
+function strayArrivals({ id, join }: Group, branches: readonly Branch[], moves: Moves): Diagnostic[] {
   const inside = new Set(branches.flatMap(({ members }) => [...members]));
   return moves
     .into(join.name)

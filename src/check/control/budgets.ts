@@ -1,6 +1,6 @@
 // The graph's own limits leave room for its work.
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { describePath } from '../../graph/control/moves.js';
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { nodeOf } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 import { quoted } from './wording.js';
@@ -9,7 +9,7 @@ export function* checkSteps({
   graph,
   control: { entry, maxSteps },
   moves,
-}: ControlAnalysis): Iterable<Fault> {
+}: ControlAnalysis): Iterable<Diagnostic> {
   if (maxSteps === undefined) return;
   const reached = moves.reachableFrom([entry], ({ kind }) => kind === 'edge');
   const nearest = [...reached].find((id) => nodeOf(graph, id).terminal);
@@ -25,7 +25,7 @@ export function* checkSteps({
   yield errorAt(place, 'step-budget-too-small', message, `raise it to ${path.length} or more`);
 }
 
-export function* checkTimeouts({ graph }: ControlAnalysis): Iterable<Fault> {
+export function* checkTimeouts({ graph }: ControlAnalysis): Iterable<Diagnostic> {
   const limit = graph.timeout ?? Infinity;
   const [first, ...others] = [...graph.nodes.values()].filter(
     ({ kind, timeout = 0 }) => kind !== 'approval' && timeout > limit,

@@ -1,5 +1,5 @@
 // The order of the rules about routed control. A family keeps quiet when one that it builds on has found an error.
-import type { Fault } from '../../graph/finding.js';
+import type { Diagnostic } from '../../base/diagnostics.js';
 import type { Control } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 import { analyseControl } from './analysis.js';
@@ -8,7 +8,7 @@ import { checkSteps, checkTimeouts } from './budgets.js';
 import { checkData } from './data.js';
 import { tooDeep } from './depth.js';
 import { checkGroups } from './groups.js';
-import { History } from './history.js';
+import { Dominators } from './history.js';
 import { checkJoinEntries, checkJoins } from './joins.js';
 import { checkLoops, checkPasses } from './loops.js';
 import { checkReachability } from './reachability.js';
@@ -19,7 +19,7 @@ import { checkVisibleResults } from './visibility.js';
 
 const layoutFamilies = [checkGroups, checkJoinEntries, checkBranches, checkJoins, checkReachability];
 
-export function* checkControl(shared: Analysis, control: Control): Iterable<Fault> {
+export function* checkControl(shared: Analysis, control: Control): Iterable<Diagnostic> {
   const excess = tooDeep(shared.graph, control);
   if (excess) {
     yield excess;
@@ -37,7 +37,7 @@ export function* checkControl(shared: Analysis, control: Control): Iterable<Faul
   yield* checkPasses(analysis, shared.damage);
   yield* checkData(analysis, shared.damage);
   if (!isRouted) return;
-  const history = new History(analysis);
+  const history = new Dominators(analysis);
   yield* checkSteps(analysis);
   yield* checkRefusals(analysis, history);
   yield* checkVisibleResults(shared, analysis, history);

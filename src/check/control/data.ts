@@ -1,13 +1,13 @@
 // The rules about fields. They need sound groups, and report each field under one rule at most.
-import type { Fault } from '../../graph/finding.js';
-import type { Damage } from '../damage.js';
+import type { Diagnostic } from '../../base/diagnostics.js';
+import type { InvalidPaths } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { FieldFlow } from './field-flow.js';
 import { lostInPause, mayBeWritten, secondWrites } from './lifetimes.js';
 import { sharedFields } from './sharing.js';
 import { unsetReads } from './unset-reads.js';
 
-export function* checkData(analysis: ControlAnalysis, damage: Damage): Iterable<Fault> {
+export function* checkData(analysis: ControlAnalysis, damage: InvalidPaths): Iterable<Diagnostic> {
   const flow = new FieldFlow(analysis);
   const written = mayBeWritten(flow);
   const unset = unsetReads(flow);

@@ -1,9 +1,9 @@
 // Each group lists all the nodes inside it, so the depth of groups is bounded before anything traces them.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { MAX_NESTING } from '../../graph/limits.js';
 import { type Control, type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 
-export function tooDeep(graph: Graph, { entry, groups }: Control): Fault | undefined {
+export function tooDeep(graph: Graph, { entry, groups }: Control): Diagnostic | undefined {
   if (groups.length <= MAX_NESTING) return undefined;
   const bySource = new Map(groups.map((group) => [group.source.name, group]));
   const joins = new Set(groups.map(({ join }) => join.name));

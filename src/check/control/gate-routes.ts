@@ -4,8 +4,8 @@ import { type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/mode
 import { only, unionOf, without } from '../node-set.js';
 import type { ControlAnalysis } from './analysis.js';
 import { type Stance, grantedEdges, stancesOnDecisions } from './decisions.js';
-import type { History } from './history.js';
-import { type OnEntry, onSomeRoute, spread } from './spreading.js';
+import type { Dominators } from './history.js';
+import { type OnEntry, onSomeRoute, solveDataflow } from './spreading.js';
 
 type GateSet = bigint;
 type Refusal = keyof GraphNode['routes'];
@@ -31,7 +31,7 @@ export class GateRoutes {
 
   constructor(
     private readonly analysis: ControlAnalysis,
-    private readonly history: History,
+    private readonly history: Dominators,
     private readonly gates: readonly GraphNode[],
   ) {
     this.bits = new Map(gates.map(({ id }, index) => [id, only(index)]));
@@ -98,7 +98,7 @@ export class GateRoutes {
   private exposure(refusal: Refusal, allowed: ReadonlyMap<NodeId, GateSet>): Exposure {
     const starts = new Map<NodeId | undefined, GateSet>();
     for (const { id, routes } of this.gates) include(starts, routes[refusal]?.name, this.own(id));
-    const refused = spread(this.analysis, 0n, (id, known) => {
+    const refused = solveDataflow(this.analysis, 0n, (id, known) => {
       const moves = this.analysis.moves.into(id);
       return unionOf([
         starts.get(id) ?? 0n,

@@ -1,11 +1,11 @@
 // Every fan-out is declared as a group, and every group describes a real fan-out.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { type Graph, type GraphNode, type Group, type NodeId, nodeOf } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound } from './stages.js';
 import { quoted } from './wording.js';
 
-export function checkGroups({ graph, control: { groups } }: ControlAnalysis): Fault[] {
+export function checkGroups({ graph, control: { groups } }: ControlAnalysis): Diagnostic[] {
   return firstFound(
     () => sharedEnds(groups),
     () => groups.flatMap((group) => [...sourceFaults(graph, group), ...joinFaults(graph, group)]),
@@ -13,7 +13,7 @@ export function checkGroups({ graph, control: { groups } }: ControlAnalysis): Fa
   );
 }
 
-function* sharedEnds(groups: readonly Group[]): Iterable<Fault> {
+function* sharedEnds(groups: readonly Group[]): Iterable<Diagnostic> {
   const owners = { source: new Map<NodeId, Group>(), join: new Map<NodeId, Group>() };
   for (const group of groups) {
     for (const end of ['source', 'join'] as const) {
@@ -34,7 +34,7 @@ function* sharedEnds(groups: readonly Group[]): Iterable<Fault> {
   }
 }
 
-function* sourceFaults(graph: Graph, { id, at, source, branches }: Group): Iterable<Fault> {
+function* sourceFaults(graph: Graph, { id, at, source, branches }: Group): Iterable<Diagnostic> {
   const targets = plainTargets(nodeOf(graph, source.name));
   const heads = new Set(branches.map(({ name }) => name));
   const stray = branches.find(({ name }) => !targets.has(name));
@@ -52,13 +52,13 @@ function* sourceFaults(graph: Graph, { id, at, source, branches }: Group): Itera
   }
 }
 
-function* joinFaults(graph: Graph, { id, join }: Group): Iterable<Fault> {
+function* joinFaults(graph: Graph, { id, join }: Group): Iterable<Diagnostic> {
   if (nodeOf(graph, join.name).kind === 'join') return;
   const message = `"${join.name}" is the join of "${id}", but its kind is not join`;
   yield errorAt({ path: join.at }, 'group-join-not-join', message, 'name the join where the branches meet');
 }
 
-function* undeclaredFanOuts(graph: Graph, groups: readonly Group[]): Iterable<Fault> {
+function* undeclaredFanOuts(graph: Graph, groups: readonly Group[]): Iterable<Diagnostic> {
   const sources = new Set(groups.map(({ source }) => source.name));
   for (const node of graph.nodes.values()) {
     if (node.outgoing.length < 2 || sources.has(node.id)) continue;

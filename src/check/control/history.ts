@@ -3,7 +3,7 @@ import type { Move } from '../../graph/control/moves.js';
 import { type Group, type NodeId, nodeOf } from '../../graph/model.js';
 import { type NodeSet, has, highestRank, inAtLeast, only, unionOf } from '../node-set.js';
 import type { ControlAnalysis } from './analysis.js';
-import { type OnEntry, spread } from './spreading.js';
+import { type OnEntry, solveDataflow } from './spreading.js';
 
 const EVERY_NODE: NodeSet = -1n;
 
@@ -13,7 +13,7 @@ function originOf({ kind, from }: Move): NodeId[] {
 }
 
 /** Worked out when it is first asked. A node's rank is its place in the analysis's order. */
-export class History {
+export class Dominators {
   private readonly ranks: ReadonlyMap<NodeId, number>;
   private solution?: OnEntry;
 
@@ -47,7 +47,7 @@ export class History {
   private solve(): OnEntry {
     const { control, moves } = this.analysis;
     const groups = new Map(control.groups.map((group) => [group.join.name, group]));
-    return spread(this.analysis, EVERY_NODE, (id, known) => {
+    return solveDataflow(this.analysis, EVERY_NODE, (id, known) => {
       if (id === control.entry) return 0n;
       const group = groups.get(id);
       return group ? this.atJoin(group, known) : this.byAll(moves.into(id), known);

@@ -1,11 +1,11 @@
 // A join waits for the branches of one group, and for no more of them than there are.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import type { GraphNode, Group } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 import { oncePerPlace } from './stages.js';
 import { keyOf } from './wording.js';
 
-export function checkJoinEntries({ graph, moves }: ControlAnalysis): Iterable<Fault> {
+export function checkJoinEntries({ graph, moves }: ControlAnalysis): Iterable<Diagnostic> {
   const entries = [...graph.nodes.values()].flatMap(({ id, kind }) =>
     kind === 'join' ? moves.into(id) : [],
   );
@@ -19,14 +19,17 @@ export function checkJoinEntries({ graph, moves }: ControlAnalysis): Iterable<Fa
   );
 }
 
-export function checkJoins({ graph, control }: ControlAnalysis): Fault[] {
+export function checkJoins({ graph, control }: ControlAnalysis): Diagnostic[] {
   const groups = new Map(control.groups.map((group) => [group.join.name, group]));
   return [...graph.nodes.values()]
     .filter(({ kind }) => kind === 'join')
     .flatMap((join) => joinFault(join, groups.get(join.id)) ?? []);
 }
 
-function joinFault({ id, at, incoming, trigger: { need } }: GraphNode, group?: Group): Fault | undefined {
+function joinFault(
+  { id, at, incoming, trigger: { need } }: GraphNode,
+  group?: Group,
+): Diagnostic | undefined {
   const place = { path: [...at, 'id'] };
   if (incoming.length < 2) {
     const message = `"${id}" is a join, but ${incoming.length === 0 ? 'no' : 'only one'} edge enters it`;

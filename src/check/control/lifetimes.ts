@@ -1,6 +1,6 @@
 // What may have been written earlier in a run: a field that is written once, and one that a pause would lose.
+import { type Diagnostic, type Path, errorAt, warningAt } from '../../base/diagnostics.js';
 import { type Move, describePath } from '../../graph/control/moves.js';
-import { type Fault, type Path, errorAt, warningAt } from '../../graph/finding.js';
 import { type Field, type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { without } from '../node-set.js';
 import { guardedEdges } from './conditions.js';
@@ -24,7 +24,7 @@ export function* secondWrites(
   flow: FieldFlow,
   written: (id: NodeId) => FieldSet,
   reported: Set<string>,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const once = fieldsWhere(flow, ({ merge }) => merge === 'reject-conflict');
   for (const id of flow.analysis.order) {
     for (const { name, at } of nodeOf(flow.analysis.graph, id).writes) {
@@ -43,7 +43,7 @@ export function* secondWrites(
   }
 }
 
-function volatileRead(at: Path, message: string): Fault {
+function volatileRead(at: Path, message: string): Diagnostic {
   return warningAt({ path: at }, 'volatile-read-after-pause', message, 'set "persist: true"');
 }
 
@@ -59,7 +59,7 @@ export function* lostInPause(
   flow: FieldFlow,
   written: (id: NodeId) => FieldSet,
   reported: Set<string>,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const { graph, control } = flow.analysis;
   const volatile = fieldsWhere(flow, ({ persist }) => !persist);
   if (volatile === 0n) return;

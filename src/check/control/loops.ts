@@ -1,16 +1,16 @@
 // The declared loops are exactly the graph's cycles, and each can end.
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { type Cycle, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { type Components, componentsOf } from '../components.js';
-import type { Damage } from '../damage.js';
+import type { InvalidPaths } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { firstFound } from './stages.js';
 import { keyOf, quoted } from './wording.js';
 
 type Members = ReadonlySet<NodeId>;
 
-export function* checkLoops({ graph, control, moves }: ControlAnalysis): Iterable<Fault> {
+export function* checkLoops({ graph, control, moves }: ControlAnalysis): Iterable<Diagnostic> {
   const components = cyclicComponents(graph.nodes.keys(), moves, () => true);
   const declared = new Map<Members | undefined, Cycle>();
   for (const loop of control.cycles) {
@@ -36,7 +36,7 @@ export function* checkLoops({ graph, control, moves }: ControlAnalysis): Iterabl
 }
 
 /** What it does to run the members of a well-formed loop again. */
-export function checkPasses({ graph, control }: ControlAnalysis, damage: Damage): Fault[] {
+export function checkPasses({ graph, control }: ControlAnalysis, damage: InvalidPaths): Diagnostic[] {
   return control.cycles.flatMap((loop) => [
     ...repeatedEffects(loop, graph, damage),
     ...constantExit(loop, graph, damage),
@@ -60,7 +60,7 @@ function cycleThrough(last: Move, moves: Moves, follows: (move: Move) => boolean
   return describePath([...(moves.pathTo(last.from, (id) => id === last.to, follows) ?? []), last]);
 }
 
-function* undeclaredCycle(component: Members, moves: Moves): Iterable<Fault> {
+function* undeclaredCycle(component: Members, moves: Moves): Iterable<Diagnostic> {
   const isInside = ({ from, to }: Move) => component.has(from) && component.has(to);
   const isEdge = (move: Move) => move.kind === 'edge' && isInside(move);
   const [[start, byEdges] = []] = cyclicComponents(component, moves, isEdge);
@@ -78,7 +78,7 @@ function* undeclaredCycle(component: Members, moves: Moves): Iterable<Fault> {
   yield errorAt({ path: closing.at }, rule, message, fix);
 }
 
-function* exhaustionInside({ id, onExhausted: { name, at } }: Cycle, members: Members): Iterable<Fault> {
+function* exhaustionInside({ id, onExhausted: { name, at } }: Cycle, members: Members): Iterable<Diagnostic> {
   if (!members.has(name)) return;
   const message = `when "${id}" is exhausted it goes to "${name}", which is inside it`;
   yield errorAt({ path: at }, 'exhaustion-stays-inside', message, 'name a node outside the loop');
@@ -89,7 +89,7 @@ function* wrongMembers(
   members: Members,
   cycle: Members | undefined,
   moves: Moves,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const rule = 'loop-members-wrong';
   const place = { path: [...loop.at, 'nodes'] };
   if (!cycle) {
@@ -121,19 +121,23 @@ function* wrongMembers(
   }
 }
 
-function* declaredTwice({ id, at }: Cycle, first: Cycle | undefined): Iterable<Fault> {
+function* declaredTwice({ id, at }: Cycle, first: Cycle | undefined): Iterable<Diagnostic> {
   if (!first) return;
   const message = `the loops "${first.id}" and "${id}" have the same nodes`;
   yield errorAt({ path: [...at, 'id'] }, 'loop-declared-twice', message, 'remove one of them');
 }
 
-function* checkOutside({ id, evaluateAfter: { name, at } }: Cycle, members: Members): Iterable<Fault> {
+function* checkOutside({ id, evaluateAfter: { name, at } }: Cycle, members: Members): Iterable<Diagnostic> {
   if (members.has(name)) return;
   const message = `"${id}" is evaluated after "${name}", which is not one of its nodes`;
   yield errorAt({ path: at }, 'loop-check-outside', message, `name one of ${quoted([...members])}`);
 }
 
-function* missingExit({ id, at, evaluateAfter }: Cycle, members: Members, graph: Graph): Iterable<Fault> {
+function* missingExit(
+  { id, at, evaluateAfter }: Cycle,
+  members: Members,
+  graph: Graph,
+): Iterable<Diagnostic> {
   if ([...members].some((member) => nodeOf(graph, member).outgoing.some(({ to }) => !members.has(to))))
     return;
   const message = `no edge leaves the loop "${id}", so it can only fail or be exhausted`;
@@ -141,7 +145,7 @@ function* missingExit({ id, at, evaluateAfter }: Cycle, members: Members, graph:
   yield errorAt({ path: [...at, 'id'] }, 'loop-without-exit', message, fix);
 }
 
-function* repeatedEffects(loop: Cycle, graph: Graph, damage: Damage): Iterable<Fault> {
+function* repeatedEffects(loop: Cycle, graph: Graph, damage: InvalidPaths): Iterable<Diagnostic> {
   for (const member of loop.members) {
     const { id, at, sideEffects, idempotent, retry } = nodeOf(graph, member.name);
     if (sideEffects.length === 0 || idempotent || damage.touches([...at, 'idempotent'])) continue;
@@ -156,8 +160,8 @@ function* repeatedEffects(loop: Cycle, graph: Graph, damage: Damage): Iterable<F
 function* constantExit(
   { id, at, members, readsFields }: Cycle,
   graph: Graph,
-  damage: Damage,
-): Iterable<Fault> {
+  damage: InvalidPaths,
+): Iterable<Diagnostic> {
   const read = new Set(readsFields.map(({ name }) => name));
   const mayWrite = (node: GraphNode) =>
     node.writes.some(({ name }) => read.has(name)) || damage.touches([...node.at, 'writes']);

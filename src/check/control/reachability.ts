@@ -1,11 +1,11 @@
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { nodeOf } from '../../graph/model.js';
 import { finishingOrder } from '../components.js';
 import type { ControlAnalysis } from './analysis.js';
 import { quoted } from './wording.js';
 
 /** One finding for each node that lacks a way in, and none for those that are only cut off behind it. */
-export function* checkReachability({ graph, control, moves }: ControlAnalysis): Iterable<Fault> {
+export function* checkReachability({ graph, control, moves }: ControlAnalysis): Iterable<Diagnostic> {
   const covered = moves.reachableFrom([control.entry]);
   const nodes = [...graph.nodes.keys()].filter((id) => !covered.has(id)).reverse();
   const from = (id: string) => moves.from(id).filter(({ to }) => !covered.has(to));

@@ -1,10 +1,10 @@
 // What an approval allows does not also happen when the gate is rejected, expires or fails.
+import type { Diagnostic } from '../../base/diagnostics.js';
 import { describePath } from '../../graph/control/moves.js';
-import type { Fault } from '../../graph/finding.js';
 import type { NodeId } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 import { GateRoutes } from './gate-routes.js';
-import type { History } from './history.js';
+import type { Dominators } from './history.js';
 
 /** Finding one can take a walk over the whole graph. */
 const MOST_OF_A_SEVERITY = 50;
@@ -15,7 +15,7 @@ const refusals = [
   { route: 'expired', rule: 'expiry-reaches-effect', severity: 'warning', event: 'expires' },
 ] as const;
 
-export function* checkRefusals(analysis: ControlAnalysis, history: History): Iterable<Fault> {
+export function* checkRefusals(analysis: ControlAnalysis, history: Dominators): Iterable<Diagnostic> {
   const gates = [...analysis.graph.nodes.values()].filter(({ gate }) => gate);
   if (gates.length === 0) return;
   const routes = new GateRoutes(analysis, history, gates);

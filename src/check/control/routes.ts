@@ -1,13 +1,13 @@
 // After each node, control has somewhere to go, and only one way to choose it.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import type { Edge, GraphNode, GuardedChoice } from '../../graph/model.js';
-import type { Damage } from '../damage.js';
+import type { InvalidPaths } from '../damage.js';
 import type { ControlAnalysis } from './analysis.js';
 import { guardedEdges } from './conditions.js';
 import { shadowedGuards } from './shadows.js';
 import { firstFound } from './stages.js';
 
-export function* checkRoutes({ graph }: ControlAnalysis, damage: Damage): Iterable<Fault> {
+export function* checkRoutes({ graph }: ControlAnalysis, damage: InvalidPaths): Iterable<Diagnostic> {
   for (const node of graph.nodes.values()) {
     if (node.terminal) continue;
     yield* firstFound(
@@ -22,13 +22,13 @@ export function* checkRoutes({ graph }: ControlAnalysis, damage: Damage): Iterab
   }
 }
 
-function* deadEnd({ id, at, outgoing }: GraphNode): Iterable<Fault> {
+function* deadEnd({ id, at, outgoing }: GraphNode): Iterable<Diagnostic> {
   if (outgoing.length > 0) return;
   const message = `no edge leaves "${id}", so a run has nowhere to go when it succeeds`;
   yield errorAt({ path: [...at, 'id'] }, 'dead-end', message, 'add an edge from it, or make it a terminal');
 }
 
-function* duplicateEdges({ outgoing }: GraphNode): Iterable<Fault> {
+function* duplicateEdges({ outgoing }: GraphNode): Iterable<Diagnostic> {
   const keyOf = ({ to, choice }: Edge) =>
     typeof choice === 'object' ? `${to} when ${compact(choice)}` : `${to} ${choice}`;
   for (const [edge, first] of repeats(outgoing, keyOf)) {
@@ -37,7 +37,7 @@ function* duplicateEdges({ outgoing }: GraphNode): Iterable<Fault> {
   }
 }
 
-function* missingRefusalEdges({ id, routes, outgoing }: GraphNode): Iterable<Fault> {
+function* missingRefusalEdges({ id, routes, outgoing }: GraphNode): Iterable<Diagnostic> {
   const { rejected, expired } = routes;
   for (const route of rejected?.name === expired?.name ? [rejected] : [rejected, expired]) {
     if (!route || outgoing.some(({ to }) => to === route.name)) continue;
@@ -47,7 +47,7 @@ function* missingRefusalEdges({ id, routes, outgoing }: GraphNode): Iterable<Fau
   }
 }
 
-function* partialRouting({ id, at, kind, outgoing }: GraphNode): Iterable<Fault> {
+function* partialRouting({ id, at, kind, outgoing }: GraphNode): Iterable<Diagnostic> {
   const plain = outgoing.filter(({ choice }) => !choice);
   if (kind !== 'router' && plain.length === outgoing.length) return;
   const [first, second] = outgoing.filter(({ choice }) => choice === 'default');
@@ -70,7 +70,7 @@ function* partialRouting({ id, at, kind, outgoing }: GraphNode): Iterable<Fault>
   }
 }
 
-function* duplicateGuards(node: GraphNode): Iterable<Fault> {
+function* duplicateGuards(node: GraphNode): Iterable<Diagnostic> {
   for (const [edge, first] of repeats(guardedEdges(node), ({ choice }) => compact(choice))) {
     const message = `the edges from "${node.id}" to "${first.to}" and to "${edge.to}" have the same guard, and only one can be taken`;
     const fix = 'change one guard, or use a parallel group to run both';
@@ -78,7 +78,7 @@ function* duplicateGuards(node: GraphNode): Iterable<Fault> {
   }
 }
 
-function* ambiguousPriorities(node: GraphNode, damage: Damage): Iterable<Fault> {
+function* ambiguousPriorities(node: GraphNode, damage: InvalidPaths): Iterable<Diagnostic> {
   const edges = guardedEdges(node).filter(({ at }) => !damage.touches([...at, 'priority']));
   if (edges.length < 2) return;
   const fix = 'give each guarded edge its own "priority"; the lowest is tried first';
@@ -111,6 +111,6 @@ function* repeats<T extends Edge>(edges: readonly T[], keyOf: (edge: T) => unkno
   }
 }
 
-function beside(other: Edge, fault: Fault): Fault {
+function beside(other: Edge, fault: Diagnostic): Diagnostic {
   return { ...fault, related: [{ place: { path: other.at }, message: 'the other edge is here' }] };
 }

@@ -1,4 +1,4 @@
-import { type Fault, warningAt } from '../../graph/finding.js';
+import { type Diagnostic, warningAt } from '../../base/diagnostics.js';
 import type { GraphNode } from '../../graph/model.js';
 import {
   type Condition,
@@ -18,7 +18,7 @@ interface Guard {
   condition: Condition;
 }
 
-export function* shadowedGuards(node: GraphNode): Iterable<Fault> {
+export function* shadowedGuards(node: GraphNode): Iterable<Diagnostic> {
   const equalities = new Map<string, Guard>();
   const others: Guard[] = [];
   let pairs = 0;
@@ -54,7 +54,7 @@ function valueKey({ subject, comparison }: Test): string {
   return JSON.stringify([subject, comparison?.value]);
 }
 
-function shadowFault({ from, to, at }: GuardedEdge, earlier: GuardedEdge): Fault {
+function shadowFault({ from, to, at }: GuardedEdge, earlier: GuardedEdge): Diagnostic {
   const message = `the edge ${from} → ${to} is never taken: whenever its guard holds, so does that of the edge to "${earlier.to}", which is tried first`;
   const fix = 'give the narrower guard the lower "priority"';
   return {

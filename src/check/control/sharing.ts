@@ -1,6 +1,6 @@
 // Fields that branches of one group use at the same time.
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import type { Branch } from '../../graph/control/branches.js';
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import type { Group, NodeId } from '../../graph/model.js';
 import type { ControlAnalysis } from './analysis.js';
 
@@ -34,7 +34,10 @@ class Writers {
 }
 
 /** One finding for each field that is not yet in `reported`, which it is then added to. */
-export function* sharedFields({ graph, branches }: ControlAnalysis, reported: Set<string>): Iterable<Fault> {
+export function* sharedFields(
+  { graph, branches }: ControlAnalysis,
+  reported: Set<string>,
+): Iterable<Diagnostic> {
   const writers = new Writers();
   for (const { id, writes } of graph.nodes.values()) {
     for (const { name, at } of writes) {

@@ -8,7 +8,7 @@ import type { ControlAnalysis } from './analysis.js';
 export type OnEntry = (id: NodeId) => bigint;
 
 /** `rule` works a node's set out from those of the nodes that lead to it, which have `assumed` until more is known. */
-export function spread(
+export function solveDataflow(
   { moves, order }: ControlAnalysis,
   assumed: bigint,
   rule: (id: NodeId, known: OnEntry) => bigint,
@@ -34,7 +34,7 @@ export function onSomeRoute(
   analysis: ControlAnalysis,
   carried: (move: Move, before: bigint) => bigint,
 ): OnEntry {
-  return spread(analysis, 0n, (id, known) =>
+  return solveDataflow(analysis, 0n, (id, known) =>
     unionOf(analysis.moves.into(id).map((move) => carried(move, known(move.from)))),
   );
 }

@@ -1,7 +1,7 @@
-import type { Fault } from '../../graph/finding.js';
+import type { Diagnostic } from '../../base/diagnostics.js';
 
 /** The faults of the first stage that has any. Later stages would mostly repeat them in other words. */
-export function firstFound(...stages: (() => Iterable<Fault>)[]): Fault[] {
+export function firstFound(...stages: (() => Iterable<Diagnostic>)[]): Diagnostic[] {
   for (const stage of stages) {
     const faults = [...stage()];
     if (faults.length > 0) return faults;
@@ -10,8 +10,8 @@ export function firstFound(...stages: (() => Iterable<Fault>)[]): Fault[] {
 }
 
 /** Many moves can come from one line of the file, and one move can break a rule for several nested groups. */
-export function oncePerPlace(faults: Iterable<Fault>): Iterable<Fault> {
-  const byPlace = new Map<string, Fault>();
+export function oncePerPlace(faults: Iterable<Diagnostic>): Iterable<Diagnostic> {
+  const byPlace = new Map<string, Diagnostic>();
   for (const fault of faults) {
     const key = fault.place.path.join('\0');
     if (!byPlace.has(key)) byPlace.set(key, fault);

@@ -1,6 +1,6 @@
 // Every field that is read must have a value, by whichever route control came.
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { type Move, describePath } from '../../graph/control/moves.js';
-import { type Fault, type Path, errorAt } from '../../graph/finding.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { unionOf } from '../node-set.js';
 import { Availability } from './availability.js';
@@ -23,7 +23,7 @@ interface Mistake {
   others: Need[];
   /** What the join that is to blame for it leaves behind. */
   leftBehind: FieldSet;
-  fault: Fault;
+  fault: Diagnostic;
 }
 
 const isEdge = ({ kind }: Move): boolean => kind === 'edge';
@@ -145,7 +145,7 @@ class Mistakes {
   }
 }
 
-function reportOf({ need, others, fault }: Mistake): { fields: string[]; fault: Fault } {
+function reportOf({ need, others, fault }: Mistake): { fields: string[]; fault: Diagnostic } {
   const fields = [...new Set([need, ...others].map(({ field }) => field.name))];
   const message = fields.length > 1 ? `${fault.message}; likewise ${quoted(fields.slice(1))}` : fault.message;
   const related = others
@@ -155,7 +155,7 @@ function reportOf({ need, others, fault }: Mistake): { fields: string[]; fault: 
 }
 
 /** Each fault comes with its fields, about which other rules then keep quiet. */
-export function unsetReads(flow: FieldFlow): { fields: string[]; fault: Fault }[] {
+export function unsetReads(flow: FieldFlow): { fields: string[]; fault: Diagnostic }[] {
   const availability = new Availability(flow);
   const needs = [...unmetNeeds(flow, availability)].slice(0, MOST_NEEDS);
   if (needs.length === 0) return [];

@@ -1,19 +1,19 @@
 // Which results an expression can see in a graph with routed control.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import type { Read } from '../../graph/formula.js';
 import type { Cycle, GraphNode, NodeId } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 import type { ControlAnalysis } from './analysis.js';
-import type { History } from './history.js';
+import type { Dominators } from './history.js';
 
 type NodeSite = Site & { node: GraphNode };
 
 export function* checkVisibleResults(
   { sites }: Analysis,
   { graph, control }: ControlAnalysis,
-  history: History,
-): Iterable<Fault> {
+  history: Dominators,
+): Iterable<Diagnostic> {
   const nodeNamed = ignoringCase(graph.nodes);
   const loops = new Map<NodeId, Cycle>(
     control.cycles.flatMap((loop) => loop.members.map(({ name }) => [name, loop] as const)),
@@ -33,7 +33,7 @@ export function* checkVisibleResults(
   }
 }
 
-function unsettledRead({ node, formula }: NodeSite, read: Read, other: NodeId): Fault {
+function unsettledRead({ node, formula }: NodeSite, read: Read, other: NodeId): Diagnostic {
   const message = `"${node.id}" reads "${other}", which is not sure to have run by then`;
   const fix = `read a node that every route to "${node.id}" passes, or pass the value in a state field`;
   return errorAt(placeOfRead(formula, read), 'unsettled-read', message, fix);

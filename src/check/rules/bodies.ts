@@ -1,14 +1,14 @@
 // Data never becomes code: a body takes values from its environment, not from ${{ }}.
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
 import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
-import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Body, GraphNode } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 
 const FINDINGS_PER_BODY = 20;
 const variablesInUse = new Set(['PATH', 'HOME', 'USER', 'SHELL', 'PWD', 'IFS', 'LANG', 'ENV', 'CI', 'UID']);
 
-export function* checkBodies({ graph }: Analysis): Iterable<Fault> {
+export function* checkBodies({ graph }: Analysis): Iterable<Diagnostic> {
   const written = workWhere(graph, ({ body }) => body && body.kind !== 'function');
   for (const { id, at, body, workingDirectory } of written.flatMap(withTools)) {
     if (!body) continue;

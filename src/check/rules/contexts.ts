@@ -1,8 +1,8 @@
 // Contexts that have a value only in some places.
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Read } from '../../graph/formula.js';
 import type { Site } from '../../graph/sites.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, placeOfRead } from '../analysis.js';
 
 interface Home {
@@ -44,7 +44,7 @@ const homes = new Map<string, Home>(
   }),
 );
 
-export function contextFault(site: Site, read: Read, analysis: Analysis): Fault | undefined {
+export function contextFault(site: Site, read: Read, analysis: Analysis): Diagnostic | undefined {
   const { context } = read;
   const home = homes.get(context);
   // Under routed control, where these have a value depends on the routes.

@@ -1,4 +1,4 @@
-import { type Fault, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { type Edge, type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 import { componentsOf } from '../components.js';
@@ -6,7 +6,7 @@ import { componentsOf } from '../components.js';
 const HOPS_IN_MESSAGE = 30;
 
 /** Cycles that share nodes are one tangle, and one finding: the shortest way round from its first node. */
-export function* checkCycles({ graph, order }: Analysis): Iterable<Fault> {
+export function* checkCycles({ graph, order }: Analysis): Iterable<Diagnostic> {
   if (order.length === graph.nodes.size) return;
   const components = componentsOf({
     nodes: graph.nodes.keys(),
@@ -41,7 +41,7 @@ function shortestCycle(graph: Graph, start: NodeId, component: ReadonlySet<NodeI
   return hops.reverse();
 }
 
-function cycleFault(first: Edge, rest: Edge[]): Fault {
+function cycleFault(first: Edge, rest: Edge[]): Diagnostic {
   const place = { path: first.at };
   if (rest.length === 0)
     return errorAt(place, 'cycle', `"${first.to}" comes after itself`, 'remove this dependency');

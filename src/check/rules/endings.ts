@@ -1,11 +1,11 @@
 // Handlers and `finally` nodes run as the run ends, so nothing else may say when they do.
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { routesOf } from '../../graph/routes.js';
 import type { Analysis } from '../analysis.js';
 import { type NodeSet, only, unionOf } from '../node-set.js';
 
-export function* checkEndings(analysis: Analysis): Iterable<Fault> {
+export function* checkEndings(analysis: Analysis): Iterable<Diagnostic> {
   const { graph } = analysis;
   if (!analysis.phases.hasEnding) return;
   const upstream = handlersUpstream(analysis);
@@ -34,13 +34,13 @@ export function* checkEndings(analysis: Analysis): Iterable<Fault> {
   }
 }
 
-function lateCompensation({ id, at }: GraphNode): Fault {
+function lateCompensation({ id, at }: GraphNode): Diagnostic {
   const message = `"${id}" runs with the handlers or "finally", when compensations are over, so it cannot have one`;
   const place = { path: [...at, 'compensate'], key: true };
   return errorAt(place, 'misplaced-compensation', message, 'remove "compensate"');
 }
 
-function backwardRoute({ at }: Reference, message: string): Fault {
+function backwardRoute({ at }: Reference, message: string): Diagnostic {
   const fix = 'name a node of its own; to try again, use "retry" or a loop';
   return errorAt({ path: at }, 'route-leads-back', message, fix);
 }
@@ -56,7 +56,10 @@ function handlersUpstream({ order, phases }: Analysis): Map<NodeId, NodeSet> {
   return upstream;
 }
 
-function* misplacements({ id, at, trigger, incoming }: GraphNode, { nesting }: Analysis): Iterable<Fault> {
+function* misplacements(
+  { id, at, trigger, incoming }: GraphNode,
+  { nesting }: Analysis,
+): Iterable<Diagnostic> {
   if (trigger.kind === 'dependencies') return;
   const [rule, role] =
     trigger.kind === 'handler'

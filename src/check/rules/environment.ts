@@ -1,10 +1,10 @@
 // Variables that look readable from an expression, and are not.
+import { type Diagnostic, warningAt } from '../../base/diagnostics.js';
 import { secretFault } from '../../graph/expression/names.js';
-import { type Fault, warningAt } from '../../graph/finding.js';
 import { secretsIn } from '../../graph/secrets.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 
-export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Fault> {
+export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Diagnostic> {
   if (sites.length === 0) return;
   const secretNamed = ignoringCase(new Map(secretsIn(graph).map((name) => [name, name])));
   const sharedNamed = ignoringCase(graph.env);

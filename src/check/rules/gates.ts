@@ -1,8 +1,8 @@
 // No side effect starts without the approval of each gate before it, unless the graph says that it may.
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import type { Analysis } from '../analysis.js';
 import { Approvals } from '../approvals.js';
 import { Bypass, listOf } from '../bypass.js';
@@ -13,7 +13,7 @@ import { type NodeSet, has, ranksIn, unionOf, without } from '../node-set.js';
 const MOST_BYPASSES = 100;
 const MOST_GATES_NAMED = 10;
 
-export function* checkGates(analysis: Analysis): Iterable<Fault> {
+export function* checkGates(analysis: Analysis): Iterable<Diagnostic> {
   if (!analysis.order.some(({ gate, maySkip }) => gate || maySkip.length > 0)) return;
   yield* idleGates(analysis);
   const { graph, precedence, damage } = analysis;
@@ -44,7 +44,7 @@ function ancestorsOf(nodes: readonly GraphNode[], { graph }: Analysis): Set<Node
 }
 
 /** A last gate may sign off what came before it. Beside an unguarded side effect, it was probably meant to guard that. */
-function* idleGates(analysis: Analysis): Iterable<Fault> {
+function* idleGates(analysis: Analysis): Iterable<Diagnostic> {
   const { graph, order, nesting, phases, damage } = analysis;
   const gates = order.filter(({ gate }) => gate);
   const awaited = ancestorsOf(
@@ -77,7 +77,7 @@ function maySkipFault(
   { name, at }: Reference,
   { graph, precedence }: Analysis,
   approvals: Approvals,
-): Fault | undefined {
+): Diagnostic | undefined {
   const named = graph.nodes.get(name);
   const fault = (problem: string, fix = 'remove it, or name a gate that this node comes after') =>
     errorAt(
@@ -92,7 +92,7 @@ function maySkipFault(
   return isBefore ? undefined : fault('does not come before it');
 }
 
-function bypassFault(node: GraphNode, bypassed: NodeSet, approvals: Approvals): Fault {
+function bypassFault(node: GraphNode, bypassed: NodeSet, approvals: Approvals): Diagnostic {
   const { precedence } = approvals;
   const gates = ranksIn(bypassed, MOST_GATES_NAMED).map((rank) => precedence.nodeAt(rank));
   const [gate, ...others] = gates as [GraphNode, ...GraphNode[]];

@@ -1,4 +1,5 @@
 // Conditions and comparisons that would silently give the wrong answer.
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import {
   type Confusion,
   type Use,
@@ -10,8 +11,7 @@ import {
   holdsOtherForm,
   spelledBoolean,
 } from '../../graph/expression/condition.js';
-import { type Fault, errorAt } from '../../graph/finding.js';
-import type { Formula } from '../../graph/formula.js';
+import type { Expression } from '../../graph/formula.js';
 import { type Site, isCondition } from '../../graph/sites.js';
 import type { Analysis } from '../analysis.js';
 import { type Infer, type StaticType, StaticTypes } from '../static-types.js';
@@ -26,7 +26,7 @@ const statusComparison = new RegExp(
   'gi',
 );
 
-export function* checkGuards(analysis: Analysis): Iterable<Fault> {
+export function* checkGuards(analysis: Analysis): Iterable<Diagnostic> {
   const types = new StaticTypes(analysis.graph);
   for (const site of analysis.sites) {
     yield* unknownStatuses(site.formula);
@@ -48,7 +48,7 @@ export function* checkGuards(analysis: Analysis): Iterable<Fault> {
   }
 }
 
-function* checkTemplate(formula: Formula, infer: Infer): Iterable<Fault> {
+function* checkTemplate(formula: Expression, infer: Infer): Iterable<Diagnostic> {
   for (const { tree, at } of formula.parts?.() ?? []) {
     for (const use of findComparisons(tree)) {
       const confusion = findConfusion(use, infer);
@@ -94,7 +94,7 @@ function canSpellBoolean({ type, values }: StaticType): boolean {
   return type === 'string' && (values?.some((value) => spelledBoolean(value) !== undefined) ?? true);
 }
 
-function* unknownStatuses(formula: Formula): Iterable<Fault> {
+function* unknownStatuses(formula: Expression): Iterable<Diagnostic> {
   if (!formula.reads.some(({ keys }) => keys[1]?.toLowerCase() === 'status')) return;
   for (const [, after, before] of formula.text.matchAll(statusComparison)) {
     const word = after ?? before ?? '';

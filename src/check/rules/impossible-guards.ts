@@ -3,14 +3,14 @@ import type { Expr } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { TokenType } from '@actions/expressions/lexer';
 import { equals } from '@actions/expressions/result';
+import { type Diagnostic, type Place, warningAt } from '../../base/diagnostics.js';
+import { type Json, asText } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
 import { type Use, isCallTo, printExpression, spelledBoolean } from '../../graph/expression/condition.js';
 import { toData } from '../../graph/expression/values.js';
-import { type Fault, type Place, warningAt } from '../../graph/finding.js';
-import type { Formula } from '../../graph/formula.js';
-import { type Json, asText } from '../../graph/json.js';
+import type { Expression } from '../../graph/formula.js';
 import { type Graph, type GraphNode, nodeOf } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import type { Analysis } from '../analysis.js';
 import type { Infer } from '../static-types.js';
 
@@ -24,12 +24,12 @@ interface Equality {
 }
 
 /** Points at a part of a formula, or at all of it if that part is written in another way than we print it. */
-export function placeOfPart({ at, text }: Formula, part: Expr): Place {
+export function placeOfPart({ at, text }: Expression, part: Expr): Place {
   const printed = printExpression(part);
   return { path: at, text: text.includes(printed) ? printed : undefined };
 }
 
-export function* checkCanHold(use: Use, site: Site, infer: Infer, analysis: Analysis): Iterable<Fault> {
+export function* checkCanHold(use: Use, site: Site, infer: Infer, analysis: Analysis): Iterable<Diagnostic> {
   if (use.kind === 'member') {
     yield* checkKey(use.tree, site, infer);
     return;
@@ -61,7 +61,7 @@ function quote(value: Json): string {
   return typeof value === 'string' ? `'${value}'` : JSON.stringify(value);
 }
 
-function* checkEnum({ subject, constants }: Equality, { formula }: Site, infer: Infer): Iterable<Fault> {
+function* checkEnum({ subject, constants }: Equality, { formula }: Site, infer: Infer): Iterable<Diagnostic> {
   const known = infer(subject);
   const values = known.isEnum ? known.values : known.type === 'boolean' && [true, false];
   if (!values) return;
@@ -79,7 +79,7 @@ function* checkEnum({ subject, constants }: Equality, { formula }: Site, infer: 
   }
 }
 
-function* checkKey(tree: ast.IndexAccess, { formula }: Site, infer: Infer): Iterable<Fault> {
+function* checkKey(tree: ast.IndexAccess, { formula }: Site, infer: Infer): Iterable<Diagnostic> {
   if (!(tree.index instanceof ast.Literal)) return;
   const key = tree.index.literal.coerceString();
   const { closed, type } = infer(tree.expr);
@@ -95,7 +95,12 @@ function* checkKey(tree: ast.IndexAccess, { formula }: Site, infer: Infer): Iter
   yield warningAt(placeOfPart(formula, tree), RULE, `${printExpression(tree)} is always null: ${cause}`, fix);
 }
 
-function* checkStatus(equality: Equality, site: Site, infer: Infer, analysis: Analysis): Iterable<Fault> {
+function* checkStatus(
+  equality: Equality,
+  site: Site,
+  infer: Infer,
+  analysis: Analysis,
+): Iterable<Diagnostic> {
   const { statusOf: node } = infer(equality.subject);
   const wanted = equality.constants.map((constant) => asText(constant).toLowerCase());
   const status = wanted.find((one) => unsuccessful.includes(one));

@@ -1,13 +1,13 @@
 // A loop starts and ends as one, and repeats all that is in it.
+import { addTo } from '../../base/collections.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Edge, Loop, NodeId } from '../../graph/model.js';
 import { topologicalOrder } from '../../graph/topology.js';
 import type { Analysis } from '../analysis.js';
 import { componentsOf } from '../components.js';
-import { addTo } from '../multimap.js';
 
-export function* checkLoops(analysis: Analysis): Iterable<Fault> {
+export function* checkLoops(analysis: Analysis): Iterable<Diagnostic> {
   const { graph, order } = analysis;
   if (graph.loops.length === 0) return;
   yield* repeatedEffects(analysis);
@@ -17,7 +17,7 @@ export function* checkLoops(analysis: Analysis): Iterable<Fault> {
   if (topologicalOrder({ ...graph, loops: [] }).length === graph.nodes.size) yield* splitLoops(analysis);
 }
 
-function* repeatedEffects({ graph, nesting, damage }: Analysis): Iterable<Fault> {
+function* repeatedEffects({ graph, nesting, damage }: Analysis): Iterable<Diagnostic> {
   for (const { id, at, sideEffects, idempotent } of graph.nodes.values()) {
     const loop = nesting.around(id).at(-1);
     if (!loop || sideEffects.length === 0 || idempotent || damage.touches([...at, 'idempotent'])) continue;
@@ -36,7 +36,7 @@ function* repeatedEffects({ graph, nesting, damage }: Analysis): Iterable<Fault>
   }
 }
 
-function* unspentBudgets({ graph, damage, loopsAreDamaged }: Analysis): Iterable<Fault> {
+function* unspentBudgets({ graph, damage, loopsAreDamaged }: Analysis): Iterable<Diagnostic> {
   if (loopsAreDamaged) return;
   const maySpend = (id: NodeId) =>
     graph.nodes.get(id)?.body?.kind === 'agent' || damage.touches(['nodes', id, 'agent']);
@@ -62,7 +62,7 @@ interface Wait {
 
 const stepOf = (loop: Loop) => `the loop "${loop.id}"`;
 
-function* splitLoops({ graph, nesting }: Analysis): Iterable<Fault> {
+function* splitLoops({ graph, nesting }: Analysis): Iterable<Diagnostic> {
   const step = (id: NodeId, other: NodeId) => {
     const loop = nesting.apart(id, other);
     return loop ? stepOf(loop) : `"${id}"`;
@@ -90,7 +90,7 @@ function* splitLoops({ graph, nesting }: Analysis): Iterable<Fault> {
   }
 }
 
-function splitFault({ from, to, edge }: Wait, out: Edge): Fault {
+function splitFault({ from, to, edge }: Wait, out: Edge): Diagnostic {
   const message = `${to} cannot start before ${from} has ended, which waits for that loop to exit`;
   return {
     ...errorAt(

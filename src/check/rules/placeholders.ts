@@ -1,8 +1,8 @@
 // Text that its author expects to be filled in, and that would be passed on as it is written.
+import { type Diagnostic, type Path, warningAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
 import { splitTemplate } from '../../graph/expression/template.js';
-import { type Fault, type Path, warningAt } from '../../graph/finding.js';
-import type { Formula } from '../../graph/formula.js';
+import type { Expression } from '../../graph/formula.js';
 import type { Graph, GraphNode } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 import { codeOf } from './bodies.js';
@@ -15,7 +15,7 @@ const SHELL_VARIABLE = /\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
 
 const plainPieces = (text: string) => splitTemplate(text).filter((piece) => typeof piece === 'string');
 
-export function* checkPlaceholders({ graph, sites }: Analysis): Iterable<Fault> {
+export function* checkPlaceholders({ graph, sites }: Analysis): Iterable<Diagnostic> {
   for (const { role, node, formula } of sites) {
     if (
       formula.text.includes('{{') &&
@@ -35,7 +35,7 @@ function* missingDollar(
   { inputs, fields }: Graph,
   node: GraphNode | undefined,
   isBody: boolean,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   for (const [written, inside = ''] of plainPieces(text).flatMap((piece) => [...piece.matchAll(BRACES)])) {
     const source = inside.trim();
     const owner = isBody
@@ -61,7 +61,7 @@ function* missingDollar(
 }
 
 /** A value may be a command or a password, so only a variable that extends itself or starts a path counts. */
-function* unexpandedVariable({ text, at }: Formula): Iterable<Fault> {
+function* unexpandedVariable({ text, at }: Expression): Iterable<Diagnostic> {
   const own = String(at.at(-1));
   for (const match of plainPieces(text).flatMap((piece) => [...piece.matchAll(SHELL_VARIABLE)])) {
     const [written, braced, name = braced] = match;

@@ -1,9 +1,9 @@
 // The language turns a typo into null, so every name that can be checked before the run is.
-import { type Fault, type Place, errorAt } from '../../graph/finding.js';
+import { type Diagnostic, type Place, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Read } from '../../graph/formula.js';
 import { type GraphNode, type Loop, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 import { has } from '../node-set.js';
 import { contextFault } from './contexts.js';
@@ -11,7 +11,7 @@ import { contextFault } from './contexts.js';
 const nodeProperties = ['outputs', 'status', 'exit_code', 'log'];
 const workflowProperties = new Set(['result', 'outcome', 'conclusion']);
 
-export function* checkReads(analysis: Analysis): Iterable<Fault> {
+export function* checkReads(analysis: Analysis): Iterable<Diagnostic> {
   const rules = new ReadRules(analysis);
   for (const site of analysis.sites) {
     for (const read of site.formula.reads) yield* rules.ofExpression(site, read);
@@ -31,7 +31,7 @@ class ReadRules {
     this.nodeNamed = ignoringCase(analysis.graph.nodes);
   }
 
-  *ofExpression(site: Site, read: Read): Iterable<Fault> {
+  *ofExpression(site: Site, read: Read): Iterable<Diagnostic> {
     const { graph, damage } = this.analysis;
     const { context } = read;
     const [name] = read.keys;
@@ -52,7 +52,7 @@ class ReadRules {
     }
   }
 
-  *ofReadsList(reader: GraphNode): Iterable<Fault> {
+  *ofReadsList(reader: GraphNode): Iterable<Diagnostic> {
     const { graph, damage } = this.analysis;
     for (const { name, at } of reader.readsNodes) {
       const node = graph.nodes.get(name);
@@ -66,7 +66,7 @@ class ReadRules {
     }
   }
 
-  private *ofUndeclaredField(name: string, place: Place): Iterable<Fault> {
+  private *ofUndeclaredField(name: string, place: Place): Iterable<Diagnostic> {
     const { graph, damage } = this.analysis;
     if (damage.touches(['state', name])) return;
     const node = this.nodeNamed(name);
@@ -81,7 +81,7 @@ class ReadRules {
     );
   }
 
-  private *ofNode(site: Site, read: Read, name: string, place: Place): Iterable<Fault> {
+  private *ofNode(site: Site, read: Read, name: string, place: Place): Iterable<Diagnostic> {
     const { graph, damage } = this.analysis;
     const node = this.nodeNamed(name);
     if (!node) {
@@ -99,7 +99,7 @@ class ReadRules {
     yield errorAt(placeOfRead(site.formula, read, 2), 'unknown-property', message, fix);
   }
 
-  private *unsettledAt(site: Site, node: GraphNode, place: Place): Iterable<Fault> {
+  private *unsettledAt(site: Site, node: GraphNode, place: Place): Iterable<Diagnostic> {
     if ('loop' in site) {
       yield* this.unsettledAfterPass(site.loop, node, place);
     } else if (site.role !== 'compensation-env') {
@@ -110,7 +110,7 @@ class ReadRules {
     }
   }
 
-  private *unsettledAfterPass(loop: Loop, node: GraphNode, place: Place): Iterable<Fault> {
+  private *unsettledAfterPass(loop: Loop, node: GraphNode, place: Place): Iterable<Diagnostic> {
     const { graph, precedence, nesting, loopsAreDamaged } = this.analysis;
     if (loopsAreDamaged || precedence.order.length < graph.nodes.size) return;
     if (nesting.shareLoop(node.id, loop.members[0]?.name ?? '')) return;
@@ -124,7 +124,7 @@ class ReadRules {
     );
   }
 
-  private *unsettled(reader: GraphNode, node: GraphNode, place: Place): Iterable<Fault> {
+  private *unsettled(reader: GraphNode, node: GraphNode, place: Place): Iterable<Diagnostic> {
     const { precedence, nesting, loopsAreDamaged } = this.analysis;
     if (loopsAreDamaged || nesting.shareLoop(reader.id, node.id)) return;
     if (node === reader) {

@@ -1,9 +1,9 @@
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import { type Fault, errorAt } from '../../graph/finding.js';
 import type { Analysis } from '../analysis.js';
 
-export function* checkRetries({ graph, damage }: Analysis): Iterable<Fault> {
+export function* checkRetries({ graph, damage }: Analysis): Iterable<Diagnostic> {
   for (const { id, at, body } of workWhere(graph, ({ retry }) => retry.exitCodes)) {
     if (body?.kind !== 'agent' && body?.kind !== 'function') continue;
     const message = `"${id}" runs no process, so it has no exit code and would never be tried again`;

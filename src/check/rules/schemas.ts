@@ -1,16 +1,16 @@
 // An agent's schemas must be usable before any token is spent.
-import { type Fault, type Path, errorAt } from '../../graph/finding.js';
-import { isObject, type Json } from '../../graph/json.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { messageOf } from '../../base/errors.js';
+import { type Json, isObject } from '../../base/json.js';
 import { compileSchema } from '../../graph/json-schema.js';
 import { nodesWhere } from '../../graph/model.js';
-import { messageOf } from '../../graph/refusal.js';
 import { subject } from '../../graph/shape/mismatch.js';
 import type { Analysis } from '../analysis.js';
 
-export function* checkSchemas({ graph }: Analysis): Iterable<Fault> {
+export function* checkSchemas({ graph }: Analysis): Iterable<Diagnostic> {
   // Compiling is slow, and a generated graph repeats one schema many times.
   const problems = new Map<string, string | undefined>();
-  function* check(schema: Json, path: Path): Iterable<Fault> {
+  function* check(schema: Json, path: Path): Iterable<Diagnostic> {
     const text = JSON.stringify(schema);
     if (!problems.has(text)) problems.set(text, problemWith(schema));
     const problem = problems.get(text);
@@ -27,7 +27,7 @@ export function* checkSchemas({ graph }: Analysis): Iterable<Fault> {
   }
 }
 
-function badSchema(path: Path, problem: string): Fault {
+function badSchema(path: Path, problem: string): Diagnostic {
   return errorAt({ path, key: true }, 'bad-schema', `${subject(path)} ${problem}`);
 }
 

@@ -1,8 +1,8 @@
 // A `script` that cannot even start is found before the nodes ahead of it have run.
 import { existsSync } from 'node:fs';
 import { Script } from 'node:vm';
+import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
-import { type Fault, errorAt, warningAt } from '../../graph/finding.js';
 import { type NodeId, type ScriptBody, nodesWhere } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 import { nodesAfter } from '../descendants.js';
@@ -10,7 +10,7 @@ import { nodesAfter } from '../descendants.js';
 /** A script is the body of an async function. This shares its first line, as it does in the script host. */
 const OPENING = 'async () => { ';
 
-export function* checkScripts(analysis: Analysis): Iterable<Fault> {
+export function* checkScripts(analysis: Analysis): Iterable<Diagnostic> {
   const { graph, damage } = analysis;
   const sound = new Set<string>();
   let afterWork: ReadonlySet<NodeId> | undefined;
@@ -52,7 +52,7 @@ function nodesAfterWork({ graph, nesting, phases }: Analysis): Set<NodeId> {
 }
 
 /** Compiles the code, and runs none of it. */
-function findSyntaxFault(id: NodeId, code: string, { at }: ScriptBody): Fault | undefined {
+function findSyntaxFault(id: NodeId, code: string, { at }: ScriptBody): Diagnostic | undefined {
   try {
     new Script(`(${OPENING}${code}\n})`, { filename: 'script' });
     return undefined;

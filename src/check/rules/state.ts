@@ -1,12 +1,12 @@
 // Who writes each field, and whether the result depends on timing.
-import { type Fault, type Place, errorAt, warningAt } from '../../graph/finding.js';
+import { addTo } from '../../base/collections.js';
+import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Read } from '../../graph/formula.js';
 import { type Field, type GraphNode, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import { type Analysis, ignoringCase, placeOfRead } from '../analysis.js';
 import { Exclusion } from '../exclusion.js';
-import { addTo } from '../multimap.js';
 
 /** Guards are compared pair by pair, so those of more writers than this count as independent. */
 const MOST_COMPARED = 32;
@@ -14,7 +14,7 @@ const MOST_COMPARED = 32;
 /** The nodes that write one field, in the order of declaration, and where each says so. */
 type Writers = Map<GraphNode, Place>;
 
-export function* checkState(analysis: Analysis): Iterable<Fault> {
+export function* checkState(analysis: Analysis): Iterable<Diagnostic> {
   const { graph, damage } = analysis;
   const writers = new Map<Field, Writers>();
   for (const field of graph.fields.values()) writers.set(field, new Map());
@@ -46,7 +46,11 @@ export function* checkState(analysis: Analysis): Iterable<Fault> {
   yield* racingReads(analysis, writers);
 }
 
-function* writesOfOneNode({ nesting }: Analysis, { name, merge }: Field, writers: Writers): Iterable<Fault> {
+function* writesOfOneNode(
+  { nesting }: Analysis,
+  { name, merge }: Field,
+  writers: Writers,
+): Iterable<Diagnostic> {
   if (merge !== 'replace' && merge !== 'reject-conflict') return;
   for (const [{ id, forEach }, place] of writers) {
     const loop = nesting.around(id).at(-1);
@@ -79,7 +83,7 @@ function* concurrentWrites(
   exclusion: Exclusion,
   field: Field,
   writers: Writers,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const nodes = new Set(writers.keys());
   const overlaps = analysis.precedence.overlaps(nodes, nodes);
   const pairs =
@@ -93,7 +97,7 @@ function* concurrentWrites(
   yield* conflict(writers, pair, problem, fix);
 }
 
-function* repeatedWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Fault> {
+function* repeatedWrites({ precedence }: Analysis, field: Field, writers: Writers): Iterable<Diagnostic> {
   const certain = [...writers.keys()].filter(
     (node) => precedence.knows(node) && !precedence.canBeSkipped(node) && !node.allowFailure,
   );
@@ -101,7 +105,7 @@ function* repeatedWrites({ precedence }: Analysis, field: Field, writers: Writer
   yield* conflict(writers, certain.slice(0, 2), problem, 'give them guards, or give the field another merge');
 }
 
-function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: string): Iterable<Fault> {
+function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: string): Iterable<Diagnostic> {
   const [first, second] = [...writers].filter(([node]) => pair.includes(node));
   if (!first || !second) return;
   yield {
@@ -117,7 +121,7 @@ interface StateRead {
   read: Read;
 }
 
-function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterable<Fault> {
+function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterable<Diagnostic> {
   const { graph, sites } = analysis;
   const fieldNamed = ignoringCase(graph.fields);
   const readsOf = new Map<Field | 'all', StateRead[]>();
@@ -142,7 +146,7 @@ function* races(
   writers: Set<GraphNode>,
   working: Set<GraphNode>,
   what: string,
-): Iterable<Fault> {
+): Iterable<Diagnostic> {
   const overlaps = precedence.overlaps(new Set(reads.flatMap(({ site }) => site.node ?? [])), writers);
   // The graph's env is evaluated anew for each node that has a body.
   const [shared] = reads.some(({ site }) => !site.node) ? precedence.overlaps(working, writers) : [];

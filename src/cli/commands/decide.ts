@@ -1,12 +1,12 @@
 // `approve` and `reject`. Each is for one request of one run, and says what will come of it.
 import { type Posted, type PostedDecision, RequestHistory } from '../../approval/decision-queue.js';
-import { quotedList } from '../../engine/phrases.js';
+import { UserError } from '../../base/errors.js';
+import { quotedList } from '../../base/text.js';
+import { Inbox } from '../../checkpoint/local/inbox.js';
+import { revisited } from '../../checkpoint/local/revisits.js';
 import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
 import { nodesBehind } from '../../graph/behind.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
-import { Refusal } from '../../graph/refusal.js';
-import { Inbox } from '../../store/folder/inbox.js';
-import { revisited } from '../../store/folder/revisits.js';
 import type { Pairs } from '../arguments.js';
 import { type Choice, localDecision } from '../decisions.js';
 import { commandFor } from '../next-steps.js';
@@ -41,7 +41,7 @@ function refuseIfFinished(run: StoredRun): void {
   const { status } = run.record;
   if (!isFinished(run.record)) return;
   const ending = status === 'succeeded' ? 'has already succeeded' : `is over: it ended as ${status}`;
-  throw new Refusal(`it is too late: ${describeRun(run)} ${ending}`);
+  throw new UserError(`it is too late: ${describeRun(run)} ${ending}`);
 }
 
 /** Why the decision can neither settle its request nor take an approval back, if that is so. */
@@ -70,7 +70,7 @@ function refuseIfClosed(answer: RequestDecision, run: StoredRun, suggest: Sugges
   const advice = willReopen(run.record)
     ? ` If it must ask again, it will do so at: ${suggest('resume')}`
     : '';
-  throw new Refusal(`"${answer.gate}" ${why} in ${describeRun(run)}, so nothing was recorded.${advice}`);
+  throw new UserError(`"${answer.gate}" ${why} in ${describeRun(run)}, so nothing was recorded.${advice}`);
 }
 
 /** The side effects behind the gate that have been started at least once. */
@@ -81,13 +81,13 @@ function findStartedEffects(graph: Graph, { record }: StoredRun, gate: NodeId): 
   });
 }
 
-/** Says what a rejection of an approved gate stops, and what it does not. Throws a Refusal if it is too late. */
+/** Says what a rejection of an approved gate stops, and what it does not. Throws a UserError if it is too late. */
 function reportRevocation(gate: NodeId, run: StoredRun, suggest: Suggest): string[] {
   const graph = loadGraphOfRun(run);
   const started = graph ? findStartedEffects(graph, run, gate) : [];
   const unstopped = `${quotedList(started)} ${started.length === 1 ? 'has' : 'have'} already started`;
   if (graph && !hasEffectsAhead(graph, run.record, gate))
-    throw new Refusal(
+    throw new UserError(
       `it is too late to reject "${gate}" in ${describeRun(run)}: ` +
         `${started.length > 0 ? unstopped : 'it is already approved'}, and no side effect behind it is left to stop. ` +
         'The rejection is kept, and ends the run if a retry or another visit would start one',
@@ -121,7 +121,7 @@ function approve(answer: RequestDecision, run: StoredRun, suggest: Suggest): str
   const { gate } = answer;
   const earlier = findEarlierAnswers(answer, run);
   if (earlier.some(({ decision }) => decision.status === 'rejected'))
-    throw new Refusal(`"${gate}" is already rejected in ${describeRun(run)}, so nothing was recorded.`);
+    throw new UserError(`"${gate}" is already rejected in ${describeRun(run)}, so nothing was recorded.`);
   const isRepeat = earlier.length > 0;
   if (!isRepeat) new Inbox<Posted>(run.folder.path).post([answer]);
   return [

@@ -1,13 +1,13 @@
+import { UserError } from '../../base/errors.js';
 import { findingsOf } from '../../check/check.js';
 import { loadGraphFile } from '../../graph/load.js';
-import { Refusal } from '../../graph/refusal.js';
-import { changesBetween, isComparable, tallyOfChanges, type Version } from '../../report/diff/diff.js';
 import { printable } from '../../report/findings/findings.js';
+import { type Version, changesBetween, isComparable, tallyOfChanges } from '../../tools/diff/diff.js';
 import { printText } from '../output.js';
 
 function versionIn(file: string): Version {
   const loaded = loadGraphFile(file);
-  if (!isComparable(loaded)) throw new Refusal(`${file} cannot be read as a graph`, findingsOf(loaded));
+  if (!isComparable(loaded)) throw new UserError(`${file} cannot be read as a graph`, findingsOf(loaded));
   return loaded;
 }
 

@@ -1,12 +1,12 @@
+import type { JsonObject } from '../../base/json.js';
 import { resolveInputs } from '../../graph/inputs.js';
-import type { JsonObject } from '../../graph/json.js';
 import type { Graph } from '../../graph/model.js';
-import { planAsText } from '../../scenarios/dry-run/plan-text.js';
-import { planOf } from '../../scenarios/dry-run/plan.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSensitive } from '../../secrets/sensitive.js';
 import { gitContext, headCommit } from '../../session/git-context.js';
+import { planAsText } from '../../tools/dry-run/plan-text.js';
+import { planOf } from '../../tools/dry-run/plan.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
 import { exitCodes, printJson, printText } from '../output.js';
 import { soundGraph } from '../sound-graph.js';

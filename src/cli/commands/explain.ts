@@ -1,7 +1,7 @@
+import { RunFolder } from '../../checkpoint/local/run-folder.js';
 import { explanation } from '../../report/history/explain.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
-import { RunFolder } from '../../store/folder/run-folder.js';
 import { printText } from '../output.js';
 
 export interface ExplainOptions {

@@ -1,4 +1,4 @@
-import { importJob } from '../../starters/import/graph-text.js';
+import { importJob } from '../../tools/import/graph-text.js';
 import { printAside } from '../output.js';
 
 export function printImport(file: string, job: string): void {

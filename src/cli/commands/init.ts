@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { nextSteps } from '../../starters/next-steps.js';
-import { starterOf } from '../../starters/starter.js';
-import { writeNewFiles } from '../../starters/writing.js';
+import { nextSteps } from '../../tools/init/next-steps.js';
+import { starterOf } from '../../tools/init/starter.js';
+import { writeNewFiles } from '../../tools/init/writing.js';
 
 export function init(pattern: string, action: string | undefined): void {
   // The bundler would follow a path from import.meta.url, and copy the folder.

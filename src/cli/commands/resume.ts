@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import type { Posted, PostedDecision, PostedResolution } from '../../approval/decision-queue.js';
-import { quotedList } from '../../engine/phrases.js';
+import { UserError } from '../../base/errors.js';
+import { quotedList } from '../../base/text.js';
+import { filesToCheck } from '../../checkpoint/local/file-record.js';
+import { Inbox } from '../../checkpoint/local/inbox.js';
+import { refuseLeftovers } from '../../checkpoint/local/leftovers.js';
+import { revisited } from '../../checkpoint/local/revisits.js';
+import { RunFolder } from '../../checkpoint/local/run-folder.js';
 import { RunRecord } from '../../engine/record.js';
 import { labelOf, taskNamed } from '../../engine/task-name.js';
 import type { Graph, NodeId } from '../../graph/model.js';
-import { Refusal } from '../../graph/refusal.js';
 import { openGraph } from '../../session/session.js';
-import { filesToCheck } from '../../store/folder/file-record.js';
-import { Inbox } from '../../store/folder/inbox.js';
-import { refuseLeftovers } from '../../store/folder/leftovers.js';
-import { revisited } from '../../store/folder/revisits.js';
-import { RunFolder } from '../../store/folder/run-folder.js';
 import { decisionsFromFlags, gateFields, localUser } from '../decisions.js';
 import { type SessionFlags, runLocally } from '../local-session.js';
 import { commandFor } from '../next-steps.js';
@@ -32,7 +32,7 @@ function tasksNamed(name: string, unsure: readonly string[]): string[] {
   });
   if (tasks.length > 0) return tasks;
   const others = unsure.length > 0 ? `in doubt: ${quotedList(unsure, 20)}` : 'nothing is';
-  throw new Refusal(`"${name}" is not in doubt; ${others}`);
+  throw new UserError(`"${name}" is not in doubt; ${others}`);
 }
 
 function resolutionsFromFlags(
@@ -44,7 +44,7 @@ function resolutionsFromFlags(
   const retried = new Set(options.retry?.flatMap((name) => tasksNamed(name, unsure)));
   const assumed = new Set(options.assumeDone?.flatMap((name) => tasksNamed(name, unsure)));
   const both = [...retried].filter((task) => assumed.has(task));
-  if (both.length > 0) throw new Refusal(`${quotedList(both, 20)} cannot be both retried and assumed done`);
+  if (both.length > 0) throw new UserError(`${quotedList(both, 20)} cannot be both retried and assumed done`);
   return [...retried, ...assumed].map((task) => ({
     id: randomUUID(),
     task,
@@ -66,7 +66,7 @@ function openDecisions(
     // A gate that the run does not know means a changed graph, which the session refuses.
     const settlement = record.nodes.has(gate) ? settlementOf(posted, record, askedAgain) : undefined;
     if (settlement === 'approved' && decision.status === 'rejected')
-      throw new Refusal(
+      throw new UserError(
         `"${gate}" is already approved, and --reject answers only a new request. To take the approval back: ` +
           commandFor(`reject ${gate}`, { stateDir: options.stateDir, run: record.runId }),
       );
@@ -75,7 +75,8 @@ function openDecisions(
 }
 
 function enter(startFolder: string): void {
-  if (!fs.existsSync(startFolder)) throw new Refusal(`the run was started in ${startFolder}, which is gone`);
+  if (!fs.existsSync(startFolder))
+    throw new UserError(`the run was started in ${startFolder}, which is gone`);
   process.chdir(startFolder);
 }
 
@@ -84,7 +85,7 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
   const { events } = journal;
   const record = RunRecord.of(events);
   const { file } = record.origin;
-  if (!file) throw new Refusal(`${folder.journalFile}: line 1 is damaged: it names no graph`);
+  if (!file) throw new UserError(`${folder.journalFile}: line 1 is damaged: it names no graph`);
   refuseLeftovers(folder, events);
   const facts = folder.facts();
   enter(facts.folder);

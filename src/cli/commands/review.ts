@@ -1,6 +1,6 @@
 import { findingsOf } from '../../check/check.js';
 import { loadGraphFile } from '../../graph/load.js';
-import { review } from '../../report/review/review.js';
+import { review } from '../../tools/review/review.js';
 import { exitCodes, printText } from '../output.js';
 
 export function printReview(file: string): void {

@@ -1,6 +1,6 @@
+import { revisitsOf } from '../../checkpoint/local/revisits.js';
+import { RunFolder } from '../../checkpoint/local/run-folder.js';
 import { openGraph } from '../../session/session.js';
-import { revisitsOf } from '../../store/folder/revisits.js';
-import { RunFolder } from '../../store/folder/run-folder.js';
 import type { Pairs } from '../arguments.js';
 import { decisionsFromFlags, gateFields, refuseUndecided } from '../decisions.js';
 import { type SessionFlags, canPrompt, runLocally } from '../local-session.js';

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { UserError, messageOf } from '../../base/errors.js';
+import { readJournalFile } from '../../checkpoint/journal.js';
+import { namesIn } from '../../checkpoint/local/disk.js';
 import type { RunEvent } from '../../engine/events.js';
 import { RunRecord } from '../../engine/record.js';
-import { Refusal, messageOf } from '../../graph/refusal.js';
-import { GraphTally } from '../../report/history/stats.js';
 import { statsAsText } from '../../report/history/stats-text.js';
+import { GraphTally } from '../../report/history/stats.js';
 import { Wording } from '../../report/history/wording.js';
 import { plain } from '../../report/markdown.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
-import { namesIn } from '../../store/folder/disk.js';
-import { readJournalFile } from '../../store/journal.js';
 import { printAside, printJson, printText } from '../output.js';
 
 export interface StatsOptions {
@@ -28,13 +28,13 @@ function localJournals(stateDir: string): string[] {
 export async function stats(given: string[], { stateDir, json }: StatsOptions): Promise<void> {
   const files = given.length > 0 ? given : localJournals(stateDir);
   if (files.length === 0)
-    throw new Refusal(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
+    throw new UserError(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
   const passedOver: string[] = [];
   const withEventsOf = async (file: string, use: (events: RunEvent[]) => void): Promise<void> => {
     try {
       use((await readJournalFile(file)).events);
     } catch (error) {
-      const problem = plain(error instanceof Refusal ? error.message : `${file}: ${messageOf(error)}`);
+      const problem = plain(error instanceof UserError ? error.message : `${file}: ${messageOf(error)}`);
       printAside(`Passed over ${problem}`);
       passedOver.push(problem);
     }
@@ -63,7 +63,7 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
       tallies.set(key, tally);
     });
   }
-  if (tallies.size === 0) throw new Refusal('no journal could be read');
+  if (tallies.size === 0) throw new UserError('no journal could be read');
   const graphs = [...tallies.values()].map((tally) => tally.result(words));
   if (json) printJson({ graphs, passed_over: passedOver });
   else printText(statsAsText(graphs));

@@ -1,5 +1,5 @@
-import { testAll } from '../../scenarios/suite.js';
-import { suiteAsJson, suiteAsText } from '../../scenarios/views.js';
+import { testAll } from '../../tools/scenarios/suite.js';
+import { suiteAsJson, suiteAsText } from '../../tools/scenarios/views.js';
 import { exitCodes, hasColour, printJson, printText } from '../output.js';
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {

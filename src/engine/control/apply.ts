@@ -1,12 +1,12 @@
 // What each event does to routed control.
 import type { NodeId } from '../../graph/model.js';
 import type { BranchEnd, EdgeSelected, ExceptionalRoute, GroupOpen, RunError, RunEvent } from '../events.js';
-import { Flow } from '../flows/flow.js';
-import { Spending } from '../flows/loop-run.js';
+import { NodeState } from '../flows/flow.js';
+import { BudgetUsage } from '../flows/loop-run.js';
 import { call } from '../flows/propagation.js';
 import type { Run } from '../run.js';
 import { type Exports, joinExports } from '../values/exports.js';
-import type { ControlRun } from './control-run.js';
+import type { SpecRouter } from './control-run.js';
 import { GroupRun, type Lane } from './lanes.js';
 import { goBack, noteSetback } from './setback.js';
 
@@ -20,18 +20,22 @@ const statusOfRoute: Partial<Record<string, RunError['status']>> = {
   on_cancel: 'cancelled',
 } satisfies Record<ExceptionalRoute, RunError['status']>;
 
-export function applyToControl(run: Run, control: ControlRun, event: RunEvent): void {
+export function applyToControl(run: Run, control: SpecRouter, event: RunEvent): void {
   switch (event.type) {
     case 'run_start':
       return control.departures.add(control.main);
     case 'node_start':
       // What a side effect on the way out has done, going back would not undo.
-      if (!event.role && run.flow(event.node).node.sideEffects.length > 0) control.setback = undefined;
+      if (!event.role && run.nodeState(event.node).node.sideEffects.length > 0)
+        control.resumePoint = undefined;
       return;
     case 'node_end':
     case 'node_skip':
       if (event.role) return;
-      return endVisit(control, run.flow(event.node), { status: event.status, reason: event.reason ?? '' });
+      return endVisit(control, run.nodeState(event.node), {
+        status: event.status,
+        reason: event.reason ?? '',
+      });
     case 'edge_selected':
       return follow(run, control, event);
     case 'group_open':
@@ -45,14 +49,15 @@ export function applyToControl(run: Run, control: ControlRun, event: RunEvent): 
       return close(control, control.groupRun(event.group));
     case 'loop_check': {
       const { outcome, position } = control.lane(event);
-      const spending = position instanceof Flow ? control.cycleOf(position.node.id)?.spending : undefined;
+      const spending =
+        position instanceof NodeState ? control.cycleOf(position.node.id)?.spending : undefined;
       if (outcome) outcome.isChecked = true;
       if (spending && !event.holds) spending.passes++;
       return spending?.noteCheck(event);
     }
     case 'recovery_begin':
       control.recovery = { ...event, phase: 'stopping' };
-      run.unheeded = { reason: event.reason, signal: event.signal };
+      run.pendingStop = { reason: event.reason, signal: event.signal };
       run.beyondResuming ||= event.cause === 'steps';
       return;
     case 'run_reopen':
@@ -61,38 +66,39 @@ export function applyToControl(run: Run, control: ControlRun, event: RunEvent): 
   }
 }
 
-function endVisit(control: ControlRun, flow: Flow, outcome: NonNullable<Lane['outcome']>): void {
-  const { lane } = flow;
-  if (lane?.position !== flow || lane.state !== 'running' || lane.outcome) return;
-  if (outcome.status === 'succeeded' && control.setback?.position === flow) control.setback = undefined;
-  Object.assign(lane, { outcome, exports: flow.exports });
-  if (!flow.node.terminal || outcome.status !== 'succeeded') control.departures.add(lane);
+function endVisit(control: SpecRouter, nodeState: NodeState, outcome: NonNullable<Lane['outcome']>): void {
+  const { lane } = nodeState;
+  if (lane?.position !== nodeState || lane.state !== 'running' || lane.outcome) return;
+  if (outcome.status === 'succeeded' && control.resumePoint?.position === nodeState)
+    control.resumePoint = undefined;
+  Object.assign(lane, { outcome, exports: nodeState.exports });
+  if (!nodeState.node.terminal || outcome.status !== 'succeeded') control.departures.add(lane);
 }
 
-function enter(run: Run, control: ControlRun, lane: Lane, to: NodeId, from: NodeId | undefined): void {
-  const flow = run.flow(to);
+function enter(run: Run, control: SpecRouter, lane: Lane, to: NodeId, from: NodeId | undefined): void {
+  const nodeState = run.nodeState(to);
   const cycle = control.cycleOf(to);
   if (cycle && !cycle.members.has(from ?? ''))
-    Object.assign(cycle, { spending: new Spending(run.worked), entries: new Map() });
+    Object.assign(cycle, { spending: new BudgetUsage(run.worked), entries: new Map() });
   cycle?.entries.set(to, (cycle.entries.get(to) ?? 0) + 1);
-  if (!flow.node.terminal) control.steps++;
-  if (flow.entries++ === 0) control.setback?.visited.push(flow);
-  flow.lane = Object.assign(lane, { position: flow, outcome: undefined, state: 'running' });
-  call(run, flow);
+  if (!nodeState.node.terminal) control.steps++;
+  if (nodeState.entries++ === 0) control.resumePoint?.visited.push(nodeState);
+  nodeState.lane = Object.assign(lane, { position: nodeState, outcome: undefined, state: 'running' });
+  call(run, nodeState);
 }
 
-function leave(control: ControlRun, lane: Lane, state: Lane['state']): void {
+function leave(control: SpecRouter, lane: Lane, state: Lane['state']): void {
   control.departures.delete(lane);
   if (!lane.owner) return void (lane.state = state);
   lane.owner.move(lane, state);
-  control.stirred.add(lane.owner);
+  control.dirtyGroups.add(lane.owner);
 }
 
 function exportsWithin({ exports, position }: Lane): Exports {
   return joinExports([exports, ...(position instanceof GroupRun ? position.lanes.map(exportsWithin) : [])]);
 }
 
-function follow(run: Run, control: ControlRun, event: EdgeSelected): void {
+function follow(run: Run, control: SpecRouter, event: EdgeSelected): void {
   const { route, to, culprit, reason = '' } = event;
   const lane = control.lane(event);
   const status = statusOfRoute[route ?? ''];
@@ -101,17 +107,17 @@ function follow(run: Run, control: ControlRun, event: EdgeSelected): void {
   if (!lane.owner && (route === 'on_failure' || route === 'on_partial_failure')) noteSetback(run, control);
   // What tidies up after a group that did not join needs what its branches exported.
   if (status && lane.position instanceof GroupRun) lane.exports = exportsWithin(lane);
-  if (status) Object.assign(control, { status, mishap: { node: culprit ?? null, reason } });
+  if (status) Object.assign(control, { status, handledFailure: { node: culprit ?? null, reason } });
   if (recovery?.phase === 'stopping') recovery.phase = 'taken';
-  else if (recovery && !status && control.moves.normal.has(to) && !run.flow(to).node.terminal)
+  else if (recovery && !status && control.moves.normal.has(to) && !run.nodeState(to).node.terminal)
     recovery.phase = 'rejoined';
   if (to === lane.owner?.group.join.name) leave(control, lane, 'arrived');
   else enter(run, control, lane, to, event.from[0]);
 }
 
-function open(run: Run, control: ControlRun, { from }: GroupOpen): void {
+function open(run: Run, control: SpecRouter, { from }: GroupOpen): void {
   const group = control.groupsBySource.get(from);
-  const parent = run.flow(from).lane;
+  const parent = run.nodeState(from).lane;
   if (!group || !parent) throw new Error(`"${from}" is the source of no group`);
   const visit = (control.groupRuns.get(group.id)?.visit ?? 0) + 1;
   const opened = new GroupRun(group, parent, visit, control.branches.of(group), run.worked);
@@ -122,16 +128,16 @@ function open(run: Run, control: ControlRun, { from }: GroupOpen): void {
   for (const lane of opened.lanes) if (lane.branch) enter(run, control, lane, lane.branch.head, from);
 }
 
-function endBranch(run: Run, control: ControlRun, event: BranchEnd): void {
+function endBranch(run: Run, control: SpecRouter, event: BranchEnd): void {
   const lane = control.lane(event);
   if (!lane.owner) noteSetback(run, control);
   else if (event.status === 'failed')
-    lane.owner.mishap ??= { culprit: event.culprit, reason: event.reason ?? '' };
+    lane.owner.handledFailure ??= { culprit: event.culprit, reason: event.reason ?? '' };
   leave(control, lane, event.status);
 }
 
-function close(control: ControlRun, run: GroupRun): void {
-  control.stirred.delete(run);
+function close(control: SpecRouter, run: GroupRun): void {
+  control.dirtyGroups.delete(run);
   control.timedGroups.delete(run);
   control.departures.add(run.parent);
   if (run.stop?.outcome !== 'joined') return;

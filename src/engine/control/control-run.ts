@@ -1,19 +1,18 @@
+import { TimedSet, WorkQueue } from '../../base/collections.js';
 import { hopefulNodes } from '../../graph/behind.js';
 import { Branches } from '../../graph/control/branches.js';
 import { Moves } from '../../graph/control/moves.js';
 import type { Control, Cycle, Graph, Group, NodeId } from '../../graph/model.js';
-import { Agenda } from '../agenda.js';
 import type { InBranch, RecoveryBegin, RunError } from '../events.js';
-import type { Flow } from '../flows/flow.js';
-import { Spending } from '../flows/loop-run.js';
-import type { Mishap } from '../ports.js';
+import type { NodeState } from '../flows/flow.js';
+import { BudgetUsage } from '../flows/loop-run.js';
+import type { Failure } from '../ports.js';
 import type { Halt } from '../tasks/halt.js';
-import { TimedSet } from '../timed-set.js';
 import { type GroupRun, Lane } from './lanes.js';
 
 /** What a loop formed by routes has used since control entered it. Its passes are its checks that were false. */
 class CycleRun {
-  spending = new Spending();
+  spending = new BudgetUsage();
   entries = new Map<NodeId, number>();
   readonly members: ReadonlySet<NodeId>;
 
@@ -28,30 +27,30 @@ interface Course {
   recovery?: RecoveryBegin & { phase: 'stopping' | 'taken' | 'rejoined' };
   /** Of the last exceptional route. */
   status?: RunError['status'];
-  mishap?: Mishap;
+  handledFailure?: Failure;
 }
 
 /** Where the main line stood when it failed or was stopped, for a resume to go back to. */
-export interface Setback extends Pick<Lane, 'position' | 'outcome' | 'exports'> {
+export interface ResumePoint extends Pick<Lane, 'position' | 'outcome' | 'exports'> {
   course: Course;
   writes: number;
   /** The nodes that control has come to for the first time since. */
-  visited: Flow[];
+  visited: NodeState[];
 }
 
 /** Where routed control stands. */
-export class ControlRun implements Course {
+export class SpecRouter implements Course {
   readonly main = new Lane();
   steps = 0;
   recovery: Course['recovery'];
   status: Course['status'];
-  mishap: Course['mishap'];
-  setback?: Setback;
+  handledFailure: Course['handledFailure'];
+  resumePoint?: ResumePoint;
 
   /** Lanes whose node or group has ended, and that have yet to move on. */
-  readonly departures = new Agenda<Lane>();
+  readonly departures = new WorkQueue<Lane>();
   /** Groups in which a lane has ended. */
-  readonly stirred = new Agenda<GroupRun>();
+  readonly dirtyGroups = new WorkQueue<GroupRun>();
   /** Each group's latest visit. */
   readonly groupRuns = new Map<string, GroupRun>();
   readonly timedGroups = new TimedSet<GroupRun>();

@@ -2,11 +2,11 @@
 import type { Branch } from '../../graph/control/branches.js';
 import type { Group, NodeId } from '../../graph/model.js';
 import type { GroupStop, InBranch, NodeStatus } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import { type Exports, noExports } from '../values/exports.js';
 
 /** How the node at which a lane stands has ended. */
-export interface Outcome {
+export interface NodeOutcome {
   status: NodeStatus;
   reason: string;
   /** Its loop's `exit_when` has been asked since. */
@@ -15,8 +15,8 @@ export interface Outcome {
 
 export class Lane {
   state: 'running' | 'arrived' | 'failed' | 'stopped' = 'running';
-  position?: Flow | GroupRun;
-  outcome?: Outcome;
+  position?: NodeState | GroupRun;
+  outcome?: NodeOutcome;
   exports: Exports;
   /** Where its writes are held, and those of the lanes around it, outermost first. */
   readonly scopes: readonly string[];
@@ -42,7 +42,7 @@ export class GroupRun {
   readonly counts = { running: 0, arrived: 0, failed: 0, stopped: 0 };
   stop?: GroupStop;
   /** The first branch to fail. */
-  mishap?: { culprit?: NodeId; reason: string };
+  handledFailure?: { culprit?: NodeId; reason: string };
 
   constructor(
     readonly group: Group,

@@ -1,16 +1,16 @@
 // Where a line of control goes next.
+import { messageOf } from '../../base/errors.js';
+import { describeFailure } from '../task-name.js';
 import type { Scope } from '../../graph/formula.js';
 import { type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { messageOf } from '../../graph/refusal.js';
 import type { EdgeSelected } from '../events.js';
-import { Flow } from '../flows/flow.js';
+import { NodeState } from '../flows/flow.js';
 import { checkLoop, exhaustionOf } from '../flows/repetition.js';
-import { describeFailure } from '../phrases.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
 import { ask } from '../values/guards.js';
 import { environmentOf } from '../values/scope.js';
-import type { ControlRun } from './control-run.js';
-import type { GroupRun, Lane, Outcome } from './lanes.js';
+import type { SpecRouter } from './control-run.js';
+import type { GroupRun, Lane, NodeOutcome } from './lanes.js';
 import { recoverOrFail } from './recovery.js';
 
 type Choice = Omit<EdgeSelected, 'type' | 'from' | 'group' | 'branch'>;
@@ -35,8 +35,8 @@ function chooseEdge({ id, outgoing }: GraphNode, scope: Scope): Choice {
 
 /** A loop around the lane's group is heeded at the join, where control is one line again. */
 function exhaustionAt(
-  step: Step,
-  control: ControlRun,
+  transition: Transition,
+  control: SpecRouter,
   lane: Lane,
   from: NodeId,
   to: NodeId,
@@ -45,35 +45,47 @@ function exhaustionAt(
   if (!run?.members.has(to) || run.members.has(lane.owner?.group.source.name ?? '')) return undefined;
   const { maxIterations = Infinity, onExhausted } = run.cycle;
   const isAtLimit = run.spending.passes >= maxIterations || (run.entries.get(to) ?? 0) >= maxIterations;
-  const reason = exhaustionOf(step, run.cycle, run.spending, isAtLimit);
+  const reason = exhaustionOf(transition, run.cycle, run.spending, isAtLimit);
   return reason === undefined
     ? undefined
     : { to: onExhausted.name, route: 'on_exhausted', reason, culprit: from };
 }
 
-function isOutOfSteps(step: Step, control: ControlRun, targets: readonly NodeId[]): boolean {
+function isOutOfSteps(transition: Transition, control: SpecRouter, targets: readonly NodeId[]): boolean {
   const { maxSteps = Infinity } = control.plan;
-  const steps = targets.filter((id) => !nodeOf(step.run.graph, id).terminal).length;
+  const steps = targets.filter((id) => !nodeOf(transition.run.graph, id).terminal).length;
   if (control.recovery || control.steps + steps <= maxSteps) return false;
-  recoverOrFail(step, { cause: 'steps', reason: `the graph has used its ${maxSteps} steps` });
+  recoverOrFail(transition, { cause: 'steps', reason: `the graph has used its ${maxSteps} steps` });
   return true;
 }
 
-function move(step: Step, control: ControlRun, lane: Lane, from: NodeId, wanted: Choice): void {
-  const choice = exhaustionAt(step, control, lane, from, wanted.to) ?? wanted;
+function move(transition: Transition, control: SpecRouter, lane: Lane, from: NodeId, wanted: Choice): void {
+  const choice = exhaustionAt(transition, control, lane, from, wanted.to) ?? wanted;
   const { to, route, reason, culprit, classification } = choice;
   const isArrival = to === lane.owner?.group.join.name;
   if (lane.branch && !isArrival && !lane.branch.members.has(to)) {
-    return step.emit({ type: 'branch_end', ...lane.name, status: 'failed', reason, culprit, classification });
+    return transition.emit({
+      type: 'branch_end',
+      ...lane.name,
+      status: 'failed',
+      reason,
+      culprit,
+      classification,
+    });
   }
   const group = route === 'plain' ? control.groupsBySource.get(from) : undefined;
   const heads = group?.branches.map(({ name }) => name);
-  if (isOutOfSteps(step, control, heads ?? (isArrival ? [] : [to]))) return;
-  if (group && heads) step.emit({ type: 'group_open', group: group.id, from, heads });
-  else step.emit({ type: 'edge_selected', from: [from], ...choice, ...lane.name });
+  if (isOutOfSteps(transition, control, heads ?? (isArrival ? [] : [to]))) return;
+  if (group && heads) transition.emit({ type: 'group_open', group: group.id, from, heads });
+  else transition.emit({ type: 'edge_selected', from: [from], ...choice, ...lane.name });
 }
 
-function leaveGroup(step: Step, control: ControlRun, lane: Lane, { group, stop, mishap }: GroupRun): void {
+function leaveGroup(
+  transition: Transition,
+  control: SpecRouter,
+  lane: Lane,
+  { group, stop, handledFailure }: GroupRun,
+): void {
   const choice: Choice =
     stop?.outcome === 'joined'
       ? { to: group.join.name, route: 'join' }
@@ -81,33 +93,33 @@ function leaveGroup(step: Step, control: ControlRun, lane: Lane, { group, stop, 
           to: group.onPartialFailure.name,
           route: 'on_partial_failure',
           reason: stop?.reason,
-          culprit: mishap?.culprit,
+          culprit: handledFailure?.culprit,
         };
-  move(step, control, lane, group.source.name, choice);
+  move(transition, control, lane, group.source.name, choice);
 }
 
 /** Throws if a guard has no answer. */
 function leaveNode(
-  step: Step,
-  control: ControlRun,
+  transition: Transition,
+  control: SpecRouter,
   lane: Lane,
-  flow: Flow,
-  { status, reason, isChecked }: Outcome,
+  nodeState: NodeState,
+  { status, reason, isChecked }: NodeOutcome,
 ): void {
-  const { id, routes, classification } = flow.node;
-  const { scope } = environmentOf(step.run, { flow });
+  const { id, routes, classification } = nodeState.node;
+  const { scope } = environmentOf(transition.run, { nodeState });
   const loop = control.cycleOf(id);
   const isFailure = status !== 'succeeded' && status !== 'rejected' && status !== 'expired';
   if (loop?.cycle.evaluateAfter.name === id && !isFailure && !isChecked) {
-    return checkLoop(step, loop.cycle, loop.spending.passes + 1, scope, lane.name);
+    return checkLoop(transition, loop.cycle, loop.spending.passes + 1, scope, lane.name);
   }
-  if (status === 'succeeded') return move(step, control, lane, id, chooseEdge(flow.node, scope));
+  if (status === 'succeeded') return move(transition, control, lane, id, chooseEdge(nodeState.node, scope));
   const kind = isFailure ? 'failed' : status;
   const to = routes[kind]?.name;
   if (to === undefined) throw new Error(describeFailure(id, kind, reason));
   const route = kind === 'failed' ? 'on_failure' : (`on_${kind}` as const);
   const more = isFailure ? { classification } : {};
-  move(step, control, lane, id, {
+  move(transition, control, lane, id, {
     to,
     route,
     reason: describeFailure(id, kind, reason),
@@ -116,16 +128,16 @@ function leaveNode(
   });
 }
 
-export function depart(step: Step, control: ControlRun, lane: Lane): void {
+export function depart(transition: Transition, control: SpecRouter, lane: Lane): void {
   const { position, outcome } = lane;
-  if (step.run.record.error ?? control.haltOf(lane))
-    return step.emit({ type: 'branch_end', ...lane.name, status: 'stopped' });
+  if (transition.run.record.error ?? control.haltOf(lane))
+    return transition.emit({ type: 'branch_end', ...lane.name, status: 'stopped' });
   if (!position)
-    return step.emit({ type: 'edge_selected', from: [], to: control.plan.entry, route: 'entry' });
-  if (!(position instanceof Flow)) return leaveGroup(step, control, lane, position);
+    return transition.emit({ type: 'edge_selected', from: [], to: control.plan.entry, route: 'entry' });
+  if (!(position instanceof NodeState)) return leaveGroup(transition, control, lane, position);
   try {
-    if (outcome) leaveNode(step, control, lane, position, outcome);
+    if (outcome) leaveNode(transition, control, lane, position, outcome);
   } catch (error) {
-    recoverOrFail(step, { cause: 'guard', reason: messageOf(error) });
+    recoverOrFail(transition, { cause: 'guard', reason: messageOf(error) });
   }
 }

@@ -1,15 +1,15 @@
 // What a run has to do as it ends: compensations, handlers and `finally` nodes.
-import type { Json, JsonObject } from '../../graph/json.js';
+import type { Json, JsonObject } from '../../base/json.js';
 import type { EdgeSelected, ExceptionalRoute, TaskName } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import { call, recount, unsettle } from '../flows/propagation.js';
-import type { Mishap } from '../ports.js';
+import type { Failure } from '../ports.js';
 import type { Run } from '../run.js';
 import { type Exported, type Exports, overlay, withExports } from '../values/exports.js';
 
 export interface Compensable {
   name: TaskName;
-  flow: Flow;
+  nodeState: NodeState;
   /** As they were when it succeeded: a later pass of a loop replaces the node's own. */
   item?: Json;
   result?: JsonObject;
@@ -25,7 +25,7 @@ export class Cleanup {
   /** Those of `compensable` that are still to run, in the same order, once the first has started. */
   remaining?: Compensable[];
   /** By handler, the first thing that went wrong and names it. */
-  readonly routes = new Map<string, Mishap & { route: ExceptionalRoute }>();
+  readonly routes = new Map<string, Failure & { route: ExceptionalRoute }>();
   /** A signal has come, so that only `finally` is left to do. */
   isHurried = false;
   /** The work got as far as `finally` with nothing wrong, so none of it is undone. */
@@ -40,25 +40,27 @@ export class Cleanup {
 }
 
 /** What the node or item itself saw and exported wins, since a later one may have used the same name for its own. */
-export function exportsForUndoing(run: Run, { flow, exported = {} }: Compensable): Exports {
-  return withExports(overlay(run.exported.all(), flow.exports), flow.rank, exported);
+export function exportsForUndoing(run: Run, { nodeState, exported = {} }: Compensable): Exports {
+  return withExports(overlay(run.exported.all(), nodeState.exports), nodeState.rank, exported);
 }
 
 /** The start too. */
-export function descendantsOf(run: Run, starts: Iterable<Flow>): Set<Flow> {
+export function descendantsOf(run: Run, starts: Iterable<NodeState>): Set<NodeState> {
   const reached = new Set(starts);
-  for (const flow of reached) for (const { to } of flow.node.outgoing) reached.add(run.flow(to));
+  for (const nodeState of reached)
+    for (const { to } of nodeState.node.outgoing) reached.add(run.nodeState(to));
   return reached;
 }
 
 /** Their writes come after those of ordinary work, as they do themselves. */
 export function markStages(run: Run): void {
-  const called = [...run.flows.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
+  const called = [...run.nodeStates.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
   for (const stage of ['handler', 'finally'] as const) {
     const heads = called.filter(({ node }) => node.trigger.kind === stage);
-    for (const flow of descendantsOf(run, heads)) {
-      flow.rank = (flow.rank % run.flows.size) + run.flows.size * (stage === 'handler' ? 1 : 2);
-      flow.stage = stage;
+    for (const nodeState of descendantsOf(run, heads)) {
+      nodeState.rank =
+        (nodeState.rank % run.nodeStates.size) + run.nodeStates.size * (stage === 'handler' ? 1 : 2);
+      nodeState.stage = stage;
     }
   }
 }
@@ -67,27 +69,28 @@ export function noteRoute(
   run: Run,
   handler: string | undefined,
   route: ExceptionalRoute,
-  mishap: Mishap,
+  handledFailure: Failure,
 ): void {
   if (handler === undefined || run.cleanup.routes.has(handler)) return;
-  const { node, phase, token } = run.flow(handler);
+  const { node, phase, token } = run.nodeState(handler);
   const hasRun = phase !== 'unready' && token !== 'skipped';
-  if (node.trigger.kind === 'handler' && !hasRun) run.cleanup.routes.set(handler, { ...mishap, route });
+  if (node.trigger.kind === 'handler' && !hasRun)
+    run.cleanup.routes.set(handler, { ...handledFailure, route });
 }
 
 /** A handler may already count as skipped, if what went wrong came after the ordinary work was over. */
 export function enterEnding(run: Run, { to, route, culprit, reason }: EdgeSelected): void {
-  const head = run.flow(to);
-  const flows = descendantsOf(run, [head]);
+  const head = run.nodeState(to);
+  const nodeStates = descendantsOf(run, [head]);
   run.cleanup.routes.delete(to);
   run.cleanup.hasSucceeded ||= route === 'finally' && !run.record.error;
-  for (const flow of flows) {
-    flow.exempt = true;
-    if (reason !== undefined) flow.mishap ??= { node: culprit ?? null, reason };
+  for (const nodeState of nodeStates) {
+    nodeState.exempt = true;
+    if (reason !== undefined) nodeState.handledFailure ??= { node: culprit ?? null, reason };
   }
   if (head.token === 'skipped') {
-    unsettle([...flows].filter(({ token }) => token === 'skipped'));
-    recount(run, flows, []);
+    unsettle([...nodeStates].filter(({ token }) => token === 'skipped'));
+    recount(run, nodeStates, []);
   }
   call(run, head);
 }

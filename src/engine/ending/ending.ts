@@ -1,10 +1,11 @@
 // How a run ends, or suspends.
-import type { Json, JsonObject } from '../../graph/json.js';
-import { messageOf } from '../../graph/refusal.js';
-import type { Flow } from '../flows/flow.js';
-import { describeFailure, quotedList } from '../phrases.js';
+import { messageOf } from '../../base/errors.js';
+import type { Json, JsonObject } from '../../base/json.js';
+import { quotedList } from '../../base/text.js';
+import type { NodeState } from '../flows/flow.js';
 import type { Run } from '../run.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
+import { describeFailure } from '../task-name.js';
 import { beginLook, owesLookAfterWork } from '../tasks/looking.js';
 import { isSaved } from '../tasks/saving.js';
 import { environmentOf, valueOf } from '../values/scope.js';
@@ -12,20 +13,20 @@ import { canContain } from './containment.js';
 import { owesCompensation, windDown } from './winding-down.js';
 
 /** `loop` is the one whose exit this failure has stopped. */
-export function reportFailure(step: Step, flow: Flow, loop?: string): void {
+export function reportFailure(transition: Transition, nodeState: NodeState, loop?: string): void {
   const {
     node: { id: node },
     failure,
-  } = flow;
-  const contained = canContain(step.run, flow) || undefined;
+  } = nodeState;
+  const contained = canContain(transition.run, nodeState) || undefined;
   const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
-  step.emit({
+  transition.emit({
     type: 'error',
     status,
     cause: 'node',
     node,
     // An expired gate ends its loop, whether or not it ends the run.
-    loop: loop ?? (contained && flow.loop?.loop.id),
+    loop: loop ?? (contained && nodeState.loop?.loop.id),
     contained,
     reason: describeFailure(node, status, failure?.reason ?? ''),
   });
@@ -39,8 +40,8 @@ export function onlyPeopleAreAwaited(run: Run): boolean {
   return isSettled && tasks.waiting.size > 0 && tasks.size === tasks.waiting.size + heldBack;
 }
 
-export function suspend(step: Step): void {
-  const tasks = [...step.run.tasks.waiting];
+export function suspend(transition: Transition): void {
+  const tasks = [...transition.run.tasks.waiting];
   const labels = (inDoubt: boolean) =>
     tasks.filter((task) => !!task.doubt === inDoubt).map((task) => task.label);
   const [gates, doubts] = [labels(false), labels(true)];
@@ -49,7 +50,7 @@ export function suspend(step: Step): void {
     doubts.length > 0 &&
       `waiting to be told whether ${quotedList(doubts)}, which was cut off, had its effect`,
   ];
-  step.emit({
+  transition.emit({
     type: 'run_suspend',
     waiting: gates,
     in_doubt: doubts,
@@ -73,19 +74,19 @@ function graphOutputs(run: Run): JsonObject | undefined {
 }
 
 /** Called when nothing is under way and nothing more will start. */
-export function conclude(step: Step): void {
-  const { run } = step;
-  if (windDown(step)) return;
+export function conclude(transition: Transition): void {
+  const { run } = transition;
+  if (windDown(transition)) return;
   const { error } = run.record;
-  if (error && run.canReopen && owesLookAfterWork(run)) return beginLook(step);
+  if (error && run.canReopen && owesLookAfterWork(run)) return beginLook(transition);
   let outputs;
   try {
     outputs = graphOutputs(run);
   } catch (problem) {
-    return step.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
+    return transition.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
   }
   const resumable = error !== undefined && (run.doubtful.size > 0 || owesCompensation(run) || run.canReopen);
-  step.emit({
+  transition.emit({
     type: 'run_end',
     status: error?.status ?? 'succeeded',
     reason: error?.reason,

@@ -1,11 +1,11 @@
 // The steps between the end of a run's work and its result. Each is taken only when nothing is under way.
-import { messageOf } from '../../graph/refusal.js';
+import { messageOf } from '../../base/errors.js';
+import { quotedList } from '../../base/text.js';
 import { advanceEnding } from '../control/terminals.js';
 import type { NodeEnd, NodeSkip } from '../events.js';
-import type { Flow } from '../flows/flow.js';
-import { quotedList } from '../phrases.js';
+import type { NodeState } from '../flows/flow.js';
 import type { Run } from '../run.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
 import { labelOf } from '../task-name.js';
 import { haltFor } from '../tasks/halt.js';
 import { block } from '../tasks/stopping.js';
@@ -27,11 +27,11 @@ export function owesCompensation({ record: { error }, cleanup }: Run): boolean {
 
 /** What comes of the compensation if its `when` does not let it run. */
 function skipOf(run: Run, undone: Compensable): NodeSkip | NodeEnd | undefined {
-  const { name, flow, item, result: ownResult } = undone;
-  const node = flow.node.compensation;
+  const { name, nodeState, item, result: ownResult } = undone;
+  const node = nodeState.node.compensation;
   if (!node?.when) return undefined;
-  const viewpoint = {
-    flow,
+  const evalContext = {
+    nodeState,
     node,
     item,
     index: name.item,
@@ -39,7 +39,7 @@ function skipOf(run: Run, undone: Compensable): NodeSkip | NodeEnd | undefined {
     exports: exportsForUndoing(run, undone),
   };
   try {
-    const { holds } = ask(node.when, environmentOf(run, viewpoint).scope, `"${labelOf(name)}"`);
+    const { holds } = ask(node.when, environmentOf(run, evalContext).scope, `"${labelOf(name)}"`);
     const reason = `its condition was false: ${node.when.text.trim()}`;
     return holds ? undefined : { type: 'node_skip', ...name, status: 'skipped', reason, causes: [] };
   } catch (error) {
@@ -47,24 +47,24 @@ function skipOf(run: Run, undone: Compensable): NodeSkip | NodeEnd | undefined {
   }
 }
 
-function compensate(step: Step): boolean {
-  const { cleanup } = step.run;
-  if (cleanup.isHurried || !owesCompensation(step.run)) return false;
+function compensate(transition: Transition): boolean {
+  const { cleanup } = transition.run;
+  if (cleanup.isHurried || !owesCompensation(transition.run)) return false;
   cleanup.remaining ??= [...cleanup.compensable.values()].filter(
     ({ name }) => !cleanup.skipped.has(labelOf(name)),
   );
   const newest = cleanup.remaining.pop();
   if (!newest) return false;
-  const skip = skipOf(step.run, newest);
-  if (skip) step.emit(skip);
-  else startAttempt(step, new Task(newest.name, newest.flow));
+  const skip = skipOf(transition.run, newest);
+  if (skip) transition.emit(skip);
+  else startAttempt(transition, new Task(newest.name, newest.nodeState));
   return true;
 }
 
-function callHandlers(step: Step): boolean {
-  const routes = step.run.cleanup.isHurried ? [] : [...step.run.cleanup.routes];
+function callHandlers(transition: Transition): boolean {
+  const routes = transition.run.cleanup.isHurried ? [] : [...transition.run.cleanup.routes];
   for (const [to, { route, node, reason }] of routes) {
-    step.emit({
+    transition.emit({
       type: 'edge_selected',
       from: node ? [node] : [],
       to,
@@ -76,44 +76,49 @@ function callHandlers(step: Step): boolean {
   return routes.length > 0;
 }
 
-function skipUncalled(step: Step, unsettled: Flow[]): boolean {
-  const flows = unsettled.filter(({ node }) => !['dependencies', 'finally'].includes(node.trigger.kind));
-  for (const { node } of flows) {
+function skipUncalled(transition: Transition, unsettled: NodeState[]): boolean {
+  const nodeStates = unsettled.filter(({ node }) => !['dependencies', 'finally'].includes(node.trigger.kind));
+  for (const { node } of nodeStates) {
     const reason = node.trigger.kind === 'handler' ? 'nothing routed to it' : 'control never came to it';
-    step.emit({ type: 'node_skip', node: node.id, status: 'skipped', reason, causes: [] });
+    transition.emit({ type: 'node_skip', node: node.id, status: 'skipped', reason, causes: [] });
   }
-  return flows.length > 0;
+  return nodeStates.length > 0;
 }
 
-function giveUpOn(step: Step, flows: Flow[]): boolean {
-  const { error } = step.run.record;
+function giveUpOn(transition: Transition, nodeStates: NodeState[]): boolean {
+  const { error } = transition.run.record;
   if (error) {
-    for (const flow of flows) block(step, flow, step.run.heldBack.get(flow) ?? haltFor(error));
-  } else if (flows.length > 0) {
-    const reason = `deadlock: nothing is running, and ${quotedList(flows.map(({ node }) => node.id))} can never be ready`;
-    step.emit({ type: 'error', status: 'failed', cause: 'deadlock', reason });
+    for (const nodeState of nodeStates)
+      block(transition, nodeState, transition.run.heldBack.get(nodeState) ?? haltFor(error));
+  } else if (nodeStates.length > 0) {
+    const reason = `deadlock: nothing is running, and ${quotedList(nodeStates.map(({ node }) => node.id))} can never be ready`;
+    transition.emit({ type: 'error', status: 'failed', cause: 'deadlock', reason });
   }
-  return flows.length > 0;
+  return nodeStates.length > 0;
 }
 
-function callFinally(step: Step): boolean {
-  const to = step.run.graph.finally.find((id) => step.run.flow(id).phase === 'unready');
-  if (to !== undefined) step.emit({ type: 'edge_selected', from: [], to, route: 'finally' });
+function callFinally(transition: Transition): boolean {
+  const to = transition.run.graph.finally.find((id) => transition.run.nodeState(id).phase === 'unready');
+  if (to !== undefined) transition.emit({ type: 'edge_selected', from: [], to, route: 'finally' });
   return to !== undefined;
 }
 
 /** Says whether there was a step left to take. */
-export function windDown(step: Step): boolean {
-  const { run } = step;
-  if (endForContained(step)) return true;
-  if ((run.control && advanceEnding(step, run.control)) || compensate(step) || callHandlers(step))
+export function windDown(transition: Transition): boolean {
+  const { run } = transition;
+  if (endForContained(transition)) return true;
+  if (
+    (run.control && advanceEnding(transition, run.control)) ||
+    compensate(transition) ||
+    callHandlers(transition)
+  )
     return true;
-  const unsettled = [...run.flows.values()].filter(({ phase }) => phase !== 'settled');
+  const unsettled = [...run.nodeStates.values()].filter(({ phase }) => phase !== 'settled');
   const beforeFinally = unsettled.filter(({ stage }) => stage !== 'finally');
   return (
-    skipUncalled(step, unsettled) ||
-    giveUpOn(step, beforeFinally) ||
-    callFinally(step) ||
-    giveUpOn(step, unsettled)
+    skipUncalled(transition, unsettled) ||
+    giveUpOn(transition, beforeFinally) ||
+    callFinally(transition) ||
+    giveUpOn(transition, unsettled)
   );
 }

@@ -1,12 +1,12 @@
 // A node with `for_each`, item by item.
-import type { Json } from '../../graph/json.js';
+import type { Json } from '../../base/json.js';
 import { MAX_OUTPUT_BYTES } from '../../graph/limits.js';
 import type { NodeEnd, NodeReady } from '../events.js';
 import type { Run } from '../run.js';
 import { mayHaveHadEffect } from '../tasks/exit-codes.js';
 import { haltOf } from '../tasks/halt.js';
 import { Task } from '../tasks/task-board.js';
-import type { Flow } from './flow.js';
+import type { NodeState } from './flow.js';
 
 type Failure = Pick<NodeEnd, 'status' | 'reason' | 'exit_code' | 'log' | 'tolerated'>;
 
@@ -30,13 +30,13 @@ export class FanOut {
 
   constructor(
     private readonly run: Run,
-    readonly flow: Flow,
+    readonly nodeState: NodeState,
     { items = [], left_out: leftOut, reason, all_items: runsAll = false }: NodeReady,
   ) {
     this.items = items;
     this.runsAll = runsAll;
     this.leftOut = new Set(leftOut);
-    if (reason) this.failure = { status: 'failed', reason, tolerated: flow.node.allowFailure };
+    if (reason) this.failure = { status: 'failed', reason, tolerated: nodeState.node.allowFailure };
   }
 
   get isOverLimit(): boolean {
@@ -45,19 +45,19 @@ export class FanOut {
 
   /** Queues as many items as may run, or else has the node ended once the last is over. */
   fill(): void {
-    const { id, forEach, allowFailure } = this.flow.node;
+    const { id, forEach, allowFailure } = this.nodeState.node;
     if (this.isOverLimit) {
       const reason = "its items' outputs together are over the limit of 16 MiB; pass large data in a file";
       this.stop({ status: 'failed', reason, tolerated: allowFailure });
     }
     const most = forEach?.maxParallel ?? Infinity;
     for (; !this.failure && this.underWay.size < most && this.next < this.items.length; this.next++) {
-      const task = new Task({ node: id, item: this.next }, this.flow);
+      const task = new Task({ node: id, item: this.next }, this.nodeState);
       const isOver = this.leftOut.has(this.next) || this.done.has(this.next) || this.failed.has(this.next);
       if (isOver || this.run.tasks.find(task.label)) continue;
       this.underWay.add(this.run.tasks.add(task));
     }
-    if (this.underWay.size === 0) this.run.gatherable.add(this.flow);
+    if (this.underWay.size === 0) this.run.gatherable.add(this.nodeState);
   }
 
   stop(failure: Failure): void {
@@ -75,10 +75,10 @@ export class FanOut {
     const { status, tolerated } = event;
     this.failed.delete(item);
     (status === 'succeeded' ? this.done : this.failed).set(item, event);
-    const goesOn = this.runsAll && status === 'failed' && (tolerated ?? !haltOf(this.run, this.flow));
+    const goesOn = this.runsAll && status === 'failed' && (tolerated ?? !haltOf(this.run, this.nodeState));
     if (status !== 'succeeded' && !goesOn) this.stop(failureOf(item, event));
     // What a function returns is handed on as it is, never as text.
-    if (status === 'succeeded' && this.flow.node.body?.kind !== 'function')
+    if (status === 'succeeded' && this.nodeState.node.body?.kind !== 'function')
       this.outputBytes += Buffer.byteLength(JSON.stringify(event.output ?? null));
     this.fill();
   }
@@ -86,7 +86,8 @@ export class FanOut {
   /** For a resume: what is done stays done, and so does a tolerated failure that may have had its effect. */
   reopen(): void {
     for (const [item, end] of this.failed)
-      if (!end.tolerated || end.doubtful || !mayHaveHadEffect(this.flow.node, end)) this.failed.delete(item);
+      if (!end.tolerated || end.doubtful || !mayHaveHadEffect(this.nodeState.node, end))
+        this.failed.delete(item);
     this.failure = undefined;
     this.next = 0;
     this.fill();

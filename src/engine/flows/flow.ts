@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../graph/json.js';
+import type { JsonObject } from '../../base/json.js';
 import type { GraphNode } from '../../graph/model.js';
 import type { Lane } from '../control/lanes.js';
 import type { EndStatus } from '../events.js';
-import type { GateRequest, Mishap } from '../ports.js';
+import type { Failure, GateRequest } from '../ports.js';
 import { type Exports, noExports } from '../values/exports.js';
 import type { Moment } from '../values/moment.js';
 import type { FanOut } from './fan-out.js';
@@ -12,7 +12,7 @@ import { type Tally, type Token, emptyTally } from './tokens.js';
 const noResult: JsonObject = { status: 'pending', outputs: null, exit_code: null, log: '' };
 
 /** Where a node stands in the scheduling. */
-export class Flow {
+export class NodeState {
   phase: 'unready' | 'active' | 'settled' = 'unready';
   /** The tokens that have come in on its edges. */
   tally: Tally = emptyTally();
@@ -36,7 +36,7 @@ export class Flow {
   stage: 'work' | 'handler' | 'finally' = 'work';
   /** It is part of the run's ending, and so runs although the run has gone wrong. */
   exempt = false;
-  mishap?: Mishap;
+  handledFailure?: Failure;
 
   inherited: Exports = noExports;
   exports: Exports = noExports;

@@ -1,25 +1,25 @@
 // Working out a `for_each` node's items, and its result from theirs.
-import type { Formula } from '../../graph/formula.js';
-import { type Json, asType, describeType, typeOf } from '../../graph/json.js';
+import { messageOf } from '../../base/errors.js';
+import { type Json, asType, describeType, typeOf } from '../../base/json.js';
+import { readsBack } from '../../base/numbers.js';
+import type { Expression } from '../../graph/formula.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
-import { readsBack } from '../../graph/numbers.js';
-import { messageOf } from '../../graph/refusal.js';
 import type { NodeReady } from '../events.js';
 import type { Run } from '../run.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
 import { ask } from '../values/guards.js';
-import { type Viewpoint, environmentOf, valueOf } from '../values/scope.js';
+import { type EvalContext, environmentOf, valueOf } from '../values/scope.js';
 import type { FanOut } from './fan-out.js';
 
-export function readsItem(guard: Formula, { flow }: Viewpoint): boolean {
-  const reads = (formula: Formula | undefined, wanted: string) =>
+export function readsItem(guard: Expression, { nodeState }: EvalContext): boolean {
+  const reads = (formula: Expression | undefined, wanted: string) =>
     formula?.reads.filter(({ context }) => context === wanted) ?? [];
-  const variables = reads(guard, 'env').map(({ keys: [name = ''] }) => flow?.node.env.get(name));
+  const variables = reads(guard, 'env').map(({ keys: [name = ''] }) => nodeState?.node.env.get(name));
   return [guard, ...variables].some((formula) => reads(formula, 'item').length > 0);
 }
 
-function listOf(run: Run, formula: Formula, viewpoint: Viewpoint): Json[] {
-  const value = valueOf(formula, environmentOf(run, viewpoint).scope, 'its for_each');
+function listOf(run: Run, formula: Expression, evalContext: EvalContext): Json[] {
+  const value = valueOf(formula, environmentOf(run, evalContext).scope, 'its for_each');
   const list = asType(value, 'array', readsBack);
   if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
   if (list.length > MAX_ITEMS)
@@ -30,37 +30,40 @@ function listOf(run: Run, formula: Formula, viewpoint: Viewpoint): Json[] {
 /** A list that cannot be had fails the node. An item's guard that has no answer throws, like any guard. */
 export function planItems(
   run: Run,
-  formula: Formula,
-  viewpoint: Viewpoint,
-  guard?: Formula,
+  formula: Expression,
+  evalContext: EvalContext,
+  guard?: Expression,
 ): Partial<NodeReady> {
   let items;
   try {
-    items = listOf(run, formula, viewpoint);
+    items = listOf(run, formula, evalContext);
   } catch (error) {
     return { items: [], reason: messageOf(error) };
   }
-  const plan = { items, ...(viewpoint.flow?.node.forEach?.failFast === false && { all_items: true }) };
+  const plan = { items, ...(evalContext.nodeState?.node.forEach?.failFast === false && { all_items: true }) };
   if (!guard) return plan;
   const isSelected = (item: Json, index: number): boolean =>
-    ask(guard, environmentOf(run, { ...viewpoint, item }).scope, `"${viewpoint.flow?.node.id}[${index}]"`)
-      .holds;
+    ask(
+      guard,
+      environmentOf(run, { ...evalContext, item }).scope,
+      `"${evalContext.nodeState?.node.id}[${index}]"`,
+    ).holds;
   return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
 }
 
-export function gather(step: Step, fanOut: FanOut): void {
-  const node = fanOut.flow.node.id;
+export function gather(transition: Transition, fanOut: FanOut): void {
+  const node = fanOut.nodeState.node.id;
   const common = {
     type: 'node_end',
     node,
-    latency_ms: step.now - (step.run.record.node(node).startedAt ?? step.now),
+    latency_ms: transition.now - (transition.run.record.node(node).startedAt ?? transition.now),
   } as const;
   const failure = fanOut.outcome();
   const ends = fanOut.ends();
   // The good items keep their results, unless the node was cut short.
   const hasResults =
     !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
-  step.emit({
+  transition.emit({
     ...common,
     status: 'succeeded',
     ...failure,

@@ -1,4 +1,4 @@
-import type { Flow } from './flow.js';
+import type { NodeState } from './flow.js';
 
 /** What a settled node passes along each of its edges. */
 export type Token = 'taken' | 'skipped' | 'failed';
@@ -8,7 +8,7 @@ export type Tally = Record<Token | 'tolerated', number>;
 export const emptyTally = (): Tally => ({ taken: 0, skipped: 0, failed: 0, tolerated: 0 });
 
 /** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
-export function readinessOf({ node, tally, called }: Flow): 'wait' | 'run' | 'skip' | 'block' | 'fail' {
+export function readinessOf({ node, tally, called }: NodeState): 'wait' | 'run' | 'skip' | 'block' | 'fail' {
   if (node.trigger.kind !== 'dependencies') return called ? 'run' : 'wait';
   const { taken, skipped, failed, tolerated } = tally;
   const total = node.incoming.length;

@@ -1,7 +1,7 @@
 // The attempts of setup nodes that a resume repeats.
-import type { JsonObject } from '../../graph/json.js';
+import type { JsonObject } from '../../base/json.js';
 import type { NodeEnd, NodeStart } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import type { Run } from '../run.js';
 import type { Exported, SetupExports } from '../values/exports.js';
 import { type Moment, takeMoment } from '../values/moment.js';
@@ -16,7 +16,7 @@ export class SetupAttempt implements SetupExports {
   readonly ends: { since: number; end: NodeEnd }[] = [];
 
   constructor(
-    readonly flow: Flow,
+    readonly nodeState: NodeState,
     readonly number: number,
     readonly moment: Moment,
     readonly windDownNumber: number | undefined,
@@ -31,7 +31,7 @@ export class SetupHistory {
   /** By number. */
   private readonly attempts: SetupAttempt[] = [];
   /** For each node, in the order that they first started, the attempt with which it last succeeded. */
-  private readonly lastSuccesses = new Map<Flow, SetupAttempt | undefined>();
+  private readonly lastSuccesses = new Map<NodeState, SetupAttempt | undefined>();
   private readonly byResult = new Map<JsonObject, SetupAttempt>();
   /** The wind-downs that resumes have taken back. */
   private readonly takenBack = new Set<number | undefined>();
@@ -45,21 +45,30 @@ export class SetupHistory {
   }
 
   /** Gives the attempt that the event begins or repeats. A repeat that names none is of the node's last success. */
-  begin(flow: Flow, { role, repeats }: NodeStart, windDownNumber?: number): SetupAttempt | undefined {
-    if (role) return repeats === undefined ? this.lastSuccesses.get(flow) : this.attempts[repeats];
-    const attempt = new SetupAttempt(flow, this.attempts.length, takeMoment(this.run, flow), windDownNumber);
+  begin(
+    nodeState: NodeState,
+    { role, repeats }: NodeStart,
+    windDownNumber?: number,
+  ): SetupAttempt | undefined {
+    if (role) return repeats === undefined ? this.lastSuccesses.get(nodeState) : this.attempts[repeats];
+    const attempt = new SetupAttempt(
+      nodeState,
+      this.attempts.length,
+      takeMoment(this.run, nodeState),
+      windDownNumber,
+    );
     this.attempts.push(attempt);
-    if (!this.lastSuccesses.has(flow)) this.lastSuccesses.set(flow, undefined);
+    if (!this.lastSuccesses.has(nodeState)) this.lastSuccesses.set(nodeState, undefined);
     return attempt;
   }
 
   /** Called once the attempt's result is its node's. */
   keep(attempt: SetupAttempt, end: NodeEnd): void {
-    attempt.result = attempt.flow.result;
+    attempt.result = attempt.nodeState.result;
     attempt.isTolerated = end.status !== 'succeeded';
     attempt.ends.push({ since: 0, end });
     this.byResult.set(attempt.result, attempt);
-    if (!attempt.isTolerated) this.lastSuccesses.set(attempt.flow, attempt);
+    if (!attempt.isTolerated) this.lastSuccesses.set(attempt.nodeState, attempt);
   }
 
   takeRepeat(attempt: SetupAttempt, end: NodeEnd): void {
@@ -88,8 +97,8 @@ export class SetupHistory {
     if (moment.number >= this.repeatedAt) return undefined;
     const endOf = (attempt: SetupAttempt | undefined) =>
       attempt?.ends.findLast(({ since }) => since <= moment.number)?.end;
-    const setups = Array.from(moment.exports.setups, ([{ flow, number }, order]) => {
-      return [{ flow, number, latest: endOf(this.attempts[number]) ?? {} }, order] as const;
+    const setups = Array.from(moment.exports.setups, ([{ nodeState, number }, order]) => {
+      return [{ nodeState, number, latest: endOf(this.attempts[number]) ?? {} }, order] as const;
     });
     return {
       ...moment,
@@ -109,9 +118,9 @@ export function willReopen(run: Run): boolean {
 }
 
 /** Whether work that the node starts now is taken back if the run fails and is resumed. */
-export function isWindingDown({ control }: Run, flow: Flow): boolean {
-  if (control) return control.setback !== undefined && control.setback.position !== flow;
-  return flow.exempt;
+export function isWindingDown({ control }: Run, nodeState: NodeState): boolean {
+  if (control) return control.resumePoint !== undefined && control.resumePoint.position !== nodeState;
+  return nodeState.exempt;
 }
 
 /** The `windDownNumber` of the attempts that a resume would take back now, if it would take back any. */

@@ -1,6 +1,6 @@
 // What a runner is given for one attempt.
 import { createHash } from 'node:crypto';
-import type { Json, JsonObject } from '../../graph/json.js';
+import type { Json, JsonObject } from '../../base/json.js';
 import type { Body } from '../../graph/model.js';
 import { exportsForUndoing } from '../ending/cleanup.js';
 import type { Attempt } from '../ports.js';
@@ -8,7 +8,7 @@ import type { Run } from '../run.js';
 import { labelOf } from '../task-name.js';
 import { type Exports, searchPathOf } from '../values/exports.js';
 import {
-  type Viewpoint,
+  type EvalContext,
   contextOf,
   environmentOf,
   failureAt,
@@ -22,12 +22,12 @@ import { sensitiveWritesOf } from '../values/writes.js';
 import { assignmentOf } from './assignment.js';
 import type { Task } from './task-board.js';
 
-function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObject {
-  const { id, readsFields, incoming, readsNodes, writes } = flow.node;
+function stateFor(run: Run, { nodeState, name }: Task, evalContext: EvalContext): JsonObject {
+  const { id, readsFields, incoming, readsNodes, writes } = nodeState.node;
   const isUndoing = name.role === 'compensation';
   if (readsFields) {
     const fields = isUndoing ? [...readsFields, ...writes] : readsFields;
-    const values = fields.map((field) => [field.name, fieldAt(run, viewpoint, field.name)] as const);
+    const values = fields.map((field) => [field.name, fieldAt(run, evalContext, field.name)] as const);
     return Object.fromEntries(values.filter((entry): entry is [string, Json] => entry[1] !== undefined));
   }
   const readable = [
@@ -37,9 +37,9 @@ function stateFor(run: Run, { flow, name }: Task, viewpoint: Viewpoint): JsonObj
   ];
   const outputs = readable.map((one): [string, Json] => [
     `workflow:${one}`,
-    resultOf(run.flow(one), viewpoint).outputs ?? null,
+    resultOf(run.nodeState(one), evalContext).outputs ?? null,
   ]);
-  const state = viewpoint.moment?.state() ?? run.record.state;
+  const state = evalContext.moment?.state() ?? run.record.state;
   return { ...state.snapshot(), ...Object.fromEntries(outputs) };
 }
 
@@ -50,8 +50,8 @@ function inputsFor({ record: { inputs } }: Run, { node: { readsFields } }: Task)
   );
 }
 
-function idempotencyKeyOf(run: Run, { flow, name }: Task, { moment }: Viewpoint): () => string {
-  const passes = moment ? moment.passes : passesOf(flow);
+function idempotencyKeyOf(run: Run, { nodeState, name }: Task, { moment }: EvalContext): () => string {
+  const passes = moment ? moment.passes : passesOf(nodeState);
   return () => {
     const label = labelOf(name.role === 'setup' ? { node: name.node } : name);
     const identity = JSON.stringify([run.record.idempotencyScope, label, ...(passes ?? [])]);
@@ -66,28 +66,28 @@ function givenTo(
   body: Body,
   run: Run,
   task: Task,
-  viewpoint: Viewpoint & { exports: Exports },
+  evalContext: EvalContext & { exports: Exports },
 ): Pick<Attempt, 'env' | 'path' | 'state' | 'assignment'> {
   if (body.kind === 'function') return GIVEN_TO_FUNCTIONS;
-  const { set: variables, scope } = environmentOf(run, viewpoint);
+  const { set: variables, scope } = environmentOf(run, evalContext);
   return {
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
-    path: searchPathOf(viewpoint.exports),
-    state: stateFor(run, task, viewpoint),
-    assignment: body.kind === 'agent' ? assignmentOf(run, task.flow, body, scope) : undefined,
+    path: searchPathOf(evalContext.exports),
+    state: stateFor(run, task, evalContext),
+    assignment: body.kind === 'agent' ? assignmentOf(run, task.nodeState, body, scope) : undefined,
   };
 }
 
 /** Throws if one of the node's variables has no value. */
 export function attemptOf(run: Run, task: Task, body: Body): Attempt {
-  const { node, flow, item } = task;
+  const { node, nodeState, item } = task;
   // A setup node that runs again starts from what it inherited, not from what it exported the last time.
   const isRepeat = task.name.role === 'setup';
   const moment = isRepeat && run.transient.carriesFiles ? task.setup?.moment : undefined;
-  const own = moment?.exports ?? (isRepeat ? flow.inherited : flow.exports);
+  const own = moment?.exports ?? (isRepeat ? nodeState.inherited : nodeState.exports);
   const exports = task.undoes ? exportsForUndoing(run, task.undoes) : own;
-  const viewpoint = { flow, node, exports, moment, item, ownResult: task.undoes?.result };
-  const { env, path, state, assignment } = givenTo(body, run, task, viewpoint);
+  const evalContext = { nodeState, node, exports, moment, item, ownResult: task.undoes?.result };
+  const { env, path, state, assignment } = givenTo(body, run, task, evalContext);
   return {
     node,
     body,
@@ -95,10 +95,10 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     number: task.attempts,
     setupNumber: task.setup?.number,
     windDownNumber: task.windDownNumber,
-    idempotencyKey: idempotencyKeyOf(run, task, viewpoint),
+    idempotencyKey: idempotencyKeyOf(run, task, evalContext),
     item: task.name.item === undefined ? undefined : { index: task.name.item, value: item ?? null },
-    iteration: iterationAt(run, viewpoint),
-    failure: failureAt(run, viewpoint),
+    iteration: iterationAt(run, evalContext),
+    failure: failureAt(run, evalContext),
     env,
     path,
     state,
@@ -107,13 +107,16 @@ export function attemptOf(run: Run, task: Task, body: Body): Attempt {
     scriptScope: () => ({
       get nodes() {
         return Object.fromEntries(
-          Array.from(nodesVisibleTo(run, viewpoint), (id) => [id, resultOf(run.flow(id), viewpoint)]),
+          Array.from(nodesVisibleTo(run, evalContext), (id) => [
+            id,
+            resultOf(run.nodeState(id), evalContext),
+          ]),
         );
       },
       inputs: inputsFor(run, task),
-      item: contextOf(run, viewpoint, 'item'),
-      loop: contextOf(run, viewpoint, 'loop'),
-      failure: contextOf(run, viewpoint, 'failure'),
+      item: contextOf(run, evalContext, 'item'),
+      loop: contextOf(run, evalContext, 'loop'),
+      failure: contextOf(run, evalContext, 'failure'),
     }),
   };
 }

@@ -1,11 +1,11 @@
 // A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
-import type { Formula } from '../../graph/formula.js';
-import { asText } from '../../graph/json.js';
+import { messageOf } from '../../base/errors.js';
+import { asText } from '../../base/json.js';
+import type { Expression } from '../../graph/formula.js';
 import type { Gate } from '../../graph/model.js';
-import { messageOf } from '../../graph/refusal.js';
 import type { Answer, Decision, FileHashes, GateRequest, Revocation } from '../ports.js';
 import { whyOutdated } from '../resuming/outdated-requests.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
 import { environmentOf, valueOf } from '../values/scope.js';
 import { haltOfTask } from './halt.js';
 import { digestOf } from './pinning.js';
@@ -13,117 +13,129 @@ import type { Task } from './task-board.js';
 import { endAttempt, endTask, hashGateFiles, launch } from './tasks.js';
 
 function gateOf(task: Task): Gate {
-  const { gate, id } = task.flow.node;
+  const { gate, id } = task.nodeState.node;
   if (!gate) throw new Error(`"${id}" is not a gate`);
   return gate;
 }
 
 /** An unanswered request passes on what it replaced, since no controller may have heard of it yet. */
-function replacedBy({ run }: Step, task: Task): GateRequest['replaces'] {
+function replacedBy({ run }: Transition, task: Task): GateRequest['replaces'] {
   const { request: last, status } = run.record.node(task.name.node);
   const isSameVisit = task.name.role === 'renewal' || status === 'waiting' || task.decision !== undefined;
-  const reason = isSameVisit ? whyOutdated(run, task.flow) : undefined;
+  const reason = isSameVisit ? whyOutdated(run, task.nodeState) : undefined;
   if (!last || reason === undefined) return undefined;
   return { round: (status === 'waiting' ? last.replaces?.round : undefined) ?? last.round, reason };
 }
 
-function request(step: Step, task: Task, files: FileHashes, latestExpiry: number): void {
-  const { flow } = task;
+function request(transition: Transition, task: Task, files: FileHashes, latestExpiry: number): void {
+  const { nodeState } = task;
   const gate = gateOf(task);
-  const { scope } = environmentOf(step.run, { flow });
-  const textOf = (formula: Formula | undefined, key: string) =>
+  const { scope } = environmentOf(transition.run, { nodeState });
+  const textOf = (formula: Expression | undefined, key: string) =>
     formula && asText(valueOf(formula, scope, `its ${key}`));
   let texts;
   try {
     texts = { message: textOf(gate.message, 'message'), show: textOf(gate.show, 'show') };
   } catch (error) {
-    return endTask(step, task, 'failed', { failure: messageOf(error) });
+    return endTask(transition, task, 'failed', { failure: messageOf(error) });
   }
-  const node = flow.node.id;
-  const round = (step.run.record.node(node).request?.round ?? 0) + 1;
-  const expiry = Math.min(step.now + gate.expiry, latestExpiry);
-  step.emit({
+  const node = nodeState.node.id;
+  const round = (transition.run.record.node(node).request?.round ?? 0) + 1;
+  const expiry = Math.min(transition.now + gate.expiry, latestExpiry);
+  transition.emit({
     type: 'gate_request',
     node,
     round,
     ...texts,
     files,
     digest: digestOf(files),
-    replaces: replacedBy(step, task),
+    replaces: replacedBy(transition, task),
     expires_at: expiry,
   });
-  const isQuiet = task.stillness !== undefined && task.stillness === step.run.stillness;
-  if (isQuiet && gate.files.length > 0) step.emit({ type: 'files_seen', node, quiet: true });
-  step.run.transient.unsaved.add(task);
+  const isQuiet = task.stillness !== undefined && task.stillness === transition.run.stillness;
+  if (isQuiet && gate.files.length > 0) transition.emit({ type: 'files_seen', node, quiet: true });
+  transition.run.transient.unsaved.add(task);
 }
 
-function open(step: Step, task: Task, decision: Decision, files: FileHashes, latestExpiry: number): void {
-  const { id } = task.flow.node;
-  const difference = step.run.pins.get(id)?.describeChanges(files);
-  if (difference === undefined && whyOutdated(step.run, task.flow)) {
+function open(
+  transition: Transition,
+  task: Task,
+  decision: Decision,
+  files: FileHashes,
+  latestExpiry: number,
+): void {
+  const { id } = task.nodeState.node;
+  const difference = transition.run.pins.get(id)?.describeChanges(files);
+  if (difference === undefined && whyOutdated(transition.run, task.nodeState)) {
     // The run may have gone wrong since the decision, and then withdraws the new request.
-    step.run.unheeded ??= {};
-    return request(step, task, files, latestExpiry);
+    transition.run.pendingStop ??= {};
+    return request(transition, task, files, latestExpiry);
   }
-  if (difference === undefined) return endAttempt(step, task, { output: decision });
+  if (difference === undefined) return endAttempt(transition, task, { output: decision });
   const failure = `${difference} after approval was requested`;
-  step.emit({
+  transition.emit({
     type: 'error',
     status: 'failed',
     cause: 'node',
     node: id,
     reason: `"${id}" failed: ${failure}`,
   });
-  endTask(step, task, 'failed', { failure });
+  endTask(transition, task, 'failed', { failure });
 }
 
-export function takeHashes(step: Step, task: Task, files: FileHashes, latestExpiry = Infinity): void {
-  if (task.decision) open(step, task, task.decision, files, latestExpiry);
-  else request(step, task, files, latestExpiry);
+export function takeHashes(
+  transition: Transition,
+  task: Task,
+  files: FileHashes,
+  latestExpiry = Infinity,
+): void {
+  if (task.decision) open(transition, task, task.decision, files, latestExpiry);
+  else request(transition, task, files, latestExpiry);
 }
 
 /** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
-export function recoverGate(step: Step, task: Task): void {
-  if (task.decision) return followDecision(step, task, task.decision);
-  const { run } = step;
+export function recoverGate(transition: Transition, task: Task): void {
+  if (task.decision) return followDecision(transition, task, task.decision);
+  const { run } = transition;
   if (haltOfTask(run, task)) return;
   // Replacing a request whose time is up would keep it from ever expiring. If it was approved in time, `open` asks again.
-  const hasTimeLeft = step.now < (run.record.node(task.name.node).request?.expires_at ?? 0);
-  if (task.phase === 'waiting' && !(hasTimeLeft && whyOutdated(run, task.flow))) return launch(step, task);
+  const hasTimeLeft = transition.now < (run.record.node(task.name.node).request?.expires_at ?? 0);
+  if (task.phase === 'waiting' && !(hasTimeLeft && whyOutdated(run, task.nodeState)))
+    return launch(transition, task);
   // No event says so, and after a crash the next resume finds the request outdated too.
   run.tasks.move(task, 'running');
-  hashGateFiles(step, task, gateOf(task));
+  hashGateFiles(transition, task, gateOf(task));
 }
 
-function followDecision(step: Step, task: Task, decision: Decision): void {
-  if (decision.status === 'approved') return hashGateFiles(step, task, gateOf(task));
+function followDecision(transition: Transition, task: Task, decision: Decision): void {
+  if (decision.status === 'approved') return hashGateFiles(transition, task, gateOf(task));
   const who = decision.by.length > 0 ? ` by ${decision.by.join(', ')}` : '';
   const rejection = `rejected${who}${decision.reason ? `: ${decision.reason}` : ''}`;
   const failure = decision.status === 'expired' ? 'expired with no decision' : rejection;
-  endTask(step, task, decision.status, { failure, output: decision });
+  endTask(transition, task, decision.status, { failure, output: decision });
 }
 
-export function revoke(step: Step, { revoked: node, decision, used }: Revocation): void {
-  const { tasks, transient } = step.run;
+export function revoke(transition: Transition, { revoked: node, decision, used }: Revocation): void {
+  const { tasks, transient } = transition.run;
   const asking = tasks.find(node);
   if (asking) {
-    step.commands.push({ type: 'stop', task: node, signal: 'SIGTERM' });
+    transition.commands.push({ type: 'stop', task: node, signal: 'SIGTERM' });
     transient.unsaved.delete(asking);
   }
-  step.emit({ type: 'gate_decision', node, decision, used, revokes: true });
-  followDecision(step, tasks.get(node), decision);
+  transition.emit({ type: 'gate_decision', node, decision, used, revokes: true });
+  followDecision(transition, tasks.get(node), decision);
 }
 
-export function takeAnswer(step: Step, task: Task, answer: Answer): void {
-  const node = task.flow.node.id;
+export function takeAnswer(transition: Transition, task: Task, answer: Answer): void {
+  const node = task.nodeState.node.id;
   if ('revoked' in answer) {
-    revoke(step, answer);
+    revoke(transition, answer);
     // A gate that is part of the run's ending is not withdrawn, so it goes on waiting.
-    if (task.flow.exempt && step.run.tasks.find(node) === task) launch(step, task);
+    if (task.nodeState.exempt && transition.run.tasks.find(node) === task) launch(transition, task);
     return;
   }
   if ('ending' in answer) {
-    return step.emit({
+    return transition.emit({
       type: 'error',
       status: answer.ending,
       cause: 'controller',
@@ -131,6 +143,6 @@ export function takeAnswer(step: Step, task: Task, answer: Answer): void {
       reason: answer.reason,
     });
   }
-  step.emit({ type: 'gate_decision', node, ...answer });
-  followDecision(step, task, answer.decision);
+  transition.emit({ type: 'gate_decision', node, ...answer });
+  followDecision(transition, task, answer.decision);
 }

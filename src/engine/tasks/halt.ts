@@ -2,7 +2,7 @@
 import type { NodeId } from '../../graph/model.js';
 import { ancestorsOf } from '../../graph/topology.js';
 import type { RunError } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import type { StopSignal } from '../ports.js';
 import type { Run } from '../run.js';
 import type { Task } from './task-board.js';
@@ -22,25 +22,25 @@ export function haltFor({ cause, node, status, reason, signal }: RunError): Halt
   return { reason: short, culprit: node, signal, isFinal: cause === 'controller' };
 }
 
-function isBehindLapsedGate({ graph, lapsed }: Run, { node }: Flow): boolean {
+function isBehindLapsedGate({ graph, lapsed }: Run, { node }: NodeState): boolean {
   return lapsed.size > 0 && [...ancestorsOf(graph, node.id)].some((id) => lapsed.has(id));
 }
 
 /** A renewal is for the work behind its gate, so it outlives the branch that the gate was in. */
-export function haltOfTask(run: Run, { name, flow }: Task): Halt | undefined {
+export function haltOfTask(run: Run, { name, nodeState }: Task): Halt | undefined {
   if (
     name.role === 'compensation' ||
     (name.role === 'renewal' && !run.record.error && run.control?.recovery?.phase !== 'stopping')
   )
     return undefined;
-  return haltOf(run, flow);
+  return haltOf(run, nodeState);
 }
 
-export function haltOf(run: Run, flow: Flow): Halt | undefined {
+export function haltOf(run: Run, nodeState: NodeState): Halt | undefined {
   const { error } = run.record;
-  if (error && ((run.isRevoked && !flow.exempt) || isBehindLapsedGate(run, flow)))
+  if (error && ((run.isRevoked && !nodeState.exempt) || isBehindLapsedGate(run, nodeState)))
     return { ...haltFor(error), isFinal: true };
-  if (flow.exempt) return undefined;
+  if (nodeState.exempt) return undefined;
   if (error) return haltFor(error);
-  return flow.lane ? run.control?.haltOf(flow.lane) : run.heldBack.get(flow);
+  return nodeState.lane ? run.control?.haltOf(nodeState.lane) : run.heldBack.get(nodeState);
 }

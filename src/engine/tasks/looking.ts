@@ -4,10 +4,10 @@
 import { nodesBehind } from '../../graph/behind.js';
 import type { NodeId } from '../../graph/model.js';
 import { recoverOrFail } from '../control/recovery.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import type { Effect, FileHashes, Veto } from '../ports.js';
 import type { Run } from '../run.js';
-import type { Findings, Step } from '../step.js';
+import type { Findings, Transition } from '../step.js';
 import { revoke } from './gates.js';
 import type { Pins } from './pinning.js';
 import { stopTask } from './stopping.js';
@@ -24,21 +24,21 @@ export interface Look {
 }
 
 /** The open gates that the node is behind. */
-export function gatesBefore({ approvals, graph, record }: Run, { node }: Flow): NodeId[] {
+export function gatesBefore({ approvals, graph, record }: Run, { node }: NodeState): NodeId[] {
   return [...approvals.keys()].filter(
     (gate) => record.node(gate).status === 'succeeded' && nodesBehind(graph, gate).has(node.id),
   );
 }
 
-export function pinsBefore(run: Run, flow: Flow): Pins[] {
-  return run.pins.size === 0 ? [] : gatesBefore(run, flow).flatMap((gate) => run.pins.get(gate) ?? []);
+export function pinsBefore(run: Run, nodeState: NodeState): Pins[] {
+  return run.pins.size === 0 ? [] : gatesBefore(run, nodeState).flatMap((gate) => run.pins.get(gate) ?? []);
 }
 
 /** A node with `modifies` is checked too, or it would pin anew what something else had changed. */
 export function needsLook(run: Run, task: Task): boolean {
   if (run.approvals.size === 0 || !task.body || !(task.hasEffect || task.node.modifies?.length)) return false;
   const isAsked = task.hasEffect && run.transient.canConfirm;
-  return (isAsked ? gatesBefore(run, task.flow) : pinsBefore(run, task.flow)).length > 0;
+  return (isAsked ? gatesBefore(run, task.nodeState) : pinsBefore(run, task.nodeState)).length > 0;
 }
 
 function livePins({ pins, record }: Run): Pins[] {
@@ -66,7 +66,7 @@ export function owesPins(run: Run): boolean {
 }
 
 /** Once a body starts, a file that appeared while none ran could pass for its work. */
-export function owesLookBeforeWork({ run, hasLooked }: Step): boolean {
+export function owesLookBeforeWork({ run, hasLooked }: Transition): boolean {
   return keepsTrack(run) && !hasLooked && livePins(run).some(({ isQuiet }) => isQuiet);
 }
 
@@ -77,16 +77,17 @@ export function owesLookAfterWork(run: Run): boolean {
 }
 
 function effectsOf(run: Run, tasks: Task[]): Effect[] {
-  const byFlow = new Map<Flow, Task>();
-  for (const task of tasks) if (task.hasEffect && !byFlow.has(task.flow)) byFlow.set(task.flow, task);
-  return Array.from(byFlow, ([flow, { label }]) => ({
+  const byFlow = new Map<NodeState, Task>();
+  for (const task of tasks)
+    if (task.hasEffect && !byFlow.has(task.nodeState)) byFlow.set(task.nodeState, task);
+  return Array.from(byFlow, ([nodeState, { label }]) => ({
     task: label,
-    approvals: gatesBefore(run, flow).flatMap((gate) => run.approvals.get(gate) ?? []),
+    approvals: gatesBefore(run, nodeState).flatMap((gate) => run.approvals.get(gate) ?? []),
   }));
 }
 
-export function beginLook(step: Step): void {
-  const { run } = step;
+export function beginLook(transition: Transition): void {
+  const { run } = transition;
   if (run.transient.look) return;
   const tasks = [...run.tasks.looking];
   const pins = livePins(run);
@@ -96,30 +97,38 @@ export function beginLook(step: Step): void {
   const finished = new Set(released.filter((id) => !isRunning(run, id)));
   run.transient.look = { tasks, pins, finished, stillness: run.stillness };
   const patterns = [...pins.map(({ gate }) => gate.files), ...modifiers.map((id) => modifiedBy(run, id))];
-  step.commands.push({ type: 'look', effects: effectsOf(run, tasks), patterns: [...new Set(patterns)] });
+  transition.commands.push({
+    type: 'look',
+    effects: effectsOf(run, tasks),
+    patterns: [...new Set(patterns)],
+  });
 }
 
-export function lookIfDue(step: Step): void {
-  const { tasks } = step.run;
-  if (tasks.looking.size > 0 || owesPins(step.run) || (tasks.waiting.size > 0 && owesLookAfterWork(step.run)))
-    beginLook(step);
+export function lookIfDue(transition: Transition): void {
+  const { tasks } = transition.run;
+  if (
+    tasks.looking.size > 0 ||
+    owesPins(transition.run) ||
+    (tasks.waiting.size > 0 && owesLookAfterWork(transition.run))
+  )
+    beginLook(transition);
 }
 
-export function dropUnwantedLook(step: Step): void {
-  const { tasks, transient } = step.run;
+export function dropUnwantedLook(transition: Transition): void {
+  const { tasks, transient } = transition.run;
   if (!transient.look?.tasks.length || transient.look.tasks.some((task) => tasks.looking.has(task))) return;
   transient.look = undefined;
-  step.commands.push({ type: 'drop_look' });
+  transition.commands.push({ type: 'drop_look' });
 }
 
 function modifiedBy(run: Run, id: NodeId): readonly string[] {
-  return run.flow(id).node.modifies ?? [];
+  return run.nodeState(id).node.modifies ?? [];
 }
 
 type Hashes = (patterns: readonly string[]) => FileHashes;
 
-function recordFiles(step: Step, look: Look, hashesOf: Hashes): void {
-  const { run } = step;
+function recordFiles(transition: Transition, look: Look, hashesOf: Hashes): void {
+  const { run } = transition;
   const quiet = look.stillness !== undefined && look.stillness === run.stillness;
   for (const pins of look.pins) {
     const { node } = pins.request;
@@ -128,17 +137,17 @@ function recordFiles(step: Step, look: Look, hashesOf: Hashes): void {
     for (const by of [...pins.released.keys()].filter((id) => look.finished.has(id))) {
       const modified = hashesOf(modifiedBy(run, by));
       const files = Object.fromEntries(Object.entries(now).filter(([path]) => Object.hasOwn(modified, path)));
-      step.emit({ type: 'files_pinned', node, by, files });
+      transition.emit({ type: 'files_pinned', node, by, files });
     }
     const paths = pins.newIn(now);
     if (paths.length === 0 && quiet === pins.isQuiet) continue;
     const found = paths.length > 0 && (pins.isQuiet ? { strays: paths } : { made: paths });
-    step.emit({ type: 'files_seen', node, ...found, quiet });
+    transition.emit({ type: 'files_seen', node, ...found, quiet });
   }
 }
 
-function describeUnapproved(run: Run, flow: Flow, hashesOf: Hashes): string | undefined {
-  for (const pins of pinsBefore(run, flow)) {
+function describeUnapproved(run: Run, nodeState: NodeState, hashesOf: Hashes): string | undefined {
+  for (const pins of pinsBefore(run, nodeState)) {
     const inFlux = [...pins.released.keys()].flatMap((id) => Object.keys(hashesOf(modifiedBy(run, id))));
     const changes = pins.describeChanges(hashesOf(pins.gate.files), inFlux);
     if (changes === undefined) continue;
@@ -149,64 +158,72 @@ function describeUnapproved(run: Run, flow: Flow, hashesOf: Hashes): string | un
 }
 
 /** The error comes first, so that neither a loop nor a route carries on past it. */
-function refuse(step: Step, task: Task, cause: 'node' | 'look', why: string): void {
+function refuse(transition: Transition, task: Task, cause: 'node' | 'look', why: string): void {
   const failure = `not started, because ${why}`;
   const reason = `"${task.label}" was ${failure}`;
-  step.emit({ type: 'error', status: 'failed', cause, node: task.name.node, reason });
-  endTask(step, task, 'failed', { failure }, false);
+  transition.emit({ type: 'error', status: 'failed', cause, node: task.name.node, reason });
+  endTask(transition, task, 'failed', { failure }, false);
 }
 
-function obey(step: Step, tasks: Task[], veto: Veto): void {
-  if ('revoked' in veto) return revoke(step, veto);
+function obey(transition: Transition, tasks: Task[], veto: Veto): void {
+  if ('revoked' in veto) return revoke(transition, veto);
   if ('interrupted' in veto)
-    return recoverOrFail(step, { cause: 'signal', signal: 'SIGTERM', reason: veto.interrupted });
-  step.emit({ type: 'error', status: veto.ending, cause: 'controller', reason: veto.reason });
+    return recoverOrFail(transition, { cause: 'signal', signal: 'SIGTERM', reason: veto.interrupted });
+  transition.emit({ type: 'error', status: veto.ending, cause: 'controller', reason: veto.reason });
   // The error spares what follows a handler or `finally`, but these are behind a gate as well.
   for (const task of tasks)
-    if (task.flow.exempt && step.run.tasks.looking.has(task))
-      stopTask(step, task, { reason: veto.reason, isFinal: true });
+    if (task.nodeState.exempt && transition.run.tasks.looking.has(task))
+      stopTask(transition, task, { reason: veto.reason, isFinal: true });
 }
 
 /** Says whether the tasks may start. If not, those that are still wanted get another look. */
-function judge(step: Step, tasks: Task[], { vetoes, problem }: Findings, hashesOf: Hashes): boolean {
+function judge(
+  transition: Transition,
+  tasks: Task[],
+  { vetoes, problem }: Findings,
+  hashesOf: Hashes,
+): boolean {
   // An interruption can be resumed from, so it must not hide what ends the run for good.
   const veto = vetoes.find((one) => !('interrupted' in one)) ?? vetoes[0];
   const [first] = tasks;
   if (veto) {
-    obey(step, tasks, veto);
+    obey(transition, tasks, veto);
     return false;
   }
   if (problem !== undefined) {
-    if (first) refuse(step, first, 'look', problem);
-    else step.emit({ type: 'error', status: 'failed', cause: 'look', reason: problem });
+    if (first) refuse(transition, first, 'look', problem);
+    else transition.emit({ type: 'error', status: 'failed', cause: 'look', reason: problem });
     return false;
   }
-  const judged = new Set<Flow>();
+  const judged = new Set<NodeState>();
   for (const task of tasks) {
-    const changes = judged.has(task.flow) ? undefined : describeUnapproved(step.run, task.flow, hashesOf);
-    judged.add(task.flow);
+    const changes = judged.has(task.nodeState)
+      ? undefined
+      : describeUnapproved(transition.run, task.nodeState, hashesOf);
+    judged.add(task.nodeState);
     if (changes === undefined) continue;
-    refuse(step, task, 'node', changes);
+    refuse(transition, task, 'node', changes);
     return false;
   }
   return true;
 }
 
-export function takeLook(step: Step, findings: Findings): void {
-  const { run } = step;
+export function takeLook(transition: Transition, findings: Findings): void {
+  const { run } = transition;
   const { look } = run.transient;
   if (!look) return;
   run.transient.look = undefined;
   const hashesOf: Hashes = (patterns) => findings.files?.get(patterns) ?? {};
   run.transient.cannotHash ||= !findings.files && look.tasks.length === 0;
-  step.hasLooked = findings.files !== undefined;
-  if (findings.files) recordFiles(step, look, hashesOf);
+  transition.hasLooked = findings.files !== undefined;
+  if (findings.files) recordFiles(transition, look, hashesOf);
   // A gate that has asked and opened since the look began has had no say in it.
-  const isCovered = ({ flow }: Task) => pinsBefore(run, flow).every((pins) => look.pins.includes(pins));
+  const isCovered = ({ nodeState }: Task) =>
+    pinsBefore(run, nodeState).every((pins) => look.pins.includes(pins));
   const tasks = look.tasks.filter((task) => run.tasks.looking.has(task) && isCovered(task));
-  if (!judge(step, tasks, findings, hashesOf)) return;
+  if (!judge(transition, tasks, findings, hashesOf)) return;
   for (const task of tasks) {
     const { modifies } = task.node;
-    startAttempt(step, task, modifies?.length ? Object.keys(hashesOf(modifies)) : undefined);
+    startAttempt(transition, task, modifies?.length ? Object.keys(hashesOf(modifies)) : undefined);
   }
 }

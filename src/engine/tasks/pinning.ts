@@ -1,9 +1,9 @@
 // Whether files are still the ones that were hashed.
 import { createHash } from 'node:crypto';
-import { ownValue } from '../../graph/json.js';
+import { ownValue } from '../../base/json.js';
+import { quotedList } from '../../base/text.js';
 import type { Gate, Graph, NodeId } from '../../graph/model.js';
 import type { FilesPinned, FilesSeen } from '../events.js';
-import { quotedList } from '../phrases.js';
 import type { FileHashes, GateRequest } from '../ports.js';
 import type { Run } from '../run.js';
 

@@ -1,6 +1,6 @@
 // When a checkpoint is taken: before a request, and before and after a side effect. What is due at once shares one.
 import type { Run } from '../run.js';
-import type { Step } from '../step.js';
+import type { Transition } from '../step.js';
 import { leaveInDoubt } from './doubts.js';
 import type { Task } from './task-board.js';
 import { endTask, launch } from './tasks.js';
@@ -19,26 +19,26 @@ export function waitsForSave({ transient }: Run, task: Task): boolean {
   return transient.saving !== undefined || (transient.effectIsUnsaved && !task.hasEffect);
 }
 
-export function saveIfDue(step: Step): void {
-  const { transient } = step.run;
-  if (transient.saving || isSaved(step.run)) return;
+export function saveIfDue(transition: Transition): void {
+  const { transient } = transition.run;
+  if (transient.saving || isSaved(transition.run)) return;
   transient.saving = [...transient.unsaved];
   transient.effectIsUnsaved = false;
-  step.commands.push({ type: 'save' });
+  transition.commands.push({ type: 'save' });
 }
 
-export function takeSave(step: Step, problem: string | undefined): void {
-  const { run } = step;
+export function takeSave(transition: Transition, problem: string | undefined): void {
+  const { run } = transition;
   const released = (run.transient.saving ?? []).filter((task) => run.transient.unsaved.delete(task));
   run.transient.saving = undefined;
   if (problem === undefined) {
-    for (const task of released) launch(step, task);
+    for (const task of released) launch(transition, task);
     return;
   }
   const failure = `the checkpoint could not be saved: ${problem}`;
-  step.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
+  transition.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
   for (const task of released) {
-    if (task.doubt) leaveInDoubt(step, task, failure);
-    else endTask(step, task, 'failed', { failure: `not started, because ${failure}` }, false);
+    if (task.doubt) leaveInDoubt(transition, task, failure);
+    else endTask(transition, task, 'failed', { failure: `not started, because ${failure}` }, false);
   }
 }

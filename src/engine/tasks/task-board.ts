@@ -1,9 +1,9 @@
-import type { Json } from '../../graph/json.js';
+import { WorkQueue } from '../../base/collections.js';
+import type { Json } from '../../base/json.js';
 import type { Body, GraphNode } from '../../graph/model.js';
-import { Agenda } from '../agenda.js';
 import type { Compensable } from '../ending/cleanup.js';
 import type { NodeStop, TaskName } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import type { Decision, Doubt } from '../ports.js';
 import type { SetupAttempt } from '../resuming/setup-history.js';
 import { labelOf } from '../task-name.js';
@@ -43,16 +43,16 @@ export class Task {
 
   constructor(
     readonly name: TaskName,
-    readonly flow: Flow,
+    readonly nodeState: NodeState,
     /** The success that a compensation undoes. */
     readonly undoes?: Compensable,
   ) {
     this.label = labelOf(name);
-    this.node = (name.role === 'compensation' && flow.node.compensation) || flow.node;
+    this.node = (name.role === 'compensation' && nodeState.node.compensation) || nodeState.node;
     this.body = this.node.body;
     this.hasEffect = this.body !== undefined && this.node.sideEffects.length > 0;
     this.runsOnce = this.hasEffect && !this.node.idempotent;
-    if (name.item !== undefined) this.item = undoes ? undoes.item : flow.fanOut?.items[name.item];
+    if (name.item !== undefined) this.item = undoes ? undoes.item : nodeState.fanOut?.items[name.item];
   }
 }
 
@@ -63,14 +63,14 @@ const holdsSlot = ({ phase, body }: Task) =>
 export class TaskBoard {
   private readonly byLabel = new Map<string, Task>();
   /** Tasks that wait for one of the `concurrency` slots, and those that need none. */
-  readonly queued = new Agenda<Task>();
-  readonly slotless = new Agenda<Task>();
+  readonly queued = new WorkQueue<Task>();
+  readonly slotless = new WorkQueue<Task>();
   readonly waiting = new Set<Task>();
   readonly looking = new Set<Task>();
   readonly renewals = new Set<Task>();
   slotsTaken = 0;
   /** The tasks of setup nodes: those of `queued`, how many hold a slot, and how many there are in any phase. */
-  readonly queuedSetups = new Agenda<Task>();
+  readonly queuedSetups = new WorkQueue<Task>();
   setupSlotsTaken = 0;
   setupCount = 0;
 

@@ -1,5 +1,5 @@
 // What nodes write to $GITHUB_ENV and $GITHUB_PATH, on its way down to their descendants and to the run's ending.
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import { compareOrder } from './state.js';
 
 interface Export {
@@ -16,7 +16,7 @@ export interface Exported {
 
 /** What one attempt of a setup node wrote when it last ran. */
 export interface SetupExports {
-  flow: Flow;
+  nodeState: NodeState;
   number: number;
   latest: Exported;
 }
@@ -78,8 +78,10 @@ export function withExports(inherited: Exports, rank: number, exported: Exported
 /** A success replaces the node's earlier visits. A failure that exported nothing does not count as a generation. */
 export function withSetupExports(inherited: Exports, setup: SetupExports, succeeded: boolean): Exports {
   const next = inherited.generation + 1;
-  const others = [...inherited.setups].filter(([{ flow }]) => !succeeded || flow !== setup.flow);
-  const setups = new Map(others).set(setup, [next, setup.flow.rank]);
+  const others = [...inherited.setups].filter(
+    ([{ nodeState }]) => !succeeded || nodeState !== setup.nodeState,
+  );
+  const setups = new Map(others).set(setup, [next, setup.nodeState.rank]);
   return {
     ...inherited,
     setups,

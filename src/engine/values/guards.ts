@@ -1,9 +1,9 @@
+import { messageOf } from '../../base/errors.js';
+import type { Json } from '../../base/json.js';
 import { valueOfRead } from '../../graph/expression.js';
 import { evaluateCondition } from '../../graph/expression/compile.js';
 import { ConfusionError, spelledBoolean } from '../../graph/expression/condition.js';
-import type { Formula, Scope } from '../../graph/formula.js';
-import type { Json } from '../../graph/json.js';
-import { messageOf } from '../../graph/refusal.js';
+import type { Expression, Scope } from '../../graph/formula.js';
 import type { GuardTrace } from '../events.js';
 
 const longestTracedValue = 2000;
@@ -14,7 +14,7 @@ function traced(value: Json): Json {
   return length > longestTracedValue ? `(${length} characters, not recorded)` : value;
 }
 
-function evaluateGuard(guard: Formula, scope: Scope, what: string): Json {
+function evaluateGuard(guard: Expression, scope: Scope, what: string): Json {
   try {
     return guard.syntax ? evaluateCondition(guard.syntax(), scope) : guard.evaluate(scope);
   } catch (error) {
@@ -24,7 +24,7 @@ function evaluateGuard(guard: Formula, scope: Scope, what: string): Json {
 }
 
 /** Asks a guard, and notes what it read. Throws if it has no trustworthy answer. */
-export function ask(guard: Formula, scope: Scope, owner: string): { holds: boolean; trace: GuardTrace } {
+export function ask(guard: Expression, scope: Scope, owner: string): { holds: boolean; trace: GuardTrace } {
   const what = `the guard of ${owner}, ${guard.text.trim()},`;
   const value = evaluateGuard(guard, scope, what);
   // Only a program's function gets this far with such a value.

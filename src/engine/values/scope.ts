@@ -1,19 +1,19 @@
 // What expressions and scripts see of a run.
-import { type Formula, LazyObject, type Scope } from '../../graph/formula.js';
-import { type Json, type JsonObject, asText } from '../../graph/json.js';
+import { messageOf } from '../../base/errors.js';
+import { type Json, type JsonObject, asText } from '../../base/json.js';
+import { type Expression, LazyObject, type Scope } from '../../graph/formula.js';
 import type { GraphNode, NodeId } from '../../graph/model.js';
-import { messageOf } from '../../graph/refusal.js';
 import { ancestorsOf } from '../../graph/topology.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import { type LoopRun, loopsAround } from '../flows/loop-run.js';
-import type { Mishap } from '../ports.js';
+import type { Failure } from '../ports.js';
 import type { Run } from '../run.js';
 import { type Exports, variablesIn } from './exports.js';
 import type { Moment } from './moment.js';
 
 /** Where an expression is evaluated. With nothing, it is the graph's own. */
-export interface Viewpoint {
-  flow?: Flow;
+export interface EvalContext {
+  nodeState?: NodeState;
   /** Whose `env` applies, if not that of the flow's node. */
   node?: GraphNode;
   exports?: Exports;
@@ -27,21 +27,25 @@ export interface Viewpoint {
   moment?: Moment;
 }
 
-export function resultOf(source: Flow, { flow, ownResult, moment }: Viewpoint): JsonObject {
-  return (source === flow && ownResult) || (moment?.resultOf(source) ?? source.result);
+export function resultOf(source: NodeState, { nodeState, ownResult, moment }: EvalContext): JsonObject {
+  return (source === nodeState && ownResult) || (moment?.resultOf(source) ?? source.result);
 }
 
-export function fieldAt(run: Run, { flow, moment }: Viewpoint, name: string): Json | undefined {
-  return moment ? moment.state().read(name, moment.scopes) : run.record.state.read(name, flow?.lane?.scopes);
+export function fieldAt(run: Run, { nodeState, moment }: EvalContext, name: string): Json | undefined {
+  return moment
+    ? moment.state().read(name, moment.scopes)
+    : run.record.state.read(name, nodeState?.lane?.scopes);
 }
 
 /** Tells one visit of the node from another. */
-export function passesOf(flow: Flow): number[] | undefined {
-  return flow.lane ? [flow.entries] : flow.loop && loopsAround(flow).map(({ spending }) => spending.passes);
+export function passesOf(nodeState: NodeState): number[] | undefined {
+  return nodeState.lane
+    ? [nodeState.entries]
+    : nodeState.loop && loopsAround(nodeState).map(({ spending }) => spending.passes);
 }
 
-export function seesAllNodes(run: Run, flow: Flow): boolean {
-  return flow.exempt || run.cleanup.remaining !== undefined;
+export function seesAllNodes(run: Run, nodeState: NodeState): boolean {
+  return nodeState.exempt || run.cleanup.remaining !== undefined;
 }
 
 type Variables = Map<string, () => string>;
@@ -62,10 +66,10 @@ function lazyObjectOf(
 }
 
 /** Those that have settled for good, or for a pass, by the time that the node runs. */
-export function nodesVisibleTo(run: Run, { flow, moment }: Viewpoint): Iterable<NodeId> {
-  if (!flow || (moment?.seesAllNodes ?? seesAllNodes(run, flow))) return run.graph.nodes.keys();
-  const before = [flow.node.id, ...ancestorsOf(run.graph, flow.node.id)];
-  const outermost = new Set(before.map((id) => loopsAround(run.flow(id)).at(-1)));
+export function nodesVisibleTo(run: Run, { nodeState, moment }: EvalContext): Iterable<NodeId> {
+  if (!nodeState || (moment?.seesAllNodes ?? seesAllNodes(run, nodeState))) return run.graph.nodes.keys();
+  const before = [nodeState.node.id, ...ancestorsOf(run.graph, nodeState.node.id)];
+  const outermost = new Set(before.map((id) => loopsAround(run.nodeState(id)).at(-1)));
   return new Set([
     ...before.slice(1),
     ...[...outermost].flatMap((loop) => [...(loop?.members.keys() ?? [])]),
@@ -73,33 +77,40 @@ export function nodesVisibleTo(run: Run, { flow, moment }: Viewpoint): Iterable<
 }
 
 /** The checks hold a body's named reads to its `reads`. This holds a computed one, such as all of `state`. */
-function fieldsVisibleTo(run: Run, { flow, moment }: Viewpoint): ReadonlyMap<string, unknown> {
-  const reads = moment || flow?.phase === 'active' ? flow?.node.readsFields : undefined;
+function fieldsVisibleTo(run: Run, { nodeState, moment }: EvalContext): ReadonlyMap<string, unknown> {
+  const reads = moment || nodeState?.phase === 'active' ? nodeState?.node.readsFields : undefined;
   return reads ? new Map(reads.map((field) => [field.name, field])) : run.graph.fields;
 }
 
-export function iterationAt(run: Run, { flow, loop = flow?.loop, moment }: Viewpoint): number | undefined {
+export function iterationAt(
+  run: Run,
+  { nodeState, loop = nodeState?.loop, moment }: EvalContext,
+): number | undefined {
   if (moment) return moment.iteration;
-  const cycle = flow && run.control?.cycleOf(flow.node.id);
+  const cycle = nodeState && run.control?.cycleOf(nodeState.node.id);
   return cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
 }
 
 export function failureAt(
   { control, record: { error } }: Run,
-  { flow, moment }: Viewpoint,
-): Mishap | undefined {
+  { nodeState, moment }: EvalContext,
+): Failure | undefined {
   if (moment) return moment.failure;
-  return flow?.mishap ?? control?.mishap ?? (error && { node: error.node ?? null, reason: error.reason });
+  return (
+    nodeState?.handledFailure ??
+    control?.handledFailure ??
+    (error && { node: error.node ?? null, reason: error.reason })
+  );
 }
 
-export function contextOf(run: Run, viewpoint: Viewpoint, name: 'item' | 'loop' | 'failure'): Json {
-  if (name === 'item') return viewpoint.item ?? null;
-  if (name === 'failure') return failureAt(run, viewpoint) ?? null;
-  const iteration = iterationAt(run, viewpoint);
+export function contextOf(run: Run, evalContext: EvalContext, name: 'item' | 'loop' | 'failure'): Json {
+  if (name === 'item') return evalContext.item ?? null;
+  if (name === 'failure') return failureAt(run, evalContext) ?? null;
+  const iteration = iterationAt(run, evalContext);
   return iteration === undefined ? null : { iteration };
 }
 
-function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = {}): Scope {
+function scopeWith(run: Run, variables: () => Variables, evalContext: EvalContext = {}): Scope {
   return (context) => {
     switch (context) {
       case 'inputs':
@@ -107,25 +118,25 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
       case 'github':
         return run.surroundings.github;
       case 'state':
-        return lazyObjectOf(fieldsVisibleTo(run, viewpoint), (name) => fieldAt(run, viewpoint, name));
+        return lazyObjectOf(fieldsVisibleTo(run, evalContext), (name) => fieldAt(run, evalContext, name));
       case 'env': {
         const all = variables();
         return lazyObjectOf(all, (name) => all.get(name)?.());
       }
       case 'nodes':
         return new LazyObject(
-          () => nodesVisibleTo(run, viewpoint),
+          () => nodesVisibleTo(run, evalContext),
           (name) => {
             const source = run.flowIgnoringCase(name);
-            return source && resultOf(source, viewpoint);
+            return source && resultOf(source, evalContext);
           },
         );
       case 'index':
-        return viewpoint.index;
+        return evalContext.index;
       case 'item':
       case 'loop':
       case 'failure':
-        return contextOf(run, viewpoint, context);
+        return contextOf(run, evalContext, context);
       default:
         return undefined;
     }
@@ -133,7 +144,7 @@ function scopeWith(run: Run, variables: () => Variables, viewpoint: Viewpoint = 
 }
 
 /** Evaluates a formula, and on failure says which one it was. */
-export function valueOf(formula: Formula, scope: Scope, what: string): Json {
+export function valueOf(formula: Expression, scope: Scope, what: string): Json {
   try {
     return formula.evaluate(scope);
   } catch (error) {
@@ -141,7 +152,7 @@ export function valueOf(formula: Formula, scope: Scope, what: string): Json {
   }
 }
 
-function variablesOf(formulas: ReadonlyMap<string, Formula>, scope: Scope): [string, () => string][] {
+function variablesOf(formulas: ReadonlyMap<string, Expression>, scope: Scope): [string, () => string][] {
   return [...formulas].map(([name, formula]) => [name, () => asText(valueOf(formula, scope, `env ${name}`))]);
 }
 
@@ -149,8 +160,8 @@ function variablesOf(formulas: ReadonlyMap<string, Formula>, scope: Scope): [str
  * The variables that the graph sets for a node: the graph's, its ancestors', its own. Each layer's expressions see the
  * layers before it, and a value is worked out only when read, so that a guard can protect an `env` that would throw.
  */
-export function environmentOf(run: Run, viewpoint: Viewpoint = {}): { set: Variables; scope: Scope } {
-  const { flow, moment, node = flow?.node, exports = (moment ?? flow)?.exports } = viewpoint;
+export function environmentOf(run: Run, evalContext: EvalContext = {}): { set: Variables; scope: Scope } {
+  const { nodeState, moment, node = nodeState?.node, exports = (moment ?? nodeState)?.exports } = evalContext;
   const over = (set: Variables) => (): Variables => {
     const inherited = Object.entries(run.surroundings.env).map(
       ([name, value]) => [name, () => value] as const,
@@ -160,7 +171,7 @@ export function environmentOf(run: Run, viewpoint: Viewpoint = {}): { set: Varia
   };
   const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()), { moment })));
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
-  const own = node ? variablesOf(node.env, scopeWith(run, over(shared), viewpoint)) : [];
+  const own = node ? variablesOf(node.env, scopeWith(run, over(shared), evalContext)) : [];
   const set: Variables = new Map([...shared, ...own]);
-  return { set, scope: scopeWith(run, over(set), viewpoint) };
+  return { set, scope: scopeWith(run, over(set), evalContext) };
 }

@@ -1,12 +1,12 @@
-import { type Json, type JsonObject, isObject } from '../../graph/json.js';
+import { type Json, type JsonObject, isObject } from '../../base/json.js';
 import type { Merge } from '../../graph/model.js';
 import type { StateDelta } from '../events.js';
 
 type Write = Pick<StateDelta, 'merge' | 'value' | 'order'>;
 
 export function compareOrder(a: readonly number[], b: readonly number[]): number {
-  for (const [index, step] of a.entries()) {
-    const difference = step - (b[index] ?? -1);
+  for (const [index, transition] of a.entries()) {
+    const difference = transition - (b[index] ?? -1);
     if (difference !== 0) return difference;
   }
   return a.length - b.length;

@@ -1,9 +1,9 @@
 // How a node's output becomes state.
-import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../graph/json.js';
+import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../base/json.js';
+import { TOO_LONG, isTooLong } from '../../base/numbers.js';
 import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
-import { TOO_LONG, isTooLong } from '../../graph/numbers.js';
 import type { NodeEnd, StateDelta } from '../events.js';
-import type { Flow } from '../flows/flow.js';
+import type { NodeState } from '../flows/flow.js';
 import { loopsAround } from '../flows/loop-run.js';
 import type { Attempt } from '../ports.js';
 import type { Run } from '../run.js';
@@ -42,7 +42,11 @@ export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensi
 }
 
 /** Why this output cannot be written, if it cannot. The value is not shown, since it may be sensitive. */
-export function writeProblem(run: Run, { node, lane }: Flow, output: Json | undefined): string | undefined {
+export function writeProblem(
+  run: Run,
+  { node, lane }: NodeState,
+  output: Json | undefined,
+): string | undefined {
   for (const field of fieldsWrittenBy(run.graph, node)) {
     const supplied = suppliedFor(field, output);
     if (supplied === undefined) return `it writes "${field.name}", but its output has no key of that name`;
@@ -59,10 +63,10 @@ export function writeProblem(run: Run, { node, lane }: Flow, output: Json | unde
 }
 
 /** Loops stand together in the order of nodes, so a later pass sorts after all of an earlier one. */
-function orderOf(flow: Flow): number[] {
-  if (flow.lane) return [];
-  const loops = loopsAround(flow).reverse();
-  return [...loops.flatMap(({ rank, spending }) => [rank, spending.passes]), flow.rank];
+function orderOf(nodeState: NodeState): number[] {
+  if (nodeState.lane) return [];
+  const loops = loopsAround(nodeState).reverse();
+  return [...loops.flatMap(({ rank, spending }) => [rank, spending.passes]), nodeState.rank];
 }
 
 function decisionAs(field: Field, decision: Json): Json {
@@ -73,13 +77,17 @@ function decisionAs(field: Field, decision: Json): Json {
 }
 
 /** A node that is assumed done has supplied nothing, and neither has a journal for a field that is not stored. */
-export function writesOf(run: Run, flow: Flow, { status, output, tolerated }: NodeEnd): StateDelta[] {
-  const { id, gate, forEach } = flow.node;
+export function writesOf(
+  run: Run,
+  nodeState: NodeState,
+  { status, output, tolerated }: NodeEnd,
+): StateDelta[] {
+  const { id, gate, forEach } = nodeState.node;
   const counts = status === 'succeeded' || gate !== undefined || (tolerated && forEach !== undefined);
   if (output === undefined || !counts) return [];
-  const [order, scope] = [orderOf(flow), flow.lane?.scopes.at(-1)];
+  const [order, scope] = [orderOf(nodeState), nodeState.lane?.scopes.at(-1)];
   const outputs = forEach && Array.isArray(output) ? output : [output];
-  return fieldsWrittenBy(run.graph, flow.node).flatMap((field) =>
+  return fieldsWrittenBy(run.graph, nodeState.node).flatMap((field) =>
     outputs.flatMap((one) => {
       const supplied = gate ? decisionAs(field, one) : suppliedFor(field, one);
       const value = supplied === undefined ? undefined : asType(supplied, field.type);

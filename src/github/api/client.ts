@@ -2,10 +2,9 @@
 // Reads are conditional, so asking again for what has not changed spends no rate limit.
 // Writes are sent once: after a transient failure, look for the effect before trying again.
 import type { z } from 'zod';
-import type { Clock } from '../../engine/ports.js';
-import { systemClock } from '../../session/clock.js';
-import { failedAs, type FailureKind } from './error.js';
-import { operations, editQuery } from './operations.js';
+import { type Clock, systemClock } from '../../base/clock.js';
+import { type FailureKind, failedAs } from './error.js';
+import { editQuery, operations } from './operations.js';
 import * as replies from './replies.js';
 import type {
   Comment,
@@ -18,7 +17,7 @@ import type {
   User,
   WorkflowRun,
 } from './replies.js';
-import { Transport, type Call } from './transport.js';
+import { type Call, Transport } from './transport.js';
 
 export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, User, WorkflowRun };
 

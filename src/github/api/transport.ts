@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getOctokit } from '@actions/github';
 import { retry } from '@octokit/plugin-retry';
-import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
+import { type ThrottlingOptions, throttling } from '@octokit/plugin-throttling';
 import type { z } from 'zod';
-import type { Clock } from '../../engine/ports.js';
-import { messageOf } from '../../graph/refusal.js';
-import { GitHubError, kindOfStatus, type Purpose } from './error.js';
+import type { Clock } from '../../base/clock.js';
+import { messageOf } from '../../base/errors.js';
+import { GitHubError, type Purpose, kindOfStatus } from './error.js';
 
 export interface Call<T> extends Purpose {
   route: string;

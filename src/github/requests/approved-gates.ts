@@ -6,7 +6,7 @@ import { failedAs } from '../api/error.js';
 import type { Connection } from '../runs/context.js';
 import type { Reading } from '../threads/reader.js';
 import { pullMoved } from '../threads/stale-requests.js';
-import type { Standings } from '../threads/standings.js';
+import type { PermissionCache } from '../threads/standings.js';
 import type { GateWait } from './gate-wait.js';
 
 /** One call of `confirm`. */
@@ -36,7 +36,7 @@ export class ApprovedGates {
 
   constructor(
     private readonly context: Connection,
-    private readonly standings: Standings,
+    private readonly standings: PermissionCache,
   ) {}
 
   /** Why no further effect behind these gates may start, if that is so. The request is changed to say so. */
@@ -61,7 +61,7 @@ export class ApprovedGates {
   /** Why the run as a whole may start no further effect, if that is so. */
   async staleness(reading: Reading | undefined, signal: AbortSignal): Promise<Veto | undefined> {
     const head = this.hasConfirmed ? undefined : reading?.head;
-    const stale = pullMoved(this.context.scene, { head, base: reading?.base });
+    const stale = pullMoved(this.context.requestTarget, { head, base: reading?.base });
     if (stale) return { ending: 'superseded', reason: stale.reason };
     return (await this.isCancelled(signal)) ? { interrupted: 'the workflow run was cancelled' } : undefined;
   }

@@ -6,25 +6,25 @@ import { isLive, isOpen, isSameRequest } from '../../approval/timeline.js';
 import type { GateRequest, GivenApproval } from '../../engine/ports.js';
 import type { NodeId } from '../../graph/model.js';
 import { failedAs } from '../api/error.js';
-import { ApprovedGates, type Confirming, UNKNOWN } from './approved-gates.js';
-import { obstacleTo, requestReviews } from './approvers.js';
-import { GateWait, unclaimed, type Asking } from './gate-wait.js';
-import type { RequestMarker } from '../threads/marker.js';
-import { OtherRuns } from '../runs/other-runs.js';
-import { Replies } from '../threads/replies.js';
 import type { Connection } from '../runs/context.js';
+import { OtherRuns } from '../runs/other-runs.js';
 import { RunThread } from '../runs/run-thread.js';
+import type { RequestMarker } from '../threads/marker.js';
+import type { Reading } from '../threads/reader.js';
+import { Replies } from '../threads/replies.js';
 import {
   askedAgain,
-  pullMoved,
   markStale,
+  pullMoved,
   replaced,
   startedOver,
   threadClosed,
   updateCommands,
 } from '../threads/stale-requests.js';
-import { Standings } from '../threads/standings.js';
-import type { Reading } from '../threads/reader.js';
+import { PermissionCache } from '../threads/standings.js';
+import { ApprovedGates, type Confirming, UNKNOWN } from './approved-gates.js';
+import { obstacleTo, requestReviews } from './approvers.js';
+import { type Asking, GateWait, unclaimed } from './gate-wait.js';
 
 /** The whole repository's comments change often, and each change costs a request. */
 const pollsPerRepositoryRead = 12;
@@ -36,7 +36,7 @@ export class GatePoll {
   /** Whether GitHub has ever let us read the thread. */
   hasRead = false;
   private readonly waits: GateWait[] = [];
-  private readonly standings: Standings;
+  private readonly standings: PermissionCache;
   private readonly replies: Replies;
   private readonly approvedGates: ApprovedGates;
   private confirming: Confirming[] = [];
@@ -47,8 +47,8 @@ export class GatePoll {
 
   constructor(readonly context: Connection) {
     this.thread = new RunThread(context);
-    if (!context.scene.place?.isPull) this.otherRuns = new OtherRuns(context);
-    this.standings = new Standings(context.api, context.warn);
+    if (!context.requestTarget.place?.isPull) this.otherRuns = new OtherRuns(context);
+    this.standings = new PermissionCache(context.api, context.warn);
     this.approvedGates = new ApprovedGates(context, this.standings);
     this.replies = new Replies(context.api, context.redactor, context.note);
   }
@@ -211,7 +211,7 @@ export class GatePoll {
   }
 
   private async foreignRequests(reading: Reading, signal: AbortSignal): Promise<RequestMarker[]> {
-    const { api, name, run, runId, scene } = this.context;
+    const { api, name, run, runId, requestTarget } = this.context;
     const markers: RequestMarker[] = [];
     for (const found of reading.posted) {
       const { marker, comment } = found;
@@ -224,7 +224,7 @@ export class GatePoll {
       if (stale && !this.marked.has(comment.id)) {
         this.marked.set(
           comment.id,
-          await markStale(api, found, stale, why ? Date.now() : scene.since, signal),
+          await markStale(api, found, stale, why ? Date.now() : requestTarget.since, signal),
         );
       }
       markers.push((stale && this.marked.get(comment.id)) || marker);
@@ -262,7 +262,8 @@ export class GatePoll {
     const found = await comment.locate(reading, signal);
     if (wait.over) return;
     // A newer run that comes after our request marks it, if it is in an issue of our own.
-    const periodic = this.context.scene.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
+    const periodic =
+      this.context.requestTarget.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
     const due = found !== undefined && !comment.request.doubt && (wait.polls++ === 0 || periodic);
     const stale =
       pullMoved(comment.request, reading) ??

@@ -92,7 +92,7 @@ export class GateWait {
     jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
-    const { commit, head, base, fromFork, headUnnamed, self, since, place } = context.scene;
+    const { commit, head, base, fromFork, headUnnamed, self, since, place } = context.requestTarget;
     const onPull = place?.isPull ?? false;
     this.reviewsWanted = onPull && terms.policy.via.includes('review');
     this.comment = new RequestComment(context, asked, {

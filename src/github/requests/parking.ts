@@ -1,7 +1,7 @@
 // No decision is lost in the gap: one made before the mark is seen by the last look, and `wake` sees any other.
-import { messageOf } from '../../graph/refusal.js';
-import type { PollLoop } from '../poll-loop.js';
+import { messageOf } from '../../base/errors.js';
 import type { Warn } from '../../logs/warnings.js';
+import type { PollLoop } from '../poll-loop.js';
 import type { GatePoll } from './gate-poll.js';
 import type { GateWait } from './gate-wait.js';
 import type { SuspensionTimer } from './suspension-timer.js';
@@ -19,7 +19,7 @@ function doneOrAborted(work: Promise<void>, signal: AbortSignal): Promise<void> 
 }
 
 /** Hands a suspending run's requests over to `wake`. */
-export class Parking {
+export class SuspendHandshake {
   parked = false;
   /** The waits that the suspension is being saved with. */
   private waits: GateWait[] = [];

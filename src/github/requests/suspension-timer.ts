@@ -1,6 +1,6 @@
 import { once } from 'node:events';
+import { systemClock } from '../../base/clock.js';
 import type { Milliseconds } from '../../graph/model.js';
-import { systemClock } from '../../session/clock.js';
 
 const firstRetry = 1000;
 const longestRetry = 900_000;

@@ -1,14 +1,14 @@
 // Every caller of a reusable workflow has the same GITHUB_JOB, run id and attempt. Only the job's name in the API
 // tells them apart: there it is "caller / job", with one more part for each level of nesting.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JsonObject } from '../../graph/json.js';
-import { messageOf, Refusal } from '../../graph/refusal.js';
+import { UserError, messageOf } from '../../base/errors.js';
+import type { JsonObject } from '../../base/json.js';
 import { GitHubApi, type Job } from '../api/client.js';
-import { failedAs, GitHubError } from '../api/error.js';
+import { GitHubError, failedAs } from '../api/error.js';
 import { persistently } from '../api/persistence.js';
 import { ThreadReader } from '../threads/reader.js';
-import { possibleOwnJobs, type JobClues } from './own-job.js';
-import { ownRun, type OwnRun } from './own-run.js';
+import { type JobClues, possibleOwnJobs } from './own-job.js';
+import { type OwnRun, ownRun } from './own-run.js';
 
 type CallerSearch =
   /** `caller` is empty for a job that is not in a reusable workflow. */
@@ -90,7 +90,7 @@ export class Callers {
     } catch (error) {
       const isOutage = signal.aborted || failedAs(error, 'transient');
       if (!isOutage && error instanceof GitHubError) return error;
-      throw new Refusal(
+      throw new UserError(
         `Cannot tell which job of the workflow run this is, so nothing was run. Re-run the job. ${messageOf(error)}`,
       );
     }

@@ -1,11 +1,11 @@
 import type { NodeId } from '../../graph/model.js';
+import type { Warn } from '../../logs/warnings.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi } from '../api/client.js';
-import type { Scene } from './scene.js';
 import type { ThreadReader } from '../threads/reader.js';
-import type { Warn } from '../../logs/warnings.js';
 import type { JobClues } from './own-job.js';
 import type { OwnRun } from './own-run.js';
+import type { RequestTarget } from './scene.js';
 
 /** What the parts of one run's controller share. */
 export interface RunContext {
@@ -34,6 +34,6 @@ export interface RunContext {
 
 /** The same, once GitHub has answered. */
 export interface Connection extends RunContext {
-  scene: Scene;
+  requestTarget: RequestTarget;
   reader: ThreadReader;
 }

@@ -5,17 +5,17 @@ import type { Ending } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import { failedAs } from '../api/error.js';
 import type { GatePoll } from '../requests/gate-poll.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 import { restated } from '../threads/request-text.js';
-import type { Connection } from './context.js';
 import {
-  pullMoved,
+  type Staleness,
   isEarlierUse,
   markStale,
+  pullMoved,
   threadClosed,
-  type Staleness,
 } from '../threads/stale-requests.js';
-import { Standings } from '../threads/standings.js';
-import type { PostedRequest, Reading } from '../threads/reader.js';
+import { PermissionCache } from '../threads/standings.js';
+import type { Connection } from './context.js';
 
 async function overtaken({ otherRuns }: GatePoll, record: RunRecord, signal: AbortSignal) {
   for (const [id, { request }] of record.nodes) {
@@ -33,7 +33,7 @@ async function isRefused(
   signal: AbortSignal,
 ) {
   const written = { ...reading, requests: reading.posted.map(({ marker }) => marker.request) };
-  const standings = new Standings(api, warn);
+  const standings = new PermissionCache(api, warn);
   for (const { marker } of own) {
     const isUnsettled = isOpen(marker.request) || marker.claiming;
     if (isUnsettled && isRefusal(await standings.judge(marker.request, written, signal))) return true;
@@ -48,14 +48,17 @@ export async function endingOnResume(
   signal: AbortSignal,
 ): Promise<Ending | undefined> {
   const { context } = gates;
-  const { api, reader, runId, scene } = context;
+  const { api, reader, runId, requestTarget } = context;
   const isWaiting = record.waiting().length > 0;
   const place = await gates.thread.recover(isWaiting, signal);
   const reading = place && (await reader.read(place, signal));
   const own = reading?.posted.filter(({ marker }) => marker.request.run === runId) ?? [];
 
   // An older checkpoint of a run that a comment started does not record the base branch, but its requests do.
-  const began = { commit: scene.head ?? scene.commit, base: own[0]?.marker.request.base ?? scene.base };
+  const began = {
+    commit: requestTarget.head ?? requestTarget.commit,
+    base: own[0]?.marker.request.base ?? requestTarget.base,
+  };
   let stale: Staleness | undefined = pullMoved(began, reading) ?? (await overtaken(gates, record, signal));
   if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
     stale ??= { state: 'superseded', reason: 'a newer run has taken its place' };
@@ -84,11 +87,13 @@ async function disown({ api }: Connection, { comment, marker }: PostedRequest, s
 
 /** The requests of this job's earlier attempts which say that there is a checkpoint, and what withdraws them. */
 export async function checkpointedRequests(context: Connection, signal: AbortSignal) {
-  const { api, reader, run, name, scene } = context;
-  const issues = (scene.place ? [] : await api.issuesSince(scene.horizon, signal)).filter((issue) => {
-    const marker = reader.markerOf(issue);
-    return marker?.kind === 'issue' && marker.name === name && isEarlierUse(marker.origin, run.origin);
-  });
+  const { api, reader, run, name, requestTarget } = context;
+  const issues = (requestTarget.place ? [] : await api.issuesSince(requestTarget.searchSince, signal)).filter(
+    (issue) => {
+      const marker = reader.markerOf(issue);
+      return marker?.kind === 'issue' && marker.name === name && isEarlierUse(marker.origin, run.origin);
+    },
+  );
   const found: PostedRequest[] = [];
   for (const { number } of run.thread ? [run.thread, ...issues] : issues) {
     found.push(...reader.requestsIn(await api.comments(number, signal)));

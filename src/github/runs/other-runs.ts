@@ -22,9 +22,9 @@ export class OtherRuns {
   }
 
   async newerAt(gate: NodeId, signal: AbortSignal): Promise<Staleness | undefined> {
-    const { api, reader, run, scene } = this.context;
+    const { api, reader, run, requestTarget } = this.context;
     const newer = reader
-      .requestsIn(await api.commentsSince(scene.horizon, signal))
+      .requestsIn(await api.commentsSince(requestTarget.searchSince, signal))
       .map(({ marker }) => marker)
       .find((marker) => this.competes(marker, gate) && marker.origin.workflowRun > run.origin.workflowRun);
     return newer && overtaken(newer.origin.workflowRun, 'reached', gate);
@@ -53,11 +53,11 @@ export class OtherRuns {
   }
 
   private async markAt(passed: [NodeId, string][], signal: AbortSignal): Promise<void> {
-    const { api, reader, run, name, runId, scene } = this.context;
+    const { api, reader, run, name, runId, requestTarget } = this.context;
     const threads = (await api.openIssues(signal)).filter((issue) => {
       const marker = reader.markerOf(issue);
       const opened = marker?.kind === 'issue' && marker.name === name && marker.run !== runId;
-      return opened || issue.number === scene.place?.number;
+      return opened || issue.number === requestTarget.place?.number;
     });
     for (const { number } of threads) {
       const requests = reader.requestsIn(await api.comments(number, signal));
@@ -75,7 +75,8 @@ export class OtherRuns {
       }
       // A suspended run is not re-run for this, so it cannot close its own issue.
       const inDoubt = requests.some(({ marker }) => marker.request.doubt && isOpen(marker.request));
-      if (abandoned && !inDoubt && number !== scene.place?.number) await api.closeIssue(number, signal);
+      if (abandoned && !inDoubt && number !== requestTarget.place?.number)
+        await api.closeIssue(number, signal);
     }
   }
 

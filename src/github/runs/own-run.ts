@@ -1,5 +1,5 @@
 // What the runner tells us of the workflow run, before any call to the API.
-import { isObject, type Json, type JsonObject } from '../../graph/json.js';
+import { type Json, type JsonObject, isObject } from '../../base/json.js';
 import type { Origin } from '../threads/marker.js';
 
 export interface EventThread {

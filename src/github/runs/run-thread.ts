@@ -11,7 +11,7 @@ export class RunThread {
   private mayHaveOpened = false;
 
   constructor(private readonly context: Connection) {
-    this.place = context.scene.place;
+    this.place = context.requestTarget.place;
   }
 
   get needsClosing(): boolean {
@@ -26,8 +26,8 @@ export class RunThread {
   /** The thread of a resumed run, if it has one. An issue closed while no gate waited gives way to a new one. */
   async recover(isWaiting: boolean, signal: AbortSignal): Promise<Place | undefined> {
     if (this.place) return this.place;
-    const { api, reader, runId, scene } = this.context;
-    const requests = reader.requestsIn(await api.commentsSince(scene.horizon, signal));
+    const { api, reader, runId, requestTarget } = this.context;
+    const requests = reader.requestsIn(await api.commentsSince(requestTarget.searchSince, signal));
     const own = requests.filter(({ marker }) => marker.request.run === runId);
     const threads = [...new Set(own.map(({ comment }) => comment.thread))];
     const last = threads.at(-1);
@@ -43,7 +43,7 @@ export class RunThread {
 
   /** Lets go of the run's own issue, so that `open` makes another. False for the thread of its event. */
   leave(): boolean {
-    if (this.context.scene.place) return false;
+    if (this.context.requestTarget.place) return false;
     if (this.place) this.former.push(this.place);
     this.place = undefined;
     return true;
@@ -67,8 +67,8 @@ export class RunThread {
   }
 
   private async create(signal: AbortSignal): Promise<Place> {
-    const { api, run, runId, name, scene } = this.context;
-    const title = `Approval needed: ${clipped(name, 150)} at ${scene.commit.slice(0, 7)}`;
+    const { api, run, runId, name, requestTarget } = this.context;
+    const title = `Approval needed: ${clipped(name, 150)} at ${requestTarget.commit.slice(0, 7)}`;
     const body =
       `${markerLine({ kind: 'issue', origin: run.origin, run: runId, name })}\n` +
       `[A run](${run.url}) of ${escaped(name)} on ${escaped(run.origin.ref)} asks for decisions below. ` +

@@ -1,6 +1,6 @@
 // What a run's requests are about: which thread, which commit, and since when.
-import { failedAs } from '../api/error.js';
 import type { GitHubApi } from '../api/client.js';
+import { failedAs } from '../api/error.js';
 import type { OwnRun } from './own-run.js';
 
 export interface Place {
@@ -8,7 +8,7 @@ export interface Place {
   isPull: boolean;
 }
 
-export interface Scene {
+export interface RequestTarget {
   /** Absent when the run needs an issue of its own. */
   place?: Place;
   /** The commit that requests name and the commit status marks. In a run that a comment started, its checkout. */
@@ -27,7 +27,7 @@ export interface Scene {
   /** Decisions from before then are not about this run. */
   since: number;
   /** No newer run can have done anything before then. */
-  horizon: number;
+  searchSince: number;
 }
 
 const day = 86_400_000;
@@ -60,10 +60,12 @@ export async function readScene(
   run: OwnRun,
   began: Beginning,
   signal: AbortSignal,
-): Promise<Scene> {
-  const scene = await readEventScene(api, run, began, signal);
-  const { checkout = scene.commit } = run;
-  return checkout === scene.commit ? scene : { ...scene, commit: checkout, head: scene.commit };
+): Promise<RequestTarget> {
+  const requestTarget = await readEventScene(api, run, began, signal);
+  const { checkout = requestTarget.commit } = run;
+  return checkout === requestTarget.commit
+    ? requestTarget
+    : { ...requestTarget, commit: checkout, head: requestTarget.commit };
 }
 
 /** The scene of a run that has checked out the commit that its event is about. */
@@ -72,15 +74,15 @@ async function readEventScene(
   run: OwnRun,
   began: Beginning,
   signal: AbortSignal,
-): Promise<Scene> {
+): Promise<RequestTarget> {
   const { thread, eventAt } = run;
   const rerun = began.attempt > 1;
   const times =
     rerun || !eventAt || !thread?.isPull ? await timesOf(api, run, began.attempt, signal) : undefined;
   const since = (rerun ? times?.startedAt : (eventAt ?? times?.createdAt)) ?? began.at;
-  const horizon = times?.createdAt ?? since - (rerun ? 30 * day : day);
+  const searchSince = times?.createdAt ?? since - (rerun ? 30 * day : day);
   const self = [...new Set([thread?.isPull ? (thread.author ?? '') : '', run.actor])].filter(Boolean);
-  const plain = { commit: run.sha, fromFork: false, self, since, horizon };
+  const plain = { commit: run.sha, fromFork: false, self, since, searchSince };
   if (!thread || thread.closed) return plain;
 
   const place = { number: thread.number, isPull: thread.isPull };

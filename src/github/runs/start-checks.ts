@@ -1,12 +1,12 @@
 // The questions that must be answered before an attempt starts, and what follows when GitHub will not answer them.
+import { UserError, messageOf } from '../../base/errors.js';
 import type { Ending } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
-import { messageOf, Refusal } from '../../graph/refusal.js';
-import { failedAs } from '../api/error.js';
-import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
-import type { GatePoll } from '../requests/gate-poll.js';
-import { persistently } from '../api/persistence.js';
 import type { Warn } from '../../logs/warnings.js';
+import { failedAs } from '../api/error.js';
+import { persistently } from '../api/persistence.js';
+import type { GatePoll } from '../requests/gate-poll.js';
+import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
 
 const patience = 60_000;
 
@@ -27,7 +27,7 @@ export class StartChecks {
     } catch (error) {
       const problem = 'Cannot tell whether this run is still the newest';
       if (hasGates || !failedAs(error, 'permission', 'not-found')) {
-        throw new Refusal(`${problem}, so it was not resumed. Re-run the job. ${messageOf(error)}`);
+        throw new UserError(`${problem}, so it was not resumed. Re-run the job. ${messageOf(error)}`);
       }
       this.warn('freshness', `${problem}, and it has no gates, so it carries on. ${error.message}`);
       return undefined;
@@ -38,10 +38,10 @@ export class StartChecks {
   async pullAtStart(): Promise<{ commit: string; base?: string }> {
     const signal = AbortSignal.timeout(patience);
     try {
-      const { scene } = (await persistently(() => this.connect(signal), signal)).context;
-      return { commit: scene.head ?? scene.commit, base: scene.base };
+      const { requestTarget } = (await persistently(() => this.connect(signal), signal)).context;
+      return { commit: requestTarget.head ?? requestTarget.commit, base: requestTarget.base };
     } catch (error) {
-      throw new Refusal(`A run with checkpoints has to know its pull request's head. ${messageOf(error)}`);
+      throw new UserError(`A run with checkpoints has to know its pull request's head. ${messageOf(error)}`);
     }
   }
 
@@ -51,7 +51,7 @@ export class StartChecks {
     const look = async () => checkpointedRequests((await this.connect(signal)).context, signal);
     const earlier = await persistently(look, signal).catch((error: unknown) => {
       if (!hasKey || failedAs(error, 'permission', 'not-found')) return undefined;
-      throw new Refusal(
+      throw new UserError(
         `There is no checkpoint, and no telling whether there should be one. ${messageOf(error)}`,
       );
     });
@@ -62,6 +62,8 @@ export class StartChecks {
     );
     const cause = hasKey ? 'it is not on the remote' : 'this attempt has no "checkpoint-key"';
     const { gate } = earlier.requests[0].marker.request;
-    throw new Refusal(`The request for "${gate}" says that this run has a checkpoint, but ${cause}. ${next}`);
+    throw new UserError(
+      `The request for "${gate}" says that this run has a checkpoint, but ${cause}. ${next}`,
+    );
   }
 }

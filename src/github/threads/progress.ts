@@ -1,8 +1,8 @@
 // Where a request stands, in plain text: a headline, then a line for each detail.
-import type { ApprovalRequest, Outcome } from '../../approval/evidence.js';
+import type { ApprovalRequest, GateOutcome } from '../../approval/evidence.js';
 import { moment } from './request-text.js';
 
-export type Settled = Exclude<Outcome, { status: 'waiting' }>;
+export type Settled = Exclude<GateOutcome, { status: 'waiting' }>;
 
 /** Someone's words take one line, so that they cannot pass for a detail of ours. */
 export const oneLine = (text: string): string => text.replace(/\s+/g, ' ');

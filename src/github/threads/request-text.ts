@@ -3,11 +3,11 @@
 // src/approval/mail.ts recognises this wording in mailed replies.
 import type { ApprovalRequest } from '../../approval/evidence.js';
 import { isOpen } from '../../approval/timeline.js';
+import { counted } from '../../base/text.js';
 import type { GateRequest } from '../../engine/ports.js';
-import { counted } from '../../report/counts.js';
 import { clippedInMiddle, codeBlock, escaped, redactedText, someOf } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { markerLine, type RequestMarker } from './marker.js';
+import { type RequestMarker, markerLine } from './marker.js';
 
 const commentLimit = 65_536;
 /** Leaves room for a longer marker and for the record of a re-run, which another run may write. */

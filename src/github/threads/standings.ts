@@ -11,10 +11,10 @@ import type {
 } from '../../approval/evidence.js';
 import { type Reconsidered, lateCommands, reconsider, secondThoughts } from '../../approval/late-commands.js';
 import { judge, sift, standingNeeded } from '../../approval/policy.js';
-import { GitHubError } from '../api/error.js';
-import type { GitHubApi } from '../api/client.js';
-import { Edits } from './edits.js';
 import type { Warn } from '../../logs/warnings.js';
+import type { GitHubApi } from '../api/client.js';
+import { GitHubError } from '../api/error.js';
+import { Edits } from './edits.js';
 
 /** The time of the last thing that each person wrote. */
 function lastWords({ comments, reviews }: Written): Map<string, number> {
@@ -27,7 +27,7 @@ function lastWords({ comments, reviews }: Written): Map<string, number> {
 }
 
 /** Applies the policy, finding out who has access. An answer is kept until its person writes again, since a "no" is never a free 304. */
-export class Standings {
+export class PermissionCache {
   /** A failure to read someone's access that may not last. */
   transientFailure?: GitHubError;
   private readonly known = new Map<string, Standing>();

@@ -23,8 +23,8 @@ export async function overtaken(
 ): Promise<Staleness | undefined> {
   if (onPull || request.doubt) return undefined;
   const { run: runId, name, commit, fromFork, self, since } = request;
-  const scene = { commit, fromFork, self: [...self], since, horizon: run.createdAt };
-  const suspended = { run: { ...context.run, origin }, runId, name, scene, durable: true, spent: [] };
+  const requestTarget = { commit, fromFork, self: [...self], since, searchSince: run.createdAt };
+  const suspended = { run: { ...context.run, origin }, runId, name, requestTarget, durable: true, spent: [] };
   return new OtherRuns({ ...context, ...suspended }).newerAt(request.gate, context.signal);
 }
 

@@ -4,13 +4,13 @@ import type { Verdict } from '../../approval/evidence.js';
 import { type Settlement, isIdle } from '../../approval/policy.js';
 import { sourceOf } from '../../approval/statements.js';
 import { isLive, isOpen } from '../../approval/timeline.js';
+import type { Place } from '../runs/scene.js';
 import { describeProgress, describeWait } from '../threads/progress.js';
+import type { PostedRequest, Reading } from '../threads/reader.js';
 import { Replies } from '../threads/replies.js';
 import { restated } from '../threads/request-text.js';
-import type { Place } from '../runs/scene.js';
-import { pullMoved, markStale, replaced, type Staleness } from '../threads/stale-requests.js';
-import { Standings } from '../threads/standings.js';
-import type { PostedRequest, Reading } from '../threads/reader.js';
+import { type Staleness, markStale, pullMoved, replaced } from '../threads/stale-requests.js';
+import { PermissionCache } from '../threads/standings.js';
 import type { WakeContext } from './context.js';
 
 export interface DueRequest extends PostedRequest {
@@ -59,7 +59,7 @@ async function showApprovals({ api, signal }: WakeContext, posted: PostedRequest
 }
 
 /** The rejection of a gate that the suspended run has already passed, which ends that run just as well. */
-async function revocationIn(standings: Standings, run: string, written: Reading, signal: AbortSignal) {
+async function revocationIn(standings: PermissionCache, run: string, written: Reading, signal: AbortSignal) {
   for (const request of written.requests.filter((one) => one.run === run && isLive(one) && !isOpen(one))) {
     const { refusal } = await standings.reconsider(request, written, signal);
     if (refusal) return refusal;
@@ -77,7 +77,7 @@ export async function dueRequests(context: WakeContext, place: Place) {
     if (stale) await retire(context, posted, stale);
   }
 
-  const standings = new Standings(api, warn);
+  const standings = new PermissionCache(api, warn);
   const replies = new Replies(api, redactor, note);
   const due: DueRequest[] = [];
   for (const posted of reading.posted.filter(({ marker }) => marker.request.state === 'suspended')) {

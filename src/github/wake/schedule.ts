@@ -2,7 +2,7 @@
 //
 // The frequent wake is never left off while work is due. A wake enables it after seeing the work, and only the frequent
 // wake disables it, after which it looks again. So work whose enabling was overwritten is seen by that second look.
-import type { JsonObject } from '../../graph/json.js';
+import type { JsonObject } from '../../base/json.js';
 import type { GitHubApi } from '../api/client.js';
 import { persistently } from '../api/persistence.js';
 

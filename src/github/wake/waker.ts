@@ -1,21 +1,21 @@
 // `command: wake`: goes round the threads until no job is left that GitHub may yet agree to re-run,
 // then leaves the rest to the schedules.
 import { isOpen } from '../../approval/timeline.js';
-import type { JsonObject } from '../../graph/json.js';
-import { messageOf } from '../../graph/refusal.js';
-import type { Redactor } from '../../secrets/redactor.js';
-import { failedAs, GitHubError } from '../api/error.js';
-import { GitHubApi, type WorkflowRun } from '../api/client.js';
-import { persistently } from '../api/persistence.js';
-import { ThreadReader, type Reading } from '../threads/reader.js';
+import { messageOf } from '../../base/errors.js';
+import type { JsonObject } from '../../base/json.js';
 import { oncePerTopic } from '../../logs/warnings.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { GitHubApi, type WorkflowRun } from '../api/client.js';
+import { GitHubError, failedAs } from '../api/error.js';
+import { persistently } from '../api/persistence.js';
 import { rerunPeriod } from '../runs/latest-expiry.js';
 import { ownRun } from '../runs/own-run.js';
+import { type Reading, ThreadReader } from '../threads/reader.js';
 import type { WakeContext } from './context.js';
 import { findRun, tellOnce } from './dead-ends.js';
 import { dueRequests } from './due-requests.js';
 import { byJob, wakeJob } from './job-waking.js';
-import { isFrequentWake, keepSchedule, missesReviews, reviewWorkflow, type PendingWork } from './schedule.js';
+import { type PendingWork, isFrequentWake, keepSchedule, missesReviews, reviewWorkflow } from './schedule.js';
 import { candidates } from './threads.js';
 
 export interface WakeOptions {

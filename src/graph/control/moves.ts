@@ -1,5 +1,5 @@
 // Every way that control can pass from one node to another: the edges, and the moves that they do not list.
-import type { Path } from '../finding.js';
+import type { Path } from '../../base/diagnostics.js';
 import type { Control, Cycle, Edge, Graph, Group, NodeId, Reference } from '../model.js';
 
 export interface Move {

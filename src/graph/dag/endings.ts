@@ -1,14 +1,19 @@
 // The nodes that run as the run ends: handlers, and those in `finally`.
-import { type Fault, type Path, errorAt } from '../finding.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Graph, GraphNode, NodeId, Reference, Routes } from '../model.js';
 import { routesOf } from '../routes.js';
-import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
 export const NO_ROUTES: GraphNode['routes'] = {};
 
-export function readRoutes(id: NodeId, given: NodeText, dag: DagText, faults: Fault[]): GraphNode['routes'] {
+export function readRoutes(
+  id: NodeId,
+  given: NodeText,
+  dag: DagText,
+  faults: Diagnostic[],
+): GraphNode['routes'] {
   if (given.on_failure === undefined && !given.approval) return NO_ROUTES;
   const named = [
     ['failed', given.on_failure, ['on_failure']],
@@ -27,14 +32,14 @@ export function readRoute(
   name: string | undefined,
   at: Path,
   dag: DagText,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): Reference | undefined {
   return name !== undefined && isNode({ name, at }, String(at.at(-1)), dag, faults)
     ? { name, at }
     : undefined;
 }
 
-export function readFinally(dag: DagText, faults: Fault[]): NodeId[] {
+export function readFinally(dag: DagText, faults: Diagnostic[]): NodeId[] {
   return readNames(dag.finally, ['finally'])
     .filter((reference) => isNode(reference, 'finally', dag, faults))
     .map(({ name }) => name);
@@ -49,7 +54,7 @@ export function assignRoles(graph: Graph): void {
   for (const id of graph.finally) assign(id, 'finally');
 }
 
-function isNode({ name, at }: Reference, key: string, { nodes }: DagText, faults: Fault[]): boolean {
+function isNode({ name, at }: Reference, key: string, { nodes }: DagText, faults: Diagnostic[]): boolean {
   if (!nodes) return false;
   if (nodes.has(name)) return true;
   const message = `"${key}" names "${name}", which is not a node`;

@@ -1,8 +1,8 @@
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import type { Json } from '../../base/json.js';
 import { parseGuard, parseTemplate } from '../expression.js';
 import { splitTemplate } from '../expression/template.js';
-import { type Fault, type Path, errorAt } from '../finding.js';
-import type { Formula } from '../formula.js';
-import type { Json } from '../json.js';
+import type { Expression } from '../formula.js';
 import { MAX_ITEMS } from '../limits.js';
 import type { GraphNode, NodeId } from '../model.js';
 import { bodyKeys } from '../work.js';
@@ -12,7 +12,7 @@ export function readForEach(
   id: NodeId,
   given: NodeText,
   dag: DagText,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): GraphNode['forEach'] {
   if (!('for_each' in given) && given.max_parallel === undefined && given.fail_fast === undefined)
     return undefined;
@@ -47,7 +47,7 @@ export function readForEach(
   return items && { items, maxParallel: given.max_parallel, failFast };
 }
 
-function readItems(given: NodeText['for_each'], at: Path, faults: Fault[]): Formula | undefined {
+function readItems(given: NodeText['for_each'], at: Path, faults: Diagnostic[]): Expression | undefined {
   if (given === undefined) return undefined;
   if (typeof given === 'string') {
     if (splitTemplate(given.trim()).length === 1) return parseGuard(given, at, faults);

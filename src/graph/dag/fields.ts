@@ -1,11 +1,11 @@
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
+import type { Json } from '../../base/json.js';
 import { fieldOf, mergeFaults, typeForMerge } from '../fields.js';
-import { type Fault, errorAt } from '../finding.js';
-import type { Json } from '../json.js';
 import type { Field, Merge } from '../model.js';
 import { asDeclared, hasType, impliedType } from '../typed-value.js';
 import type { FieldText } from './schema.js';
 
-export function readField(name: string, given: FieldText, faults: Fault[]): Field {
+export function readField(name: string, given: FieldText, faults: Diagnostic[]): Field {
   const at = ['state', name];
   const merge = readMerge(name, given, faults);
   const needed = merge && typeForMerge[merge];
@@ -17,7 +17,7 @@ export function readField(name: string, given: FieldText, faults: Fault[]): Fiel
   return { ...fieldOf({ name, at, type }, given, merge), default: initial };
 }
 
-function readMerge(name: string, given: FieldText, faults: Fault[]): Merge | undefined {
+function readMerge(name: string, given: FieldText, faults: Diagnostic[]): Merge | undefined {
   if ('merge' in given && !given.merge) return undefined;
   if (given.merge === 'reduce') {
     if (!('reducer' in given)) {

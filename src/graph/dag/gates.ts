@@ -1,4 +1,4 @@
-import { type Fault, errorAt } from '../finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Gate, NodeId } from '../model.js';
 import { readApproval } from '../policy.js';
@@ -29,7 +29,7 @@ export function readGate(
   id: NodeId,
   given: NodeText,
   checkpointFiles: readonly string[],
-  faults: Fault[],
+  faults: Diagnostic[],
 ): Gate | undefined {
   if (!('approval' in given)) return undefined;
   faults.push(...misplacedKeys(id, given));
@@ -44,7 +44,7 @@ export function keptBesideGate({ description, when, may_skip }: NodeText): NodeT
   return { description, when, may_skip };
 }
 
-function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Fault> {
+function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Diagnostic> {
   for (const key of Object.keys(given) as (keyof NodeText)[]) {
     const value = given[key];
     if (!value || (Array.isArray(value) && value.length === 0 && key !== 'for_each')) continue;

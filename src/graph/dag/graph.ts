@@ -1,10 +1,10 @@
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { reportCaseClashes } from '../case-clashes.js';
 import { readExclusions, readPatterns } from '../file-patterns.js';
-import { type Fault, errorAt } from '../finding.js';
 import { DEFAULT_CONCURRENCY } from '../limits.js';
 import type { Graph } from '../model.js';
+import type { Tree } from '../parse/tree.js';
 import { type Reading, readShape } from '../shape/read.js';
-import type { Tree } from '../syntax/tree.js';
 import { readInput } from '../typed-value.js';
 import { readTemplates, readTimeout } from '../work.js';
 import { assignRoles, readFinally } from './endings.js';
@@ -18,7 +18,7 @@ export function readDag(tree: Tree, reading: Reading, defaultName: string): Grap
   return dag && graphOf(dag, reading.faults, defaultName);
 }
 
-export function graphOf(dag: DagText, faults: Fault[], defaultName: string): Graph {
+export function graphOf(dag: DagText, faults: Diagnostic[], defaultName: string): Graph {
   if (dag.nodes?.size === 0) {
     faults.push(
       errorAt({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one'),

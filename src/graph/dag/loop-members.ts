@@ -1,13 +1,13 @@
 // Which nodes each loop holds, counting those of the loops that it names.
-import { type Fault, errorAt } from '../finding.js';
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import { MAX_NESTING } from '../limits.js';
 import type { Reference } from '../model.js';
-import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 import type { DagText, LoopText } from './schema.js';
 
 /** A name that is both a node's and a loop's means the node. */
-export function readMembers(dag: DagText, faults: Fault[]): Map<string, Reference[]> {
+export function readMembers(dag: DagText, faults: Diagnostic[]): Map<string, Reference[]> {
   const listed = new Map(
     Array.from(dag.loops ?? [], ([id, given]) => [id, readList(id, given?.nodes, dag, faults)]),
   );
@@ -43,7 +43,7 @@ function readList(
   id: string,
   given: LoopText['nodes'],
   { nodes, loops }: DagText,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): Reference[] {
   const at = ['loops', id, 'nodes'];
   if (Array.isArray(given)) faults.push(...listFaults(id, given));
@@ -55,7 +55,7 @@ function readList(
   });
 }
 
-function* listFaults(id: string, names: (string | undefined)[]): Iterable<Fault> {
+function* listFaults(id: string, names: (string | undefined)[]): Iterable<Diagnostic> {
   const at = ['loops', id, 'nodes'];
   if (names.length === 0) yield errorAt({ path: at }, 'bad-value', `the loop "${id}" has no nodes`);
   const seen = new Set<string | undefined>();

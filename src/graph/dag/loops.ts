@@ -1,5 +1,5 @@
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { parseGuard } from '../expression.js';
-import { type Fault, errorAt } from '../finding.js';
 import type { Loop, NodeId, Reference } from '../model.js';
 import { readTimeout } from '../work.js';
 import { readRoute } from './endings.js';
@@ -9,7 +9,7 @@ import type { DagText, LoopText } from './schema.js';
 const budgets = ['max_iterations', 'timeout', 'max_tokens'];
 
 /** A loop that does not nest with the others is reported and dropped. */
-export function readLoops(dag: DagText, faults: Fault[]): Loop[] {
+export function readLoops(dag: DagText, faults: Diagnostic[]): Loop[] {
   const members = readMembers(dag, faults);
   const loops = Array.from(dag.loops ?? [], ([id, given]) =>
     given ? [readLoop(id, given, members.get(id) ?? [], dag, faults)] : [],
@@ -28,7 +28,13 @@ export function readLoops(dag: DagText, faults: Fault[]): Loop[] {
   return nested;
 }
 
-function readLoop(id: string, given: LoopText, members: Reference[], dag: DagText, faults: Fault[]): Loop {
+function readLoop(
+  id: string,
+  given: LoopText,
+  members: Reference[],
+  dag: DagText,
+  faults: Diagnostic[],
+): Loop {
   const at = ['loops', id];
   if (!budgets.some((key) => key in given)) {
     const message = `nothing stops the loop "${id}" from running for ever`;
@@ -51,7 +57,7 @@ function readLoop(id: string, given: LoopText, members: Reference[], dag: DagTex
 }
 
 /** `owners` are the smallest loops so far around each of its members. None is smaller than it. */
-function nestingFault(loop: Loop, owners: ReadonlySet<Loop | undefined>): Fault | undefined {
+function nestingFault(loop: Loop, owners: ReadonlySet<Loop | undefined>): Diagnostic | undefined {
   const [other] = [...owners]
     .filter((owner) => owner !== undefined)
     .sort((a, b) => a.members.length - b.members.length);

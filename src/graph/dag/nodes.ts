@@ -1,9 +1,9 @@
+import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import { readCompensation } from '../compensation.js';
 import { parseGuard } from '../expression.js';
 import { readPatterns } from '../file-patterns.js';
-import { type Fault, errorAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId, Reference, Trigger } from '../model.js';
-import { didYouMean } from '../suggestion.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { NO_ROUTES, readRoutes } from './endings.js';
 import { readForEach } from './fan-out.js';
@@ -21,7 +21,7 @@ const AFTER_ALL: Trigger = { kind: 'dependencies', need: 'all' };
 export function readNodes(
   dag: DagText,
   checkpointFiles: readonly string[],
-  faults: Fault[],
+  faults: Diagnostic[],
 ): Map<NodeId, GraphNode> {
   const nodes = new Map<NodeId, GraphNode>();
   const links: { node: GraphNode; dependency: Reference }[] = [];
@@ -63,7 +63,13 @@ function nodesReadBy(id: NodeId, { reads }: NodeText, dag: DagText): readonly Re
     }));
 }
 
-function readNode(id: NodeId, given: NodeText, trigger: Trigger, dag: DagText, faults: Fault[]): GraphNode {
+function readNode(
+  id: NodeId,
+  given: NodeText,
+  trigger: Trigger,
+  dag: DagText,
+  faults: Diagnostic[],
+): GraphNode {
   const at = ['nodes', id];
   const { defaults } = dag;
   const body = readBody(id, given, at, defaults?.shell, faults);
@@ -97,7 +103,7 @@ function readNode(id: NodeId, given: NodeText, trigger: Trigger, dag: DagText, f
   };
 }
 
-function readTrigger(id: NodeId, given: NodeText, dependencies: number, faults: Fault[]): Trigger {
+function readTrigger(id: NodeId, given: NodeText, dependencies: number, faults: Diagnostic[]): Trigger {
   const { join } = given;
   if (join === undefined) return AFTER_ALL;
   const need = typeof join === 'object' ? join.quorum : join === 'any' ? 1 : undefined;
@@ -115,7 +121,7 @@ function link(
   { name, at }: Reference,
   node: GraphNode,
   nodes: Map<NodeId, GraphNode>,
-  faults: Fault[],
+  faults: Diagnostic[],
 ): void {
   const dependency = nodes.get(name);
   if (!dependency) {

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
+import { valueTypes } from '../../base/json.js';
 import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords, reducers } from '../fields.js';
 import { checkpointExclude, checkpointFiles, modifies } from '../file-patterns.js';
-import { valueTypes } from '../json.js';
 import { policyKeys } from '../policy.js';
-import type { Salvaged } from '../shape/read.js';
+import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
 import { graphInput } from '../typed-value.js';
 import { env, retry, setup, shell, workKeys } from '../work.js';
@@ -135,7 +135,7 @@ export const dagSchema = z.strictObject({
   ),
 });
 
-export type DagText = Salvaged<z.output<typeof dagSchema>>;
-export type NodeText = Salvaged<z.output<typeof node>>;
-export type LoopText = Salvaged<z.output<typeof loop>>;
-export type FieldText = Salvaged<z.output<typeof field>>;
+export type DagText = PartiallyParsed<z.output<typeof dagSchema>>;
+export type NodeText = PartiallyParsed<z.output<typeof node>>;
+export type LoopText = PartiallyParsed<z.output<typeof loop>>;
+export type FieldText = PartiallyParsed<z.output<typeof field>>;

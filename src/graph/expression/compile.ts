@@ -3,16 +3,16 @@ import { Evaluator, type Expr, Lexer, Parser, data } from '@actions/expressions'
 import * as ast from '@actions/expressions/ast';
 import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
 import { type Token, TokenType } from '@actions/expressions/lexer';
-import { type Fault, type Path, errorAt } from '../finding.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { messageOf } from '../../base/errors.js';
+import type { Json } from '../../base/json.js';
 import { LazyObject, type Part, type Read, type Scope } from '../formula.js';
-import type { Json } from '../json.js';
-import { messageOf } from '../refusal.js';
 import { CheckingEvaluator, ConfusionError, type Use, findComparisons, findUses } from './condition.js';
 import { functions } from './functions.js';
 import { nameFaults } from './names.js';
 import { fromData, keysOf, memberOf, toData } from './values.js';
 
-export interface Expression {
+export interface CompiledExpression {
   reads: readonly Read[];
   evaluate: (scope: Scope) => Json;
   syntax?: () => Expr;
@@ -55,9 +55,9 @@ export type BareFields = Pick<ReadonlySet<string>, 'has'>;
 export function compile(
   source: string,
   at: Path,
-  faults: Fault[],
+  faults: Diagnostic[],
   bare?: BareFields,
-): Expression | undefined {
+): CompiledExpression | undefined {
   try {
     const tokens = bare ? qualified(tokensOf(source), bare) : tokensOf(source);
     const misnamed = nameFaults(tokens, contexts, at);
@@ -93,7 +93,7 @@ function evaluateTemplate(tree: Expr, scope: Scope, comparisons: readonly Use[])
   }
 }
 
-function syntaxFault(problem: string, source: string, path: Path): Fault {
+function syntaxFault(problem: string, source: string, path: Path): Diagnostic {
   const cause = problem
     .replace(/\. Located at position .*/s, '')
     .replace(/^./, (first) => first.toLowerCase());

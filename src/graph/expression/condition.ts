@@ -5,7 +5,7 @@ import { Evaluator, type Expr, data } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { TokenType } from '@actions/expressions/lexer';
 import { equals } from '@actions/expressions/result';
-import { isNumeral, isTooLong } from '../numbers.js';
+import { isNumeral, isTooLong } from '../../base/numbers.js';
 import { functions } from './functions.js';
 
 /** An operand whose value is taken as true or false. It is negated when it stands under an odd number of `!`. */

@@ -1,7 +1,7 @@
 import { data, wellKnownFunctions } from '@actions/expressions';
 import type { FunctionDefinition } from '@actions/expressions/funcs/info';
-import { describeType, parseKeepingDigits, typeOf } from '../json.js';
-import { declaredNumber, isNumeral, isProgramNumber, readsBack } from '../numbers.js';
+import { describeType, parseKeepingDigits, typeOf } from '../../base/json.js';
+import { declaredNumber, isNumeral, isProgramNumber, readsBack } from '../../base/numbers.js';
 import { fromData, toData } from './values.js';
 
 function fromJson(text: data.ExpressionData): data.ExpressionData {

@@ -1,7 +1,7 @@
 // Names that an expression starts from, and what to write in place of those that only workflows have.
 import { type Token, TokenType } from '@actions/expressions/lexer';
-import { type Fault, type Path, type Place, errorAt } from '../finding.js';
-import { didYouMean } from '../suggestion.js';
+import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import { functions } from './functions.js';
 
 const afterFailure = 'give the earlier node "allow_failure: true"';
@@ -15,7 +15,7 @@ const insteadOfFunction = new Map([
 
 const workflowContexts = new Set(['vars', 'matrix', 'strategy', 'runner', 'job', 'jobs']);
 
-export function nameFaults(tokens: Token[], roots: readonly string[], path: Path): Fault[] {
+export function nameFaults(tokens: Token[], roots: readonly string[], path: Path): Diagnostic[] {
   return tokens.flatMap(({ type, lexeme: name }, index) => {
     if (type !== TokenType.IDENTIFIER || tokens[index - 1]?.type === TokenType.DOT) return [];
     const next = tokens[index + 1]?.type;
@@ -26,7 +26,7 @@ export function nameFaults(tokens: Token[], roots: readonly string[], path: Path
   });
 }
 
-function unknownFunction(name: string, path: Path): Fault {
+function unknownFunction(name: string, path: Path): Diagnostic {
   const place = { path, text: `${name}(` };
   const instead = insteadOfFunction.get(name.toLowerCase());
   if (instead) return errorAt(place, 'unknown-function', `${name}() exists only in workflows`, instead);
@@ -35,7 +35,12 @@ function unknownFunction(name: string, path: Path): Fault {
   return errorAt(place, 'unknown-function', `there is no function "${name}"`, fix);
 }
 
-function unknownRoot(name: string, key: string | undefined, roots: readonly string[], path: Path): Fault {
+function unknownRoot(
+  name: string,
+  key: string | undefined,
+  roots: readonly string[],
+  path: Path,
+): Diagnostic {
   const place = { path, text: key ? `${name}.${key}` : name };
   const context = name.toLowerCase();
   if (context === 'secrets') return secretFault(place, place.text, key ?? 'NAME');
@@ -51,7 +56,7 @@ function unknownRoot(name: string, key: string | undefined, roots: readonly stri
   return errorAt(place, 'unknown-context', `an expression has no context "${name}"`, fix);
 }
 
-export function secretFault(place: Place, read: string, secret: string): Fault {
+export function secretFault(place: Place, read: string, secret: string): Diagnostic {
   const fix = `give the node "secrets: [${secret}]", and read the variable ${secret} in its body`;
   return errorAt(
     place,

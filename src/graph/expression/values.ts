@@ -1,7 +1,7 @@
 // Our values as the expression library sees them. Nothing is converted until it is read.
 import { data } from '@actions/expressions';
+import { type Json, type JsonObject, isObject } from '../../base/json.js';
 import { LazyObject } from '../formula.js';
-import { type Json, type JsonObject, isObject } from '../json.js';
 
 type Value = Json | LazyObject;
 

@@ -1,8 +1,8 @@
 // Says how a value differs from what its schema expects.
 import type * as z from 'zod/mini';
-import { type Fault, type Path, errorAt } from '../finding.js';
-import { didYouMean } from '../suggestion.js';
-import type { Tree } from '../syntax/tree.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
+import type { Tree } from '../parse/tree.js';
 import { wording } from './values.js';
 
 export type Schema = z.core.$ZodType;
@@ -19,7 +19,7 @@ export function fits(schema: Schema, tree: Tree): boolean {
   return typeof tree.value === (def.type === 'enum' ? 'string' : def.type);
 }
 
-export function mismatch(schema: Schema, tree: Tree, at: Path): Fault {
+export function mismatch(schema: Schema, tree: Tree, at: Path): Diagnostic {
   const rule = wording.get(schema)?.rule ?? (fits(schema, tree) ? 'bad-value' : 'wrong-type');
   const message = `${subject(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
   const word = tree.kind === 'scalar' && typeof tree.value === 'string' ? tree.value : undefined;
@@ -45,21 +45,21 @@ function mapForm(schema: Schema, tree: Tree, at: Path): string | undefined {
   return undefined;
 }
 
-export function tooFew(fewest: number, at: Path): Fault {
+export function tooFew(fewest: number, at: Path): Diagnostic {
   const message = `${subject(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
   return errorAt({ path: at }, 'bad-value', message);
 }
 
-export function badName(schema: Schema, name: string, at: Path): Fault {
+export function badName(schema: Schema, name: string, at: Path): Diagnostic {
   const message = `"${name}" is not a valid name in ${subject(at)}`;
   return errorAt({ path: [...at, name], key: true }, 'bad-identifier', message, `use ${expectation(schema)}`);
 }
 
-export function missingKey(key: string, at: Path): Fault {
+export function missingKey(key: string, at: Path): Diagnostic {
   return errorAt({ path: at, key: true }, 'missing-key', `${subject(at)} needs "${key}"`);
 }
 
-export function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Fault {
+export function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Diagnostic {
   const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
   const message = `unknown key "${key}" in ${subject(at)}`;
   return errorAt({ path: [...at, key], key: true }, 'unknown-key', message, fix);

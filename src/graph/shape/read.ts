@@ -1,9 +1,9 @@
 // Reads a tree against a schema. Zod judges single values; maps and lists are walked here, so that one bad
 // value costs only itself and a key such as `__proto__` is kept.
 import * as z from 'zod/mini';
-import type { Fault } from '../finding.js';
+import type { Diagnostic } from '../../base/diagnostics.js';
 import { schemaValue } from '../json-schema.js';
-import { type Mapping, type Scalar, type Tree, toJson, toJsonWithNumbers } from '../syntax/tree.js';
+import { type Mapping, type Scalar, type Tree, toJson, toJsonWithNumbers } from '../parse/tree.js';
 import {
   type Schema,
   badName,
@@ -18,17 +18,17 @@ import { intendedKey, isFreeKey } from './unknown-key.js';
 import { wording } from './values.js';
 
 /** What is left of a value once its bad parts are gone. A bad value leaves its key, holding undefined. */
-export type Salvaged<T> = T extends (infer Item)[]
-  ? (Salvaged<Item> | undefined)[]
+export type PartiallyParsed<T> = T extends (infer Item)[]
+  ? (PartiallyParsed<Item> | undefined)[]
   : T extends object
     ? string extends keyof T
-      ? Map<string, Salvaged<T[keyof T]> | undefined>
-      : { [Key in keyof T]?: Salvaged<T[Key]> }
+      ? Map<string, PartiallyParsed<T[keyof T]> | undefined>
+      : { [Key in keyof T]?: PartiallyParsed<T[Key]> }
     : T;
 
 export interface Reading {
   text: string;
-  faults: Fault[];
+  faults: Diagnostic[];
   /** An unknown key is a warning and is ignored, unless it stands in for a required one. */
   toleratesUnknownKeys?: boolean;
 }
@@ -41,7 +41,7 @@ interface Walk extends Reading {
 type Reader = (tree: Tree, walk: Walk) => unknown;
 
 export function readShape<T extends Schema>(schema: T, tree: Tree, reading: Reading) {
-  return readerOf(schema)(tree, { ...reading, at: [] }) as Salvaged<z.output<T>> | undefined;
+  return readerOf(schema)(tree, { ...reading, at: [] }) as PartiallyParsed<z.output<T>> | undefined;
 }
 
 const readers = new WeakMap<Schema, Reader>();

@@ -1,4 +1,4 @@
-import { nearestName } from '../suggestion.js';
+import { nearestName } from '../../base/text.js';
 
 /** What other tools call our keys. */
 const synonyms = new Map(

@@ -1,7 +1,7 @@
 // The kinds of value that graph files are made of.
 import * as z from 'zod/mini';
+import type { Json } from '../../base/json.js';
 import { durationPattern, parseDelay, parseDuration } from '../duration.js';
-import type { Json } from '../json.js';
 
 export interface Wording {
   /** Completes "must be ...". */

@@ -1,8 +1,8 @@
 // The sections that a spec can do without, at the price of a warning.
-import { type Path, warningAt } from '../finding.js';
+import { type Path, warningAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Check } from '../model.js';
 import { subject } from '../shape/mismatch.js';
-import { didYouMean } from '../suggestion.js';
 import { readExpression } from './expressions.js';
 import type { Loading } from './loading.js';
 import type { LoadedNodes } from './nodes.js';

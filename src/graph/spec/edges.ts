@@ -1,4 +1,4 @@
-import type { Path } from '../finding.js';
+import type { Path } from '../../base/diagnostics.js';
 import type { Edge } from '../model.js';
 import { readGuard } from './expressions.js';
 import type { Loading } from './loading.js';

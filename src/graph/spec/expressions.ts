@@ -1,17 +1,17 @@
 // A spec's expressions, and the fields that each may use.
+import { type Diagnostic, type Path, errorAt, warningAt } from '../../base/diagnostics.js';
+import { describeType } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
 import { parseGuard } from '../expression.js';
-import { type Fault, type Path, errorAt, warningAt } from '../finding.js';
-import type { Formula, Read } from '../formula.js';
-import { describeType } from '../json.js';
-import { didYouMean } from '../suggestion.js';
+import type { Expression, Read } from '../formula.js';
 import { scanForFields } from './field-uses.js';
 import { typeMeantBy } from './fields.js';
 import type { Loading } from './loading.js';
 import type { NameList } from './register.js';
 
 /** An edge's `when` or a loop's `exit_when`. */
-export function readGuard(text: string, at: Path, reads: NameList, loading: Loading): Formula | undefined {
-  const problems: Fault[] = [];
+export function readGuard(text: string, at: Path, reads: NameList, loading: Loading): Expression | undefined {
+  const problems: Diagnostic[] = [];
   const guard = parseGuard(text, at, problems, loading.fields.declared);
   const used = guard ? fieldsReadBy(guard) : scanForFields(text, loading.fields.declared);
   const areListed = checkListed(used, at, reads, loading);
@@ -33,7 +33,7 @@ export function readGuard(text: string, at: Path, reads: NameList, loading: Load
 }
 
 /** A loop's `progress` or a check's `expect`, which may use any field. */
-export function readExpression(text: string | undefined, at: Path, loading: Loading): Formula | undefined {
+export function readExpression(text: string | undefined, at: Path, loading: Loading): Expression | undefined {
   if (text === undefined || !loading.fields.whole) return undefined;
   const formula = parseGuard(text, at, loading.faults, loading.fields.declared);
   if (!formula) return undefined;
@@ -43,13 +43,13 @@ export function readExpression(text: string | undefined, at: Path, loading: Load
 }
 
 /** A node sees only the fields in its `reads`, so any other would be null. */
-export function checkTemplate(template: Formula, reads: NameList, loading: Loading): void {
+export function checkTemplate(template: Expression, reads: NameList, loading: Loading): void {
   const declared = fieldsReadBy(template).filter((name) => loading.fields.declared.has(name));
   checkListed(declared, template.at, reads, loading);
   checkKeys(template, loading);
 }
 
-function fieldsReadBy({ reads }: Formula): string[] {
+function fieldsReadBy({ reads }: Expression): string[] {
   return reads.flatMap(({ context, keys }) => (context === 'state' && keys[0]?.toLowerCase()) || []);
 }
 
@@ -66,7 +66,7 @@ function checkListed(used: string[], at: Path, reads: NameList, loading: Loading
   return unlisted.size === 0;
 }
 
-function checkKeys({ reads, at }: Formula, loading: Loading): void {
+function checkKeys({ reads, at }: Expression, loading: Loading): void {
   for (const { context, keys } of reads) {
     const [name = '', key] = keys;
     if (context !== 'state' || key === undefined) continue;
@@ -78,7 +78,7 @@ function checkKeys({ reads, at }: Formula, loading: Loading): void {
   }
 }
 
-function unknownRoot({ place }: Fault, { fields }: Loading): Pick<Fault, 'message' | 'fix'> {
+function unknownRoot({ place }: Diagnostic, { fields }: Loading): Pick<Diagnostic, 'message' | 'fix'> {
   const name = place.text?.split('.', 1)[0] ?? '';
   return {
     message: `"${name}" is neither a field nor a context`,
@@ -86,7 +86,7 @@ function unknownRoot({ place }: Fault, { fields }: Loading): Pick<Fault, 'messag
   };
 }
 
-function unknownName({ context, keys: [written] }: Read, at: Path, { nodes, fields }: Loading): Fault[] {
+function unknownName({ context, keys: [written] }: Read, at: Path, { nodes, fields }: Loading): Diagnostic[] {
   if (written === undefined || !nodes.whole || !fields.whole) return [];
   const name = written.toLowerCase();
   const place = { path: at, text: written };

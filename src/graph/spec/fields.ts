@@ -1,7 +1,7 @@
+import type { DeclaredType, ValueType } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
 import { fieldOf, mergeFaults, reducers, typeForMerge } from '../fields.js';
-import type { DeclaredType, ValueType } from '../json.js';
 import type { Field, Input, Merge } from '../model.js';
-import { didYouMean } from '../suggestion.js';
 import type { Loading } from './loading.js';
 import type { Declaration } from './register.js';
 import type { FieldText } from './schema.js';

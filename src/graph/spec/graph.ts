@@ -1,8 +1,8 @@
 import { readExclusions, readPatterns } from '../file-patterns.js';
 import { DEFAULT_CONCURRENCY, MAX_NODES } from '../limits.js';
 import type { Control, Graph, GraphNode } from '../model.js';
+import { type Tree, tooManyNodes } from '../parse/tree.js';
 import { type Reading, readShape } from '../shape/read.js';
-import { type Tree, tooManyNodes } from '../syntax/tree.js';
 import { bodyKeys, readTimeout } from '../work.js';
 import { checkAdvisedSections, checkObservability, readChecks } from './advised.js';
 import { linkNodes } from './edges.js';

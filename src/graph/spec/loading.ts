@@ -1,4 +1,4 @@
-import { type Fault, type Path, type Place, errorAt } from '../finding.js';
+import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
 import type { Reference } from '../model.js';
 import { type NameList, Register } from './register.js';
 import type { FieldText, GroupText, LoopText, NodeText, SpecText } from './schema.js';
@@ -16,7 +16,7 @@ export class Loading {
     readonly spec: SpecText,
     /** Without bodies it is a design, which may be in terms that we could not run. */
     readonly hasBodies: boolean,
-    readonly faults: Fault[],
+    readonly faults: Diagnostic[],
   ) {
     this.nodes = new Register('node', spec.nodes, faults);
     this.fields = new Register('field', 'state' in spec ? spec.state : [], faults);

@@ -1,7 +1,7 @@
+import { warningAt } from '../../base/diagnostics.js';
 import { templatesOf } from '../agent.js';
 import { readCompensation } from '../compensation.js';
 import { readPatterns } from '../file-patterns.js';
-import { warningAt } from '../finding.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
 import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { checkBlocks, readTrigger } from './blocks.js';

@@ -1,7 +1,7 @@
-import { type Fault, type Path, errorAt } from '../finding.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
 import type { Reference } from '../model.js';
 import { subject } from '../shape/mismatch.js';
-import { didYouMean } from '../suggestion.js';
 import { readNames } from '../work.js';
 
 export interface Declaration<Text> {
@@ -35,7 +35,7 @@ export class Register<Text extends { id?: string; name?: string }> {
   constructor(
     private readonly kind: keyof typeof sections,
     items: (Text | undefined)[] | undefined,
-    private readonly faults: Fault[],
+    private readonly faults: Diagnostic[],
   ) {
     this.whole = items !== undefined;
     items?.forEach((given, index) => this.declare(given, [sections[kind].section, index]));

@@ -4,7 +4,7 @@ import { compensate } from '../compensation.js';
 import { mergeWords } from '../fields.js';
 import { checkpointExclude, checkpointFiles, filePatterns, modifies } from '../file-patterns.js';
 import { policyKeys } from '../policy.js';
-import type { Salvaged } from '../shape/read.js';
+import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
 import { retry, setup, workKeys } from '../work.js';
 
@@ -175,10 +175,10 @@ export const specSchema = z.strictObject({
   observability: is.optional(judgedByLoader(observability), 'What is recorded. Advised.'),
 });
 
-export type SpecText = Salvaged<z.output<typeof specSchema>>;
-export type FieldText = Salvaged<z.output<typeof field>>;
-export type NodeText = Salvaged<z.output<typeof node>>;
-export type EdgeText = Salvaged<z.output<typeof edge>>;
-export type GroupText = Salvaged<z.output<typeof group>>;
-export type LoopText = Salvaged<z.output<typeof loop>>;
-export type CheckText = Salvaged<z.output<typeof check>>;
+export type SpecText = PartiallyParsed<z.output<typeof specSchema>>;
+export type FieldText = PartiallyParsed<z.output<typeof field>>;
+export type NodeText = PartiallyParsed<z.output<typeof node>>;
+export type EdgeText = PartiallyParsed<z.output<typeof edge>>;
+export type GroupText = PartiallyParsed<z.output<typeof group>>;
+export type LoopText = PartiallyParsed<z.output<typeof loop>>;
+export type CheckText = PartiallyParsed<z.output<typeof check>>;

@@ -1,7 +1,7 @@
 // How a node, or a fold of nodes, looks in Mermaid.
+import { counted } from '../../base/text.js';
 import type { NodeStatus } from '../../engine/events.js';
 import type { GraphNode, NodeId } from '../../graph/model.js';
-import { counted } from '../counts.js';
 import { clipped } from '../markdown.js';
 
 export interface View {

@@ -1,11 +1,11 @@
+import { addTo } from '../../base/collections.js';
 import { finishingOrder } from '../../check/components.js';
-import { addTo } from '../../check/multimap.js';
-import { nodeOf, type Graph, type GraphNode, type NodeId } from '../../graph/model.js';
-import { arrowsOf, markers, type Arrow } from './arrows.js';
-import { boxesOf, placesOf, type Box, type Places } from './boxes.js';
-import { figure, gravestStatus, label, landmarksOf, styleLine, type View } from './figures.js';
-import { foldedArrows, foldings, type Folding } from './folding.js';
+import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { codeBlock } from '../markdown.js';
+import { type Arrow, arrowsOf, markers } from './arrows.js';
+import { type Box, type Places, boxesOf, placesOf } from './boxes.js';
+import { type View, figure, gravestStatus, label, landmarksOf, styleLine } from './figures.js';
+import { type Folding, foldedArrows, foldings } from './folding.js';
 
 /** From either of these on, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };

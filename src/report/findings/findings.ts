@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
-import type { Finding, Location } from '../../graph/finding.js';
-import type { JsonObject } from '../../graph/json.js';
+import type { Finding, Location } from '../../base/diagnostics.js';
+import type { JsonObject } from '../../base/json.js';
 
 type Palette = ReturnType<typeof picocolors.createColors>;
 type Paint = (text: string) => string;

@@ -1,9 +1,9 @@
 // Findings as SARIF 2.1.0, for code scanning.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Finding, Location } from '../../base/diagnostics.js';
+import type { JsonObject } from '../../base/json.js';
 import { ruleCatalogue } from '../../check/catalogue.js';
-import type { Finding, Location } from '../../graph/finding.js';
-import type { JsonObject } from '../../graph/json.js';
 
 const relatedKept = 100;
 

@@ -1,7 +1,7 @@
 // The result of checking some files, and the words for it that the command line and the action share.
-import type { Finding, Severity } from '../../graph/finding.js';
+import type { Finding, Severity } from '../../base/diagnostics.js';
+import { counted } from '../../base/text.js';
 import type { Graph } from '../../graph/model.js';
-import { counted } from '../counts.js';
 import { findingsAsText, printable } from './findings.js';
 
 export interface CheckedFile {

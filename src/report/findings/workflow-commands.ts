@@ -1,6 +1,6 @@
 // Findings as the lines that GitHub's runner turns into annotations.
 import path from 'node:path';
-import type { Finding } from '../../graph/finding.js';
+import type { Finding } from '../../base/diagnostics.js';
 import { disarmBrackets } from '../../logs/commands.js';
 import { printable } from './findings.js';
 import { gravestFirst } from './validation.js';

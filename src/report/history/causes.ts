@@ -1,7 +1,7 @@
 // What brought a visit about, in words, and which visits to look at next.
+import { quotedList } from '../../base/text.js';
 import type { EdgeSelected } from '../../engine/events.js';
-import { quotedList } from '../../engine/phrases.js';
-import type { History } from './history.js';
+import type { RunHistory } from './history.js';
 import type { Visit } from './visit.js';
 import type { Wording } from './wording.js';
 
@@ -26,7 +26,7 @@ export function choiceLines(lead: string, edge: EdgeSelected, words: Wording): s
   return [route?.startsWith('on_') ? `${lead} by ${route}${reason ? `: ${words.line(reason)}` : ''}` : lead];
 }
 
-function arrivalLines({ arrival, sources, node }: Visit, { shape }: History, words: Wording): string[] {
+function arrivalLines({ arrival, sources, node }: Visit, { shape }: RunHistory, words: Wording): string[] {
   if (!arrival) return [];
   if (arrival.type === 'group_open')
     return [`"${arrival.from}" started it as a branch of "${arrival.group}"`];
@@ -43,7 +43,7 @@ function arrivalLines({ arrival, sources, node }: Visit, { shape }: History, wor
   ];
 }
 
-function dependenciesOf({ node, sources, arrival }: Visit, { shape }: History): Cause {
+function dependenciesOf({ node, sources, arrival }: Visit, { shape }: RunHistory): Cause {
   if (arrival) return { lines: [], next: sources };
   const count = shape.after.get(node)?.length;
   if (!count) return { lines: shape.isKnown ? ['it depends on no other node'] : [], next: [] };
@@ -69,7 +69,7 @@ function passLines({ passes, sources, node }: Visit, words: Wording): string[] {
   return words.guard(`exit_when of "${loop}" was false after pass ${after.pass}`, after);
 }
 
-function errorOf({ error }: Visit, history: History, words: Wording): Cause {
+function errorOf({ error }: Visit, history: RunHistory, words: Wording): Cause {
   if (!error) return { lines: [], next: [] };
   const culprit = error.cause === 'node' ? history.latest.get(error.node ?? '') : undefined;
   const check = history.checks.get(error.loop ?? '');
@@ -81,7 +81,7 @@ function errorOf({ error }: Visit, history: History, words: Wording): Cause {
 }
 
 /** Why a visit that was not passed over began. */
-export function whyItBegan(visit: Visit, history: History, words: Wording): Cause {
+export function whyItBegan(visit: Visit, history: RunHistory, words: Wording): Cause {
   const { role, whole, guard, earlier, isRedone, arrival } = visit;
   if (whole) return { lines: [], next: [whole] };
   if (role === 'setup') return { lines: ['it is a setup node, so a resume ran it again'], next: [] };
@@ -104,7 +104,7 @@ export function whyItBegan(visit: Visit, history: History, words: Wording): Caus
 }
 
 /** A skip that names no cause, and has no guard, comes of the run's own trouble. */
-export function whyItWasPassedOver(visit: Visit, history: History, words: Wording): Cause {
+export function whyItWasPassedOver(visit: Visit, history: RunHistory, words: Wording): Cause {
   const { skip, sources } = visit;
   if (skip?.guard !== undefined || sources.length > 0) return { lines: [], next: sources };
   return errorOf(visit, history, words);

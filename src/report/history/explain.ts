@@ -1,17 +1,15 @@
 // Why a node ran or did not, a hop at a time.
-import { addTo } from '../../check/multimap.js';
+import { addTo } from '../../base/collections.js';
+import { UserError } from '../../base/errors.js';
+import { counted, didYouMean, quotedList } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
-import { quotedList } from '../../engine/phrases.js';
 import { RunRecord } from '../../engine/record.js';
 import { taskNamed } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
-import { Refusal } from '../../graph/refusal.js';
-import { didYouMean } from '../../graph/suggestion.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { counted } from '../counts.js';
 import { redactedText } from '../markdown.js';
 import { type Cause, namesOf, together, whyItBegan, whyItWasPassedOver } from './causes.js';
-import { History } from './history.js';
+import { RunHistory } from './history.js';
 import { headline, outcomeLines } from './outcomes.js';
 import { whereControlTurned } from './unvisited.js';
 import type { Visit } from './visit.js';
@@ -44,7 +42,7 @@ class Explanation {
   private readonly open: Visit[];
 
   constructor(
-    private readonly history: History,
+    private readonly history: RunHistory,
     private readonly words: Wording,
   ) {
     for (const visit of history.visits) if (visit.whole) addTo(this.items, visit.whole, visit);
@@ -109,7 +107,7 @@ class Explanation {
     const ready = typeof whole === 'string' ? undefined : whole.ready;
     const value = ready?.items?.[item];
     if (ready && value === undefined)
-      throw new Refusal(
+      throw new UserError(
         `there is no ${label}: "${node}" has ${counted(ready.items?.length ?? 0, 'item')}, counted from 0`,
       );
     const visit = this.history.latest.get(label);
@@ -128,13 +126,13 @@ class Explanation {
   }
 }
 
-function trailOf(name: string, record: RunRecord, history: History, words: Wording): string[] {
+function trailOf(name: string, record: RunRecord, history: RunHistory, words: Wording): string[] {
   const explanation = new Explanation(history, words);
   if (record.nodes.has(name)) return explanation.lines(explanation.hopOf(name));
   const { node, item, role } = taskNamed(name);
   if (!record.nodes.has(node)) {
     const hint = didYouMean(node, record.nodes) ?? `it has ${quotedList([...record.nodes.keys()], 10)}`;
-    throw new Refusal(words.line(`run ${record.runId} has no node "${node}"; ${hint}`, 1000));
+    throw new UserError(words.line(`run ${record.runId} has no node "${node}"; ${hint}`, 1000));
   }
   if (!role) return explanation.itemLines(node, Number(item));
   const visit = history.latest.get(name);
@@ -144,7 +142,7 @@ function trailOf(name: string, record: RunRecord, history: History, words: Wordi
 /** `name` is a node, or a task such as `deploy[2]` or `deploy:compensation`. */
 export function explanation(events: readonly RunEvent[], name: string, redactor: Redactor): string {
   const record = RunRecord.of(events);
-  const history = new History(events);
+  const history = new RunHistory(events);
   const lines = [
     `${record.name}, run ${record.runId}: ${record.status ?? 'not ended'}`,
     '',

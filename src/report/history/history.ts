@@ -1,5 +1,5 @@
 // A journal as visits, each linked to what brought it about.
-import { addTo } from '../../check/multimap.js';
+import { addTo } from '../../base/collections.js';
 import type { EdgeSelected, LoopCheck, RunError, RunEvent, TaskName } from '../../engine/events.js';
 import { labelOf } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
@@ -9,7 +9,7 @@ import { type Pass, type Visit, newVisit } from './visit.js';
 
 type Event<Type> = Extract<RunEvent, { type: Type }>;
 
-export class History {
+export class RunHistory {
   shape = new Shape();
   readonly visits: Visit[] = [];
   /** By label. */

@@ -1,5 +1,5 @@
 // How much of its budgets a loop uses.
-import type { History } from './history.js';
+import type { RunHistory } from './history.js';
 import type { Shape } from './shape.js';
 import { type Spread, spreadOf } from './spread.js';
 import { type Stretch, timesOf } from './stretches.js';
@@ -23,7 +23,7 @@ export type LoopStats = {
   max_tokens: number | null;
 };
 
-export function loopUses({ events, shape, visits }: History): LoopUse[] {
+export function loopUses({ events, shape, visits }: RunHistory): LoopUse[] {
   const uses: (Omit<LoopUse, 'working'> & { stretches: Stretch[] })[] = [];
   const current = new Map<string, (typeof uses)[number]>();
   const enter = (loop: string) => {

@@ -1,7 +1,7 @@
 // What became of a visit, in words.
-import { counted } from '../counts.js';
-import type { Visit } from './visit.js';
+import { counted } from '../../base/text.js';
 import { duration, timesOf } from './stretches.js';
+import type { Visit } from './visit.js';
 import type { Wording } from './wording.js';
 
 function verbOf(visit: Visit): string {

@@ -1,6 +1,6 @@
 // The graph, as far as a journal tells it.
 import * as z from 'zod/mini';
-import { addTo } from '../../check/multimap.js';
+import { addTo } from '../../base/collections.js';
 import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
 import type { NodeId } from '../../graph/model.js';
 

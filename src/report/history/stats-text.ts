@@ -1,5 +1,5 @@
 // Statistics for a terminal of 80 columns.
-import { counted } from '../counts.js';
+import { counted } from '../../base/text.js';
 import { clipped } from '../markdown.js';
 import type { LoopStats } from './loop-use.js';
 import type { Spread } from './spread.js';

@@ -1,11 +1,11 @@
 // What the runs of one graph have in common. Journals are added one at a time, so that none need be kept.
-import { addTo } from '../../check/multimap.js';
+import { addTo } from '../../base/collections.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
 import type { RunRecord } from '../../engine/record.js';
 import type { NodeId } from '../../graph/model.js';
 import { criticalPath } from './critical-path.js';
-import { History } from './history.js';
+import { RunHistory } from './history.js';
 import { type LoopStats, type LoopUse, loopStats, loopUses } from './loop-use.js';
 import { Shape } from './shape.js';
 import { type Spread, spreadOf } from './spread.js';
@@ -72,7 +72,7 @@ export class GraphTally {
 
   /** `words` knows this run's secrets. */
   add(events: readonly RunEvent[], record: RunRecord, words: Wording): void {
-    const history = new History(events);
+    const history = new RunHistory(events);
     const path = criticalPath(history);
     const status = words.line(record.status ?? 'unfinished');
     this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
@@ -118,7 +118,7 @@ export class GraphTally {
   }
 
   /** A visit that was cancelled says nothing of how long the node takes. */
-  private addVisits(history: History): void {
+  private addVisits(history: RunHistory): void {
     for (const { node, role, end, stretches, attempts } of history.started()) {
       if (!end || end.status === 'cancelled' || (role && role !== 'renewal')) continue;
       const failed = end.status !== 'succeeded';

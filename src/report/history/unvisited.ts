@@ -1,18 +1,18 @@
 // Why control never came to a node.
-import { addTo } from '../../check/multimap.js';
+import { addTo } from '../../base/collections.js';
+import { quotedList } from '../../base/text.js';
 import type { EdgeSelected } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
-import { quotedList } from '../../engine/phrases.js';
 import type { NodeId } from '../../graph/model.js';
 import { type Cause, choiceLines, together } from './causes.js';
-import type { History } from './history.js';
+import type { RunHistory } from './history.js';
 import type { Visit } from './visit.js';
 import type { Wording } from './wording.js';
 
 const mostForks = 4;
 
 /** Without an outline, the guards that were declined are the only routes known. */
-function routesByTarget({ shape, events }: History): ReadonlyMap<NodeId, OutlineRoute[]> {
+function routesByTarget({ shape, events }: RunHistory): ReadonlyMap<NodeId, OutlineRoute[]> {
   if (shape.isKnown) return shape.routesTo;
   const routes = new Map<NodeId, OutlineRoute[]>();
   for (const event of events) {
@@ -56,7 +56,7 @@ function forkAt(route: OutlineRoute, source: Visit | undefined, words: Wording):
 }
 
 /** Goes back along routes, through nodes that were not visited either, to those that were. */
-export function whereControlTurned(node: NodeId, history: History, words: Wording): Cause {
+export function whereControlTurned(node: NodeId, history: RunHistory, words: Wording): Cause {
   const routesTo = routesByTarget(history);
   const forks: [OutlineRoute, Visit | undefined][] = [];
   const unvisited = new Set([node]);

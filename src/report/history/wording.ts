@@ -1,6 +1,6 @@
 // Users' text in a line of a terminal.
+import type { Json } from '../../base/json.js';
 import type { GuardTrace } from '../../engine/events.js';
-import type { Json } from '../../graph/json.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { clipped, redactedText } from '../markdown.js';
 

@@ -1,7 +1,6 @@
 // The log's lines on where control goes.
+import { counted, quotedList } from '../../base/text.js';
 import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../../engine/events.js';
-import { quotedList } from '../../engine/phrases.js';
-import { counted } from '../counts.js';
 
 /** What went wrong, to follow the name of a route or a status. */
 export function troubleOf({ reason, classification }: EdgeSelected | BranchEnd): string {

@@ -1,7 +1,7 @@
 // Our own lines in a run's log.
 import prettyMilliseconds from 'pretty-ms';
+import { quotedList } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
-import { quotedList } from '../../engine/phrases.js';
 import type { RunRecord } from '../../engine/record.js';
 import { labelOf } from '../../engine/task-name.js';
 import { nodeTally } from '../tally.js';

@@ -1,12 +1,12 @@
 // The job summaries of a step that has no run to show.
-import type { Refusal } from '../../graph/refusal.js';
+import type { UserError } from '../../base/errors.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { findingsAsText } from '../findings/findings.js';
 import { clipped, codeBlock, redactedText } from '../markdown.js';
 import { marks, shown } from './cells.js';
 import { page, summaryBytes } from './page.js';
 
-export function refusalSummary(refusal: Refusal, redactor: Redactor): string {
+export function refusalSummary(refusal: UserError, redactor: Redactor): string {
   const opening = [
     '## 🚫 graphgate: refused',
     shown(refusal.message, redactor, 4000),

@@ -1,19 +1,19 @@
 // The job summary of a run.
 import prettyMs from 'pretty-ms';
+import { type Json, asText, isObject } from '../../base/json.js';
 import type { GateDecided, RunEvent, RunStatus } from '../../engine/events.js';
 import type { NodeRecord } from '../../engine/node-record.js';
 import type { RunRecord } from '../../engine/record.js';
-import { asText, isObject, type Json } from '../../graph/json.js';
-import { nodeOf, type Graph, type NodeId } from '../../graph/model.js';
+import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
+import { diagramBlock } from '../diagram/mermaid.js';
+import { redactedText, tableHead, tableRow } from '../markdown.js';
 import { describeStandingFailures, nodeTally } from '../tally.js';
 import { marks, shown, textRow } from './cells.js';
 import { contained } from './contained.js';
 import { flowSections } from './flow-sections.js';
+import { type Part, page, summaryBytes } from './page.js';
 import { timeline } from './timeline.js';
-import { redactedText, tableHead, tableRow } from '../markdown.js';
-import { diagramBlock } from '../diagram/mermaid.js';
-import { page, summaryBytes, type Part } from './page.js';
 import { workSections } from './work-sections.js';
 
 /** What a re-run of the job would do, or why it would be refused. */

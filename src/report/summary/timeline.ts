@@ -1,13 +1,13 @@
 // The summary's timeline. It is bars of text, since a Mermaid gantt cannot shorten a wait of days.
+import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { counted } from '../counts.js';
-import { clipped, codeBlock, redactedText } from '../markdown.js';
-import type { Part } from './page.js';
 import { criticalPath } from '../history/critical-path.js';
-import { History } from '../history/history.js';
+import { RunHistory } from '../history/history.js';
 import { type Period, type Stretch, duration, lengthOf, merged, timesOf } from '../history/stretches.js';
 import type { Visit } from '../history/visit.js';
+import { clipped, codeBlock, redactedText } from '../markdown.js';
+import type { Part } from './page.js';
 
 const columns = 40;
 const mostRows = 40;
@@ -99,7 +99,7 @@ function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): st
 
 /** Empty unless there are two bars to compare. */
 export function timeline(events: readonly RunEvent[], redactor: Redactor): Part[] {
-  const history = new History(events);
+  const history = new RunHistory(events);
   const visits = history.started().filter(({ stretches }) => stretches.length > 0);
   if (visits.length < 2) return [];
   const stretches = visits.flatMap((visit) => visit.stretches);

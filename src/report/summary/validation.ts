@@ -1,11 +1,11 @@
 // The job summary of `command: validate`.
-import type { Finding } from '../../graph/finding.js';
+import type { Finding } from '../../base/diagnostics.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { changeParts, type Revisions } from './changes.js';
-import { clipped, escaped, redactedText, tableHead, tableRow } from '../markdown.js';
+import { type Revisions, changeParts } from '../../tools/diff/summary.js';
 import { diagramBlock } from '../diagram/mermaid.js';
-import { page, summaryBytes, type Part } from './page.js';
-import { gravestFirst, passedOverNotes, tallyOf, type Validation } from '../findings/validation.js';
+import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../findings/validation.js';
+import { clipped, escaped, redactedText, tableHead, tableRow } from '../markdown.js';
+import { type Part, page, summaryBytes } from './page.js';
 
 export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 

@@ -1,0 +1,96 @@
+// Runs git so that it cannot prompt, hang, or be pointed at the user's repository by the environment.
+import { spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
+import { messageOf } from './errors.js';
+import { signalFamily } from './processes.js';
+
+export type GitConfig = readonly (readonly [key: string, value: string])[];
+
+export interface GitOptions {
+  cwd: string;
+  /** Passed in the environment, so it may hold secrets. */
+  config?: GitConfig;
+  env?: Record<string, string>;
+  input?: string | Buffer;
+  seconds?: number;
+}
+
+export class GitFailure extends Error {}
+
+/** Git's words run over several lines, and ours quote them within a sentence. */
+export const causeInOneLine = (error: unknown) => messageOf(error).replace(/\s+/g, ' ');
+
+/** The entries of what a command prints with `-z`. */
+export const namesIn = (listing: string) => listing.split('\0').filter(Boolean);
+
+/** Of git's own variables, only those that say how to reach a remote are inherited. */
+const inheritable = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|PROXY_|EXEC_PATH$|ALLOW_PROTOCOL$|CEILING_)/;
+
+function environment({ config = [], env }: GitOptions): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => inheritable.test(name) && !name.startsWith('INPUT_'),
+  );
+  const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const settings = config.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return {
+    ...Object.fromEntries([...inherited, ...settings]),
+    GIT_CONFIG_COUNT: String(first + config.length),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    GIT_OPTIONAL_LOCKS: '0',
+    GCM_INTERACTIVE: 'never',
+    SSH_ASKPASS_REQUIRE: 'never',
+    LC_ALL: 'C',
+    ...env,
+  };
+}
+
+/** Hands git's output to `consume`. Rejects with git's own words if it fails. */
+export async function streamGit<T>(
+  args: readonly string[],
+  options: GitOptions,
+  consume: (stdout: Readable) => Promise<T>,
+): Promise<{ output: T; stderr: string }> {
+  const { cwd, input, seconds = 300 } = options;
+  // A session of its own has no terminal for ssh to ask on, and outlives the signal that cancels the run.
+  const child = spawn('git', args, {
+    cwd,
+    env: environment(options),
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  let timer: NodeJS.Timeout | undefined;
+  const exit = new Promise<number | null>((resolve, reject) => {
+    child.on('error', (error) => reject(new GitFailure(`git could not be started: ${error.message}`)));
+    child.on('close', resolve);
+    timer = setTimeout(() => {
+      reject(new GitFailure(`git did not finish within ${seconds} s`));
+      if (child.pid && child.exitCode === null && !child.signalCode) signalFamily(child.pid, 'SIGKILL');
+    }, seconds * 1000);
+  });
+  // If git stops reading, its exit code says why.
+  child.stdin.on('error', () => {}).end(input);
+  try {
+    const [output, stderr, code] = await Promise.all([consume(child.stdout), text(child.stderr), exit]);
+    if (code !== 0) throw new GitFailure(stderr.trim() || `git ${args[0]} was cut off`);
+    return { output, stderr };
+  } finally {
+    clearTimeout(timer);
+    child.stdout.destroy();
+  }
+}
+
+export async function git(args: readonly string[], options: GitOptions): Promise<string> {
+  return (await streamGit(args, options, buffer)).output.toString();
+}
+
+/** An older git ignores configuration in the environment, and would not know the remote. */
+export async function checkGitVersion(cwd: string): Promise<void> {
+  const [found, major, minor] = /(\d+)\.(\d+)/.exec(await git(['version'], { cwd })) ?? [];
+  if (Number(major) * 1000 + Number(minor) < 2031)
+    throw new GitFailure(`it needs git 2.31 or later on PATH, and found ${found}`);
+}

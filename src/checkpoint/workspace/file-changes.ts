@@ -1,0 +1,187 @@
+// What nodes have changed in the files since a snapshot, and how a new runner makes the same changes.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quotedList } from '../../base/text.js';
+import type { EncryptedBlobStore } from '../git/vault.js';
+import { listAlternatives } from './authors.js';
+import { CannotSave, type Dated, type FileChanges } from './format.js';
+import { type Roots, parentName, tempName } from './roots.js';
+import {
+  type Entry,
+  type Listing,
+  type Snapshot,
+  awaitNextTick,
+  isSameInode,
+  readEntry,
+} from './snapshot.js';
+import { unpackFiles } from './tar.js';
+
+const day = 86_400_000;
+/** The milliseconds between the times of two restored files. Node sets times to the microsecond. */
+const timeStep = 0.004;
+
+export interface Difference extends Pick<FileChanges, 'removed' | 'folders' | 'modes'> {
+  /** The files and links whose content must be saved. */
+  written: Map<string, Entry>;
+  /** What those of them that are edits replaced. */
+  edited: Map<string, Entry>;
+}
+
+/** A time long before the step or in the future was set on purpose, as for a reproducible build. */
+export function dateEntry(name: string, { mtimeMs: time }: Entry, { takenAt }: Snapshot): Dated {
+  return { name, time, isFixed: time < takenAt - day || time > Date.now() + 60_000 || undefined };
+}
+
+/** Without a new time of writing, the content is the same, unless a node has put the old time back. */
+function hasSameContent(snapshot: Snapshot, name: string, before: Entry, now: Entry): boolean {
+  if (!isSameInode(before, now) || before.size !== now.size || before.mtimeMs !== now.mtimeMs) return false;
+  return now.kind === 'link' || snapshot.holdsNow(name, snapshot.recall(name, before));
+}
+
+/** A `.git` file names a folder of another repository, which is saved only if a node made that one too. */
+function checkSavable(roots: Roots, name: string, { kind }: Entry, listing: Listing): void {
+  const file = roots.pathOf(name);
+  if (kind === 'unreadable' || kind === 'repository') {
+    throw new CannotSave(
+      `a checkpoint cannot read "${name}". If no later node needs it, add to the graph: ${roots.describeExclusion([name])}`,
+    );
+  }
+  if (kind !== 'file' || path.basename(file) !== '.git') return;
+  const [, target] = /^gitdir: (.+)/.exec(fs.readFileSync(file, 'utf8')) ?? [];
+  if (target && !listing.entries.has(roots.nameOf(path.resolve(file, '..', target)) ?? '')) {
+    throw new CannotSave(
+      `a checkpoint cannot carry the submodule or worktree in "${parentName(name)}". Make it in a node with "setup: true"`,
+    );
+  }
+}
+
+export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing): Difference {
+  const found: Difference = { removed: [], folders: [], modes: [], written: new Map(), edited: new Map() };
+  const { entries } = snapshot.listing;
+  // Nothing in a folder that was made anew builds on what the old one held.
+  const newFolders = new Set<string>();
+  for (const [name, now] of listing.entries) {
+    let before = newFolders.size > 0 && newFolders.has(parentName(name)) ? undefined : entries.get(name);
+    if (before === now || (before && now.kind === 'repository')) continue;
+    if (before && (before.kind !== now.kind || (now.kind === 'folder' && !isSameInode(before, now)))) {
+      found.removed.push(name);
+      before = undefined;
+    }
+    checkSavable(roots, name, now, listing);
+    if (now.kind === 'folder') {
+      if (!before) newFolders.add(name);
+      found.folders.push({ ...dateEntry(name, now, snapshot), mode: now.mode });
+    } else if (before && hasSameContent(snapshot, name, before, now)) {
+      if (before.mode !== now.mode) found.modes.push({ name, mode: now.mode });
+    } else {
+      found.written.set(name, now);
+      if (before?.kind === 'file') found.edited.set(name, before);
+    }
+  }
+  for (const name of entries.keys()) {
+    if (listing.entries.has(name)) continue;
+    const folder = parentName(name);
+    const goesWithFolder = entries.has(folder) && listing.entries.get(folder)?.kind !== 'folder';
+    if (!goesWithFolder && !newFolders.has(folder)) found.removed.push(name);
+  }
+  return found;
+}
+
+/** How many entries the folders of these names held when the snapshot was taken. */
+export function countSiblings({ listing }: Snapshot, names: readonly string[]): Map<string, number> {
+  const counts = new Map(names.map((name) => [parentName(name), 0]));
+  for (const name of counts.size > 0 ? listing.entries.keys() : []) {
+    const count = counts.get(parentName(name));
+    if (count !== undefined) counts.set(parentName(name), count + 1);
+  }
+  return counts;
+}
+
+/** Throws if what was removed is not there, and something else has taken its place, as a file with a random name does. */
+export function checkRemovals(snapshot: Snapshot, { removed, removedFrom }: FileChanges): void {
+  const missing = removed.filter((name) => !snapshot.listing.entries.has(name));
+  const [before, now] = [new Map(removedFrom), countSiblings(snapshot, missing)];
+  const absent = (folder: string) => missing.filter((name) => parentName(name) === folder);
+  const [folder] =
+    [...now].find(([one, count]) => count + absent(one).length > (before.get(one) ?? Infinity)) ?? [];
+  if (folder === undefined) return;
+  throw new Error(
+    `a node removed ${quotedList(absent(folder))}, and this time a setup node or an earlier step has made files ` +
+      'with other names there. Remove them in a node with "setup: true". Then start a new workflow run',
+  );
+}
+
+/** Throws if an edit would be put on top of another file than the one that it was made to. */
+export function checkEdits(roots: Roots, snapshot: Snapshot, { written }: FileChanges): void {
+  const clashes = written.filter(({ name, edit }) => edit && !snapshot.holds(name, edit.was));
+  if (clashes.length === 0) return;
+  const names = clashes.map(({ name }) => name);
+  const nodes = [...new Set(clashes.flatMap(({ edit }) => edit?.by ?? []))];
+  throw new Error(
+    `${listAlternatives(nodes) || 'a node'} edited ${quotedList(names)}, which a setup ` +
+      'node or an earlier step has made differently this time, so neither version can be trusted. Make the edit ' +
+      'in a node with "setup: true", or to use the new version without the edit, add to the graph: ' +
+      `${roots.describeExclusion(names.slice(0, 5))}. Then start a new workflow run`,
+  );
+}
+
+/** Makes them newer than all that is there, in their old order, and older than all that follows. */
+async function setTimes(roots: Roots, entries: readonly Dated[]): Promise<void> {
+  const times = [...new Set(entries.map(({ time }) => time))].sort((a, b) => a - b);
+  const ranks = new Map(times.map((time, rank) => [time, rank]));
+  const start = Date.now() + 1;
+  for (const { name, time, isFixed } of entries) {
+    const date = isFixed ? new Date(time) : (start + (ranks.get(time) ?? 0) * timeStep) / 1000;
+    fs.lutimesSync(roots.pathOf(name), date, date);
+  }
+  await sleep(Math.max(0, start + times.length * timeStep - Date.now()));
+  await awaitNextTick();
+}
+
+/** Writes inside the roots only: a link where a folder should be is replaced, never followed. */
+export async function restoreFiles(
+  roots: Roots,
+  blobs: EncryptedBlobStore,
+  snapshot: Snapshot,
+  { removed, folders, written, modes, archives }: FileChanges,
+): Promise<void> {
+  const isDirect = (name: string) => roots.nameOf(roots.pathOf(name)) === name;
+  const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });
+  const relocate = (target: string) => roots.relocate(target);
+  const made = new Set(['', '.', tempName]);
+  function makeFolder(name: string): void {
+    if (made.has(name)) return;
+    makeFolder(parentName(name));
+    made.add(name);
+    const file = roots.pathOf(name);
+    if (readEntry(file)?.kind === 'folder') return;
+    remove(file);
+    fs.mkdirSync(file);
+  }
+
+  for (const name of removed.filter(isDirect)) remove(roots.pathOf(name));
+  for (const { name, mode } of folders) {
+    makeFolder(name);
+    fs.chmodSync(roots.pathOf(name), mode | 0o700);
+  }
+  const wanted = written.filter(({ name, same }) => !same || !snapshot.holds(name, same));
+  const names = new Set(wanted.map(({ name }) => name));
+  for (const { part, members } of archives) {
+    const own = new Set(members.filter((name) => names.has(name)));
+    const prepare = (name: string) => {
+      if (!own.has(name)) return undefined;
+      makeFolder(parentName(name));
+      const file = roots.pathOf(name);
+      if (fs.lstatSync(file, { throwIfNoEntry: false })) remove(file);
+      return file;
+    };
+    if (own.size > 0) await blobs.stream(part, (content) => unpackFiles(content, { prepare, relocate }));
+  }
+  for (const { name, mode } of modes) {
+    const file = roots.pathOf(name);
+    if (readEntry(file)?.kind === 'file' && isDirect(name)) fs.chmodSync(file, mode);
+  }
+  await setTimes(roots, [...wanted, ...folders]);
+  for (const { name, mode } of folders.toReversed()) fs.chmodSync(roots.pathOf(name), mode);
+}

@@ -1,0 +1,151 @@
+// Things outside the workspace that no checkpoint can carry, yet that decide where a deploy goes.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { AttemptResult } from '../../engine/ports.js';
+import { type Authors, listAlternatives } from './authors.js';
+import { splitConfig } from './checkout.js';
+import { CannotSave } from './format.js';
+import { type Roots, childName, pathInside } from './roots.js';
+
+/** Each tool's place in the home folder, the variable that moves it, and the files in it that matter. */
+const loginFiles: [place: string, variable?: string, files?: string[]][] = [
+  ['.kube/config', 'KUBECONFIG'],
+  ['.aws/config', 'AWS_CONFIG_FILE'],
+  ['.aws/credentials', 'AWS_SHARED_CREDENTIALS_FILE'],
+  ['.azure', 'AZURE_CONFIG_DIR', ['azureProfile.json', 'clouds.config', 'config']],
+  [
+    '.config/gcloud',
+    'CLOUDSDK_CONFIG',
+    ['active_config', 'configurations', 'credentials.db', 'application_default_credentials.json'],
+  ],
+  ['.docker', 'DOCKER_CONFIG', ['config.json', 'buildx/current']],
+  ['.npmrc', 'NPM_CONFIG_USERCONFIG'],
+  ['.gitconfig', 'GIT_CONFIG_GLOBAL'],
+  ['.config/git/config'],
+  ['.git-credentials'],
+  ['.netrc'],
+  ['.ssh'],
+];
+
+/** What cannot be read counts as absent. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const statOf = (file: string) => attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
+
+export class OutsideFiles {
+  private readonly places = new Set<string>();
+  /** The names of git's config files, by path. */
+  private readonly configs = new Map<string, string>();
+  private contents = new Map<string, string>();
+  /** The files that changed while ordinary nodes ran, with what they held before and those nodes. */
+  private readonly changes = new Map<string, { was?: string; nodes: Set<string> }>();
+  /** The paths in what ordinary nodes have exported. */
+  private readonly exported = new Map<string, { node: string; isOnPath: boolean }>();
+
+  constructor(
+    private readonly roots: Roots,
+    private readonly authors: Authors,
+  ) {}
+
+  /** Watches the login files that a node with these variables would use. */
+  watchLogins(env: Record<string, string>): void {
+    const read = (name: string) => env[name] ?? process.env[name];
+    for (const [place, variable, files = ['']] of loginFiles) {
+      const moved = variable ? read(variable)?.split(path.delimiter) : undefined;
+      for (const folder of moved?.filter(Boolean) ?? [path.join(read('HOME') ?? os.homedir(), place)]) {
+        for (const file of files) this.watch(path.resolve(this.roots.workspace, folder, file));
+      }
+    }
+  }
+
+  watchGitConfig(folder: string, file: string): void {
+    this.configs.set(file, childName(folder, '.git/config'));
+    this.watch(file);
+  }
+
+  /** Puts what has changed since the last look down to the ordinary nodes that are running. */
+  look(): void {
+    const now = new Map([...this.places].flatMap((place) => this.read(place)));
+    const running = [...this.authors.running.keys()];
+    for (const file of running.length > 0 ? new Set([...this.contents.keys(), ...now.keys()]) : []) {
+      const was = this.contents.get(file);
+      if (now.get(file) === was) continue;
+      const change = this.changes.get(file) ?? { was, nodes: new Set() };
+      for (const node of running) change.nodes.add(node);
+      this.changes.set(file, change);
+    }
+    this.contents = now;
+  }
+
+  noteExports(node: string, { env = {}, path: folders = [] }: AttemptResult): void {
+    const inherited = new Set(process.env.PATH?.split(path.delimiter));
+    for (const [name, value] of Object.entries(env)) {
+      const files = value.split(path.delimiter).filter((one) => path.isAbsolute(one) && !inherited.has(one));
+      for (const file of files) this.exported.set(file, { node, isOnPath: name === 'PATH' });
+    }
+    // A node that names a folder relies on it, even if it is on PATH already, as ~/.local/bin often is.
+    for (const one of folders) if (path.isAbsolute(one)) this.exported.set(one, { node, isOnPath: true });
+  }
+
+  /** Throws an CannotSave if a new runner would lack what a node has left. `named` are files that a link puts outside. */
+  check(named: readonly string[]): void {
+    const { authors, roots } = this;
+    for (const [file, { was, nodes }] of this.changes) {
+      // The config of a repository that was removed is not missed.
+      const isUndone = this.contents.get(file) === was || (this.configs.has(file) && !statOf(file));
+      // A node that has failed runs again, and makes its change again.
+      const finished = [...nodes].filter((node) => authors.finished.has(node));
+      if (!isUndone) this.refuse(file, finished, (name) => `changed "${name}"`);
+    }
+    for (const [file, { node, isOnPath }] of this.exported) {
+      const stats = statOf(file);
+      if (!stats || roots.nameOf(file) !== undefined) continue;
+      const nodes = authors.at(isOnPath || stats.isFile() ? stats.ctimeMs : stats.birthtimeMs);
+      const use = isOnPath ? 'added to PATH' : 'exported';
+      this.refuse(file, nodes, (name) => `wrote to "${name}", which "${node}" has ${use}`);
+    }
+    for (const file of named) {
+      const nodes = authors.at(statOf(file)?.ctimeMs ?? 0);
+      this.refuse(file, nodes, (name) => `wrote "${name}", which a link puts outside the workspace`);
+    }
+  }
+
+  private watch(place: string): void {
+    if (this.places.has(place)) return;
+    this.places.add(place);
+    for (const [file, content] of this.read(place)) this.contents.set(file, content);
+  }
+
+  /** The content of a file, or of each file in a folder, by path. Without what a checkpoint carries. */
+  private read(place: string): [string, string][] {
+    const stats = statOf(place);
+    const isConfig = this.configs.has(place);
+    if (!stats || (!isConfig && this.roots.nameOf(place) !== undefined)) return [];
+    const children = stats.isDirectory() ? (attempt(() => fs.readdirSync(place)) ?? []) : [''];
+    return children.flatMap((child) => {
+      const file = path.join(place, child);
+      const content = statOf(file)?.isFile() && attempt(() => fs.readFileSync(file, 'latin1'));
+      return content ? [[file, isConfig ? splitConfig(content).rest : content]] : [];
+    });
+  }
+
+  private refuse(file: string, nodes: readonly string[], describeDeed: (name: string) => string): void {
+    const inHome = pathInside(os.homedir(), file);
+    const name =
+      this.configs.get(file) ?? pathInside(this.roots.workspace, file) ?? (inHome ? `~/${inHome}` : file);
+    if (nodes.length === 0 || this.roots.excludes(name) || this.roots.excludes(file)) return;
+    throw new CannotSave(
+      `${listAlternatives(nodes)} ${describeDeed(name)}, and a new runner would not have that. Do it in a node ` +
+        'with "setup: true", which a resume runs again. Or, if no later node depends on it, add to the graph: ' +
+        this.roots.describeExclusion([name]),
+      true,
+    );
+  }
+}

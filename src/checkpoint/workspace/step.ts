@@ -1,0 +1,164 @@
+// One step of a run's history: all that ordinary nodes change between two setup nodes.
+import { type EncryptedBlobStore, bytesOf } from '../git/vault.js';
+import { Archives } from './archives.js';
+import type { Authors } from './authors.js';
+import { Checkout } from './checkout.js';
+import {
+  checkEdits,
+  checkRemovals,
+  compareFiles,
+  countSiblings,
+  dateEntry,
+  restoreFiles,
+} from './file-changes.js';
+import { type SavedStep, type WrittenFile, listParts } from './format.js';
+import { GitChanges, restoreRepository, returnToBase } from './git-changes.js';
+import type { OutsideFiles } from './outside.js';
+import { type Roots, childName } from './roots.js';
+import { type Entry, type Listing, Snapshot, listFiles, readEntry, stampOf } from './snapshot.js';
+
+export interface StepContext {
+  roots: Roots;
+  blobs: EncryptedBlobStore;
+  authors: Authors;
+  outside: OutsideFiles;
+  /** The stamps of the files that earlier steps hold. */
+  carried: Map<string, string>;
+  note: (text: string) => void;
+}
+
+export type StepPlace = Pick<SavedStep, 'after' | 'windDown' | 'isOpening'>;
+
+export class StepRecorder {
+  private readonly archives: Archives;
+  private readonly repositories = new Map<string, GitChanges>();
+  private latest?: SavedStep;
+  private written: ReadonlyMap<string, Entry> = new Map();
+  /** A node has run since the files were last listed. */
+  private hasWorked = false;
+
+  private constructor(
+    private readonly context: StepContext,
+    readonly place: StepPlace,
+    private readonly snapshot: Snapshot,
+    private readonly restored?: SavedStep,
+  ) {
+    this.archives = new Archives(context.blobs, context.roots);
+    this.latest = restored;
+    for (const [folder, { checkout }] of snapshot.repositories)
+      context.outside.watchGitConfig(folder, checkout.files.config);
+  }
+
+  static async begin(context: StepContext, place: StepPlace): Promise<StepRecorder> {
+    const snapshot = await Snapshot.take(context.roots, place.isOpening === true);
+    const step = new StepRecorder(context, place, snapshot);
+    for (const [folder, { checkout, state }] of snapshot.repositories)
+      step.repositories.set(folder, new GitChanges(context.blobs, folder, checkout, state));
+    return step;
+  }
+
+  /**
+   * Makes the changes of a saved step, and gives a recorder that adds to it. `history` is all the steps.
+   * `mustMatch` is false when only `finally` nodes are left to run, which make do with what there is.
+   */
+  static async replay(
+    context: StepContext,
+    saved: SavedStep,
+    history: readonly SavedStep[],
+    mustMatch: boolean,
+  ): Promise<StepRecorder> {
+    const { roots, blobs } = context;
+    const { after, windDown, isOpening, files } = saved;
+    for (const repository of saved.repositories) {
+      const { folder } = repository;
+      const all = history.flatMap(({ repositories }) => repositories.filter((one) => one.folder === folder));
+      const work = all.flatMap((one) => one.work ?? []);
+      const checkout = await Checkout.open(roots.pathOf(folder), roots.scratch);
+      await returnToBase(blobs, checkout, repository, work, after === 0);
+    }
+    const snapshot = await Snapshot.take(roots, isOpening === true);
+    if (mustMatch) checkEdits(roots, snapshot, files);
+    if (mustMatch) checkRemovals(snapshot, files);
+    await restoreFiles(roots, blobs, snapshot, files);
+
+    const step = new StepRecorder(context, { after, windDown, isOpening }, snapshot, saved);
+    for (const [folder, found] of snapshot.repositories) {
+      const restored = saved.repositories.find((one) => one.folder === folder);
+      const gitFolder = childName(folder, '.git');
+      if (files.removed.some((name) => `${gitFolder}/`.startsWith(`${name}/`))) continue;
+      const state = restored ? await restoreRepository(context, found, restored) : found.state;
+      step.repositories.set(folder, new GitChanges(blobs, folder, found.checkout, state, restored));
+    }
+    const entries = files.written.map(({ name }) => [name, readEntry(roots.pathOf(name))] as const);
+    step.written = new Map(entries.flatMap(([name, entry]) => (entry ? [[name, entry]] : [])));
+    step.archives.adopt(files.archives, step.written);
+    return step;
+  }
+
+  noteWork(): void {
+    this.hasWorked = true;
+  }
+
+  /** Packs the changes so far. Throws an Obstacle if a new runner could not make them. */
+  async save(room: number): Promise<SavedStep> {
+    if (this.latest && !this.hasWorked) return this.latest;
+    const isUntouched = !this.latest && !this.hasWorked;
+    this.hasWorked = false;
+    try {
+      const { roots } = this.context;
+      const before = this.snapshot.listing;
+      const listing = isUntouched ? before : await listFiles(roots, false, before);
+      return (this.latest = await this.pack(listing, isUntouched, room));
+    } catch (error) {
+      this.hasWorked ||= !isUntouched;
+      throw error;
+    }
+  }
+
+  /** Saves it for the last time. */
+  async close(room: number): Promise<SavedStep> {
+    const saved = await this.save(room);
+    for (const [name, entry] of this.written) this.context.carried.set(name, stampOf(entry));
+    return saved;
+  }
+
+  private async pack(listing: Listing, isUntouched: boolean, room: number): Promise<SavedStep> {
+    const { context, snapshot, restored } = this;
+    context.outside.check(listing.outside);
+    const { removed, folders, modes, written, edited } = compareFiles(context.roots, snapshot, listing);
+    const records = new Map<string, WrittenFile>();
+    const earlier = new Map((this.latest?.files.written ?? []).map((file) => [file.name, file]));
+    for (const [name, entry] of written) {
+      const before = edited.get(name);
+      const known = this.archives.holds(name, entry) ? earlier.get(name) : undefined;
+      const edit = known
+        ? known.edit
+        : before && { was: snapshot.recall(name, before), by: context.authors.at(entry.ctimeMs) };
+      records.set(name, { ...dateEntry(name, entry, snapshot), edit, same: known?.same });
+    }
+    // What was approved must come back even if a setup node or an earlier step makes it differently next time.
+    for (const name of listing.named) {
+      const entry = listing.entries.get(name);
+      if (entry?.kind !== 'file' || written.has(name) || snapshot.isClean(name)) continue;
+      if (context.carried.get(name) === stampOf(entry)) continue;
+      written.set(name, entry);
+      records.set(name, { ...dateEntry(name, entry, snapshot), same: snapshot.fingerprint(name, entry) });
+    }
+    const archives = await this.archives.save(written, room);
+    this.written = written;
+    // What this runner never had may still be there on the next.
+    const allRemoved = [...new Set([...(restored?.files.removed ?? []), ...removed])];
+    const packed = archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? []));
+    const removedFrom = [
+      ...new Map([...countSiblings(snapshot, removed), ...(restored?.files.removedFrom ?? [])]),
+    ];
+    const files = { removed: allRemoved, removedFrom, folders, written: packed, modes, archives };
+    const step: SavedStep = { ...this.place, files, repositories: [] };
+    for (const [folder, changes] of this.repositories) {
+      if (listing.entries.get(childName(folder, '.git'))?.kind !== 'repository') continue;
+      if (!isUntouched) await changes.update(room - bytesOf(listParts([step])));
+      step.repositories.push(changes.saved);
+    }
+    return step;
+  }
+}

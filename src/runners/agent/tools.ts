@@ -1,0 +1,96 @@
+// An agent's tools: what the model is told of them, and what it is told of each call.
+import { type ToolResultPart, type ToolSet, jsonSchema } from 'ai';
+import type { Json } from '../../base/json.js';
+import { TOO_LONG } from '../../base/numbers.js';
+import { compileSchema } from '../../graph/json-schema.js';
+import type { AgentBody, AgentTool } from '../../graph/model.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import type { ToolLauncher } from './agent-attempt.js';
+import type { Reply } from './reply.js';
+import type { Transcript } from './transcript.js';
+
+type ToolCall = Reply['toolCalls'][number];
+
+/** In characters. Of more than this, the model gets the start and the end. */
+const LONGEST_RESULT = 48 * 1024;
+const KEPT_START = 32 * 1024;
+
+export interface ToolContext {
+  body: AgentBody;
+  launch: ToolLauncher;
+  redactor: Redactor;
+  transcript: Transcript;
+}
+
+interface Outcome {
+  printed?: string;
+  failure?: string;
+}
+
+/** Without `execute`, since the SDK would run a turn's calls all at once. */
+export function declaredTools({ body, redactor }: ToolContext): ToolSet {
+  const declare = ({ description, parameters }: AgentTool) => ({
+    description: description && redactor.text(description),
+    inputSchema: jsonSchema(redactedSchema(parameters, redactor) as object),
+  });
+  const tools = Object.fromEntries(Array.from(body.tools, ([name, tool]) => [name, declare(tool)]));
+  // The SDK looks up whatever name the model gives, which may be "constructor".
+  return Object.setPrototypeOf(tools, null) as ToolSet;
+}
+
+/** Only its strings, so that a property named after a sensitive field keeps its schema. No guess changes it. */
+export function redactedSchema(schema: Json, redactor: Redactor): Json {
+  const redact = (_key: string, value: Json) => (typeof value === 'string' ? redactor.data(value) : value);
+  return JSON.parse(JSON.stringify(schema, redact)) as Json;
+}
+
+async function run(tool: AgentTool, args: string, { launch, redactor }: ToolContext): Promise<Outcome> {
+  let start = '';
+  let length = 0;
+  const { failure, log: end = '' } = await launch(tool.body, args, (lines) => {
+    length += lines.length;
+    if (start.length < LONGEST_RESULT) start += lines;
+  }).result;
+  // Again, for masks that came after the lines did.
+  start = redactor.text(start);
+  if (length <= LONGEST_RESULT) return { failure, printed: start };
+  const gap = `\n[The middle is left out: it printed ${length} characters.]\n`;
+  return { failure, printed: start.slice(0, KEPT_START).replace(/[\uD800-\uDBFF]$/, '') + gap + end };
+}
+
+/** The SDK has parsed the arguments already, so the digits of a long id are gone. */
+function mayBeRounded(value: Json): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === 'object' && value !== null && Object.values(value).some(mayBeRounded);
+}
+
+async function outcomeOf({ toolName, input, invalid }: ToolCall, context: ToolContext): Promise<Outcome> {
+  const { tools } = context.body;
+  const tool = tools.get(toolName);
+  if (!tool)
+    return { failure: `there is no such tool; the tools are: ${[...tools.keys()].join(', ') || 'none'}` };
+  if (invalid) return { failure: 'its arguments are not valid JSON' };
+  const problem = compileSchema(tool.parameters)(input as Json);
+  if (problem) return { failure: `its arguments break its schema: ${problem}` };
+  if (mayBeRounded(input as Json))
+    return { failure: `a number in its arguments ${TOO_LONG}; give it as a string` };
+  return run(tool, JSON.stringify(input), context);
+}
+
+/** A call that goes wrong is the model's to deal with. */
+export async function answer(call: ToolCall, context: ToolContext): Promise<ToolResultPart> {
+  const { transcript, redactor } = context;
+  const { toolCallId, toolName } = call;
+  const label = `tool ${transcript.excerpt(toolName)}`;
+  transcript.say(`${label} ${transcript.quote(JSON.stringify(call.input))}`);
+  const { failure, printed = '' } = await outcomeOf(call, context);
+  transcript.say(
+    failure
+      ? `${label} failed: ${transcript.quote(failure)}`
+      : `${label} printed ${printed.length} characters`,
+  );
+  const output: ToolResultPart['output'] = failure
+    ? { type: 'error-text', value: `The tool failed: ${redactor.text(failure)}\n${printed}` }
+    : { type: 'text', value: printed.trim() ? printed : 'The tool succeeded, and printed nothing.' };
+  return { type: 'tool-result', toolCallId, toolName, output };
+}

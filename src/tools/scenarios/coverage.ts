@@ -1,0 +1,143 @@
+// Which of a graph's edges, guards, failure routes and handlers its scenarios have been through.
+import type { Path } from '../../base/diagnostics.js';
+import type { EdgeSelected, RunEvent } from '../../engine/events.js';
+import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { answersOf, edgeAnswersOf } from './answers.js';
+import { routeOf } from './verdict.js';
+
+export interface Goal {
+  kind: 'edge' | 'guard' | 'failure route' | 'handler';
+  what: string;
+  at: Path;
+}
+
+const routeKeys = { failed: 'on_failure', rejected: 'on_rejected', expired: 'on_expired' } as const;
+
+// A goal's wording is also its key.
+const edge = (from: NodeId, to: NodeId, how = '') => `${from} → ${to}${how && ` (${how.trim()})`}`;
+const guard = (owner: string, holds: boolean) => `${owner} is ${holds}`;
+const whenOf = (id: NodeId) => `the "when" of ${id}`;
+const exitOf = (loop: string) => `the "exit_when" of ${loop}`;
+const guardOf = (from: NodeId, to: NodeId, text: string) => `the guard of ${edge(from, to, text)}`;
+const route = (key: string, owner: string) => `the "${key}" of ${owner}`;
+
+const canStart = ({ when }: GraphNode) => answersOf(when).includes(true);
+
+function guardGoals(owner: string, at: Path, answers: readonly boolean[]): Goal[] {
+  return answers.map((holds) => ({ kind: 'guard', what: guard(owner, holds), at }));
+}
+
+function* edgeGoals(graph: Graph, node: GraphNode): Iterable<Goal> {
+  const answers = edgeAnswersOf(node);
+  const canAllDecline = [...answers.values()].every((own) => own.includes(false));
+  for (const one of node.outgoing) {
+    const { from, to, choice, at } = one;
+    if (typeof choice === 'object')
+      yield* guardGoals(guardOf(from, to, choice.text), at, answers.get(one) ?? []);
+    else if (canAllDecline && canStart(node) && canStart(nodeOf(graph, to)))
+      yield { kind: 'edge', what: edge(from, to, choice), at };
+  }
+}
+
+function* nodeGoals(node: GraphNode, canFail: boolean): Iterable<Goal> {
+  const { id, at, when, routes, trigger, compensation } = node;
+  if (when) yield* guardGoals(whenOf(id), when.at, answersOf(when));
+  for (const status of ['failed', 'rejected', 'expired'] as const) {
+    const handler = routes[status];
+    if (handler && (canFail || status !== 'failed'))
+      yield { kind: 'failure route', what: route(routeKeys[status], id), at: handler.at };
+  }
+  if (trigger.kind === 'handler') yield { kind: 'handler', what: id, at };
+  if (compensation) yield { kind: 'handler', what: `${id}:compensation`, at: [...at, 'compensate'] };
+}
+
+/** Leaves out what the graph itself shows that no scenario can reach. */
+export function* goalsOf(graph: Graph): Iterable<Goal> {
+  const { nodes, loops, control } = graph;
+  const unbuilt = new Set(control?.unbuilt);
+  for (const node of nodes.values()) {
+    yield* edgeGoals(graph, node);
+    yield* nodeGoals(node, node.body !== undefined || unbuilt.has(node.id));
+  }
+  const repetitions = [...loops, ...(control?.cycles ?? [])];
+  for (const { id, exitWhen, at } of repetitions)
+    yield* guardGoals(exitOf(id), exitWhen?.at ?? at, answersOf(exitWhen));
+  const routes = [
+    ...repetitions.map(({ id, onExhausted }) => ['on_exhausted', id, onExhausted] as const),
+    ...(control?.groups ?? []).map(
+      (group) => ['on_partial_failure', group.id, group.onPartialFailure] as const,
+    ),
+    ['on_unhandled_error', 'the graph', control?.onError] as const,
+    ['on_cancel', 'the graph', control?.onCancel] as const,
+  ];
+  for (const [key, owner, to] of routes)
+    if (to) yield { kind: 'failure route', what: route(key, owner), at: to.at };
+}
+
+function ownerOf({ control }: Graph, key: EdgeSelected['route'], from: NodeId): string | undefined {
+  if (key === 'on_unhandled_error' || key === 'on_cancel') return 'the graph';
+  if (key === 'on_partial_failure') return control?.groups.find(({ source }) => source.name === from)?.id;
+  if (key !== 'on_exhausted') return from;
+  return control?.cycles.find(({ members }) => members.some(({ name }) => name === from))?.id;
+}
+
+function* metByChoice(graph: Graph, event: EdgeSelected): Iterable<string> {
+  const {
+    to,
+    route: key,
+    from: [from = ''],
+  } = event;
+  for (const one of event.declined ?? []) yield guard(guardOf(from, one.to, one.guard), false);
+  if (!key) yield guard(whenOf(to), true);
+  else if (key === 'guard') yield guard(guardOf(from, to, event.guard ?? ''), true);
+  else if (key === 'plain' || key === 'default') yield edge(from, to, key === 'default' ? key : '');
+  else yield route(key, ownerOf(graph, key, from) ?? '');
+}
+
+function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, string>): Iterable<string> {
+  switch (event.type) {
+    case 'edge_selected':
+      yield* metByChoice(graph, event);
+      return;
+    case 'group_open':
+      yield* event.heads.map((head) => edge(event.from, head));
+      return;
+    case 'branch_end':
+      // A route that leaves a branch fails the branch instead of being taken.
+      if (event.culprit) yield route(endings.get(event.culprit) ?? '', event.culprit);
+      return;
+    case 'node_skip':
+      if (event.guard) yield guard(whenOf(event.node), false);
+      return;
+    case 'node_ready':
+      if (event.left_out?.length) yield guard(whenOf(event.node), false);
+      if (event.left_out && event.left_out.length !== event.items?.length)
+        yield guard(whenOf(event.node), true);
+      return;
+    case 'loop_check':
+      yield guard(exitOf(event.loop), event.holds);
+      return;
+    case 'error':
+      if (event.status === 'exhausted' && event.loop) yield route('on_exhausted', event.loop);
+      return;
+    default:
+  }
+}
+
+/** The goals that one run met, by their wording. */
+export function* goalsMetIn(graph: Graph, events: readonly RunEvent[]): Iterable<string> {
+  const endings = new Map<NodeId, string>();
+  const passed = new Set<NodeId>();
+  for (const event of events) {
+    yield* metBy(graph, event, endings);
+    if (event.type !== 'node_end' || event.role || event.item !== undefined) continue;
+    if (event.status === 'succeeded' || event.tolerated) passed.add(event.node);
+    const { status } = event;
+    endings.set(event.node, status === 'succeeded' || status === 'cancelled' ? '' : routeKeys[status]);
+  }
+  for (const label of new Set(routeOf(events))) {
+    yield label.replace(/\[\d+\]:/, ':');
+    if (graph.control || !graph.nodes.has(label)) continue;
+    for (const { from } of nodeOf(graph, label).incoming) if (passed.has(from)) yield edge(from, label);
+  }
+}
