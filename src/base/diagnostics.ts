@@ -9,6 +9,8 @@ export interface Place {
   text?: string;
   /** How many earlier occurrences of `text` to skip. */
   occurrence?: number;
+  /** The key that the author probably meant, when the path's last key is unknown. */
+  intendedKey?: string;
 }
 
 export type Severity = 'error' | 'warning' | 'note';

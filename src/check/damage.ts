@@ -8,12 +8,10 @@ export class InvalidPaths {
   private readonly paths = new Set<string>();
 
   constructor(faults: readonly Diagnostic[]) {
-    for (const { rule, place, fix } of faults.filter(({ severity }) => severity === 'error')) {
+    for (const { place } of faults.filter(({ severity }) => severity === 'error')) {
       this.paths.add(keyOf(place.path));
-      if (rule !== 'unknown-key') continue;
       // The key that was meant is missing too.
-      for (const [, meant = ''] of fix?.matchAll(/"(\w+)"/g) ?? [])
-        this.paths.add(keyOf(place.path.with(-1, meant)));
+      if (place.intendedKey) this.paths.add(keyOf(place.path.with(-1, place.intendedKey)));
     }
   }
 

@@ -62,7 +62,8 @@ export function missingKey(key: string, at: Path): Diagnostic {
 export function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Diagnostic {
   const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
   const message = `unknown key "${key}" in ${subject(at)}`;
-  return errorAt({ path: [...at, key], key: true }, 'unknown-key', message, fix);
+  const place = { path: [...at, key], key: true, ...(meant && { intendedKey: meant }) };
+  return errorAt(place, 'unknown-key', message, fix);
 }
 
 function expectation(schema: Schema): string {
