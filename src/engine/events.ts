@@ -125,6 +125,8 @@ export interface GroupStop {
   group: string;
   outcome: 'joined' | 'failed';
   reason: string;
+  /** The node whose end settled the outcome. Empty if the group timed out. */
+  causes?: NodeId[];
 }
 
 /** A line of control ends short of its join. */

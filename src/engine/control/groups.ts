@@ -1,5 +1,5 @@
 // When a parallel group has joined or failed.
-import { nodeOf } from '../../graph/model.js';
+import { type NodeId, nodeOf } from '../../graph/model.js';
 import type { GroupStop } from '../events.js';
 import { NodeState } from '../flows/flow.js';
 import type { Transition } from '../step.js';
@@ -12,8 +12,9 @@ export function stopGroup(
   run: GroupRun,
   outcome: GroupStop['outcome'],
   reason: string,
+  cause?: NodeId,
 ): void {
-  transition.emit({ type: 'group_stop', group: run.group.id, outcome, reason });
+  transition.emit({ type: 'group_stop', group: run.group.id, outcome, reason, causes: cause ? [cause] : [] });
   const groups = [run];
   for (const { lanes } of groups) {
     for (const { position } of lanes.filter(({ state }) => state === 'running')) {
@@ -28,17 +29,24 @@ export function stopGroup(
 }
 
 export function advanceGroup(transition: Transition, control: SpecRouter, run: GroupRun): void {
-  const { group, counts, lanes, stop, parent } = run;
+  const { group, counts, lanes, stop, parent, lastNode } = run;
   const { need } = nodeOf(transition.run.graph, group.join.name).trigger;
   const needed = need === 'all' ? lanes.length : need;
   if (!stop && counts.arrived >= needed)
-    return stopGroup(transition, run, 'joined', `"${group.join.name}" has the branches that it needs`);
+    return stopGroup(
+      transition,
+      run,
+      'joined',
+      `"${group.join.name}" has the branches that it needs`,
+      lastNode,
+    );
   if (!stop && lanes.length - counts.failed < needed) {
     return stopGroup(
       transition,
       run,
       'failed',
       `the group "${group.id}" failed, as ${run.handledFailure?.reason}`,
+      lastNode,
     );
   }
   if (counts.running > 0) return control.dirtyGroups.delete(run);

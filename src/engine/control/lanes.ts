@@ -43,6 +43,8 @@ export class GroupRun {
   stop?: GroupStop;
   /** The first branch to fail. */
   handledFailure?: { culprit?: NodeId; reason: string };
+  /** The node at which a branch most recently arrived or failed. */
+  lastNode?: NodeId;
 
   constructor(
     readonly group: Group,
@@ -60,5 +62,7 @@ export class GroupRun {
     this.counts[lane.state]--;
     this.counts[state]++;
     lane.state = state;
+    if (state !== 'arrived' && state !== 'failed') return;
+    this.lastNode = lane.position instanceof GroupRun ? lane.position.lastNode : lane.position?.node.id;
   }
 }

@@ -53,9 +53,10 @@ export class RunHistory {
       case 'error':
         if (!event.contained) this.error ??= event;
         if (event.cause === 'node') this.stopper = this.latest.get(event.node ?? '');
+        else if (event.cause === 'signal' || event.cause === 'timeout') this.stopper = undefined;
         return;
       case 'group_stop':
-        this.stopper = this.lastEnded;
+        this.stopper = event.causes ? this.latestOf(event.causes)[0] : this.lastEnded;
         return;
       case 'run_reopen':
         if (!event.only_doubts) this.error = undefined;
