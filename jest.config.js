@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { swcOptions } from './scripts/transpile.js';
 
 export default {
@@ -8,5 +9,7 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   globalSetup: '<rootDir>/__tests__/support/before-all.js',
   globalTeardown: '<rootDir>/__tests__/support/after-all.js',
+  // Jest would leave one core free, but a worker spends much of its time waiting for the programs that it starts.
+  maxWorkers: os.availableParallelism() + 1,
   testTimeout: 60_000,
 };
