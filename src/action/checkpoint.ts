@@ -6,9 +6,8 @@ import type { Store } from '../checkpoint/store.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import type { JobContext } from './controller.js';
-import { type Use, graphPath, setName } from './identity.js';
-import { defaultName } from './run-name.js';
+import { type Use, defaultName, graphPath, setName } from './identity.js';
+import type { JobContext } from './run.js';
 import { firstAttemptOf } from './step.js';
 
 /** What the action adds to the `run_start` of a run with checkpoints. Older checkpoints have none of it. */
@@ -67,19 +66,8 @@ async function recordCollision(around: JobContext): Promise<void> {
 }
 
 async function hasCollided(around: JobContext): Promise<boolean> {
-  const [{ addressOf }, { refFor }, { RemoteRef }, { Repository }] = await Promise.all([
-    import('../checkpoint/git/address.js'),
-    import('../checkpoint/git/format.js'),
-    import('../checkpoint/git/remote-ref.js'),
-    import('../checkpoint/git/repository.js'),
-  ]);
-  const options = storeOptions(around, collisionName(around.name));
-  const repository = await Repository.create(options.temp, addressOf(options));
-  try {
-    return (await new RemoteRef(repository, refFor(options)).fetch()) !== undefined;
-  } finally {
-    await repository.remove();
-  }
+  const { GitStore } = await import('../checkpoint/git/git-store.js');
+  return GitStore.exists(storeOptions(around, collisionName(around.name)));
 }
 
 /** Whether this use began the saved run. Undefined if there is no telling. */

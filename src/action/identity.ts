@@ -4,10 +4,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../base/errors.js';
-import type { JsonObject } from '../base/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 import type { Callers } from '../github/runs/callers.js';
 import { type Graph, gatesOf } from '../graph/model.js';
-import { defaultName } from './run-name.js';
 import type { RunSettings } from './settings.js';
 
 /** What tells apart the uses that share a job id, a graph and a name. A checkpoint records it. */
@@ -85,4 +84,19 @@ export function idempotencyScope(
   const caller = use.caller ?? { inputs: settings.inputs };
   const key = digest([job, caller, use.step, graphPath(settings), name]);
   return `${key}-${countUse(key)}`;
+}
+
+const longest = 80;
+
+function valuesIn(value: Json): string[] {
+  if (value === null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(valuesIn) : [String(value)];
+}
+
+/** One word, since people type it in `/approve <name>/gate`. `caller` is a reusable workflow's, as the API names it. */
+export function defaultName(graphName: string, matrix: Json, caller = ''): string {
+  const words = [graphName, ...(caller.match(/[\p{L}\p{N}_.+]+/gu) ?? []), ...valuesIn(matrix)];
+  const name = words.join('-').replace(/[^\p{L}\p{N}_.+-]+/gu, '-');
+  if (name.length <= longest) return name;
+  return `${name.slice(0, longest - 9)}-${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
 }

@@ -6,8 +6,8 @@ import { ActionStep } from './step.js';
 
 const commands = {
   run,
-  validate: async (step: ActionStep) => (await import('./validate.js')).validate(step),
-  test: async (step: ActionStep) => (await import('./test.js')).test(step),
+  validate: async (step: ActionStep) => (await import('./checks.js')).validate(step),
+  test: async (step: ActionStep) => (await import('./checks.js')).test(step),
   wake: async (step: ActionStep, token: string | undefined) => (await import('./wake.js')).wake(step, token),
 };
 const step = new ActionStep();

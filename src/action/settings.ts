@@ -1,10 +1,15 @@
-// The step's `with:`, which action.yml hands over as INPUT_* variables.
+// Reads what the workflow gives the action: the step's `with:`, which action.yml hands over as INPUT_* variables,
+// the graph's inputs among them, and the `github` context.
+import fs from 'node:fs';
 import { unescape } from 'node:querystring';
 import { getInput, getMultilineInput } from '@actions/core';
-import { UserError } from '../base/errors.js';
-import { type Json, isObject } from '../base/json.js';
+import { type Document, LineCounter, isAlias, isMap, isScalar, parseDocument, visit } from 'yaml';
+import { UserError, messageOf } from '../base/errors.js';
+import { type Json, type JsonObject, isObject } from '../base/json.js';
+import { readsBack } from '../base/numbers.js';
 import { parseDelay, parseDuration } from '../graph/duration.js';
-import type { Milliseconds } from '../graph/model.js';
+import type { Input, Milliseconds } from '../graph/model.js';
+import { asDeclared } from '../graph/typed-value.js';
 
 export interface RunSettings {
   graph: string;
@@ -124,5 +129,88 @@ export function runSettings(): RunSettings {
     strict: strictInput(),
     concurrency: countInput('concurrency'),
     log: choiceInput('log', ['live', 'grouped']),
+  };
+}
+
+const subject = `The action's "inputs"`;
+
+function parsed(text: string): Document {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
+  const [problem] = [...document.errors, ...document.warnings];
+  if (!problem) return document;
+  const { line, col } = lineCounter.linePos(problem.pos[0]);
+  throw new UserError(
+    `${subject} is not valid YAML or JSON: line ${line}, column ${col}: ${problem.message}`,
+  );
+}
+
+/** Going through JSON refuses an alias that contains itself, and leaves only JSON's types. */
+function asJson(document: Document): JsonObject {
+  visit(document, {
+    Scalar(_key, scalar) {
+      const { value, source = '' } = scalar;
+      if (typeof value === 'number' && !readsBack(source)) scalar.value = source;
+    },
+  });
+  try {
+    return JSON.parse(JSON.stringify(document.toJS())) as JsonObject;
+  } catch (error) {
+    throw new UserError(`${subject} cannot be read: ${messageOf(error).split('\n')[0]}`);
+  }
+}
+
+/** YAML takes `True` for a boolean, but a string input gets what was typed. */
+function typedText(document: Document, name: string): string | undefined {
+  const node = document.get(name, true);
+  const value = isAlias(node) ? node.resolve(document) : node;
+  return isScalar(value) ? value.source : undefined;
+}
+
+/** An input that is empty or null, as an unset workflow input is, was not given. */
+export function graphInputs(text: string, declared: ReadonlyMap<string, Input>): JsonObject {
+  const document = parsed(text);
+  if (document.contents === null) return {};
+  if (!isMap(document.contents)) {
+    throw new UserError(
+      `${subject} must be a map of names to values: one "name: value" a line, or a JSON object.`,
+    );
+  }
+  // An unknown name stays, so that a typo is refused on every trigger.
+  const given = Object.entries(asJson(document)).filter(
+    ([name, value]) => value !== null || !declared.has(name),
+  );
+  return Object.fromEntries(
+    given.map(([name, value]) => {
+      const input = declared.get(name);
+      if (input?.type === 'string') return [name, typedText(document, name) ?? value];
+      return [name, input?.type === 'number' && !input.keepsNumerals ? asDeclared(value, 'number') : value];
+    }),
+  );
+}
+
+const properties =
+  `actor actor_id api_url base_ref event_name event_path graphql_url head_ref job ref ref_name
+  ref_type repository repository_id repository_owner repository_owner_id retention_days run_attempt run_id
+  run_number server_url sha triggering_actor workflow workflow_ref workflow_sha workspace`.split(/\s+/);
+
+function eventAt(file: string | undefined): Json {
+  if (!file) return {};
+  try {
+    return JSON.parse(fs.readFileSync(file, 'utf8')) as Json;
+  } catch (error) {
+    throw new UserError(`Cannot read the workflow's event from GITHUB_EVENT_PATH: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Rebuilds the `github` context from the variables that the runner sets for every step. The workflow's own context
+ * is not passed in, because it holds the token and its event can be too large for an environment variable.
+ */
+export function githubContext(env: NodeJS.ProcessEnv): JsonObject {
+  return {
+    ...Object.fromEntries(properties.map((name) => [name, env[`GITHUB_${name.toUpperCase()}`] ?? ''])),
+    ref_protected: env.GITHUB_REF_PROTECTED === 'true',
+    event: eventAt(env.GITHUB_EVENT_PATH),
   };
 }

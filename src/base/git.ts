@@ -1,5 +1,6 @@
-// Runs git so that it cannot prompt, hang, or be pointed at the user's repository by the environment.
-import { spawn } from 'node:child_process';
+// The one place that starts git. `git` and `streamGit` run it so that it cannot prompt, hang, or be pointed at
+// another repository by the environment. `queryGit` asks a quick question about the user's own repository.
+import { spawn, spawnSync } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { buffer, text } from 'node:stream/consumers';
 import { messageOf } from './errors.js';
@@ -93,4 +94,31 @@ export async function checkGitVersion(cwd: string): Promise<void> {
   const [found, major, minor] = /(\d+)\.(\d+)/.exec(await git(['version'], { cwd })) ?? [];
   if (Number(major) * 1000 + Number(minor) < 2031)
     throw new GitFailure(`it needs git 2.31 or later on PATH, and found ${found}`);
+}
+
+export interface QueryOptions extends Partial<Pick<GitOptions, 'cwd' | 'env'>> {
+  /** Accepts a repository that belongs to another user, as the checkout does in a container job. */
+  anyOwner?: boolean;
+  /** Longer output counts as a failure. */
+  maxBytes?: number;
+}
+
+/**
+ * Runs a local, read-only command and returns its output, or undefined if it fails. It inherits the whole
+ * environment, so it sees the same repository as the user's own commands do.
+ */
+export function queryGit(args: readonly string[], options: QueryOptions = {}): string | undefined {
+  const { cwd, env, anyOwner, maxBytes = Infinity } = options;
+  const { status, stdout } = spawnSync('git', anyOwner ? ['-c', 'safe.directory=*', ...args] : args, {
+    cwd,
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    maxBuffer: maxBytes,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  return status === 0 ? stdout : undefined;
+}
+
+export function headCommit(options?: QueryOptions): string | null {
+  return queryGit(['rev-parse', '--verify', '--quiet', 'HEAD'], options)?.trim() ?? null;
 }

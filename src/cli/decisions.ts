@@ -1,13 +1,17 @@
-// Decisions as people give them on the command line.
+// Decisions as people give them on the command line, and which of those in a run's inbox still count.
+// `askedAgain` holds the gates that may be visited again, and so may have a use for more flags.
 import { randomUUID } from 'node:crypto';
-import type { Command } from 'commander';
-import type { PostedDecision } from '../approval/decision-queue.js';
+import type { Posted, PostedDecision } from '../approval/decision-queue.js';
 import { UserError } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
 import { didYouMean, quotedList } from '../base/text.js';
+import type { RunEvent } from '../engine/events.js';
+import type { RunRecord } from '../engine/record.js';
 import { resolveFields } from '../graph/inputs.js';
 import { type Graph, type NodeId, type Policy, gatesOf } from '../graph/model.js';
-import { type Pairs, addPair } from './arguments.js';
+
+/** The values of a repeatable `NAME=VALUE` option. */
+export type Pairs = [key: string, value: string][];
 
 /** The fields that each gate asks for. */
 export type Gates = ReadonlyMap<NodeId, Policy['fields']>;
@@ -22,19 +26,6 @@ export interface DecisionOptions {
   choices?: Choice[];
   field?: Pairs;
   suspend?: boolean;
-}
-
-export function withDecisionOptions(command: Command): Command {
-  const choices: Choice[] = [];
-  const choose = (status: Choice['status']) => (gate: string) => {
-    choices.push({ gate, status });
-    command.setOptionValue('choices', choices);
-  };
-  return command
-    .option('--approve <gate>', 'approve a gate, once (repeatable)', choose('approved'))
-    .option('--reject <gate>', 'reject a gate, once (repeatable)', choose('rejected'))
-    .option('--field <name=value>', 'give a field that --approve needs (repeatable)', addPair)
-    .option('--suspend', 'stop with exit code 3 when only gates are left');
 }
 
 export function gateFields(graph: Graph): Gates {
@@ -95,4 +86,71 @@ export function refuseUndecided(gates: Gates, decisions: readonly PostedDecision
     `nobody can decide ${quotedList(open, 20)}, so nothing was run. ` +
       `Use a terminal, or add --approve ${open[0]}, --reject ${open[0]} or --suspend`,
   );
+}
+
+/** A filter that drops what the journal has used, what was replaced, and spare flags that must not renew an approval. */
+export function usablePostings(
+  events: readonly RunEvent[],
+  askedAgain: ReadonlySet<NodeId>,
+): (postings: Posted[]) => Posted[] {
+  const spent = new Set(events.flatMap((event) => ('used' in event ? event.used : [])));
+  const endedAt = events.findLast(({ type }) => type === 'run_end')?.at ?? 0;
+  const approved = new Set(
+    events.flatMap((event) =>
+      event.type === 'node_end' && event.status === 'succeeded' && event.at <= endedAt ? [event.node] : [],
+    ),
+  );
+  const isSpare = (posted: Posted): boolean =>
+    'gate' in posted &&
+    posted.round === undefined &&
+    !askedAgain.has(posted.gate) &&
+    approved.has(posted.gate) &&
+    Date.parse(posted.decision.at) <= endedAt;
+  return (postings) => {
+    for (const id of postings.flatMap(({ replaces = [] }) => replaces)) spent.add(id);
+    return postings.filter((posted) => !spent.has(posted.id) && !isSpare(posted));
+  };
+}
+
+/**
+ * A command's flags for a gate withdraw the `--approve` flags that earlier commands left unused.
+ * Otherwise `resume --approve`, after a run that failed before it asked, would approve two visits.
+ */
+export function replacingEarlierFlags(flag: PostedDecision, unused: readonly Posted[]): PostedDecision {
+  const earlier = unused.filter(
+    (other) =>
+      'gate' in other &&
+      other.gate === flag.gate &&
+      other.round === undefined &&
+      other.decision.status === 'approved',
+  );
+  return earlier.length > 0 ? { ...flag, replaces: earlier.map(({ id }) => id) } : flag;
+}
+
+export function describeLateRejection(gate: NodeId): string {
+  return `"${gate}" was rejected after its approval, too late to stop anything.`;
+}
+
+/** Whether a resume would take up what the run left unfinished when it ended. */
+export function willReopen({ status }: RunRecord): boolean {
+  return status === 'failed' || status === 'cancelled';
+}
+
+/** How a gate was settled, if it has no use for this flag. */
+export function settlementOf(
+  { gate, decision }: PostedDecision,
+  record: RunRecord,
+  askedAgain: ReadonlySet<NodeId>,
+): string | undefined {
+  if (askedAgain.has(gate)) return undefined;
+  const { status, request } = record.node(gate);
+  const hasLapsed = request !== undefined && request.expires_at <= Date.now();
+  // Changed files renew it too. Unless it surely asks again, though, a rejection might go unheard.
+  const mayRenew = hasLapsed || decision.status === 'approved';
+  if (status === 'succeeded') return willReopen(record) && mayRenew ? undefined : 'approved';
+  if (status === 'skipped') return willReopen(record) ? undefined : status;
+  if (status === 'rejected' || status === 'expired') return status;
+  return status === 'running'
+    ? record.decisions.findLast(({ node }) => node === gate)?.decision.status
+    : undefined;
 }

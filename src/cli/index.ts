@@ -1,21 +1,10 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { UserError, messageOf } from '../base/errors.js';
 import { refusalDocument } from '../report/document.js';
 import { findingsAsJson } from '../report/findings/findings.js';
-import { addGraphCommands } from './graph-commands.js';
 import { exitCodes, printAside, printFindings, printJson } from './output.js';
-import { addRunCommands } from './run-commands.js';
-import { version } from './version.js';
-
-const program = new Command('graphgate')
-  .description('Check and run a workflow graph.')
-  .version(version, '-V, --version', 'print the version')
-  .addHelpText('after', '\nExample:\n  graphgate init\n  graphgate run --help')
-  .showHelpAfterError('Add --help for usage.')
-  .exitOverride();
-addRunCommands(program);
-addGraphCommands(program);
+import { createProgram } from './program.js';
 
 function refuse({ message, findings }: UserError): void {
   if (process.argv.includes('--json'))
@@ -27,7 +16,7 @@ function refuse({ message, findings }: UserError): void {
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
-  await program.parseAsync();
+  await createProgram().parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     if (error.exitCode !== 0) refuse(new UserError(error.message));

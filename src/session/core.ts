@@ -1,9 +1,14 @@
-// What every door needs for a run on this machine. It neither listens for signals nor narrates.
+// What the CLI, the action and the library all need for a run on this machine.
+// It does not listen for signals or print progress: session.ts adds those.
 import { systemClock } from '../base/clock.js';
+import { UserError } from '../base/errors.js';
+import { headCommit, queryGit } from '../base/git.js';
 import type { JsonObject } from '../base/json.js';
+import { quotedList } from '../base/text.js';
 import type { SavedRun } from '../checkpoint/store.js';
 import { Run } from '../engine/run.js';
 import type { Graph } from '../graph/model.js';
+import { sitesOf } from '../graph/sites.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { ProcessRunner, type RunnerOptions } from '../runners/process-runner.js';
 import { NodeEnvironment } from '../secrets/environment.js';
@@ -50,5 +55,45 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
       },
       warn: (message: string) => printer.note(message),
     },
+  };
+}
+
+/** A design can be checked, drawn and tested with stubs, but not run. */
+export function refuseDesign({ control, nodes }: Graph, file: string): void {
+  if (!control) return;
+  const { unbuilt, cycles } = control;
+  if (unbuilt.length > 0) {
+    const verb = unbuilt.length === 1 ? 'has' : 'have';
+    throw new UserError(`${file} is a design and cannot run: ${quotedList(unbuilt, 200)} ${verb} no body`);
+  }
+  const choices = [...nodes.values()].flatMap(({ outgoing }) => outgoing.map(({ choice }) => choice));
+  if (
+    choices.some((choice) => typeof choice === 'object' && !choice.guard) ||
+    cycles.some(({ exitWhen }) => !exitWhen)
+  ) {
+    throw new UserError(`${file} is a design and cannot run: a guard is not in our expression language`);
+  }
+}
+
+/** The `github` context of a local run. Asking git takes time, so a graph that never reads it gets none. */
+export function gitContext(graph: Graph, commit?: string | null): JsonObject {
+  const reads = [...sitesOf(graph)].flatMap(({ formula }) => formula.reads);
+  if (!reads.some(({ context }) => context === 'github')) return {};
+  const git = (...args: string[]) => queryGit(args)?.trim() ?? null;
+  const branch = git('symbolic-ref', '--quiet', '--short', 'HEAD');
+  const tag = branch ? null : git('describe', '--tags', '--exact-match');
+  const [, owner, name] =
+    /([^/:]+)\/([^/]+?)(?:\.git)?\/?$/.exec(git('remote', 'get-url', 'origin') ?? '') ?? [];
+  return {
+    event_name: 'local',
+    event: {},
+    workspace: process.cwd(),
+    sha: commit ?? headCommit(),
+    ref: branch ? `refs/heads/${branch}` : tag && `refs/tags/${tag}`,
+    ref_name: branch ?? tag,
+    ref_type: branch ? 'branch' : tag && 'tag',
+    repository: owner ? `${owner}/${name}` : null,
+    repository_owner: owner ?? null,
+    actor: git('config', 'user.name'),
   };
 }

@@ -1,10 +1,21 @@
-// Turns the files, folders and globs that someone names into the files to look at.
-import { spawnSync } from 'node:child_process';
+// Finds the graph and scenario files that the given files, folders and globs lead to, tells them from the other YAML
+// and JSON in a repository, and validates them. A graph that is broken must still be found.
 import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
+import type { Finding } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
+import { namesIn, queryGit } from '../base/git.js';
+import { nearestName } from '../base/text.js';
+import { findingsOf } from '../check/check.js';
+import { dagSchema } from '../graph/dag/schema.js';
+import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
+import { type ParsedFile, parseFile, parseText, peekAt } from '../graph/parse/file.js';
+import { withPlainSpaces } from '../graph/parse/pasting.js';
+import type { Mapping, Tree } from '../graph/parse/tree.js';
+import { isFreeKey } from '../graph/shape/unknown-key.js';
+import type { CheckedFile, PassedOver, Validation } from '../report/findings/validation.js';
 
 export interface GraphFile {
   file: string;
@@ -40,14 +51,11 @@ function unsearchedIn(folder: string): string[] {
 
 /** The folders, each ending in `/`, and the files under `folder` that git ignores. None outside a repository. */
 function ignoredByGit(folder: string): string[] {
-  // In a container job the checkout belongs to another user, so the one command that its config could start is off.
-  const settings = ['-c', 'safe.directory=*', '-c', 'core.fsmonitor=false'];
-  const { status, stdout } = spawnSync(
-    'git',
-    [...settings, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
-    { cwd: folder, encoding: 'utf8', maxBuffer: Infinity, stdio: ['ignore', 'pipe', 'ignore'] },
+  // The repository may be another user's, so fsmonitor, the one program that its config could start, is turned off.
+  const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const names = namesIn(
+    queryGit(['-c', 'core.fsmonitor=false', ...list], { cwd: folder, anyOwner: true }) ?? '',
   );
-  const names = status === 0 ? stdout.split('\0').filter(Boolean) : [];
   // A folder that is itself ignored was asked for all the same.
   return names.includes('./') ? [] : names;
 }
@@ -132,4 +140,125 @@ export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'gra
   } catch (error) {
     throw new UserError(`cannot search ${target}: ${messageOf(error)}`);
   }
+}
+
+/** Keys that a graph's nodes have, and that the nodes of a cluster or a drawing do not. */
+const nodeKeys = ['run', 'script', 'agent', 'approval', 'after', 'for_each', 'side_effects', 'purpose'];
+
+const NODE_KEY = new RegExp(`[\\s{,]["']?(${nodeKeys.join('|')})["']?\\s*:`);
+/** Spares parsing the many files, some of them large, that have no key like `nodes` or `graph`. */
+const LIKELY_KEY = /\b([nodes]{4,6}|n\w{0,2}des?|nod\w{1,3}|graph)["']?\s*:/i;
+const OUR_SCHEMA = /\$schema\W.{0,200}\b(dag|graph-spec)\.schema\.json/;
+
+/** `doubtful` is for a file that has `nodes` and nothing else of a graph. */
+export type Recognition = { parsed: ParsedFile } | 'graph' | 'doubtful' | 'other';
+
+const childOf = (tree: Tree | undefined, key: string) =>
+  tree?.kind === 'map' ? tree.entries.get(key)?.value : undefined;
+
+/** Judges by the text alone, for a file that may not parse. */
+function hasTopKey(text: string, key: string): boolean {
+  const isFlowStyle = /^(\s*(#|```).*\n)*\s*\{(?!\{)/.test(text);
+  const indent = /^ *(?=[\w"'])/m.exec(text)?.[0] ?? '';
+  return new RegExp(`${isFlowStyle ? '[\\s{,]' : `^(${indent})?`}["']?${key}["']?\\s*:`, 'm').test(text);
+}
+
+function holdsOurNodes(tree: Tree): boolean {
+  if (tree.kind === 'scalar') return false;
+  const nodes = tree.kind === 'list' ? tree.items : Array.from(tree.entries.values(), ({ value }) => value);
+  return nodes.some((node) => nodeKeys.some((key) => childOf(node, key)));
+}
+
+function hasShapeOfGraph(root: Mapping): boolean {
+  const [nodes, header] = [childOf(root, 'nodes'), childOf(root, 'graph')];
+  if (childOf(root, 'schema_version') && (nodes ?? header)) return true;
+  if (childOf(header, 'entry') && (nodes ?? childOf(header, 'terminals'))) return true;
+  const entries = [...root.entries];
+  if (entries.some(([key, { value }]) => holdsOurNodes(value) && nearestName(key.toLowerCase(), ['nodes'])))
+    return true;
+  const hasOnlyOurKeys = entries.every(([key]) => isFreeKey(key) || Object.hasOwn(dagSchema.shape, key));
+  return hasOnlyOurKeys && (nodes?.kind === 'map' || isBlank(nodes));
+}
+
+const isBlank = (tree?: Tree) => tree?.kind === 'scalar' && tree.value === null;
+
+/** A graph comes with its tree, unless its text had to be mended first and so must be read again. */
+export function recognizeGraph(file: string): Recognition {
+  const { text: written, isWhole } = peekAt(file);
+  const text = withPlainSpaces(written);
+  if (OUR_SCHEMA.test(text)) return 'graph';
+  if (!LIKELY_KEY.test(text)) return 'other';
+  const parsed = parseText(file, text);
+  const { tree } = parsed;
+  if (tree?.kind === 'map' && hasShapeOfGraph(tree))
+    return isWhole && text === written ? { parsed } : 'graph';
+  const nodes = childOf(tree, 'nodes');
+  if (tree ? !nodes : !hasTopKey(text, 'nodes')) return 'other';
+  // `nodes` is blank when its entries have lost their indentation.
+  if (tree && !isBlank(nodes)) return 'doubtful';
+  return NODE_KEY.test(text) || /^[\s{"']*nodes\b/.test(text) ? 'graph' : 'doubtful';
+}
+
+export function looksLikeGraph(file: string): boolean {
+  const recognition = recognizeGraph(file);
+  return recognition !== 'other' && recognition !== 'doubtful';
+}
+
+export function looksLikeScenarios(file: string): boolean {
+  return hasTopKey(withPlainSpaces(peekAt(file).text), 'scenarios');
+}
+
+/** Scenarios are a layer above this one, so the caller supplies their check. */
+type ScenarioCheck = (parsed: ParsedFile) => Finding[];
+
+function holdsScenarios({ source, tree }: ParsedFile): boolean {
+  const has = (key: string) => tree?.kind === 'map' && tree.entries.has(key);
+  return !has('nodes') && (has('scenarios') || scenarioName.test(source.file));
+}
+
+function examine(
+  { file, named }: GraphFile,
+  checkScenarios: ScenarioCheck,
+): CheckedFile | PassedOver | undefined {
+  const found = named ? { parsed: parseFile(file) } : recognizeGraph(file);
+  if (found === 'other') return undefined;
+  if (found === 'doubtful') return { file, kind: 'not like a graph, although it has "nodes"' };
+  if (found !== 'graph' && holdsScenarios(found.parsed))
+    return { file, holdsScenarios: true, findings: checkScenarios(found.parsed) };
+  const loaded = found === 'graph' ? loadGraphFile(file) : loadParsedGraph(found.parsed);
+  return { file, graph: loaded.graph, findings: findingsOf(loaded) };
+}
+
+/** Checks each file once. Every target must lead to a graph, so that a mistyped one cannot pass. */
+export function validateAll(
+  given: readonly string[],
+  strict: boolean,
+  checkScenarios: ScenarioCheck,
+): Validation {
+  const { targets, isExcluded } = splitTargets(given);
+  const results = new Map<string, CheckedFile | PassedOver>();
+  for (const target of targets) {
+    let isMatched = false;
+    for (const entry of graphFilesAt(target)) {
+      if (isExcluded(entry.file)) {
+        isMatched = true;
+        continue;
+      }
+      const known = results.get(entry.identity);
+      const result = !known || (entry.named && 'kind' in known) ? examine(entry, checkScenarios) : known;
+      if (!result) continue;
+      results.set(entry.identity, result);
+      isMatched ||= 'findings' in result;
+    }
+    if (!isMatched) throw new UserError(`no graph file matches ${target}`);
+  }
+  const checked = [...results.values()].filter((result) => 'findings' in result);
+  if (checked.length === 0) throw new UserError(`no graph file matches ${given.join(' ')}`);
+  const findings = checked.flatMap((result) => result.findings);
+  return {
+    checked,
+    passedOver: [...results.values()].filter((result) => 'kind' in result),
+    findings,
+    failed: findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning')),
+  };
 }

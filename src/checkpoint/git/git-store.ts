@@ -13,13 +13,9 @@ import { type Format1Work, listFormat1Parts, readFormat1 } from '../workspace/fo
 import { CannotSave, type SavedHistory, listParts } from '../workspace/format.js';
 import { WorkspaceHistory } from '../workspace/history.js';
 import { Roots } from '../workspace/roots.js';
-import { addressOf } from './address.js';
+import { EncryptedBlobStore, bytesOf, extendJournal, readJournal, resultOf } from './blobs.js';
 import { Cipher, type Manifest, type Part, refFor } from './format.js';
-import { extendJournal, readJournal, resultOf } from './journal-parts.js';
-import { RemoteRef } from './remote-ref.js';
-import { Repository } from './repository.js';
-import { sweep } from './sweep.js';
-import { EncryptedBlobStore, bytesOf } from './vault.js';
+import { RemoteRef, Repository, addressOf, sweep } from './remote.js';
 
 export interface GitStoreOptions {
   key: string;
@@ -99,7 +95,17 @@ export class GitStore implements Store {
     }
   }
 
-  /** What an earlier attempt saved. */
+  /** Whether the remote has this checkpoint. It is not decrypted. */
+  static async exists(options: GitStoreOptions): Promise<boolean> {
+    const repository = await Repository.create(options.temp, addressOf(options));
+    try {
+      return (await new RemoteRef(repository, refFor(options)).fetch()) !== undefined;
+    } finally {
+      await repository.remove();
+    }
+  }
+
+  /** The journal that an earlier attempt saved. */
   get events(): RunEvent[] | undefined {
     return this.savedEvents;
   }

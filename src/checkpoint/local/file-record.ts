@@ -10,9 +10,7 @@ import { labelOf } from '../../engine/task-name.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Checkpoint } from '../store.js';
-import { readJson, writeJson, writingTo } from './disk.js';
-import { revisited, revisitsOf } from './revisits.js';
-import type { RunFolder } from './run-folder.js';
+import { type RunFolder, readJson, revisited, revisitsOf, writeJson, writingTo } from './run-folder.js';
 
 interface FileRecord {
   /** How long the journal was. */

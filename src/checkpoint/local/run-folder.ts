@@ -1,15 +1,17 @@
-// The folder of one local run, and how to find it.
-import { randomBytes } from 'node:crypto';
+// The folder of one local run: how to find it, the facts that it records, its lock and its inbox of decisions.
+import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { UserError, messageOf } from '../../base/errors.js';
+import { type ProcessMark, isAlive, markOf } from '../../base/processes.js';
+import { componentsOf } from '../../check/components.js';
 import type { RunEvent } from '../../engine/events.js';
-import type { NodeId, Policy } from '../../graph/model.js';
+import type { RunRecord } from '../../engine/record.js';
+import { Moves } from '../../graph/control/moves.js';
+import type { Graph, NodeId, Policy } from '../../graph/model.js';
 import { readJournalFile } from '../journal.js';
-import { PRIVATE_FILE, makeFolder, namesIn, readJson, writeJson, writingTo } from './disk.js';
-import { RunLock } from './hold.js';
-import type { Revisit } from './revisits.js';
 
 /** What commands need to know of a run even when its graph has changed or gone. */
 export interface RunFacts {
@@ -117,4 +119,231 @@ export class RunFolder {
     if (!fs.statSync(file, { throwIfNoEntry: false })?.size)
       fs.writeFileSync(file, '*\n', { mode: PRIVATE_FILE });
   }
+}
+
+export interface Revisit {
+  node: NodeId;
+  /** The loop after whose exit it is not visited again. */
+  until?: string;
+}
+
+export function revisitsOf(graph: Graph): Revisit[] {
+  if (!graph.control) {
+    const outermost = graph.loops.filter(({ parent }) => !parent);
+    return outermost.flatMap(({ id, members }) => members.map(({ name }) => ({ node: name, until: id })));
+  }
+  const moves = new Moves(graph, graph.control);
+  const nodes = [...graph.nodes.keys()];
+  const components = componentsOf({ nodes, from: (id) => moves.from(id), into: (id) => moves.into(id) });
+  const isOnCycle = (id: NodeId) => moves.from(id).some(({ to }) => components.get(id)?.has(to));
+  return nodes.filter(isOnCycle).map((node) => ({ node }));
+}
+
+/** Those that may still have another visit. */
+export function revisited(revisits: readonly Revisit[] | undefined, record: RunRecord): Set<NodeId> {
+  const open = revisits?.filter(({ until }) => until === undefined || !record.loops.get(until)?.exited);
+  return new Set(open?.map(({ node }) => node));
+}
+
+export interface Holder extends ProcessMark {
+  host: string;
+}
+
+const holderShape = z.object({ pid: z.int(), birth: z.string(), host: z.string() });
+
+function holderIn(file: string): Holder | undefined {
+  const isLetGo = (): boolean => !fs.statSync(file, { throwIfNoEntry: false })?.size;
+  try {
+    const holder = readJson<Holder>(file, holderShape);
+    // Another machine's processes cannot be seen from here, so they count as alive.
+    return holder.host !== os.hostname() || isAlive(holder) ? holder : undefined;
+  } catch (error) {
+    if (isLetGo()) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * Lets only one process work on a run. Each holder has a numbered file, and the highest number counts. To take the
+ * lock, a process must create the next number, so of two that both find the holder dead only one succeeds.
+ * An empty file means that the lock was released.
+ */
+export class RunLock {
+  private readonly folder: string;
+  private own?: number;
+
+  constructor(runFolder: string) {
+    this.folder = path.join(runFolder, 'holders');
+  }
+
+  holder(): Holder | undefined {
+    return holderIn(this.fileOf(this.latest()));
+  }
+
+  take(): void {
+    const self: Holder = { ...markOf(process.pid), host: os.hostname() };
+    while (this.own === undefined) {
+      const latest = this.latest();
+      this.refuseIfHeld(this.fileOf(latest));
+      if (writingTo(this.folder, () => this.claim(latest + 1, self))) this.own = latest + 1;
+    }
+  }
+
+  release(): void {
+    try {
+      if (this.own !== undefined) fs.truncateSync(this.fileOf(this.own));
+    } catch {
+      // A node may have removed the folder. Either way the hold ends with this process.
+    }
+  }
+
+  private claim(number: number, self: Holder): boolean {
+    makeFolder(this.folder);
+    try {
+      writeJson(this.fileOf(number), self, { exclusive: true, flush: false });
+      return true;
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      throw error;
+    }
+  }
+
+  private refuseIfHeld(file: string): void {
+    const holder = holderIn(file);
+    if (!holder) return;
+    const where =
+      holder.host === os.hostname() ? '' : ` on ${holder.host}. If that has ended, delete ${file}`;
+    throw new UserError(`the run is already running: it is held by process ${holder.pid}${where}`);
+  }
+
+  private latest(): number {
+    return Math.max(0, ...namesIn(this.folder).map(Number).filter(Number.isInteger));
+  }
+
+  private fileOf(number: number): string {
+    return path.join(this.folder, String(number));
+  }
+}
+
+const common = { id: z.string(), replaces: z.optional(z.array(z.string())) };
+const by = z.array(z.string());
+const decision = z.object({
+  status: z.enum(['approved', 'rejected']),
+  by,
+  reason: z.nullable(z.string()),
+  fields: z.object({}),
+  at: z.string(),
+});
+const letterShape = z.array(
+  z.union([
+    z.object({ ...common, gate: z.string(), round: z.optional(z.int()), decision }),
+    z.object({ ...common, task: z.string(), action: z.enum(['retry', 'assume-done']), by }),
+  ]),
+);
+
+/** Where any process leaves decisions for a run. Nothing is ever removed: the journal says what has been used. */
+export class Inbox<Entry> {
+  private readonly folder: string;
+  private readonly seen = new Set<string>();
+
+  constructor(runFolder: string) {
+    this.folder = path.join(runFolder, 'inbox');
+  }
+
+  post(entries: readonly Entry[]): void {
+    if (entries.length === 0) return;
+    writingTo(this.folder, () => {
+      makeFolder(this.folder);
+      const place = String(namesIn(this.folder).length + 1).padStart(6, '0');
+      writeJson(path.join(this.folder, `${place}-${randomUUID()}.json`), entries);
+    });
+  }
+
+  /** What has come since the last call, oldest first. */
+  collect(): Entry[] {
+    const names = namesIn(this.folder).filter((name) => !this.seen.has(name));
+    const entries = names.flatMap((name) => readJson<Entry[]>(path.join(this.folder, name), letterShape));
+    for (const name of names) this.seen.add(name);
+    return entries;
+  }
+}
+
+/** Only the owner may read a run's files. */
+export const PRIVATE_FILE = 0o600;
+
+const causes: Record<string, string> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the disk is read-only',
+  EACCES: 'permission is denied',
+};
+
+export function codeOf(error: unknown): string {
+  return (error as NodeJS.ErrnoException).code ?? '';
+}
+
+/** Does `work`, and puts a failure of the disk into words. */
+export function writingTo<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    const cause = causes[codeOf(error)];
+    throw new UserError(
+      `cannot write to ${place}: ${cause ? `${cause} (${codeOf(error)})` : messageOf(error)}`,
+    );
+  }
+}
+
+/** Goes a level at a time, since a recursive `mkdir` reports a read-only or full disk as ENOENT. */
+export function makeFolder(folder: string): void {
+  const parent = path.dirname(folder);
+  if (parent !== folder && !fs.existsSync(parent)) makeFolder(parent);
+  try {
+    fs.mkdirSync(folder, 0o700);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** Leaves out drafts, whose names start with a dot. */
+export function namesIn(folder: string): string[] {
+  if (!fs.existsSync(folder)) return [];
+  return fs
+    .readdirSync(folder)
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+}
+
+/** Makes a folder's list of names outlast a power cut. Windows cannot open a folder. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = fs.openSync(folder, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** With `exclusive`, fails with EEXIST instead of replacing a file. */
+export function writeJson(file: string, value: unknown, { exclusive = false, flush = true } = {}): void {
+  const draft = path.join(path.dirname(file), `.${randomUUID()}`);
+  try {
+    fs.writeFileSync(draft, `${JSON.stringify(value)}\n`, { mode: PRIVATE_FILE, flush });
+    (exclusive ? fs.linkSync : fs.renameSync)(draft, file);
+    if (flush) syncFolder(path.dirname(file));
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+export function readJson<T>(file: string, shape: { safeParse(value: unknown): { success: boolean } }): T {
+  try {
+    const value: unknown = JSON.parse(fs.readFileSync(file, 'utf8'));
+    if (shape.safeParse(value).success) return value as T;
+  } catch (error) {
+    if (codeOf(error)) throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+  }
+  throw new UserError(`${file} is damaged`);
 }

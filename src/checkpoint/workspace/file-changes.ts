@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quotedList } from '../../base/text.js';
-import type { EncryptedBlobStore } from '../git/vault.js';
-import { listAlternatives } from './authors.js';
+import type { EncryptedBlobStore } from '../git/blobs.js';
+import { unpackFiles } from './archives.js';
 import { CannotSave, type Dated, type FileChanges } from './format.js';
 import { type Roots, parentName, tempName } from './roots.js';
 import {
@@ -15,7 +15,6 @@ import {
   isSameInode,
   readEntry,
 } from './snapshot.js';
-import { unpackFiles } from './tar.js';
 
 const day = 86_400_000;
 /** The milliseconds between the times of two restored files. Node sets times to the microsecond. */
@@ -119,7 +118,7 @@ export function checkEdits(roots: Roots, snapshot: Snapshot, { written }: FileCh
   const names = clashes.map(({ name }) => name);
   const nodes = [...new Set(clashes.flatMap(({ edit }) => edit?.by ?? []))];
   throw new Error(
-    `${listAlternatives(nodes) || 'a node'} edited ${quotedList(names)}, which a setup ` +
+    `${quotedList(nodes, 5, 'or') || 'a node'} edited ${quotedList(names)}, which a setup ` +
       'node or an earlier step has made differently this time, so neither version can be trusted. Make the edit ' +
       'in a node with "setup: true", or to use the new version without the edit, add to the graph: ' +
       `${roots.describeExclusion(names.slice(0, 5))}. Then start a new workflow run`,

@@ -3,8 +3,8 @@ import micromatch from 'micromatch';
 import tar from 'tar-stream';
 import type { RunEvent } from '../../engine/events.js';
 import type { Graph } from '../../graph/model.js';
+import type { Chunks, EncryptedBlobStore } from '../git/blobs.js';
 import type { Part } from '../git/format.js';
-import type { Chunks, EncryptedBlobStore } from '../git/vault.js';
 import type { FileChanges, Refs, SavedArchive, SavedHistory, SavedRepository, SavedStep } from './format.js';
 import { childName } from './roots.js';
 

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GitFailure, causeInOneLine } from '../../base/git.js';
 import { quotedList } from '../../base/text.js';
-import { type EncryptedBlobStore, OutOfRoom, bytesOf } from '../git/vault.js';
+import { type EncryptedBlobStore, OutOfRoom, bytesOf } from '../git/blobs.js';
 import type { Checkout, CheckoutState } from './checkout.js';
 import { CannotSave, type GitWork, type Refs, type SavedRepository } from './format.js';
 

@@ -10,12 +10,11 @@
 import { messageOf } from '../../base/errors.js';
 import { causeInOneLine } from '../../base/git.js';
 import type { Attempt, AttemptResult } from '../../engine/ports.js';
-import { type EncryptedBlobStore, bytesOf } from '../git/vault.js';
+import { type EncryptedBlobStore, bytesOf } from '../git/blobs.js';
 import type { Checkpoint } from '../store.js';
 import { sizeLimit } from './archives.js';
-import { Authors } from './authors.js';
 import { CannotSave, type SavedHistory, type SavedStep, listParts } from './format.js';
-import { OutsideFiles } from './outside.js';
+import { Authors, OutsideFiles } from './outside.js';
 import type { Roots } from './roots.js';
 import { type StepContext, type StepPlace, StepRecorder } from './step.js';
 

@@ -1,9 +1,10 @@
-// Things outside the workspace that no checkpoint can carry, yet that decide where a deploy goes.
+// Detects changes outside the workspace, such as a login, which no checkpoint can carry but which decide where a
+// deploy goes.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { quotedList } from '../../base/text.js';
 import type { AttemptResult } from '../../engine/ports.js';
-import { type Authors, listAlternatives } from './authors.js';
 import { splitConfig } from './checkout.js';
 import { CannotSave } from './format.js';
 import { type Roots, childName, pathInside } from './roots.js';
@@ -142,10 +143,39 @@ export class OutsideFiles {
       this.configs.get(file) ?? pathInside(this.roots.workspace, file) ?? (inHome ? `~/${inHome}` : file);
     if (nodes.length === 0 || this.roots.excludes(name) || this.roots.excludes(file)) return;
     throw new CannotSave(
-      `${listAlternatives(nodes)} ${describeDeed(name)}, and a new runner would not have that. Do it in a node ` +
+      `${quotedList(nodes, 5, 'or')} ${describeDeed(name)}, and a new runner would not have that. Do it in a node ` +
         'with "setup: true", which a resume runs again. Or, if no later node depends on it, add to the graph: ' +
         this.roots.describeExclusion([name]),
       true,
     );
+  }
+}
+
+/** The file system's clock lags behind ours by up to this many milliseconds. */
+const clockLag = 10;
+
+/** Records when each ordinary node ran, so that a message can name the node that changed a file. */
+export class Authors {
+  private readonly spans: { node: string; from: number; to: number }[] = [];
+  readonly running = new Map<string, { to: number }>();
+  /** Those that no resume will run again. */
+  readonly finished = new Set<string>();
+
+  start(node: string): void {
+    const span = { node, from: Date.now() - clockLag, to: Infinity };
+    this.spans.push(span);
+    this.running.set(node, span);
+  }
+
+  end(node: string, isFinished: boolean): void {
+    const span = this.running.get(node);
+    if (span) span.to = Date.now() + 1;
+    this.running.delete(node);
+    if (isFinished) this.finished.add(node);
+  }
+
+  at(time: number): string[] {
+    const spans = this.spans.filter(({ from, to }) => from <= time && time <= to);
+    return [...new Set(spans.map(({ node }) => node))];
   }
 }

@@ -1,7 +1,6 @@
 // One step of a run's history: all that ordinary nodes change between two setup nodes.
-import { type EncryptedBlobStore, bytesOf } from '../git/vault.js';
+import { type EncryptedBlobStore, bytesOf } from '../git/blobs.js';
 import { Archives } from './archives.js';
-import type { Authors } from './authors.js';
 import { Checkout } from './checkout.js';
 import {
   checkEdits,
@@ -13,7 +12,7 @@ import {
 } from './file-changes.js';
 import { type SavedStep, type WrittenFile, listParts } from './format.js';
 import { GitChanges, restoreRepository, returnToBase } from './git-changes.js';
-import type { OutsideFiles } from './outside.js';
+import type { Authors, OutsideFiles } from './outside.js';
 import { type Roots, childName } from './roots.js';
 import { type Entry, type Listing, Snapshot, listFiles, readEntry, stampOf } from './snapshot.js';
 

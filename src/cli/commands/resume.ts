@@ -4,18 +4,22 @@ import type { Posted, PostedDecision, PostedResolution } from '../../approval/de
 import { UserError } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
 import { filesToCheck } from '../../checkpoint/local/file-record.js';
-import { Inbox } from '../../checkpoint/local/inbox.js';
-import { refuseLeftovers } from '../../checkpoint/local/leftovers.js';
-import { revisited } from '../../checkpoint/local/revisits.js';
-import { RunFolder } from '../../checkpoint/local/run-folder.js';
+import { refuseLeftovers } from '../../checkpoint/local/folder-store.js';
+import { Inbox, RunFolder, revisited } from '../../checkpoint/local/run-folder.js';
 import { RunRecord } from '../../engine/record.js';
 import { labelOf, taskNamed } from '../../engine/task-name.js';
 import type { Graph, NodeId } from '../../graph/model.js';
 import { openGraph } from '../../session/session.js';
-import { decisionsFromFlags, gateFields, localUser } from '../decisions.js';
-import { type SessionFlags, runLocally } from '../local-session.js';
-import { commandFor } from '../next-steps.js';
-import { replacingEarlierFlags, settlementOf, usablePostings } from '../postings.js';
+import {
+  decisionsFromFlags,
+  gateFields,
+  localUser,
+  replacingEarlierFlags,
+  settlementOf,
+  usablePostings,
+} from '../decisions.js';
+import { commandFor } from '../output.js';
+import { type SessionFlags, runLocally } from './run.js';
 
 export interface ResumeOptions extends SessionFlags {
   run?: string;

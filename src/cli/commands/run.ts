@@ -1,10 +1,50 @@
-import { revisitsOf } from '../../checkpoint/local/revisits.js';
-import { RunFolder } from '../../checkpoint/local/run-folder.js';
-import { openGraph } from '../../session/session.js';
-import type { Pairs } from '../arguments.js';
-import { decisionsFromFlags, gateFields, refuseUndecided } from '../decisions.js';
-import { type SessionFlags, canPrompt, runLocally } from '../local-session.js';
-import { printFindings } from '../output.js';
+// The `run` command, and what `resume` shares with it: a session that is shown on this terminal, takes decisions
+// from the inbox and the prompt, and is kept in a run folder.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import {
+  DecisionQueue,
+  type Posted,
+  type QueueOptions,
+  RequestHistory,
+} from '../../approval/decision-queue.js';
+import { systemClock } from '../../base/clock.js';
+import { messageOf } from '../../base/errors.js';
+import { headCommit } from '../../base/git.js';
+import type { JsonObject } from '../../base/json.js';
+import { FolderStore } from '../../checkpoint/local/folder-store.js';
+import {
+  Inbox,
+  type Journal,
+  type RunFacts,
+  RunFolder,
+  revisitsOf,
+} from '../../checkpoint/local/run-folder.js';
+import type { SavedRun } from '../../checkpoint/store.js';
+import type { RunEvent } from '../../engine/events.js';
+import type { Answer, Controller, Doubt, Effect, GateRequest, Resolution, Veto } from '../../engine/ports.js';
+import type { RunRecord } from '../../engine/record.js';
+import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
+import type { Graph, NodeId } from '../../graph/model.js';
+import { LogPrinter } from '../../logs/printer.js';
+import { runDocument } from '../../report/document.js';
+import { closingLine } from '../../report/narration/lines.js';
+import { waitingRequests } from '../../report/request-text.js';
+import { describeStandingFailures } from '../../report/tally.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { gitContext } from '../../session/core.js';
+import { openGraph, runSession } from '../../session/session.js';
+import {
+  type DecisionOptions,
+  type Pairs,
+  decisionsFromFlags,
+  describeLateRejection,
+  gateFields,
+  refuseUndecided,
+  usablePostings,
+} from '../decisions.js';
+import { exitCodes, hasColour, nextSteps, printFindings, printRunDocument } from '../output.js';
+import type { Progress } from '../progress.js';
+import type { Prompt, Screen } from '../prompt.js';
 
 export interface RunOptions extends SessionFlags {
   dryRun?: boolean;
@@ -29,4 +69,206 @@ export async function run(file: string, options: RunOptions): Promise<void> {
   } finally {
     folder.hold.release();
   }
+}
+
+export interface SessionFlags extends DecisionOptions {
+  stateDir: string;
+  concurrency?: number;
+  log: 'live' | 'grouped';
+  json?: boolean;
+}
+
+interface LocalRun {
+  graph: Graph;
+  file: string;
+  hash: string;
+  inputs: JsonObject;
+  folder: RunFolder;
+  from: RunFacts | Journal;
+  saved?: SavedRun;
+  /** The gates of a resumed run that may have more visits. */
+  askedAgain?: ReadonlySet<NodeId>;
+  /** Where a resumed run began. */
+  firstCommit?: string | null;
+  /** The decisions on the command line. */
+  postings: Posted[];
+}
+
+export function canPrompt({ suspend }: DecisionOptions): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY && !suspend;
+}
+
+/** A run that commits, as `npm version` does, must be able to resume at its own commit. */
+function noteHead(folder: RunFolder, before: string | null, printer: LogPrinter): void {
+  const head = headCommit();
+  try {
+    if (head && head !== before) folder.noteMovedHead(head);
+  } catch (error) {
+    printer.note(`Warning: ${messageOf(error)}`);
+  }
+}
+
+/** Whoever watches a run succeed should know that someone tried to stop it. */
+function warnOfLateRejections(folder: RunFolder, events: readonly RunEvent[], printer: LogPrinter): void {
+  try {
+    const history = new RequestHistory(events);
+    const late = new Inbox<Posted>(folder.path)
+      .collect()
+      .flatMap((posted) => ('gate' in posted && history.revokes(posted) ? [posted.gate] : []));
+    for (const gate of new Set(late)) printer.note(`Warning: ${describeLateRejection(gate)}`);
+  } catch (error) {
+    printer.note(`Warning: ${messageOf(error)}`);
+  }
+}
+
+export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<void> {
+  const { graph, folder, saved } = local;
+  const gates = gateFields(graph);
+  const redactor = new Redactor();
+  const display = await openDisplay(flags, redactor);
+  let liveRecord: RunRecord | undefined;
+  const standingFailures = () => liveRecord && describeStandingFailures(liveRecord);
+  const prompt = canPrompt(flags)
+    ? new (await import('../prompt.js')).Prompt(gates, display, redactor, standingFailures)
+    : undefined;
+  const inbox = new Inbox<Posted>(folder.path);
+  const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
+  const controller = new LocalController(
+    {
+      arrivals: () => usable(inbox.collect()),
+      history: new RequestHistory(saved?.events),
+      hasEffectsAhead: (gate) => liveRecord !== undefined && hasEffectsAhead(graph, liveRecord, gate),
+    },
+    prompt,
+  );
+  const store = new FolderStore(folder, {
+    from: local.from,
+    onBegin: () => inbox.post(local.postings),
+    note: (text) => display.printer.note(text),
+  });
+  const head = headCommit();
+  const commit = head === folder.movedHead() ? (local.firstCommit ?? null) : head;
+
+  const { record, events, signal } = await runSession({
+    graph,
+    origin: { file: local.file, graph_hash: local.hash, commit },
+    inputs: local.inputs,
+    runId: folder.id,
+    concurrency: flags.concurrency,
+    github: gitContext(graph, commit),
+    controller,
+    store,
+    saved,
+    redactor,
+    printer: display.printer,
+    onEvent(event, current) {
+      liveRecord = current;
+      display.follow(event, current);
+    },
+  }).finally(() => {
+    controller.close();
+    prompt?.close();
+    display.close();
+    store.close();
+  });
+
+  if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
+  if (record.status === 'succeeded') warnOfLateRejections(folder, events, display.printer);
+  const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
+  const steps = nextSteps(record, { ...flags, run: folder.id, gates });
+  display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));
+  if (flags.json) printRunDocument(runDocument(record, redactor));
+  const { status } = record;
+  process.exitCode =
+    exitCodes[signal ?? (status === 'succeeded' || status === 'suspended' ? status : 'unsuccessful')];
+}
+
+const POLL_MS = 100;
+
+/** Decisions come from the inbox, and from the prompt if there is one. When they run out, the run suspends. */
+export class LocalController implements Controller {
+  private readonly queue: DecisionQueue;
+  private readonly interviews = new Set<Promise<void>>();
+  private poller?: NodeJS.Timeout;
+  private answeredAtSuspension = 0;
+
+  constructor(
+    options: QueueOptions,
+    private readonly prompt?: Prompt,
+  ) {
+    this.queue = new DecisionQueue(systemClock, options);
+  }
+
+  async ask(request: GateRequest, signal: AbortSignal): Promise<Answer> {
+    this.poller ??= setInterval(() => this.queue.refresh(), POLL_MS);
+    const answer = this.queue.ask(request, signal);
+    if (!this.prompt || !this.queue.isAsking(request.node)) return answer;
+    const settled = new AbortController();
+    signal.addEventListener('abort', () => settled.abort());
+    const interview = this.prompt.decide(request, settled.signal).then((decision) => {
+      this.interviews.delete(interview);
+      if (decision && !settled.signal.aborted) this.queue.post({ ...decision, round: request.round });
+    });
+    this.interviews.add(interview);
+    return answer.finally(() => settled.abort());
+  }
+
+  resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution> {
+    return this.queue.resolve(doubt, signal);
+  }
+
+  confirm(effect: Effect): Promise<Veto | undefined> {
+    return this.queue.confirm(effect);
+  }
+
+  async suspension(): Promise<void> {
+    await Promise.all(this.interviews);
+    this.queue.refresh();
+    // Lets an answer that is on its way reach the engine first.
+    await nextTurn();
+    this.answeredAtSuspension = this.queue.answered;
+  }
+
+  /** What comes after this last look stays in the inbox for the next resume. */
+  park(): Promise<boolean> {
+    this.queue.refresh();
+    const isIdle = this.queue.answered === this.answeredAtSuspension;
+    if (isIdle) this.close();
+    return Promise.resolve(isIdle);
+  }
+
+  close(): void {
+    clearInterval(this.poller);
+    this.queue.close();
+  }
+}
+
+export interface Display extends Screen {
+  printer: LogPrinter;
+  follow(event: RunEvent, record: RunRecord): void;
+  close(): void;
+}
+
+/** Where a run is shown: stdout, unless that is kept for JSON. */
+export async function openDisplay(
+  { json, log }: { json?: boolean; log: 'live' | 'grouped' },
+  redactor: Redactor,
+): Promise<Display> {
+  const stream = json ? process.stderr : process.stdout;
+  const inActions = process.env.GITHUB_ACTIONS === 'true';
+  const isLive = stream.isTTY && !inActions && process.env.TERM !== 'dumb';
+  const progress: Progress | undefined = isLive
+    ? new (await import('../progress.js')).Progress(stream)
+    : undefined;
+  const output = progress?.output ?? stream;
+  const printer = new LogPrinter({ output, mode: log, inActions, colour: hasColour(stream), redactor });
+  return {
+    printer,
+    // The log may be going to a file, and a person must see what they are asked about.
+    note: (text) => (stream.isTTY ? printer.note(text) : console.error(redactor.text(text))),
+    showQuestion: (question) =>
+      progress ? progress.showQuestion(question) : void process.stderr.write(question ?? ''),
+    follow: (event, record) => progress?.follow(event, record),
+    close: () => progress?.close(),
+  };
 }

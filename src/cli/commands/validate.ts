@@ -2,10 +2,10 @@ import { findingsAsJson } from '../../report/findings/findings.js';
 import { findingsAsSarif } from '../../report/findings/sarif.js';
 import { passedOverNotes, tallyOf, validationAsText } from '../../report/findings/validation.js';
 import { findingsAsCommands } from '../../report/findings/workflow-commands.js';
-import { validateAll } from '../../session/validation.js';
+import { validateAll } from '../../session/graph-files.js';
 import { checkScenarioFile } from '../../tools/scenarios/files.js';
-import type { ValidateOptions } from '../graph-commands.js';
 import { exitCodes, hasColour, printAside, printJson, printText } from '../output.js';
+import type { ValidateOptions } from '../program.js';
 
 export function validate(paths: string[], { strict = false, format }: ValidateOptions): void {
   const validation = validateAll(paths, strict, checkScenarioFile);

@@ -1,0 +1,109 @@
+// The action's `test` and `validate` commands. On a pull request, `validate` also reports how the graphs have changed
+// since the base commit, which it reads from the checkout alone.
+import fs from 'node:fs';
+import path from 'node:path';
+import glob from 'fast-glob';
+import { headCommit, namesIn, queryGit } from '../base/git.js';
+import { MAX_FILE_BYTES } from '../graph/limits.js';
+import { loadGraph, loadGraphFile } from '../graph/load.js';
+import { gravestFirst, validationAsText } from '../report/findings/validation.js';
+import { validationSummary } from '../report/summary/validation.js';
+import { splitTargets, validateAll } from '../session/graph-files.js';
+import { isComparable } from '../tools/diff/diff.js';
+import type { Revision, Revisions } from '../tools/diff/summary.js';
+import { checkScenarioFile } from '../tools/scenarios/files.js';
+import { githubContext, strictInput, targetsInput } from './settings.js';
+import type { ActionStep } from './step.js';
+
+export async function test(step: ActionStep): Promise<void> {
+  const { testAll } = await import('../tools/scenarios/suite.js');
+  const { findingsIn, suiteAsText, suiteSummary } = await import('../tools/scenarios/views.js');
+  const suite = await testAll(targetsInput('test'));
+  step.print(suiteAsText(suite, false));
+  step.annotations.findings(findingsIn(suite));
+
+  const total = suite.coverage.reduce((sum, graph) => sum + graph.total, 0);
+  const missed = suite.coverage.reduce((sum, graph) => sum + graph.missed.length, 0);
+  const outputs = { ...suite.counts, covered: total - missed, total };
+  step.reported({ failed: suite.failed, summary: suiteSummary(suite, step.redactor), outputs });
+}
+
+export function validate(step: ActionStep): void {
+  const targets = targetsInput('validate');
+  const validation = validateAll(targets, strictInput(), checkScenarioFile);
+  const { findings, failed } = validation;
+
+  step.print(validationAsText(validation, false));
+  step.annotations.findings(gravestFirst(findings));
+  if (failed && findings.every(({ severity }) => severity !== 'error')) {
+    step.annotations.add('error', 'The graphs have warnings, and "strict" is set.');
+  }
+  const files = validation.checked.flatMap(({ file, holdsScenarios }) => (holdsScenarios ? [] : file));
+  const summary = validationSummary(validation, step.redactor, revisionsSinceBase(targets, files));
+  step.reported({ failed, summary });
+}
+
+const BASE_IS_MISSING =
+  'Changes are not shown, as the base commit is not in the checkout: give `actions/checkout` `fetch-depth: 0`.';
+const HEAD_IS_MISSING =
+  'Changes are not shown, as the checkout is the base commit: validate on `pull_request`.';
+
+class Unread extends Error {}
+
+function git(...args: string[]): string {
+  // A partial clone would otherwise fetch the objects that it lacks.
+  const env = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  const output = queryGit(args, { env, anyOwner: true, maxBytes: 2 * MAX_FILE_BYTES });
+  if (output === undefined) throw new Unread();
+  return output;
+}
+
+function baseOfPullRequest(): string | undefined {
+  const event = githubContext(process.env).event as { pull_request?: { base?: { sha?: unknown } } } | null;
+  const sha = event?.pull_request?.base?.sha;
+  return typeof sha === 'string' && /^[\da-f]{40,64}$/.test(sha) ? sha : undefined;
+}
+
+function revisionOf(file: string, base: string): Revision[] {
+  const tracked = path.relative(process.cwd(), fs.realpathSync(file)).replaceAll(path.sep, '/');
+  const existed = git('ls-tree', base, '--', `:(literal)${tracked}`) !== '';
+  const old = existed ? loadGraph(file, git('show', `${base}:./${tracked}`)) : undefined;
+  const now = loadGraphFile(file);
+  return old?.source.text === now.source.text ? [] : [{ file, old, now }];
+}
+
+function deletedAt(given: readonly string[], base: string): Revision[] {
+  const { targets, isExcluded } = splitTargets(given);
+  const pathspecs = targets.flatMap((target) => [
+    `:(literal)${target}`,
+    ...glob
+      .generateTasks(target)
+      .flatMap(({ positive }) => positive.flatMap((one) => [`:(glob)${one}`, `:(glob)${one}/**`])),
+  ]);
+  const deleted = ['diff', '--name-only', '--diff-filter=D', '--no-renames', '--relative', '-z'];
+  return namesIn(git(...deleted, base, '--', ...pathspecs))
+    .filter((file) => /\.(ya?ml|json)$/i.test(file) && !isExcluded(file))
+    .map((file) => ({ file, old: loadGraph(file, git('show', `${base}:./${file}`)) }))
+    .filter(({ old }) => isComparable(old));
+}
+
+/** Undefined unless the event is about a pull request. */
+export function revisionsSinceBase(
+  targets: readonly string[],
+  files: readonly string[],
+): Revisions | undefined {
+  const base = baseOfPullRequest();
+  if (!base) return undefined;
+  if (process.env.GITHUB_EVENT_NAME === 'pull_request_target' && headCommit() === base)
+    return HEAD_IS_MISSING;
+  let problem = BASE_IS_MISSING;
+  try {
+    git('cat-file', '-e', `${base}^{tree}`);
+    problem =
+      'Changes are not shown, as git cannot read these paths at the base commit: keep them inside the repository, and check it out with no `filter`.';
+    return [...deletedAt(targets, base), ...files.flatMap((file) => revisionOf(file, base))];
+  } catch (error) {
+    if (error instanceof Unread) return problem;
+    throw error;
+  }
+}

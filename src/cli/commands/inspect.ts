@@ -1,0 +1,159 @@
+// The commands that only read journals: `status`, `explain` and `stats`.
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Posted, RequestHistory } from '../../approval/decision-queue.js';
+import { UserError, messageOf } from '../../base/errors.js';
+import { readJournalFile } from '../../checkpoint/journal.js';
+import { type Holder, Inbox, RunFolder, namesIn, revisited } from '../../checkpoint/local/run-folder.js';
+import type { RunEvent } from '../../engine/events.js';
+import type { WorkRecord } from '../../engine/node-record.js';
+import { RunRecord } from '../../engine/record.js';
+import { runDocument } from '../../report/document.js';
+import { explanation } from '../../report/history/explain.js';
+import { statsAsText } from '../../report/history/stats-text.js';
+import { GraphTally } from '../../report/history/stats.js';
+import { Wording } from '../../report/history/wording.js';
+import { plain } from '../../report/markdown.js';
+import { waitingRequests } from '../../report/request-text.js';
+import { compensationsOf, itemTally } from '../../report/tally.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { learnSecrets } from '../../session/resuming.js';
+import { describeLateRejection, usablePostings } from '../decisions.js';
+import { gateSteps, nextSteps, printAside, printJson, printRunDocument, printText } from '../output.js';
+
+export interface StatusOptions {
+  stateDir: string;
+  run?: string;
+  json?: boolean;
+}
+
+function headline(record: RunRecord, holder: Holder | undefined, redactor: Redactor): string {
+  const name = `${record.name}, run ${record.runId}`;
+  if (record.status)
+    return `${name}: ${record.status}${record.reason ? `:\n  ${redactor.text(record.reason)}\n` : ''}`;
+  return `${name}: ${holder ? `running, as process ${holder.pid}` : 'crashed: its process went before it ended'}`;
+}
+
+function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): string[] {
+  const width = [...record.nodes.keys()].reduce((most, id) => Math.max(most, id.length), 0);
+  const standing = ({ status, reason }: WorkRecord): string =>
+    `${status === 'running' && !isLive ? 'cut off' : status}${reason ? `: ${redactor.text(reason)}` : ''}`;
+  return [...record.nodes].flatMap(([id, node]) => [
+    `  ${id.padEnd(width)}  ${standing(node)}${node.items ? ` (${itemTally(node.items)})` : ''}`,
+    ...compensationsOf(id, node).map(([task, work]) => `    ${task}  ${standing(work)}`),
+  ]);
+}
+
+export async function status(options: StatusOptions): Promise<void> {
+  const folder = RunFolder.find(options.stateDir, options.run);
+  // Looked for on both sides of the reading, so that a run which ends or resumes meanwhile is not called crashed.
+  const before = folder.hold.holder();
+  const { events } = await folder.readJournal();
+  const holder = before ?? folder.hold.holder();
+  const facts = folder.facts();
+  const record = RunRecord.of(events);
+  const redactor = new Redactor();
+  learnSecrets(events, redactor);
+  if (options.json)
+    return printRunDocument({
+      ...runDocument(record, redactor),
+      status: record.status ?? (holder ? 'running' : 'crashed'),
+    });
+
+  const history = new RequestHistory(events);
+  const postings = usablePostings(
+    events,
+    revisited(facts.revisits, record),
+  )(new Inbox<Posted>(folder.path).collect()).filter((one) => 'gate' in one);
+  const unused = postings.filter((one) => history.canAnswer(one));
+  const revoked = new Set(postings.filter((one) => history.revokes(one)).map(({ gate }) => gate));
+  const isOpen = (gate: string): boolean =>
+    !unused.some((one) => one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
+  const open = record.waiting().filter(isOpen);
+  const place = { stateDir: options.stateDir, run: folder.id, gates: new Map(facts.gates) };
+  const lines = [
+    headline(record, holder, redactor),
+    ...nodeLines(record, holder !== undefined, redactor),
+    ...[...record.loops].map(
+      ([id, { passes, exited }]) => `  loop ${id}: ${exited ? 'exited after' : 'at'} pass ${passes}`,
+    ),
+    ...waitingRequests(record, redactor),
+    '',
+    ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
+    ...[...revoked].map((gate) =>
+      record.status === 'succeeded'
+        ? describeLateRejection(gate)
+        : `The approval of "${gate}" was taken back, so no further side effect behind it will start.`,
+    ),
+    ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),
+  ];
+  printText(lines.join('\n').trimEnd());
+}
+
+export interface ExplainOptions {
+  stateDir: string;
+  run?: string;
+}
+
+export async function explain(node: string, { stateDir, run }: ExplainOptions): Promise<void> {
+  const { events } = await RunFolder.find(stateDir, run).readJournal();
+  const redactor = new Redactor();
+  learnSecrets(events, redactor);
+  printText(explanation(events, node, redactor));
+}
+
+export interface StatsOptions {
+  stateDir: string;
+  json?: boolean;
+}
+
+function localJournals(stateDir: string): string[] {
+  const runs = path.join(stateDir, 'runs');
+  return namesIn(runs)
+    .map((id) => path.join(runs, id, 'journal.jsonl'))
+    .filter((file) => fs.existsSync(file));
+}
+
+export async function stats(given: string[], { stateDir, json }: StatsOptions): Promise<void> {
+  const files = given.length > 0 ? given : localJournals(stateDir);
+  if (files.length === 0)
+    throw new UserError(`there are no runs in ${stateDir}. Start one with: graphgate run FILE`);
+  const passedOver: string[] = [];
+  const withEventsOf = async (file: string, use: (events: RunEvent[]) => void): Promise<void> => {
+    try {
+      use((await readJournalFile(file)).events);
+    } catch (error) {
+      const problem = plain(error instanceof UserError ? error.message : `${file}: ${messageOf(error)}`);
+      printAside(`Passed over ${problem}`);
+      passedOver.push(problem);
+    }
+  };
+
+  // Each job of a run that paused leaves a journal, which holds the one before. Only the longest counts.
+  const longest = new Map<string, { file: string; length: number }>();
+  const redactor = new Redactor();
+  for (const file of files) {
+    await withEventsOf(file, (events) => {
+      const { name, runId, startedAt } = RunRecord.of(events);
+      const key = JSON.stringify([name, runId, startedAt]);
+      if (events.length > (longest.get(key)?.length ?? 0)) longest.set(key, { file, length: events.length });
+      learnSecrets(events, redactor);
+    });
+  }
+
+  const words = new Wording(redactor);
+  const tallies = new Map<string, GraphTally>();
+  for (const { file } of longest.values()) {
+    await withEventsOf(file, (events) => {
+      const record = RunRecord.of(events);
+      const key = JSON.stringify([record.name, path.normalize(record.origin.file)]);
+      const tally = tallies.get(key) ?? new GraphTally();
+      tally.add(events, record, words);
+      tallies.set(key, tally);
+    });
+  }
+  if (tallies.size === 0) throw new UserError('no journal could be read');
+  const graphs = [...tallies.values()].map((tally) => tally.result(words));
+  if (json) printJson({ graphs, passed_over: passedOver });
+  else printText(statsAsText(graphs));
+}

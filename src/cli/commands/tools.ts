@@ -1,0 +1,108 @@
+// The commands that work on a graph without running it. Each loads only its own tool, to keep start-up short.
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../../base/errors.js';
+import { headCommit } from '../../base/git.js';
+import type { JsonObject } from '../../base/json.js';
+import { findingsOf } from '../../check/check.js';
+import { resolveInputs } from '../../graph/inputs.js';
+import { loadGraphFile } from '../../graph/load.js';
+import type { Graph } from '../../graph/model.js';
+import { printable } from '../../report/findings/findings.js';
+import { NodeEnvironment } from '../../secrets/environment.js';
+import { Redactor } from '../../secrets/redactor.js';
+import { learnSensitive } from '../../secrets/sensitive.js';
+import { gitContext } from '../../session/core.js';
+import { decisionsFromFlags, gateFields } from '../decisions.js';
+import { exitCodes, hasColour, printAside, printFindings, printJson, printText } from '../output.js';
+import type { RunOptions } from './run.js';
+
+/** For a command that runs nothing, and so accepts a design. `consequence` ends the refusal of a faulty graph. */
+export function soundGraph(file: string, consequence: string, strict = false): Graph {
+  const loaded = loadGraphFile(file);
+  const findings = findingsOf(loaded);
+  const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
+  if (stops || !loaded.graph) throw new UserError(`${file} has faults, so ${consequence}`, findings);
+  printFindings(findings);
+  return loaded.graph;
+}
+
+/** A design may do without its inputs. What reads a missing one then depends on it. */
+function inputsFor(graph: Graph, given: JsonObject): JsonObject {
+  const isDesign = Boolean(graph.control?.unbuilt.length);
+  const inputs = new Map([...graph.inputs].filter(([name]) => !isDesign || Object.hasOwn(given, name)));
+  const hasTypo = Object.keys(given).some((name) => !inputs.has(name));
+  return resolveInputs(hasTypo ? graph : { ...graph, inputs }, given);
+}
+
+export async function dryRun(file: string, options: RunOptions): Promise<void> {
+  const { planAsText } = await import('../../tools/dry-run/plan-text.js');
+  const { planOf } = await import('../../tools/dry-run/plan.js');
+  const graph = soundGraph(file, 'a run would be refused', options.strict);
+  // None is needed, but one that `run` would refuse is refused here too.
+  decisionsFromFlags(gateFields(graph), options);
+  const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));
+  const redactor = new Redactor();
+  learnSensitive(graph, inputs, redactor);
+  const env = new NodeEnvironment(graph, process.env, redactor).shared;
+  const plan = planOf(graph, inputs, { env, github: gitContext(graph, headCommit()) }, redactor);
+  if (options.json) printJson({ dry_run: true, ...plan });
+  else printText(planAsText(plan));
+  const fails = plan.steps.some(({ outcome }) => outcome === 'fail');
+  process.exitCode = fails ? exitCodes.unsuccessful : exitCodes.succeeded;
+}
+
+export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
+  const { testAll } = await import('../../tools/scenarios/suite.js');
+  const { suiteAsJson, suiteAsText } = await import('../../tools/scenarios/views.js');
+  const suite = await testAll(paths);
+  if (json) printJson(suiteAsJson(suite));
+  else printText(suiteAsText(suite, hasColour(process.stdout)));
+  process.exitCode = suite.failed ? exitCodes.unsuccessful : exitCodes.succeeded;
+}
+
+export async function init(pattern: string, action: string | undefined): Promise<void> {
+  const { nextSteps } = await import('../../tools/init/next-steps.js');
+  const { starterOf } = await import('../../tools/init/starter.js');
+  const { writeNewFiles } = await import('../../tools/init/writing.js');
+  // The bundler would follow a path from import.meta.url, and copy the folder.
+  const program = realpathSync(process.argv[1] ?? '');
+  const starter = starterOf(path.resolve(path.dirname(program), '../../examples'), pattern, action);
+  const written = writeNewFiles(starter.files);
+  for (const file of starter.files) console.log(`${written.includes(file) ? 'Wrote' : 'Kept '} ${file.path}`);
+  console.log(`\n${nextSteps(starter, written)}`);
+}
+
+export async function printImport(file: string, job: string): Promise<void> {
+  const { importJob } = await import('../../tools/import/graph-text.js');
+  const { text, notes } = importJob(file, job);
+  process.stdout.write(text);
+  for (const note of notes) printAside(`graphgate: ${note}`);
+}
+
+export async function printDiagram(file: string): Promise<void> {
+  const { mermaid } = await import('../../report/diagram/mermaid.js');
+  console.log(mermaid(soundGraph(file, 'it was not drawn')));
+}
+
+export async function printReview(file: string): Promise<void> {
+  const { review } = await import('../../tools/review/review.js');
+  const loaded = loadGraphFile(file);
+  const findings = findingsOf(loaded);
+  printText(review(loaded, findings));
+  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = exitCodes.unsuccessful;
+}
+
+export async function printDiff(old: string, now: string): Promise<void> {
+  const { changesBetween, isComparable, tallyOfChanges } = await import('../../tools/diff/diff.js');
+  function versionIn(file: string) {
+    const loaded = loadGraphFile(file);
+    if (!isComparable(loaded)) throw new UserError(`${file} cannot be read as a graph`, findingsOf(loaded));
+    return loaded;
+  }
+  const changes = changesBetween(versionIn(old), versionIn(now));
+  const lines = changes.map(({ direction, subject, text }) =>
+    printable(`${direction.padEnd(9)} ${subject}: ${text}`.replaceAll('\n', ' ')),
+  );
+  printText([lines.join('\n'), tallyOfChanges(changes)].filter(Boolean).join('\n\n'));
+}

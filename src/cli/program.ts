@@ -1,0 +1,209 @@
+// The CLI's commands and their options. Only `run` is loaded up front, and every other command when it is used.
+/** As in package.json, which a copied bundle does not have beside it. A test keeps the two the same. */
+const version = '0.1.0';
+
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { patterns } from '../tools/init/patterns.js';
+import type { DecideOptions } from './commands/decide.js';
+import type { ExplainOptions, StatsOptions, StatusOptions } from './commands/inspect.js';
+import type { ResumeOptions } from './commands/resume.js';
+import { type RunOptions, run } from './commands/run.js';
+import type { Choice, Pairs } from './decisions.js';
+import { defaultStateDir } from './output.js';
+
+function addPair(text: string, earlier: Pairs = []): Pairs {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  if (earlier.some(([given]) => given === key)) throw new InvalidArgumentError(`"${key}" is given twice.`);
+  return [...earlier, [key, value]];
+}
+
+function addName(name: string, earlier: string[] = []): string[] {
+  return [...earlier, name];
+}
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');
+  return Number(text);
+}
+
+function withDecisionOptions(command: Command): Command {
+  const choices: Choice[] = [];
+  const choose = (status: Choice['status']) => (gate: string) => {
+    choices.push({ gate, status });
+    command.setOptionValue('choices', choices);
+  };
+  return command
+    .option('--approve <gate>', 'approve a gate, once (repeatable)', choose('approved'))
+    .option('--reject <gate>', 'reject a gate, once (repeatable)', choose('rejected'))
+    .option('--field <name=value>', 'give a field that --approve needs (repeatable)', addPair)
+    .option('--suspend', 'stop with exit code 3 when only gates are left');
+}
+
+function withStateDir(command: Command): Command {
+  return command.option('--state-dir <folder>', 'where runs are kept', defaultStateDir);
+}
+
+function aboutRun(command: Command): Command {
+  return withStateDir(command).option('--run <id>', 'which run (default: the newest)');
+}
+
+function withSessionOptions(command: Command): Command {
+  return withDecisionOptions(command)
+    .option('--concurrency <n>', 'how many nodes may run at once', positiveInteger)
+    .addOption(new Option('--log <mode>', 'log layout').choices(['live', 'grouped']).default('live'))
+    .option('--json', 'print the result as JSON, and logs on stderr');
+}
+
+function addDecide(program: Command, verb: string, status: 'approved' | 'rejected'): void {
+  aboutRun(program.command(verb))
+    .description(`Record that a run's gate is ${status}.`)
+    .argument('<gate>', "the gate's id")
+    .option('--reason <text>', 'say why')
+    .option('--field <name=value>', 'give a field that an approval needs (repeatable)', addPair)
+    .addHelpText('after', `\nExample:\n  graphgate ${verb} review --reason "read the plan"`)
+    .action(async (gate: string, options: DecideOptions) =>
+      (await import('./commands/decide.js')).decide({ gate, status }, options),
+    );
+}
+
+function addHistory(program: Command): void {
+  aboutRun(program.command('explain'))
+    .description('Trace why a node ran, or why it did not.')
+    .argument('<node>', "a node's id, or an item such as deploy[2]")
+    .addHelpText('after', '\nExample:\n  graphgate explain deploy')
+    .action(async (node: string, options: ExplainOptions) =>
+      (await import('./commands/inspect.js')).explain(node, options),
+    );
+  withStateDir(program.command('stats'))
+    .description('Show what past runs took, and where they failed.')
+    .argument('[journal...]', 'journal files (default: the local runs)')
+    .option('--json', 'print it as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate stats journals/*.jsonl')
+    .action(async (files: string[], options: StatsOptions) =>
+      (await import('./commands/inspect.js')).stats(files, options),
+    );
+}
+
+function addRunCommands(program: Command): void {
+  withStateDir(withSessionOptions(program.command('run')))
+    .description('Check a graph, then run it.')
+    .argument('<file>', 'the graph, in YAML or JSON')
+    .option('--input <name=value>', 'set an input (repeatable)', addPair)
+    .option('--strict', 'refuse a graph that has warnings')
+    .option('--dry-run', 'show what would run, and run nothing')
+    .addHelpText('after', '\nExample:\n  graphgate run release.yml --input target=staging')
+    .action(async (file: string, options: RunOptions) =>
+      options.dryRun ? (await import('./commands/tools.js')).dryRun(file, options) : run(file, options),
+    );
+  addDecide(program, 'approve', 'approved');
+  addDecide(program, 'reject', 'rejected');
+  aboutRun(withSessionOptions(program.command('resume')))
+    .description('Carry on a suspended, failed or crashed run.')
+    .option('--retry <node>', 'run a node in doubt again (repeatable)', addName)
+    .option('--assume-done <node>', 'count a node in doubt as succeeded (repeatable)', addName)
+    .addHelpText('after', '\nExample:\n  graphgate resume --approve review')
+    .action(async (options: ResumeOptions) => (await import('./commands/resume.js')).resume(options));
+  aboutRun(program.command('status'))
+    .description('Show what a run has done, and what it needs.')
+    .option('--json', 'print it as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate status --json')
+    .action(async (options: StatusOptions) => (await import('./commands/inspect.js')).status(options));
+  addHistory(program);
+}
+
+const formats = ['text', 'json', 'sarif', 'github'] as const;
+
+export interface ValidateOptions {
+  strict?: boolean;
+  format: (typeof formats)[number];
+}
+
+function addValidate(program: Command): void {
+  program
+    .command('validate')
+    .description('Check graphs without running anything.')
+    .argument('<path...>', 'graph or scenario files, folders or globs; !pattern leaves files out')
+    .option('--strict', 'fail on warnings too')
+    .addOption(new Option('--format <format>', 'how to print findings').choices(formats).default('text'))
+    .addHelpText('after', '\nExample:\n  graphgate validate --strict .github/graphs')
+    .action(async (paths: string[], options: ValidateOptions) =>
+      (await import('./commands/validate.js')).validate(paths, options),
+    );
+}
+
+function addTest(program: Command): void {
+  program
+    .command('test')
+    .description('Run scenario files against stubbed nodes.')
+    .argument(
+      '<path...>',
+      'scenario files (NAME.test.yml), their graphs, folders or globs; !pattern leaves files out',
+    )
+    .option('--json', 'print the results as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate test release.test.yml')
+    .action(async (paths: string[], options: { json?: boolean }) =>
+      (await import('./commands/tools.js')).test(paths, options),
+    );
+}
+
+function addStarters(program: Command): void {
+  program
+    .command('init')
+    .description('Write a starter graph, its scenarios and its workflows.')
+    .argument('[pattern]', [...patterns.keys()].join(', '), 'approval')
+    .option('--action <owner/repo@ref>', 'where the workflows take graphgate from')
+    .addHelpText('after', '\nExample:\n  graphgate init review-loop')
+    .action(async (pattern: string, { action }: { action?: string }) =>
+      (await import('./commands/tools.js')).init(pattern, action),
+    );
+  program
+    .command('import')
+    .description("Print a workflow job's run steps as a graph.")
+    .argument('<workflow>', 'a GitHub workflow file')
+    .requiredOption('--job <id>', 'the job to import')
+    .addHelpText('after', '\nExample:\n  graphgate import .github/workflows/ci.yml --job test > test.yml')
+    .action(async (file: string, { job }: { job: string }) =>
+      (await import('./commands/tools.js')).printImport(file, job),
+    );
+}
+
+function addDiagram(program: Command): void {
+  program
+    .command('diagram')
+    .description('Print a graph as a Mermaid flowchart.')
+    .argument('<file>', 'the graph, in YAML or JSON')
+    .addHelpText('after', '\nExample:\n  graphgate diagram release.yml > release.mmd')
+    .action(async (file: string) => (await import('./commands/tools.js')).printDiagram(file));
+}
+
+function addReview(program: Command): void {
+  program
+    .command('review')
+    .description('Describe a graph for a reviewer, in Markdown.')
+    .argument('<file>', 'a graph or a design')
+    .addHelpText('after', '\nExample:\n  graphgate review deploy.yml > review.md')
+    .action(async (file: string) => (await import('./commands/tools.js')).printReview(file));
+}
+
+function addDiff(program: Command): void {
+  program
+    .command('diff')
+    .description('Say what a change to a graph means, most dangerous first.')
+    .argument('<old>', 'the graph before')
+    .argument('<new>', 'the graph after')
+    .addHelpText('after', '\nExample:\n  graphgate diff <(git show main:deploy.yml) deploy.yml')
+    .action(async (old: string, now: string) => (await import('./commands/tools.js')).printDiff(old, now));
+}
+
+export function createProgram(): Command {
+  const program = new Command('graphgate')
+    .description('Check and run a workflow graph.')
+    .version(version, '-V, --version', 'print the version')
+    .addHelpText('after', '\nExample:\n  graphgate init\n  graphgate run --help')
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride();
+  addRunCommands(program);
+  for (const add of [addValidate, addTest, addStarters, addDiagram, addReview, addDiff]) add(program);
+  return program;
+}
