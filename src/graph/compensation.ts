@@ -3,19 +3,12 @@ import * as z from 'zod/mini';
 import { type Diagnostic, errorAt } from '../base/diagnostics.js';
 import { parseGuard } from './expression.js';
 import type { BareFields } from './expression/compile.js';
+import { bodyKeys } from './kinds/index.js';
 import type { Graph, GraphNode } from './model.js';
 import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
-import {
-  bodyKeys,
-  readBody,
-  readNames,
-  readRetry,
-  readTemplates,
-  readTimeout,
-  retry,
-  workKeys,
-} from './work.js';
+import { readNames } from './shape/values.js';
+import { readBody, readRetry, readTemplates, readTimeout, retry, workKeys } from './work.js';
 
 const COMPENSATING_EFFECT = 'compensation';
 

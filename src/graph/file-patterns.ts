@@ -1,7 +1,7 @@
 import { win32 } from 'node:path';
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import * as is from './shape/values.js';
-import { readNames } from './work.js';
+import { readNames } from './shape/values.js';
 
 export const filePatterns = is.worded(is.oneOrMany(is.text), { expected: 'a pattern or a list of patterns' });
 

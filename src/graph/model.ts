@@ -2,6 +2,15 @@
 import type { Path } from '../base/diagnostics.js';
 import type { DeclaredType, Json } from '../base/json.js';
 import type { Expression } from './formula.js';
+import type { Gate } from './kinds/approval.js';
+import type { Body } from './kinds/index.js';
+
+export type { AgentBody, AgentTool } from './kinds/agent.js';
+export type { Gate, Policy } from './kinds/approval.js';
+export type { FunctionBody } from './kinds/function.js';
+export type { Body } from './kinds/index.js';
+export type { ShellBody } from './kinds/run.js';
+export type { ScriptBody } from './kinds/script.js';
 
 export type NodeId = string;
 export type Milliseconds = number;
@@ -161,80 +170,6 @@ export interface Trigger {
   kind: 'dependencies' | 'arrival' | 'branches' | 'handler' | 'finally';
   /** How many must be taken; `any` is 1. With `all`, each dependency must be taken or skipped. */
   need: 'all' | number;
-}
-
-export interface ShellBody {
-  kind: 'run';
-  at: Path;
-  command: string;
-  /** Absent for the default shell. */
-  shell?: string;
-}
-
-export interface ScriptBody {
-  kind: 'script';
-  at: Path;
-  source: { code: string } | { file: string };
-}
-
-export interface AgentTool {
-  description?: string;
-  /** A JSON Schema. */
-  parameters: Json;
-  body: ShellBody;
-}
-
-export interface AgentBody {
-  kind: 'agent';
-  at: Path;
-  provider: 'openai' | 'anthropic';
-  /** The variable that holds its key. */
-  keyVariable: string;
-  model: Expression;
-  /** Absent for the provider's own. */
-  baseUrl?: Expression;
-  instruction: Expression;
-  /** A JSON Schema. Absent when the output is the reply's text. */
-  output?: Json;
-  tools: ReadonlyMap<string, AgentTool>;
-  maxTurns: number;
-  maxTokens?: number;
-}
-
-/** Called in this process. */
-export interface FunctionBody {
-  kind: 'function';
-  at: Path;
-  /** Only the library knows what it takes. */
-  call: (...given: never[]) => unknown;
-}
-
-export type Body = ShellBody | ScriptBody | AgentBody | FunctionBody;
-
-/** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
-export interface Policy {
-  /** Logins and `org/team` names. Empty for anyone with write access. */
-  approvers: readonly string[];
-  minimum: number;
-  allowSelf: boolean;
-  via: readonly ('comment' | 'review')[];
-  /** What an approval must supply; one with a default may be left out. */
-  fields: readonly Omit<Input, 'at'>[];
-}
-
-export interface Gate {
-  at: Path;
-  message?: Expression;
-  show?: Expression;
-  /** Patterns for the files that are pinned at the request. */
-  files: readonly string[];
-  policy: Policy;
-  /** From the request. */
-  expiry: Milliseconds;
-  /** The field that gets the decision. */
-  decisionField?: Reference;
-  /** The fields that must have a value while it waits. */
-  resumeFields?: readonly Reference[];
 }
 
 export interface Retry {

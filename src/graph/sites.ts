@@ -1,10 +1,10 @@
-import { templatesOf } from './agent.js';
 import type { Expression } from './formula.js';
+import { expressionsIn } from './kinds/index.js';
 import { type Control, type Graph, type GraphNode, type Loop, nodeOf, nodesWhere } from './model.js';
 
 /** A formula, and where in the graph it is evaluated. */
 export type Site = { formula: Expression } & (
-  | { role: 'guard' | 'items' | 'node-env' | 'agent' | 'request'; node: GraphNode }
+  | { role: 'guard' | 'items' | 'node-env' | 'body' | 'request'; node: GraphNode }
   // A compensation's guard, or what it adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }
   // Evaluated after each pass.
@@ -26,10 +26,8 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
     if (node.when) yield { role: 'guard', node, formula: node.when };
     if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
     for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
-    for (const formula of templatesOf(node.body)) yield { role: 'agent', node, formula };
-    for (const formula of [node.gate?.message, node.gate?.show]) {
-      if (formula) yield { role: 'request', node, formula };
-    }
+    for (const formula of expressionsIn(node.body)) yield { role: 'body', node, formula };
+    for (const formula of expressionsIn(node.gate)) yield { role: 'request', node, formula };
     yield* compensationSites(node);
   }
   for (const loop of graph.loops) {
@@ -41,7 +39,7 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
 }
 
 function mayHoldFormula({ when, forEach, env, body, gate, compensation }: GraphNode): unknown {
-  return when ?? forEach ?? gate ?? compensation ?? (env.size > 0 || body?.kind === 'agent');
+  return when ?? forEach ?? gate ?? compensation ?? (env.size > 0 || expressionsIn(body).length > 0);
 }
 
 function* compensationSites({ env, when, compensation: node }: GraphNode): Iterable<Site> {
@@ -50,6 +48,7 @@ function* compensationSites({ env, when, compensation: node }: GraphNode): Itera
   for (const [name, formula] of node.env) {
     if (formula !== env.get(name)) yield { role: 'compensation-env', node, formula };
   }
+  for (const formula of expressionsIn(node.body)) yield { role: 'compensation-env', node, formula };
 }
 
 function* controlSites(graph: Graph, { cycles, checks }: Control): Iterable<Site> {

@@ -2,12 +2,12 @@
 import * as z from 'zod/mini';
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import type { Json } from '../base/json.js';
-import { type AgentText, readAgent } from './agent.js';
 import { parseDelay, parseDuration } from './duration.js';
 import { parseTemplate } from './expression.js';
 import type { BareFields } from './expression/compile.js';
 import type { Expression } from './formula.js';
-import type { Body, Milliseconds, NodeId, Reference, Retry } from './model.js';
+import { type BodyKey, bodyKeys, bodyKindFor, findBodyKey, sharedBodyKeys } from './kinds/index.js';
+import type { Body, Milliseconds, NodeId, Retry } from './model.js';
 import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
 
@@ -18,17 +18,8 @@ export const shell = is.matching(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/,
 
 export const env = z.record(is.variableName, is.worded(is.anyValue.clone(), { asWritten: true }));
 
-const script = is.worded(
-  z.union([
-    is.text,
-    z.strictObject({ file: is.required(is.text, 'A module whose default export is called.') }),
-  ]),
-  { expected: 'JavaScript or { file: path }' },
-);
-
 export const workKeys = {
-  run: is.optional(is.looseText, 'A shell script, run as a workflow step would be.'),
-  script: is.optional(script, 'JavaScript: the body of an async function, or { file: path }.'),
+  ...sharedBodyKeys,
   shell: is.optional(shell, 'The shell for `run`. The default is bash with -eo pipefail.'),
   working_directory: is.optional(is.text, 'The folder to run in, relative to where graphgate was started.'),
   env: is.optional(env, 'Environment variables. Values may hold ${{ }}.'),
@@ -54,53 +45,47 @@ export const retry = z.strictObject({
   ),
 });
 
-type Work = PartiallyParsed<z.output<z.ZodMiniObject<typeof workKeys>>> & { agent?: AgentText };
-
-export const bodyKeys = ['run', 'script', 'agent'] as const;
+type WorkText = { [Key in BodyKey]?: unknown } & { shell?: string };
 
 export function readBody(
   id: NodeId,
-  work: Work,
+  given: WorkText,
   at: Path,
   defaultShell: string | undefined,
   faults: Diagnostic[],
   bare?: BareFields,
 ): Body | undefined {
-  if (work.script !== undefined || work.agent !== undefined) faults.push(...secondBodies(id, work, at));
-  if (work.run !== undefined) {
-    return { kind: 'run', at: at.concat('run'), command: work.run, shell: work.shell ?? defaultShell };
+  const key = findBodyKey(given);
+  if (!key) return undefined;
+  const [first, second] = bodyKeys.filter((one) => given[one] !== undefined);
+  if (second) {
+    const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
+    faults.push(
+      errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
+    );
   }
-  if (work.agent)
-    return readAgent(work.agent, [...at, 'agent'], faults, { shell: work.shell ?? defaultShell, bare });
-  if (work.script === undefined) return undefined;
-  const source = typeof work.script === 'string' ? { code: work.script } : { file: work.script.file ?? '' };
-  return { kind: 'script', at: [...at, 'script'], source };
-}
-
-function secondBodies(id: NodeId, work: Work, at: Path): Diagnostic[] {
-  const [first, second] = bodyKeys.filter((key) => work[key] !== undefined);
-  if (!second) return [];
-  const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
-  return [errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes')];
+  const context = { at: at.concat(key), shell: given.shell ?? defaultShell, bare, faults };
+  return bodyKindFor(key).read(given[key] as NonNullable<unknown>, context);
 }
 
 export function readSetup(
   id: NodeId,
-  given: Work & { setup?: boolean; side_effects?: { length: number } },
+  given: WorkText & { setup?: boolean; side_effects?: { length: number } },
   at: Path,
   faults: Diagnostic[],
 ): boolean {
   if (!given.setup) return false;
   const place = { path: [...at, 'setup'], key: true };
+  const keys = bodyKeys.filter((key) => key in given);
+  const problem = keys.map((key) => bodyKindFor(key).setupProblem).find(Boolean);
   if (given.side_effects?.length) {
     const message = `"${id}" has side effects, so it cannot be "setup": a resumed run would repeat them`;
     faults.push(
       errorAt(place, 'unsafe-setup', message, 'remove "setup", or move the effect to another node'),
     );
-  } else if ('agent' in given) {
-    const message = `"${id}" is an agent, so it cannot be "setup": a resumed run would call the model again`;
-    faults.push(errorAt(place, 'unsafe-setup', message, 'remove "setup"'));
-  } else if (!('run' in given || 'script' in given)) {
+  } else if (problem) {
+    faults.push(errorAt(place, 'unsafe-setup', `"${id}" ${problem}`, 'remove "setup"'));
+  } else if (keys.length === 0) {
     const message = `"${id}" is "setup", but has nothing to run`;
     faults.push(errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'));
   }
@@ -138,15 +123,4 @@ export function readTemplates(
     if (formula) formulas.set(name, formula);
   }
   return formulas;
-}
-
-/** One name or a list of them, each kept once. */
-export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
-  if (typeof given === 'string') return [{ name: given, at }];
-  if (given?.length === 1 && given[0] !== undefined) return [{ name: given[0], at: at.concat(0) }];
-  const references = new Map<string, Reference>();
-  given?.forEach((name, index) => {
-    if (name !== undefined && !references.has(name)) references.set(name, { name, at: at.concat(index) });
-  });
-  return [...references.values()];
 }

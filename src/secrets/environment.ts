@@ -1,3 +1,4 @@
+import { kindOf } from '../graph/kinds/index.js';
 import type { AgentBody, Graph, GraphNode } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
 import { guessesIn } from './guesses.js';
@@ -66,7 +67,7 @@ export class NodeEnvironment {
         variables.set(name, value);
       }
     }
-    if (node.body?.kind === 'agent') variables.delete(node.body.keyVariable);
+    if (node.body) for (const name of kindOf(node.body).secrets?.(node.body) ?? []) variables.delete(name);
     return variables;
   }
 

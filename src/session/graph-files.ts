@@ -10,6 +10,7 @@ import { namesIn, queryGit } from '../base/git.js';
 import { nearestName } from '../base/text.js';
 import { findingsOf } from '../check/check.js';
 import { dagSchema } from '../graph/dag/schema.js';
+import { bodyKeys } from '../graph/kinds/index.js';
 import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
 import { type ParsedFile, parseFile, parseText, peekAt } from '../graph/parse/file.js';
 import { withPlainSpaces } from '../graph/parse/pasting.js';
@@ -143,7 +144,7 @@ export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'gra
 }
 
 /** Keys that a graph's nodes have, and that the nodes of a cluster or a drawing do not. */
-const nodeKeys = ['run', 'script', 'agent', 'approval', 'after', 'for_each', 'side_effects', 'purpose'];
+const nodeKeys = [...bodyKeys, 'approval', 'after', 'for_each', 'side_effects', 'purpose'];
 
 const NODE_KEY = new RegExp(`[\\s{,]["']?(${nodeKeys.join('|')})["']?\\s*:`);
 /** Spares parsing the many files, some of them large, that have no key like `nodes` or `graph`. */

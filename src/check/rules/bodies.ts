@@ -2,6 +2,7 @@
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
 import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
+import { kindOf } from '../../graph/kinds/index.js';
 import type { Body, GraphNode } from '../../graph/model.js';
 import type { Analysis } from '../analysis.js';
 
@@ -38,9 +39,7 @@ function withTools(node: GraphNode): GraphNode[] {
 }
 
 export function codeOf(body: Body): string {
-  if (body.kind === 'run') return body.command;
-  if (body.kind !== 'script') return '';
-  return 'code' in body.source ? body.source.code : '';
+  return kindOf(body).code?.(body) ?? '';
 }
 
 function rewriteOf({ source, closed }: Placeholder, body: Body): string {

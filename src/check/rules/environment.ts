@@ -22,7 +22,7 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Diagnost
       const secret = secretNamed(name);
       if (secret) {
         yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);
-      } else if (role !== 'agent' && own && own !== formula) {
+      } else if (role !== 'body' && own && own !== formula) {
         const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
         const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
         yield warningAt(placeOfRead(formula, read), 'sibling-variable', message, fix);

@@ -1,11 +1,12 @@
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { workWhere } from '../../graph/compensation.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import { kindOf } from '../../graph/kinds/index.js';
 import type { Analysis } from '../analysis.js';
 
 export function* checkRetries({ graph, damage }: Analysis): Iterable<Diagnostic> {
   for (const { id, at, body } of workWhere(graph, ({ retry }) => retry.exitCodes)) {
-    if (body?.kind !== 'agent' && body?.kind !== 'function') continue;
+    if (!body || kindOf(body).isProcess) continue;
     const message = `"${id}" runs no process, so it has no exit code and would never be tried again`;
     const place = { path: [...at, 'retry', 'exit_codes'], key: true };
     yield errorAt(place, 'bad-value', message, 'remove "exit_codes"');

@@ -114,7 +114,7 @@ function* conflict(writers: Writers, pair: GraphNode[], problem: string, fix: st
   };
 }
 
-const racingRoles = new Set<Site['role']>(['graph-env', 'guard', 'items', 'node-env', 'agent', 'request']);
+const racingRoles = new Set<Site['role']>(['graph-env', 'guard', 'items', 'node-env', 'body', 'request']);
 
 interface StateRead {
   site: Site;

@@ -3,7 +3,7 @@ import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import type { Graph, GraphNode, NodeId, Reference, Routes } from '../model.js';
 import { routesOf } from '../routes.js';
-import { readNames } from '../work.js';
+import { readNames } from '../shape/values.js';
 import type { DagText, NodeText } from './schema.js';
 
 export const NO_ROUTES: GraphNode['routes'] = {};

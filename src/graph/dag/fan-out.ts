@@ -3,9 +3,9 @@ import type { Json } from '../../base/json.js';
 import { parseGuard, parseTemplate } from '../expression.js';
 import { splitTemplate } from '../expression/template.js';
 import type { Expression } from '../formula.js';
+import { bodyKeys } from '../kinds/index.js';
 import { MAX_ITEMS } from '../limits.js';
 import type { GraphNode, NodeId } from '../model.js';
-import { bodyKeys } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
 export function readForEach(

@@ -1,4 +1,5 @@
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
+import { isBodyKey } from '../kinds/index.js';
 import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Gate, NodeId } from '../model.js';
 import { readApproval } from '../policy.js';
@@ -49,7 +50,7 @@ function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Diagnostic> {
     const value = given[key];
     if (!value || (Array.isArray(value) && value.length === 0 && key !== 'for_each')) continue;
     const place = { path: ['nodes', id, key], key: true };
-    if (key === 'run' || key === 'script' || key === 'agent') {
+    if (isBodyKey(key)) {
       const message = `"${id}" has both "approval" and "${key}", but a node has one body at most`;
       yield errorAt(place, 'two-bodies', message, `move "${key}" to a node with "after: ${id}"`);
     } else if (whyNotOnGate[key]) {

@@ -3,7 +3,7 @@ import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import { MAX_NESTING } from '../limits.js';
 import type { Reference } from '../model.js';
-import { readNames } from '../work.js';
+import { readNames } from '../shape/values.js';
 import type { DagText, LoopText } from './schema.js';
 
 /** A name that is both a node's and a loop's means the node. */

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { valueTypes } from '../../base/json.js';
-import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords, reducers } from '../fields.js';
 import { checkpointExclude, checkpointFiles, modifies } from '../file-patterns.js';
+import { nodeBodyKeys } from '../kinds/index.js';
 import { policyKeys } from '../policy.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
@@ -52,7 +52,7 @@ const node = z.strictObject({
   join: is.optional(join, 'How many of `after` make the node ready. The default is all.'),
   when: is.optional(is.looseText, 'An expression. The node is skipped when it is false.'),
   ...workKeys,
-  agent,
+  ...nodeBodyKeys,
   approval: is.optional(z.nullable(approval), 'Makes the node a gate, which waits for a person to decide.'),
   for_each: is.optional(
     items,

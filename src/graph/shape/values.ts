@@ -1,7 +1,9 @@
 // The kinds of value that graph files are made of.
 import * as z from 'zod/mini';
+import type { Path } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
 import { durationPattern, parseDelay, parseDuration } from '../duration.js';
+import type { Reference } from '../model.js';
 
 export interface Wording {
   /** Completes "must be ...". */
@@ -87,3 +89,14 @@ function durationReadBy(read: (text: string) => number | undefined, expected: st
 
 export const duration = durationReadBy(parseDuration, 'a duration above zero');
 export const delay = durationReadBy(parseDelay, 'a duration');
+
+/** One name or a list of them, each kept once. */
+export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
+  if (typeof given === 'string') return [{ name: given, at }];
+  if (given?.length === 1 && given[0] !== undefined) return [{ name: given[0], at: at.concat(0) }];
+  const references = new Map<string, Reference>();
+  given?.forEach((name, index) => {
+    if (name !== undefined && !references.has(name)) references.set(name, { name, at: at.concat(index) });
+  });
+  return [...references.values()];
+}

@@ -1,7 +1,8 @@
+import { bodyKeys } from '../kinds/index.js';
 import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Gate } from '../model.js';
 import { readApproval } from '../policy.js';
-import { bodyKeys, readTimeout } from '../work.js';
+import { readTimeout } from '../work.js';
 import type { Loading } from './loading.js';
 import type { Declaration, NameList } from './register.js';
 import type { NodeText } from './schema.js';

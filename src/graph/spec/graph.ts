@@ -1,9 +1,10 @@
 import { readExclusions, readPatterns } from '../file-patterns.js';
+import { bodyKeys } from '../kinds/index.js';
 import { DEFAULT_CONCURRENCY, MAX_NODES } from '../limits.js';
 import type { Control, Graph, GraphNode } from '../model.js';
 import { type Tree, tooManyNodes } from '../parse/tree.js';
 import { type Reading, readShape } from '../shape/read.js';
-import { bodyKeys, readTimeout } from '../work.js';
+import { readTimeout } from '../work.js';
 import { checkAdvisedSections, checkObservability, readChecks } from './advised.js';
 import { linkNodes } from './edges.js';
 import { inputsOf, readFields } from './fields.js';

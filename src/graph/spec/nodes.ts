@@ -1,9 +1,10 @@
 import { warningAt } from '../../base/diagnostics.js';
-import { templatesOf } from '../agent.js';
 import { readCompensation } from '../compensation.js';
 import { readPatterns } from '../file-patterns.js';
+import { expressionsIn } from '../kinds/index.js';
 import type { Edge, GraphNode, NodeId } from '../model.js';
-import { readBody, readNames, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
+import { readNames } from '../shape/values.js';
+import { readBody, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
 import { checkBlocks, readTrigger } from './blocks.js';
 import { checkTemplate } from './expressions.js';
 import { readGate } from './gates.js';
@@ -67,9 +68,8 @@ function readNode(
   const variables = new Set([...node.env.values(), ...(node.compensation?.env.values() ?? [])]);
   for (const template of [
     ...variables,
-    ...templatesOf(node.body),
-    gate?.message,
-    gate?.show,
+    ...expressionsIn(gate ?? node.body),
+    ...expressionsIn(node.compensation?.body),
     node.compensation?.when,
   ]) {
     if (template) checkTemplate(template, reads, loading);

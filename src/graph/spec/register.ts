@@ -2,7 +2,7 @@ import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import type { Reference } from '../model.js';
 import { subject } from '../shape/mismatch.js';
-import { readNames } from '../work.js';
+import { readNames } from '../shape/values.js';
 
 export interface Declaration<Text> {
   name: string;

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { agent } from '../agent.js';
 import { compensate } from '../compensation.js';
 import { mergeWords } from '../fields.js';
 import { checkpointExclude, checkpointFiles, filePatterns, modifies } from '../file-patterns.js';
+import { nodeBodyKeys } from '../kinds/index.js';
 import { policyKeys } from '../policy.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
@@ -100,7 +100,7 @@ const node = z.strictObject({
   approval: is.optional(approval, 'The terms of the gate. Required on an approval node, and only there.'),
   outcome: is.optional(z.enum(['success', 'failure']), 'On a terminal: how a run that ends there counts.'),
   ...workKeys,
-  agent,
+  ...nodeBodyKeys,
   compensate,
   setup,
   modifies,

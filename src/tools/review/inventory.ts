@@ -1,5 +1,6 @@
 // The tables of what a graph is made of.
 import { addTo } from '../../base/collections.js';
+import { describeKind } from '../../graph/kinds/index.js';
 import type { Edge, Graph, GraphNode, Reference } from '../../graph/model.js';
 import { clipped, someOf } from '../../report/markdown.js';
 import { span, table } from './tables.js';
@@ -77,7 +78,7 @@ function notesOn(node: GraphNode): string {
 export function nodes(graph: Graph): string {
   const rows = Array.from(graph.nodes.values(), (node) => [
     node.id,
-    node.kind ?? (node.gate ? 'approval' : (node.body?.kind ?? 'join')),
+    node.kind ?? describeKind(node),
     clipped(node.description ?? '', 200),
     namesOf(node.readsFields ?? []),
     namesOf(node.writes),

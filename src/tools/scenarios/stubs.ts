@@ -4,6 +4,7 @@ import { type DeclaredType, type Json, isObject } from '../../base/json.js';
 import type { Attempt } from '../../engine/ports.js';
 import { taskNamed } from '../../engine/task-name.js';
 import { parseDelay } from '../../graph/duration.js';
+import { kindOf } from '../../graph/kinds/index.js';
 import type { Graph, GraphNode } from '../../graph/model.js';
 import type { Stub } from './schema.js';
 import type { StubbedResult } from './stub-runner.js';
@@ -57,7 +58,7 @@ export class Stubs {
   resultOf(attempt: Attempt, visit: number): StubbedResult {
     const stub = this.stubFor(attempt, visit);
     const failure = failureOf(stub);
-    const isProcess = attempt.body.kind === 'run' || attempt.body.kind === 'script';
+    const { isProcess } = kindOf(attempt.body);
     return {
       takes: stub.timeout ? Infinity : (parseDelay(stub.takes ?? '1ms') ?? 0),
       failure,

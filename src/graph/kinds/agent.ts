@@ -1,0 +1,122 @@
+// The `agent` kind: a call to a language model, which may use shell scripts as tools.
+import * as z from 'zod/mini';
+import { type Path, errorAt } from '../../base/diagnostics.js';
+import type { Json } from '../../base/json.js';
+import { parseTemplate } from '../expression.js';
+import type { Expression } from '../formula.js';
+import { schemaValue } from '../json-schema.js';
+import type { PartiallyParsed } from '../shape/read.js';
+import * as is from '../shape/values.js';
+import type { BodyContext, BodyKind } from './index.js';
+import type { ShellBody } from './run.js';
+
+export interface AgentTool {
+  description?: string;
+  /** A JSON Schema. */
+  parameters: Json;
+  body: ShellBody;
+}
+
+export interface AgentBody {
+  kind: 'agent';
+  at: Path;
+  provider: 'openai' | 'anthropic';
+  /** The variable that holds its key. */
+  keyVariable: string;
+  model: Expression;
+  /** Absent for the provider's own. */
+  baseUrl?: Expression;
+  instruction: Expression;
+  /** A JSON Schema. Absent when the output is the reply's text. */
+  output?: Json;
+  tools: ReadonlyMap<string, AgentTool>;
+  maxTurns: number;
+  maxTokens?: number;
+}
+
+const DEFAULT_TURNS = 10;
+/** Stands for a template that could not be parsed, which has been reported. */
+const BLANK: Expression = { text: '', at: [], reads: [], evaluate: () => '' };
+const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
+
+/** What both providers accept. */
+const toolName = is.matching(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/, {
+  expected: 'at most 64 letters, digits, "_" and "-", starting with a letter or "_"',
+});
+
+const tool = z.strictObject({
+  description: is.optional(is.prose, 'Tells the model what the tool is for.'),
+  parameters: is.optional(schemaValue, 'A JSON Schema of type object, for its arguments.'),
+  run: is.required(is.looseText, 'A shell script. The arguments are JSON in $GRAPHGATE_ARGS.'),
+});
+
+const settings = z.strictObject({
+  provider: is.optional(
+    z.enum(['openai', 'anthropic']),
+    'The default is openai, which stands for any OpenAI-compatible server.',
+  ),
+  model: is.required(is.text, "The model's name. May hold ${{ }}."),
+  base_url: is.optional(is.text, "The API's address, if not the provider's own. May hold ${{ }}."),
+  instruction: is.required(is.text, 'What the model is asked. May hold ${{ }}.'),
+  output: is.optional(schemaValue, "A JSON Schema for the output. Without it, that is the reply's text."),
+  tools: is.optional(z.record(toolName, tool), 'Shell scripts that the model may call, by name.'),
+  max_turns: is.optional(is.count, 'The most calls to the model in one attempt. The default is 10.'),
+  max_tokens: is.optional(is.count, 'The most tokens, sent and received, in one attempt.'),
+});
+
+const schema = is.optional(settings, 'Calls a model, which may use tools.');
+
+export const agentKind: BodyKind<AgentBody, typeof schema> = {
+  label: 'agent',
+  isProcess: false,
+  schema,
+  read: readAgent,
+  expressions: ({ instruction, model, baseUrl }) => ({ instruction, model, baseUrl }),
+  secrets: ({ keyVariable }) => [keyVariable],
+  setupProblem: 'is an agent, so it cannot be "setup": a resumed run would call the model again',
+};
+
+function readAgent(
+  given: PartiallyParsed<z.output<typeof settings>>,
+  { at, shell, bare, faults }: BodyContext,
+): AgentBody {
+  const template = (key: 'model' | 'base_url' | 'instruction') =>
+    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? BLANK;
+  const { provider = 'openai', base_url: address } = given;
+  const problem = address && !address.includes('${{') && addressProblem(address);
+  if (problem) faults.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
+  const tools = Array.from(given.tools ?? [], ([name, text = {}]): [string, AgentTool] => [
+    name,
+    {
+      description: text.description,
+      parameters:
+        text.parameters === undefined ? { type: 'object', properties: {} } : (text.parameters as Json),
+      body: { kind: 'run', at: [...at, 'tools', name, 'run'], command: text.run ?? '', shell },
+    },
+  ]);
+  return {
+    kind: 'agent',
+    at,
+    provider,
+    keyVariable: KEY_VARIABLES[provider],
+    model: template('model'),
+    baseUrl: address === undefined ? undefined : template('base_url'),
+    instruction: template('instruction'),
+    output: given.output as Json | undefined,
+    tools: new Map(tools),
+    maxTurns: given.max_turns ?? DEFAULT_TURNS,
+    maxTokens: given.max_tokens,
+  };
+}
+
+/** Why a `base_url` cannot be used, if it cannot. */
+export function addressProblem(address: string): string | undefined {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    return `"base_url" must start with http:// or https:// and name a host, but is ${JSON.stringify(address)}`;
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    return '"base_url" cannot hold a user, a password, a query or a fragment';
+  }
+  return undefined;
+}

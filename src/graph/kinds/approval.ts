@@ -1,0 +1,166 @@
+// The `approval` kind: a gate, which waits for people to decide. Each form of graph adds keys of its own to these.
+import * as z from 'zod/mini';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import type { Json } from '../../base/json.js';
+import { reportCaseClashes } from '../case-clashes.js';
+import { parseTemplate } from '../expression.js';
+import type { BareFields } from '../expression/compile.js';
+import { filePatterns, readPatterns } from '../file-patterns.js';
+import type { Expression } from '../formula.js';
+import type { Input, Milliseconds, Reference } from '../model.js';
+import type { PartiallyParsed } from '../shape/read.js';
+import * as is from '../shape/values.js';
+import { readNames } from '../shape/values.js';
+import { input, readInput } from '../typed-value.js';
+import type { NodeKind } from './index.js';
+
+/** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
+export interface Policy {
+  /** Logins and `org/team` names. Empty for anyone with write access. */
+  approvers: readonly string[];
+  minimum: number;
+  allowSelf: boolean;
+  via: readonly ('comment' | 'review')[];
+  /** What an approval must supply; one with a default may be left out. */
+  fields: readonly Omit<Input, 'at'>[];
+}
+
+export interface Gate {
+  kind: 'approval';
+  at: Path;
+  message?: Expression;
+  show?: Expression;
+  /** Patterns for the files that are pinned at the request. */
+  files: readonly string[];
+  policy: Policy;
+  /** From the request. */
+  expiry: Milliseconds;
+  /** The field that gets the decision. */
+  decisionField?: Reference;
+  /** The fields that must have a value while it waits. */
+  resumeFields?: readonly Reference[];
+}
+
+export const approvalKind: NodeKind<Gate> = {
+  label: 'approval',
+  isProcess: false,
+  expressions: ({ message, show }) => ({ message, show }),
+};
+
+const approver = is.matching(/^@?[\w.-]+(\/[\w.-]+|\[[bB][oO][tT]\])?$/, {
+  expected: 'one login, or a team as org/team-slug',
+  asWritten: true,
+});
+
+export const policyKeys = {
+  message: is.optional(is.prose, 'The question to ask. It may hold ${{ }}.'),
+  show: is.optional(is.anyValue, 'What approvers should see before they decide. It may hold ${{ }}.'),
+  files: is.optional(
+    filePatterns,
+    'Files that must not change while it waits. The default is checkpoint.files.',
+  ),
+  approvers: is.optional(
+    is.oneOrMany(approver),
+    'Logins and org/team names. The default is anyone with write access.',
+  ),
+  minimum: is.optional(is.count, 'How many different people must approve. The default is 1.'),
+  allow_self: is.optional(is.flag, "Let the pull request's author and the run's actor approve."),
+  via: is.optional(is.oneOrMany(z.enum(['comment', 'review'])), 'How people decide. The default is comment.'),
+  fields: is.optional(
+    z.record(is.identifier, z.nullable(input)),
+    'Values that the approver supplies. Only with minimum 1.',
+  ),
+};
+
+type PolicyText = PartiallyParsed<z.output<z.ZodMiniObject<typeof policyKeys>>>;
+
+export function readApproval(
+  given: PolicyText,
+  at: Path,
+  checkpointFiles: readonly string[],
+  faults: Diagnostic[],
+  bare?: BareFields,
+): Omit<Gate, 'expiry'> {
+  const template = (key: 'message' | 'show') =>
+    given[key] === undefined || given[key] === null
+      ? undefined
+      : parseTemplate(given[key] as Json, [...at, key], faults, bare);
+  return {
+    kind: 'approval',
+    at,
+    message: template('message'),
+    show: template('show'),
+    files: readPatterns(given.files, [...at, 'files'], faults) ?? checkpointFiles,
+    policy: readPolicy(given, at, faults),
+  };
+}
+
+function readPolicy(given: PolicyText, at: Path, faults: Diagnostic[]): Policy {
+  reportEmptyLists(given, at, faults);
+  const via = readNames(given.via ?? 'comment', at).map(({ name }) => name) as Policy['via'];
+  return {
+    approvers: readApprovers(given, at, faults),
+    minimum: given.minimum ?? 1,
+    allowSelf: given.allow_self ?? false,
+    via,
+    fields: readFields(given, [...at, 'fields'], faults),
+  };
+}
+
+function reportEmptyLists(given: PolicyText, at: Path, faults: Diagnostic[]): void {
+  const defaults = [
+    ['approvers', 'anyone with write access approve'],
+    ['via', 'people decide by comment'],
+  ] as const;
+  for (const [key, meaning] of defaults) {
+    if (!Array.isArray(given[key]) || given[key].length > 0) continue;
+    const message = `"${key}" is empty, so nobody could approve`;
+    faults.push(
+      errorAt({ path: [...at, key] }, 'bad-value', message, `add to it, or remove it to let ${meaning}`),
+    );
+  }
+}
+
+function readApprovers(given: PolicyText, at: Path, faults: Diagnostic[]): string[] {
+  const names = readNames(given.approvers, at).map(({ name }) => name.replace(/^@/, ''));
+  const approvers = [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
+  const { minimum = 1 } = given;
+  const areAllPeople = ![given.approvers].flat().some((name) => name === undefined || name.includes('/'));
+  if (areAllPeople && approvers.length > 0 && approvers.length < minimum) {
+    faults.push({
+      rule: 'unreachable-minimum',
+      severity: 'warning',
+      message: `"minimum" is ${minimum}, but "approvers" names only ${approvers.length}, so on GitHub the gate will fail`,
+      place: { path: [...at, 'minimum'] },
+      fix: 'lower "minimum", or name more approvers',
+    });
+  }
+  return approvers;
+}
+
+function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Diagnostic[]): Policy['fields'] {
+  if (!fields?.size) return [];
+  if (minimum > 1) {
+    const message = `"fields" needs "minimum: 1", since ${minimum} approvers could give different values`;
+    const fix = 'ask for the fields in a gate of their own';
+    faults.push(errorAt({ path: at, key: true }, 'fields-with-minimum', message, fix));
+  }
+  reportCaseClashes(at, [...fields.keys()], faults);
+  return Array.from(fields, ([name, text]) => {
+    const {
+      description,
+      type,
+      default: fallback,
+      enum: choices,
+      keepsNumerals,
+    } = readInput(name, text ?? {}, [...at, name], faults);
+    return {
+      name,
+      description,
+      type,
+      default: fallback,
+      enum: choices,
+      ...(keepsNumerals && { keepsNumerals }),
+    };
+  });
+}
