@@ -1,63 +1,15 @@
-// The journal's vocabulary. Everything about a run follows from these, in order.
+// The events of a run's journal. Each is declared once, in `eventKeys`. Its type is derived from that table,
+// checkpoint/journal.ts validates stored events by it, and report/document.ts redacts them by it.
 import type { Json, JsonObject } from '../base/json.js';
 import type { Merge, NodeId } from '../graph/model.js';
 import type { Outline } from './outline.js';
-import type {
-  AttemptResult,
-  Decision,
-  Doubt,
-  FileHashes,
-  GateRequest,
-  Resolution,
-  StopSignal,
-  Usage,
-} from './ports.js';
+import type { Decision, FileHashes, GateRequest, Resolution, StopSignal, Usage } from './ports.js';
 
 export const journalVersion = 1;
 
 export type RunStatus = EndStatus | 'exhausted' | 'superseded' | 'suspended';
 export type EndStatus = 'succeeded' | 'failed' | 'rejected' | 'expired' | 'cancelled';
 export type NodeStatus = EndStatus | 'skipped' | 'blocked' | 'pending' | 'running' | 'waiting' | 'in_doubt';
-
-/** A guard as written, and each value that it read, by the name it read it under. */
-export interface GuardTrace {
-  guard: string;
-  values: JsonObject;
-}
-
-/** What a run was started from. A resume must be from the same. */
-export interface RunOrigin {
-  /** The graph's path, as it was given. */
-  file: string;
-  graph_hash: string;
-  commit: string | null;
-}
-
-/** Names a piece of work: a node's own body or gate, or with `role` something else that is done for the node. */
-export interface TaskName {
-  node: NodeId;
-  /** On a resume, a `setup` node runs again, and a gate whose approval no longer holds asks for its `renewal`. */
-  role?: 'setup' | 'renewal' | 'compensation';
-  /** One item of a `for_each`, counted from 0. */
-  item?: number;
-}
-
-export interface RunStart extends Partial<RunOrigin> {
-  type: 'run_start';
-  version: number;
-  run_id: string;
-  /** What idempotency keys derive from, when that is not `run_id`. */
-  idempotency_scope?: string;
-  name: string;
-  nodes: NodeId[];
-  inputs: JsonObject;
-  /** The names of the sensitive fields, and `inputs.NAME` for each sensitive input. */
-  sensitive?: string[];
-  /** The fields that start with a value. */
-  state: JsonObject;
-  /** For views of the journal. No resume depends on it. */
-  outline?: Outline;
-}
 
 export type ExceptionalRoute =
   | 'on_failure'
@@ -68,340 +20,394 @@ export type ExceptionalRoute =
   | 'on_unhandled_error'
   | 'on_cancel';
 
-/** Names one branch of a parallel group. Absent for the run's main line. */
-export interface InBranch {
-  group?: string;
-  /** Its place in the group's `branches`. */
-  branch?: number;
+type ErrorCause =
+  | 'node'
+  | 'guard'
+  | 'deadlock'
+  | 'timeout'
+  | 'signal'
+  | 'controller'
+  | 'checkpoint'
+  | 'doubt'
+  | 'look'
+  | 'loop'
+  | 'steps'
+  | 'terminal'
+  | 'check'
+  | 'outputs';
+
+/** What a run was started from. It can be resumed only from the same graph and commit. */
+export interface RunOrigin {
+  /** The graph's path, as it was given. */
+  file: string;
+  graph_hash: string;
+  commit: string | null;
 }
 
-/** Without `route`, it only says that a node's `when` held. */
-export interface EdgeSelected extends Partial<GuardTrace>, InBranch {
-  type: 'edge_selected';
-  from: NodeId[];
-  to: NodeId;
-  route?: ExceptionalRoute | 'entry' | 'plain' | 'guard' | 'default' | 'join' | 'finally';
-  /** The guards that were tried first, and were false. */
-  declined?: (GuardTrace & { to: NodeId })[];
-  /** What went wrong, on an exceptional route, and to which node. */
-  reason?: string;
-  culprit?: NodeId;
-  classification?: string;
+type JsonKind = 'string' | 'number' | 'boolean' | 'object' | 'array';
+
+/** The declaration of one key of an event, whose value is a `T`. */
+interface Key<T = unknown> {
+  /**
+   * How the value is shown to people and programs. `field` redacts it as a value of the state field that the event
+   * names. A table applies to an object's own keys, or to those of each object in a list.
+   */
+  redaction: 'none' | 'text' | 'field' | 'omit' | Keys;
+  /** A stored event is refused unless the key holds this kind of value. Never add it to a released key. */
+  required?: JsonKind;
+  /** Is never set. It only carries the type. */
+  value?: T;
 }
 
-export interface LoopPass {
-  type: 'loop_pass';
-  loop: string;
-  /** Counts from 1. A loop formed by routes has none of these: its passes are its checks. */
-  pass: number;
-}
+export type Keys = Readonly<Record<string, Key>>;
+type Optional = { isOptional: true };
 
-/** The loop's `exit_when` was asked. */
-export interface LoopCheck extends GuardTrace, InBranch {
-  type: 'loop_check';
-  loop: string;
-  pass: number;
-  holds: boolean;
-  /** A hash of the value of `progress`. */
-  progress?: string;
-}
+/** A name, number or status. It is never redacted, so that a secret such as "failed" cannot change it. */
+const plain = <T>(required?: JsonKind): Key<T> => ({ redaction: 'none', required });
+/** A value that may hold users' text, and so secrets. */
+const redacted = <T>(required?: JsonKind): Key<T> => ({ redaction: 'text', required });
+/** A value that only stored journals have. */
+const hidden = <T>(required?: JsonKind): Key<T> => ({ redaction: 'omit', required });
+const optional = <T>({ redaction }: Key<T>): Key<T> & Optional => ({ redaction, isOptional: true });
 
-export interface LoopExit {
-  type: 'loop_exit';
-  loop: string;
-}
+type ValueOf<K> = K extends Key ? Exclude<K['value'], undefined> : never;
+type Flatten<T> = { [Name in keyof T]: T[Name] };
 
-/** Control enters every branch. */
-export interface GroupOpen {
-  type: 'group_open';
-  group: string;
-  from: NodeId;
-  heads: NodeId[];
-}
+/** The type of the objects that a table of keys describes. */
+type Described<Table> = Flatten<
+  { -readonly [Name in keyof Table as Table[Name] extends Optional ? never : Name]: ValueOf<Table[Name]> } & {
+    -readonly [Name in keyof Table as Table[Name] extends Optional ? Name : never]?: ValueOf<Table[Name]>;
+  }
+>;
 
-/** The group's outcome is certain, and the branches still running are to stop. */
-export interface GroupStop {
-  type: 'group_stop';
-  group: string;
-  outcome: 'joined' | 'failed';
-  reason: string;
-  /** The node whose end settled the outcome. Empty if the group timed out. */
-  causes?: NodeId[];
-}
+const node = plain<NodeId>('string');
+const reason = redacted<string>();
+const flag = optional(plain<boolean>());
 
-/** A line of control ends short of its join. */
-export interface BranchEnd extends InBranch {
-  type: 'branch_end';
-  status: 'failed' | 'stopped';
-  reason?: string;
-  culprit?: NodeId;
-  classification?: string;
-}
+const taskName = {
+  node,
+  /** On a resume, a `setup` node runs again, and a gate whose approval no longer holds asks for its `renewal`. */
+  role: optional(plain<'setup' | 'renewal' | 'compensation'>()),
+  /** One item of a `for_each`, counted from 0. */
+  item: optional(plain<number>()),
+};
+const guardTrace = { guard: redacted<string>(), values: redacted<JsonObject>() };
+const optionalTrace = { guard: optional(guardTrace.guard), values: optional(guardTrace.values) };
+const inBranch = {
+  group: optional(plain<string>()),
+  /** The branch's index in the group's `branches`. */
+  branch: optional(plain<number>()),
+};
+/** What went wrong, and in which node. */
+const failure = {
+  reason: optional(reason),
+  culprit: optional(plain<NodeId>()),
+  classification: optional(plain<string>()),
+};
 
-/** No branch is running any more. The writes of the scopes in `keep` pass to the scope `into`, or to the state. */
-export interface GroupClose {
-  type: 'group_close';
-  group: string;
-  keep: string[];
-  into?: string;
-}
+const declinedGuard = { to: plain<NodeId>(), ...guardTrace };
+const declined: Key<Described<typeof declinedGuard>[]> = { redaction: declinedGuard };
+const decision: Key<Decision> = {
+  required: 'object',
+  redaction: { status: plain(), by: plain(), at: plain(), reason, fields: redacted() },
+};
+const fieldValue: Key<Json> = { redaction: 'field' };
 
-/** All work is to stop, and then control takes graph-wide recovery. */
-export interface RecoveryBegin {
-  type: 'recovery_begin';
-  route: 'on_unhandled_error' | 'on_cancel';
-  cause: 'guard' | 'steps' | 'timeout' | 'signal';
-  reason: string;
-  signal?: StopSignal;
-}
+/** Names a piece of work: a node's own body or gate, or with `role` something else that is done for the node. */
+export type TaskName = Described<typeof taskName>;
+/** A guard as written, and each value that it read, by name. */
+export type GuardTrace = Described<typeof guardTrace>;
+/** Names one branch of a parallel group. Both keys are absent outside any group. */
+export type InBranch = Described<typeof inBranch>;
 
-export interface Evaluation extends Partial<GuardTrace> {
-  type: 'evaluation';
-  scope: string;
-  target: string;
-  metric: string;
-  /** Null for a check with no `expect`. */
-  holds: boolean | null;
-  /** Why `expect` had no value. */
-  reason?: string;
-}
+/** The keys that every event has. */
+export const commonKeys: Keys = { type: plain(), at: plain('number') };
 
-/** A visit begins. The node may still have to wait for a slot. */
-export interface NodeReady {
-  type: 'node_ready';
-  node: NodeId;
-  /** For `for_each`: the list, the places of the items whose `when` was false, and why there is no list if not. */
-  items?: Json[];
-  left_out?: number[];
-  reason?: string;
-  /** The other items run although one has failed. */
-  all_items?: boolean;
-}
+export const eventKeys = {
+  run_start: {
+    version: plain<number>(),
+    run_id: plain<string>('string'),
+    /** What idempotency keys derive from, when that is not `run_id`. */
+    idempotency_scope: optional(plain<string>()),
+    name: plain<string>('string'),
+    file: optional(plain<string>()),
+    graph_hash: optional(plain<string>()),
+    commit: optional(plain<string | null>()),
+    nodes: plain<NodeId[]>('array'),
+    inputs: redacted<JsonObject>('object'),
+    /** The names of the sensitive fields, and `inputs.NAME` for each sensitive input. */
+    sensitive: optional(plain<string[]>()),
+    /** The fields that start with a value. */
+    state: redacted<JsonObject>('object'),
+    /** Only reports read this. No resume depends on it. */
+    outline: optional(redacted<Outline>()),
+  },
+  /** Only gates and doubts are left, and the process is about to exit. */
+  run_suspend: { waiting: plain<NodeId[]>('array'), in_doubt: plain<string[]>(), reason },
+  run_resume: {
+    /** The process never exited, so nothing needs setting up or starting again. */
+    in_place: flag,
+    /** The setup nodes that run again before anything else. */
+    setup: plain<NodeId[]>('array'),
+  },
+  /** A resume gave up before it changed anything. The next one starts from the same place. */
+  resume_failed: { status: plain<'failed' | 'cancelled'>('string'), reason },
+  /** A run that had ended unsuccessfully continues. */
+  run_reopen: {
+    /** The nodes that are pending once more. */
+    nodes: plain<NodeId[]>('array'),
+    /** The gates whose approval has lapsed. They ask again, unless `only_doubts`. */
+    renew: plain<NodeId[]>('array'),
+    /** The run keeps its result, and is open only so that its doubts can be resolved. */
+    only_doubts: flag,
+    /** The graph's timeout starts again from zero. */
+    fresh_time: flag,
+    /** Control goes back to where it failed, and the state to how it was after this many writes. */
+    writes_kept: optional(plain<number>()),
+  },
+  /** The run cannot succeed any more, and starts to wind down. */
+  error: {
+    status: plain<Exclude<RunStatus, 'succeeded' | 'suspended'>>('string'),
+    cause: plain<ErrorCause>(),
+    reason: redacted<string>('string'),
+    node: optional(node),
+    loop: optional(plain<string>()),
+    signal: optional(plain<StopSignal>()),
+    /** With `fail_fast: false`, other work goes on, and another `error` ends the run when that has settled. */
+    contained: flag,
+  },
+  run_end: {
+    status: plain<Exclude<RunStatus, 'suspended'>>('string'),
+    reason: optional(reason),
+    /** Whether a resume would do anything. A run that did not succeed and is not resumable is over. */
+    resumable: plain<boolean>('boolean'),
+    /** The graph's own `outputs`, if it has any. */
+    outputs: optional(redacted<JsonObject>()),
+  },
 
-/** With the role `compensation`, only that is skipped, as its `when` was false. */
-export interface NodeSkip extends TaskName, Partial<GuardTrace> {
-  type: 'node_skip';
-  status: 'skipped' | 'blocked';
-  reason: string;
-  /** The nodes whose skip or failure led to this. */
-  causes: NodeId[];
-}
+  /** A visit to a node begins. The node may still have to wait for a slot. */
+  node_ready: {
+    node,
+    /** The list of a `for_each`. If it could not be computed, it is empty and `reason` says why. */
+    items: optional(redacted<Json[]>()),
+    reason: optional(reason),
+    /** The indexes of the items whose `when` was false. */
+    left_out: optional(plain<number[]>()),
+    /** The other items run although one has failed. */
+    all_items: flag,
+  },
+  /** A node will not run. With the role `compensation`, only its compensation is skipped. */
+  node_skip: {
+    ...taskName,
+    ...optionalTrace,
+    status: plain<'skipped' | 'blocked'>('string'),
+    reason,
+    /** The nodes whose skip or failure led to this. */
+    causes: plain<NodeId[]>(),
+  },
+  node_start: {
+    ...taskName,
+    attempt: plain<number>('number'),
+    /** The task is a side effect that is not idempotent. */
+    once: flag,
+    /** The paths that the node's `modifies` matched. They may change until they are pinned again. */
+    modifies: optional(redacted<string[]>()),
+    /** With the role `setup`, which of the run's attempts of setup nodes this one repeats, counted from 0. */
+    repeats: optional(plain<number>()),
+  },
+  /** `attempt` has failed, and the next one starts at the time `due`. */
+  retry: {
+    ...taskName,
+    attempt: plain<number>('number'),
+    reason,
+    due: plain<number>('number'),
+    usage: optional(plain<Usage>()),
+  },
+  /** The running attempt is told to stop. */
+  node_stop: {
+    ...taskName,
+    /** What the attempt counts as, unless it had already ended by itself. */
+    status: plain<'failed' | 'cancelled'>('string'),
+    reason,
+    signal: plain<StopSignal>(),
+  },
+  /** A task has ended. `AttemptResult` describes the keys that come from its last attempt. */
+  node_end: {
+    ...taskName,
+    status: plain<EndStatus>('string'),
+    reason: optional(reason),
+    latency_ms: plain<number>(),
+    /** The task failed, and `allow_failure` lets the run go on. */
+    tolerated: flag,
+    /** The task is a side effect that may have happened, and may not run again until a person has decided. */
+    doubtful: flag,
+    cut_off: flag,
+    exit_code: optional(plain<number>()),
+    output: optional(redacted<Json>()),
+    log: optional(redacted<string>()),
+    env: optional(redacted<Record<string, string>>()),
+    path: optional(redacted<string[]>()),
+    summary: optional(redacted<string>()),
+    usage: optional(plain<Usage>()),
+  },
+  /** An attempt that died with the process will be made again. */
+  node_restart: taskName,
+  /** A side effect may or may not have happened. `Doubt` describes the keys. */
+  node_doubt: { ...taskName, task: plain<string>('string'), round: plain<number>('number'), reason },
+  doubt_resolved: {
+    ...taskName,
+    action: plain<Resolution['action']>('string'),
+    by: plain<string[]>(),
+    used: plain<string[]>('array'),
+  },
 
-export interface NodeStart extends TaskName {
-  type: 'node_start';
-  /** A side effect that is not idempotent. */
-  once?: boolean;
-  /** The paths that its `modifies` matched. They may change until they are pinned anew. */
-  modifies?: string[];
-  /** With the role `setup`, which of the run's attempts of setup nodes it repeats, counted from 0. */
-  repeats?: number;
-  attempt: number;
-}
+  /** A gate asks for a decision. `GateRequest` describes the keys. */
+  gate_request: {
+    node,
+    round: plain<number>('number'),
+    message: optional(redacted<string>()),
+    show: optional(redacted<string>()),
+    files: redacted<FileHashes>('object'),
+    digest: optional(plain<string>()),
+    replaces: optional(plain<GateRequest['replaces']>()),
+    expires_at: plain<number>('number'),
+  },
+  gate_decision: {
+    node,
+    decision,
+    used: plain<string[]>('array'),
+    /** The decision takes back the gate's approval. */
+    revokes: flag,
+  },
+  /** The node `by` has run behind the gate, and the files that its `modifies` matches are pinned again. */
+  files_pinned: { node, by: node, files: redacted<FileHashes>('object') },
+  /** New files match a gate's patterns: those that a node `made`, and `strays`, which appeared while none ran. */
+  files_seen: {
+    node,
+    made: optional(redacted<string[]>()),
+    strays: optional(redacted<string[]>()),
+    /** No body was running, so whatever appears before the next one starts is a stray. */
+    quiet: plain<boolean>('boolean'),
+  },
 
-export interface Retry extends TaskName {
-  type: 'retry';
-  /** The attempt that failed. */
-  attempt: number;
-  reason: string;
-  due: number;
-  usage?: Usage;
-}
+  /** Control takes a route. Without `route`, the event only says that a node's `when` held. */
+  edge_selected: {
+    ...optionalTrace,
+    ...inBranch,
+    ...failure,
+    from: plain<NodeId[]>('array'),
+    to: node,
+    route: optional(plain<ExceptionalRoute | 'entry' | 'plain' | 'guard' | 'default' | 'join' | 'finally'>()),
+    /** The guards that were tried first, and were false. */
+    declined: optional(declined),
+  },
+  /** A pass begins, counted from 1. A loop formed by routes has no such events, and counts its checks instead. */
+  loop_pass: { loop: plain<string>('string'), pass: plain<number>('number') },
+  /** The loop's `exit_when` was evaluated. */
+  loop_check: {
+    ...guardTrace,
+    ...inBranch,
+    loop: plain<string>('string'),
+    pass: plain<number>('number'),
+    holds: plain<boolean>('boolean'),
+    /** A hash of the value of `progress`. It is hidden because a short secret could be guessed from it. */
+    progress: optional(hidden<string>()),
+  },
+  loop_exit: { loop: plain<string>('string') },
+  /** Control enters every branch of a parallel group. */
+  group_open: { group: plain<string>('string'), from: node, heads: plain<NodeId[]>('array') },
+  /** The group's outcome is certain, so the branches that are still running must stop. */
+  group_stop: {
+    group: plain<string>('string'),
+    outcome: plain<'joined' | 'failed'>('string'),
+    reason,
+    /** The node whose end settled the outcome. Empty if the group timed out. */
+    causes: optional(plain<NodeId[]>()),
+  },
+  /** A branch ends before it reaches its join. */
+  branch_end: { ...inBranch, ...failure, status: plain<'failed' | 'stopped'>('string') },
+  /** No branch is running any more. The writes of the scopes in `keep` pass to the scope `into`, or to the state. */
+  group_close: {
+    group: plain<string>('string'),
+    keep: plain<string[]>('array'),
+    into: optional(plain<string>()),
+  },
+  /** All work must stop, and then control takes a recovery route of the whole graph. */
+  recovery_begin: {
+    route: plain<'on_unhandled_error' | 'on_cancel'>('string'),
+    cause: plain<'guard' | 'steps' | 'timeout' | 'signal'>(),
+    reason: redacted<string>('string'),
+    signal: optional(plain<StopSignal>()),
+  },
 
-/** The running attempt is told to stop. */
-export interface NodeStop extends TaskName {
-  type: 'node_stop';
-  /** What the attempt counts as, unless it had ended by itself. */
-  status: 'failed' | 'cancelled';
-  reason: string;
-  signal: StopSignal;
-}
+  /** A node writes a state field. */
+  state_delta: {
+    node: plain<NodeId>(),
+    field: plain<string>('string'),
+    merge: plain<Merge>('string'),
+    value: fieldValue,
+    /** Writes to one field are merged by rising order, compared item by item, whenever they arrive. */
+    order: plain<number[]>('array'),
+    /** A write in a branch is held in that branch's scope until its group has joined. */
+    scope: optional(plain<string>()),
+  },
+  /** The result of one of a spec's evaluation checks. */
+  evaluation: {
+    ...optionalTrace,
+    scope: plain<string>(),
+    target: plain<string>(),
+    metric: redacted<string>('string'),
+    /** Null for a check with no `expect`. */
+    holds: plain<boolean | null>(),
+    /** Why `expect` had no value. */
+    reason: optional(reason),
+  },
+  /** A value to redact in whatever follows. Only stored journals have these events. */
+  mask: {
+    secret: hidden<string>('string'),
+    /** The value only looks like a secret, so outputs keep it. */
+    guessed: flag,
+  },
+} satisfies Record<string, Keys>;
 
-export interface NodeEnd
-  extends TaskName, Pick<AttemptResult, 'output' | 'log' | 'env' | 'path' | 'summary' | 'usage'> {
-  type: 'node_end';
-  status: EndStatus;
-  reason?: string;
-  exit_code?: number;
-  /** It failed, and `allow_failure` lets the run go on. */
-  tolerated?: boolean;
-  cut_off?: boolean;
-  /** It is a side effect that may have happened, and may not run again until a person has decided. */
-  doubtful?: boolean;
-  latency_ms: number;
-}
+type Bodies = {
+  [Type in keyof typeof eventKeys]: Flatten<{ type: Type } & Described<(typeof eventKeys)[Type]>>;
+};
 
-/** An attempt that died with the process is to be made again. */
-export interface NodeRestart extends TaskName {
-  type: 'node_restart';
-}
+export type RunStart = Bodies['run_start'];
+export type RunSuspend = Bodies['run_suspend'];
+export type RunResume = Bodies['run_resume'];
+export type ResumeFailed = Bodies['resume_failed'];
+export type RunReopen = Bodies['run_reopen'];
+export type RunError = Bodies['error'];
+export type RunEnd = Bodies['run_end'];
+export type NodeReady = Bodies['node_ready'];
+export type NodeSkip = Bodies['node_skip'];
+export type NodeStart = Bodies['node_start'];
+export type Retry = Bodies['retry'];
+export type NodeStop = Bodies['node_stop'];
+export type NodeEnd = Bodies['node_end'];
+export type NodeRestart = Bodies['node_restart'];
+export type NodeDoubt = Bodies['node_doubt'];
+export type DoubtResolved = Bodies['doubt_resolved'];
+export type GateRequested = Bodies['gate_request'];
+export type GateDecided = Bodies['gate_decision'];
+export type FilesPinned = Bodies['files_pinned'];
+export type FilesSeen = Bodies['files_seen'];
+export type EdgeSelected = Bodies['edge_selected'];
+export type LoopPass = Bodies['loop_pass'];
+export type LoopCheck = Bodies['loop_check'];
+export type LoopExit = Bodies['loop_exit'];
+export type GroupOpen = Bodies['group_open'];
+export type GroupStop = Bodies['group_stop'];
+export type BranchEnd = Bodies['branch_end'];
+export type GroupClose = Bodies['group_close'];
+export type RecoveryBegin = Bodies['recovery_begin'];
+export type StateDelta = Bodies['state_delta'];
+export type Evaluation = Bodies['evaluation'];
+export type Mask = Bodies['mask'];
 
-export interface NodeDoubt extends TaskName, Omit<Doubt, 'at'> {
-  type: 'node_doubt';
-}
-
-export interface DoubtResolved extends TaskName, Resolution {
-  type: 'doubt_resolved';
-}
-
-export interface GateRequested extends Omit<GateRequest, 'at'> {
-  type: 'gate_request';
-}
-
-export interface GateDecided {
-  type: 'gate_decision';
-  node: NodeId;
-  decision: Decision;
-  used: string[];
-  /** It takes back the gate's approval. */
-  revokes?: boolean;
-}
-
-/** A node behind the gate has run, and what its `modifies` matches is pinned anew. */
-export interface FilesPinned {
-  type: 'files_pinned';
-  node: NodeId;
-  by: NodeId;
-  files: FileHashes;
-}
-
-/** New matches of a gate's patterns: those that a node `made`, and `strays`, which appeared while none ran. */
-export interface FilesSeen {
-  type: 'files_seen';
-  node: NodeId;
-  made?: string[];
-  strays?: string[];
-  /** No body was running, so whatever appears before the next one starts is a stray. */
-  quiet: boolean;
-}
-
-export interface StateDelta {
-  type: 'state_delta';
-  node: NodeId;
-  field: string;
-  merge: Merge;
-  value: Json;
-  /** Writes to one field are merged by rising order, compared item by item, whenever they arrive. */
-  order: number[];
-  /** A write in a branch is held in that branch's scope until its group has joined. */
-  scope?: string;
-}
-
-/** The run cannot succeed any more, and starts to wind down. */
-export interface RunError {
-  type: 'error';
-  status: Exclude<RunStatus, 'succeeded' | 'suspended'>;
-  cause:
-    | 'node'
-    | 'guard'
-    | 'deadlock'
-    | 'timeout'
-    | 'signal'
-    | 'controller'
-    | 'checkpoint'
-    | 'doubt'
-    | 'look'
-    | 'loop'
-    | 'steps'
-    | 'terminal'
-    | 'check'
-    | 'outputs';
-  reason: string;
-  node?: NodeId;
-  loop?: string;
-  signal?: StopSignal;
-  /** With `fail_fast: false`: other work goes on, and another `error` ends the run when that has settled. */
-  contained?: boolean;
-}
-
-/** Only gates and doubts are left, and the process is going away. */
-export interface RunSuspend {
-  type: 'run_suspend';
-  waiting: NodeId[];
-  in_doubt: string[];
-  reason: string;
-}
-
-export interface RunResume {
-  type: 'run_resume';
-  /** The process never went away, so nothing needs setting up or starting again. */
-  in_place?: boolean;
-  /** The setup nodes that run again before anything else. */
-  setup: NodeId[];
-}
-
-/** A resume gave up before it changed anything. The next one starts from the same place. */
-export interface ResumeFailed {
-  type: 'resume_failed';
-  status: 'failed' | 'cancelled';
-  reason: string;
-}
-
-/** A run that had ended unsuccessfully takes up its work again. */
-export interface RunReopen {
-  type: 'run_reopen';
-  /** The nodes that are pending once more. */
-  nodes: NodeId[];
-  /** The gates whose approval has lapsed. They ask again, unless `only_doubts`. */
-  renew: NodeId[];
-  /** The run keeps its ending, and is open only so that its doubts can be resolved. */
-  only_doubts?: boolean;
-  /** The graph's timeout counts afresh. */
-  fresh_time?: boolean;
-  /** Control goes back to where it failed, and the state to how it was after this many writes. */
-  writes_kept?: number;
-}
-
-/** A value to redact in whatever follows. Stores keep these; the redacted event log leaves them out. */
-export interface Mask {
-  type: 'mask';
-  secret: string;
-  /** It only looks like a secret, so outputs keep it. */
-  guessed?: boolean;
-}
-
-export interface RunEnd {
-  type: 'run_end';
-  status: Exclude<RunStatus, 'suspended'>;
-  reason?: string;
-  /** Whether a resume would do anything. A run that did not succeed and is not resumable is over. */
-  resumable: boolean;
-  /** The graph's own `outputs`, if it has any. */
-  outputs?: JsonObject;
-}
-
-export type EventBody =
-  | RunStart
-  | EdgeSelected
-  | LoopPass
-  | LoopCheck
-  | LoopExit
-  | GroupOpen
-  | GroupStop
-  | BranchEnd
-  | GroupClose
-  | RecoveryBegin
-  | Evaluation
-  | NodeReady
-  | NodeSkip
-  | NodeStart
-  | Retry
-  | NodeStop
-  | NodeEnd
-  | NodeRestart
-  | NodeDoubt
-  | DoubtResolved
-  | RunResume
-  | ResumeFailed
-  | RunReopen
-  | Mask
-  | GateRequested
-  | GateDecided
-  | FilesPinned
-  | FilesSeen
-  | StateDelta
-  | RunSuspend
-  | RunError
-  | RunEnd;
+export type EventBody = Bodies[keyof Bodies];
 
 /** `at` is in milliseconds since 1970. */
 export type RunEvent = EventBody & { at: number };

@@ -1,4 +1,4 @@
-// What has happened to one node, from the journal alone.
+// The state of one node as the journal tells it.
 import type { Json } from '../base/json.js';
 import type { Effects, NodeEnd, NodeStatus, Retry, TaskName } from './events.js';
 import type { GateRequest, Usage } from './ports.js';
@@ -8,7 +8,7 @@ import { labelOf } from './task-name.js';
 /** A node's own work, one of its items, or a compensation. */
 export interface WorkRecord {
   status: NodeStatus;
-  /** In its last visit. For a node with items, the most that one took. */
+  /** The attempts of the last visit. For a node with items, the most that any item took. */
   attempts: number;
   /** Why it did not succeed. */
   reason?: string;
@@ -21,15 +21,15 @@ export interface WorkRecord {
 }
 
 export interface NodeRecord extends WorkRecord {
-  /** Times started, retries aside. */
+  /** How often the node has started, not counting retries. */
   visits: number;
-  /** A gate's latest. */
+  /** A gate's latest request. */
   request?: GateRequest;
   /** For `for_each`, in its last visit. An item that never started is `pending`, and one left out `skipped`. */
   items?: WorkRecord[];
-  /** By item; a node without items has its own under undefined. */
+  /** By item index. The key is undefined for a node without items. */
   compensations?: Map<number | undefined, WorkRecord>;
-  /** Those that their `when` kept from running, likewise. */
+  /** The compensations whose `when` was false, with the same keys. */
   skippedCompensations?: Map<number | undefined, WorkRecord>;
   /** Its last visit failed, and `allow_failure` let the run go on. */
   isTolerated?: boolean;
@@ -37,15 +37,7 @@ export interface NodeRecord extends WorkRecord {
   usage?: Usage;
 }
 
-const noResult = {
-  reason: undefined,
-  output: undefined,
-  exitCode: undefined,
-  log: undefined,
-  summary: undefined,
-};
-
-/** It has room for its result from the start, so that all nodes keep one hidden class. */
+/** Sets the result's keys from the start, so that V8 gives all nodes one hidden class. */
 export function pendingNode(): NodeRecord {
   return {
     status: 'pending',
@@ -61,30 +53,35 @@ export function pendingNode(): NodeRecord {
   };
 }
 
-/** It succeeded, or holds the results of its good items and `allow_failure` covers the others. */
+/** True if the node succeeded, or has the results of some items and `allow_failure` covers the others. */
 export function keepsOutput({ status, isTolerated, items, output }: NodeRecord): boolean {
   return status === 'succeeded' || (isTolerated === true && items !== undefined && output !== undefined);
 }
 
-export function reopenNode(node: NodeRecord): void {
-  Object.assign(node, noResult, { status: 'pending' });
+/** Forgets the result of the node's last visit. */
+export function resetNode(node: NodeRecord, status: NodeStatus, reason?: string): void {
+  node.status = status;
+  node.reason = reason;
+  node.output = node.exitCode = node.log = node.summary = undefined;
 }
 
-function workOf(node: NodeRecord, { role, item }: TaskName): WorkRecord {
+function findWork(node: NodeRecord, { role, item }: TaskName): WorkRecord {
   if (role !== 'compensation') return (item === undefined ? undefined : node.items?.[item]) ?? node;
   const work = node.compensations?.get(item) ?? { status: 'pending', attempts: 0 };
   node.compensations = (node.compensations ?? new Map<number | undefined, WorkRecord>()).set(item, work);
   return work;
 }
 
-/** A node with items stands as they do. */
+/** An item passes its status on to its node, unless another item is in doubt. */
 function markUnderWay(node: NodeRecord, name: TaskName, status: NodeStatus, reason?: string): WorkRecord {
-  const work = workOf(node, name);
+  const work = findWork(node, name);
   work.status = status;
   work.reason = reason;
   if (name.item === undefined || name.role) return work;
   const isAnyInDoubt = node.status === 'in_doubt' && node.items?.some((item) => item.status === 'in_doubt');
-  if (!isAnyInDoubt) Object.assign(node, { status, reason });
+  if (isAnyInDoubt) return work;
+  node.status = status;
+  node.reason = reason;
   return work;
 }
 
@@ -115,7 +112,10 @@ export const nodeEffects: Effects<RunRecord> = {
       status: leftOut.has(item) ? 'skipped' : 'pending',
       attempts: 0,
     }));
-    Object.assign(node, { status: 'running', visits: node.visits + 1, attempts: 1, startedAt: event.at });
+    node.status = 'running';
+    node.visits++;
+    node.attempts = 1;
+    node.startedAt = event.at;
   },
   node_start(record, event) {
     const { role, attempt } = event;
@@ -133,7 +133,10 @@ export const nodeEffects: Effects<RunRecord> = {
   },
   node_skip(record, { node: id, role, item, status, reason, at }) {
     const node = record.node(id);
-    if (!role) return void Object.assign(node, noResult, { status, reason, items: undefined });
+    if (!role) {
+      node.items = undefined;
+      return resetNode(node, status, reason);
+    }
     node.skippedCompensations ??= new Map();
     node.skippedCompensations.set(item, { status, reason, attempts: 0, startedAt: at, endedAt: at });
   },
@@ -143,16 +146,19 @@ export const nodeEffects: Effects<RunRecord> = {
     const wentWrong = status === 'failed' || status === 'cancelled';
     if (record.mayHaveHappened.size > 0 && !event.doubtful) record.mayHaveHappened.delete(labelOf(event));
     addUsage(node, event);
-    // Work done again for a node that had succeeded leaves it so, unless a person has now said no.
+    // A repeated setup or a renewal leaves a node succeeded, unless the renewal is rejected or expires.
     if (role === 'setup') node.output = status === node.status ? event.output : node.output;
     else if (role === 'renewal' && wentWrong) node.status = 'succeeded';
-    else takeResult(workOf(node, event), event);
+    else takeResult(findWork(node, event), event);
     if (!role && event.item === undefined && (event.tolerated ?? node.isTolerated))
       node.isTolerated = event.tolerated;
   },
   retry: (record, event) => addUsage(record.node(event.node), event),
-  gate_request: (record, event) =>
-    Object.assign(record.node(event.node), { status: 'waiting', request: event }),
+  gate_request(record, event) {
+    const node = record.node(event.node);
+    node.status = 'waiting';
+    node.request = event;
+  },
   gate_decision(record, event) {
     record.decisions.push(event);
     markUnderWay(record.node(event.node), event, 'running');

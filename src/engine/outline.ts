@@ -1,4 +1,4 @@
-// As much of a graph's shape as the views of a journal need, since the file may change or go.
+// The part of a graph's shape that reports need. The journal records it, since the file may change or be deleted.
 import type { Edge, Graph, GraphNode, NodeId, Reference, Repetition } from '../graph/model.js';
 
 /** `from` is null for a route of the whole graph or of a loop. `route` is as in `edge_selected`. */

@@ -1,3 +1,4 @@
+// The state of a run as its journal tells it. Reports read this, and never the scheduler's own state.
 import type { JsonObject } from '../base/json.js';
 import type { NodeId } from '../graph/model.js';
 import {
@@ -14,11 +15,10 @@ import {
   type RunStatus,
   applyEffect,
 } from './events.js';
-import { type NodeRecord, keepsOutput, nodeEffects, pendingNode, reopenNode } from './node-record.js';
+import { type NodeRecord, keepsOutput, nodeEffects, pendingNode, resetNode } from './node-record.js';
 import type { Doubt } from './ports.js';
 import { State } from './values/state.js';
 
-/** What has happened in a run, from its journal alone. Every view reads this. */
 export class RunRecord {
   runId = '';
   /** What idempotency keys derive from. */
@@ -31,11 +31,11 @@ export class RunRecord {
   /** Absent until the run has ended or suspended. */
   status?: RunStatus;
   reason?: string;
-  /** It did not succeed, and no resume can change that. */
+  /** The run did not succeed, and no resume can change that. */
   isOver = false;
   /** What first went wrong. */
   error?: RunError;
-  /** With `fail_fast: false`, the failures that other work went on after, oldest first. */
+  /** With `fail_fast: false`, the failures that did not stop other work, oldest first. */
   readonly contained: RunError[] = [];
   /** The graph's own `outputs`, if it has any. */
   outputs?: JsonObject;
@@ -45,11 +45,11 @@ export class RunRecord {
   /** Oldest first. */
   readonly decisions: GateDecided[] = [];
   readonly resolutions: DoubtResolved[] = [];
-  /** Each task's latest, by its label. */
+  /** The latest doubt of each task, by the task's label. */
   readonly doubts = new Map<string, Doubt>();
-  /** The way that control went, handlers included, oldest first. */
+  /** The route that control took, handlers included, oldest first. */
   readonly route: (EdgeSelected | GroupOpen | BranchEnd)[] = [];
-  /** The loops that were entered, as of the last time. `exited` says that `exit_when` held. */
+  /** The latest entry into each loop. `exited` says that `exit_when` held. */
   readonly loops = new Map<string, { passes: number; exited: boolean }>();
   readonly evaluations: Evaluation[] = [];
   /** The labels of the side effects that have started, and are not known to have ended. */
@@ -67,7 +67,7 @@ export class RunRecord {
     return node;
   }
 
-  /** The output of each node that has one to hand on. */
+  /** The output of each node whose output later nodes may read. */
   nodeOutputs(): JsonObject {
     const kept = [...this.nodes].filter(([, node]) => keepsOutput(node));
     return Object.fromEntries(kept.map(([id, node]) => [id, node.output ?? null]));
@@ -87,23 +87,29 @@ export class RunRecord {
   }
 }
 
-function stop(record: RunRecord, status: RunStatus, { reason, at }: { reason?: string; at: number }): void {
-  Object.assign(record, { status, reason, endedAt: at });
+/** Without a status, the run is under way again. */
+function setStatus(record: RunRecord, status?: RunStatus, event?: { reason?: string; at: number }): void {
+  record.status = status;
+  record.reason = event?.reason;
+  record.endedAt = event?.at;
 }
 
 const effects: Effects<RunRecord> = {
   ...nodeEffects,
   run_start(record, event) {
-    const { run_id: runId, name, inputs, at: startedAt, file = '', graph_hash = '', commit = null } = event;
-    Object.assign(record, { runId, name, inputs, startedAt });
-    record.idempotencyScope = event.idempotency_scope ?? runId;
+    const { file = '', graph_hash = '', commit = null } = event;
+    record.runId = event.run_id;
+    record.name = event.name;
+    record.inputs = event.inputs;
+    record.startedAt = event.at;
+    record.idempotencyScope = event.idempotency_scope ?? event.run_id;
     record.origin = { file, graph_hash, commit };
     record.state = new State(event.state);
     event.nodes.forEach((id) => record.nodes.set(id, pendingNode()));
   },
-  run_suspend: (record, event) => stop(record, 'suspended', event),
-  resume_failed: (record, event) => stop(record, event.status, event),
-  run_resume: (record) => Object.assign(record, { status: undefined, reason: undefined, endedAt: undefined }),
+  run_suspend: (record, event) => setStatus(record, 'suspended', event),
+  resume_failed: (record, event) => setStatus(record, event.status, event),
+  run_resume: (record) => setStatus(record),
   run_reopen(record, event) {
     if (!event.only_doubts) {
       record.error = undefined;
@@ -113,12 +119,12 @@ const effects: Effects<RunRecord> = {
     record.outputs = undefined;
     record.evaluations.length = 0;
     if (event.writes_kept !== undefined) record.state.keepFirst(event.writes_kept);
-    for (const id of event.nodes) reopenNode(record.node(id));
+    for (const id of event.nodes) resetNode(record.node(id), 'pending');
   },
   run_end(record, event) {
     record.outputs = event.outputs;
     record.isOver = event.status !== 'succeeded' && !event.resumable;
-    stop(record, event.status, event);
+    setStatus(record, event.status, event);
   },
   error: (record, event) => (event.contained ? record.contained.push(event) : (record.error ??= event)),
   state_delta: ({ state }, event) => state.write(event),

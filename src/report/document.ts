@@ -1,44 +1,36 @@
 // A run as JSON for other programs. Only what users supplied is redacted, so that a secret which happens to be
 // a word or a number of ours cannot change a status or a time.
 import type { Json, JsonObject } from '../base/json.js';
-import type { Evaluation, RunEvent } from '../engine/events.js';
-import type { Decision } from '../engine/ports.js';
+import { type Evaluation, type Keys, type RunEvent, commonKeys, eventKeys } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import { releaseOutputs } from '../secrets/outputs.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { totalUsage } from './usage.js';
 
-const suppliedKeys = new Set(
-  'inputs state values guard reason output outputs log env path summary message show files items metric outline'.split(
-    ' ',
-  ),
-);
-
-function redactedPart(key: string, value: Json, redactor: Redactor): Json {
-  if (key === 'decision') return redactedDecision(value as Decision, redactor);
-  if (key === 'declined') return (value as JsonObject[]).map((guard) => redactedParts(guard, redactor));
-  return suppliedKeys.has(key) ? redactor.json(value) : value;
-}
-
-function redactedParts(parts: object, redactor: Redactor): JsonObject {
-  const entries = Object.entries(parts).filter(([, value]) => value !== undefined) as [string, Json][];
-  return Object.fromEntries(entries.map(([key, value]) => [key, redactedPart(key, value, redactor)]));
-}
-
-function redactedDecision(decision: Decision, redactor: Redactor): Decision {
-  return { ...decision, reason: redactor.json(decision.reason), fields: redactor.json(decision.fields) };
+/** Redacts each value as its key is declared. A key that is not declared is redacted as users' text. */
+function redactKeys(object: object, keys: Keys, redactor: Redactor): JsonObject {
+  const { field } = object as { field: string };
+  const entries = (Object.entries(object) as [string, Json | undefined][]).flatMap(
+    ([name, value]): [string, Json][] => {
+      const redaction = (keys[name] ?? commonKeys[name])?.redaction ?? 'text';
+      if (value === undefined || redaction === 'omit') return [];
+      if (redaction === 'none') return [[name, value]];
+      if (redaction === 'text') return [[name, redactor.json(value)]];
+      if (redaction === 'field') return [[name, redactor.member(field, value)]];
+      const redactMember = (member: Json) => redactKeys(member as JsonObject, redaction, redactor);
+      return [[name, Array.isArray(value) ? value.map(redactMember) : redactMember(value)]];
+    },
+  );
+  return Object.fromEntries(entries);
 }
 
 export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
-  if (event.type === 'state_delta')
-    return redactedParts({ ...event, value: redactor.member(event.field, event.value) }, redactor);
-  // A short secret could be guessed from its hash.
-  return redactedParts(event.type === 'loop_check' ? { ...event, progress: undefined } : event, redactor);
+  return redactKeys(event, eventKeys[event.type], redactor);
 }
 
 function evaluationEntry(evaluation: Evaluation, redactor: Redactor): JsonObject {
   const { scope, target, metric, holds, guard, values, reason } = evaluation;
-  return redactedParts({ scope, target, metric, holds, guard, values, reason }, redactor);
+  return redactKeys({ scope, target, metric, holds, guard, values, reason }, eventKeys.evaluation, redactor);
 }
 
 export function runDocument(record: RunRecord, redactor: Redactor): JsonObject {
