@@ -62,6 +62,7 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  * - `begin` adds to the opening of a new run.
  * - `controller` is given the clock and the events, and returns members to add to the controller.
  * - `hash` gives the hashes at a time, for the patterns, after the events. `save`, `afterSetup` and `park` stand in for those ports.
+ * - `delays` says how long `hash`, `save` and `park` take to answer.
  */
 export async function simulate(file, options = {}) {
   const {
@@ -82,19 +83,25 @@ export async function simulate(file, options = {}) {
   const [events, attempts, warnings] = [[...journal], [], []];
   run.transient.carriesFiles = options.carriesFiles ?? false;
   for (const event of journal) apply(run, event);
+  async function slowly(port, work) {
+    const result = await work();
+    const delay = options.delays?.[port];
+    if (delay) await new Promise((done) => clock.at(clock.now() + delay, done));
+    return result;
+  }
   const driver = new Driver(run, {
     runner: recordingRunner(clock, results, attempts),
     clock,
     controller: {
       ...scriptedController(clock, journal, options),
-      park: options.park,
+      park: options.park && (() => slowly('park', options.park)),
       ...options.controller?.(clock, events),
     },
     files: {
-      hash: async (patterns) => hash(clock.now(), patterns, events),
+      hash: (patterns) => slowly('hash', () => hash(clock.now(), patterns, events)),
       afterSetup: options.afterSetup ?? (async () => {}),
     },
-    save: save && (async () => save(events)),
+    save: save && (() => slowly('save', () => save(events))),
     warn: (message) => warnings.push(message),
     onEvents: (batch) => events.push(...batch),
   });
