@@ -2,17 +2,33 @@
 // Every run and every wake works this out from the same thread, so they agree without having to talk.
 import { nearestName } from '../base/text.js';
 import { slug } from './commands.js';
-import { resolvesDoubt } from './doubts.js';
-import { isTeam } from './eligibility.js';
-import type { Approval, ApprovalRequest, Cause, Thread } from './evidence.js';
-import { type Statement, isPlainReview, isReviewDecision, letsRunGoOn } from './statements.js';
-import { byPosting, isLive, isOpen, isSameGate, predatesRun, sinceRequest, wasWaiting } from './timeline.js';
+import {
+  type Approval,
+  type ApprovalRequest,
+  type ObjectionCause,
+  type Thread,
+  byPosting,
+  isLive,
+  isOpen,
+  isSameGate,
+  isTeam,
+  resolvesDoubt,
+} from './model.js';
+import {
+  type Statement,
+  isPlainReview,
+  isReviewDecision,
+  letsRunGoOn,
+  predatesRun,
+  sinceRequest,
+  wasWaiting,
+} from './statements.js';
 
 /** Why a command does not count. */
 export interface Objection {
-  cause: Cause;
+  cause: ObjectionCause;
   reason: string;
-  /** No reply is owed from this request, whoever wrote it. */
+  /** This request owes no reply, whoever wrote the command. */
   silent?: boolean;
   /** The requests that the command may have been meant for. */
   candidates?: readonly ApprovalRequest[];
@@ -26,7 +42,7 @@ export interface Address {
 
 const shortName = ({ gate }: ApprovalRequest) => gate.toLowerCase();
 const runName = ({ name }: ApprovalRequest) => slug(name);
-/** For jobs that share a name. */
+/** Adds the job to the run's name, to tell apart jobs that share a name. */
 const qualifiedName = (request: ApprovalRequest) => `${runName(request)}.${request.job ?? ''}`;
 
 const knownTargets = new WeakMap<ApprovalRequest, string[]>();
@@ -48,7 +64,7 @@ const isAnotherUse = (a: ApprovalRequest, b: ApprovalRequest) =>
 const isNamesake = (a: ApprovalRequest, b: ApprovalRequest) =>
   shortName(a) === shortName(b) && isAnotherUse(a, b);
 
-/** The command that counts now. An approval has a placeholder for each field that it must supply. */
+/** Returns the command that would answer the request. An approval has a placeholder for each required field. */
 export function commandToType(
   request: ApprovalRequest,
   others: readonly ApprovalRequest[],
@@ -99,7 +115,7 @@ function excludes({ policy: { approvers } }: ApprovalRequest, person: string): b
   return approvers.length > 0 && !approvers.some((name) => isTeam(name) || name.toLowerCase() === person);
 }
 
-/** For a rejection, abort or withdrawal that names no gate: another gate of the run that its author has opened. */
+/** For a rejection, abort or withdrawal that names no gate, finds another gate of the run that its author approved. */
 export function openedByAuthor(
   statement: Statement,
   addressed: ApprovalRequest,
@@ -117,7 +133,7 @@ export function openedByAuthor(
   );
 }
 
-/** The first of them that is still open replies, so that there is one reply. */
+/** Addresses an ambiguous command to the first candidate that is still open, so that it gets only one reply. */
 function ambiguous(candidates: ApprovalRequest[], last: ApprovalRequest, reason: string): Address {
   const request = candidates.find(isOpen) ?? candidates.find(isLive) ?? last;
   return { request, objection: { cause: 'ambiguous', reason, candidates } };
@@ -146,7 +162,7 @@ export class AddressBook {
     return this.requests.some((one) => targetsFor(one).includes(target) && wasWaiting(one, statement, one));
   }
 
-  /** Undefined for a command that is kept for a request which has yet to be made. */
+  /** Finds the request that a command answers. Returns undefined if that request has yet to be made. */
   addressOf(statement: Statement): Address | undefined {
     return this.among(this.requests, statement) ?? this.misaddressed(statement);
   }
@@ -207,7 +223,7 @@ export class AddressBook {
     return ambiguous([...namesakes, request].sort(byPosting), request, reason);
   }
 
-  /** A command that fits no request is early, unless it looks like a slip for one that could still be answered. */
+  /** Handles a command that fits no request. It counts as early, unless it looks like a typo for a live request. */
   private misaddressed(statement: Statement): Address | undefined {
     const { target, commit, verb } = statement;
     const live = this.requests.filter((one) => isLive(one) && resolvesDoubt(verb) === Boolean(one.doubt));

@@ -87,7 +87,7 @@ const QUOTING = new Set(['blockquote', 'q', 'pre', 'code', 'script', 'style', 't
 // An entity could spell the flag.
 const markdown = new MarkdownIt({ html: true }).disable('entity');
 
-const isRefusal = (verb: Verb) => verb === 'reject' || verb === 'abort';
+const isRejectOrAbort = (verb: Verb) => verb === 'reject' || verb === 'abort';
 const flag = (index: number) => `${FLAG}${index}${FLAG}`;
 
 /** Returns the commands and the near misses in a comment, at most one for each line. */
@@ -115,7 +115,7 @@ export function parseCommands(body: string): CommentCommand[] {
     const source = sources[index];
     if (!candidate || source === 'ours') return [];
     // A lost rejection does more harm than a needless reply, so it gets the benefit of each doubt.
-    const refuses = isRefusal(candidate.verb);
+    const refuses = isRejectOrAbort(candidate.verb);
     if (source === 'forwarded' && !refuses) return [];
     let { mistake } = candidate;
     if (!plain.has(index)) {
@@ -157,7 +157,7 @@ function isMeantAsCommand(before: string, verb: Verb): boolean {
   if (words === '' || ASSENT.test(words)) return true;
   if (TALKING.test(lead)) return false;
   const startsClause = /(?:[.,:;!?–—]|\s-|\p{Extended_Pictographic})\s[\s`*_]*$/u.test(lead);
-  return startsClause || (isRefusal(verb) && !/[`"'“‘]$/.test(lead));
+  return startsClause || (isRejectOrAbort(verb) && !/[`"'“‘]$/.test(lead));
 }
 
 /** Removes the backticks, asterisks or quotation marks that close those before the command. */
@@ -173,7 +173,10 @@ function linesUnderQuote(lines: readonly string[]): boolean[] {
   return lines.map((line) => (isInQuote = /^ {0,3}>/.test(line) || (isInQuote && line.trim() !== '')));
 }
 
-/** Finds the flags that render outside quotes, code and HTML comments. Inline tokens have no positions to ask. */
+/**
+ * Finds the flags that render outside quotes, code and HTML comments. The parser gives inline tokens no positions, so
+ * each candidate line is flagged and then looked for in the HTML.
+ */
 function findPlainFlags(flagged: readonly string[]): Set<number> {
   const plain = new Set<number>();
   const open: string[] = [];
@@ -196,7 +199,7 @@ function readCommand({ verb, rest: text, mistake }: Candidate, line: number): Co
     return match;
   };
   // In "/reject: too risky" a reason follows. "/approve: dns" must still name its gate, or it could open another.
-  const isBare = take(LEADING_PUNCTUATION) !== null && isRefusal(verb);
+  const isBare = take(LEADING_PUNCTUATION) !== null && isRejectOrAbort(verb);
   const target = isBare ? undefined : take(TARGET)?.[1]?.toLowerCase().replace(TRAILING_PUNCTUATION, '');
   const commit = take(COMMIT)?.[1]?.toLowerCase();
   const address = typed.slice(0, typed.length - rest.length);
@@ -210,7 +213,7 @@ function readCommand({ verb, rest: text, mistake }: Candidate, line: number): Co
   // A rejection may well give a question as its reason.
   const isQuestion =
     QUESTION_MARK.test(address + (LEADING_PUNCTUATION.exec(rest)?.[0] ?? '')) ||
-    (!isRefusal(verb) && /[?？][!.]*$/.test(typed));
+    (!isRejectOrAbort(verb) && /[?？][!.]*$/.test(typed));
   const cancels = verb === 'approve' && (target === 'cancel' || STARTS_WITH_CANCEL.test(rest));
   const mayCancel = verb === 'approve' && !cancels && ENDS_WITH_CANCEL.test(rest);
   const nearMiss = mistake ?? (isQuestion ? MISTAKES.question : mayCancel ? MISTAKES.lateCancel : undefined);

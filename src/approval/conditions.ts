@@ -1,17 +1,18 @@
-// Everything that a command must meet, apart from who wrote it being eligible.
+// The conditions that a command must meet in order to count, apart from its author being eligible. Each `check`
+// function returns an objection, or undefined if the command passes.
 import { resolveFields } from '../graph/inputs.js';
 import { AddressBook, type Objection, fits, fitsCommit } from './addressing.js';
-import { resolvesDoubt } from './doubts.js';
-import type { ApprovalRequest, Written } from './evidence.js';
+import { type ApprovalRequest, type ThreadContent, isSameRequest, resolvesDoubt } from './model.js';
 import {
   type Statement,
   isPlainReview,
   isReviewDecision,
   letsRunGoOn,
-  sourceOf,
-  statementsIn,
+  listStatements,
+  postIdOf,
+  predatesRun,
+  sinceRequest,
 } from './statements.js';
-import { isSameRequest, predatesRun, sinceRequest } from './timeline.js';
 
 export interface Examined {
   request: ApprovalRequest;
@@ -26,8 +27,8 @@ const EDITED: Objection = {
   reason: 'It was edited, and anyone with write access can edit it. Write a new one.',
 };
 
-/** Holds every command of its kind on the thread against one request. */
-export function examine(request: ApprovalRequest, thread: Written): Examined[] {
+/** Checks each command on the thread against one request. Only doubts take `/retry` and `/assume-done`. */
+export function examine(request: ApprovalRequest, thread: ThreadContent): Examined[] {
   const others = thread.requests.filter((other) => !isSameRequest(other, request));
   const book = new AddressBook({ ...thread, requests: [...others, request] });
   const claimed = new Set(others.flatMap(({ used }) => used));
@@ -35,12 +36,12 @@ export function examine(request: ApprovalRequest, thread: Written): Examined[] {
   const objectionTo = (statement: Statement): Objection | undefined => {
     // One rejection may stop two runs.
     if (spent.has(statement.id) || (claimed.has(statement.id) && letsRunGoOn(statement))) return USED;
-    if (book.alsoStops(statement, request)) return toCommand(statement, request);
+    if (book.alsoStops(statement, request)) return checkCommand(statement, request);
     const address = book.addressOf(statement);
-    if (address?.request === request) return toCommand(statement, request, address.objection);
-    return (isPlainReview(statement) && toChannel(statement, request)) || ELSEWHERE;
+    if (address?.request === request) return checkCommand(statement, request, address.objection);
+    return (isPlainReview(statement) && checkChannel(statement, request)) || ELSEWHERE;
   };
-  const examined = statementsIn(thread, book)
+  const examined = listStatements(thread, book)
     .filter(({ verb }) => resolvesDoubt(verb) === Boolean(request.doubt))
     .map((statement) => ({ request, statement, objection: objectionTo(statement) }));
   return matchWithdrawals(withoutContradictions(examined));
@@ -54,19 +55,19 @@ function withoutContradictions(examined: Examined[]): Examined[] {
     new Set(
       examined
         .filter((one) => one.statement.verb === wanted && isAddressed(one))
-        .map(({ statement }) => sourceOf(statement.id)),
+        .map(({ statement }) => postIdOf(statement.id)),
     );
   const [approving, rejecting] = [sourcesThat('approve'), sourcesThat('reject')];
   const reason = 'It both approves and rejects this gate. Write a new one with only one of these:';
   return examined.map((one) => {
     const { id, verb } = one.statement;
-    const isTorn = approving.has(sourceOf(id)) && rejecting.has(sourceOf(id));
+    const isTorn = approving.has(postIdOf(id)) && rejecting.has(postIdOf(id));
     if (!isTorn || !isAddressed(one) || (verb !== 'approve' && verb !== 'reject')) return one;
     return { ...one, objection: { cause: 'contradicted', reason } };
   });
 }
 
-/** Whether it names the request's gate and came before the request, whichever run it is taken to be for. */
+/** Whether the command names the request's gate and came before the request, whichever run it is taken to be for. */
 function isEarlyFor(statement: Statement, request: ApprovalRequest): boolean {
   return statement.target !== undefined && fits(statement, request) && sinceRequest(statement, request) <= 0;
 }
@@ -78,7 +79,7 @@ function matchWithdrawals(examined: Examined[]): Examined[] {
     const { id, verb, person, at } = one.statement;
     if (verb === 'approve' && (!one.objection || one.request.used.includes(id))) approvers.add(person);
     if (verb === 'withdraw' && approvers.has(person) && isEarlyFor(one.statement, one.request))
-      return { ...one, objection: toCommand(one.statement, one.request) };
+      return { ...one, objection: checkCommand(one.statement, one.request) };
     if (verb !== 'withdraw' || one.objection || approvers.has(person)) return one;
     // An approval that has opened the gate stands even if its comment is then edited or deleted.
     const opening = one.request.state === 'approved' ? (one.request.approvals ?? []) : [];
@@ -88,8 +89,8 @@ function matchWithdrawals(examined: Examined[]): Examined[] {
   });
 }
 
-/** `misaddressed` is what is wrong with the way in which it names the request. */
-function toCommand(
+/** Checks a command for this request. `misaddressed` is what is wrong with the way in which it names the request. */
+function checkCommand(
   statement: Statement,
   request: ApprovalRequest,
   misaddressed?: Objection,
@@ -100,18 +101,18 @@ function toCommand(
   }
   return (
     misaddressed ??
-    toLateness(statement, request) ??
-    toChannel(statement, request) ??
-    toSubject(statement, request) ??
+    checkExpiry(statement, request) ??
+    checkChannel(statement, request) ??
+    checkSubject(statement, request) ??
     (statement.nearMiss ? { cause: 'near-miss', reason: statement.nearMiss } : undefined) ??
-    (letsRunGoOn(statement) ? toUnposted(statement, request) : undefined) ??
-    (request.doubt ? toResolution(statement, request) : undefined) ??
-    (statement.verb === 'approve' ? toApproval(statement, request) : undefined)
+    (letsRunGoOn(statement) ? checkUnposted(statement, request) : undefined) ??
+    (request.doubt ? checkResolution(statement, request) : undefined) ??
+    (statement.verb === 'approve' ? checkApproval(statement, request) : undefined)
   );
 }
 
-/** Other runs cannot see that it waits, so they would take a command without its name as well. */
-function toUnposted({ target }: Statement, { unposted }: ApprovalRequest): Objection | undefined {
+/** A command for an unposted request must name the run. Other runs cannot see the request, and would use it too. */
+function checkUnposted({ target }: Statement, { unposted }: ApprovalRequest): Objection | undefined {
   if (!unposted || target?.includes('/')) return undefined;
   return {
     cause: 'ambiguous',
@@ -120,7 +121,7 @@ function toUnposted({ target }: Statement, { unposted }: ApprovalRequest): Objec
   };
 }
 
-function toChannel(statement: Statement, { policy: { via } }: ApprovalRequest): Objection | undefined {
+function checkChannel(statement: Statement, { policy: { via } }: ApprovalRequest): Objection | undefined {
   const isAlwaysTyped = statement.verb === 'abort' || statement.verb === 'withdraw';
   if (isAlwaysTyped || (via.includes('review') && isReviewDecision(statement))) return undefined;
   if (isPlainReview(statement))
@@ -133,13 +134,13 @@ function toChannel(statement: Statement, { policy: { via } }: ApprovalRequest): 
 }
 
 /** An approval can be taken back even after the request would have expired. */
-function toLateness({ at }: Statement, { expiresAt, revocable }: ApprovalRequest): Objection | undefined {
+function checkExpiry({ at }: Statement, { expiresAt, revocable }: ApprovalRequest): Objection | undefined {
   return at < expiresAt || revocable
     ? undefined
     : { cause: 'after-expiry', reason: 'It came after the gate had expired.' };
 }
 
-function toSubject(statement: Statement, request: ApprovalRequest): Objection | undefined {
+function checkSubject(statement: Statement, request: ApprovalRequest): Objection | undefined {
   const { review } = statement;
   if (review?.state === 'dismissed') return { cause: 'dismissed', reason: 'The review was dismissed.' };
   if (review?.state === 'changes_requested' && letsRunGoOn(statement)) {
@@ -152,7 +153,7 @@ function toSubject(statement: Statement, request: ApprovalRequest): Objection | 
   };
 }
 
-function toResolution(statement: Statement, request: ApprovalRequest): Objection | undefined {
+function checkResolution(statement: Statement, request: ApprovalRequest): Objection | undefined {
   if (statement.edited) return EDITED;
   if (sinceRequest(statement, request) <= 0) {
     return {
@@ -163,7 +164,7 @@ function toResolution(statement: Statement, request: ApprovalRequest): Objection
   return statement.target === undefined ? { cause: 'ambiguous', reason: 'It names no node.' } : undefined;
 }
 
-function toApproval(statement: Statement, request: ApprovalRequest): Objection | undefined {
+function checkApproval(statement: Statement, request: ApprovalRequest): Objection | undefined {
   if (!request.policy.allowSelf && request.self.some((login) => login.toLowerCase() === statement.person)) {
     const reason = 'You opened the pull request or started the run, so someone else has to approve.';
     return { cause: 'self-approval', reason };
@@ -198,7 +199,7 @@ function toApproval(statement: Statement, request: ApprovalRequest): Objection |
 function fieldProblems(statement: Statement, { policy }: ApprovalRequest): string[] {
   const given = Object.fromEntries(statement.fields);
   if (Object.keys(given).length < statement.fields.length) return ['a field is given more than once'];
-  // Left in the reason, a value would silently give way to the field's default.
+  // A field that was parsed as part of the reason would silently get its default value.
   const words = isPlainReview(statement) ? [] : (statement.reason ?? '').toLowerCase().split(/\s+/);
   const stray = policy.fields.find(({ name }) =>
     words.some((word) => word.startsWith(`${name.toLowerCase()}=`)),

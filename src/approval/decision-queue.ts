@@ -3,6 +3,8 @@
 // A decision with a `round` is for that one request of its gate. One without is scripted: each request of the gate
 // takes the next. A request uses up everything that is for it, so repeating an approval leaves nothing over.
 import type { Clock } from '../base/clock.js';
+import { UserError } from '../base/errors.js';
+import { quotedList } from '../base/text.js';
 import type { RunEvent } from '../engine/events.js';
 import type {
   Answer,
@@ -14,7 +16,7 @@ import type {
   Resolution,
   Revocation,
 } from '../engine/ports.js';
-import type { NodeId } from '../graph/model.js';
+import { type Graph, type NodeId, gatesOf } from '../graph/model.js';
 
 interface Posting {
   /** Unique in the run. */
@@ -90,7 +92,7 @@ export class RequestHistory {
 }
 
 export interface QueueOptions {
-  /** Gives what has been posted elsewhere since it was last called. */
+  /** Returns what has been posted elsewhere since it was last called. */
   arrivals?: () => Posted[];
   /** What happened before this process took the run up. The queue adds to it. */
   history?: RequestHistory;
@@ -98,7 +100,7 @@ export interface QueueOptions {
   hasEffectsAhead?: (gate: NodeId) => boolean;
 }
 
-interface Question {
+interface OpenQuestion {
   look: () => void;
   withdraw: () => void;
   fail: (error: Error) => void;
@@ -113,8 +115,8 @@ export class DecisionQueue implements Controller {
   private resolutions: PostedResolution[] = [];
   /** The gates whose revocation the run has been told of. */
   private readonly revoked = new Set<NodeId>();
-  /** By gate, or by task in doubt. */
-  private readonly asking = new Map<string, Question>();
+  /** The open questions, by gate or by task in doubt. */
+  private readonly asking = new Map<string, OpenQuestion>();
 
   constructor(
     private readonly clock: Clock,
@@ -133,7 +135,7 @@ export class DecisionQueue implements Controller {
     for (const { look } of [...this.asking.values()]) look();
   }
 
-  /** If the arrivals cannot be read, what is waiting fails, since a rejection may be among them. */
+  /** Reads the new arrivals. If that fails, every open question fails, since a rejection may be among them. */
   refresh(): void {
     try {
       this.collect();
@@ -215,7 +217,7 @@ export class DecisionQueue implements Controller {
         withdraw();
         reject(error);
       };
-      // Nothing expires before all that came in time has been seen.
+      // The arrivals are read first, so that a request cannot expire while a timely decision is unread.
       const lookAfresh = (): void => {
         this.refresh();
         this.asking.get(name)?.look();
@@ -227,7 +229,7 @@ export class DecisionQueue implements Controller {
     });
   }
 
-  /** A revocation is never used up, since every effect behind its gate must hear of it. */
+  /** Finds a revocation that matters. It is never used up, since every effect behind its gate must hear of it. */
   private reportRevocation(matters: (gate: NodeId) => boolean): Revocation | undefined {
     const found = this.decisions.find((posted) => this.history.revokes(posted) && matters(posted.gate));
     if (!found) return undefined;
@@ -251,3 +253,15 @@ export class DecisionQueue implements Controller {
     return { decision, used };
   }
 }
+
+/** Returns the controller for a run that was given none. Throws if the graph has gates. */
+export function nobody(graph: Graph): Controller {
+  const gates = [...gatesOf(graph).keys()];
+  if (gates.length > 0) throw new UserError(`nobody can decide ${quotedList(gates)}, so nothing was run`);
+  return noController;
+}
+
+const unanswerable = () => Promise.reject(new Error('the run has no controller'));
+
+/** The controller for a graph that is known to have no gates. */
+export const noController: Controller = { ask: unanswerable, resolve: unanswerable };

@@ -8,9 +8,9 @@
  * - `forwarded`: it is below the start of another mail.
  * - `ours`: it is one of the commands that our own request or reply suggests.
  */
-export type LineSource = 'typed' | 'trailing' | 'forwarded' | 'ours';
+type LineSource = 'typed' | 'trailing' | 'forwarded' | 'ours';
 
-/** No sign of mail is longer, and the limit keeps every pattern below quick. */
+/** Only this much of a line is examined. That is enough for every pattern below, and keeps them quick. */
 const SIGN_LENGTH = 300;
 /** Mail clients wrap a long sentence over as many lines as this. */
 const WRAPPED_LINES = 3;

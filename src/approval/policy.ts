@@ -1,24 +1,58 @@
-// From a request and what people wrote to a verdict with reasons. It reads no clock and no network.
+// The approval policy: from a request and what people wrote to a verdict with reasons. It reads no clock and no
+// network, so that every job and every wake reaches the same verdict from the same thread.
+//
+// `judge` decides an open request. Once a request is approved, `reconsider` looks for a rejection, which still stops
+// the side effects that have not started. `lateCommands` finds the other commands for settled requests. They get a
+// reply, so that nobody wrongly believes that they have decided something.
 import type { Decision } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
-import { type Objection, commandToType, openedByAuthor } from './addressing.js';
+import type { Policy } from '../graph/model.js';
+import { AddressBook, type Objection, commandToType, openedByAuthor } from './addressing.js';
 import { type Examined, examine } from './conditions.js';
-import { queryFor, roleOf } from './eligibility.js';
-import type {
-  ApprovalRequest,
-  Cause,
-  GateOutcome,
-  StandingQuery,
-  Thread,
-  Uncounted,
-  Verdict,
-} from './evidence.js';
-import { type Statement, letsRunGoOn } from './statements.js';
-import { isLive, isOpen } from './timeline.js';
+import {
+  type Access,
+  type AccessQuery,
+  type ApprovalRequest,
+  type Author,
+  type GateOutcome,
+  type ObjectionCause,
+  type Thread,
+  type ThreadContent,
+  type Uncounted,
+  type Verdict,
+  isLive,
+  isOpen,
+  isTeam,
+} from './model.js';
+import { type Statement, isPlainReview, letsRunGoOn, listStatements, postIdOf } from './statements.js';
+
+/** A `bystander` has write access but may not decide. `unread` may turn out to be anyone. */
+type Role = 'eligible' | 'bystander' | 'stranger' | 'unread';
+
+const listTeams = ({ approvers }: Policy) => approvers.filter(isTeam);
+const includesName = (names: readonly string[], wanted: string) =>
+  names.some((name) => name.toLowerCase() === wanted.toLowerCase());
+
+function findRole(author: Author, policy: Policy, access: Access = 'unreadable'): Role {
+  if (includesName(policy.approvers, author.login)) return 'eligible';
+  if (author.bot) return 'stranger';
+  const isOpenToWriters = policy.approvers.length === 0;
+  const teams = listTeams(policy);
+  if (access === 'unreadable') return isOpenToWriters || teams.length > 0 ? 'unread' : 'stranger';
+  if (teams.some((team) => includesName(access.teams, team))) return 'eligible';
+  if (!access.write) return 'stranger';
+  return isOpenToWriters ? 'eligible' : 'bystander';
+}
+
+/** Returns what to look up about the author, or undefined if the policy alone gives their role. */
+function buildAccessQuery(author: Author, policy: Policy): AccessQuery | undefined {
+  if (author.bot || includesName(policy.approvers, author.login)) return undefined;
+  return { login: author.login.toLowerCase(), teams: listTeams(policy) };
+}
 
 export type Settlement = GateOutcome & { used: string[] };
 
-const BEYOND_RETYPING = new Set<Cause>([
+const BEYOND_RETYPING = new Set<ObjectionCause>([
   'not-eligible',
   'self-approval',
   'after-expiry',
@@ -28,13 +62,13 @@ const BEYOND_RETYPING = new Set<Cause>([
   'noted',
 ]);
 
-const MEANT_FOR_ANOTHER = new Set<Cause>(['not-eligible', 'no-approval']);
+const MEANT_FOR_ANOTHER = new Set<ObjectionCause>(['not-eligible', 'no-approval']);
 
-/** The people whose standing could change a verdict or a reply, each once. */
-export function standingNeeded(examined: readonly Examined[]): StandingQuery[] {
-  const queries = new Map<string, StandingQuery>();
+/** Lists the people whose access could change a verdict or a reply, each once. */
+export function standingNeeded(examined: readonly Examined[]): AccessQuery[] {
+  const queries = new Map<string, AccessQuery>();
   for (const { request, statement, objection } of examined) {
-    const query = objection?.silent ? undefined : queryFor(statement.author, request.policy);
+    const query = objection?.silent ? undefined : buildAccessQuery(statement.author, request.policy);
     if (!query) continue;
     const teams = [...new Set([...(queries.get(query.login)?.teams ?? []), ...query.teams])];
     queries.set(query.login, { ...query, teams });
@@ -42,13 +76,13 @@ export function standingNeeded(examined: readonly Examined[]): StandingQuery[] {
   return [...queries.values()];
 }
 
-/** Sorts commands by who wrote them. A `pending` one would count if its author turns out to be eligible. */
+/** Sorts commands by whether they count. A `pending` one will count if its author turns out to be eligible. */
 export function sift(examined: readonly Examined[], thread: Thread) {
   const counted: Statement[] = [];
   const pending: Statement[] = [];
   const uncounted: Uncounted[] = [];
   for (const { request, statement, objection } of examined) {
-    const role = roleOf(statement.author, request.policy, thread.standings.get(statement.person));
+    const role = findRole(statement.author, request.policy, thread.standings.get(statement.person));
     if (!objection && role === 'eligible') counted.push(statement);
     else if (!objection && role === 'unread') pending.push(statement);
     else {
@@ -69,10 +103,12 @@ export function judge(
   examined = examine(request, thread),
 ): Verdict {
   const { counted, pending, uncounted } = sift(examined, thread);
-  const decisions = standing(counted);
-  const unread = standing(pending);
+  const decisions = latestDecisions(counted);
+  const unread = latestDecisions(pending);
   return {
-    ...(request.doubt ? resolve(decisions, unread) : settle(request, decisions, unread, thread.readAt)),
+    ...(request.doubt
+      ? settleDoubt(decisions, unread)
+      : settleGate(request, decisions, unread, thread.readAt)),
     approvals: withVerb(decisions, 'approve').map(({ id, author, at }) => ({ id, login: author.login, at })),
     heard: counted.map(({ id }) => id),
     uncounted,
@@ -80,8 +116,8 @@ export function judge(
   };
 }
 
-/** All that a closed thread can still decide. */
-export function isRefusal({ status }: GateOutcome): boolean {
+/** Whether the outcome is a rejection or an abort. These are the only decisions that a closed thread can give. */
+export function isRejectedOrAborted({ status }: GateOutcome): boolean {
   return status === 'rejected' || status === 'aborted';
 }
 
@@ -120,7 +156,7 @@ const withVerb = (statements: Statement[], wanted: Statement['verb']) =>
   statements.filter(({ verb }) => verb === wanted);
 
 /** Each person's latest decision, oldest first. An abort cannot be taken back, and `cancel` takes back only an approval. */
-function standing(statements: Statement[]): Statement[] {
+function latestDecisions(statements: Statement[]): Statement[] {
   const latest = new Map<string, Statement>();
   for (const next of statements) {
     const last = latest.get(next.person);
@@ -134,8 +170,8 @@ function standing(statements: Statement[]): Statement[] {
   return [...latest.values()];
 }
 
-/** When people disagree, the effect is not repeated. */
-function resolve(decisions: Statement[], unread: Statement[]): Settlement {
+/** Settles a doubt. When people disagree, "assume-done" wins, so that the effect is not repeated. */
+function settleDoubt(decisions: Statement[], unread: Statement[]): Settlement {
   const action = withVerb(decisions, 'assume-done').length > 0 ? 'assume-done' : 'retry';
   const mayBeOverruled = action === 'retry' && withVerb(unread, 'assume-done').length > 0;
   if (decisions.length === 0 || mayBeOverruled) return { status: 'waiting', used: [] };
@@ -143,8 +179,8 @@ function resolve(decisions: Statement[], unread: Statement[]): Settlement {
   return { status: 'resolved', action, by, used: decisions.map(({ id }) => id) };
 }
 
-/** What these commands' aborts or rejections decide, if there are any. */
-export function refusalIn(decisions: Statement[]): Settlement | undefined {
+/** Returns the outcome of the aborts or rejections among these commands, if there are any. */
+function findRejectionOrAbort(decisions: Statement[]): Settlement | undefined {
   const aborts = withVerb(decisions, 'abort');
   const [abort] = aborts;
   if (abort) {
@@ -159,19 +195,19 @@ export function refusalIn(decisions: Statement[]): Settlement | undefined {
   return rejections.length > 0 ? decidedBy('rejected', rejections, {}) : undefined;
 }
 
-function settle(
+function settleGate(
   request: ApprovalRequest,
   decisions: Statement[],
   unread: Statement[],
   readAt: number,
 ): Settlement {
-  const refusal = refusalIn(decisions);
+  const refusal = findRejectionOrAbort(decisions);
   if (refusal) return refusal;
 
   const { minimum, fields } = request.policy;
   const [first] = decisions;
   if (first && decisions.length >= minimum && unread.every(({ verb }) => verb === 'approve')) {
-    // Nobody is named as having approved values that someone else gave.
+    // With fields, only the first approver is named, because the values are theirs.
     const approvals = fields.length > 0 ? [first] : decisions;
     return decidedBy('approved', approvals, resolveFields(fields, Object.fromEntries(first.fields)).values);
   }
@@ -195,4 +231,120 @@ function decidedBy(
     statements.reduce((latest, statement) => Math.max(latest, statement.at), 0),
   ).toISOString();
   return { status, decision: { status, by, reason, fields, at }, used: statements.map(({ id }) => id) };
+}
+
+/** Whether one of the approvals that opened the gate has been edited into this rejection, abort or withdrawal. */
+function isRewrittenApproval(statement: Statement, { state, approvals = [] }: ApprovalRequest): boolean {
+  return state === 'approved' && !letsRunGoOn(statement) && approvals.some(({ id }) => id === statement.id);
+}
+
+function wasHeard({ id, at }: Statement, { used, heard, stoppedAt = 0 }: ApprovalRequest): boolean {
+  // A marker of release 0.1.0 does not list what it has heard.
+  return used.includes(id) || (heard ? heard.includes(id) : at <= stoppedAt);
+}
+
+/** The rejections, aborts and withdrawals that an approved request has yet to act on. */
+export function secondThoughts(request: ApprovalRequest, thread: ThreadContent): Examined[] {
+  const examined = examine(request, thread);
+  const approvals = examined.filter(({ statement }) => request.used.includes(statement.id));
+  const approvedAt = new Map(approvals.map(({ statement }) => [statement.person, statement.at]));
+  return examined.filter(
+    ({ statement }) =>
+      !letsRunGoOn(statement) &&
+      (!request.heard?.includes(statement.id) || isRewrittenApproval(statement, request)) &&
+      statement.at >= (approvedAt.get(statement.person) ?? 0),
+  );
+}
+
+/** The approvals that their authors have withdrawn, or whose reviews were dismissed, as rejections. */
+function findWithdrawals(counted: Statement[], request: ApprovalRequest, { reviews }: Thread): Statement[] {
+  const approvers = request.approvals?.map(({ login }) => login.toLowerCase());
+  const withdrawn = counted
+    .filter(({ verb, person }) => verb === 'withdraw' && (approvers?.includes(person) ?? true))
+    .map((statement): Statement => ({ ...statement, verb: 'reject', reason: 'the approval was withdrawn' }));
+  const dismissed = reviews.flatMap(({ id, state, author, at }): Statement[] => {
+    const used = request.used.find((one) => postIdOf(one) === `review:${id}`);
+    if (state !== 'dismissed' || !used || !author) return [];
+    const written = { id: used, source: { kind: 'review', id } as const, line: 0, at, edited: false };
+    const reason = 'the approving review was dismissed';
+    return [{ ...written, author, person: author.login.toLowerCase(), verb: 'reject', fields: [], reason }];
+  });
+  return [...withdrawn, ...dismissed];
+}
+
+const onePerPerson = (statements: Statement[]) => [
+  ...new Map(statements.map((statement) => [`${statement.verb} ${statement.person}`, statement])).values(),
+];
+
+export interface Reconsidered {
+  /** Absent while the approval stands. A rejection that follows the approval cannot be taken back. */
+  refusal?: Settlement;
+  /** The people whose rejection waits until their access can be read. */
+  unread: string[];
+}
+
+/** Decides whether an approved request has been revoked. `examined` is the result of `secondThoughts`. */
+export function reconsider(request: ApprovalRequest, thread: Thread, examined: Examined[]): Reconsidered {
+  const { counted, pending } = sift(examined, thread);
+  const withdrawals = onePerPerson(findWithdrawals(counted, request, thread));
+  const isShort = request.used.length - withdrawals.length < request.policy.minimum;
+  return {
+    refusal: findRejectionOrAbort(onePerPerson([...counted, ...(isShort ? withdrawals : [])])),
+    unread: [...new Set(pending.map(({ author }) => author.login))],
+  };
+}
+
+function tooLate(statement: Statement, request: ApprovalRequest, thread: ThreadContent): Objection {
+  const { name, gate, commit, state } = request;
+  const stops = !letsRunGoOn(statement);
+  const sentences = [
+    `It answers the request for ${name}/${gate} at ${commit.slice(0, 7)}, which was already ${state}.`,
+  ];
+  if (stops && state === 'approved') sentences.push('It came too late to stop anything behind that gate.');
+  if (stops && thread.head && thread.head !== (request.head ?? commit))
+    sentences.push('It does hold for a run of the new commit that had begun by then.');
+  const candidates = thread.requests.filter((other) => other.gate === gate && isOpen(other));
+  if (candidates.length > 0) sentences.push('To answer a request that is open now, write:');
+  return { cause: 'settled', reason: sentences.join(' '), candidates };
+}
+
+const NOTED: Objection = {
+  cause: 'noted',
+  reason:
+    'No job is running now. If the run is resumed, it will start no further side effect behind this gate.',
+};
+
+const WITHDRAWN: Objection = {
+  cause: 'noted',
+  reason:
+    'Your approval is withdrawn. If too few are left, no further side effect behind this gate will start.',
+};
+
+/** The commands that answer a settled request and have had no reply, each with what its reply would say. */
+export function lateCommands(thread: ThreadContent, answered: ReadonlySet<string>): Examined[] {
+  const book = new AddressBook(thread);
+  const suspendedRuns = new Set(
+    thread.requests.filter(({ state, doubt }) => state === 'suspended' && !doubt).map(({ run }) => run),
+  );
+  const used = new Set(thread.requests.flatMap((request) => [...request.used, ...(request.heard ?? [])]));
+  return listStatements(thread, book).flatMap((statement): Examined[] => {
+    const isRewritten = thread.requests.some((one) => isRewrittenApproval(statement, one));
+    if (answered.has(statement.id) || (used.has(statement.id) && !isRewritten)) return [];
+    // A second approving review is part of reviewing, and not a command that went astray.
+    if (isPlainReview(statement) && statement.verb === 'approve') return [];
+    const { request, objection } = book.addressOf(statement) ?? {};
+    if (!request || isOpen(request) || (wasHeard(statement, request) && !isRewritten)) return [];
+    if (objection) return [{ request, statement, objection }];
+    if (letsRunGoOn(statement) || !isLive(request)) {
+      const stopsAnother = thread.requests.some((other) => isOpen(other) && book.alsoStops(statement, other));
+      return stopsAnother ? [] : [{ request, statement, objection: tooLate(statement, request, thread) }];
+    }
+    const thought = secondThoughts(request, thread).find((one) => one.statement.id === statement.id);
+    if (!thought) return [];
+    // A running job acts on a rejection, and a suspended one is woken for it. After a failed job, only a reply can
+    // show that the rejection will count.
+    const isIdle = request.unwatched && !suspendedRuns.has(request.run);
+    const noted = statement.verb === 'withdraw' ? WITHDRAWN : isIdle ? NOTED : undefined;
+    return [{ ...thought, objection: thought.objection ?? noted }];
+  });
 }

@@ -1,6 +1,14 @@
-// Comments and reviews as one list of commands, in the order they were written.
+// Turns comments and reviews into one list of commands, in the order they were written, and tells what came before
+// what. That takes care, because GitHub gives times only in whole seconds.
 import { type CommentCommand, type Verb, parseCommands } from './commands.js';
-import type { Author, Comment, Review, Thread } from './evidence.js';
+import {
+  type ApprovalRequest,
+  type Author,
+  type Thread,
+  type ThreadComment,
+  type ThreadReview,
+  isOpen,
+} from './model.js';
 
 /** One command for one gate. */
 export interface Statement extends Omit<CommentCommand, 'verb'> {
@@ -13,24 +21,24 @@ export interface Statement extends Omit<CommentCommand, 'verb'> {
   person: string;
   at: number;
   edited: boolean;
-  review?: Review;
+  review?: ThreadReview;
 }
 
 /** What the thread's requests say about a word in a command. */
-export interface GateNames {
+interface GateNames {
   isGate(name: string): boolean;
   wasWaitingAt(name: string, statement: Statement): boolean;
 }
 
-const REVIEW_VERBS: Partial<Record<Review['state'], Verb>> = {
+const REVIEW_VERBS: Partial<Record<ThreadReview['state'], Verb>> = {
   approved: 'approve',
   changes_requested: 'reject',
 };
 
-/** A thread is judged once for each of its requests, and parsing is the dear part. */
-const parsed = new WeakMap<Comment | Review, Statement[]>();
+/** Parsed posts are cached, because a thread is judged once for each of its requests and parsing is slow. */
+const parsed = new WeakMap<ThreadComment | ThreadReview, Statement[]>();
 
-export function statementsIn(
+export function listStatements(
   { comments, reviews }: Pick<Thread, 'comments' | 'reviews'>,
   names: GateNames,
 ): Statement[] {
@@ -51,7 +59,7 @@ export function statementsIn(
     .flatMap((statement) => interpret(statement, names));
 }
 
-function parse(written: Comment | Review): Statement[] {
+function parse(written: ThreadComment | ThreadReview): Statement[] {
   const { id, author, at, body, edited = false } = written;
   if (!author) return [];
   const review = 'state' in written ? written : undefined;
@@ -61,8 +69,11 @@ function parse(written: Comment | Review): Statement[] {
   return commands.map((command) => ({ ...command, ...shared, id: `${source.kind}:${id}:${command.line}` }));
 }
 
-/** Commands in the body say what the review means, so it is not a bare command as well. But no edit hides an objection. */
-function reviewCommands({ body, state }: Review): CommentCommand[] {
+/**
+ * Returns a review's commands. Its state counts as a bare command only if its body has none. But a request for
+ * changes counts unless the body itself stops the run, so that editing the body cannot hide it.
+ */
+function reviewCommands({ body, state }: ThreadReview): CommentCommand[] {
   const commands = parseCommands(body);
   const verb = REVIEW_VERBS[state];
   const speaking =
@@ -71,7 +82,7 @@ function reviewCommands({ body, state }: Review): CommentCommand[] {
   return [{ verb, line: 0, fields: [], reason: body.replace(/\r\n/g, '\n').trim() || null }, ...commands];
 }
 
-/** Settles what depends on the gates' names: whether "cancel" is a gate, and whether the reason lists more gates. */
+/** Resolves what depends on the gates' names: whether "cancel" is a gate, and whether the reason lists more gates. */
 function interpret(statement: Statement, names: GateNames): Statement[] {
   const { verb, target, reason, fields, withdraws } = statement;
   if (target === undefined || verb === 'retry' || verb === 'assume-done') return [statement];
@@ -104,7 +115,7 @@ export function letsRunGoOn({ verb }: Pick<Statement, 'verb'>): boolean {
 }
 
 /** The comment or review that holds the command with this id. */
-export function sourceOf(commandId: string): string {
+export function postIdOf(commandId: string): string {
   return commandId.slice(0, commandId.lastIndexOf(':'));
 }
 
@@ -116,4 +127,32 @@ export function isReviewDecision({ review, verb }: Statement): boolean {
 /** A review with no command in its body. */
 export function isPlainReview({ line }: Statement): boolean {
   return line === 0;
+}
+
+const toSeconds = (time: number): number => Math.floor(time / 1000);
+
+/** Positive if the statement came after the request, and 0 if that cannot be told. */
+export function sinceRequest({ at, source }: Statement, request: ApprovalRequest): number {
+  const gap = toSeconds(at) - toSeconds(request.at);
+  if (Math.abs(gap) > 1 || source.kind !== 'comment' || request.commentId === undefined) return gap;
+  return source.id - request.commentId;
+}
+
+/** Whether the statement is older than the run. In the run's first second, an early approval counts as older. */
+export function predatesRun(statement: Statement, request: ApprovalRequest): boolean {
+  const gap = toSeconds(statement.at) - toSeconds(request.since);
+  return gap < 0 || (gap === 0 && statement.verb === 'approve' && sinceRequest(statement, request) <= 0);
+}
+
+/** Whether `other` was waiting when the statement was written, as the request `own` sees it. */
+export function wasWaiting(other: ApprovalRequest, statement: Statement, own: ApprovalRequest): boolean {
+  if (sinceRequest(statement, other) < 0 || statement.at >= other.expiresAt) return false;
+  if (isOpen(other)) return true;
+  // A superseded request went stale when the newer run began, however much later it was marked.
+  if (other.state === 'superseded' && other.since < own.since && statement.at >= own.since) return false;
+  const settling = other.used.filter((id) => id.startsWith(`${statement.source.kind}:`));
+  if (settling.some((id) => statement.source.id <= Number(id.split(':')[1]))) return true;
+  const stopped = toSeconds(other.stoppedAt ?? other.at);
+  if (toSeconds(statement.at) !== stopped) return toSeconds(statement.at) < stopped;
+  return settling.length === 0 && (toSeconds(own.at) < stopped || sinceRequest(statement, own) < 0);
 }

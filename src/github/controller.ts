@@ -1,4 +1,41 @@
-// The controller of a run in Actions: one loop that serves all of its gates and its commit status.
+// The controller of a run in GitHub Actions. One poll loop serves all of the run's gates and its commit status.
+//
+// THE PROTOCOL OF REQUESTS AND WAKES
+//
+// Jobs and wakes never talk to each other. They share one thread, which is a pull request or an issue. A gate asks by
+// posting a request there: a comment whose hidden marker holds all that the approval policy needs. So a job or a wake
+// can judge any request without its graph, and all of them agree on which command answers which request.
+//
+//   job, attempt 1                   the request's state             `command: wake`
+//   --------------                   -------------------             ---------------
+//   posts the request -------------> waiting
+//   polls until `suspend-after`
+//   saves a checkpoint
+//   marks the request -------------> suspended
+//   polls once more, and exits
+//                                    (someone writes /approve) ----> judges the request
+//                                                                    checks that the run belongs here and is fresh
+//   job, attempt 2 <------------------------------------------------ re-runs the job
+//   --------------                   suspended, re-run noted <------ records the re-run
+//   restores the checkpoint
+//   checks that the run is fresh
+//   judges, and writes a claim ----> approved, claiming
+//   reads the thread again
+//   opens the gate ----------------> approved
+//   reads the thread again before each side effect
+//
+// A job that gets its decision before `suspend-after` goes straight to the claim. A request can also end as rejected,
+// expired, aborted, superseded or withdrawn, and a doubt ends as resolved. These rules keep the protocol safe:
+//
+// - Only the job opens a gate. A wake just re-runs it, so a needless wake can approve nothing.
+// - A claim lists the commands that settle a request, so that no other request uses the same approval. The job acts on
+//   it only after a later read shows the claim and gives the same verdict (requests/gate-poll.ts).
+// - A suspending job marks its requests before its last poll. That poll sees every earlier decision, and a wake sees
+//   every later one (poll-loop.ts). Scheduled wakes cover expiries and lost events (wake/waker.ts).
+// - A write that seems to fail may have arrived, so a job looks for its marker before it posts again.
+// - A push or a newer run makes a request stale, and whoever notices that marks it (runs/freshness.ts).
+// - A rejection still stops the side effects that have not started (requests/gate-checks.ts).
+import { setTimeout as sleep } from 'node:timers/promises';
 import { slug } from '../approval/commands.js';
 import { messageOf } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
@@ -16,31 +53,33 @@ import type {
 } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
-import { oncePerTopic } from '../logs/warnings.js';
+import { type Warn, oncePerTopic } from '../logs/warnings.js';
 import { clippedInMiddle, redactedText } from '../report/markdown.js';
 import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { GitHubApi } from './api/client.js';
 import { GitHubError, failedAs } from './api/error.js';
-import { type CleanupTask, finish, threadChores } from './closing.js';
-import { PollLoop } from './poll-loop.js';
-import { type Confirming, approvalsIn } from './requests/approved-gates.js';
+import { PollLoop, SuspendHandshake, SuspensionTimer } from './poll-loop.js';
+import { type PendingEffect, listApprovals } from './requests/gate-checks.js';
 import { GatePoll } from './requests/gate-poll.js';
-import { type Asking, doubtAsRequest, termsOf } from './requests/gate-wait.js';
-import { SuspendHandshake } from './requests/parking.js';
-import { SuspensionTimer } from './requests/suspension-timer.js';
+import { type PendingRequest, buildTerms, doubtAsRequest } from './requests/gate-wait.js';
+import { ThreadReader } from './requests/thread.js';
 import { RunStatusQueue } from './runs/commit-status.js';
-import type { RunContext } from './runs/context.js';
-import { latestExpiry } from './runs/latest-expiry.js';
-import { type JobClues, ownJobName } from './runs/own-job.js';
-import { ownRun } from './runs/own-run.js';
-import { type Beginning, type RequestTarget, readScene } from './runs/scene.js';
+import {
+  type ControllerContext,
+  type JobClues,
+  type RequestTarget,
+  type RunBeginning,
+  findOwnJobName,
+  latestExpiry,
+  ownRun,
+  readRequestTarget,
+} from './runs/own-run.js';
 import { StartChecks } from './runs/start-checks.js';
-import { ThreadReader } from './threads/reader.js';
 
-export interface ControllerOptions {
+interface ControllerOptions {
   gates: ReadonlyMap<NodeId, Gate>;
-  /** The context of that name. */
+  /** The workflow's `github` context. */
   github: JsonObject;
   /** The commit that the workspace is at, if it is a git checkout. */
   checkout?: string;
@@ -51,9 +90,9 @@ export interface ControllerOptions {
   job?: JobClues;
   /** Whether a side effect behind the gate may still start. */
   hasEffectsAhead?: (record: RunRecord, gate: NodeId) => boolean;
-  /** For a run that has checkpoints. */
+  /** Present only if the run has checkpoints. */
   durable?: { suspendAfter: Milliseconds; isTiedToRunner: () => boolean };
-  resumed?: { began: Beginning; spent: readonly string[] };
+  resumed?: { began: RunBeginning; spent: readonly string[] };
   redactor: Redactor;
   note: (text: string) => void;
   warn: (text: string) => void;
@@ -66,10 +105,10 @@ export interface JobOutcome {
   resumable?: boolean;
 }
 
-/** How long a token that used to work may be refused before the gates fail. */
-const refusalPatience = 600_000;
+/** How long GitHub may refuse a token that used to work before the gates fail. */
+const longestTokenOutage = 600_000;
 
-/** Such as `release.deploy` for the job `deploy` of release.yml. */
+/** Returns a label such as `release.deploy` for the job `deploy` of release.yml. */
 function labelJob({ workflow_ref: workflow }: JsonObject, job: string): string {
   const file = typeof workflow === 'string' ? /\/workflows\/(.+?)\.ya?ml@/.exec(workflow)?.[1] : undefined;
   return slug(file ? `${file}.${job}` : job);
@@ -87,14 +126,14 @@ export class GitHubController implements Controller {
   readonly startChecks: StartChecks;
   readonly suspension: Controller['suspension'];
   latestExpiry?: number;
-  private readonly context: RunContext;
+  private readonly context: ControllerContext;
   /** Only for a run that has checkpoints. */
   private readonly parking?: SuspendHandshake;
   private readonly status: RunStatusQueue;
   private readonly loop: PollLoop;
-  private readonly began: Beginning;
-  private readonly asking: Asking[] = [];
-  private readonly confirming: Confirming[] = [];
+  private readonly began: RunBeginning;
+  private readonly asking: PendingRequest[] = [];
+  private readonly confirming: PendingEffect[] = [];
   /** Approvals that the run relies on, which may be from an earlier attempt. */
   private readonly given: GivenApproval[] = [];
   private readonly skipped = new Set<NodeId>();
@@ -139,7 +178,7 @@ export class GitHubController implements Controller {
       parking.due(() => (this.asking.length === 0 ? this.gates : undefined), signal);
   }
 
-  /** A comment's event does not say which commit its pull request is at. */
+  /** True for a run that a comment started on a pull request, since that event does not name the head commit. */
   get headIsUnnamed(): boolean {
     const { thread } = this.context.run;
     return Boolean(thread?.isPull && !thread.head);
@@ -162,14 +201,14 @@ export class GitHubController implements Controller {
     return this.wait(doubtAsRequest(doubt), signal);
   }
 
-  /** Why the saved run must not carry on, if that is so. */
+  /** Returns the reason why the saved run must not carry on, or undefined if it may. */
   async endingOnResume(record: RunRecord): Promise<Ending | undefined> {
     const ending = await this.startChecks.ending(record, this.options.gates.size > 0);
     this.started ||= ending !== undefined || Boolean(this.gates?.thread.needsClosing);
     return ending;
   }
 
-  /** Only for a run that has checkpoints. */
+  /** Sets `latestExpiry`. Only a run that has checkpoints needs it. */
   async limitExpiry(): Promise<void> {
     this.latestExpiry = await latestExpiry(this.context, this.began);
   }
@@ -178,23 +217,23 @@ export class GitHubController implements Controller {
     return (await this.parking?.park(this.gates)) ?? false;
   }
 
-  /** A run that is being parked hears of a cancellation only afterwards, and GitHub may be hanging. */
+  /** Interrupts `park`. The engine cannot act on a cancellation until `park` returns, and GitHub may be hanging. */
   stopParking(): void {
     this.parking?.stop();
   }
 
   observe(event: RunEvent, record: RunRecord): void {
     this.record = record;
-    if (event.type === 'run_resume' && !event.in_place) this.given.push(...approvalsIn(record));
+    if (event.type === 'run_resume' && !event.in_place) this.given.push(...listApprovals(record));
     if (event.type === 'gate_decision' || event.type === 'doubt_resolved') this.parking?.runMovedOn();
     if (this.options.gates.size === 0) return;
-    // The open requests tell of it.
+    // The open requests list the run's failures, so their comments need an update.
     if (event.type === 'error' && event.contained && this.started) this.loop.wake();
     if (event.type === 'node_skip' && event.status === 'skipped' && this.options.gates.has(event.node)) {
-      // A run that went wrong before the gate has not passed it, and takes no older run's place.
+      // A gate that was skipped because of an error does not count as passed, so it supersedes no older run.
       if (!record.error) this.skipped.add(event.node);
     } else if (event.type === 'node_end' && this.options.gates.has(event.node)) {
-      if (event.status === 'failed') this.gates?.stayedShut(event.node, event.reason ?? 'the gate failed');
+      if (event.status === 'failed') this.gates?.noteNotOpened(event.node, event.reason ?? 'the gate failed');
       // A run goes on without a gate whose branch was stopped, or which has a route for its failure.
       if (!event.output && !record.error) this.status.running(record.waiting());
     } else if (['run_start', 'run_resume', 'gate_request', 'gate_decision'].includes(event.type)) {
@@ -206,7 +245,7 @@ export class GitHubController implements Controller {
     this.loop.wake();
   }
 
-  /** The run is another process's, so this one says nothing more. */
+  /** Stops all writing to GitHub, because another process has taken over the run. */
   abandon(): void {
     this.abandoned = true;
     this.loop.abandon();
@@ -219,8 +258,8 @@ export class GitHubController implements Controller {
     // The attempt that succeeded may have died before it could say so.
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
-    const attend = (chore: CleanupTask) => finish(chore, this.context.warn, signal);
-    await attend({
+    const complete = (task: CleanupTask) => runCleanupTask(task, this.context.warn, signal);
+    await complete({
       work: () => this.takeUp(signal),
       pending: () => !this.gates || this.skipped.size + this.given.length > 0,
     });
@@ -229,23 +268,23 @@ export class GitHubController implements Controller {
     queue.ended(status, reason);
     if (!parked)
       gates?.setUnwatched(true, describeEnding({ status, reason, resumable }, this.context.redactor));
-    const chores = gates ? threadChores(gates, { parked, resumable }, signal) : [];
+    const tasks = gates ? listCleanupTasks(gates, { parked, resumable }, signal) : [];
     if (requestTarget)
-      chores.push({ work: () => queue.send(requestTarget.commit, signal), pending: () => queue.pending });
-    await Promise.all(chores.map(attend));
+      tasks.push({ work: () => queue.send(requestTarget.commit, signal), pending: () => queue.pending });
+    await Promise.all(tasks.map(complete));
   }
 
-  private termsFor({ node }: GateRequest): Asking['terms'] {
+  private termsFor({ node }: GateRequest): PendingRequest['terms'] {
     const { gates } = this.options;
     const gate = gates.get(node);
     if (!gate) throw new Error(`"${node}" is not a gate`);
-    return termsOf(gate, gates);
+    return buildTerms(gate, gates);
   }
 
-  private wait<T>(what: Pick<Asking, 'asked' | 'terms'>, signal: AbortSignal): Promise<T> {
+  private wait<T>(what: Pick<PendingRequest, 'asked' | 'terms'>, signal: AbortSignal): Promise<T> {
     this.started = true;
     return new Promise((resolve, reject) => {
-      this.asking.push({ ...what, signal, resolve: resolve as Asking['resolve'], reject });
+      this.asking.push({ ...what, signal, resolve: resolve as PendingRequest['resolve'], reject });
       signal.addEventListener('abort', () => {
         reject(new Error('the request was withdrawn'));
         this.loop.wake();
@@ -256,7 +295,7 @@ export class GitHubController implements Controller {
 
   private async connect(signal: AbortSignal): Promise<GatePoll> {
     const { api, run } = this.context;
-    const requestTarget = (this.requestTarget ??= await readScene(api, run, this.began, signal));
+    const requestTarget = (this.requestTarget ??= await readRequestTarget(api, run, this.began, signal));
     return (this.gates ??= new GatePoll({
       ...this.context,
       requestTarget,
@@ -264,12 +303,12 @@ export class GitHubController implements Controller {
     }));
   }
 
-  /** Hands over the gates that were reached or skipped since the last turn. */
+  /** Passes the requests, approvals, effects and skips that arrived since the last turn to the `GatePoll`. */
   private async takeUp(signal: AbortSignal): Promise<GatePoll> {
     const gates = await this.connect(signal);
     const { durable, job = {} } = this.options;
     if (durable && this.asking.length > 0 && this.jobName === undefined) {
-      this.jobName = await ownJobName(this.context, job, signal);
+      this.jobName = await findOwnJobName(this.context, job, signal);
     }
     for (const approval of this.given.splice(0)) {
       if (!gates.find(approval.request)) gates.restore(approval, this.termsFor(approval.request));
@@ -284,13 +323,15 @@ export class GitHubController implements Controller {
     return gates;
   }
 
-  /** Each part goes on when another fails. Resolves to whether there is more to do. */
+  /**
+   * Takes one turn of the poll loop, in which one failing step does not stop the rest. Returns true if work is left.
+   */
   private async turn(signal: AbortSignal): Promise<boolean> {
-    const chore = (work?: Promise<void>) => work?.catch((error) => this.reportTrouble(error, signal));
+    const task = (work?: Promise<void>) => work?.catch((error) => this.reportTrouble(error, signal));
     let givenUp = false;
     try {
       const gates = await this.takeUp(signal);
-      if (this.requestTarget) await chore(this.status.send(this.requestTarget.commit, signal));
+      if (this.requestTarget) await task(this.status.send(this.requestTarget.commit, signal));
       for (let pass = 0; pass < 4 && (await gates.poll(signal)); pass++);
       this.refusedSince = undefined;
     } catch (error) {
@@ -299,7 +340,7 @@ export class GitHubController implements Controller {
       else this.reportTrouble(error, signal);
     }
     const { gates } = this;
-    await chore(gates?.otherRuns?.markOlder(signal));
+    await task(gates?.otherRuns?.markOlder(signal));
     return (
       !givenUp &&
       (!gates ||
@@ -314,7 +355,7 @@ export class GitHubController implements Controller {
     if (signal.aborted || failedAs(error, 'transient')) return false;
     if (!(error instanceof GitHubError) || !this.gates?.hasRead) return true;
     this.refusedSince ??= Date.now();
-    return Date.now() - this.refusedSince > refusalPatience;
+    return Date.now() - this.refusedSince > longestTokenOutage;
   }
 
   private failGates(error: unknown): void {
@@ -326,5 +367,45 @@ export class GitHubController implements Controller {
     if (signal.aborted) return;
     const kind = error instanceof GitHubError ? error.kind : 'unexpected';
     this.context.warn(`${kind} failure`, `Will keep trying. ${messageOf(error)}`);
+  }
+}
+
+interface CleanupTask {
+  work: () => Promise<unknown>;
+  pending: () => boolean;
+}
+
+const retryAfter = 250;
+
+/** Lists what is left to do on the thread. A parked run keeps its requests, and a resumable run keeps its issue. */
+function listCleanupTasks(
+  gates: GatePoll,
+  { parked, resumable }: { parked: boolean; resumable?: boolean },
+  signal: AbortSignal,
+): CleanupTask[] {
+  const { otherRuns, thread } = gates;
+  return [
+    { work: () => gates.poll(signal), pending: () => !parked && gates.pending },
+    { work: async () => otherRuns?.markOlder(signal), pending: () => otherRuns?.pending ?? false },
+    { work: () => thread.close(signal), pending: () => !resumable && thread.needsClosing },
+  ];
+}
+
+/** Repeats the task until nothing is pending. The run already has its result, so a failure is only a warning. */
+async function runCleanupTask(
+  { work, pending }: CleanupTask,
+  warn: Warn,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    while (pending()) {
+      await work().catch((error) => {
+        if (!failedAs(error, 'transient')) throw error;
+      });
+      if (pending()) await sleep(retryAfter, undefined, { signal });
+    }
+  } catch (error) {
+    const why = signal.aborted ? 'It did not answer in time.' : messageOf(error);
+    warn('closing', `GitHub may not show that this run has ended. ${why}`);
   }
 }

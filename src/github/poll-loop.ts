@@ -1,11 +1,18 @@
+// The loop in which a job polls GitHub, and the handshake that ends it when the run suspends.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock } from '../base/clock.js';
+import { messageOf } from '../base/errors.js';
 import type { Milliseconds } from '../graph/model.js';
+import type { Warn } from '../logs/warnings.js';
+import type { GatePoll } from './requests/gate-poll.js';
+import type { GateWait } from './requests/gate-wait.js';
 
 function pause(time: Milliseconds, signal: AbortSignal): Promise<void> {
   return sleep(time, undefined, { signal }).catch(() => {});
 }
 
-/** Takes one turn at a time, for as long as `turn` says that there is more to do. `turn` never rejects. */
+/** Calls `turn` repeatedly, one call at a time, for as long as it returns true. `turn` must never reject. */
 export class PollLoop {
   private readonly cutOff = new AbortController();
   private alarm = new AbortController();
@@ -18,7 +25,7 @@ export class PollLoop {
     private readonly turn: (signal: AbortSignal) => Promise<boolean>,
   ) {}
 
-  /** Has the next turn come without waiting. */
+  /** Starts the next turn without waiting for the interval. */
   wake(): void {
     this.alarm.abort();
     if (!this.stopped) this.running ??= this.run();
@@ -31,19 +38,19 @@ export class PollLoop {
     return result;
   }
 
-  /** Cuts off what is under way, too. */
+  /** Stops the loop and aborts the turn that is under way. */
   abandon(): void {
     this.halt();
     this.cutOff.abort();
   }
 
-  /** No turn starts after this one. */
+  /** Lets the current turn finish, and starts no further one. */
   halt(): void {
     this.stopped = true;
     this.alarm.abort();
   }
 
-  /** A turn that is under way gets `grace` to finish, since a write that is cut off may or may not arrive. */
+  /** Stops the loop. The current turn gets `grace` to finish, since an aborted write may or may not arrive. */
   async stop(grace: Milliseconds): Promise<void> {
     this.halt();
     const timer = setTimeout(() => this.cutOff.abort(), grace);
@@ -62,5 +69,117 @@ export class PollLoop {
       else if (!signal.aborted) break;
     }
     this.running = undefined;
+  }
+}
+
+const firstRetry = 1000;
+const longestRetry = 900_000;
+
+/** Says when to try suspending. Each try that leaves the run in place doubles the wait for the next. */
+export class SuspensionTimer {
+  private tries = 0;
+
+  constructor(
+    private readonly suspendAfter: Milliseconds,
+    private readonly pollInterval: Milliseconds,
+  ) {}
+
+  /** Resolves once the time is up and `isReady` holds. Rejects when `signal` is aborted. */
+  async due(isReady: () => boolean, signal: AbortSignal): Promise<void> {
+    const retry = Math.max(firstRetry, this.pollInterval) * 2 ** (this.tries - 1);
+    await sleepFor(Math.max(this.suspendAfter, this.tries > 0 ? Math.min(retry, longestRetry) : 0), signal);
+    while (!isReady()) await sleepFor(Math.min(this.pollInterval, 100), signal);
+    this.tries++;
+  }
+
+  /** Resets the backoff. The last try left the run in place because a decision arrived, which is no failure. */
+  reset(): void {
+    this.tries = 0;
+  }
+}
+
+/** Sleeps on the system clock, because `suspend-after` may be longer than setTimeout can count. */
+async function sleepFor(time: Milliseconds, signal: AbortSignal): Promise<void> {
+  const alarm = new EventTarget();
+  const cancel = systemClock.at(Date.now() + time, () => alarm.dispatchEvent(new Event('due')));
+  await once(alarm, 'due', { signal }).finally(cancel);
+}
+
+/** Whether the request is undecided and its comment is up to date, so that `wake` could take it over. */
+const canHandOver = ({ over, quiet, comment }: GateWait): boolean => !over && quiet && comment.published;
+
+function doneOrAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const stop = () => resolve();
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    work.finally(() => signal.removeEventListener('abort', stop)).then(resolve, reject);
+  });
+}
+
+/**
+ * Hands a suspending run's requests over to `wake`: it marks them as suspended, and then polls once more. That poll
+ * sees every decision made before the mark, and `wake` sees every later one, so none is lost.
+ */
+export class SuspendHandshake {
+  parked = false;
+  /** The waits that the suspension is being saved with. */
+  private waits: GateWait[] = [];
+  private readonly stopped = new AbortController();
+
+  constructor(
+    private readonly timer: SuspensionTimer,
+    private readonly loop: PollLoop,
+    private readonly warn: Warn,
+  ) {}
+
+  /**
+   * Resolves when it is time to suspend and every request is posted and judged, so a run stays in place while GitHub
+   * is failing. `gates` returns undefined while a new request has yet to be passed to the `GatePoll`.
+   */
+  async due(gates: () => GatePoll | undefined, signal: AbortSignal): Promise<void> {
+    await this.timer.due(() => gates()?.waiting.every(canHandOver) ?? false, signal);
+    this.waits = gates()?.waiting ?? [];
+  }
+
+  runMovedOn(): void {
+    this.timer.reset();
+  }
+
+  async park(gates: GatePoll | undefined): Promise<boolean> {
+    const parking = this.loop.between(async (cutOff) => {
+      const signal = AbortSignal.any([cutOff, this.stopped.signal]);
+      try {
+        if (gates) await this.markAndLook(gates, signal);
+        if (this.parked) this.loop.halt();
+      } catch (error) {
+        if (signal.aborted) return;
+        this.warn('parking', `The run cannot suspend yet, so it waits in place. ${messageOf(error)}`);
+      }
+    });
+    await doneOrAborted(parking, this.stopped.signal);
+    this.loop.wake();
+    return this.parked;
+  }
+
+  stop(): void {
+    this.stopped.abort();
+  }
+
+  /** Marks the requests as suspended and polls. If the poll finds anything new, it marks them as waiting again. */
+  private async markAndLook(gates: GatePoll, signal: AbortSignal): Promise<void> {
+    const { waits } = this;
+    try {
+      if (waits.length === 0 || !waits.every(canHandOver)) return;
+      for (const wait of waits) wait.setSuspended(true);
+      gates.setUnwatched(true);
+      await gates.save(signal);
+      this.parked = !(await gates.poll(signal)) && waits.every(canHandOver);
+    } finally {
+      if (!this.parked) {
+        for (const wait of waits) wait.setSuspended(false);
+        gates.setUnwatched(false);
+      }
+    }
   }
 }

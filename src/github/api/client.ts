@@ -3,7 +3,7 @@
 // Writes are sent once: after a transient failure, look for the effect before trying again.
 import type { z } from 'zod';
 import { type Clock, systemClock } from '../../base/clock.js';
-import { type FailureKind, failedAs } from './error.js';
+import { failedAs, refusals, withFallback } from './error.js';
 import { editQuery, operations } from './operations.js';
 import * as replies from './replies.js';
 import type {
@@ -21,7 +21,7 @@ import { type Call, Transport } from './transport.js';
 
 export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, User, WorkflowRun };
 
-export interface ApiSettings {
+interface ApiSettings {
   token: string;
   apiUrl: string;
   /** `owner/name`. */
@@ -29,18 +29,8 @@ export interface ApiSettings {
   clock?: Clock;
 }
 
-const refusals: FailureKind[] = ['permission', 'not-found', 'invalid'];
 const longestDescription = 140;
 const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
-
-async function unless<T, F>(kinds: FailureKind[], fallback: F, result: Promise<T>): Promise<T | F> {
-  try {
-    return await result;
-  } catch (error) {
-    if (failedAs(error, ...kinds)) return fallback;
-    throw error;
-  }
-}
 
 /** GitHub answers 403 to switching a workflow that was deleted, and to disabling one twice. */
 const isNotActive = (error: unknown): boolean =>
@@ -65,9 +55,9 @@ export class GitHubApi {
     this.transport = new Transport(token, apiUrl, clock);
   }
 
-  /** Null for a token that has no user, such as GITHUB_TOKEN. */
+  /** Returns the token's user, or null for a token that has none, such as GITHUB_TOKEN. */
   viewer(signal?: AbortSignal): Promise<User | null> {
-    return unless(
+    return withFallback(
       ['permission'],
       null,
       this.transport.read(this.call('viewer', {}, replies.account, signal)),
@@ -89,7 +79,7 @@ export class GitHubApi {
     return this.issues({ state: 'open' }, signal);
   }
 
-  /** Open or closed, and last updated at or after `since`. */
+  /** Lists the issues, open or closed, that were last updated at or after `since`. */
   issuesSince(since: number, signal?: AbortSignal): Promise<Issue[]> {
     return this.issues({ state: 'all', since: timestamp(since) }, signal);
   }
@@ -120,6 +110,11 @@ export class GitHubApi {
     return this.transport.read(this.call('comment', { comment_id: id }, replies.comment, signal));
   }
 
+  /** Whether nobody has edited the comment since it was read. */
+  async isUnchanged({ id, body }: Comment, signal?: AbortSignal): Promise<boolean> {
+    return (await this.comment(id, signal)).body === body;
+  }
+
   createComment(thread: number, body: string, signal?: AbortSignal): Promise<Comment> {
     return this.transport.write(
       this.call('createComment', { issue_number: thread, body }, replies.comment, signal),
@@ -130,7 +125,7 @@ export class GitHubApi {
     return this.transport.write(this.call('editComment', { comment_id: id, body }, replies.comment, signal));
   }
 
-  /** Without drafts. */
+  /** Lists the submitted reviews, leaving out drafts. */
   async reviews(pull: number, signal?: AbortSignal): Promise<Review[]> {
     const reviews = await this.transport.list(
       this.call('reviews', { pull_number: pull }, replies.pages.reviews, signal),
@@ -138,12 +133,12 @@ export class GitHubApi {
     return reviews.filter((review): review is Review => review.submittedAt !== null);
   }
 
-  /** Asks about a comment or a review. Undefined on a server that has no GraphQL. */
+  /** Returns whether a comment or a review was edited, or undefined on a server that has no GraphQL. */
   isEdited(nodeId: string, signal?: AbortSignal): Promise<boolean | undefined> {
     const { query, ...operation } = editQuery;
     const parameters = { baseUrl: this.graphqlBase, query, variables: { id: nodeId } };
     const call = { ...operation, parameters, reply: replies.edited, signal };
-    return unless(['not-found'], undefined, this.transport.read(call));
+    return withFallback(['not-found'], undefined, this.transport.read(call));
   }
 
   /** `teams` are slugs. Naming the author or a non-collaborator makes the whole request invalid. */
@@ -158,12 +153,12 @@ export class GitHubApi {
 
   permission(login: string, signal?: AbortSignal): Promise<Permission> {
     const call = this.call('permission', { username: login }, replies.permission, signal);
-    return unless(['not-found'], 'none', this.transport.read(call));
+    return withFallback(['not-found'], 'none', this.transport.read(call));
   }
 
   canSeeTeam(org: string, slug: string, signal?: AbortSignal): Promise<boolean> {
     const call = this.call('team', { org, team_slug: slug }, replies.teamFound, signal);
-    return unless(['not-found', 'permission'], false, this.transport.read(call));
+    return withFallback(['not-found', 'permission'], false, this.transport.read(call));
   }
 
   teamMembers(org: string, slug: string, signal?: AbortSignal): Promise<User[]> {
@@ -172,7 +167,7 @@ export class GitHubApi {
     );
   }
 
-  /** Also false for a team that the token cannot see: `canSeeTeam` tells the two apart. */
+  /** Also returns false for a team that the token cannot see. `canSeeTeam` tells the two cases apart. */
   isTeamMember(org: string, slug: string, login: string, signal?: AbortSignal): Promise<boolean> {
     const call = this.call(
       'membership',
@@ -180,19 +175,19 @@ export class GitHubApi {
       replies.activeMembership,
       signal,
     );
-    return unless(['not-found'], false, this.transport.read(call));
+    return withFallback(['not-found'], false, this.transport.read(call));
   }
 
-  /** The hashes of a ref's latest commits, newest first. None if the token may not read them. */
+  /** Lists the hashes of a ref's latest commits, newest first. The list is empty if the token may not read them. */
   commits(ref: string, count: number, signal?: AbortSignal): Promise<string[]> {
     const call = this.call('commits', { sha: ref, per_page: count }, replies.pages.commits, signal);
-    return unless(refusals, [], this.transport.read(call));
+    return withFallback(refusals, [], this.transport.read(call));
   }
 
-  /** Newest first. None if the token may not read them, and so could not have written one. */
+  /** Lists a commit's statuses, newest first. The list is empty if the token may not read them. */
   statuses(sha: string, signal?: AbortSignal): Promise<CommitStatus[]> {
     const call = this.call('statuses', { ref: sha }, replies.pages.statuses, signal);
-    return unless(refusals, [], this.transport.list(call));
+    return withFallback(refusals, [], this.transport.list(call));
   }
 
   async setStatus(
@@ -204,7 +199,7 @@ export class GitHubApi {
     await this.transport.write(this.call('setStatus', status, replies.ignored, signal));
   }
 
-  /** As of its latest attempt. */
+  /** Reads a workflow run as of its latest attempt. */
   run(id: number, signal?: AbortSignal): Promise<WorkflowRun> {
     return this.transport.read(this.call('run', { run_id: id }, replies.workflowRun, signal));
   }
@@ -219,13 +214,13 @@ export class GitHubApi {
     return this.transport.list(this.call('jobs', which, replies.pages.jobs, signal));
   }
 
-  /** Gives GitHub's words if it will not: the run is still going, has a later attempt, or is past its re-runs. */
+  /** Re-runs a job. Returns GitHub's reason if it refuses, as it does when the run is still going. */
   async rerunJob(id: number, signal?: AbortSignal): Promise<string | undefined> {
     try {
       await this.transport.write(this.call('rerunJob', { job_id: id }, replies.ignored, signal));
       return undefined;
     } catch (error) {
-      // These share their status with a missing permission, and differ only in wording.
+      // Such refusals have the same status as a missing permission, and differ only in wording.
       if (failedAs(error, 'permission') && !/not accessible|admin rights/i.test(error.reason))
         return error.reason;
       throw error;
@@ -235,7 +230,7 @@ export class GitHubApi {
   /** Whether the token may read runs. If it may, a run that is not found does not exist. */
   canSeeRuns(signal?: AbortSignal): Promise<boolean> {
     const listing = this.transport.read(this.call('runs', { per_page: 1 }, replies.pages.runs, signal));
-    return unless(
+    return withFallback(
       ['not-found', 'permission'],
       false,
       listing.then(() => true),
@@ -259,7 +254,7 @@ export class GitHubApi {
   /** `file` is a name in .github/workflows/. GitHub still reports a workflow whose file was deleted. */
   async hasWorkflow(file: string, signal?: AbortSignal): Promise<boolean> {
     const call = this.call('workflow', { workflow_id: file }, replies.workflowState, signal);
-    return (await unless(['not-found'], 'deleted', this.transport.read(call))) !== 'deleted';
+    return (await withFallback(['not-found'], 'deleted', this.transport.read(call))) !== 'deleted';
   }
 
   /** Returns false if the repository has no such workflow. Enabling an active workflow does nothing. */
@@ -283,7 +278,7 @@ export class GitHubApi {
     }
   }
 
-  /** Oldest first, without pull requests. */
+  /** Lists issues, oldest first, leaving out pull requests. */
   private async issues(filter: { state: string; since?: string }, signal?: AbortSignal): Promise<Issue[]> {
     const call = this.call('issues', { ...filter, direction: 'asc' }, replies.pages.issues, signal);
     return (await this.transport.list(call)).filter(({ isPullRequest }) => !isPullRequest);

@@ -80,7 +80,7 @@ export class Transport {
     throw new GitHubError('transient', call, 'the list kept changing while it was read');
   }
 
-  /** Sent once only: a write that seems to fail may have had its effect. */
+  /** Sends a write without retrying it, because a write that seems to fail may have had its effect. */
   async write<T>(call: Call<T>): Promise<T> {
     this.checkAllowed(call);
     this.spendWrite(call);

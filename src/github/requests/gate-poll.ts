@@ -1,18 +1,20 @@
-// One look at the thread, on behalf of all of a run's gates.
+// Polls the thread on behalf of all of a run's gates. Each poll reads the thread once, confirms the side effects that
+// are about to start, posts missing requests, judges the waiting ones, and sends replies.
 import { isReplaced } from '../../approval/addressing.js';
-import type { ApprovalRequest, Verdict, Written } from '../../approval/evidence.js';
-import { isIdle, isRefusal } from '../../approval/policy.js';
-import { isLive, isOpen, isSameRequest } from '../../approval/timeline.js';
+import {
+  type ApprovalRequest,
+  type ThreadContent,
+  type Verdict,
+  isLive,
+  isOpen,
+  isSameRequest,
+} from '../../approval/model.js';
+import { isIdle, isRejectedOrAborted } from '../../approval/policy.js';
 import type { GateRequest, GivenApproval } from '../../engine/ports.js';
 import type { NodeId } from '../../graph/model.js';
 import { failedAs } from '../api/error.js';
-import type { Connection } from '../runs/context.js';
-import { OtherRuns } from '../runs/other-runs.js';
-import { RunThread } from '../runs/run-thread.js';
-import type { RequestMarker } from '../threads/marker.js';
-import type { Reading } from '../threads/reader.js';
-import { Replies } from '../threads/replies.js';
 import {
+  OtherRuns,
   askedAgain,
   markStale,
   pullMoved,
@@ -20,13 +22,20 @@ import {
   startedOver,
   threadClosed,
   updateCommands,
-} from '../threads/stale-requests.js';
-import { PermissionCache } from '../threads/standings.js';
-import { ApprovedGates, type Confirming, UNKNOWN } from './approved-gates.js';
-import { obstacleTo, requestReviews } from './approvers.js';
-import { type Asking, GateWait, unclaimed } from './gate-wait.js';
+} from '../runs/freshness.js';
+import type { ConnectedContext } from '../runs/own-run.js';
+import {
+  ApprovedGates,
+  type PendingEffect,
+  UNKNOWN,
+  requestReviews,
+  whyGateCannotOpen,
+} from './gate-checks.js';
+import { GateWait, type PendingRequest, unclaimed } from './gate-wait.js';
+import { PermissionCache, ReplyQueue } from './judging.js';
+import { type RequestMarker, RunThread, type ThreadSnapshot } from './thread.js';
 
-/** The whole repository's comments change often, and each change costs a request. */
+/** The repository's comments change often and each change costs a call, so they are read only at every twelfth poll. */
 const pollsPerRepositoryRead = 12;
 
 export class GatePoll {
@@ -36,21 +45,21 @@ export class GatePoll {
   /** Whether GitHub has ever let us read the thread. */
   hasRead = false;
   private readonly waits: GateWait[] = [];
-  private readonly standings: PermissionCache;
-  private readonly replies: Replies;
+  private readonly permissions: PermissionCache;
+  private readonly replies: ReplyQueue;
   private readonly approvedGates: ApprovedGates;
-  private confirming: Confirming[] = [];
-  /** The comments of other runs' suspended requests, once brought in line with one of ours. */
+  private confirming: PendingEffect[] = [];
+  /** The ids of other runs' suspended requests whose suggested commands have been updated. */
   private readonly updated = new Set<number>();
   /** Other runs' requests that we found stale, by comment. */
   private readonly marked = new Map<number, RequestMarker>();
 
-  constructor(readonly context: Connection) {
+  constructor(readonly context: ConnectedContext) {
     this.thread = new RunThread(context);
     if (!context.requestTarget.place?.isPull) this.otherRuns = new OtherRuns(context);
-    this.standings = new PermissionCache(context.api, context.warn);
-    this.approvedGates = new ApprovedGates(context, this.standings);
-    this.replies = new Replies(context.api, context.redactor, context.note);
+    this.permissions = new PermissionCache(context.api, context.warn);
+    this.approvedGates = new ApprovedGates(context, this.permissions);
+    this.replies = new ReplyQueue(context.api, context.redactor, context.note);
   }
 
   get pending(): boolean {
@@ -65,7 +74,7 @@ export class GatePoll {
     return this.waits.filter(({ over }) => !over);
   }
 
-  /** While a request is approved, a rejection of it has to be acted on or answered. */
+  /** True while a request is approved, because a rejection of it then has to be acted on or answered. */
   get isWatching(): boolean {
     return this.approved.length > 0;
   }
@@ -74,11 +83,11 @@ export class GatePoll {
     return this.waits.filter(({ over, comment }) => over && comment.request.state === 'approved');
   }
 
-  add(asking: Asking, jobName?: string): void {
+  add(asking: PendingRequest, jobName?: string): void {
     this.waits.push(new GateWait(this.context, asking, jobName));
   }
 
-  restore(approval: GivenApproval, terms: Asking['terms']): void {
+  restore(approval: GivenApproval, terms: PendingRequest['terms']): void {
     this.waits.push(GateWait.approvedEarlier(this.context, approval, terms));
   }
 
@@ -88,18 +97,18 @@ export class GatePoll {
     );
   }
 
-  /** The next poll answers it. Each of its approvals must have been added. */
-  confirm(confirming: Confirming): void {
+  /** Queues an effect for the next poll to confirm. Each of its approvals must already have been added. */
+  confirm(confirming: PendingEffect): void {
     this.confirming.push(confirming);
   }
 
-  /** The gate had its approval, but the engine would not open it. */
-  stayedShut(gate: NodeId, reason: string): void {
+  /** Notes in the comment that the engine would not open the gate, although it was approved. */
+  noteNotOpened(gate: NodeId, reason: string): void {
     const comment = this.waits.findLast((wait) => wait.comment.request.gate === gate)?.comment;
     if (comment?.request.state === 'approved') comment.headline += `, but not opened: ${reason}`;
   }
 
-  /** Has the settled requests say whether this job is leaving and, if the run has ended, how. */
+  /** Records in the settled requests whether this job stops reading the thread and, if the run has ended, how. */
   setUnwatched(unwatched: boolean, ending?: string): void {
     this.noteEffectsAhead();
     for (const { comment } of this.approved) comment.change({ unwatched: unwatched || undefined });
@@ -111,31 +120,33 @@ export class GatePoll {
     for (const { reject } of this.confirming.splice(0)) reject(error);
   }
 
-  /** Resolves to whether it wrote something that has to be read back at once. */
+  /** Polls once. Returns true if it wrote something that has to be read back at once. */
   async poll(signal: AbortSignal): Promise<boolean> {
     for (const wait of this.waiting) if (!wait.admitted) await this.admit(wait, signal);
     if (!this.pending && !this.isWatching) return false;
     const place = this.waiting.length > 0 ? await this.thread.open(signal) : this.thread.place;
-    const reading = place && (await this.context.reader.read(place, signal));
-    this.hasRead ||= reading !== undefined;
-    if (reading && this.closedBeforeAsking(reading) && this.thread.leave()) return true;
-    for (const wait of this.waits) await this.refresh(wait, reading, signal);
-    await this.lookAgain(reading, signal);
-    if (!reading) {
+    const snapshot = place && (await this.context.reader.read(place, signal));
+    this.hasRead ||= snapshot !== undefined;
+    if (snapshot && this.closedBeforeAsking(snapshot) && this.thread.leave()) return true;
+    for (const wait of this.waits) await this.refresh(wait, snapshot, signal);
+    await this.confirmEffects(snapshot, signal);
+    if (!snapshot) {
       await this.save(signal);
       return false;
     }
-    const foreign = await this.foreignRequests(reading, signal);
-    if (await this.postMissing(reading, foreign, signal)) return true;
+    const foreign = await this.foreignRequests(snapshot, signal);
+    if (await this.postMissing(snapshot, foreign, signal)) return true;
 
     let claimed = false;
-    for (const wait of this.waiting) claimed = (await this.decide(wait, reading, foreign, signal)) || claimed;
-    if (!claimed) this.replies.owe(await this.standings.lateCommands(this.asKnown(reading, foreign), signal));
+    for (const wait of this.waiting)
+      claimed = (await this.decide(wait, snapshot, foreign, signal)) || claimed;
+    if (!claimed)
+      this.replies.owe(await this.permissions.lateCommands(this.asKnown(snapshot, foreign), signal));
     await this.save(signal);
     if (claimed) return true;
-    await this.replies.send(reading, signal);
-    await this.updateSuspended(reading, signal);
-    for (const wait of this.waiting) await this.askForReviews(wait, reading, signal);
+    await this.replies.send(snapshot, signal);
+    await this.updateSuspended(snapshot, signal);
+    for (const wait of this.waiting) await this.askForReviews(wait, snapshot, signal);
     return false;
   }
 
@@ -143,14 +154,14 @@ export class GatePoll {
     for (const { comment } of this.waits) await comment.save(signal);
   }
 
-  /** The thread, with this run's requests as they are in memory. */
-  private asKnown(reading: Reading, others: readonly RequestMarker[]): Reading {
+  /** Returns the thread with this run's requests as they are in memory. */
+  private asKnown(snapshot: ThreadSnapshot, others: readonly RequestMarker[]): ThreadSnapshot {
     const own = this.waits.filter(({ admitted }) => admitted).map(({ comment }) => comment.request);
     const rest = others.filter(({ request }) => !own.some((one) => isSameRequest(one, request)));
-    return { ...reading, requests: [...rest.map(({ request }) => request), ...own] };
+    return { ...snapshot, requests: [...rest.map(({ request }) => request), ...own] };
   }
 
-  /** Only a gate's latest approval is relied on. */
+  /** Marks the approvals that a side effect may still rely on as revocable. Only a gate's latest approval can be. */
   private noteEffectsAhead(): void {
     const latest = new Map(this.approved.map((wait) => [wait.comment.request.gate, wait]));
     const awaited = new Set(this.confirming.flatMap(({ effect }) => this.reliedOnBy(effect)));
@@ -161,64 +172,65 @@ export class GatePoll {
     }
   }
 
-  private reliedOnBy({ approvals }: Confirming['effect']): GateWait[] {
+  private reliedOnBy({ approvals }: PendingEffect['effect']): GateWait[] {
     return approvals.flatMap(({ request }) => this.find(request) ?? []);
   }
 
-  /** Answers the effects that are about to start. A rejection also ends the wait at the run's other gates. */
-  private async lookAgain(reading: Reading | undefined, signal: AbortSignal): Promise<void> {
+  /** Confirms or vetoes the effects that are about to start. A rejection also ends the wait at the other gates. */
+  private async confirmEffects(snapshot: ThreadSnapshot | undefined, signal: AbortSignal): Promise<void> {
     const { approvedGates, confirming } = this;
     this.noteEffectsAhead();
     const gates = this.waiting.filter(({ comment }) => !comment.request.doubt);
     const revocable = this.approved.filter(({ comment }) => comment.request.revocable);
     if (confirming.length === 0 && (gates.length === 0 || revocable.length === 0)) return;
 
-    const threads = reading ? [reading] : [];
+    const threads = snapshot ? [snapshot] : [];
     for (const place of this.thread.former) threads.push(await this.context.reader.read(place, signal));
-    const readings = threads.map((thread) =>
+    const snapshots = threads.map((thread) =>
       this.asKnown(
         thread,
         thread.posted.map(({ marker }) => marker),
       ),
     );
-    const stale = confirming.length > 0 ? await approvedGates.staleness(reading, signal) : undefined;
+    const stale = confirming.length > 0 ? await approvedGates.staleness(snapshot, signal) : undefined;
     for (const one of [...confirming]) {
-      const veto = (await approvedGates.revocation(this.reliedOnBy(one.effect), readings, signal)) ?? stale;
+      const veto = (await approvedGates.revocation(this.reliedOnBy(one.effect), snapshots, signal)) ?? stale;
       if (veto === UNKNOWN) continue;
       if (!veto) approvedGates.noteConfirmed();
       this.confirming = this.confirming.filter((other) => other !== one);
       one.resolve(veto);
     }
-    const veto = gates[0] && (await approvedGates.revocation(revocable, readings, signal));
+    const veto = gates[0] && (await approvedGates.revocation(revocable, snapshots, signal));
     if (veto && veto !== UNKNOWN) gates[0]?.giveUp(veto);
   }
 
-  private closedBeforeAsking(reading: Reading): boolean {
+  private closedBeforeAsking(snapshot: ThreadSnapshot): boolean {
     const { waiting } = this;
-    const hasAsked = ({ comment }: GateWait) => comment.announced || comment.postedIn(reading);
-    return reading.closed && waiting.length > 0 && !waiting.some(hasAsked);
+    const hasAsked = ({ comment }: GateWait) => comment.announced || comment.postedIn(snapshot);
+    return snapshot.closed && waiting.length > 0 && !waiting.some(hasAsked);
   }
 
   private async admit(wait: GateWait, signal: AbortSignal): Promise<void> {
     const { request } = wait.comment;
     wait.admitted = Boolean(request.doubt);
     if (wait.admitted) return;
-    const obstacle = await obstacleTo(this.context.api, wait.comment.marker, signal);
-    if (obstacle) return wait.fail(new Error(obstacle));
+    const problem = await whyGateCannotOpen(this.context.api, wait.comment.marker, signal);
+    if (problem) return wait.fail(new Error(problem));
     const stale = await this.otherRuns?.newerAtOrPast(request.gate, signal);
     if (stale) return wait.end('superseded', stale.reason);
     wait.admitted = true;
   }
 
-  private async foreignRequests(reading: Reading, signal: AbortSignal): Promise<RequestMarker[]> {
+  /** Returns the thread's other requests, after marking those that have gone stale. */
+  private async foreignRequests(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<RequestMarker[]> {
     const { api, name, run, runId, requestTarget } = this.context;
     const markers: RequestMarker[] = [];
-    for (const found of reading.posted) {
+    for (const found of snapshot.posted) {
       const { marker, comment } = found;
       if (this.waits.some((wait) => isSameRequest(wait.comment.request, marker.request))) continue;
       const watched = isLive(marker.request) && marker.request.run !== runId;
       // An approved run may be in the middle of its effects, whatever has been pushed since.
-      const moved = isOpen(marker.request) ? pullMoved(marker.request, reading) : undefined;
+      const moved = isOpen(marker.request) ? pullMoved(marker.request, snapshot) : undefined;
       const why = this.waits.map((wait) => wait.whyItReplaces(marker.request)).findLast(Boolean);
       const stale = why ? askedAgain(why) : watched && (moved ?? startedOver(marker, name, run.origin));
       if (stale && !this.marked.has(comment.id)) {
@@ -232,23 +244,29 @@ export class GatePoll {
     return markers;
   }
 
-  /** A request of ours can change what has to be typed for a suspended one, which has no job to say so. */
-  private async updateSuspended(reading: Reading, signal: AbortSignal): Promise<void> {
+  /**
+   * Updates the commands that suspended requests suggest. Our request can change them, and their job is not running.
+   */
+  private async updateSuspended(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<void> {
     const { api, runId } = this.context;
-    const own = reading.requests.filter(({ run }) => run === runId);
-    for (const posted of reading.posted) {
+    const own = snapshot.requests.filter(({ run }) => run === runId);
+    for (const posted of snapshot.posted) {
       const { id } = posted.comment;
       const { run, state, doubt, gate } = posted.marker.request;
       if (run === runId || state !== 'suspended' || doubt || this.marked.has(id) || this.updated.has(id))
         continue;
       if (!own.some((request) => request.gate === gate)) continue;
-      await updateCommands(api, posted, reading.requests, signal);
+      await updateCommands(api, posted, snapshot.requests, signal);
       this.updated.add(id);
     }
   }
 
   /** Ends the wait if there is nothing left to wait for. */
-  private async refresh(wait: GateWait, reading: Reading | undefined, signal: AbortSignal): Promise<void> {
+  private async refresh(
+    wait: GateWait,
+    snapshot: ThreadSnapshot | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { comment } = wait;
     if (wait.over && !comment.outdated && !comment.unsure) return;
     if (wait.over && comment.unsure) {
@@ -258,15 +276,15 @@ export class GatePoll {
         if (comment.postedIn(former)) return void (await comment.locate(former, signal));
       }
     }
-    if (!reading) return void (comment.unsure = false);
-    const found = await comment.locate(reading, signal);
+    if (!snapshot) return void (comment.unsure = false);
+    const found = await comment.locate(snapshot, signal);
     if (wait.over) return;
-    // A newer run that comes after our request marks it, if it is in an issue of our own.
+    // On the run's own issue, one search is enough: a newer run that arrives later marks our request itself.
     const periodic =
       this.context.requestTarget.place !== undefined && wait.polls % pollsPerRepositoryRead === 0;
     const due = found !== undefined && !comment.request.doubt && (wait.polls++ === 0 || periodic);
     const stale =
-      pullMoved(comment.request, reading) ??
+      pullMoved(comment.request, snapshot) ??
       (due ? await this.otherRuns?.newerAt(comment.request.gate, signal) : undefined);
     if (stale) wait.end('superseded', stale.reason);
     else if (found?.marker.request.state === 'superseded') wait.end('superseded', replaced.reason);
@@ -278,7 +296,7 @@ export class GatePoll {
   }
 
   private async postMissing(
-    { place, closed }: Reading,
+    { place, closed }: ThreadSnapshot,
     foreign: RequestMarker[],
     signal: AbortSignal,
   ): Promise<boolean> {
@@ -307,24 +325,24 @@ export class GatePoll {
   }
 
   /**
-   * Resolves to whether it made a claim, which is an edit that records the commands that settle the request.
-   * A claim is acted on only when a later reading bears it out, so a push, a rejection or another run's request
-   * that came in the meantime is seen.
+   * Judges a waiting request. Returns true if it made a claim, which is an edit that records the commands that settle
+   * the request. A claim is acted on only when a later read confirms it, so that a push, a rejection or another run's
+   * request that came in the meantime is seen.
    */
   private async decide(
     wait: GateWait,
-    reading: Reading,
+    snapshot: ThreadSnapshot,
     foreign: RequestMarker[],
     signal: AbortSignal,
   ): Promise<boolean> {
     const { request, outdated } = wait.comment;
     const others = this.othersThan(wait, foreign);
     const own = unclaimed(request);
-    const written = { ...reading, requests: [...others, own], spent: this.context.spent };
-    const verdict = await this.judge(wait, own, written, signal);
+    const content = { ...snapshot, requests: [...others, own], spent: this.context.spent };
+    const verdict = await this.judge(wait, own, content, signal);
     // A doubt has to be resolved some time, and a closed thread still takes comments.
-    if (reading.closed && !request.doubt && !isRefusal(verdict))
-      wait.end('cancelled', threadClosed(reading.place).reason);
+    if (snapshot.closed && !request.doubt && !isRejectedOrAborted(verdict))
+      wait.end('cancelled', threadClosed(snapshot.place).reason);
     else if (isIdle(verdict) && isReplaced(own, others)) wait.end('superseded', replaced.reason);
     if (wait.over) return false;
     wait.hear(verdict);
@@ -337,11 +355,11 @@ export class GatePoll {
       wait.keepWaiting(verdict);
     } else if (!wait.hasClaimed(verdict)) {
       wait.claim(verdict);
-      this.standings.forget();
+      this.permissions.forget();
       return true;
     } else if (outdated) {
       return true;
-    } else if (!wait.comment.showsClaim(reading)) {
+    } else if (!wait.comment.showsClaim(snapshot)) {
       wait.claimAgain();
     } else {
       const opens = verdict.status === 'approved';
@@ -352,19 +370,19 @@ export class GatePoll {
     return false;
   }
 
-  /** A rejection of a request that this one replaces counts for it, and an approval does not. */
+  /** Judges a request. A rejection of a request that it replaces also counts for it, but an approval does not. */
   private async judge(
     wait: GateWait,
     own: ApprovalRequest,
-    written: Written,
+    content: ThreadContent,
     signal: AbortSignal,
   ): Promise<Verdict> {
-    let verdict = await this.standings.judge(own, written, signal);
-    for (const earlier of written.requests.filter((other) => wait.whyItReplaces(other))) {
-      if (isRefusal(verdict)) break;
+    let verdict = await this.permissions.judge(own, content, signal);
+    for (const earlier of content.requests.filter((other) => wait.whyItReplaces(other))) {
+      if (isRejectedOrAborted(verdict)) break;
       // An approval that the run has used still overrules its author's earlier rejection.
-      const old = await this.standings.judge(unclaimed(earlier), { ...written, spent: [] }, signal);
-      if (isRefusal(old))
+      const old = await this.permissions.judge(unclaimed(earlier), { ...content, spent: [] }, signal);
+      if (isRejectedOrAborted(old))
         verdict = {
           ...old,
           approvals: verdict.approvals,
@@ -377,7 +395,7 @@ export class GatePoll {
     return verdict;
   }
 
-  private async askForReviews(wait: GateWait, { place }: Reading, signal: AbortSignal): Promise<void> {
+  private async askForReviews(wait: GateWait, { place }: ThreadSnapshot, signal: AbortSignal): Promise<void> {
     const { api, warn } = this.context;
     if (wait.reviewsWanted) await requestReviews(api, place.number, wait.comment.request, warn, signal);
     wait.reviewsWanted = false;

@@ -1,7 +1,15 @@
-import { doubtTerms } from '../../approval/doubts.js';
-import type { ApprovalRequest, Verdict } from '../../approval/evidence.js';
+// One request of this run. `GateWait` follows it from the engine's question to the answer, and `RequestComment` keeps
+// the comment on GitHub in step with it.
+import { commandToType } from '../../approval/addressing.js';
+import {
+  type ApprovalRequest,
+  type Verdict,
+  doubtTerms,
+  isOpen,
+  isSameGate,
+  isSameRequest,
+} from '../../approval/model.js';
 import type { Settlement } from '../../approval/policy.js';
-import { isOpen, isSameGate } from '../../approval/timeline.js';
 import type {
   Answer,
   Doubt,
@@ -12,13 +20,21 @@ import type {
   Revocation,
 } from '../../engine/ports.js';
 import type { Gate, NodeId } from '../../graph/model.js';
-import { RequestComment } from './request-comment.js';
-import { describeOutcome, describeWait } from '../threads/progress.js';
-import type { Connection } from '../runs/context.js';
+import { failedAs } from '../api/error.js';
+import type { ConnectedContext, ControllerContext, ThreadRef } from '../runs/own-run.js';
+import {
+  type RequestView,
+  describeOutcome,
+  describeProgress,
+  describeWait,
+  requestAsText,
+  requestBody,
+} from './request-text.js';
+import type { PostedRequest, RequestMarker, ThreadSnapshot } from './thread.js';
 
 type Terms = Pick<ApprovalRequest, 'policy' | 'hasShow' | 'onlyReviewGate' | 'gates' | 'doubt'>;
 
-/** The marker has to fit in a comment. */
+/** These two limits keep the marker small enough for a comment. */
 const mostGatesListed = 100;
 const mostHeard = 200;
 const pollsForClaim = 128;
@@ -27,7 +43,7 @@ export function unclaimed(request: ApprovalRequest): ApprovalRequest {
   return { ...request, state: 'waiting', stoppedAt: undefined, used: [], revocable: undefined };
 }
 
-export function termsOf(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
+export function buildTerms(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
   return {
     policy: gate.policy,
     hasShow: gate.show !== undefined,
@@ -38,7 +54,7 @@ export function termsOf(gate: Gate, all: ReadonlyMap<NodeId, Gate>): Terms {
   };
 }
 
-export function doubtAsRequest({ task, round, reason, at }: Doubt): Pick<Asking, 'asked' | 'terms'> {
+export function doubtAsRequest({ task, round, reason, at }: Doubt): Pick<PendingRequest, 'asked' | 'terms'> {
   const { expiresAt, ...terms } = doubtTerms;
   const message = `"${task}" has side effects, and ${reason}.`;
   return {
@@ -48,7 +64,7 @@ export function doubtAsRequest({ task, round, reason, at }: Doubt): Pick<Asking,
 }
 
 /** One call of `ask` or `resolve`. */
-export interface Asking {
+export interface PendingRequest {
   asked: GateRequest;
   terms: Terms;
   /** Aborted when the run withdraws the request. */
@@ -64,31 +80,31 @@ const aborted = (outcome: Settled, gate: NodeId): Ending => ({
   reason: `"${gate}" was ${describeOutcome(outcome)}`,
 });
 
-function answerOf(verdict: Settled, gate: NodeId): Answer | Resolution {
+function toAnswer(verdict: Settled, gate: NodeId): Answer | Resolution {
   const { used } = verdict;
   if (verdict.status === 'resolved') return { action: verdict.action, by: verdict.by, used };
   return verdict.status === 'aborted' ? aborted(verdict, gate) : { decision: verdict.decision, used };
 }
 
-/** A request's way from being asked for to its answer. */
+/** The state of one request, from when the engine asks until it has its answer. */
 export class GateWait {
   readonly comment: RequestComment;
   over = false;
-  /** It can be opened, and its run was fresh when it was asked for. */
+  /** The gate can be opened, and its run was not stale when it asked. */
   admitted = false;
   reviewsWanted: boolean;
-  /** Polls that have found its comment. */
+  /** How many polls have found the comment. */
   polls = 0;
-  /** At the last look nothing settled it, and nothing that people wrote was left unjudged. */
+  /** The last poll found no decision, and left nothing that people wrote unjudged. */
   quiet = false;
-  /** It was approved, and then rejected or aborted. */
+  /** Set if the request was approved, and then rejected or aborted. */
   veto?: Revocation | Ending;
   private pollsUnclaimed = 0;
   private suspended = false;
 
   constructor(
-    context: Connection,
-    private readonly asking: Asking,
+    context: ConnectedContext,
+    private readonly asking: PendingRequest,
     jobName: string | undefined,
   ) {
     const { asked, terms, signal } = asking;
@@ -103,13 +119,11 @@ export class GateWait {
       jobName,
       checkpointed: context.durable,
       request: {
-        ...{
-          run: context.runId,
-          name: context.name,
-          job: context.jobLabel,
-          gate: asked.node,
-          round: asked.round,
-        },
+        run: context.runId,
+        name: context.name,
+        job: context.jobLabel,
+        gate: asked.node,
+        round: asked.round,
         ...terms,
         ...{ commit, head, base, fromFork, headUnnamed, self, since },
         ...{ at: asked.at, expiresAt: asked.expires_at, state: 'waiting', used: [], heard: [] },
@@ -121,9 +135,9 @@ export class GateWait {
     else signal.addEventListener('abort', withdraw, { once: true });
   }
 
-  /** For a gate that an earlier attempt saw approved. Its comment is looked for at the next poll. */
+  /** Restores a request that an earlier attempt saw approved. The next poll looks for its comment. */
   static approvedEarlier(
-    context: Connection,
+    context: ConnectedContext,
     { request, decision, used }: GivenApproval,
     terms: Terms,
   ): GateWait {
@@ -135,7 +149,7 @@ export class GateWait {
     return wait;
   }
 
-  /** Why this request stands in for an earlier one of its gate, if it does. */
+  /** Returns the reason if this request replaces `other`, an earlier request of its gate. */
   whyItReplaces(other: ApprovalRequest): string | undefined {
     const { replaces, round } = this.asking.asked;
     if (!replaces || other.doubt || !isSameGate(other, this.comment.request)) return undefined;
@@ -172,7 +186,7 @@ export class GateWait {
     this.comment.headline = 'checking a decision';
   }
 
-  /** The thread does not show the claim. It is written again, ever less often, until the gate gives up. */
+  /** Rewrites a claim that the thread does not show, ever less often, and fails the gate in the end. */
   claimAgain(): void {
     if (++this.pollsUnclaimed > pollsForClaim) {
       this.fail(new Error('it has a decision, but GitHub will not let the request be edited to record that'));
@@ -186,7 +200,7 @@ export class GateWait {
     this.over = true;
     this.comment.change({});
     this.comment.headline = describeOutcome(verdict);
-    this.asking.resolve(answerOf(verdict, this.comment.request.gate));
+    this.asking.resolve(toAnswer(verdict, this.comment.request.gate));
   }
 
   revoke(refusal: Settled): Revocation | Ending {
@@ -205,7 +219,7 @@ export class GateWait {
     return this.veto;
   }
 
-  /** Passes on that another of the run's gates has been revoked. */
+  /** Ends the wait because another of the run's gates has been revoked, and tells the engine. */
   giveUp(veto: Revocation | Ending): void {
     this.stop('withdrawn', 'revoked' in veto ? `"${veto.revoked}" was rejected` : veto.reason);
     this.asking.resolve(veto);
@@ -232,5 +246,200 @@ export class GateWait {
     this.over = true;
     this.comment.change({ state, stoppedAt: Date.now(), used: [], revocable: undefined });
     this.comment.headline = `${state}, as ${reason}`;
+  }
+}
+
+/** How many polls to wait after each refusal to post. After one more refusal, the token is taken to be read-only. */
+const pollsBeforeRetry = [12, 60, 360];
+
+/** The comment that shows one of this run's requests. Where the two differ, the comment is rewritten from memory. */
+class RequestComment {
+  /** The request's status and, once the run has ended, how it ended. Both are plain text. */
+  headline = '';
+  ending?: string;
+  /** The other requests on the thread, which decide what has to be typed. */
+  others: readonly ApprovalRequest[] = [];
+  /** A post failed, and may have arrived all the same. */
+  unsure = false;
+  /** The command that was last printed in the log. Absent until the log has said that the gate waits. */
+  announced?: string;
+  /** The current comment's id. It differs from the request's `commentId` once a deleted comment has been replaced. */
+  private id?: number;
+  private refusals = 0;
+  private pollsUntilPost = 0;
+  private editRefused = false;
+  private written?: string;
+
+  constructor(
+    private readonly context: ControllerContext,
+    private readonly asked: GateRequest,
+    public marker: RequestMarker,
+  ) {}
+
+  get request(): ApprovalRequest {
+    return this.marker.request;
+  }
+
+  get missing(): boolean {
+    return this.id === undefined && this.pollsUntilPost <= 0;
+  }
+
+  get outdated(): boolean {
+    return this.id !== undefined && this.written !== this.content();
+  }
+
+  /** Whether the comment is up to date, so that `wake` and other runs see the request as it is. */
+  get published(): boolean {
+    return this.id !== undefined && !this.outdated && !this.editRefused;
+  }
+
+  /** Whether other runs can see its claim. A request that is only in the log has nowhere to show one. */
+  showsClaim(snapshot: ThreadSnapshot): boolean {
+    const { state, used } = this.request;
+    if (this.id === undefined || used.length === 0) return true;
+    const shown = this.postedIn(snapshot)?.marker.request;
+    return shown?.state === state && shown.used.join() === used.join();
+  }
+
+  postedIn({ posted }: ThreadSnapshot): PostedRequest | undefined {
+    return posted.find(({ marker }) => isSameRequest(marker.request, this.request));
+  }
+
+  writeAgain(): void {
+    this.written = undefined;
+  }
+
+  change(request: Partial<ApprovalRequest>, claiming = false): void {
+    this.marker = { ...this.marker, request: { ...this.request, ...request }, claiming };
+  }
+
+  /** Finds the comment by its marker, since a post that seemed to fail, or an earlier attempt, may have made it. */
+  async locate(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<PostedRequest | undefined> {
+    const found = this.postedIn(snapshot);
+    this.pollsUntilPost--;
+    this.unsure = false;
+    if (found) {
+      if (this.request.commentId === undefined) this.adopt(found.marker.request);
+      this.id = found.comment.id;
+    } else if (this.id !== undefined) {
+      await this.checkNotDeleted(this.id, signal);
+    }
+    return found;
+  }
+
+  /** Posts the comment. A replacement keeps the first one's id and time in its marker, so earlier decisions count. */
+  async post(place: ThreadRef, signal: AbortSignal): Promise<void> {
+    const content = this.content();
+    try {
+      const { id, createdAt } = await this.context.api.createComment(place.number, this.body(), signal);
+      this.id = id;
+      if (this.request.commentId === undefined) this.change({ commentId: id, at: createdAt });
+      this.change({ unposted: undefined }, this.marker.claiming);
+      this.written = content;
+    } catch (error) {
+      if (!failedAs(error, 'permission', 'not-found')) {
+        this.unsure = true;
+        throw error;
+      }
+      this.change({ unposted: true }, this.marker.claiming);
+      this.pollsUntilPost = pollsBeforeRetry[this.refusals++] ?? Infinity;
+      this.context.warn('comment', `The request is only in this log, and the gate waits. ${error.message}`);
+    }
+  }
+
+  announce({ number, isPull }: ThreadRef): void {
+    const { note, run } = this.context;
+    const url = run.url.replace(
+      /actions\/runs\/\d+\/attempts\/\d+$/,
+      `${isPull ? 'pull' : 'issues'}/${number}`,
+    );
+    const view = this.view();
+    // Without a comment to edit, only the log can say that the command has changed.
+    const isNews = this.request.unposted && this.announced !== view.commands.go;
+    if (this.announced !== undefined && !isNews) return;
+    note(requestAsText(view, url));
+    this.announced = view.commands.go;
+  }
+
+  async save(signal: AbortSignal): Promise<void> {
+    if (this.id === undefined || !this.outdated) return;
+    const content = this.content();
+    // An edit that fails may still have had its effect.
+    this.written = undefined;
+    this.editRefused = false;
+    try {
+      await this.context.api.editComment(this.id, this.body(), signal);
+    } catch (error) {
+      if (!failedAs(error, 'permission', 'not-found')) throw error;
+      this.editRefused = error.kind === 'permission';
+      if (this.editRefused) this.context.warn('edit', error.message);
+      else this.id = undefined;
+    }
+    this.written = content;
+  }
+
+  /**
+   * Takes over what the posted marker records. That includes the claim of an attempt that died before it could save
+   * its checkpoint, so that no other request takes the claimed commands.
+   */
+  private adopt(posted: ApprovalRequest): void {
+    const { commentId, at, since, state, stoppedAt, used, heard, approvals } = posted;
+    const base = posted.base ?? this.request.base;
+    const claim = used.length > 0 && isOpen(this.request) ? { state, stoppedAt, used } : undefined;
+    this.change(
+      { commentId, at, since, base, unposted: undefined, heard, approvals, ...claim },
+      claim !== undefined,
+    );
+  }
+
+  /**
+   * Checks a comment that was not listed, as lists can lag. If it exists, it is rewritten in case it lost its marker.
+   */
+  private async checkNotDeleted(id: number, signal: AbortSignal): Promise<void> {
+    try {
+      await this.context.api.comment(id, signal);
+      this.written = undefined;
+    } catch (error) {
+      if (!failedAs(error, 'not-found')) throw error;
+      this.id = undefined;
+    }
+  }
+
+  private view(): RequestView {
+    const { request, asked, others } = this;
+    const { durable, isTiedToRunner, standingFailures, run } = this.context;
+    const outlastsJob = durable && !isTiedToRunner?.();
+    const commands = {
+      go: commandToType(request, others, request.doubt ? 'retry' : 'approve'),
+      stay: commandToType(request, others, request.doubt ? 'assume-done' : 'reject'),
+    };
+    const { onPull, jobName } = this.marker;
+    return {
+      request,
+      asked,
+      commands,
+      logUrl: run.url,
+      outlastsJob,
+      onPull,
+      wakes: jobName !== undefined,
+      failures: standingFailures?.(),
+    };
+  }
+
+  /**
+   * Returns a key that changes whenever the comment needs an edit. `revocable` is left out while the job is reading
+   * the thread itself, which saves one edit for each gate.
+   */
+  private content(): string {
+    const { state, stoppedAt, used, heard, approvals, unwatched, revocable } = this.request;
+    const { commands, outlastsJob, failures } = this.view();
+    const decided = [state, stoppedAt, used, heard, approvals, this.marker.claiming];
+    const instructions = isOpen(this.request) && [commands, outlastsJob, failures];
+    return JSON.stringify([decided, unwatched && [revocable], this.headline, this.ending, instructions]);
+  }
+
+  private body(): string {
+    const progress = describeProgress(this.request, this.headline, this.ending);
+    return requestBody(this.marker, progress, this.view(), this.context.redactor);
   }
 }

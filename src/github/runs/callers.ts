@@ -4,19 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError, messageOf } from '../../base/errors.js';
 import type { JsonObject } from '../../base/json.js';
 import { GitHubApi, type Job } from '../api/client.js';
-import { GitHubError, failedAs } from '../api/error.js';
-import { persistently } from '../api/persistence.js';
-import { ThreadReader } from '../threads/reader.js';
-import { type JobClues, possibleOwnJobs } from './own-job.js';
-import { type OwnRun, ownRun } from './own-run.js';
+import { GitHubError, failedAs, withRetries } from '../api/error.js';
+import { ThreadReader } from '../requests/thread.js';
+import { type JobClues, type OwnRun, ownRun, possibleOwnJobs } from './own-run.js';
 
 type CallerSearch =
-  /** `caller` is empty for a job that is not in a reusable workflow. */
+  /** `caller` is empty if the job is not in a reusable workflow. */
   | { caller: string }
   /** `mayBeCalled` is true if a job that could be this one is in a reusable workflow. */
   | { caller?: undefined; obstacle: string; mayBeCalled: boolean };
 
-const patience = 60_000;
+const timeLimit = 60_000;
 /** How often, and how far apart, to list the jobs again while a job that has just started is missing. */
 const relisting = { times: 3, pause: 1000 };
 /** Allows for a runner whose clock is ahead of GitHub's. */
@@ -52,7 +50,7 @@ export class Callers {
     return { caller: callerIn(own.name) };
   }
 
-  /** Whether `caller` began a run whose checkpoint does not name its caller. Undefined if there is no telling. */
+  /** Returns whether `caller` began a run whose checkpoint does not name its caller, or undefined if unknown. */
   async hasBegun(
     caller: string,
     began: { runId: string; attempt: number; at: number },
@@ -82,11 +80,14 @@ export class Callers {
     }
   }
 
-  /** Returns GitHub's refusal, which every attempt would get. An outage must not make this attempt differ from others. */
+  /**
+   * Returns the answer or GitHub's refusal, which every attempt would get alike. An outage throws, because it must
+   * not give this attempt another identity than the others.
+   */
   private async ask<T>(question: (signal: AbortSignal) => Promise<T>): Promise<T | GitHubError> {
-    const signal = AbortSignal.timeout(patience);
+    const signal = AbortSignal.timeout(timeLimit);
     try {
-      return await persistently(() => question(signal), signal);
+      return await withRetries(() => question(signal), signal);
     } catch (error) {
       const isOutage = signal.aborted || failedAs(error, 'transient');
       if (!isOutage && error instanceof GitHubError) return error;

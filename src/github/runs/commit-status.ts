@@ -1,10 +1,11 @@
+// The run's commit status. A run that skips a gate posts no comment, so the link of its status also records the skip,
+// where older runs look for it.
 import type { RunStatus } from '../../engine/events.js';
 import type { NodeId } from '../../graph/model.js';
 import { redactedText } from '../../report/markdown.js';
-import { failedAs } from '../api/error.js';
 import type { CommitStatus } from '../api/client.js';
-import type { RunContext } from './context.js';
-import { byNewerRuns, skipUrl, statusContext } from './skip-records.js';
+import { failedAs, refusals } from '../api/error.js';
+import type { ControllerContext, OwnRun } from './own-run.js';
 
 const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
   succeeded: 'success',
@@ -13,15 +14,15 @@ const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
   superseded: 'error',
 };
 
-/** The run's commit status. Changes queue up until GitHub takes them. */
+/** Holds changes to the commit status until GitHub has accepted them. */
 export class RunStatusQueue {
   private queue: CommitStatus[] = [];
   /** The status that says that the run is superseded. */
-  private yielding?: CommitStatus;
+  private supersededStatus?: CommitStatus;
 
   /** `off` is for a graph without gates, which has no status. */
   constructor(
-    private readonly context: RunContext,
+    private readonly context: ControllerContext,
     private off: boolean,
   ) {}
 
@@ -39,17 +40,17 @@ export class RunStatusQueue {
 
   ended(status: RunStatus, reason?: string): void {
     this.add(states[status] ?? 'failure', reason ? `${status}: ${reason}` : status);
-    if (status === 'superseded') this.yielding = this.queue.at(-1);
+    if (status === 'superseded') this.supersededStatus = this.queue.at(-1);
   }
 
   async send(commit: string, signal: AbortSignal): Promise<void> {
     for (let next = this.queue[0]; next; next = this.queue[0]) {
       try {
-        const due = next === this.yielding ? await this.unlessOvertaken(commit, next, signal) : next;
+        const due = next === this.supersededStatus ? await this.unlessOvertaken(commit, next, signal) : next;
         if (due) await this.context.api.setStatus(commit, due, signal);
         this.queue = this.queue.filter((status) => status !== next);
       } catch (error) {
-        if (!failedAs(error, 'permission', 'not-found', 'invalid')) throw error;
+        if (!failedAs(error, ...refusals)) throw error;
         this.context.warn('status', error.message);
         this.off = true;
         this.queue = [];
@@ -57,7 +58,10 @@ export class RunStatusQueue {
     }
   }
 
-  /** A newer run on the same commit has the last word, which is put back if this run has written over it. */
+  /**
+   * Returns the status that a superseded run should send. If a newer run has set a status on the commit, that one
+   * must stay on top: it is returned if this run has overwritten it, and otherwise nothing is.
+   */
   private async unlessOvertaken(commit: string, own: CommitStatus, signal: AbortSignal) {
     const statuses = await this.context.api.statuses(commit, signal);
     const [newer] = byNewerRuns(statuses, this.context);
@@ -65,7 +69,7 @@ export class RunStatusQueue {
     return newer === statuses.find(({ context }) => context === own.context) ? undefined : newer;
   }
 
-  /** A change that was not sent in time is out of date, unless it records a skip. */
+  /** Queues a change. It replaces those that are still unsent, except the first and any that records a skip. */
   private add(state: CommitStatus['state'], text: string, url = this.context.run.url): void {
     const { name, redactor, run } = this.context;
     if (this.off) return;
@@ -73,4 +77,45 @@ export class RunStatusQueue {
     this.queue = this.queue.filter((status, index) => index === 0 || status.url !== run.url);
     this.queue.push({ state, context: statusContext(name), description, url });
   }
+}
+
+const commitsSearched = 30;
+
+const statusContext = (name: string): string => `graphgate/${name}`;
+
+function skipQuery(gate: string, ref: string): string {
+  return `?${new URLSearchParams({ skipped: gate, ref }).toString()}`;
+}
+
+function skipUrl(run: OwnRun, gate: string): string {
+  return run.url + skipQuery(gate, run.origin.ref);
+}
+
+/** Returns the statuses that newer runs of this name have set, in the order given. */
+function byNewerRuns(statuses: readonly CommitStatus[], { name, run }: ControllerContext): CommitStatus[] {
+  return statuses.filter(
+    (status) => status.context === statusContext(name) && parseRunId(status) > run.origin.workflowRun,
+  );
+}
+
+function parseRunId({ url }: CommitStatus): number {
+  return Number(/\/actions\/runs\/(\d+)\/attempts\//.exec(url)?.[1]);
+}
+
+/** Finds the id of a newer run that skipped `gate`, on this run's commit or on a later one. */
+export async function findNewerSkipper(
+  context: ControllerContext,
+  gate: string,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const { api } = context;
+  const { origin, sha } = context.run;
+  const recent = await api.commits(origin.ref, commitsSearched, signal);
+  const later = recent.includes(sha) ? recent.slice(0, recent.indexOf(sha)) : recent;
+  for (const commit of [...later, sha]) {
+    const newer = byNewerRuns(await api.statuses(commit, signal), context);
+    const skip = newer.find(({ url }) => url.endsWith(skipQuery(gate, origin.ref)));
+    if (skip) return parseRunId(skip);
+  }
+  return undefined;
 }

@@ -1,14 +1,27 @@
-// The questions that must be answered before an attempt starts, and what follows when GitHub will not answer them.
+// What an attempt has to learn from GitHub before it runs anything: whether a saved run may carry on, and whether a
+// checkpoint was lost. If GitHub will not answer, the attempt usually fails rather than guess.
+import { isOpen } from '../../approval/model.js';
+import { isRejectedOrAborted } from '../../approval/policy.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import type { Ending } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import type { Warn } from '../../logs/warnings.js';
-import { failedAs } from '../api/error.js';
-import { persistently } from '../api/persistence.js';
+import { failedAs, withFallback, withRetries } from '../api/error.js';
 import type { GatePoll } from '../requests/gate-poll.js';
-import { checkpointedRequests, endingOnResume } from './earlier-attempts.js';
+import { PermissionCache } from '../requests/judging.js';
+import { restated } from '../requests/request-text.js';
+import type { PostedRequest, ThreadSnapshot } from '../requests/thread.js';
+import {
+  type Staleness,
+  isEarlierAttempt,
+  markStale,
+  pullMoved,
+  replaced,
+  threadClosed,
+} from './freshness.js';
+import type { ConnectedContext } from './own-run.js';
 
-const patience = 60_000;
+const timeLimit = 60_000;
 
 export class StartChecks {
   constructor(
@@ -16,14 +29,14 @@ export class StartChecks {
     private readonly warn: Warn,
   ) {}
 
-  /** A graph without gates need not have been given leave to read its pull request. */
+  /** Returns why a saved run must end, if it must. A graph without gates may lack permission to check, and goes on. */
   async ending(record: RunRecord, hasGates: boolean): Promise<Ending | undefined> {
-    const signal = AbortSignal.timeout(patience);
+    const signal = AbortSignal.timeout(timeLimit);
     try {
-      return await persistently(async () => {
-        const gates = await this.connect(signal);
-        return endingOnResume(gates, record, signal);
-      }, signal);
+      return await withRetries(
+        async () => endingOnResume(await this.connect(signal), record, signal),
+        signal,
+      );
     } catch (error) {
       const problem = 'Cannot tell whether this run is still the newest';
       if (hasGates || !failedAs(error, 'permission', 'not-found')) {
@@ -34,29 +47,31 @@ export class StartChecks {
     }
   }
 
-  /** The head and base branch that a run's pull request begins with, for its checkpoint to remember. */
+  /** Reads the head and base branch of the run's pull request, for its checkpoint to remember. */
   async pullAtStart(): Promise<{ commit: string; base?: string }> {
-    const signal = AbortSignal.timeout(patience);
+    const signal = AbortSignal.timeout(timeLimit);
     try {
-      const { requestTarget } = (await persistently(() => this.connect(signal), signal)).context;
+      const { requestTarget } = (await withRetries(() => this.connect(signal), signal)).context;
       return { commit: requestTarget.head ?? requestTarget.commit, base: requestTarget.base };
     } catch (error) {
       throw new UserError(`A run with checkpoints has to know its pull request's head. ${messageOf(error)}`);
     }
   }
 
-  /** Refuses, once, to start over where an earlier attempt's request says that there is a checkpoint. */
+  /**
+   * Throws if an earlier request says that there is a checkpoint. It withdraws that request, so it throws only once.
+   */
   async noneWasLost(hasKey: boolean): Promise<void> {
-    const signal = AbortSignal.timeout(patience);
-    const look = async () => checkpointedRequests((await this.connect(signal)).context, signal);
-    const earlier = await persistently(look, signal).catch((error: unknown) => {
+    const signal = AbortSignal.timeout(timeLimit);
+    const look = async () => findCheckpointedRequests((await this.connect(signal)).context, signal);
+    const earlier = await withRetries(look, signal).catch((error: unknown) => {
       if (!hasKey || failedAs(error, 'permission', 'not-found')) return undefined;
       throw new UserError(
         `There is no checkpoint, and no telling whether there should be one. ${messageOf(error)}`,
       );
     });
     if (!earlier?.requests[0]) return;
-    const next = await persistently(earlier.withdraw, signal).then(
+    const next = await withRetries(earlier.withdraw, signal).then(
       () => 'The request is withdrawn. Check what has been done already: the next re-run starts over.',
       (error: unknown) => `To start over, delete the request and re-run the job. ${messageOf(error)}`,
     );
@@ -66,4 +81,104 @@ export class StartChecks {
       `The request for "${gate}" says that this run has a checkpoint, but ${cause}. ${next}`,
     );
   }
+}
+
+async function findNewerRun({ otherRuns }: GatePoll, record: RunRecord, signal: AbortSignal) {
+  for (const [id, { request }] of record.nodes) {
+    const stale = request && (await otherRuns?.newerAtOrPast(id, signal));
+    if (stale) return stale;
+  }
+  return undefined;
+}
+
+/** "Close with comment" may have rejected a gate, which the resumed run then settles in the usual way. */
+async function hasRejection(
+  { api, warn }: ConnectedContext,
+  own: PostedRequest[],
+  snapshot: ThreadSnapshot,
+  signal: AbortSignal,
+) {
+  const permissions = new PermissionCache(api, warn);
+  for (const { marker } of own) {
+    const isUnsettled = isOpen(marker.request) || marker.claiming;
+    if (isUnsettled && isRejectedOrAborted(await permissions.judge(marker.request, snapshot, signal)))
+      return true;
+  }
+  return false;
+}
+
+/** Returns the reason why a saved run must not carry on, if there is one, and marks its requests as stale. */
+async function endingOnResume(
+  gates: GatePoll,
+  record: RunRecord,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  const { context } = gates;
+  const { api, reader, runId, requestTarget } = context;
+  const isWaiting = record.waiting().length > 0;
+  const place = await gates.thread.recover(isWaiting, signal);
+  const snapshot = place && (await reader.read(place, signal));
+  const own = snapshot?.posted.filter(({ marker }) => marker.request.run === runId) ?? [];
+
+  // An older checkpoint of a run that a comment started does not record the base branch, but its requests do.
+  const began = {
+    commit: requestTarget.head ?? requestTarget.commit,
+    base: own[0]?.marker.request.base ?? requestTarget.base,
+  };
+  let stale: Staleness | undefined =
+    pullMoved(began, snapshot) ?? (await findNewerRun(gates, record, signal));
+  if (own.some(({ marker }) => marker.request.state === 'superseded' && !marker.request.doubt)) {
+    stale ??= replaced;
+  }
+  if (!stale && isWaiting && snapshot?.closed && !(await hasRejection(context, own, snapshot, signal))) {
+    stale = threadClosed(snapshot.place);
+  }
+  if (!stale) return undefined;
+  for (const posted of own) await markStale(api, posted, stale, Date.now(), signal);
+  return { ending: stale.state === 'superseded' ? 'superseded' : 'cancelled', reason: stale.reason };
+}
+
+/** After a request has reached one of these states its run is over, and a re-run would start over anyway. */
+const finalStates = ['rejected', 'expired', 'aborted', 'superseded'];
+
+async function withdrawCheckpointed(
+  { api }: ConnectedContext,
+  { comment, marker }: PostedRequest,
+  signal: AbortSignal,
+) {
+  const stopped = isOpen(marker.request) ? ({ state: 'withdrawn', stoppedAt: Date.now() } as const) : {};
+  const marked = { ...marker, checkpointed: false, request: { ...marker.request, ...stopped } };
+  const statusText = `withdrawn, as the run's checkpoint is gone`;
+  await withFallback(
+    ['not-found'],
+    undefined,
+    api.editComment(comment.id, restated(comment.body, marked, statusText), signal),
+  );
+}
+
+/** Finds the requests of this job's earlier attempts that claim a checkpoint, with a function that withdraws them. */
+async function findCheckpointedRequests(context: ConnectedContext, signal: AbortSignal) {
+  const { api, reader, run, name, requestTarget } = context;
+  const issues = (requestTarget.place ? [] : await api.issuesSince(requestTarget.searchSince, signal)).filter(
+    (issue) => {
+      const marker = reader.markerOf(issue);
+      return marker?.kind === 'issue' && marker.name === name && isEarlierAttempt(marker.origin, run.origin);
+    },
+  );
+  const found: PostedRequest[] = [];
+  for (const { number } of run.thread ? [run.thread, ...issues] : issues) {
+    found.push(...reader.requestsIn(await api.comments(number, signal)));
+  }
+  const requests = found.filter(
+    ({ marker: { checkpointed, origin, request } }) =>
+      checkpointed &&
+      request.name === name &&
+      isEarlierAttempt(origin, run.origin) &&
+      !finalStates.includes(request.state),
+  );
+  const withdraw = async (): Promise<void> => {
+    for (const posted of requests) await withdrawCheckpointed(context, posted, signal);
+    for (const { number, state } of issues) if (state === 'open') await api.closeIssue(number, signal);
+  };
+  return { requests, withdraw };
 }

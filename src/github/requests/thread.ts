@@ -1,0 +1,294 @@
+// The thread on which a run asks: an issue or a pull request. This file defines the marker, reads a thread into what
+// the policy judges, and opens an issue for a run whose event has no thread.
+//
+// The marker is the hidden first line of everything that graphgate posts. It holds the post as JSON, so that any run
+// or wake can read it back. Markers outlive releases, so their keys must not change.
+import { z } from 'zod';
+import type { ApprovalRequest, Thread } from '../../approval/model.js';
+import { clipped, escaped } from '../../report/markdown.js';
+import type { Comment, GitHubApi, Review, User } from '../api/client.js';
+import type { ConnectedContext, ThreadRef } from '../runs/own-run.js';
+
+const originSchema = z.object({
+  workflowRun: z.number(),
+  attempt: z.number(),
+  job: z.string(),
+  ref: z.string(),
+});
+
+const requestSchema = z.object({
+  run: z.string(),
+  name: z.string(),
+  job: z.string().optional(),
+  gate: z.string(),
+  doubt: z.boolean().optional(),
+  round: z.number(),
+  gates: z.array(z.string()).optional(),
+  policy: z.looseObject({
+    approvers: z.array(z.string()),
+    minimum: z.number(),
+    allowSelf: z.boolean(),
+    via: z.array(z.enum(['comment', 'review'])),
+    fields: z.array(z.looseObject({ name: z.string(), type: z.string() })),
+  }),
+  hasShow: z.boolean(),
+  onlyReviewGate: z.boolean(),
+  commit: z.string(),
+  head: z.string().optional(),
+  base: z.string().optional(),
+  fromFork: z.boolean(),
+  headUnnamed: z.boolean().optional(),
+  self: z.array(z.string()),
+  since: z.number(),
+  commentId: z.number().optional(),
+  at: z.number(),
+  expiresAt: z.number(),
+  state: z.string(),
+  stoppedAt: z.number().optional(),
+  used: z.array(z.string()),
+  heard: z.array(z.string()).optional(),
+  approvals: z.array(z.object({ id: z.string(), login: z.string(), at: z.number() })).optional(),
+  revocable: z.boolean().optional(),
+  unwatched: z.boolean().optional(),
+});
+
+const markerSchema = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('request'),
+    origin: originSchema,
+    request: requestSchema,
+    onPull: z.boolean(),
+    claiming: z.boolean(),
+    jobName: z.string().optional(),
+    checkpointed: z.boolean().optional(),
+  }),
+  z.object({ kind: z.literal('reply'), to: z.array(z.string()) }),
+  z.object({ kind: z.literal('issue'), origin: originSchema, run: z.string(), name: z.string() }),
+]);
+
+/** The job that posted something. */
+export type JobOrigin = z.infer<typeof originSchema>;
+
+export interface RequestMarker {
+  kind: 'request';
+  /** The latest attempt that has taken the request up. */
+  origin: JobOrigin;
+  request: ApprovalRequest;
+  onPull: boolean;
+  /** The request's claim is written, but no later read of the thread has confirmed it. */
+  claiming: boolean;
+  /** The job's name in the API, by which `wake` re-runs it. Absent when the job could not find itself. */
+  jobName?: string;
+  /** The request's run had saved a checkpoint. */
+  checkpointed?: boolean;
+}
+
+type Marker = RequestMarker | Exclude<z.infer<typeof markerSchema>, { kind: 'request' }>;
+
+const markerStart = '<!-- graphgate:';
+
+/** Encodes a marker in base64, which can neither end the HTML comment nor mention anyone. */
+export function markerLine(data: Marker): string {
+  return `${markerStart}${Buffer.from(JSON.stringify(data)).toString('base64')} -->`;
+}
+
+function startsWithMarker(body: string): boolean {
+  return body.startsWith(markerStart);
+}
+
+/** Returns undefined if the marker is missing or damaged. Anyone with write access can edit our comments. */
+export function readMarker(body: string): Marker | undefined {
+  if (!startsWithMarker(body)) return undefined;
+  const encoded = body.slice(markerStart.length, body.indexOf(' -->'));
+  try {
+    return markerSchema.parse(JSON.parse(Buffer.from(encoded, 'base64').toString())) as Marker;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface PostedRequest {
+  comment: Comment;
+  marker: RequestMarker;
+}
+
+export interface ThreadSnapshot extends Pick<Thread, 'comments' | 'reviews' | 'readAt' | 'requests'> {
+  place: ThreadRef;
+  posted: PostedRequest[];
+  /** The commands that have had their reply. */
+  answered: Set<string>;
+  closed: boolean;
+  /** A pull request's head commit and base branch. */
+  head?: string;
+  base?: string;
+}
+
+type AuthoredText = Pick<Comment, 'body' | 'user'>;
+
+const reviewStates = ['approved', 'changes_requested', 'dismissed'] as const;
+
+function toThreadReview(review: Review): Thread['reviews'][number] {
+  const { id, nodeId, user, body, commit, submittedAt: at } = review;
+  const state = reviewStates.find((name) => name === review.state.toLowerCase()) ?? 'commented';
+  return { id, nodeId, author: user ?? undefined, body, at, state, commit: commit ?? undefined };
+}
+
+/** A comment as the policy sees it, or else its marker if it is ours. */
+interface ParsedComment {
+  body: string;
+  updatedAt: number;
+  evidence?: Thread['comments'][number];
+  marker?: Marker;
+}
+
+export class ThreadReader {
+  /** The parsed comments, by id. Most comments are the same at every poll, and are parsed only once. */
+  private readonly parsedComments = new Map<number, ParsedComment>();
+
+  private constructor(
+    private readonly api: GitHubApi,
+    private readonly viewer: User | null,
+  ) {}
+
+  static async open(api: GitHubApi, signal: AbortSignal): Promise<ThreadReader> {
+    return new ThreadReader(api, await api.viewer(signal));
+  }
+
+  /** Reads a thread. Its state is read last, so that the state is at least as new as any decision. */
+  async read(place: ThreadRef, signal: AbortSignal): Promise<ThreadSnapshot> {
+    const { api } = this;
+    const readAt = Date.now();
+    const comments = await api.comments(place.number, signal);
+    const reviews = place.isPull ? await api.reviews(place.number, signal) : [];
+    const pull = place.isPull ? await api.pullRequest(place.number, signal) : undefined;
+    const { state } = pull ?? (await api.issue(place.number, signal));
+    const parsedComments = comments.map((comment) => this.parse(comment));
+    const posted = this.requestsIn(comments);
+    return {
+      place,
+      readAt,
+      comments: parsedComments.flatMap(({ evidence }) => evidence ?? []),
+      reviews: reviews.map(toThreadReview),
+      posted,
+      requests: posted.map(({ marker }) => marker.request),
+      answered: new Set(parsedComments.flatMap(({ marker }) => (marker?.kind === 'reply' ? marker.to : []))),
+      closed: state === 'closed',
+      head: pull?.headSha,
+      base: pull?.baseBranch,
+    };
+  }
+
+  requestsIn(comments: readonly Comment[]): PostedRequest[] {
+    return comments.flatMap((comment) => {
+      const { marker } = this.parse(comment);
+      if (marker?.kind !== 'request') return [];
+      // A marker is first written before its comment has an id and a time.
+      if (marker.request.commentId === undefined) {
+        marker.request.commentId = comment.id;
+        marker.request.at = comment.createdAt;
+      }
+      return [{ comment, marker }];
+    });
+  }
+
+  markerOf(post: AuthoredText): Marker | undefined {
+    return this.isOurs(post) ? readMarker(post.body) : undefined;
+  }
+
+  private parse(comment: Comment): ParsedComment {
+    const { id, nodeId, user, body, createdAt: at, updatedAt } = comment;
+    const known = this.parsedComments.get(id);
+    if (known?.body === body && known.updatedAt === updatedAt && user) return known;
+    // A comment with a marker is never a command, whoever wrote it: a run with a person's token posts the output of
+    // nodes as that person.
+    const parse: ParsedComment = startsWithMarker(body)
+      ? { body, updatedAt, marker: this.markerOf(comment) }
+      : {
+          body,
+          updatedAt,
+          evidence: { id, nodeId, author: user ?? undefined, body, at, edited: updatedAt !== at },
+        };
+    this.parsedComments.set(id, parse);
+    return parse;
+  }
+
+  private isOurs({ body, user }: AuthoredText): boolean {
+    if (!user || !startsWithMarker(body)) return false;
+    return this.viewer ? user.login.toLowerCase() === this.viewer.login.toLowerCase() : user.bot;
+  }
+}
+
+/** Where a run's requests go: the thread of its event, or else an issue that it opens and closes itself. */
+export class RunThread {
+  place?: ThreadRef;
+  /** Issues of the run that were closed after it had asked there. A rejection can still be written on them. */
+  readonly former: ThreadRef[] = [];
+  private mayHaveOpened = false;
+
+  constructor(private readonly context: ConnectedContext) {
+    this.place = context.requestTarget.place;
+  }
+
+  get needsClosing(): boolean {
+    return this.mayHaveOpened;
+  }
+
+  async open(signal: AbortSignal): Promise<ThreadRef> {
+    this.place ??= (await this.find(signal)) ?? (await this.create(signal));
+    return this.place;
+  }
+
+  /** Finds the thread of a resumed run, if it has one. An issue that was closed while no gate waited is not reused. */
+  async recover(isWaiting: boolean, signal: AbortSignal): Promise<ThreadRef | undefined> {
+    if (this.place) return this.place;
+    const { api, reader, runId, requestTarget } = this.context;
+    const requests = reader.requestsIn(await api.commentsSince(requestTarget.searchSince, signal));
+    const own = requests.filter(({ marker }) => marker.request.run === runId);
+    const threads = [...new Set(own.map(({ comment }) => comment.thread))];
+    const last = threads.at(-1);
+    if (last === undefined) return (this.place = await this.find(signal));
+    const issue = await api.issue(last, signal);
+    const isLeft = issue.state === 'closed' && !isWaiting;
+    const former = isLeft ? threads : threads.slice(0, -1);
+    this.former.splice(0, Infinity, ...former.map((number) => ({ number, isPull: false })));
+    if (isLeft) return undefined;
+    this.mayHaveOpened = issue.state === 'open';
+    return (this.place = { number: issue.number, isPull: false });
+  }
+
+  /** Leaves the run's own issue, so that `open` creates another. Returns false if the thread is that of the event. */
+  leave(): boolean {
+    if (this.context.requestTarget.place) return false;
+    if (this.place) this.former.push(this.place);
+    this.place = undefined;
+    return true;
+  }
+
+  async close(signal: AbortSignal): Promise<void> {
+    if (!this.mayHaveOpened) return;
+    const place = this.place ?? (await this.find(signal));
+    if (place) await this.context.api.closeIssue(place.number, signal);
+    this.mayHaveOpened = false;
+  }
+
+  private async find(signal: AbortSignal): Promise<ThreadRef | undefined> {
+    const { api, reader, runId } = this.context;
+    const issue = (await api.openIssues(signal)).find((candidate) => {
+      const marker = reader.markerOf(candidate);
+      return marker?.kind === 'issue' && marker.run === runId;
+    });
+    if (issue) this.mayHaveOpened = true;
+    return issue && { number: issue.number, isPull: false };
+  }
+
+  private async create(signal: AbortSignal): Promise<ThreadRef> {
+    const { api, run, runId, name, requestTarget } = this.context;
+    const title = `Approval needed: ${clipped(name, 150)} at ${requestTarget.commit.slice(0, 7)}`;
+    const body =
+      `${markerLine({ kind: 'issue', origin: run.origin, run: runId, name })}\n` +
+      `[A run](${run.url}) of ${escaped(name)} on ${escaped(run.origin.ref)} asks for decisions below. ` +
+      'It closes this issue when it is over. Closing it while a gate waits cancels the run.';
+    this.mayHaveOpened = true;
+    return { number: (await api.createIssue(title, body, signal)).number, isPull: false };
+  }
+}
