@@ -1,21 +1,14 @@
+import prettyMilliseconds from 'pretty-ms';
 import { sensitiveNamesIn } from '../graph/secrets.js';
-import { checkTime, setTimeAlarm } from './budget.js';
-import { advanceGroup } from './control/groups.js';
-import { recoverOrFail } from './control/recovery.js';
-import { depart } from './control/routing.js';
-import { conclude, reportFailure, suspend } from './ending/ending.js';
+import { conclude, reportFailure, suspend } from './ending.js';
 import { journalVersion } from './events.js';
-import { admit } from './flows/admission.js';
-import { gather } from './flows/items.js';
-import { failJoin, isOutOfReach } from './flows/joins.js';
-import { advanceLoop } from './flows/loops.js';
 import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
-import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resuming/resuming.js';
+import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resume.js';
+import { advanceLoop, endIfExhausted } from './routing/dag.js';
+import { admit, failJoin, isOutOfReach } from './routing/router.js';
+import { advanceGroup, depart, recoverOrFail, stopGroup } from './routing/spec.js';
 import type { Run } from './run.js';
-import { type Stimulus, Transition } from './step.js';
-import { leaveInDoubt, takeResolution } from './tasks/doubts.js';
-import { takeAnswer, takeHashes } from './tasks/gates.js';
 import {
   beginLook,
   dropUnwantedLook,
@@ -24,12 +17,24 @@ import {
   owesLookBeforeWork,
   owesPins,
   takeLook,
-} from './tasks/looking.js';
-import { isSaved, saveIfDue, takeSave, waitsForSave } from './tasks/saving.js';
-import { stopUnwantedWork } from './tasks/stopping.js';
-import type { Task } from './tasks/task-board.js';
-import { endAttempt, startAttempt, timeOut } from './tasks/tasks.js';
-import { initialState } from './values/writes.js';
+} from './tasks/approval-check.js';
+import { gather } from './tasks/fan-out.js';
+import { takeAnswer, takeHashes } from './tasks/gates.js';
+import {
+  endAttempt,
+  isSaved,
+  leaveInDoubt,
+  saveIfDue,
+  startAttempt,
+  stopUnwantedWork,
+  takeSave,
+  timeOut,
+  waitsForSave,
+} from './tasks/lifecycle.js';
+import type { Task } from './tasks/task.js';
+import { type Stimulus, Transition } from './transition.js';
+import { initialState } from './values/state.js';
+import { takeResolution } from './waits.js';
 
 function begin(transition: Transition, opening: Extract<Stimulus, { type: 'begin' }>): void {
   const { runId, idempotencyScope, inputs, origin } = opening;
@@ -186,4 +191,59 @@ export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transiti
   saveIfDue(transition);
   setTimeAlarm(transition);
   return transition;
+}
+
+// The timeouts of the graph, its loops and its groups. They count working time, not time when only people are awaited.
+
+interface Deadline {
+  /** In the run's working time. */
+  at: number;
+  expire(): void;
+}
+
+function* deadlinesOf(transition: Transition, onlyNew = false): Iterable<Deadline> {
+  const { graph, control, record, timedLoops } = transition.run;
+  if (record.error) return;
+  if (graph.timeout !== undefined && !control?.recovery) {
+    const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout)}`;
+    yield { at: graph.timeout, expire: () => recoverOrFail(transition, { cause: 'timeout', reason }) };
+  }
+  for (const run of onlyNew ? timedLoops.takeNew() : timedLoops) {
+    if (run.phase !== 'open') timedLoops.delete(run);
+    else
+      yield {
+        at: run.spending.since + (run.loop.timeout ?? 0),
+        expire: () => endIfExhausted(transition, run, false),
+      };
+  }
+  for (const run of (onlyNew ? control?.timedGroups.takeNew() : control?.timedGroups) ?? []) {
+    const { id, timeout = 0 } = run.group;
+    const reason = `the group "${id}" timed out after ${prettyMilliseconds(timeout)}`;
+    yield { at: run.since + timeout, expire: () => stopGroup(transition, run, 'failed', reason) };
+  }
+}
+
+export function checkTime(transition: Transition): void {
+  const { run } = transition;
+  run.transient.alarmAt = Infinity;
+  for (const deadline of deadlinesOf(transition)) {
+    if (!run.record.error && deadline.at <= run.workedBy(transition.now)) deadline.expire();
+  }
+}
+
+/** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
+export function setTimeAlarm(transition: Transition): void {
+  const { run } = transition;
+  const isTimed = run.graph.timeout !== undefined || run.timedLoops.size > 0 || run.control?.timedGroups.size;
+  if (!isTimed || !run.working) return;
+  const isAlarmSet = run.transient.alarmAt !== Infinity;
+  let first = Infinity;
+  for (const { at } of deadlinesOf(transition, isAlarmSet)) first = Math.min(first, at);
+  if (first >= run.transient.alarmAt) return;
+  run.transient.alarmAt = first;
+  transition.commands.push({
+    type: 'alarm',
+    time: transition.now + first - run.workedBy(transition.now),
+    stimulus: { type: 'time_up' },
+  });
 }

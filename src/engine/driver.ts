@@ -2,9 +2,8 @@ import type { Clock } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
 import type { Milliseconds } from '../graph/model.js';
-import { Alarms } from './alarms.js';
 import { decide } from './decide.js';
-import { onlyPeopleAreAwaited } from './ending/ending.js';
+import { onlyPeopleAreAwaited } from './ending.js';
 import type { RunEvent } from './events.js';
 import {
   type Controller,
@@ -15,7 +14,32 @@ import {
   type StopSignal,
 } from './ports.js';
 import type { Run } from './run.js';
-import type { Command, Findings, Opening, Stimulus } from './step.js';
+import type { Command, Findings, Opening, Stimulus } from './transition.js';
+
+/** Timers that can all be cancelled at once. */
+export class Alarms {
+  private readonly cancellers = new Set<() => void>();
+
+  constructor(private readonly clock: Clock) {}
+
+  /** Returns what cancels it. */
+  set(time: number, ring: () => void): () => void {
+    const cancelTimer = this.clock.at(time, () => {
+      this.cancellers.delete(cancel);
+      ring();
+    });
+    const cancel = (): void => {
+      this.cancellers.delete(cancel);
+      cancelTimer();
+    };
+    this.cancellers.add(cancel);
+    return cancel;
+  }
+
+  cancelAll(): void {
+    for (const cancel of this.cancellers) cancel();
+  }
+}
 
 export interface Ports {
   runner: Runner;

@@ -3,18 +3,17 @@ import type { JsonObject } from '../base/json.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { secretsIn } from '../graph/secrets.js';
 import { isDeclaredInOrder, topologicalOrder } from '../graph/topology.js';
-import { SpecRouter } from './control/control-run.js';
-import { Cleanup, markStages } from './ending/cleanup.js';
 import type { ResumeFailed, RunEvent, StateDelta } from './events.js';
-import { NodeState } from './flows/flow.js';
-import { type LoopRun, loopRunsOf } from './flows/loop-run.js';
+import { Cleanup, markStages } from './failures.js';
+import { NodeState } from './instance.js';
 import type { Ending, FileHashes, GivenApproval } from './ports.js';
 import { RunRecord } from './record.js';
-import { type SetupAttempt, SetupHistory } from './resuming/setup-history.js';
-import type { Halt } from './tasks/halt.js';
-import type { Look } from './tasks/looking.js';
-import type { Pins } from './tasks/pinning.js';
-import { type Task, TaskBoard } from './tasks/task-board.js';
+import { SpecRouter } from './routing/spec-state.js';
+import { type LoopRun, loopRunsOf } from './routing/tokens.js';
+import { type SetupAttempt, SetupHistory } from './setup-history.js';
+import type { Look } from './tasks/approval-check.js';
+import type { Pins } from './tasks/gates.js';
+import { type Halt, type Task, TaskBoard } from './tasks/task.js';
 import { ExportHistory, type Exports, joinExports, noExports } from './values/exports.js';
 
 /** What expressions see of the world outside the run. */

@@ -1,11 +1,13 @@
-// What a runner is given for one attempt.
+// What an agent is asked in one attempt.
 import { createHash } from 'node:crypto';
-import type { Json, JsonObject } from '../../base/json.js';
-import type { Body } from '../../graph/model.js';
-import { exportsForUndoing } from '../ending/cleanup.js';
-import type { Attempt } from '../ports.js';
+import { type Json, type JsonObject, asText } from '../../base/json.js';
+import type { Expression, Scope } from '../../graph/formula.js';
+import type { AgentBody, Body } from '../../graph/model.js';
+import { exportsForUndoing } from '../failures.js';
+import type { NodeState } from '../instance.js';
+import type { Assignment, Attempt, Usage } from '../ports.js';
+import { loopsAround } from '../routing/tokens.js';
 import type { Run } from '../run.js';
-import { labelOf } from '../task-name.js';
 import { type Exports, searchPathOf } from '../values/exports.js';
 import {
   type EvalContext,
@@ -17,10 +19,40 @@ import {
   nodesVisibleTo,
   passesOf,
   resultOf,
+  valueOf,
 } from '../values/scope.js';
-import { sensitiveWritesOf } from '../values/writes.js';
-import { assignmentOf } from './assignment.js';
-import type { Task } from './task-board.js';
+import { sensitiveWritesOf } from '../values/state.js';
+import { type Task, labelOf } from './task.js';
+
+function tokensLeft(run: Run, nodeState: NodeState): number {
+  const left = loopsAround(nodeState).map(
+    ({ loop, spending }) => (loop.maxTokens ?? Infinity) - spending.tokens,
+  );
+  const routed = run.control?.cycleOf(nodeState.node.id);
+  if (routed) left.push((routed.cycle.maxTokens ?? Infinity) - routed.spending.tokens);
+  return Math.min(...left);
+}
+
+/** Whether another attempt could only fail, once this one's `usage` is counted. */
+export function isOutOfTokens(run: Run, { nodeState, body }: Task, usage: Usage | undefined): boolean {
+  return (
+    body?.kind === 'agent' &&
+    tokensLeft(run, nodeState) <= (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0)
+  );
+}
+
+/** Throws if a template has no value. */
+export function assignmentOf(run: Run, nodeState: NodeState, body: AgentBody, scope: Scope): Assignment {
+  const text = (formula: Expression, key: string) => asText(valueOf(formula, scope, `the agent's ${key}`));
+  return {
+    instruction: text(body.instruction, 'instruction'),
+    model: text(body.model, 'model'),
+    baseUrl: body.baseUrl && text(body.baseUrl, 'base_url'),
+    loopTokens: tokensLeft(run, nodeState),
+  };
+}
+
+// What a runner is given for one attempt.
 
 function stateFor(run: Run, { nodeState, name }: Task, evalContext: EvalContext): JsonObject {
   const { id, readsFields, incoming, readsNodes, writes } = nodeState.node;

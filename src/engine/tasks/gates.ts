@@ -1,16 +1,148 @@
-// A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
+// Whether files are still the ones that were hashed.
+import { createHash } from 'node:crypto';
 import { messageOf } from '../../base/errors.js';
-import { asText } from '../../base/json.js';
-import type { Expression } from '../../graph/formula.js';
-import type { Gate } from '../../graph/model.js';
+import { type Json, asText, isObject, ownValue } from '../../base/json.js';
+import { quotedList } from '../../base/text.js';
+import { type Expression, LazyObject, type Read, type Scope } from '../../graph/formula.js';
+import type { Gate, NodeId } from '../../graph/model.js';
+import type { FilesPinned, FilesSeen } from '../events.js';
+import type { NodeState } from '../instance.js';
 import type { Answer, Decision, FileHashes, GateRequest, Revocation } from '../ports.js';
-import { whyOutdated } from '../resuming/outdated-requests.js';
-import type { Transition } from '../step.js';
+import type { Run } from '../run.js';
+import type { Moment } from '../setup-history.js';
+import type { Transition } from '../transition.js';
 import { environmentOf, valueOf } from '../values/scope.js';
-import { haltOfTask } from './halt.js';
-import { digestOf } from './pinning.js';
-import type { Task } from './task-board.js';
-import { endAttempt, endTask, hashGateFiles, launch } from './tasks.js';
+import { endAttempt, endTask, hasOwnFiles, hashGateFiles, launch } from './lifecycle.js';
+import { type Task, haltOfTask } from './task.js';
+
+const mostNames = 50;
+
+/** The same as `sha256sum` of the files in path order, piped through `sha256sum`. */
+export function digestOf(files: FileHashes): string | undefined {
+  const paths = Object.keys(files).sort();
+  if (paths.length === 0) return undefined;
+  return createHash('sha256')
+    .update(paths.map((path) => `${files[path]}  ${path}\n`).join(''))
+    .digest('hex');
+}
+
+/** Such as `"a" changed and "b" went missing`, or undefined if nothing differs. */
+export function describeChanges(before: FileHashes, now: FileHashes, countsNew = false): string | undefined {
+  const known = Object.keys(before);
+  const changes = Object.entries({
+    changed: known.filter((path) => (ownValue(now, path) ?? before[path]) !== before[path]),
+    'went missing': known.filter((path) => !Object.hasOwn(now, path)),
+    appeared: countsNew ? Object.keys(now).filter((path) => !Object.hasOwn(before, path)) : [],
+  }).filter(([, paths]) => paths.length > 0);
+  return changes.map(([what, paths]) => `${quotedList(paths, mostNames)} ${what}`).join(' and ') || undefined;
+}
+
+/** The files of a gate's latest request, and what has become of them since. */
+export class Pins {
+  files: FileHashes;
+  /** The paths that nodes have been given leave to change, by node, until they are pinned anew. */
+  readonly released = new Map<NodeId, readonly string[]>();
+  /** New matches that appeared while a body was running, and those that appeared while none was. */
+  private readonly made = new Set<string>();
+  private readonly strays = new Set<string>();
+  /** The run's `stillness` when the files were last seen. */
+  private seenAt?: number;
+  /** Whether a side effect behind the gate has started. */
+  isInUse = false;
+
+  constructor(
+    private readonly run: Run,
+    readonly gate: Gate,
+    readonly request: GateRequest,
+  ) {
+    this.files = request.files;
+  }
+
+  /** No body has run since the files were last seen, so no node can have made a new one. */
+  get isQuiet(): boolean {
+    return this.seenAt !== undefined && this.seenAt === this.run.stillness;
+  }
+
+  /** The matches in `now` that have never been seen. */
+  newIn(now: FileHashes): string[] {
+    return Object.keys(now).filter(
+      (path) => !Object.hasOwn(this.files, path) && !this.made.has(path) && !this.strays.has(path),
+    );
+  }
+
+  takeSighting({ made = [], strays = [], quiet }: FilesSeen): void {
+    for (const path of made) this.made.add(path);
+    for (const path of strays) this.strays.add(path);
+    this.seenAt = quiet ? this.run.stillness : undefined;
+  }
+
+  repin({ by, files }: FilesPinned): void {
+    const released = new Set(this.released.get(by));
+    const kept = Object.entries(this.files).filter(([path]) => !released.has(path));
+    this.files = { ...Object.fromEntries(kept), ...files };
+    this.released.delete(by);
+  }
+
+  /** How `now` differs from what was approved, apart from the released paths and `alsoReleased`. */
+  describeChanges(now: FileHashes, alsoReleased: readonly string[] = []): string | undefined {
+    const released = new Set([...this.released.values(), alsoReleased].flat());
+    const countsAllNew = !this.isInUse && hasOwnFiles(this.run.graph, this.gate);
+    const counts = (path: string) =>
+      Object.hasOwn(this.files, path) ||
+      countsAllNew ||
+      this.strays.has(path) ||
+      (this.isQuiet && !this.made.has(path));
+    const relevant = (files: FileHashes) =>
+      Object.fromEntries(Object.entries(files).filter(([path]) => !released.has(path) && counts(path)));
+    return describeChanges(relevant(this.files), relevant(now), true);
+  }
+}
+
+// Whether a gate's request still says what it would say now that the setup nodes have run again.
+// Its texts are worked out twice from the moment of the request, with the old and the new results of setup nodes.
+// Both happen in this process, so nothing else that has changed since can make a difference.
+
+function valueRead(scope: Scope, { context, keys }: Read): Json | LazyObject | undefined {
+  try {
+    return keys.reduce((value, key) => {
+      if (value instanceof LazyObject) return value.get(key);
+      if (!isObject(value)) return value;
+      return Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1];
+    }, scope(context));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A text that has lost its value, as it may with a field that is not stored, is judged by what it reads. */
+function textAt(run: Run, nodeState: NodeState, moment: Moment, formula: Expression): string {
+  const { scope } = environmentOf(run, { nodeState, moment });
+  try {
+    return asText(formula.evaluate(scope));
+  } catch {
+    return JSON.stringify(formula.reads.map((read) => valueRead(scope, read)));
+  }
+}
+
+/** Why the gate's latest request has to be replaced, if it has to be. */
+export function whyOutdated(run: Run, nodeState: NodeState): string | undefined {
+  const { node, askedAt: fresh } = nodeState;
+  const original = fresh && run.setups.beforeRepeats(fresh);
+  if (!original) return undefined;
+  const { request } = run.record.node(node.id);
+  const changed = (['message', 'show'] as const).filter((key) => {
+    const formula = node.gate?.[key];
+    if (!formula) return false;
+    const text = textAt(run, nodeState, fresh, formula);
+    // The journal lacks an old output that went to a field that is not stored, but it has the text that was shown.
+    return text !== request?.[key] && text !== textAt(run, nodeState, original, formula);
+  });
+  if (changed.length === 0) return undefined;
+  const what = changed.length > 1 ? '"message" and "show" read' : `"${changed.join()}" reads`;
+  return `its ${what} differently now that the setup nodes have run again`;
+}
+
+// A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
 
 function gateOf(task: Task): Gate {
   const { gate, id } = task.nodeState.node;

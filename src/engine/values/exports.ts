@@ -1,5 +1,5 @@
 // What nodes write to $GITHUB_ENV and $GITHUB_PATH, on its way down to their descendants and to the run's ending.
-import type { NodeState } from '../flows/flow.js';
+import type { NodeState } from '../instance.js';
 import { compareOrder } from './state.js';
 
 interface Export {

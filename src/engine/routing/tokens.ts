@@ -1,0 +1,214 @@
+import type { Edge, Loop, NodeId } from '../../graph/model.js';
+import type { LoopCheck } from '../events.js';
+import type { NodeState } from '../instance.js';
+import type { Run } from '../run.js';
+
+/** What a settled node passes along each of its edges. */
+export type Token = 'taken' | 'skipped' | 'failed';
+/** `tolerated` counts those of `taken` that come from a failure with `allow_failure`. */
+export type Tally = Record<Token | 'tolerated', number>;
+
+export const emptyTally = (): Tally => ({ taken: 0, skipped: 0, failed: 0, tolerated: 0 });
+
+/** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
+export function readinessOf({ node, tally, called }: NodeState): 'wait' | 'run' | 'skip' | 'block' | 'fail' {
+  if (node.trigger.kind !== 'dependencies') return called ? 'run' : 'wait';
+  const { taken, skipped, failed, tolerated } = tally;
+  const total = node.incoming.length;
+  const { need } = node.trigger;
+  if (total === 0) return 'run';
+  if (need === 'all') {
+    if (failed > 0) return 'block';
+    if (taken + skipped < total) return 'wait';
+    return taken > 0 ? 'run' : 'skip';
+  }
+  if (taken - tolerated >= need) return 'run';
+  if (total - skipped < need) return 'skip';
+  // Until enough have run, further skips could still skip it.
+  if (taken >= need && total - skipped - failed - tolerated < need) return 'fail';
+  return taken + skipped + failed === total ? 'block' : 'wait';
+}
+
+// Where a loop that runs in passes stands.
+
+/** What any loop has used since it was entered. */
+export class BudgetUsage {
+  passes = 0;
+  tokens = 0;
+  /** The values of `progress` at its last two checks were the same. */
+  stalled = false;
+  private progress?: string;
+
+  /** `since` is the run's working time when the loop was entered. */
+  constructor(public since = 0) {}
+
+  noteCheck({ progress }: LoopCheck): void {
+    this.stalled = progress !== undefined && progress === this.progress;
+    this.progress = progress;
+  }
+}
+
+export class LoopRun {
+  /** A `stuck` loop has ended the run. */
+  phase: 'waiting' | 'open' | 'stuck' | 'exited' = 'waiting';
+  spending = new BudgetUsage();
+  /** This pass's, once it has been made. */
+  check?: LoopCheck;
+  /** The members and loops directly in it that this pass still waits for. */
+  unsettled = 0;
+  /** How many of `entering` have brought their token. */
+  arrived = 0;
+
+  readonly members: ReadonlyMap<NodeId, NodeState>;
+  readonly inner: LoopRun[] = [];
+  readonly entering: Edge[];
+  /** The edges whose tokens it holds back until it exits. */
+  readonly leaving: Edge[] = [];
+  readonly rank: number;
+
+  constructor(
+    readonly loop: Loop,
+    readonly parent: LoopRun | undefined,
+    members: NodeState[],
+  ) {
+    this.members = new Map(members.map((nodeState) => [nodeState.node.id, nodeState]));
+    this.entering = members.flatMap(({ node }) =>
+      node.incoming.filter(({ from }) => !this.members.has(from)),
+    );
+    this.rank = members.reduce((least, { rank }) => Math.min(least, rank), Infinity);
+    parent?.inner.push(this);
+    for (const nodeState of members) nodeState.loop = this;
+  }
+
+  /** It and the loops inside it, outermost first. */
+  withInner(): LoopRun[] {
+    const all: LoopRun[] = [this];
+    for (const loop of all) all.push(...loop.inner);
+    return all;
+  }
+}
+
+/** Innermost first. */
+export function loopsAround({ loop }: NodeState): LoopRun[] {
+  const loops: LoopRun[] = [];
+  for (let around = loop; around; around = around.parent) loops.push(around);
+  return loops;
+}
+
+/** The outermost loop that holds the edge's source and not its target. */
+export function holderOf(source: NodeState, edge: Edge): LoopRun | undefined {
+  return source.loop && loopsAround(source).findLast((loop) => !loop.members.has(edge.to));
+}
+
+export function loopRunsOf(loops: readonly Loop[], flowOf: (id: NodeId) => NodeState): Map<string, LoopRun> {
+  const runs = new Map<string, LoopRun>();
+  for (const loop of loops) {
+    const members = loop.members.map(({ name }) => flowOf(name));
+    runs.set(loop.id, new LoopRun(loop, loop.parent && runs.get(loop.parent.id), members));
+  }
+  for (const nodeState of new Set([...runs.values()].flatMap(({ members }) => [...members.values()]))) {
+    for (const edge of nodeState.node.outgoing) holderOf(nodeState, edge)?.leaving.push(edge);
+  }
+  return runs;
+}
+
+// How tokens travel along edges, and into and out of loops.
+
+function consider(run: Run, nodeState: NodeState): void {
+  const isEligible = nodeState.phase === 'unready' && (nodeState.loop?.phase ?? 'open') === 'open';
+  if (isEligible && readinessOf(nodeState) !== 'wait') run.decidable.add(nodeState);
+}
+
+function considerLoop(run: Run, loop: LoopRun): void {
+  const canStart = loop.arrived === loop.entering.length && (loop.parent?.phase ?? 'open') === 'open';
+  if (loop.phase === 'waiting' ? canStart : loop.phase === 'open' && loop.unsettled === 0)
+    run.dueLoops.add(loop);
+}
+
+/** The token that has come along the edge, if one has. */
+export function tokenOn(run: Run, edge: Edge): Token | undefined {
+  return tokenFrom(run.nodeState(edge.from), edge);
+}
+
+function tokenFrom(source: NodeState, edge: Edge): Token | undefined {
+  return (holderOf(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
+}
+
+function count(run: Run, { tally }: NodeState, edge: Edge, token: Token | undefined): void {
+  if (token) tally[token]++;
+  if (token === 'taken' && run.nodeState(edge.from).isTolerated) tally.tolerated++;
+}
+
+function deliver(run: Run, edge: Edge, token: Token | undefined): void {
+  const dependent = run.nodeState(edge.to);
+  if (!token || dependent.node.trigger.kind !== 'dependencies') return;
+  count(run, dependent, edge, token);
+  consider(run, dependent);
+  if (!dependent.loop) return;
+  for (const loop of loopsAround(dependent).filter(({ members }) => !members.has(edge.from))) {
+    loop.arrived++;
+    considerLoop(run, loop);
+  }
+}
+
+export function call(run: Run, nodeState: NodeState): void {
+  Object.assign(nodeState, { phase: 'unready', called: true });
+  consider(run, nodeState);
+}
+
+export function settle(run: Run, nodeState: NodeState, token: Token): void {
+  run.decidable.delete(nodeState);
+  nodeState.phase = 'settled';
+  nodeState.token = token;
+  nodeState.called = false;
+  nodeState.node.outgoing.forEach((edge) => deliver(run, edge, tokenFrom(nodeState, edge)));
+  if (!nodeState.loop) return;
+  nodeState.loop.unsettled--;
+  considerLoop(run, nodeState.loop);
+}
+
+/** Takes back the tokens of `nodeStates`. Call `recount` once all that is to be taken back has been. */
+export function unsettle(nodeStates: Iterable<NodeState>): void {
+  for (const nodeState of nodeStates)
+    Object.assign(nodeState, { phase: 'unready', token: undefined, failure: undefined });
+}
+
+export function recount(run: Run, nodeStates: Iterable<NodeState>, loops: Iterable<LoopRun>): void {
+  for (const nodeState of nodeStates) {
+    run.decidable.delete(nodeState);
+    nodeState.tally = emptyTally();
+    for (const edge of nodeState.node.incoming) count(run, nodeState, edge, tokenOn(run, edge));
+    consider(run, nodeState);
+  }
+  for (const loop of loops) {
+    run.dueLoops.delete(loop);
+    const direct = [...loop.members.values()].filter(
+      (nodeState) => nodeState.loop === loop && nodeState.phase !== 'settled',
+    );
+    loop.unsettled = direct.length + loop.inner.filter(({ phase }) => phase !== 'exited').length;
+    loop.arrived = loop.entering.filter((edge) => tokenOn(run, edge)).length;
+    considerLoop(run, loop);
+  }
+}
+
+export function openPass(run: Run, loop: LoopRun, pass: number): void {
+  const [, ...inner] = loop.withInner();
+  for (const one of inner)
+    Object.assign(one, { phase: 'waiting', spending: new BudgetUsage(), check: undefined });
+  if (pass === 1) loop.spending = new BudgetUsage(run.worked);
+  Object.assign(loop, { phase: 'open', check: undefined });
+  loop.spending.passes = pass;
+  if (loop.loop.timeout !== undefined) run.timedLoops.add(loop);
+  unsettle(loop.members.values());
+  for (const nodeState of loop.members.values()) nodeState.fanOut = undefined;
+  recount(run, loop.members.values(), [loop, ...inner]);
+}
+
+export function exitLoop(run: Run, loop: LoopRun): void {
+  run.dueLoops.delete(loop);
+  for (const one of loop.withInner()) one.phase = 'exited';
+  for (const edge of loop.leaving) deliver(run, edge, tokenOn(run, edge));
+  if (!loop.parent) return;
+  loop.parent.unsettled--;
+  considerLoop(run, loop.parent);
+}

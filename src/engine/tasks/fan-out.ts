@@ -1,0 +1,180 @@
+// Working out a `for_each` node's items, and its result from theirs.
+import { messageOf } from '../../base/errors.js';
+import { type Json, asType, describeType, typeOf } from '../../base/json.js';
+import { readsBack } from '../../base/numbers.js';
+import type { Expression } from '../../graph/formula.js';
+import { MAX_ITEMS, MAX_OUTPUT_BYTES } from '../../graph/limits.js';
+import type { NodeEnd, NodeReady } from '../events.js';
+import type { NodeState } from '../instance.js';
+import type { Run } from '../run.js';
+import type { Transition } from '../transition.js';
+import { type EvalContext, ask, environmentOf, valueOf } from '../values/scope.js';
+import { Task, haltOf, mayHaveHadEffect } from './task.js';
+
+export function readsItem(guard: Expression, { nodeState }: EvalContext): boolean {
+  const reads = (formula: Expression | undefined, wanted: string) =>
+    formula?.reads.filter(({ context }) => context === wanted) ?? [];
+  const variables = reads(guard, 'env').map(({ keys: [name = ''] }) => nodeState?.node.env.get(name));
+  return [guard, ...variables].some((formula) => reads(formula, 'item').length > 0);
+}
+
+function listOf(run: Run, formula: Expression, evalContext: EvalContext): Json[] {
+  const value = valueOf(formula, environmentOf(run, evalContext).scope, 'its for_each');
+  const list = asType(value, 'array', readsBack);
+  if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
+  if (list.length > MAX_ITEMS)
+    throw new Error(`its for_each has ${list.length} items, over the limit of ${MAX_ITEMS}`);
+  return list;
+}
+
+/** A list that cannot be had fails the node. An item's guard that has no answer throws, like any guard. */
+export function planItems(
+  run: Run,
+  formula: Expression,
+  evalContext: EvalContext,
+  guard?: Expression,
+): Partial<NodeReady> {
+  let items;
+  try {
+    items = listOf(run, formula, evalContext);
+  } catch (error) {
+    return { items: [], reason: messageOf(error) };
+  }
+  const plan = { items, ...(evalContext.nodeState?.node.forEach?.failFast === false && { all_items: true }) };
+  if (!guard) return plan;
+  const isSelected = (item: Json, index: number): boolean =>
+    ask(
+      guard,
+      environmentOf(run, { ...evalContext, item }).scope,
+      `"${evalContext.nodeState?.node.id}[${index}]"`,
+    ).holds;
+  return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
+}
+
+export function gather(transition: Transition, fanOut: FanOut): void {
+  const node = fanOut.nodeState.node.id;
+  const common = {
+    type: 'node_end',
+    node,
+    latency_ms: transition.now - (transition.run.record.node(node).startedAt ?? transition.now),
+  } as const;
+  const failure = fanOut.outcome();
+  const ends = fanOut.ends();
+  // The good items keep their results, unless the node was cut short.
+  const hasResults =
+    !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
+  transition.emit({
+    ...common,
+    status: 'succeeded',
+    ...failure,
+    output: hasResults ? ends.map((_, item) => fanOut.done.get(item)?.output ?? null) : undefined,
+    env: Object.fromEntries(ends.flatMap((end) => Object.entries(end?.env ?? {}))),
+    path: ends.flatMap((end) => end?.path ?? []),
+    summary: ends.flatMap((end) => end?.summary ?? []).join('\n') || undefined,
+  });
+}
+
+// A node with `for_each`, item by item.
+
+type Failure = Pick<NodeEnd, 'status' | 'reason' | 'exit_code' | 'log' | 'tolerated'>;
+
+function failureOf(item: number, { status, reason, exit_code, log, tolerated }: NodeEnd): Failure {
+  return { status, reason: `item ${item}: ${reason}`, exit_code, log, tolerated };
+}
+
+export class FanOut {
+  readonly items: readonly Json[];
+  /** How each item that has succeeded ended. */
+  readonly done = new Map<number, NodeEnd>();
+  /** And each that has failed or was stopped. */
+  readonly failed = new Map<number, NodeEnd>();
+  readonly underWay = new Set<Task>();
+  /** Once this is set, no more items start. */
+  failure?: Failure;
+  private readonly runsAll: boolean;
+  private readonly leftOut: ReadonlySet<number>;
+  private next = 0;
+  private outputBytes = 0;
+
+  constructor(
+    private readonly run: Run,
+    readonly nodeState: NodeState,
+    { items = [], left_out: leftOut, reason, all_items: runsAll = false }: NodeReady,
+  ) {
+    this.items = items;
+    this.runsAll = runsAll;
+    this.leftOut = new Set(leftOut);
+    if (reason) this.failure = { status: 'failed', reason, tolerated: nodeState.node.allowFailure };
+  }
+
+  get isOverLimit(): boolean {
+    return this.outputBytes > MAX_OUTPUT_BYTES;
+  }
+
+  /** Queues as many items as may run, or else has the node ended once the last is over. */
+  fill(): void {
+    const { id, forEach, allowFailure } = this.nodeState.node;
+    if (this.isOverLimit) {
+      const reason = "its items' outputs together are over the limit of 16 MiB; pass large data in a file";
+      this.stop({ status: 'failed', reason, tolerated: allowFailure });
+    }
+    const most = forEach?.maxParallel ?? Infinity;
+    for (; !this.failure && this.underWay.size < most && this.next < this.items.length; this.next++) {
+      const task = new Task({ node: id, item: this.next }, this.nodeState);
+      const isOver = this.leftOut.has(this.next) || this.done.has(this.next) || this.failed.has(this.next);
+      if (isOver || this.run.tasks.find(task.label)) continue;
+      this.underWay.add(this.run.tasks.add(task));
+    }
+    if (this.underWay.size === 0) this.run.gatherable.add(this.nodeState);
+  }
+
+  stop(failure: Failure): void {
+    if (this.failure) return;
+    this.failure = failure;
+    for (const task of this.underWay) {
+      if (task.startedAt !== undefined) continue;
+      this.run.tasks.remove(task);
+      this.underWay.delete(task);
+    }
+  }
+
+  take(task: Task, item: number, event: NodeEnd): void {
+    this.underWay.delete(task);
+    const { status, tolerated } = event;
+    this.failed.delete(item);
+    (status === 'succeeded' ? this.done : this.failed).set(item, event);
+    const goesOn = this.runsAll && status === 'failed' && (tolerated ?? !haltOf(this.run, this.nodeState));
+    if (status !== 'succeeded' && !goesOn) this.stop(failureOf(item, event));
+    // What a function returns is handed on as it is, never as text.
+    if (status === 'succeeded' && this.nodeState.node.body?.kind !== 'function')
+      this.outputBytes += Buffer.byteLength(JSON.stringify(event.output ?? null));
+    this.fill();
+  }
+
+  /** For a resume: what is done stays done, and so does a tolerated failure that may have had its effect. */
+  reopen(): void {
+    for (const [item, end] of this.failed)
+      if (!end.tolerated || end.doubtful || !mayHaveHadEffect(this.nodeState.node, end))
+        this.failed.delete(item);
+    this.failure = undefined;
+    this.next = 0;
+    this.fill();
+  }
+
+  /** Why the node does not succeed, once its last item is over. */
+  outcome(): Failure | undefined {
+    const failures = [...this.failed].sort(([a], [b]) => a - b);
+    const culprit = failures.find(([, { tolerated }]) => !tolerated) ?? failures[0];
+    if (this.failure || !culprit) return this.failure;
+    const failure = failureOf(...culprit);
+    return {
+      ...failure,
+      reason: `${failures.length} of ${this.items.length} items failed; ${failure.reason}`,
+    };
+  }
+
+  /** In item order. */
+  ends(): (NodeEnd | undefined)[] {
+    return this.items.map((_, item) => this.done.get(item) ?? this.failed.get(item));
+  }
+}

@@ -1,0 +1,254 @@
+// A task's attempts: starting one, stopping it, and what follows from its result.
+import prettyMilliseconds from 'pretty-ms';
+import { messageOf } from '../../base/errors.js';
+import type { Gate, Graph } from '../../graph/model.js';
+import type { EndStatus, NodeStop, TaskName } from '../events.js';
+import type { NodeState } from '../instance.js';
+import type { AttemptResult } from '../ports.js';
+import type { Run } from '../run.js';
+import type { Transition } from '../transition.js';
+import { writeProblem } from '../values/state.js';
+import { attemptOf, isOutOfTokens } from './attempt.js';
+import { type Halt, type Task, haltOf, haltOfTask, isRetried, mayHaveWorked } from './task.js';
+
+const latestTime = 8.64e15;
+
+/** `allow_failure` covers only a failure that is the node's own. */
+export function endTask(
+  transition: Transition,
+  task: Task,
+  status: EndStatus,
+  result: AttemptResult & { isUnclear?: boolean },
+  isOwn = true,
+): void {
+  const { node, role, item } = task.name;
+  const tolerated = status === 'failed' && isOwn && task.node.allowFailure && role !== 'compensation';
+  // A resume repeats a tolerated item only if another has failed the whole node.
+  const { failure: ofItems } = task.nodeState.fanOut ?? {};
+  const isFinal = tolerated && (!ofItems || ofItems.tolerated);
+  transition.run.transient.unsaved.delete(task);
+  transition.emit({
+    type: 'node_end',
+    node,
+    role,
+    item,
+    status,
+    reason: result.failure,
+    tolerated: tolerated || undefined,
+    exit_code: result.exitCode,
+    cut_off: result.cutOff,
+    doubtful: ((result.cutOff ?? result.isUnclear) && task.runsOnce && !isFinal) || undefined,
+    latency_ms: transition.now - (task.startedAt ?? transition.now),
+    output: result.output,
+    env: result.env,
+    path: result.path,
+    summary: result.summary,
+    log: result.log,
+    usage: result.usage,
+  });
+}
+
+/** A setup node whose failure was tolerated may fail again. */
+function mayFailAgain({ name, setup }: Task): boolean {
+  return name.role === 'setup' && setup?.isTolerated === true;
+}
+
+function failResumption({ transient: { resumption } }: Run, task: Task, failure: string): void {
+  if (resumption && !mayFailAgain(task))
+    resumption.failure ??= {
+      status: 'failed',
+      reason: `setting up "${task.node.id}" again failed: ${failure}`,
+    };
+}
+
+/** Hands a task that has been recorded as started to the runner or the controller. */
+export function launch(transition: Transition, task: Task): void {
+  const { body, label } = task;
+  const request = body ? undefined : transition.run.record.node(task.name.node).request;
+  if (task.doubt) return void transition.commands.push({ type: 'resolve', task: label, doubt: task.doubt });
+  if (request) return void transition.commands.push({ type: 'ask', task: label, request });
+  if (!body) return endAttempt(transition, task, { output: {} });
+  try {
+    const attempt = attemptOf(transition.run, task, body);
+    transition.commands.push({ type: 'start', task: label, attempt, timeout: task.node.timeout });
+  } catch (error) {
+    // A new machine would lack what a setup node makes, so the resume cannot go on without it.
+    if (transition.run.transient.carriesFiles) failResumption(transition.run, task, messageOf(error));
+    endTask(transition, task, 'failed', { failure: messageOf(error) });
+  }
+}
+
+/** A gate that lists no files of its own pins `checkpoint.files`. */
+export function hasOwnFiles(graph: Graph, gate: Gate): boolean {
+  return gate.files.length > 0 && gate.files !== graph.checkpointFiles;
+}
+
+export function hashGateFiles(transition: Transition, task: Task, gate: Gate): void {
+  const mustMatch = !task.decision && hasOwnFiles(transition.run.graph, gate);
+  task.stillness = transition.run.stillness;
+  transition.commands.push({ type: 'hash', task: task.label, patterns: gate.files, mustMatch });
+}
+
+export function startAttempt(transition: Transition, task: Task, modifies?: string[]): void {
+  const { gate } = task.node;
+  const { node, role, item } = task.name;
+  transition.emit({
+    type: 'node_start',
+    node,
+    role,
+    item,
+    attempt: task.attempts + 1,
+    once: task.runsOnce || undefined,
+    repeats: role === 'setup' ? task.setup?.number : undefined,
+    modifies,
+  });
+  // A task that was not queued is on the board only now.
+  const started = transition.run.tasks.get(task.label);
+  if (gate) hashGateFiles(transition, started, gate);
+  else if (task.hasEffect || modifies) transition.run.transient.unsaved.add(started);
+  else launch(transition, started);
+}
+
+export function stopAttempt(
+  transition: Transition,
+  task: Task,
+  stop: Omit<NodeStop, 'type' | keyof TaskName>,
+): void {
+  if (task.stop) return;
+  transition.emit({ type: 'node_stop', ...task.name, ...stop });
+  transition.commands.push({ type: 'stop', task: task.label, signal: stop.signal });
+}
+
+export function timeOut(transition: Transition, task: Task): void {
+  const reason = `timed out after ${prettyMilliseconds(task.node.timeout ?? 0)}`;
+  stopAttempt(transition, task, { status: 'failed', reason, signal: 'SIGTERM' });
+}
+
+export function awaitRetry(transition: Transition, { label, due }: Task): void {
+  transition.commands.push({ type: 'alarm', time: due, stimulus: { type: 'retry_due', task: label } });
+}
+
+function retryLater(transition: Transition, task: Task, reason: string, { usage }: AttemptResult): void {
+  const { delay, backoff, maxDelay = Infinity } = task.node.retry;
+  const wait = Math.min(Math.round(delay * backoff ** (task.attempts - 1) || 0), maxDelay);
+  const due = Math.min(transition.now + wait, latestTime);
+  transition.emit({ type: 'retry', ...task.name, attempt: task.attempts, reason, due, usage });
+  awaitRetry(transition, task);
+}
+
+function isUnwanted(run: Run, { name, nodeState }: Task): boolean {
+  return name.role !== 'compensation' && (haltOf(run, nodeState) ?? nodeState.fanOut?.failure) !== undefined;
+}
+
+export function endAttempt(transition: Transition, task: Task, result: AttemptResult): void {
+  const { run } = transition;
+  const { node } = task;
+  const { resumption } = run.transient;
+  run.transient.effectIsUnsaved ||= task.hasEffect;
+  const stop = result.cutOff ? task.stop : undefined;
+  const mustWrite = node.writes.length > 0 && !task.name.role && !node.gate;
+  const failure =
+    stop?.reason ??
+    result.failure ??
+    (mustWrite ? writeProblem(run, task.nodeState, result.output) : undefined);
+  if (failure === undefined) return endTask(transition, task, 'succeeded', result);
+  const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
+  const mayRetry =
+    task.attempts < node.retry.maxAttempts &&
+    isRetried(node.retry, result, stop !== undefined) &&
+    !isOutOfTokens(run, task, result.usage);
+  const isUnclear = task.runsOnce && mayHaveWorked(result);
+  if (mayRetry && !isGivenUp && !isUnclear && !mayFailAgain(task))
+    return retryLater(transition, task, failure, result);
+  failResumption(run, task, failure);
+  endTask(transition, task, stop?.status ?? 'failed', { ...result, failure, isUnclear });
+}
+
+// What becomes of work under way when it is no longer wanted.
+
+/** The run stops, and the next resume asks again. */
+export function leaveInDoubt(transition: Transition, task: Task, failure: string): void {
+  transition.commands.push({ type: 'stop', task: task.label, signal: 'SIGTERM' });
+  endTask(transition, task, 'cancelled', { failure, cutOff: true });
+}
+
+/** Under routed control, a node that does not run was simply not visited. */
+export function block(transition: Transition, { node, lane }: NodeState, { reason, culprit }: Halt): void {
+  const status = lane ? 'skipped' : 'blocked';
+  transition.emit({ type: 'node_skip', node: node.id, status, reason, causes: culprit ? [culprit] : [] });
+}
+
+/** A side effect is left to finish unless a person asked us to stop: half an apply is worse than the failure. */
+export function stopTask(transition: Transition, task: Task, halt: Halt): void {
+  const reason = `stopped because ${halt.reason}`;
+  const isLaunched = task.phase === 'running' && !transition.run.transient.unsaved.has(task);
+  const mayFinish = task.hasEffect && !halt.signal;
+  if (task.doubt) return halt.signal && leaveInDoubt(transition, task, reason);
+  // A decision that has been made is not thrown away.
+  if (task.decision) return;
+  if (task.restarted && mayFinish && !halt.isFinal) return;
+  const isWholeNode = !task.name.role && task.name.item === undefined;
+  if (task.startedAt === undefined && isWholeNode) return block(transition, task.nodeState, halt);
+  if (task.body && isLaunched) {
+    if (!mayFinish)
+      stopAttempt(transition, task, { status: 'cancelled', reason, signal: halt.signal ?? 'SIGTERM' });
+    return;
+  }
+  if (task.node.gate) transition.commands.push({ type: 'stop', task: task.label, signal: 'SIGTERM' });
+  endTask(transition, task, 'cancelled', { failure: reason });
+}
+
+/** `latest` is what has just gone wrong. Only a signal stops the work of the ending itself, and only as it comes. */
+export function stopUnwantedWork(transition: Transition, latest: Partial<Halt>): void {
+  const { run } = transition;
+  run.pendingStop = undefined;
+  for (const task of run.tasks.all()) {
+    // Ending one item takes those that have not started with it.
+    if (!run.tasks.find(task.label)) continue;
+    const isForced = latest.signal !== undefined || (latest.isFinal && task.node.gate);
+    const own = haltOfTask(run, task);
+    const halt =
+      isForced || (own && latest.isFinal) ? { reason: '', ...latest } : own && { ...own, signal: undefined };
+    if (halt) stopTask(transition, task, halt);
+  }
+}
+
+// When a checkpoint is taken: before a request, and before and after a side effect. What is due at once shares one.
+
+export function isSaved({ transient }: Run): boolean {
+  return !transient.saving && !transient.effectIsUnsaved && transient.unsaved.size === 0;
+}
+
+/** Whether the save under way records a gate that is about to ask. */
+export function isSavingForRequest({ transient }: Run): boolean {
+  return transient.saving?.some((task) => task.node.gate !== undefined && !task.doubt) ?? false;
+}
+
+/** Plain work would change files while they are being packed. */
+export function waitsForSave({ transient }: Run, task: Task): boolean {
+  return transient.saving !== undefined || (transient.effectIsUnsaved && !task.hasEffect);
+}
+
+export function saveIfDue(transition: Transition): void {
+  const { transient } = transition.run;
+  if (transient.saving || isSaved(transition.run)) return;
+  transient.saving = [...transient.unsaved];
+  transient.effectIsUnsaved = false;
+  transition.commands.push({ type: 'save' });
+}
+
+export function takeSave(transition: Transition, problem: string | undefined): void {
+  const { run } = transition;
+  const released = (run.transient.saving ?? []).filter((task) => run.transient.unsaved.delete(task));
+  run.transient.saving = undefined;
+  if (problem === undefined) {
+    for (const task of released) launch(transition, task);
+    return;
+  }
+  const failure = `the checkpoint could not be saved: ${problem}`;
+  transition.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
+  for (const task of released) {
+    if (task.doubt) leaveInDoubt(transition, task, failure);
+    else endTask(transition, task, 'failed', { failure: `not started, because ${failure}` }, false);
+  }
+}

@@ -1,0 +1,223 @@
+import { WorkQueue } from '../../base/collections.js';
+import type { Json } from '../../base/json.js';
+import type { Body, GraphNode, NodeId } from '../../graph/model.js';
+import { ancestorsOf } from '../../graph/topology.js';
+import type { NodeEnd, NodeStop, RunError, TaskName } from '../events.js';
+import type { Compensable } from '../failures.js';
+import type { NodeState } from '../instance.js';
+import type { AttemptResult, Decision, Doubt, StopSignal } from '../ports.js';
+import type { Run } from '../run.js';
+import type { SetupAttempt } from '../setup-history.js';
+
+/** What people and logs call a task. No two tasks that can be under way at once share one. */
+export function labelOf({ node, role, item }: TaskName): string {
+  const part = item === undefined ? node : `${node}[${item}]`;
+  return role === undefined || role === 'renewal' ? part : `${part}:${role}`;
+}
+
+/** The reverse of `labelOf`. */
+export function taskNamed(label: string): TaskName {
+  const [, node = label, item, role] =
+    /^(.+?)(?:\[(0|[1-9]\d*)\])?(?::(setup|compensation))?$/s.exec(label) ?? [];
+  return { node, item: item === undefined ? undefined : Number(item), role: role as TaskName['role'] };
+}
+
+export function describeFailure(
+  node: string,
+  status: 'failed' | 'rejected' | 'expired',
+  reason: string,
+): string {
+  return `"${node}" ${{ failed: 'failed: ', rejected: 'was ', expired: '' }[status]}${reason}`;
+}
+
+/** A body or a gate that is to run, through all of its attempts. */
+export class Task {
+  readonly label: string;
+  /** What is run: the node, or what undoes it. */
+  readonly node: GraphNode;
+  readonly item?: Json;
+  readonly body?: Body;
+  readonly hasEffect: boolean;
+  /** If it is cut off, only a person can say whether it may run again. */
+  readonly runsOnce: boolean;
+  /** A gate and a doubt are `waiting`, for a person. One that is `looking` holds a slot, and is in no event. */
+  phase: 'queued' | 'looking' | 'running' | 'backoff' | 'waiting' = 'queued';
+  attempts = 0;
+  startedAt?: number;
+  /** For a setup node, its current attempt or the one that it repeats. */
+  setup?: SetupAttempt;
+  /** That of its current attempt: see `Attempt`. */
+  windDownNumber?: number;
+  /** When its backoff ends. */
+  due = 0;
+  stop?: NodeStop;
+  /** A gate's, while it is acted on. */
+  decision?: Decision;
+  /** The run's `stillness` when a gate's files began to be hashed. */
+  stillness?: number;
+  doubt?: Doubt;
+  /** How its last attempt failed, if that was not cut off and still left it in doubt. */
+  unclearEnd?: string;
+  /** A person has said that its effect happened. */
+  assumedDone = false;
+  /** It is queued only because the process that was running it has gone. */
+  restarted = false;
+
+  constructor(
+    readonly name: TaskName,
+    readonly nodeState: NodeState,
+    /** The success that a compensation undoes. */
+    readonly undoes?: Compensable,
+  ) {
+    this.label = labelOf(name);
+    this.node = (name.role === 'compensation' && nodeState.node.compensation) || nodeState.node;
+    this.body = this.node.body;
+    this.hasEffect = this.body !== undefined && this.node.sideEffects.length > 0;
+    this.runsOnce = this.hasEffect && !this.node.idempotent;
+    if (name.item !== undefined) this.item = undoes ? undoes.item : nodeState.fanOut?.items[name.item];
+  }
+}
+
+const holdsSlot = ({ phase, body }: Task) =>
+  body !== undefined && (phase === 'running' || phase === 'looking');
+
+/** The tasks under way, by what they are waiting for. */
+export class TaskBoard {
+  private readonly byLabel = new Map<string, Task>();
+  /** Tasks that wait for one of the `concurrency` slots, and those that need none. */
+  readonly queued = new WorkQueue<Task>();
+  readonly slotless = new WorkQueue<Task>();
+  readonly waiting = new Set<Task>();
+  readonly looking = new Set<Task>();
+  readonly renewals = new Set<Task>();
+  slotsTaken = 0;
+  /** The tasks of setup nodes: those of `queued`, how many hold a slot, and how many there are in any phase. */
+  readonly queuedSetups = new WorkQueue<Task>();
+  setupSlotsTaken = 0;
+  setupCount = 0;
+
+  get size(): number {
+    return this.byLabel.size;
+  }
+
+  all(): Task[] {
+    return [...this.byLabel.values()];
+  }
+
+  find(label: string): Task | undefined {
+    return this.byLabel.get(label);
+  }
+
+  get(name: TaskName | string): Task {
+    const label = typeof name === 'string' ? name : labelOf(name);
+    const task = this.byLabel.get(label);
+    if (!task) throw new Error(`"${label}" has no work under way`);
+    return task;
+  }
+
+  add(task: Task): Task {
+    this.byLabel.set(task.label, task);
+    if (task.name.role === 'renewal') this.renewals.add(task);
+    this.list(task);
+    return task;
+  }
+
+  move(task: Task, phase: Task['phase']): void {
+    this.unlist(task);
+    task.phase = phase;
+    this.list(task);
+  }
+
+  remove(task: Task): void {
+    this.unlist(task);
+    if (task.name.role === 'renewal') this.renewals.delete(task);
+    this.byLabel.delete(task.label);
+  }
+
+  private list(task: Task): void {
+    if (task.phase === 'queued') (task.body ? this.queued : this.slotless).add(task);
+    if (task.phase === 'waiting') this.waiting.add(task);
+    if (task.phase === 'looking') this.looking.add(task);
+    if (holdsSlot(task)) this.slotsTaken++;
+    if (!task.node.setup) return;
+    this.setupCount++;
+    if (task.phase === 'queued') this.queuedSetups.add(task);
+    if (holdsSlot(task)) this.setupSlotsTaken++;
+  }
+
+  private unlist(task: Task): void {
+    if (task.phase === 'queued') (task.body ? this.queued : this.slotless).delete(task);
+    if (task.phase === 'waiting') this.waiting.delete(task);
+    if (task.phase === 'looking') this.looking.delete(task);
+    if (holdsSlot(task)) this.slotsTaken--;
+    if (!task.node.setup) return;
+    this.setupCount--;
+    if (task.phase === 'queued') this.queuedSetups.delete(task);
+    if (holdsSlot(task)) this.setupSlotsTaken--;
+  }
+}
+
+// Whether a node's work is still wanted.
+
+export interface Halt {
+  /** Short, since it stands beside every node that it holds up. */
+  reason: string;
+  culprit?: NodeId;
+  /** A person asked for it, so even side effects are stopped. */
+  signal?: StopSignal;
+  /** The run is stale, aborted or no longer approved, so no side effect may start again. */
+  isFinal?: boolean;
+}
+
+export function haltFor({ cause, node, status, reason, signal }: RunError): Halt {
+  const short = cause === 'node' ? `"${node}" ${status === 'rejected' ? 'was ' : ''}${status}` : reason;
+  return { reason: short, culprit: node, signal, isFinal: cause === 'controller' };
+}
+
+function isBehindLapsedGate({ graph, lapsed }: Run, { node }: NodeState): boolean {
+  return lapsed.size > 0 && [...ancestorsOf(graph, node.id)].some((id) => lapsed.has(id));
+}
+
+/** A renewal is for the work behind its gate, so it outlives the branch that the gate was in. */
+export function haltOfTask(run: Run, { name, nodeState }: Task): Halt | undefined {
+  if (
+    name.role === 'compensation' ||
+    (name.role === 'renewal' && !run.record.error && run.control?.recovery?.phase !== 'stopping')
+  )
+    return undefined;
+  return haltOf(run, nodeState);
+}
+
+export function haltOf(run: Run, nodeState: NodeState): Halt | undefined {
+  const { error } = run.record;
+  if (error && ((run.isRevoked && !nodeState.exempt) || isBehindLapsedGate(run, nodeState)))
+    return { ...haltFor(error), isFinal: true };
+  if (nodeState.exempt) return undefined;
+  if (error) return haltFor(error);
+  return nodeState.lane ? run.control?.haltOf(nodeState.lane) : run.heldBack.get(nodeState);
+}
+
+// What the way in which an attempt failed says about making another.
+
+const timeoutExitCode = 124;
+/** What `timeout` exits with, and a shell whose command got SIGINT, SIGKILL or SIGTERM. */
+const exitCodesOfKills = [timeoutExitCode, 130, 137, 143];
+
+/** Whether a failed attempt may have had its effect: it was killed, or did its work and left bad output. */
+export function mayHaveWorked({ cutOff, exitCode = -1, failure }: AttemptResult): boolean {
+  return cutOff === true || failure === undefined || exitCode === 0 || exitCodesOfKills.includes(exitCode);
+}
+
+/** The same from the journal, for an effect that must not happen twice. */
+export function mayHaveHadEffect({ sideEffects, idempotent }: GraphNode, end: NodeEnd): boolean {
+  const result = { cutOff: end.cut_off, exitCode: end.exit_code, failure: end.reason };
+  return sideEffects.length > 0 && !idempotent && mayHaveWorked(result);
+}
+
+export function isRetried(
+  { exitCodes }: GraphNode['retry'],
+  { exitCode }: AttemptResult,
+  timedOut: boolean,
+): boolean {
+  return !exitCodes || exitCodes.includes(timedOut ? timeoutExitCode : (exitCode ?? 0));
+}
