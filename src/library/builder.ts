@@ -1,4 +1,16 @@
-import { Draft, type NodeCode, type NodeDraft, type Program, STAND_IN, type Settings } from './draft.js';
+// The builder of workflows. It collects its calls in a `Draft`, in the shape of a DAG file, and has the file
+// loader read that, so that both have the same defaults and rules. A function leaves a placeholder in the draft,
+// and is kept beside the graph.
+import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import { graphOf } from '../graph/dag/graph.js';
+import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
+import { MAX_NODES } from '../graph/limits.js';
+import type { Graph, GraphNode, NodeId } from '../graph/model.js';
+import { Unreadable, tooManyNodes } from '../graph/parse/tree.js';
+import { NOWHERE, valueTree } from '../graph/parse/value-tree.js';
+import { readShape } from '../graph/shape/read.js';
+import { identifierPattern } from '../graph/shape/values.js';
+import { vetted } from './checks.js';
 import type {
   AgentOptions,
   CompensationOptions,
@@ -12,6 +24,110 @@ import type {
 import type { Guard, NodeFunction, StateFunction } from './types.js';
 import type { Workflow } from './workflow.js';
 
+type Settings = Record<string, unknown>;
+
+/** @internal */
+export interface NodeCode {
+  run?: NodeFunction;
+  compensate?: NodeFunction;
+  when?: Guard;
+  compensateWhen?: Guard;
+  items?: StateFunction;
+}
+
+/** Most nodes have only a function and dependencies. The builder checks those itself, which is faster. */
+interface NodeDraft extends NodeCode {
+  after?: string[];
+  /** The other keys, whose shape is yet to be checked. */
+  settings?: Settings;
+}
+
+/** @internal */
+export interface LoopCode {
+  exitWhen?: StateFunction;
+  progress?: StateFunction;
+}
+
+/** @internal A graph, and the functions that belong in it. */
+export interface Program {
+  graph: Graph;
+  /** Absent for a graph file, which has no functions and takes only its inputs. */
+  code?: {
+    nodes: ReadonlyMap<NodeId, NodeCode>;
+    loops: ReadonlyMap<string, LoopCode>;
+  };
+}
+
+const PLACEHOLDER = 'false';
+
+function installFunction(node: GraphNode | undefined, call: NodeFunction | undefined): void {
+  if (node?.body && call) node.body = { kind: 'function', at: node.body.at, call };
+}
+
+class Draft {
+  readonly settings: Settings = {};
+  readonly loopCode = new Map<string, LoopCode>();
+  private readonly faults: Diagnostic[] = [];
+  private readonly sections = {
+    nodes: new Map<string, NodeDraft>(),
+    loops: new Map<string, Settings>(),
+    inputs: new Map<string, Settings>(),
+    state: new Map<string, Settings>(),
+  };
+
+  add(section: keyof Draft['sections'], id: unknown, entry: Settings | NodeDraft): void {
+    const entries: Map<string, Settings | NodeDraft> = this.sections[section];
+    if (typeof id !== 'string')
+      this.refuse([section], `a name in "${section}" is of type ${typeof id}, not text`);
+    else if (!entries.has(id)) entries.set(id, entry);
+    else if (section === 'nodes') this.refuse([section, id], `two nodes have the id "${id}"`, 'duplicate-id');
+    else this.refuse([section, id], `"${id}" is given twice in "${section}"`, 'duplicate-key');
+  }
+
+  refuse(path: Path, message: string, rule = 'bad-value'): void {
+    this.faults.push(errorAt({ path }, rule, message));
+  }
+
+  /** Checks the draft and returns its graph. Later changes to the draft do not affect the result. */
+  toProgram(): Program {
+    const faults = [...this.faults];
+    const dag = this.toDag(faults);
+    const graph = dag && graphOf(dag, faults, 'workflow');
+    const nodes = new Map<NodeId, NodeCode>();
+    this.sections.nodes.forEach(({ run, compensate, when, compensateWhen, items }, id) => {
+      const node = graph?.nodes.get(id);
+      installFunction(node, run);
+      if (compensate) installFunction(node?.compensation, compensate);
+      if (when || compensateWhen || items) nodes.set(id, { when, compensateWhen, items });
+    });
+    return { graph: vetted(graph, faults), code: { nodes, loops: new Map(this.loopCode) } };
+  }
+
+  private toDag(faults: Diagnostic[]): DagText | undefined {
+    const drafts = this.sections.nodes;
+    const unchecked = new Map<string, Settings>();
+    drafts.forEach(({ settings }, id) => {
+      if (settings ?? !identifierPattern.test(id)) unchecked.set(id, settings ?? {});
+    });
+    try {
+      if (drafts.size > MAX_NODES) throw tooManyNodes(NOWHERE);
+      const tree = valueTree({ ...this.settings, ...this.sections, nodes: unchecked }, faults);
+      const dag = readShape(dagSchema, tree, { text: '', faults });
+      const nodes = new Map<string, NodeText>();
+      drafts.forEach(({ run, after, settings }, id) => {
+        const text = (settings && dag?.nodes?.get(id)) ?? {};
+        if (run) text.run = PLACEHOLDER;
+        if (after) text.after = after;
+        nodes.set(id, text);
+      });
+      return dag && { ...dag, nodes };
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      return void faults.push(error.fault);
+    }
+  }
+}
+
 const durationText = (duration: Duration | undefined) =>
   typeof duration === 'number' ? `${duration}ms` : duration;
 const retryText = (retry: RetryOptions | undefined) =>
@@ -19,7 +135,7 @@ const retryText = (retry: RetryOptions | undefined) =>
 const functionIn = <T>(given: T | string | undefined) =>
   typeof given === 'function' ? (given as T) : undefined;
 const isText = (given: unknown) => typeof given === 'string';
-const textFor = (given: unknown) => (typeof given === 'function' ? STAND_IN : given);
+const textFor = (given: unknown) => (typeof given === 'function' ? PLACEHOLDER : given);
 
 /** Modifiers apply to the node added last. Every mistake is reported by `build`. */
 export class WorkflowBuilder {
@@ -134,7 +250,7 @@ export class WorkflowBuilder {
 
   compensate(undo: NodeFunction, options: CompensationOptions = {}): this {
     const times = { timeout: durationText(options.timeout), retry: retryText(options.retry) };
-    this.set('compensate', { ...options, ...times, when: textFor(options.when), run: STAND_IN });
+    this.set('compensate', { ...options, ...times, when: textFor(options.when), run: PLACEHOLDER });
     if (typeof options.when === 'function') this.call('compensateWhen', options.when);
     return this.call('compensate', undo);
   }
@@ -193,7 +309,7 @@ export class WorkflowBuilder {
 
   /** Throws a WorkflowError unless the graph passes every check. */
   build(): Workflow {
-    return this.finish(this.draft.program());
+    return this.finish(this.draft.toProgram());
   }
 
   private add(id: string, settings?: Settings): this {
@@ -202,7 +318,7 @@ export class WorkflowBuilder {
     return this;
   }
 
-  /** Neither a second value nor a missing one may quietly take a guard or a limit away. */
+  /** Refuses a repeated or undefined value, since either could silently remove a guard or a limit. */
   private set(key: string, value: unknown, settings = this.last && (this.last.settings ??= {})): this {
     if (!settings) return this.refuse(`"${key}" comes before any node that it could apply to`);
     if (Object.hasOwn(settings, key)) return this.refuse(`"${this.last?.id}" is given "${key}" twice`);

@@ -1,4 +1,4 @@
-// The builder's settings. Their keys are those of a graph file, so that one manual and one set of messages serve both.
+// The builder's options. They have the keys of a graph file, so that the same manual and messages apply to both.
 import type { Guard, NodeFunction, StateFunction, WorkflowValue } from './types.js';
 
 /** Milliseconds, or text such as `1h30m`. */

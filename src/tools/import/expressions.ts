@@ -1,22 +1,145 @@
-// Rewrites a workflow's expressions as a graph's.
+// Rewrites a workflow's expressions for a graph. Step results and status functions become tests of node statuses,
+// and whatever only the workflow knows becomes an input of the graph.
+/** Hands out identifiers that differ from each other by more than letter case. */
+export class Names {
+  private readonly taken: Set<string>;
+
+  constructor(reserved: Iterable<string> = []) {
+    this.taken = new Set(Array.from(reserved, (name) => name.toLowerCase()));
+  }
+
+  claim(wanted: string): string {
+    // The expression language would read these as values.
+    const base = /^(?!(true|false|null|NaN|Infinity)$)[a-z_]/i.test(wanted) ? wanted : `_${wanted}`;
+    let name = base;
+    for (let count = 2; this.taken.has(name.toLowerCase()); count++) name = `${base}_${count}`;
+    this.taken.add(name.toLowerCase());
+    return name;
+  }
+}
+
+export function slugOf(text: string): string {
+  return (text.match(/[a-z\d]+/gi) ?? []).slice(0, 6).join('_');
+}
+
 import { type Token, TokenType } from '@actions/expressions/lexer';
+import { type Json, type JsonObject, asType, isObject, typeOf } from '../../base/json.js';
 import { compile, tokensOf } from '../../graph/expression/compile.js';
 import { splitTemplate } from '../../graph/expression/template.js';
-import { type EarlierStep, STATUS_FUNCTIONS, stepResult } from './status.js';
-import type { Wiring } from './wiring.js';
+import { type Job, type Workflow, valueAt } from './workflow.js';
+
+/** The value that an expression gives to something unset, for each type that it can be read as. */
+const UNSET: JsonObject = { string: '', boolean: false, number: 0 };
+
+/** Collects the inputs and secrets that the workflow must pass to the graph. */
+export class Wiring {
+  /** The key is the workflow's expression, in lower case. */
+  readonly inputs = new Map<string, { name: string; source: string; declaration: JsonObject }>();
+  /** Each variable's value in the workflow. */
+  readonly secrets = new Map<string, string>();
+  private readonly names = new Names();
+
+  constructor(
+    private readonly workflow: Workflow,
+    private readonly job: Job,
+  ) {}
+
+  /** Declares an input for the workflow's expression `source`, and returns the expression that reads it. */
+  input(source: string, declaration: JsonObject, wanted = slugOf(source)): string {
+    const key = /'/.test(source) ? source : source.toLowerCase();
+    const input = this.inputs.get(key) ?? { name: this.names.claim(wanted), source, declaration };
+    this.inputs.set(key, input);
+    return `inputs.${input.name}`;
+  }
+
+  /** Does the same as `input` for a path into a context that only workflows have, such as `matrix`. */
+  context(root: string, keys: string[]): string {
+    const source = [root, ...keys].join('.');
+    const [first] = keys;
+    if (first === undefined) return this.input(source, { type: 'object' });
+    if (root === 'inputs') return this.input(source, this.declaredInput(first), first);
+    if (root === 'vars') return this.input(source, { type: 'string', default: '' });
+    if (root === 'matrix') return this.input(source, this.matrixInput(keys));
+    const isWhole = root === 'needs' && (keys.length === 1 || keys.slice(1).join() === 'outputs');
+    return this.input(source, { type: isWhole ? 'object' : 'string' });
+  }
+
+  private declaredInput(name: string): JsonObject {
+    const declared = ['workflow_dispatch', 'workflow_call']
+      .map((event) => valueAt(this.workflow, 'on', event, 'inputs', name))
+      .find(isObject);
+    const type = declared?.type === 'boolean' || declared?.type === 'number' ? declared.type : 'string';
+    const given = declared?.default;
+    if (typeof given !== 'object' && given !== undefined && !String(given).includes('${{')) {
+      const value = asType(String(given), type);
+      if (value !== undefined) return { type, default: value };
+    }
+    if (declared?.required === true || given) return { type };
+    return { type, default: UNSET[type] ?? '' };
+  }
+
+  private matrixInput([axis = '', ...keys]: string[]): JsonObject {
+    const listAt = (key: string): Json[] => [valueAt(this.job, 'strategy', 'matrix', key) ?? []].flat();
+    const values = [...listAt(axis), ...listAt('include').map((entry) => valueAt(entry, axis))];
+    const types = new Set(
+      values.flatMap((value) => {
+        const member = valueAt(value, ...keys);
+        return member === undefined || member === null ? [] : typeOf(member);
+      }),
+    );
+    const [only = 'string'] = types.size === 1 ? types : [];
+    // A leg that lacks the value passes null, which a required input would refuse.
+    const lacks = (value: Json | undefined) => (valueAt(value, ...keys) ?? null) === null;
+    const hasOwnLegs = Object.keys(valueAt(this.job, 'strategy', 'matrix') ?? {}).some(
+      (key) => key !== 'include',
+    );
+    const isOptional =
+      types.size > 0 &&
+      (listAt(axis).length > 0 ? listAt(axis).some(lacks) : hasOwnLegs || values.some(lacks));
+    const unset = isOptional ? UNSET[only] : undefined;
+    return unset === undefined ? { type: only } : { type: only, default: unset };
+  }
+}
+
+const STATUS_FUNCTIONS = new Set(['success', 'failure', 'always', 'cancelled']);
+
+export interface EarlierStep {
+  node: string;
+  /** This is true if the step has `continue-on-error`. */
+  forgiven: boolean;
+}
+
+const statusIs = (node: string, status: string) => `nodes.${node}.status == '${status}'`;
+
+export function anyFailed(steps: EarlierStep[]): string {
+  const tests = steps.filter(({ forgiven }) => !forgiven).map(({ node }) => statusIs(node, 'failed'));
+  return tests.length > 0 ? `(${tests.join(' || ')})` : 'false';
+}
+
+/** Returns the test, for a `finally` node, that the main steps were cut short by something other than a failure. */
+export function wasCancelled(main: EarlierStep[], last: string | undefined): string {
+  if (last === undefined) return 'false';
+  return `((${statusIs(last, 'cancelled')} || ${statusIs(last, 'blocked')}) && !${anyFailed(main)})`;
+}
+
+function stepResult({ node, forgiven }: EarlierStep, key: 'outcome' | 'conclusion'): string {
+  const failed = forgiven && key === 'conclusion' ? 'success' : 'failure';
+  const words = Object.entries({ succeeded: 'success', failed, cancelled: 'cancelled' });
+  return `(${words.map(([status, word]) => `${statusIs(node, status)} && '${word}' || `).join('')}'skipped')`;
+}
 
 /** Where in the job an expression stands. */
 export interface Position {
   wiring: Wiring;
   note: (text: string) => void;
-  /** By lower-case id. A `uses` step has no node. */
+  /** The earlier steps, by lower-case id. A `uses` step has no node, so its entry is undefined. */
   steps: ReadonlyMap<string, EarlierStep | undefined>;
   /** Expressions for `failure()` and `cancelled()`. */
   failed: string;
   cancelled: string;
   /** The variables that hold secrets, in lower case. */
   secretVariables: ReadonlySet<string>;
-  /** The step's own variables, already rewritten, where the expression will stand beside them. */
+  /** The step's own variables, already rewritten. They are given if the expression is to go in the same `env`. */
   siblings?: ReadonlyMap<string, string>;
 }
 
@@ -32,8 +155,8 @@ function keyAt(tokens: Token[], at: number): { key: string; length: number } | u
   return key === undefined ? undefined : { key, length: 3 };
 }
 
-/** Empty if the text is not an expression. */
-function termsOf(source: string): Term[] {
+/** Returns no terms if the text is not an expression. */
+function parseTerms(source: string): Term[] {
   let tokens: Token[];
   try {
     tokens = tokensOf(source).filter(({ type }) => type !== TokenType.EOF);
@@ -62,13 +185,13 @@ function termsOf(source: string): Term[] {
 }
 
 export function statusFunctionsIn(source: string): string[] {
-  const calls = termsOf(source).flatMap((term) => ('call' in term ? term.call.toLowerCase() : []));
+  const calls = parseTerms(source).flatMap((term) => ('call' in term ? term.call.toLowerCase() : []));
   return calls.filter((name) => STATUS_FUNCTIONS.has(name));
 }
 
-/** The key, if the expression is just `root.key`. */
+/** Returns the key if the expression is just `root.key`. */
 export function soleKeyOf(source: string, root: string): string | undefined {
-  const [term, more] = termsOf(source);
+  const [term, more] = parseTerms(source);
   return term && !more && 'root' in term && term.root === root && term.keys.length === 1
     ? term.keys[0]
     : undefined;
@@ -84,11 +207,11 @@ function isSecret(term: Term, secretVariables: ReadonlySet<string>): boolean {
 export function holdsSecret(template: string, secretVariables: ReadonlySet<string>): boolean {
   return splitTemplate(template).some(
     (piece) =>
-      typeof piece !== 'string' && termsOf(piece.source).some((term) => isSecret(term, secretVariables)),
+      typeof piece !== 'string' && parseTerms(piece.source).some((term) => isSecret(term, secretVariables)),
   );
 }
 
-/** An expression whose value is that of the template. */
+/** Returns an expression that has the same value as the template. */
 export function asExpression(template: string): string {
   const parts = splitTemplate(template);
   const values = parts.map((part) =>
@@ -140,9 +263,9 @@ function rewriteTerm(term: Term, position: Position): string | undefined {
   return known.includes(root) ? position.wiring.context(root, keys) : undefined;
 }
 
-/** What a graph cannot work out becomes a required input, so that nothing runs on a guess. */
+/** Rewrites one expression. If a graph cannot evaluate it, it becomes a required input and is never guessed. */
 export function rewrite(source: string, position: Position, type = 'string'): string {
-  const parts = termsOf(source).map((term) => rewriteTerm(term, position));
+  const parts = parseTerms(source).map((term) => rewriteTerm(term, position));
   const rewritten = parts.join('');
   if (!parts.includes(undefined) && compile(rewritten, [], [])) return rewritten;
   const input = position.wiring.input(source.trim(), { type });

@@ -1,22 +1,89 @@
-// Turns a job's steps into a graph's nodes, in order.
+// `graphgate import`: turns the steps of a workflow's job into the nodes of a graph, and notes whatever it cannot
+// carry over.
+import { Document, isSeq, visit } from 'yaml';
+import { UserError } from '../../base/errors.js';
 import type { JsonObject } from '../../base/json.js';
-import { DEFAULT_SHELL, bodyOf } from './body.js';
-import { type Position, holdsSecret, rewrite, rewriteTemplate } from './expressions.js';
-import { type Plan, type PlannedStep, planOf } from './plan.js';
-import { otherKeys, timeoutOf, variablesOf } from './settings.js';
-import { type EarlierStep, anyFailed, wasCancelled } from './status.js';
-import { Wiring } from './wiring.js';
-import { type Job, type Workflow, jobShape, stepShape, workflowShape } from './workflow.js';
+import { findingsOf } from '../../check/check.js';
+import { splitTemplate } from '../../graph/expression/template.js';
+import { loadGraph } from '../../graph/load.js';
+import { variableName } from '../../graph/shape/values.js';
+import {
+  type EarlierStep,
+  Names,
+  type Position,
+  Wiring,
+  anyFailed,
+  asExpression,
+  holdsSecret,
+  rewrite,
+  rewriteTemplate,
+  slugOf,
+  statusFunctionsIn,
+  wasCancelled,
+} from './expressions.js';
+import { DEFAULT_SHELL, buildBody } from './scripts.js';
+import {
+  type Job,
+  type Workflow,
+  type WorkflowStep,
+  jobShape,
+  readJob,
+  stepShape,
+  workflowShape,
+} from './workflow.js';
 
-export class JobImport {
+/** Returns the graph as YAML, and its notes: what was not carried over, and what the workflow must pass. */
+export function importJob(file: string, id: string): { text: string; notes: string[] } {
+  const { workflow, job, notes: respellings } = readJob(file, id);
+  if (job.steps.every(({ run }) => run === undefined || run === null)) {
+    throw new UserError(`job "${id}" of ${file} has no "run" step, and a graph cannot run "uses" steps`);
+  }
+  const imported = new JobImport(workflow, job);
+  const graph = imported.graph(id);
+  const notes = [...respellings, ...imported.notes, ...wiringNotes(imported.wiring)].map(oneLine);
+  const comments = [oneLine(`Imported from job "${id}" of ${file}.`), ...notes].map((line) => `# ${line}\n`);
+  const text = comments.join('') + toYaml(graph);
+  const errors = findingsOf(loadGraph('imported.yml', text)).filter(({ severity }) => severity === 'error');
+  if (errors.length > 0) throw new UserError(`job "${id}" of ${file} does not make a valid graph`, errors);
+  return { text, notes };
+}
+
+const oneLine = (text: string) => text.replace(/[\p{Cc}\s]+/gu, ' ');
+
+/** A job reads these as empty when they are unset, but the action would treat their null as a missing input. */
+const MAY_BE_UNSET = /^((steps|needs)\.[\w-]+\.outputs\.[\w-]+|runner\.debug)$/i;
+
+function wiringNotes({ inputs, secrets }: Wiring): string[] {
+  return [
+    ...Array.from(
+      inputs.values(),
+      ({ name, source }) =>
+        `pass in the action's inputs: ${name}: \${{ toJSON(${source}${MAY_BE_UNSET.test(source) ? " || ''" : ''}) }}`,
+    ),
+    ...Array.from(secrets, ([name, value]) => `set in the action's env, and not empty: ${name}: ${value}`),
+  ];
+}
+
+function toYaml(graph: JsonObject): string {
+  const document = new Document(graph, { aliasDuplicateObjects: false });
+  visit(document, (_, node) => {
+    if (isSeq(node)) node.flow = true;
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+class JobImport {
   readonly notes = new Set<string>();
   readonly wiring: Wiring;
-  private readonly plan: Plan;
+  private readonly plan: JobPlan;
   private readonly variables: Map<string, string>;
   private readonly nodes = new Map<string, JsonObject>();
   private readonly stepsById = new Map<string, EarlierStep | undefined>();
   private readonly earlier: PlannedStep[] = [];
-  /** The last node that cannot be skipped, and all since. A node whose dependencies were all skipped would be too. */
+  /**
+   * The next node's dependencies: the last node that cannot be skipped, and all nodes since. The first is needed
+   * because a node is skipped when all of its dependencies are.
+   */
   private frontier: string[] = [];
 
   constructor(
@@ -24,9 +91,9 @@ export class JobImport {
     private readonly job: Job,
   ) {
     this.wiring = new Wiring(workflow, job);
-    this.plan = planOf(job.steps);
+    this.plan = planSteps(job.steps);
     const note = this.noteOn('the job');
-    this.variables = new Map([...variablesOf(workflow.env, note), ...variablesOf(job.env, note)]);
+    this.variables = new Map([...readVariables(workflow.env, note), ...readVariables(job.env, note)]);
   }
 
   graph(name: string): JsonObject {
@@ -38,7 +105,7 @@ export class JobImport {
     const lastMain = this.plan.steps.findLast(({ runs, isFinal }) => runs && !isFinal);
     for (const planned of this.plan.steps) {
       this.addStep(planned);
-      if (planned === lastMain && this.plan.outlivesFailure) this.addVerdict();
+      if (planned === lastMain && this.plan.outlivesFailure) this.addResultNode();
     }
     const outputs = this.outputs();
     const inputs = Array.from(
@@ -49,7 +116,7 @@ export class JobImport {
     return {
       name,
       ...(this.job.name ? { description: String(this.job.name) } : {}),
-      ...timeoutOf(this.job['timeout-minutes'], position.note),
+      ...readTimeout(this.job['timeout-minutes'], position.note),
       ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs) }),
       ...(env.length > 0 && { env: Object.fromEntries(env) }),
       defaults: { shell: DEFAULT_SHELL },
@@ -107,9 +174,9 @@ export class JobImport {
   private addNode(planned: PlannedStep): void {
     const { step, label, node, forgiven, isFinal } = planned;
     const note = this.noteOn(label);
-    const own = variablesOf(step.env, note);
+    const own = readVariables(step.env, note);
     const position = this.positionAt(label, own, isFinal);
-    const when = guardOf(planned, position);
+    const when = buildGuard(planned, position);
     const inherited = [...this.variables].filter(([, value]) => holdsSecret(value, new Set()));
     const work = {
       script: String(step.run),
@@ -124,8 +191,8 @@ export class JobImport {
       ...(!isFinal && this.follow(node, when !== '')),
       ...(when && { when }),
       ...((forgiven || (this.plan.outlivesFailure && !isFinal)) && { allow_failure: true }),
-      ...timeoutOf(step['timeout-minutes'], note),
-      ...bodyOf(work, position),
+      ...readTimeout(step['timeout-minutes'], note),
+      ...buildBody(work, position),
     });
   }
 
@@ -140,7 +207,7 @@ export class JobImport {
     return after.length > 0 ? { after } : {};
   }
 
-  private addVerdict(): void {
+  private addResultNode(): void {
     const node = this.plan.names.claim('job_result');
     this.nodes.set(node, {
       description: 'Fails the run if a step failed.',
@@ -171,8 +238,8 @@ export class JobImport {
   }
 }
 
-/** Empty for a step that always gets its turn. */
-function guardOf({ condition, statusFunctions }: PlannedStep, position: Position): string {
+/** Returns the node's `when`, which is empty if the step needs no guard. */
+function buildGuard({ condition, statusFunctions }: PlannedStep, position: Position): string {
   const rewritten = condition ? rewrite(condition, position, 'boolean') : 'true';
   const isImplied = statusFunctions.length === 0 && position.failed !== 'false';
   if (rewritten === 'true' || rewritten === '!false') return isImplied ? `!${position.failed}` : '';
@@ -181,7 +248,7 @@ function guardOf({ condition, statusFunctions }: PlannedStep, position: Position
 
 function noteDifferences(
   { step, forgiven, isFinal, condition, statusFunctions }: PlannedStep,
-  note: Position['note'],
+  note: Note,
 ): void {
   const tolerance = step['continue-on-error'];
   if (!forgiven && tolerance)
@@ -192,4 +259,87 @@ function noteDifferences(
   if (isFinal)
     note('it is in "finally", so it does not see what other steps add to $GITHUB_ENV or $GITHUB_PATH');
   for (const key of otherKeys(step, stepShape)) note(`"${key}" is not carried over`);
+}
+
+interface PlannedStep extends EarlierStep {
+  step: WorkflowStep;
+  label: string;
+  runs: boolean;
+  condition: string;
+  statusFunctions: string[];
+  /** This is true of the steps at the end that all test the job's status. They become `finally`. */
+  isFinal: boolean;
+}
+
+interface JobPlan {
+  steps: PlannedStep[];
+  /**
+   * This is true if a step before `finally` may run after a failure. Failures are then allowed, and a last node
+   * fails the run.
+   */
+  outlivesFailure: boolean;
+  names: Names;
+}
+
+function planSteps(steps: WorkflowStep[]): JobPlan {
+  const names = new Names();
+  const ids = steps.map(({ id }) => id && names.claim(String(id).replace(/[^\w-]/g, '_')));
+  const planned = steps.map((step, index) => ({
+    step,
+    node: ids[index] || names.claim(slugOf(String(step.name ?? '')).toLowerCase() || `step_${index + 1}`),
+    label: `step ${index + 1}${(step.name ?? step.id) ? ` (${step.name ?? step.id})` : ''}`,
+    runs: step.run !== undefined && step.run !== null,
+    forgiven: /^(\$\{\{\s*true\s*\}\}|true)$/.test(String(step['continue-on-error'])),
+    condition: readCondition(step),
+    statusFunctions: statusFunctionsIn(readCondition(step)),
+    isFinal: false,
+  }));
+  const running = planned.filter(({ runs }) => runs);
+  // "finally" runs after a cancellation too, but does not inherit what earlier nodes exported.
+  const exports = running.slice(0, -1).some(({ step }) => /GITHUB_(ENV|PATH)/.test(String(step.run)));
+  const staysInOrder = (step: PlannedStep) =>
+    needsSuccess(step) || (exports && !/^cancelled\(\)[^|]*$/i.test(step.condition));
+  const mainCount = Math.max(running.findLastIndex(staysInOrder), 0) + 1;
+  for (const step of running.slice(mainCount)) step.isFinal = true;
+  return { steps: planned, outlivesFailure: !running.slice(1, mainCount).every(needsSuccess), names };
+}
+
+function needsSuccess({ statusFunctions, condition }: PlannedStep): boolean {
+  return statusFunctions.length === 0 || /^success\(\)\s*(&&[^|]*)?$/i.test(condition);
+}
+
+type Note = (text: string) => void;
+
+function readVariables(env: WorkflowStep['env'], note: Note): [string, string][] {
+  if (typeof env === 'string') {
+    note(`env: ${env} is not carried over, since a graph names each variable`);
+    return [];
+  }
+  return Object.entries(env ?? {}).flatMap(([name, value]): [string, string][] => {
+    if (variableName.safeParse(name).success) return [[name, String(value ?? '')]];
+    note(`the variable "${name}" is not carried over, since a graph does not allow its name`);
+    return [];
+  });
+}
+
+function readTimeout(minutes: WorkflowStep['timeout-minutes'], note: Note): { timeout?: string } {
+  if (minutes === undefined || minutes === null) return {};
+  const milliseconds = Math.round(Number(minutes) * 60_000);
+  if (Number.isSafeInteger(milliseconds) && milliseconds > 0) {
+    return { timeout: milliseconds % 60_000 === 0 ? `${milliseconds / 60_000}m` : `${milliseconds}ms` };
+  }
+  note(`timeout-minutes: ${minutes} is not carried over, since a timeout is a fixed duration`);
+  return {};
+}
+
+/** Returns a step's `if` without its braces. Text around the braces makes it a string, as on GitHub. */
+function readCondition(step: WorkflowStep): string {
+  const text = String(step.if ?? '').trim();
+  const [first, second] = splitTemplate(text);
+  if (second !== undefined) return asExpression(text);
+  return typeof first === 'object' ? first.source.trim() : text;
+}
+
+function otherKeys(given: object, { shape }: { shape: object }): string[] {
+  return Object.keys(given).filter((key) => !Object.hasOwn(shape, key));
 }

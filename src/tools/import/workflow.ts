@@ -1,12 +1,12 @@
-// Reads one job of a GitHub workflow.
+// Reads one job of a GitHub workflow, with its values as GitHub would read them.
 import * as z from 'zod/mini';
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isObject } from '../../base/json.js';
 import { parseFile } from '../../graph/parse/file.js';
+import type { Scalar, Tree } from '../../graph/parse/tree.js';
 import { subject } from '../../graph/shape/mismatch.js';
 import type { Source } from '../../graph/source.js';
-import { asGitHubReads } from './scalars.js';
 
 const scalar = z.nullish(z.union([z.string(), z.number(), z.boolean()]));
 const variables = z.nullish(z.union([z.string(), z.record(z.string(), scalar)]));
@@ -52,12 +52,12 @@ export function valueAt(root: unknown, ...keys: string[]): Json | undefined {
   }, root as Json);
 }
 
-/** `notes` name the values that GitHub does not take as they are written. */
+/** The `notes` that it returns name the values that GitHub does not take as they are written. */
 export function readJob(file: string, id: string): { workflow: Workflow; job: Job; notes: string[] } {
   const { source, tree, faults } = parseFile(file);
-  if (!tree || faults.length > 0) throw unusable(source, faults);
+  if (!tree || faults.length > 0) throw unreadableError(source, faults);
   const notes: string[] = [];
-  const document = asGitHubReads(tree, (at, { start, end }, text) => {
+  const document = readAsGitHub(tree, (at, { start, end }, text) => {
     const written = source.text.slice(start, end);
     const isOfOtherJob = at[0] === 'jobs' && String(at[1]).toLowerCase() !== id.toLowerCase();
     if (written === text || isOfOtherJob) return;
@@ -67,7 +67,7 @@ export function readJob(file: string, id: string): { workflow: Workflow; job: Jo
   });
   if (!isObject(valueAt(document, 'jobs')))
     throw new UserError(`${file} is not a workflow: it has no "jobs"`);
-  const workflow = shaped(workflowShape, document, source, []);
+  const workflow = parseWith(workflowShape, document, source, []);
   const ids = Object.keys(workflow.jobs);
   const key = ids.find((one) => one.toLowerCase() === id.toLowerCase());
   if (key === undefined)
@@ -78,19 +78,60 @@ export function readJob(file: string, id: string): { workflow: Workflow; job: Jo
       `job "${id}" of ${file} calls the reusable workflow ${called}; import a job of that one`,
     );
   }
-  return { workflow, job: shaped(jobShape, workflow.jobs[key], source, ['jobs', key]), notes };
+  return { workflow, job: parseWith(jobShape, workflow.jobs[key], source, ['jobs', key]), notes };
 }
 
-function unusable(source: Source, faults: readonly Diagnostic[]): UserError {
+function unreadableError(source: Source, faults: readonly Diagnostic[]): UserError {
   const findings = faults.map((fault) => source.locate(fault));
   return new UserError(`${source.file} cannot be read as a workflow`, findings);
 }
 
-function shaped<T>(shape: z.ZodMiniType<T>, value: unknown, source: Source, at: Path): T {
+function parseWith<T>(shape: z.ZodMiniType<T>, value: unknown, source: Source, at: Path): T {
   const result = shape.safeParse(value);
   if (result.success) return result.data;
   const path = [...at, ...((result.error.issues[0]?.path ?? []) as Path)];
-  throw unusable(source, [
+  throw unreadableError(source, [
     errorAt({ path }, 'wrong-type', `${subject(path)} is missing or has the wrong type`),
   ]);
+}
+
+const DIGITS = 15;
+const mapsOfText = new Set<unknown>(['env', 'outputs']);
+const keysOfText = new Set<unknown>(['run', 'working-directory', 'default']);
+
+type OnRespelling = (at: Path, scalar: Scalar, text: string) => void;
+
+/** Formats a number as the runner does, with .NET's format "G15". */
+function formatNumber(value: number): string {
+  const [digits, power] = value.toExponential(DIGITS - 1).split('e');
+  const exponent = Number(power);
+  if (exponent > -5 && exponent < DIGITS) return String(Number(value.toPrecision(DIGITS)));
+  return `${Number(digits)}E${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
+}
+
+/** Returns the text that GitHub makes of a scalar, or undefined if the scalar stays as it is. */
+function respell({ value, start, end }: Scalar): string | undefined {
+  if (typeof value === 'number') return formatNumber(value);
+  if (typeof value !== 'string') return value === null ? undefined : String(value);
+  // The parser keeps infinity and NaN as text, because JSON has no such numbers.
+  const isUnquoted = end - start === value.length;
+  if (isUnquoted && /^[-+]?\.(inf|Inf|INF)$/.test(value))
+    return value.startsWith('-') ? '-Infinity' : 'Infinity';
+  return isUnquoted && /^\.(nan|NaN|NAN)$/.test(value) ? 'NaN' : undefined;
+}
+
+/**
+ * Returns the workflow's values. Where a workflow expects text, GitHub reads an unquoted value as YAML and then
+ * turns it back into text, so that `1.10` becomes `1.1`. This does the same.
+ */
+function readAsGitHub(tree: Tree, onRespelling: OnRespelling, at: Path = []): Json {
+  const inner = (child: Tree, step: string | number) => readAsGitHub(child, onRespelling, [...at, step]);
+  if (tree.kind === 'list') return tree.items.map(inner);
+  if (tree.kind === 'map')
+    return Object.fromEntries(Array.from(tree.entries, ([key, { value }]) => [key, inner(value, key)]));
+  const isText = (mapsOfText.has(at.at(-2)) || keysOfText.has(at.at(-1))) && at[2] !== 'strategy';
+  const text = isText ? respell(tree) : undefined;
+  if (text === undefined) return tree.value;
+  onRespelling(at, tree, text);
+  return text;
 }

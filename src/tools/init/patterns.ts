@@ -1,3 +1,5 @@
+// This is apart from init.ts because the CLI's help needs it at every start, while init.ts is loaded on demand.
+
 /** Each pattern of `init`, and its folder in examples/. */
 export const patterns = new Map([
   ['approval', 'deploy'],

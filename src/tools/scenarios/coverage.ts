@@ -1,9 +1,9 @@
-// Which of a graph's edges, guards, failure routes and handlers its scenarios have been through.
+// Coverage: which of a graph's edges, guards, failure routes and handlers its scenarios have exercised.
 import type { Path } from '../../base/diagnostics.js';
 import type { EdgeSelected, RunEvent } from '../../engine/events.js';
 import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { answersOf, edgeAnswersOf } from './answers.js';
-import { routeOf } from './verdict.js';
+import { possibleAnswers, possibleEdgeAnswers } from '../guards.js';
+import { listRoute } from './verdict.js';
 
 export interface Goal {
   kind: 'edge' | 'guard' | 'failure route' | 'handler';
@@ -13,27 +13,27 @@ export interface Goal {
 
 const routeKeys = { failed: 'on_failure', rejected: 'on_rejected', expired: 'on_expired' } as const;
 
-// A goal's wording is also its key.
+/** These helpers word the goals. A goal's text is also its key, so listing and matching must both use them. */
 const edge = (from: NodeId, to: NodeId, how = '') => `${from} → ${to}${how && ` (${how.trim()})`}`;
 const guard = (owner: string, holds: boolean) => `${owner} is ${holds}`;
-const whenOf = (id: NodeId) => `the "when" of ${id}`;
-const exitOf = (loop: string) => `the "exit_when" of ${loop}`;
-const guardOf = (from: NodeId, to: NodeId, text: string) => `the guard of ${edge(from, to, text)}`;
+const whenName = (id: NodeId) => `the "when" of ${id}`;
+const exitName = (loop: string) => `the "exit_when" of ${loop}`;
+const edgeGuardName = (from: NodeId, to: NodeId, text: string) => `the guard of ${edge(from, to, text)}`;
 const route = (key: string, owner: string) => `the "${key}" of ${owner}`;
 
-const canStart = ({ when }: GraphNode) => answersOf(when).includes(true);
+const canStart = ({ when }: GraphNode) => possibleAnswers(when).includes(true);
 
 function guardGoals(owner: string, at: Path, answers: readonly boolean[]): Goal[] {
   return answers.map((holds) => ({ kind: 'guard', what: guard(owner, holds), at }));
 }
 
 function* edgeGoals(graph: Graph, node: GraphNode): Iterable<Goal> {
-  const answers = edgeAnswersOf(node);
+  const answers = possibleEdgeAnswers(node);
   const canAllDecline = [...answers.values()].every((own) => own.includes(false));
   for (const one of node.outgoing) {
     const { from, to, choice, at } = one;
     if (typeof choice === 'object')
-      yield* guardGoals(guardOf(from, to, choice.text), at, answers.get(one) ?? []);
+      yield* guardGoals(edgeGuardName(from, to, choice.text), at, answers.get(one) ?? []);
     else if (canAllDecline && canStart(node) && canStart(nodeOf(graph, to)))
       yield { kind: 'edge', what: edge(from, to, choice), at };
   }
@@ -41,7 +41,7 @@ function* edgeGoals(graph: Graph, node: GraphNode): Iterable<Goal> {
 
 function* nodeGoals(node: GraphNode, canFail: boolean): Iterable<Goal> {
   const { id, at, when, routes, trigger, compensation } = node;
-  if (when) yield* guardGoals(whenOf(id), when.at, answersOf(when));
+  if (when) yield* guardGoals(whenName(id), when.at, possibleAnswers(when));
   for (const status of ['failed', 'rejected', 'expired'] as const) {
     const handler = routes[status];
     if (handler && (canFail || status !== 'failed'))
@@ -51,8 +51,8 @@ function* nodeGoals(node: GraphNode, canFail: boolean): Iterable<Goal> {
   if (compensation) yield { kind: 'handler', what: `${id}:compensation`, at: [...at, 'compensate'] };
 }
 
-/** Leaves out what the graph itself shows that no scenario can reach. */
-export function* goalsOf(graph: Graph): Iterable<Goal> {
+/** Lists what scenarios should cover, apart from what the graph itself makes unreachable. */
+export function* listGoals(graph: Graph): Iterable<Goal> {
   const { nodes, loops, control } = graph;
   const unbuilt = new Set(control?.unbuilt);
   for (const node of nodes.values()) {
@@ -61,7 +61,7 @@ export function* goalsOf(graph: Graph): Iterable<Goal> {
   }
   const repetitions = [...loops, ...(control?.cycles ?? [])];
   for (const { id, exitWhen, at } of repetitions)
-    yield* guardGoals(exitOf(id), exitWhen?.at ?? at, answersOf(exitWhen));
+    yield* guardGoals(exitName(id), exitWhen?.at ?? at, possibleAnswers(exitWhen));
   const routes = [
     ...repetitions.map(({ id, onExhausted }) => ['on_exhausted', id, onExhausted] as const),
     ...(control?.groups ?? []).map(
@@ -74,7 +74,7 @@ export function* goalsOf(graph: Graph): Iterable<Goal> {
     if (to) yield { kind: 'failure route', what: route(key, owner), at: to.at };
 }
 
-function ownerOf({ control }: Graph, key: EdgeSelected['route'], from: NodeId): string | undefined {
+function findRouteOwner({ control }: Graph, key: EdgeSelected['route'], from: NodeId): string | undefined {
   if (key === 'on_unhandled_error' || key === 'on_cancel') return 'the graph';
   if (key === 'on_partial_failure') return control?.groups.find(({ source }) => source.name === from)?.id;
   if (key !== 'on_exhausted') return from;
@@ -87,11 +87,11 @@ function* metByChoice(graph: Graph, event: EdgeSelected): Iterable<string> {
     route: key,
     from: [from = ''],
   } = event;
-  for (const one of event.declined ?? []) yield guard(guardOf(from, one.to, one.guard), false);
-  if (!key) yield guard(whenOf(to), true);
-  else if (key === 'guard') yield guard(guardOf(from, to, event.guard ?? ''), true);
+  for (const one of event.declined ?? []) yield guard(edgeGuardName(from, one.to, one.guard), false);
+  if (!key) yield guard(whenName(to), true);
+  else if (key === 'guard') yield guard(edgeGuardName(from, to, event.guard ?? ''), true);
   else if (key === 'plain' || key === 'default') yield edge(from, to, key === 'default' ? key : '');
-  else yield route(key, ownerOf(graph, key, from) ?? '');
+  else yield route(key, findRouteOwner(graph, key, from) ?? '');
 }
 
 function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, string>): Iterable<string> {
@@ -107,15 +107,15 @@ function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, stri
       if (event.culprit) yield route(endings.get(event.culprit) ?? '', event.culprit);
       return;
     case 'node_skip':
-      if (event.guard) yield guard(whenOf(event.node), false);
+      if (event.guard) yield guard(whenName(event.node), false);
       return;
     case 'node_ready':
-      if (event.left_out?.length) yield guard(whenOf(event.node), false);
+      if (event.left_out?.length) yield guard(whenName(event.node), false);
       if (event.left_out && event.left_out.length !== event.items?.length)
-        yield guard(whenOf(event.node), true);
+        yield guard(whenName(event.node), true);
       return;
     case 'loop_check':
-      yield guard(exitOf(event.loop), event.holds);
+      yield guard(exitName(event.loop), event.holds);
       return;
     case 'error':
       if (event.status === 'exhausted' && event.loop) yield route('on_exhausted', event.loop);
@@ -124,8 +124,8 @@ function* metBy(graph: Graph, event: RunEvent, endings: ReadonlyMap<NodeId, stri
   }
 }
 
-/** The goals that one run met, by their wording. */
-export function* goalsMetIn(graph: Graph, events: readonly RunEvent[]): Iterable<string> {
+/** Lists the text of each goal that one run met. */
+export function* listGoalsMet(graph: Graph, events: readonly RunEvent[]): Iterable<string> {
   const endings = new Map<NodeId, string>();
   const passed = new Set<NodeId>();
   for (const event of events) {
@@ -135,7 +135,7 @@ export function* goalsMetIn(graph: Graph, events: readonly RunEvent[]): Iterable
     const { status } = event;
     endings.set(event.node, status === 'succeeded' || status === 'cancelled' ? '' : routeKeys[status]);
   }
-  for (const label of new Set(routeOf(events))) {
+  for (const label of new Set(listRoute(events))) {
     yield label.replace(/\[\d+\]:/, ':');
     if (graph.control || !graph.nodes.has(label)) continue;
     for (const { from } of nodeOf(graph, label).incoming) if (passed.has(from)) yield edge(from, label);

@@ -1,20 +1,34 @@
-// Runs scenario files, as the CLI and the action both need it.
+// Runs scenario files for the CLI and the action, and formats the results as text, JSON or a job summary.
 import path from 'node:path';
 import type { Diagnostic, Finding } from '../../base/diagnostics.js';
+import type { JsonObject } from '../../base/json.js';
+import { counted } from '../../base/text.js';
 import type { Graph } from '../../graph/model.js';
 import type { Source } from '../../graph/source.js';
-import { type Goal, goalsMetIn, goalsOf } from './coverage.js';
-import { type Subject, graphFileOf, openSubject, readScenarioFile, scenarioFilesAt } from './files.js';
-import { play } from './playing.js';
-import { referenceFaults } from './references.js';
-import type { Scenario } from './schema.js';
-import { faultsIn } from './verdict.js';
+import { findingsAsJson, findingsAsText, printable } from '../../report/findings/findings.js';
+import { tableHead } from '../../report/markdown.js';
+import { textRow } from '../../report/summary/cells.js';
+import { page, summaryBytes } from '../../report/summary/page.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { type Goal, listGoalsMet, listGoals } from './coverage.js';
+import { play } from './play.js';
+import {
+  type Scenario,
+  type GraphUnderTest,
+  findGraphFile,
+  locateInScenario,
+  loadGraphUnderTest,
+  readScenarioFile,
+  checkReferences,
+  scenarioFilesAt,
+} from './scenario-file.js';
+import { checkExpectations } from './verdict.js';
 
 export interface FileResult {
   file: string;
-  /** What kept all of its scenarios from being played: its own faults, or its graph's. */
+  /** The errors in the file or in its graph that kept its scenarios from being played. */
   findings: Finding[];
-  /** One has passed if it has no findings. */
+  /** A scenario has passed if it has no findings. */
   scenarios: { name: string; findings: Finding[] }[];
 }
 
@@ -31,41 +45,33 @@ export interface Suite {
   failed: boolean;
 }
 
-type Subjects = Map<string, Subject & { met: Set<string> }>;
+type LoadedGraphs = Map<string, GraphUnderTest & { met: Set<string> }>;
 
-async function faultsOf(graph: Graph, scenario: Scenario, met: Set<string>): Promise<Diagnostic[]> {
-  const mistakes = referenceFaults(graph, scenario);
+async function testScenario(graph: Graph, scenario: Scenario, met: Set<string>): Promise<Diagnostic[]> {
+  const mistakes = checkReferences(graph, scenario);
   if (mistakes.length > 0) return mistakes;
   const played = await play(graph, scenario);
-  for (const goal of goalsMetIn(graph, played.events)) met.add(goal);
-  return faultsIn(played, scenario);
+  for (const goal of listGoalsMet(graph, played.events)) met.add(goal);
+  return checkExpectations(played, scenario);
 }
 
-function located(source: Source, name: string, { place, message, ...fault }: Diagnostic): Finding {
-  return source.locate({
-    ...fault,
-    message: `${name}: ${message}`,
-    place: { ...place, path: ['scenarios', name, ...place.path] },
-  });
-}
-
-async function testFile(file: string, subjects: Subjects): Promise<FileResult> {
+async function testFile(file: string, graphs: LoadedGraphs): Promise<FileResult> {
   const { source, content, faults } = readScenarioFile(file);
   if (!content) return { file, findings: faults.map((fault) => source.locate(fault)), scenarios: [] };
-  const graphFile = graphFileOf(source, content);
-  const subject = subjects.get(path.resolve(graphFile)) ?? { ...openSubject(graphFile), met: new Set() };
-  subjects.set(path.resolve(graphFile), subject);
-  const result: FileResult = { file, findings: subject.errors, scenarios: [] };
-  if (!subject.graph) return result;
+  const graphFile = findGraphFile(source, content);
+  const tested = graphs.get(path.resolve(graphFile)) ?? { ...loadGraphUnderTest(graphFile), met: new Set() };
+  graphs.set(path.resolve(graphFile), tested);
+  const result: FileResult = { file, findings: tested.errors, scenarios: [] };
+  if (!tested.graph) return result;
   for (const [name, scenario] of content.scenarios) {
-    const found = await faultsOf(subject.graph, scenario, subject.met);
-    result.scenarios.push({ name, findings: found.map((fault) => located(source, name, fault)) });
+    const found = await testScenario(tested.graph, scenario, tested.met);
+    result.scenarios.push({ name, findings: found.map((fault) => locateInScenario(source, name, fault)) });
   }
   return result;
 }
 
-function coverageOf(graph: Graph, source: Source, met: ReadonlySet<string>): Coverage {
-  const goals = [...goalsOf(graph)];
+function measureCoverage(graph: Graph, source: Source, met: ReadonlySet<string>): Coverage {
+  const goals = [...listGoals(graph)];
   const missed = goals
     .filter(({ what }) => !met.has(what))
     .map(({ kind, what, at }) => {
@@ -81,18 +87,108 @@ function coverageOf(graph: Graph, source: Source, met: ReadonlySet<string>): Cov
 }
 
 export async function testAll(targets: readonly string[]): Promise<Suite> {
-  const subjects: Subjects = new Map();
+  const graphs: LoadedGraphs = new Map();
   const files: FileResult[] = [];
-  for (const file of scenarioFilesAt(targets)) files.push(await testFile(file, subjects));
+  for (const file of scenarioFilesAt(targets)) files.push(await testFile(file, graphs));
   const scenarios = files.flatMap((file) => file.scenarios);
   const failed = scenarios.filter(({ findings }) => findings.length > 0).length;
   const unusable = files.filter((file) => file.scenarios.length === 0).length;
   return {
     files,
-    coverage: [...subjects.values()].flatMap(({ graph, source, met }) =>
-      graph ? [coverageOf(graph, source, met)] : [],
+    coverage: [...graphs.values()].flatMap(({ graph, source, met }) =>
+      graph ? [measureCoverage(graph, source, met)] : [],
     ),
     counts: { passed: scenarios.length - failed, failed, unusable },
     failed: failed + unusable > 0,
   };
+}
+
+const MAX_MISSED_SHOWN = 50;
+
+const statusOf = ({ findings }: { findings: Finding[] }) => (findings.length > 0 ? 'failed' : 'passed');
+const formatShare = ({ total, missed }: Coverage) => `${total - missed.length} of ${total}`;
+
+/** Lists each finding once, although several files may share one faulty graph. */
+export function findingsIn({ files }: Suite): Finding[] {
+  return [...new Set(files.flatMap((file) => [file, ...file.scenarios].flatMap(({ findings }) => findings)))];
+}
+
+function formatTotals({ counts: { passed, failed, unusable } }: Suite): string {
+  const broken = `, and ${counted(unusable, 'file')} could not be used`;
+  return `Scenarios: ${passed} passed, ${failed} failed${unusable > 0 ? broken : ''}.`;
+}
+
+function fileLines({ file, scenarios }: FileResult): string[] {
+  const lines = scenarios.map((one) => `  ${statusOf(one) === 'passed' ? 'ok  ' : 'FAIL'} ${one.name}`);
+  return [file, ...(lines.length > 0 ? lines : ['  FAIL it or its graph has faults'])];
+}
+
+function coverageLines(coverage: Coverage): string[] {
+  const { graph, missed, total } = coverage;
+  if (total === 0) return [];
+  const hidden = missed.length - MAX_MISSED_SHOWN;
+  return [
+    `${graph}: ${formatShare(coverage)} covered`,
+    ...missed
+      .slice(0, MAX_MISSED_SHOWN)
+      .map(({ line, kind, what }) => `  not covered, line ${line}: ${kind}: ${what}`),
+    ...(hidden > 0 ? [`  and ${hidden} more`] : []),
+  ];
+}
+
+export function suiteAsText(suite: Suite, colour: boolean): string {
+  const block = (lines: string[]) => lines.map(printable).join('\n');
+  const blocks = [
+    block(suite.files.flatMap(fileLines)),
+    block(suite.coverage.flatMap(coverageLines)),
+    findingsAsText(findingsIn(suite), colour),
+    formatTotals(suite),
+  ];
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+export function suiteAsJson(suite: Suite): JsonObject {
+  return {
+    status: suite.failed ? 'failed' : 'succeeded',
+    ...suite.counts,
+    scenarios: suite.files.flatMap(({ file, scenarios }) =>
+      scenarios.map((one) => ({ file, name: one.name, status: statusOf(one) })),
+    ),
+    ...findingsAsJson(findingsIn(suite)),
+    coverage: suite.coverage.map(({ graph, total, missed }) => ({
+      graph,
+      total,
+      covered: total - missed.length,
+      missed,
+    })),
+  };
+}
+
+export function suiteSummary(suite: Suite, redactor: Redactor): string {
+  const table = (title: string, importance: number, head: string[], rows: string[][]) => ({
+    title,
+    importance,
+    tableHead: tableHead(head),
+    parts: rows.map((cells) => textRow(cells, redactor)),
+  });
+  const faults = findingsIn(suite).map(({ file, line, message, fix = '' }) => [
+    `${file}:${line}`,
+    message,
+    fix,
+  ]);
+  const scenarios = suite.files.flatMap(({ file, scenarios }) =>
+    scenarios.map((one) => [one.name, file, statusOf(one)]),
+  );
+  const shares = suite.coverage.map((one) => [one.graph, formatShare(one)]);
+  const gaps = suite.coverage.flatMap(({ graph, missed }) =>
+    missed.map(({ line, kind, what }) => [`${graph}:${line}`, kind, what]),
+  );
+  const heading = suite.failed ? '❌ graphgate test: failed' : '✅ graphgate test: succeeded';
+  const sections = [
+    table('Failures', 4, ['Where', 'What', 'Details'], faults),
+    table('Coverage', 3, ['Graph', 'Covered'], shares),
+    table('Not covered', 2, ['Where', 'Kind', 'What'], gaps),
+    table('Scenarios', 1, ['Scenario', 'File', 'Result'], scenarios),
+  ];
+  return page(`## ${heading}\n\n${formatTotals(suite)} Every node was a stub.`, sections, summaryBytes);
 }

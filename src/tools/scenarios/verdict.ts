@@ -1,18 +1,97 @@
-// Holds a played run against what its scenario says.
+// Compares a played run with its scenario's expectations, and explains each difference.
 import { addTo } from '../../base/collections.js';
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { type Json, ownValue, standsFor } from '../../base/json.js';
 import { counted } from '../../base/text.js';
-import type { RunEvent } from '../../engine/events.js';
+import type { EdgeSelected, EventBody, LoopCheck, NodeSkip, RunEvent } from '../../engine/events.js';
 import { labelOf, taskNamed } from '../../engine/task-name.js';
-import type { NodeId } from '../../graph/model.js';
+import { type NodeId, nodeOf } from '../../graph/model.js';
 import { subject } from '../../graph/shape/mismatch.js';
-import { Causes, shownValue } from './causes.js';
-import type { Played } from './playing.js';
-import { type Scenario, eachOf } from './schema.js';
+import { clipped } from '../../report/markdown.js';
+import { describeGuard } from '../guards.js';
+import type { PlayedRun } from './play.js';
+import { type Scenario, listWithPaths } from './scenario-file.js';
 
-/** A visit counts once, whatever its items and retries. */
-export function routeOf(events: readonly RunEvent[]): string[] {
+const formatValue = (value: Json | undefined): string =>
+  value === undefined ? 'nothing' : clipped(JSON.stringify(value), 500);
+
+function describeChoice(event: EdgeSelected): string[] {
+  const { from, to, route, declined = [], guard, reason } = event;
+  const lines = declined.map((one) => `not to "${one.to}": ${describeGuard(one, false)}`);
+  if (guard) return [...lines, `to "${to}": ${describeGuard(event, true)}`];
+  if (reason) return [...lines, `to "${to}" by ${route}: ${reason}`];
+  return route === 'default' ? [...lines, `to "${to}": the default from "${from[0]}"`] : lines;
+}
+
+const describeLoopCheck = (check: LoopCheck): string =>
+  `the exit of the loop "${check.loop}" after pass ${check.pass}: ${describeGuard(check, check.holds)}`;
+
+function describeEvent(event: EventBody | undefined): string[] {
+  if (event?.type === 'edge_selected') return describeChoice(event);
+  if (event?.type === 'loop_check') return [describeLoopCheck(event)];
+  if (event?.type === 'node_skip' && event.guard)
+    return [`"${event.node}" was skipped: ${describeGuard(event, false)}`];
+  return [];
+}
+
+class Causes {
+  private readonly skips = new Map<NodeId, NodeSkip>();
+  /** For each node, the latest choice of route that led to it or passed it over. */
+  private readonly choices = new Map<NodeId, EdgeSelected>();
+  private readonly checks = new Map<NodeId, LoopCheck>();
+
+  constructor(private readonly played: PlayedRun) {
+    const { graph, events } = played;
+    const checks = new Map<string, LoopCheck>();
+    for (const event of events) {
+      if (event.type === 'node_skip' && !event.role) this.skips.set(event.node, event);
+      if (event.type === 'loop_check') checks.set(event.loop, event);
+      if (event.type !== 'edge_selected' || describeChoice(event).length === 0) continue;
+      const others = graph.control ? event.from.flatMap((id) => nodeOf(graph, id).outgoing) : [];
+      for (const { to } of [...others, event]) this.choices.set(to, event);
+    }
+    for (const { id, members } of [...graph.loops, ...(graph.control?.cycles ?? [])]) {
+      const check = checks.get(id);
+      if (check) for (const { name } of members) this.checks.set(name, check);
+    }
+  }
+
+  /** Returns the run's reason for ending, and the last choice that it made. */
+  ofRun(): string[] {
+    const { record, events } = this.played;
+    const last = events.findLast((event) => describeEvent(event).length > 0);
+    return [...(record.reason ? [record.reason] : []), ...describeEvent(last)];
+  }
+
+  ofNode(id: NodeId): string[] {
+    const { status, reason } = this.played.record.node(id);
+    const check = this.checks.get(id);
+    const origin = status === 'skipped' ? this.originOfSkip(id) : describeEvent(this.choices.get(id));
+    const isExplained = status === 'skipped' && this.skips.get(id)?.guard;
+    return [
+      ...(reason && !isExplained ? [`"${id}" is ${status}: ${reason}`] : []),
+      ...origin,
+      ...(check ? [describeLoopCheck(check)] : []),
+    ];
+  }
+
+  /** Describes the nearest guard that caused the node to be skipped. */
+  private originOfSkip(id: NodeId): string[] {
+    const { graph, record } = this.played;
+    const skipped = new Set([id]);
+    for (const one of skipped) {
+      const event = graph.control ? this.choices.get(one) : this.skips.get(one);
+      const lines = describeEvent(event);
+      if (lines.length > 0) return lines;
+      for (const { from } of nodeOf(graph, one).incoming)
+        if (record.node(from).status === 'skipped') skipped.add(from);
+    }
+    return [];
+  }
+}
+
+/** Lists the visits and compensations in the order that they started. Items and retries add no entries. */
+export function listRoute(events: readonly RunEvent[]): string[] {
   return events.flatMap((event) => {
     if (event.type === 'node_ready') return event.items ? [event.node] : [];
     if (event.type !== 'node_start' || event.attempt > 1) return [];
@@ -21,14 +100,14 @@ export function routeOf(events: readonly RunEvent[]): string[] {
   });
 }
 
-function startedIn(events: readonly RunEvent[]): Set<string> {
+function findStartedTasks(events: readonly RunEvent[]): Set<string> {
   const starts = events.filter((event) => event.type === 'node_start');
   const labels = starts.flatMap((start) => [labelOf(start), labelOf({ ...start, item: undefined })]);
-  return new Set([...labels, ...routeOf(events)]);
+  return new Set([...labels, ...listRoute(events)]);
 }
 
-/** For each node that came to its list, the longest that it had. */
-function itemCountsIn(events: readonly RunEvent[]): Map<NodeId, number> {
+/** Returns the length of the longest list that each `for_each` node had. */
+function countItems(events: readonly RunEvent[]): Map<NodeId, number> {
   const counts = new Map<NodeId, number>();
   for (const event of events) {
     if (event.type === 'node_ready' && event.items)
@@ -37,7 +116,7 @@ function itemCountsIn(events: readonly RunEvent[]): Map<NodeId, number> {
   return counts;
 }
 
-function routeAround(route: readonly string[], place: number): string {
+function formatRouteNear(route: readonly string[], place: number): string {
   const [from, to] = [Math.max(0, place - 15), place + 15];
   return `${from > 0 ? '… → ' : ''}${route.slice(from, to).join(' → ')}${to < route.length ? ' → …' : ''}`;
 }
@@ -47,18 +126,18 @@ class Verdict {
   private readonly causes: Causes;
   private readonly itemCounts: ReadonlyMap<NodeId, number>;
 
-  constructor(private readonly played: Played) {
+  constructor(private readonly played: PlayedRun) {
     this.causes = new Causes(played);
-    this.itemCounts = itemCountsIn(played.events);
+    this.itemCounts = countItems(played.events);
   }
 
   expectations(expect: Scenario['expect']): void {
     const { record, events, graph } = this.played;
     const ofRun = () => this.causes.ofRun();
     if (expect.status) this.compare(['status'], expect.status, record.status, ofRun);
-    else if (record.status !== 'succeeded') this.unmeantEnding();
-    if (expect.route) this.route(expect.route, routeOf(events));
-    this.starts(expect, startedIn(events));
+    else if (record.status !== 'succeeded') this.unexpectedEnding();
+    if (expect.route) this.route(expect.route, listRoute(events));
+    this.starts(expect, findStartedTasks(events));
     for (const [id, facts] of expect.nodes ?? []) {
       const wanted = typeof facts === 'string' ? { status: facts } : facts;
       for (const key of ['status', 'visits', 'attempts'] as const) {
@@ -82,13 +161,13 @@ class Verdict {
     }
   }
 
-  leftovers({ decisions, doubts }: Scenario): void {
+  unusedParts({ decisions, doubts }: Scenario): void {
     const { record, unused } = this.played;
     for (const path of unused) this.unused(path, path[0] === 'stubs' ? String(path[1]) : undefined);
     const made = new Map<string, string[]>();
     for (const { node, decision } of record.decisions) addTo(made, node, decision.status);
     for (const [id, given] of decisions ?? []) {
-      for (const [index, [decision, steps]] of eachOf(given).entries()) {
+      for (const [index, [decision, steps]] of listWithPaths(given).entries()) {
         const status = made.get(id)?.[index];
         const isLate = status === 'expired' && decision !== 'expire';
         if (!status || isLate) this.unused(['decisions', id, ...steps], id);
@@ -98,7 +177,7 @@ class Verdict {
     for (const label of doubts?.keys() ?? []) if (!resolved.has(label)) this.unused(['doubts', label], label);
   }
 
-  private unmeantEnding(): void {
+  private unexpectedEnding(): void {
     const { status } = this.played.record;
     const message = `the run ended ${status}, and without a "status" it must succeed`;
     const lines = [
@@ -134,7 +213,7 @@ class Verdict {
   }
 
   private compare(path: Path, expected: Json, actual: Json | undefined, why: () => string[]): void {
-    if (!standsFor(expected, actual)) this.differs(path, shownValue(expected), shownValue(actual), why());
+    if (!standsFor(expected, actual)) this.differs(path, formatValue(expected), formatValue(actual), why());
   }
 
   private route(expected: string[], actual: string[]): void {
@@ -143,22 +222,25 @@ class Verdict {
     if (place < 0) return;
     const why = [expected[place], actual[place]].flatMap((label) => (label ? this.why(label) : []));
     const parting = `they part at step ${place + 1}`;
-    this.differs(['route'], routeAround(expected, place), routeAround(actual, place), [parting, ...why]);
+    this.differs(['route'], formatRouteNear(expected, place), formatRouteNear(actual, place), [
+      parting,
+      ...why,
+    ]);
   }
 
   private starts(expect: Scenario['expect'], started: ReadonlySet<string>): void {
-    for (const [label, steps] of eachOf(expect.ran)) {
+    for (const [label, steps] of listWithPaths(expect.ran)) {
       if (!started.has(label))
         this.differs(['ran', ...steps], `"${label}" runs`, 'it did not', this.why(label));
     }
-    for (const [label, steps] of eachOf(expect.not_ran)) {
+    for (const [label, steps] of listWithPaths(expect.not_ran)) {
       if (started.has(label))
         this.differs(['not_ran', ...steps], `"${label}" does not run`, 'it ran', this.why(label));
       else this.absentItem(label, ['expect', 'not_ran', ...steps]);
     }
   }
 
-  /** That an item which never existed did not run says nothing. */
+  /** Refuses `not_ran` for an item that never existed, since such an expectation cannot fail. */
   private absentItem(label: string, path: Path): void {
     const { node, item } = taskNamed(label);
     const count = this.itemCounts.get(node);
@@ -172,11 +254,11 @@ class Verdict {
   }
 }
 
-/** Their paths start at the scenario. */
-export function faultsIn(played: Played, scenario: Scenario): Diagnostic[] {
+/** Returns a diagnostic for each difference. Their paths start at the scenario. */
+export function checkExpectations(played: PlayedRun, scenario: Scenario): Diagnostic[] {
   if (played.endless) return [played.endless];
   const verdict = new Verdict(played);
   verdict.expectations(scenario.expect);
-  verdict.leftovers(scenario);
+  verdict.unusedParts(scenario);
   return verdict.faults;
 }

@@ -1,0 +1,83 @@
+// Checks a graph for the library, and reports its errors as a WorkflowError.
+import { fileURLToPath } from 'node:url';
+import type { Diagnostic } from '../base/diagnostics.js';
+import { UserError } from '../base/errors.js';
+import { checkGraph } from '../check/check.js';
+import { loadGraphFile } from '../graph/load.js';
+import type { Graph } from '../graph/model.js';
+import type { Source } from '../graph/source.js';
+import { refuseDesign } from '../session/designs.js';
+import { WorkflowError } from './error.js';
+import type { GraphProblem, WorkflowErrorCode } from './types.js';
+
+const MAX_PROBLEMS_SHOWN = 10;
+/** The first rule that matches gives the code, since the later errors may follow from it. */
+const codesByRule: [string, WorkflowErrorCode][] = [
+  ['duplicate-id', 'duplicate-node'],
+  ['unknown-dependency', 'unknown-dependency'],
+  ['cycle', 'cycle'],
+];
+
+/** Runs `work`, and rethrows a UserError as a WorkflowError with this code. */
+export function withErrorCode<T>(code: WorkflowErrorCode, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof UserError ? new WorkflowError(code, error.message) : error;
+  }
+}
+
+function toProblem(diagnostic: Diagnostic, source?: Source): GraphProblem {
+  const { rule, message, fix, place } = diagnostic;
+  const [section, id] = place.path;
+  const problem = {
+    rule,
+    message,
+    fix,
+    nodeId: section === 'nodes' && typeof id === 'string' ? id : undefined,
+  };
+  if (!source) return problem;
+  const { file, line, column } = source.locate(diagnostic);
+  return { ...problem, file, line, column };
+}
+
+function formatProblem({ file, line, column, rule, message, fix }: GraphProblem): string {
+  return `${file ? `${file}:${line}:${column} ` : ''}${rule}: ${message}${fix ? ` (${fix})` : ''}`;
+}
+
+function createGraphError(problems: GraphProblem[]): WorkflowError {
+  const [rule, code = 'invalid-graph'] =
+    codesByRule.find(([rule]) => problems.some((problem) => problem.rule === rule)) ?? [];
+  const { nodeId } = problems.find((problem) => problem.rule === rule) ?? problems[0] ?? {};
+  const hidden = problems.length - MAX_PROBLEMS_SHOWN;
+  const lines = [
+    ...problems.slice(0, MAX_PROBLEMS_SHOWN).map(formatProblem),
+    ...(hidden > 0 ? [`and ${hidden} more`] : []),
+  ];
+  return new WorkflowError(code, lines.join('\n'), { nodeId, problems });
+}
+
+/** Returns the graph if it passes every check, and otherwise throws a WorkflowError. */
+export function vetted(graph: Graph | undefined, diagnostics: readonly Diagnostic[], source?: Source): Graph {
+  const errors = [...diagnostics, ...(graph ? checkGraph(graph, diagnostics) : [])].filter(
+    ({ severity }) => severity === 'error',
+  );
+  if (graph && errors.length === 0) return graph;
+  throw createGraphError(errors.map((diagnostic) => toProblem(diagnostic, source)));
+}
+
+function toFilePath(path: string | URL): string {
+  if (typeof path === 'string') return path;
+  if (path instanceof URL && path.protocol === 'file:') return fileURLToPath(path);
+  throw new UserError('a graph is loaded from a path or a file: URL');
+}
+
+export function loadCheckedGraph(path: string | URL): Graph {
+  return withErrorCode('invalid-graph', () => {
+    const file = toFilePath(path);
+    const loaded = loadGraphFile(file);
+    const graph = vetted(loaded.graph, loaded.faults, loaded.source);
+    refuseDesign(graph, file);
+    return graph;
+  });
+}

@@ -1,0 +1,321 @@
+// Connects a program's functions to the engine, which handles only JSON. `LiveValues` keeps the program's own
+// values, `bindGraph` turns guard functions into expressions, and `FunctionRunner` calls the nodes' functions.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { inspect, types } from 'node:util';
+import type { Json } from '../base/json.js';
+import type { NodeEnd, RunEvent } from '../engine/events.js';
+import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import { labelOf } from '../engine/task-name.js';
+import type { Expression, Scope } from '../graph/formula.js';
+import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
+import type { Redactor } from '../secrets/redactor.js';
+import type { LoopCode, NodeCode, Program } from './builder.js';
+import type { NodeContext, NodeFunction, WorkflowState } from './types.js';
+
+/** Copies a value as JSON, for expressions and events. A cycle or a value with no JSON form becomes null. */
+export function jsonView(value: unknown): Json {
+  const ancestors: unknown[] = [];
+  function replace(this: unknown, _key: string, part: unknown): unknown {
+    if (typeof part === 'bigint') return String(part);
+    if (typeof part !== 'object' || part === null) return part;
+    ancestors.length = ancestors.lastIndexOf(this) + 1;
+    if (ancestors.includes(part)) return null;
+    ancestors.push(part);
+    return part;
+  }
+  try {
+    return JSON.parse(JSON.stringify(value, replace) ?? 'null') as Json;
+  } catch {
+    // A getter that throws must not fail a node that has done its work.
+    return null;
+  }
+}
+
+/** Describes any value that a function can throw. */
+function describeThrown(thrown: unknown): string {
+  if (types.isNativeError(thrown)) return String(thrown.message || thrown.name);
+  if (thrown instanceof DOMException) return thrown.message;
+  return typeof thrown === 'string' && thrown
+    ? thrown
+    : `threw ${inspect(thrown, { breakLength: Infinity })}`;
+}
+
+/** Calls a listener. If it throws or rejects, the run gets a warning and goes on. */
+export function notify<News>(
+  listener: (news: News) => unknown,
+  news: News,
+  warn: (message: string) => void,
+): void {
+  new Promise((resolve) => resolve(listener(news))).catch((error: unknown) =>
+    warn(`A listener failed: ${describeThrown(error)}`),
+  );
+}
+
+/** Holds the program's own values for one run, and keeps them in step with the engine's events. */
+export class LiveValues {
+  /** What each task's latest attempt returned or threw, by label. A `forEach` node has a list of results. */
+  readonly returned = new Map<string, unknown>();
+  readonly thrown = new Map<string, unknown>();
+  /** The items of `forEach` nodes whose list came from the program. */
+  readonly lists = new Map<NodeId, readonly unknown[]>();
+  /** The thrown value that made each node fail, and the first one that a guard threw. */
+  readonly causes = new Map<NodeId, unknown>();
+  guardCause?: unknown;
+
+  /** Values are copied as JSON only if `isObserving` is set, since copying takes time and calls getters. */
+  constructor(
+    readonly state: WorkflowState,
+    private readonly isObserving: boolean,
+  ) {}
+
+  view(value: unknown): Json {
+    return this.isObserving ? jsonView(value) : null;
+  }
+
+  /** Returns the value that the task's function returned, or else the output that the engine recorded. */
+  outputOf(task: string, recorded: unknown): unknown {
+    return this.returned.has(task) ? this.returned.get(task) : recorded;
+  }
+
+  follow(event: RunEvent, record: RunRecord): void {
+    switch (event.type) {
+      case 'run_start':
+      case 'run_end':
+        for (const [name, value] of Object.entries(record.state.snapshot())) this.state.set(name, value);
+        return;
+      case 'state_delta':
+        return void this.state.set(event.field, record.state.read(event.field));
+      case 'node_ready':
+        return void this.causes.delete(event.node);
+      case 'node_skip':
+        return event.role ? undefined : void this.state.delete(`workflow:${event.node}`);
+      case 'node_end':
+        return event.role ? undefined : this.recordEnd(event, record);
+      default:
+    }
+  }
+
+  private recordEnd(event: NodeEnd, record: RunRecord): void {
+    const { node, status, output } = event;
+    if (status === 'failed' && !this.causes.has(node)) this.causes.set(node, this.thrown.get(labelOf(event)));
+    if (event.item !== undefined) return;
+    if (status !== 'succeeded' && output === undefined) return void this.state.delete(`workflow:${node}`);
+    const items = record
+      .node(node)
+      .items?.map((work, item) =>
+        work.status === 'succeeded' ? this.outputOf(labelOf({ node, item }), work.output) : null,
+      );
+    if (items) this.returned.set(node, items);
+    this.state.set(`workflow:${node}`, this.outputOf(node, output));
+  }
+}
+
+/** Calls a guard or list function. It must not return a promise, which would always count as true. */
+function callSynchronously(ask: () => unknown, keepCause: (cause: unknown) => void): unknown {
+  let answer;
+  try {
+    answer = ask();
+  } catch (cause) {
+    keepCause(cause);
+    throw new Error(describeThrown(cause), { cause });
+  }
+  if (!types.isPromise(answer) && typeof (answer as PromiseLike<unknown> | null)?.then !== 'function')
+    return answer;
+  Promise.resolve(answer).catch(() => undefined);
+  throw new Error('it returned a promise, but must answer at once. Do the waiting in a node before it');
+}
+
+function asExpression(code: { name: string }, evaluate: (scope: Scope) => Json): Expression {
+  return { text: code.name ? `the function ${code.name}` : 'a function', at: [], reads: [], evaluate };
+}
+
+function callGuard(values: LiveValues, ask: () => unknown): unknown {
+  return callSynchronously(ask, (cause) => (values.guardCause ??= cause));
+}
+
+/** Keeps text as it is, so that the engine refuses 'false' from a function as it does from an expression. */
+const toGuardValue = (answer: unknown): Json => (typeof answer === 'string' ? answer : Boolean(answer));
+
+function bindNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, values: LiveValues): GraphNode {
+  const { id, forEach } = node;
+  const bound = { ...node };
+  /** The engine evaluates the guard for each item in order, right after it has evaluated the list. */
+  let remainingItems: Iterator<unknown, unknown> | undefined;
+  if (items && forEach) {
+    const list = asExpression(items, () => {
+      const answer = callSynchronously(
+        () => items(values.state),
+        (cause) => values.thrown.set(id, cause),
+      );
+      if (!Array.isArray(answer)) throw new Error('it did not return an array');
+      const copy = [...(answer as unknown[])];
+      values.lists.set(id, copy);
+      remainingItems = copy.values();
+      return copy.map((item) => values.view(item));
+    });
+    bound.forEach = { ...forEach, items: list };
+  }
+  if (when) {
+    const isPerItem = forEach !== undefined && when.length > 1;
+    const itemIn = (scope: Scope) => (remainingItems ? remainingItems.next().value : scope('item'));
+    const guard = asExpression(when, (scope) =>
+      toGuardValue(
+        callGuard(values, () => when(values.state, { item: isPerItem ? itemIn(scope) : undefined })),
+      ),
+    );
+    bound.when = { ...guard, reads: isPerItem ? [{ context: 'item', keys: [] }] : [] };
+  }
+  if (compensateWhen && node.compensation) {
+    const guard = asExpression(compensateWhen, (scope) => {
+      const index = scope('index');
+      const list = values.lists.get(id);
+      const item = typeof index !== 'number' ? undefined : list ? list[index] : scope('item');
+      return toGuardValue(callGuard(values, () => compensateWhen(values.state, { item })));
+    });
+    bound.compensation = { ...node.compensation, when: guard };
+  }
+  return bound;
+}
+
+function bindLoop(loop: Loop, { exitWhen, progress }: LoopCode, values: LiveValues): Loop {
+  const bind = (code: LoopCode['exitWhen'], convert: (answer: unknown) => Json) =>
+    code && asExpression(code, () => convert(callGuard(values, () => code(values.state))));
+  return {
+    ...loop,
+    exitWhen: bind(exitWhen, toGuardValue) ?? loop.exitWhen,
+    progress: bind(progress, jsonView) ?? loop.progress,
+  };
+}
+
+/** Returns a graph for one run, in which the program's guards and lists read that run's state. */
+export function bindGraph({ graph, code }: Program, values: LiveValues): Graph {
+  if (!code || code.nodes.size + code.loops.size === 0) return graph;
+  const nodes = new Map(graph.nodes);
+  for (const [id, own] of code.nodes) nodes.set(id, bindNode(nodeOf(graph, id), own, values));
+  const loops = new Map<Loop | undefined, Loop>();
+  for (const loop of graph.loops) {
+    loops.set(loop, {
+      ...bindLoop(loop, code.loops.get(loop.id) ?? {}, values),
+      parent: loops.get(loop.parent),
+    });
+  }
+  return { ...graph, nodes, loops: [...loops.values()] };
+}
+
+/** One call of a function. It cannot be killed, so a stop ends the attempt and ignores any later result. */
+class FunctionCall implements RunningAttempt {
+  private resolve?: (result: AttemptResult) => void;
+  readonly result = new Promise<AttemptResult>((resolve) => (this.resolve = resolve));
+  /** This is created on demand, because it is costly and most functions never read the signal. */
+  private stopper?: AbortController;
+
+  get isOver(): boolean {
+    return this.resolve === undefined;
+  }
+
+  get signal(): AbortSignal {
+    return (this.stopper ??= new AbortController()).signal;
+  }
+
+  end(result: AttemptResult): void {
+    this.resolve?.(result);
+    this.resolve = undefined;
+  }
+
+  stop(): void {
+    if (this.isOver) return;
+    this.end({ cutOff: true, failure: 'was stopped' });
+    (this.stopper ??= new AbortController()).abort();
+  }
+}
+
+/** Computes a context's costly members when they are read. A proxy is cheaper to set up than getters are. */
+class LazyContextHandler implements ProxyHandler<Partial<NodeContext>> {
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly call: FunctionCall,
+  ) {}
+
+  get(context: Partial<NodeContext>, key: keyof NodeContext): unknown {
+    if (key === 'signal') return this.call.signal;
+    return key === 'idempotencyKey' ? this.attempt.idempotencyKey() : context[key];
+  }
+}
+
+/** `list` holds the program's original items, if the list came from the program. */
+function createNodeContext(
+  attempt: Attempt,
+  call: FunctionCall,
+  list: readonly unknown[] | undefined,
+): NodeContext {
+  const { item } = attempt;
+  const context = {
+    attempt: attempt.number,
+    item: item && (list ? list[item.index] : item.value),
+    index: item?.index,
+    iteration: attempt.iteration,
+    failure: attempt.failure,
+    idempotencyKey: undefined,
+    signal: undefined,
+  };
+  return new Proxy<Partial<NodeContext>>(context, new LazyContextHandler(attempt, call)) as NodeContext;
+}
+
+/** The runner yields this often. Otherwise functions that never await would hold up timeouts and cancellation. */
+const YIELD_INTERVAL_MS = 20;
+
+/** Calls function bodies in this process, and passes every other kind of body to `processes`. */
+export class FunctionRunner implements Runner {
+  private turn = Promise.resolve();
+  private yieldAt = performance.now() + YIELD_INTERVAL_MS;
+
+  constructor(
+    private readonly values: LiveValues,
+    private readonly redactor: Redactor,
+    private readonly processes: Runner,
+  ) {}
+
+  start(attempt: Attempt): RunningAttempt {
+    const { body } = attempt;
+    if (body.kind !== 'function') return this.processes.start(attempt);
+    const call = new FunctionCall();
+    this.values.thrown.delete(attempt.label);
+    void this.nextStart().then(() => call.isOver || this.invoke(call, body.call as NodeFunction, attempt));
+    return call;
+  }
+
+  private invoke(call: FunctionCall, work: NodeFunction, attempt: Attempt): void {
+    const { state, lists } = this.values;
+    const succeed = (output: unknown) => call.isOver || call.end(this.success(attempt, output));
+    const fail = (thrown: unknown) => call.isOver || call.end(this.failure(attempt, thrown));
+    try {
+      Promise.resolve(work(state, createNodeContext(attempt, call, lists.get(attempt.node.id)))).then(
+        succeed,
+        fail,
+      );
+    } catch (thrown) {
+      fail(thrown);
+    }
+  }
+
+  private success({ label, sensitiveIn }: Attempt, value: unknown): AttemptResult {
+    this.values.returned.set(label, value);
+    const output = this.values.view(value);
+    if (sensitiveIn) this.redactor.add(sensitiveIn(output));
+    return { output };
+  }
+
+  private failure({ label }: Attempt, thrown: unknown): AttemptResult {
+    this.values.thrown.set(label, thrown);
+    return { failure: this.redactor.text(describeThrown(thrown)) };
+  }
+
+  private nextStart(): Promise<void> {
+    if (performance.now() > this.yieldAt) {
+      this.yieldAt = Infinity;
+      this.turn = nextTurn().then(() => void (this.yieldAt = performance.now() + YIELD_INTERVAL_MS));
+    }
+    return this.turn;
+  }
+}

@@ -1,0 +1,397 @@
+// Predicts what each node would do without running anything. Expressions are evaluated as far as the inputs allow,
+// and the result then follows the dependencies of a DAG, or the routes of a graph spec.
+import { addTo } from '../../base/collections.js';
+import { messageOf } from '../../base/errors.js';
+import {
+  type Json,
+  type JsonObject,
+  asText,
+  asType,
+  describeType,
+  ownValue,
+  typeOf,
+} from '../../base/json.js';
+import { readsBack } from '../../base/numbers.js';
+import { quotedList } from '../../base/text.js';
+import { finishingOrder } from '../../check/components.js';
+import type { NodeState } from '../../engine/flows/flow.js';
+import { readsItem } from '../../engine/flows/items.js';
+import type { Run, RunContext } from '../../engine/run.js';
+import { ask } from '../../engine/values/guards.js';
+import { initialState } from '../../engine/values/writes.js';
+import { valueOfRead } from '../../graph/expression.js';
+import { type Expression, LazyObject, type Scope } from '../../graph/formula.js';
+import { MAX_ITEMS } from '../../graph/limits.js';
+import {
+  type Control,
+  type Edge,
+  type Graph,
+  type GraphNode,
+  type NodeId,
+  nodeOf,
+} from '../../graph/model.js';
+import { routesOf } from '../../graph/routes.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { describeGuard, possibleEdgeAnswers } from '../guards.js';
+
+/** What a node would do, if every node before it succeeds and every gate is approved. */
+export interface NodeForecast {
+  node: NodeId;
+  /** A `handler` runs only when something goes wrong. `fail` is for a guard or a list that has no value. */
+  outcome: 'run' | 'skip' | 'depends' | 'handler' | 'fail';
+  reason?: string;
+  /** The results that decide whether it runs, or for which items. */
+  dependsOn?: string[];
+  /** How many items it runs for, where that is known. */
+  items?: number;
+}
+
+/** A value, the unknown names that it depends on, or the error that evaluating it gives. */
+type PartialResult<T> = { value: T } | { dependsOn: string[] } | { problem: string };
+
+interface PartialContext {
+  node?: GraphNode;
+  item?: Json;
+  /** This is true if a body may have run earlier, and so may have exported any variable. */
+  isAfterBody: boolean;
+}
+
+const skippedResult = { status: 'skipped', outputs: null, exit_code: null, log: '' };
+
+function keyIn(names: Iterable<string>, key: string): string {
+  const all = [...names];
+  return all.includes(key) ? key : (all.find((name) => name.toLowerCase() === key.toLowerCase()) ?? key);
+}
+
+export class PartialEvaluator {
+  /** The ids of the nodes that would be skipped, in lower case. */
+  private readonly skipped = new Set<NodeId>();
+  private readonly written: Set<string>;
+  private readonly initial: JsonObject;
+  private hasReadUnknown = false;
+
+  /** An input that is missing from `inputs` counts as unknown. */
+  constructor(
+    private readonly graph: Graph,
+    private readonly inputs: JsonObject,
+    private readonly context: RunContext,
+    private readonly redactor: Redactor,
+  ) {
+    this.written = new Set([...graph.nodes.values()].flatMap(({ writes }) => writes.map(({ name }) => name)));
+    this.initial = initialState(graph, inputs);
+  }
+
+  noteSkipped(id: NodeId): void {
+    this.skipped.add(id.toLowerCase());
+  }
+
+  value(expression: Expression, where: PartialContext): PartialResult<Json> {
+    const scope = this.scopeAt(where);
+    const known = this.attempt(() => expression.evaluate(scope));
+    if (known) return known;
+    const unknown = expression.reads.filter((read) => !this.attempt(() => valueOfRead(read, scope)));
+    const names = unknown.map(({ context, keys }) => [context, ...keys].join('.'));
+    return { dependsOn: names.length > 0 ? names : [expression.text.trim()] };
+  }
+
+  guard(
+    guard: Expression,
+    where: PartialContext,
+    owner: string,
+  ): PartialResult<{ holds: boolean; why: string }> {
+    const result = this.value(guard, where);
+    if (!('value' in result)) return result;
+    const scope = this.scopeAt(where);
+    const reads = guard.reads.filter((read) => this.attempt(() => valueOfRead(read, scope)));
+    try {
+      const { holds, trace } = ask({ ...guard, reads }, scope, owner);
+      const values = this.redactor.json(trace.values);
+      return { value: { holds, why: describeGuard({ ...trace, values }, holds) } };
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
+  }
+
+  /** Returns undefined if the evaluation read an unknown value. Operands that `&&` or `||` skips are not read. */
+  private attempt(evaluate: () => Json): PartialResult<Json> | undefined {
+    this.hasReadUnknown = false;
+    let outcome;
+    try {
+      outcome = { value: evaluate() };
+    } catch (error) {
+      outcome = { problem: messageOf(error) };
+    }
+    return this.hasReadUnknown ? undefined : outcome;
+  }
+
+  private unknown(): null {
+    this.hasReadUnknown = true;
+    return null;
+  }
+
+  private field(name: string): Json | undefined {
+    const value = ownValue(this.initial, name);
+    const isMissing = value === undefined && this.graph.fields.get(name)?.initial;
+    return this.written.has(name) || isMissing ? this.unknown() : value;
+  }
+
+  /** The node's own `env`, then what ancestors exported, then the graph's, then the inherited. */
+  private variables(where: PartialContext, layers: readonly ReadonlyMap<string, Expression>[]): LazyObject {
+    const { env } = this.context;
+    const [layer, ...below] = layers;
+    const isExportable = where.isAfterBody && layer === this.graph.env;
+    const names = () => [...Object.keys(env), ...layers.flatMap((one) => [...one.keys()])];
+    const read = (name: string): Json | undefined => {
+      if (isExportable) return this.unknown();
+      if (!layer) return ownValue(env, name);
+      const expression = layer.get(name);
+      if (!expression) return this.variables(where, below).get(name);
+      return asText(expression.evaluate(this.scopeAt(where, below)));
+    };
+    return new LazyObject(names, (key) => read(keyIn(names(), key)));
+  }
+
+  private scopeAt(
+    where: PartialContext,
+    layers = [...(where.node ? [where.node.env] : []), this.graph.env],
+  ): Scope {
+    const { nodes, fields, inputs } = this.graph;
+    const lazy = (names: ReadonlyMap<string, unknown>, read: (name: string) => Json | undefined) =>
+      new LazyObject(
+        () => names.keys(),
+        (key) => read(names.has(key) ? key : keyIn(names.keys(), key)),
+      );
+    return (context) => {
+      switch (context) {
+        case 'github':
+          return this.context.github;
+        case 'inputs':
+          return lazy(inputs, (name) =>
+            Object.hasOwn(this.inputs, name) ? this.inputs[name] : this.unknown(),
+          );
+        case 'state':
+          return lazy(fields, (name) => this.field(name));
+        case 'env':
+          return this.variables(where, layers);
+        case 'nodes':
+          return lazy(nodes, (id) => (this.skipped.has(id.toLowerCase()) ? skippedResult : this.unknown()));
+        default:
+          return context === 'item' && where.item !== undefined ? where.item : this.unknown();
+      }
+    };
+  }
+}
+
+function forecastFromDependencies(
+  { node, stage }: NodeState,
+  earlier: ReadonlyMap<NodeId, NodeForecast>,
+): NodeForecast {
+  const { id, incoming, trigger } = node;
+  const parents = incoming.map(({ from }) => from);
+  const having = (outcome: NodeForecast['outcome']) =>
+    parents.filter((one) => earlier.get(one)?.outcome === outcome);
+  const need = trigger.need === 'all' ? Math.min(1, parents.length) : trigger.need;
+  const skipped = having('skip');
+  if (parents.length > 0 && parents.length - skipped.length < need)
+    return { node: id, outcome: 'skip', reason: `${quotedList(skipped)} would be skipped` };
+  if (stage === 'handler') return { node: id, outcome: 'handler', reason: `after ${quotedList(parents)}` };
+  if (having('run').length >= need || parents.length === 0)
+    return { node: id, outcome: 'run', reason: stage === 'finally' ? 'however the run ends' : undefined };
+  const open = [...having('depends'), ...having('fail'), ...having('handler')];
+  return { node: id, outcome: 'depends', dependsOn: open.map((one) => `whether "${one}" runs`) };
+}
+
+function withUnknownResult(
+  forecast: NodeForecast,
+  result: Exclude<PartialResult<never>, { value: never }>,
+  reason: string,
+): NodeForecast {
+  if ('problem' in result) return { ...forecast, outcome: 'fail', reason: result.problem };
+  if (forecast.outcome === 'handler') return { ...forecast, dependsOn: result.dependsOn };
+  const dependsOn = [...(forecast.dependsOn ?? []), ...result.dependsOn];
+  return {
+    ...forecast,
+    outcome: 'depends',
+    dependsOn,
+    reason: [forecast.reason, reason].filter(Boolean).join('; '),
+  };
+}
+
+function applyGuard(
+  forecast: NodeForecast,
+  when: Expression,
+  evaluator: PartialEvaluator,
+  where: PartialContext,
+): NodeForecast {
+  const result = evaluator.guard(when, where, `"${forecast.node}"`);
+  if (!('value' in result)) return withUnknownResult(forecast, result, `when ${when.text.trim()}`);
+  const { holds, why } = result.value;
+  return holds
+    ? { ...forecast, reason: forecast.reason ?? why }
+    : { node: forecast.node, outcome: 'skip', reason: why };
+}
+
+function applyItems(
+  forecast: NodeForecast,
+  { items, when }: { items: Expression; when?: Expression },
+  evaluator: PartialEvaluator,
+  where: PartialContext,
+): NodeForecast {
+  const result = evaluator.value(items, where);
+  if (!('value' in result)) return withUnknownResult(forecast, result, `for each of ${items.text.trim()}`);
+  const list = asType(result.value, 'array', readsBack);
+  const fails = (reason: string): NodeForecast => ({ ...forecast, outcome: 'fail', reason });
+  if (!Array.isArray(list))
+    return fails(`its for_each gives ${describeType(typeOf(result.value))}, not a list`);
+  if (list.length > MAX_ITEMS) return fails(`its for_each is over the limit of ${MAX_ITEMS} items`);
+  if (!when) return { ...forecast, items: list.length };
+  let selected = 0;
+  for (const item of list) {
+    const guard = evaluator.guard(when, { ...where, item }, `"${forecast.node}"`);
+    if (!('value' in guard))
+      return withUnknownResult(forecast, guard, `for each item where ${when.text.trim()}`);
+    selected += Number(guard.value.holds);
+  }
+  return { ...forecast, items: selected };
+}
+
+function applyGuardAndItems(
+  start: NodeForecast,
+  nodeState: NodeState,
+  evaluator: PartialEvaluator,
+  where: PartialContext,
+): NodeForecast {
+  const { when, forEach } = nodeState.node;
+  const itemGuard = when && forEach && readsItem(when, { nodeState }) ? when : undefined;
+  const guarded = when && !itemGuard ? applyGuard(start, when, evaluator, where) : start;
+  if (!forEach || guarded.outcome === 'skip' || guarded.outcome === 'fail') return guarded;
+  return applyItems(guarded, { items: forEach.items, when: itemGuard }, evaluator, where);
+}
+
+function findHandlerSources({ graph }: Run): Map<NodeId, string[]> {
+  const callers = new Map<NodeId, string[]>();
+  for (const { handler, from, loop } of routesOf(graph)) addTo(callers, handler.name, (from ?? loop).id);
+  return callers;
+}
+
+export function forecastDag(run: Run, evaluator: PartialEvaluator): NodeForecast[] {
+  const forecasts = new Map<NodeId, NodeForecast>();
+  const mayExport = new Set<NodeId>();
+  const callers = findHandlerSources(run);
+  for (const nodeState of [...run.nodeStates.values()].sort((a, b) => a.rank - b.rank)) {
+    const { node } = nodeState;
+    // A handler or `finally` node gets what any earlier node has exported.
+    const isAfterBody =
+      node.trigger.kind === 'dependencies'
+        ? node.incoming.some(({ from }) => mayExport.has(from))
+        : mayExport.size > 0;
+    const where = { node, isAfterBody };
+    const sources = callers.get(node.id);
+    let forecast: NodeForecast = sources
+      ? { node: node.id, outcome: 'handler', reason: `for ${quotedList([...new Set(sources)])}` }
+      : forecastFromDependencies(nodeState, forecasts);
+    if (forecast.outcome !== 'skip') forecast = applyGuardAndItems(forecast, nodeState, evaluator, where);
+    if (forecast.outcome === 'skip') evaluator.noteSkipped(node.id);
+    if (where.isAfterBody || (node.body && forecast.outcome !== 'skip')) mayExport.add(node.id);
+    forecasts.set(node.id, forecast);
+  }
+  return [...forecasts.values()];
+}
+
+interface Exits {
+  /** The nodes that control may go to once this one has succeeded. */
+  open: NodeId[];
+  /** The unknown values that decide between the open exits. This is empty if all of them are taken. */
+  dependsOn: string[];
+  closed: [to: NodeId, why: string][];
+  problem?: string;
+}
+
+const priorityOf = ({ choice }: Edge) =>
+  typeof choice === 'object' ? (choice.priority ?? 0) : Number.MAX_SAFE_INTEGER;
+
+function forecastExits(node: GraphNode, evaluator: PartialEvaluator): Exits {
+  const exits: Exits = { open: [], dependsOn: [], closed: [] };
+  let settledBy: string | undefined;
+  const answers = possibleEdgeAnswers(node);
+  for (const edge of node.outgoing.toSorted((a, b) => priorityOf(a) - priorityOf(b))) {
+    const { to, choice } = edge;
+    if (settledBy) exits.closed.push([to, settledBy]);
+    else if (typeof choice !== 'object') exits.open.push(to);
+    else {
+      let result = choice.guard
+        ? evaluator.guard(choice.guard, { node, isAfterBody: true }, `the edge from "${node.id}" to "${to}"`)
+        : { dependsOn: [choice.text] };
+      const [holds, other] = answers.get(edge) ?? [];
+      if ('dependsOn' in result && holds !== undefined && other === undefined)
+        result = { value: { holds, why: `${choice.text.trim()} can only be ${holds} by then` } };
+      if ('problem' in result) return { ...exits, problem: result.problem };
+      if ('dependsOn' in result) exits.dependsOn.push(...result.dependsOn);
+      else if (result.value.holds) settledBy = `"${node.id}" goes to "${to}" first: ${result.value.why}`;
+      if ('value' in result && !result.value.holds) exits.closed.push([to, result.value.why]);
+      else exits.open.push(to);
+    }
+  }
+  return exits;
+}
+
+/** A node is sure to run if a node that is sure to run must go to it, or if all open routes meet at it. */
+function forecastMainRoutes(entry: NodeId, exits: (id: NodeId) => Exits): Map<NodeId, NodeForecast> {
+  const forecasts = new Map<NodeId, NodeForecast>();
+  const sure = new Set<NodeId>();
+  const ahead = new Map<NodeId, Set<string>>([[entry, new Set()]]);
+  let mayHaveEnded = false;
+  const from = (id: NodeId) => exits(id).open.map((to) => ({ to }));
+  for (const node of finishingOrder({ nodes: [entry], from }).reverse()) {
+    const { open, dependsOn, problem } = exits(node);
+    const isSure = sure.has(node) || (ahead.size === 1 && !mayHaveEnded);
+    const waitsFor = isSure ? undefined : [...(ahead.get(node) ?? [])];
+    forecasts.set(node, {
+      node,
+      outcome: problem ? 'fail' : isSure ? 'run' : 'depends',
+      reason: problem,
+      dependsOn: waitsFor,
+    });
+    ahead.delete(node);
+    mayHaveEnded ||= open.length === 0;
+    for (const to of open.filter((id) => !forecasts.has(id))) {
+      if (isSure && dependsOn.length === 0) sure.add(to);
+      const causes = ahead.get(to) ?? new Set();
+      for (const cause of dependsOn.length > 0 ? dependsOn : [`whether "${node}" runs`]) causes.add(cause);
+      ahead.set(to, causes);
+    }
+  }
+  return forecasts;
+}
+
+function listHandlerTargets(
+  { cycles, groups, onError, onCancel }: Control,
+  reached: ReadonlyMap<NodeId, unknown>,
+): NodeId[] {
+  return [
+    ...cycles
+      .filter(({ members }) => members.some(({ name }) => reached.has(name)))
+      .map((one) => one.onExhausted),
+    ...groups.filter(({ source }) => reached.has(source.name)).map((one) => one.onPartialFailure),
+    onError,
+    onCancel,
+  ].flatMap((target) => target?.name ?? []);
+}
+
+export function forecastSpec(graph: Graph, control: Control, evaluator: PartialEvaluator): NodeForecast[] {
+  const known = new Map([...graph.nodes].map(([id, node]) => [id, forecastExits(node, evaluator)]));
+  const exits = (id: NodeId) => known.get(id) as Exits;
+  const forecasts = forecastMainRoutes(control.entry, exits);
+  const reached = new Set([...forecasts.keys(), ...listHandlerTargets(control, forecasts)]);
+  for (const node of reached) {
+    if (!forecasts.has(node)) forecasts.set(node, { node, outcome: 'handler' });
+    for (const { name } of Object.values(nodeOf(graph, node).routes)) reached.add(name);
+    for (const to of exits(node).open) reached.add(to);
+  }
+  const closed = new Map([...reached].flatMap((id) => exits(id).closed));
+  for (const node of graph.nodes.keys()) {
+    if (!reached.has(node))
+      forecasts.set(node, { node, outcome: 'skip', reason: closed.get(node) ?? 'no open route leads to it' });
+  }
+  return [...forecasts.values()];
+}
