@@ -1,4 +1,4 @@
-// npm run bench [-- scaling|checkpoints|minutes]. Tables go to stdout, progress to stderr. docs/performance.md explains each.
+// npm run bench [-- scaling|checkpoints|minutes]. Tables go to stdout, progress to stderr. docs/internals/performance.md explains each.
 import { checkpoints } from './checkpoints.js';
 import { compare } from './compare.js';
 import { minutes } from './minutes.js';

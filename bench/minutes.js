@@ -1,5 +1,5 @@
 // Counts the minutes that GitHub bills in a month for the workflows that `init` writes.
-// It evaluates their triggers, `if:` conditions and crons. docs/performance.md lists what it assumes.
+// It evaluates their triggers, `if:` conditions and crons. docs/internals/performance.md lists what it assumes.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';

@@ -6,7 +6,7 @@ import { root } from '../../scripts/transpile.js';
 
 const markdown = new MarkdownIt({ html: true });
 
-export const pages = ['.', 'docs'].flatMap((folder) =>
+export const pages = ['.', 'docs/guides', 'docs/reference', 'docs/internals'].flatMap((folder) =>
   fs
     .readdirSync(path.join(root, folder))
     .filter((name) => name.endsWith('.md'))

@@ -14,7 +14,7 @@ function kindOf(value) {
 }
 
 const blocks = pages
-  .filter(({ name }) => name !== 'docs/rules.md') // generated from the fixtures that test each rule
+  .filter(({ name }) => name !== 'docs/reference/rules.md') // generated from the fixtures that test each rule
   .flatMap(({ name, tokens }) =>
     tokens
       .filter(({ type, info }) => type === 'fence' && /^ya?ml$/.test(info))

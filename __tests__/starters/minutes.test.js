@@ -20,7 +20,7 @@ const review = (workflows, state, body) =>
   runnersFor(workflows, 'pull_request_review', { action: 'submitted', review: { state, body } });
 
 test("the manual's table is the script's, and within the target", () => {
-  const [table] = /^\| Jobs .*(\n\|.*)+/m.exec(read('docs/performance.md'));
+  const [table] = /^\| Jobs .*(\n\|.*)+/m.exec(read('docs/internals/performance.md'));
   const rows = table.split('\n').map((line) =>
     line
       .split('|')

@@ -1,4 +1,4 @@
-# Plan, approve, then apply that very plan. docs/resuming.md has the lines for Terraform.
+# Plan, approve, then apply that very plan. docs/guides/resuming.md has the lines for Terraform.
 # From the repository's root:
 #   node dist/cli/index.js run examples/plan-apply/graph.yml --suspend
 #   node dist/cli/index.js approve review

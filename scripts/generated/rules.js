@@ -59,7 +59,7 @@ export async function ruleFiles(load) {
   const examples = await readExamples(load);
   return [
     ...examples.map(({ rule, output }) => [`${folder}/${rule}.out`, output]),
-    ['docs/rules.md', rulesPage(examples, await load('report/markdown.js'))],
+    ['docs/reference/rules.md', rulesPage(examples, await load('report/markdown.js'))],
     ['src/check/catalogue.ts', catalogue(examples)],
   ];
 }
