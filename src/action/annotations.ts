@@ -55,7 +55,7 @@ export class Annotations {
     }
   }
 
-  /** Each failure, and why the run ended if no node was the cause. */
+  /** Annotates each failure, and why the run ended if no node was the cause. */
   ending(graph: Graph, record: RunRecord, events: readonly RunEvent[]): void {
     const title = record.name;
     if (record.status === 'suspended') {
@@ -78,8 +78,11 @@ function note([task, { reason }]: Labelled, excuse = ''): FailureNote {
   return { severity: excuse ? 'warning' : 'error', message };
 }
 
-/** Where control follows routes, only the last failures can be behind the ending. Undefined if any may be. */
-function culpritsOf(
+/**
+ * Finds the nodes whose failure decided how the run ended. In a spec graph only the last failures can have. Undefined
+ * means that any failure may have.
+ */
+function findCulprits(
   graph: Graph,
   { error, contained, route }: RunRecord,
 ): Set<NodeId | undefined> | undefined {
@@ -109,14 +112,15 @@ function earlierFailures(record: RunRecord, events: readonly RunEvent[]): Failur
     );
 }
 
-export function failureNotes(graph: Graph, record: RunRecord, events: readonly RunEvent[]): FailureNote[] {
-  const culprits = culpritsOf(graph, record);
-  const excuseOf = (id: NodeId): string => {
+/** Describes each failed task. A failure that the run recovered from is only a warning. */
+function failureNotes(graph: Graph, record: RunRecord, events: readonly RunEvent[]): FailureNote[] {
+  const culprits = findCulprits(graph, record);
+  const describeExcuse = (id: NodeId): string => {
     if (nodeOf(graph, id).allowFailure) return ', which is allowed';
     return culprits && !culprits.has(id) ? ', and the run went on' : '';
   };
   const latest = [...record.nodes].flatMap(([id, node]) => [
-    ...ownFailuresOf(id, node).map((failure) => note(failure, excuseOf(id))),
+    ...ownFailuresOf(id, node).map((failure) => note(failure, describeExcuse(id))),
     ...failedCompensationsOf(id, node).map((failure) => note(failure)),
   ]);
   return [...latest, ...earlierFailures(record, events)];

@@ -6,13 +6,13 @@ import type { Store } from '../checkpoint/store.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import { type Use, defaultName, graphPath, setName } from './identity.js';
+import { type ActionUse, defaultName, graphPath, setNameAdvice } from './identity.js';
 import type { JobContext } from './run.js';
-import { firstAttemptOf } from './step.js';
+import { parseFirstAttempt } from './step.js';
 
 /** What the action adds to the `run_start` of a run with checkpoints. Older checkpoints have none of it. */
 export interface ActionOrigin extends Partial<RunOrigin> {
-  use?: Use;
+  use?: ActionUse;
   /** The commit that a run started by a comment had checked out. */
   checkout?: string;
   /** The base branch that such a run's pull request had. */
@@ -43,19 +43,19 @@ function storeOptions({ graph, settings, token, printer }: JobContext, name: str
   };
 }
 
-async function openStore(around: JobContext, name: string): Promise<GitStore> {
+async function openStore(job: JobContext, name: string): Promise<GitStore> {
   const { GitStore } = await import('../checkpoint/git/git-store.js');
-  return GitStore.open(storeOptions(around, name));
+  return GitStore.open(storeOptions(job, name));
 }
 
 /**
- * Two uses that cannot be told apart show themselves by claiming one checkpoint in one attempt. An empty checkpoint
- * under this name, which no use can have, tells later attempts, in which only one of the two may run.
+ * If one checkpoint is claimed twice in an attempt, two uses of the action cannot be told apart. A later attempt may
+ * re-run only one of them, so the collision is recorded as an empty checkpoint under this name, which no use can have.
  */
 const collisionName = (name: string): string => `${name} is shared`;
 
-async function recordCollision(around: JobContext): Promise<void> {
-  const store = await openStore(around, collisionName(around.name));
+async function recordCollision(job: JobContext): Promise<void> {
+  const store = await openStore(job, collisionName(job.name));
   try {
     await store.claim();
   } catch (error) {
@@ -65,25 +65,26 @@ async function recordCollision(around: JobContext): Promise<void> {
   }
 }
 
-async function hasCollided(around: JobContext): Promise<boolean> {
+async function hasCollided(job: JobContext): Promise<boolean> {
   const { GitStore } = await import('../checkpoint/git/git-store.js');
-  return GitStore.exists(storeOptions(around, collisionName(around.name)));
+  return GitStore.exists(storeOptions(job, collisionName(job.name)));
 }
 
-/** Whether this use began the saved run. Undefined if there is no telling. */
-async function ownsRun(events: readonly RunEvent[], around: JobContext): Promise<boolean | undefined> {
-  const { use, callers, settings } = around;
+/** Whether this use of the action began the saved run. Undefined if that cannot be determined. */
+async function ownsRun(events: readonly RunEvent[], job: JobContext): Promise<boolean | undefined> {
+  const { use, callers, settings } = job;
   const saved = savedOrigin(events)?.use;
   if (saved && saved.step !== use.step) return false;
   if (use.caller !== undefined && saved?.caller !== undefined) return use.caller === saved.caller;
   if (use.caller === '') return true;
 
   const { runId, startedAt, status } = RunRecord.of(events);
-  const began = { runId, attempt: firstAttemptOf(runId), at: startedAt };
+  const began = { runId, attempt: parseFirstAttempt(runId), at: startedAt };
   const isOwn = use.caller === undefined ? undefined : await callers?.hasBegun(use.caller, began);
   if (isOwn !== undefined) return isOwn;
-  if (await hasCollided(around)) return undefined;
-  // A `name` is the user's word for it. Without one, a finished run may be an earlier caller's, which this one needed.
+  if (await hasCollided(job)) return undefined;
+  // If the user has set a `name`, it is trusted to be unique. Otherwise a finished run may belong to an earlier
+  // caller that this one `needs`.
   if (settings.name) return true;
   return use.caller === undefined && status !== 'succeeded' ? true : undefined;
 }
@@ -93,17 +94,20 @@ function notOwnRun(isOwn: false | undefined, { name, use }: JobContext): UserErr
   const permission = use.caller === undefined ? ' With "actions: read", the job can tell callers apart.' : '';
   return new UserError(
     `The checkpoint of "${name}" ${whose} another step, matrix leg or caller of a reusable workflow, ` +
-      `so nothing was run. ${setName}${permission}`,
+      `so nothing was run. ${setNameAdvice}${permission}`,
   );
 }
 
-/** A caller's run that was saved before its caller was known has the name of a plain job, and keeps it. */
-async function openUnderPlainName(around: JobContext) {
-  const { graph, settings, github } = around;
+/**
+ * Looks for a run that was saved before its caller was known. Such a run has no caller in its name, and keeps that
+ * name.
+ */
+async function openUnderPlainName(job: JobContext) {
+  const { graph, settings, github } = job;
   const name = settings.name ?? defaultName(graph.name, settings.matrix);
-  if (name === around.name || !(Number(github.run_attempt) > 1)) return undefined;
-  const plain = { ...around, name };
-  const store = await openStore(around, name);
+  if (name === job.name || !(Number(github.run_attempt) > 1)) return undefined;
+  const plain = { ...job, name };
+  const store = await openStore(job, name);
   let isOwn: boolean | undefined = false;
   try {
     if (store.events && !RunRecord.of(store.events).isOver) isOwn = await ownsRun(store.events, plain);
@@ -115,17 +119,17 @@ async function openUnderPlainName(around: JobContext) {
 }
 
 /** Gives the checkpoint, if there is a key, and the name that the run goes by. Refuses another use's checkpoint. */
-export async function openCheckpoint(around: JobContext): Promise<{ store?: GitStore; name: string }> {
-  const { settings, name } = around;
+export async function openCheckpoint(job: JobContext): Promise<{ store?: GitStore; name: string }> {
+  const { settings, name } = job;
   if (!settings.checkpoints) return { name };
-  const store = await openStore(around, name);
+  const store = await openStore(job, name);
   try {
     if (store.events) {
-      const isOwn = await ownsRun(store.events, around);
-      if (!isOwn) throw notOwnRun(isOwn, around);
+      const isOwn = await ownsRun(store.events, job);
+      if (!isOwn) throw notOwnRun(isOwn, job);
       return { store, name };
     }
-    const older = await openUnderPlainName(around);
+    const older = await openUnderPlainName(job);
     if (older) await store.close();
     return older ?? { store, name };
   } catch (error) {
@@ -135,19 +139,22 @@ export async function openCheckpoint(around: JobContext): Promise<{ store?: GitS
 }
 
 /** Each attempt can claim a checkpoint once, so a second use of it in the attempt is refused. */
-export async function claim(store: GitStore, around: JobContext): Promise<void> {
+export async function claim(store: GitStore, job: JobContext): Promise<void> {
   try {
     await store.claim();
   } catch (error) {
     const problem = `Cannot claim the run's checkpoint: ${messageOf(error)}`;
     if (!(error instanceof RunTaken)) throw new UserError(problem);
-    if (around.use.caller === undefined) await recordCollision(around);
-    throw new UserError(`${problem}. This workflow run may use "${around.name}" twice. ${setName}`);
+    if (job.use.caller === undefined) await recordCollision(job);
+    throw new UserError(`${problem}. This workflow run may use "${job.name}" twice. ${setNameAdvice}`);
   }
 }
 
-/** Calls `onTaken` before the run hears of it, since a run that stops would withdraw its requests. */
-export function watched(store: GitStore, onTaken: () => void): Store {
+/**
+ * Wraps the store to call `onTaken` before the engine sees RunTaken. Otherwise the engine would stop, and withdraw
+ * requests that now belong to another runner.
+ */
+export function withTakenHandler(store: GitStore, onTaken: () => void): Store {
   return {
     append: (events) => store.append(events),
     beforeAttempt: (attempt) => store.beforeAttempt(attempt),

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
-import { headCommit, namesIn, queryGit } from '../base/git.js';
+import { headCommit, queryGit, splitAtNul } from '../base/git.js';
 import { MAX_FILE_BYTES } from '../graph/limits.js';
 import { loadGraph, loadGraphFile } from '../graph/load.js';
 import { gravestFirst, validationAsText } from '../report/findings/validation.js';
@@ -39,7 +39,7 @@ export function validate(step: ActionStep): void {
     step.annotations.add('error', 'The graphs have warnings, and "strict" is set.');
   }
   const files = validation.checked.flatMap(({ file, holdsScenarios }) => (holdsScenarios ? [] : file));
-  const summary = validationSummary(validation, step.redactor, revisionsSinceBase(targets, files));
+  const summary = validationSummary(validation, step.redactor, listRevisionsSinceBase(targets, files));
   step.reported({ failed, summary });
 }
 
@@ -48,23 +48,23 @@ const BASE_IS_MISSING =
 const HEAD_IS_MISSING =
   'Changes are not shown, as the checkout is the base commit: validate on `pull_request`.';
 
-class Unread extends Error {}
+class GitReadError extends Error {}
 
 function git(...args: string[]): string {
   // A partial clone would otherwise fetch the objects that it lacks.
   const env = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
   const output = queryGit(args, { env, anyOwner: true, maxBytes: 2 * MAX_FILE_BYTES });
-  if (output === undefined) throw new Unread();
+  if (output === undefined) throw new GitReadError();
   return output;
 }
 
-function baseOfPullRequest(): string | undefined {
+function findBaseCommit(): string | undefined {
   const event = githubContext(process.env).event as { pull_request?: { base?: { sha?: unknown } } } | null;
   const sha = event?.pull_request?.base?.sha;
   return typeof sha === 'string' && /^[\da-f]{40,64}$/.test(sha) ? sha : undefined;
 }
 
-function revisionOf(file: string, base: string): Revision[] {
+function readRevision(file: string, base: string): Revision[] {
   const tracked = path.relative(process.cwd(), fs.realpathSync(file)).replaceAll(path.sep, '/');
   const existed = git('ls-tree', base, '--', `:(literal)${tracked}`) !== '';
   const old = existed ? loadGraph(file, git('show', `${base}:./${tracked}`)) : undefined;
@@ -72,7 +72,7 @@ function revisionOf(file: string, base: string): Revision[] {
   return old?.source.text === now.source.text ? [] : [{ file, old, now }];
 }
 
-function deletedAt(given: readonly string[], base: string): Revision[] {
+function listDeletedGraphs(given: readonly string[], base: string): Revision[] {
   const { targets, isExcluded } = splitTargets(given);
   const pathspecs = targets.flatMap((target) => [
     `:(literal)${target}`,
@@ -81,18 +81,15 @@ function deletedAt(given: readonly string[], base: string): Revision[] {
       .flatMap(({ positive }) => positive.flatMap((one) => [`:(glob)${one}`, `:(glob)${one}/**`])),
   ]);
   const deleted = ['diff', '--name-only', '--diff-filter=D', '--no-renames', '--relative', '-z'];
-  return namesIn(git(...deleted, base, '--', ...pathspecs))
+  return splitAtNul(git(...deleted, base, '--', ...pathspecs))
     .filter((file) => /\.(ya?ml|json)$/i.test(file) && !isExcluded(file))
     .map((file) => ({ file, old: loadGraph(file, git('show', `${base}:./${file}`)) }))
     .filter(({ old }) => isComparable(old));
 }
 
 /** Undefined unless the event is about a pull request. */
-export function revisionsSinceBase(
-  targets: readonly string[],
-  files: readonly string[],
-): Revisions | undefined {
-  const base = baseOfPullRequest();
+function listRevisionsSinceBase(targets: readonly string[], files: readonly string[]): Revisions | undefined {
+  const base = findBaseCommit();
   if (!base) return undefined;
   if (process.env.GITHUB_EVENT_NAME === 'pull_request_target' && headCommit() === base)
     return HEAD_IS_MISSING;
@@ -101,9 +98,9 @@ export function revisionsSinceBase(
     git('cat-file', '-e', `${base}^{tree}`);
     problem =
       'Changes are not shown, as git cannot read these paths at the base commit: keep them inside the repository, and check it out with no `filter`.';
-    return [...deletedAt(targets, base), ...files.flatMap((file) => revisionOf(file, base))];
+    return [...listDeletedGraphs(targets, base), ...files.flatMap((file) => readRevision(file, base))];
   } catch (error) {
-    if (error instanceof Unread) return problem;
+    if (error instanceof GitReadError) return problem;
     throw error;
   }
 }

@@ -10,7 +10,7 @@ import { type Graph, gatesOf } from '../graph/model.js';
 import type { RunSettings } from './settings.js';
 
 /** What tells apart the uses that share a job id, a graph and a name. A checkpoint records it. */
-export interface Use {
+export interface ActionUse {
   /** A digest of the step's id and the matrix values. */
   step: string;
   /** What the API calls the caller of the reusable workflow. Empty outside one, and absent if unknown. */
@@ -19,12 +19,12 @@ export interface Use {
 
 export interface Identity {
   name: string;
-  use: Use;
+  use: ActionUse;
   /** Present if GitHub was asked for the caller. */
   callers?: Callers;
 }
 
-export const setName = 'Set the action\'s "name" to a different word for each use of the graph.';
+export const setNameAdvice = 'Set the action\'s "name" to a different word for each use of the graph.';
 
 const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
@@ -54,13 +54,15 @@ export async function identify(
   const found = await callers.findOwn(clues, strategy.legs ?? 1);
   if (found.caller === undefined && (isCalled || found.mayBeCalled) && !settings.name) {
     throw new UserError(
-      `This job cannot tell which caller of a reusable workflow it runs for, because ${found.obstacle}. ${setName}`,
+      `This job cannot tell which caller of a reusable workflow it runs for, because ${found.obstacle}. ${setNameAdvice}`,
     );
   }
   return identity(found.caller, callers);
 }
 
-/** How many times this job has come here with the same `key`, as a composite action that is used twice does. */
+/**
+ * Counts how often this job has run the action with this `key`. A composite action that is used twice repeats a key.
+ */
 function countUse(key: string): number {
   const { RUNNER_TEMP: folder, GITHUB_RUN_ATTEMPT: attempt } = process.env;
   if (!folder) return 1;
@@ -70,8 +72,9 @@ function countUse(key: string): number {
 }
 
 /**
- * What the idempotency keys of a run without checkpoints derive from: the same in a re-run, and different for each use.
- * Undefined, which gives new keys, if another caller would get the same ones and have its effects dropped as repeats.
+ * Returns the seed of the idempotency keys of a run without checkpoints. It is the same in a re-run, and differs for
+ * each use. If two callers could get the same seed, the effects of one would be dropped as repeats, so this returns
+ * undefined and the run gets new keys.
  */
 export function idempotencyScope(
   { name, use }: Identity,
@@ -93,7 +96,10 @@ function valuesIn(value: Json): string[] {
   return typeof value === 'object' ? Object.values(value).flatMap(valuesIn) : [String(value)];
 }
 
-/** One word, since people type it in `/approve <name>/gate`. `caller` is a reusable workflow's, as the API names it. */
+/**
+ * Builds a one-word name, since people type it in `/approve <name>/gate`. `caller` is the job that called a reusable
+ * workflow, as the API names it.
+ */
 export function defaultName(graphName: string, matrix: Json, caller = ''): string {
   const words = [graphName, ...(caller.match(/[\p{L}\p{N}_.+]+/gu) ?? []), ...valuesIn(matrix)];
   const name = words.join('-').replace(/[^\p{L}\p{N}_.+-]+/gu, '-');

@@ -8,7 +8,7 @@ import type { GitStore } from '../checkpoint/git/git-store.js';
 import type { RunOrigin } from '../engine/events.js';
 import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import { hasEffectsAhead } from '../engine/tasks/revocation.js';
+import { hasEffectsAhead } from '../engine/routing/lookahead.js';
 import type { GitHubController, JobOutcome } from '../github/controller.js';
 import { ownRun } from '../github/runs/own-run.js';
 import { resolveInputs } from '../graph/inputs.js';
@@ -19,12 +19,15 @@ import { closingLine } from '../report/narration/lines.js';
 import type { Rerun } from '../report/summary/run.js';
 import { checkResumable } from '../session/resuming.js';
 import { type SessionOptions, onStopSignal, openGraph, runSession } from '../session/session.js';
-import { type ActionOrigin, claim, openCheckpoint, savedOrigin, watched } from './checkpoint.js';
+import { type ActionOrigin, claim, openCheckpoint, savedOrigin, withTakenHandler } from './checkpoint.js';
 import { type Identity, idempotencyScope, identify } from './identity.js';
-import { type RunSettings, githubContext, graphInputs, runSettings } from './settings.js';
-import { type ActionStep, firstAttemptOf } from './step.js';
+import { type RunSettings, githubContext, graphInputs, readRunSettings } from './settings.js';
+import { type ActionStep, parseFirstAttempt } from './step.js';
 
-/** The runner kills a cancelled step 10 s after its signal. The nodes and the checkpoint come first. */
+/**
+ * Milliseconds allowed for the last updates to GitHub. The runner kills a cancelled step 10 s after its signal, and
+ * the nodes and the checkpoint come first.
+ */
 const closingTime = { usual: 30_000, cancelled: 2500, afterSignal: 9500 };
 
 function timeToClose(signalledAt: number | undefined): number {
@@ -32,28 +35,29 @@ function timeToClose(signalledAt: number | undefined): number {
   return Math.max(0, Math.min(closingTime.cancelled, signalledAt + closingTime.afterSignal - Date.now()));
 }
 
-function rerunAfter({ status, isOver }: RunRecord, store: GitStore | undefined): Rerun {
+function predictRerun({ status, isOver }: RunRecord, store: GitStore | undefined): Rerun {
   if (!store || status === 'succeeded' || isOver) return 'starts over';
-  const { obstacle } = store;
-  return obstacle ? { obstacle } : 'resumes';
+  const reason = store.whyNotResumable;
+  return reason ? { obstacle: reason } : 'resumes';
 }
 
 export async function run(step: ActionStep, token: string | undefined): Promise<void> {
-  // Until the run's first event there is nothing to wind down, and opening a checkpoint may outlast the runner's patience.
-  const endOpening = onStopSignal(() => {
+  // Until the run's first event there is nothing to wind down, so a signal ends the process at once. Otherwise the
+  // runner might kill it while it is still opening the checkpoint.
+  const removeEarlyExit = onStopSignal(() => {
     step.cancelledEarly();
     process.exit(1);
   });
-  await openAndRun(step, token, endOpening).finally(endOpening);
+  await openAndRun(step, token, removeEarlyExit).finally(removeEarlyExit);
 }
 
 async function openAndRun(
   step: ActionStep,
   token: string | undefined,
-  endOpening: () => void,
+  removeEarlyExit: () => void,
 ): Promise<void> {
   const { redactor } = step;
-  const settings = runSettings();
+  const settings = readRunSettings();
   const { graph, findings, hash } = openGraph(settings.graph, settings.strict);
   const output = process.stdout;
   const printer = new LogPrinter({ output, mode: settings.log, inActions: true, colour: false, redactor });
@@ -62,17 +66,17 @@ async function openAndRun(
 
   const github = githubContext(process.env);
   const origin = { file: settings.graph, graph_hash: hash, commit: process.env.GITHUB_SHA || null };
-  const work = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
+  const definition = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
   const checkout = findCheckout(graph, settings.graph, github);
   const identity = await identify(graph, settings, github, token);
-  const around = { ...identity, graph, step, settings, github, checkout, token, printer };
-  const { store, name } = await openCheckpoint(around);
+  const job = { ...identity, graph, step, settings, github, checkout, token, printer };
+  const { store, name } = await openCheckpoint(job);
   try {
-    const wasSignalled = await attempt(work, store, { ...around, name }, endOpening);
+    const wasSignalled = await runAttempt(definition, store, { ...job, name }, removeEarlyExit);
     if (!wasSignalled) await store?.sweep();
   } catch (error) {
     if (!(error instanceof RunTaken)) throw error;
-    endOpening();
+    removeEarlyExit();
     step.taken(error);
   } finally {
     await store?.close();
@@ -80,23 +84,23 @@ async function openAndRun(
 }
 
 /** Resolves to whether the runner has told the step to stop. */
-async function attempt(
-  work: Work,
+async function runAttempt(
+  definition: RunDefinition,
   store: GitStore | undefined,
-  around: JobContext,
-  endOpening: () => void,
+  job: JobContext,
+  removeEarlyExit: () => void,
 ): Promise<boolean> {
-  const { step, settings, github, token, printer } = around;
-  const opening = await openRun(work, store, around);
-  const { controller } = opening;
+  const { step, settings, github, token, printer } = job;
+  const prepared = await prepareAttempt(definition, store, job);
+  const { controller } = prepared;
   let outcome: JobOutcome = { status: 'failed', resumable: Boolean(store) };
   let signalledAt: number | undefined;
   let stopListening: (() => void) | undefined;
   try {
     const { record, events } = await runSession({
-      ...work,
-      ...opening,
-      store: store && watched(store, () => controller?.abandon()),
+      ...definition,
+      ...prepared,
+      store: store && withTakenHandler(store, () => controller?.abandon()),
       runId: step.runId,
       concurrency: settings.concurrency,
       github,
@@ -104,23 +108,23 @@ async function attempt(
       redactor: step.redactor,
       printer,
       onEvent(event, soFar) {
-        // No sooner, or a signal that the session was not yet listening for would be swallowed.
+        // This listener must not be added before the session has its own, or a signal in between would be lost.
         stopListening ??= onStopSignal(() => {
           signalledAt ??= Date.now();
           controller?.stopParking();
         });
-        endOpening();
+        removeEarlyExit();
         step.events.push(event);
         controller?.observe(event, soFar);
       },
     });
     const { status = 'failed', reason } = record;
-    const rerun = rerunAfter(record, store);
+    const rerun = predictRerun(record, store);
     step.events = events;
     printer.note(closingLine(record));
     await printer.flushed();
-    endOpening();
-    step.ended(work.graph, record, rerun);
+    removeEarlyExit();
+    step.ended(definition.graph, record, rerun);
     outcome = { status, reason, resumable: rerun === 'resumes' };
   } finally {
     await controller?.close(outcome, timeToClose(signalledAt));
@@ -129,16 +133,13 @@ async function attempt(
   return signalledAt !== undefined;
 }
 
-export interface Work {
+interface RunDefinition {
   graph: Graph;
   inputs: JsonObject;
   origin: RunOrigin;
 }
 
-export interface PreparedAttempt extends Pick<
-  SessionOptions,
-  'origin' | 'saved' | 'ending' | 'idempotencyScope'
-> {
+interface PreparedAttempt extends Pick<SessionOptions, 'origin' | 'saved' | 'ending' | 'idempotencyScope'> {
   controller?: GitHubController;
 }
 
@@ -151,57 +152,59 @@ function refuseFailFast(graph: Graph, { strategy: { failFast, legs } }: RunSetti
   );
 }
 
-export async function openRun(
-  work: Work,
+async function prepareAttempt(
+  definition: RunDefinition,
   store: GitStore | undefined,
-  around: JobContext,
+  job: JobContext,
 ): Promise<PreparedAttempt> {
   const record = store?.events && RunRecord.of(store.events);
-  if (store && record && !record.isOver) return resume(work, store, record, around);
-  if (record) around.printer.note(`The last attempt ended ${record.status}, so the run starts over.`);
+  if (store && record && !record.isOver) return prepareResume(definition, store, record, job);
+  if (record) job.printer.note(`The last attempt ended ${record.status}, so the run starts over.`);
 
   // Bad inputs are refused before anything is pushed.
   if (store) {
-    refuseFailFast(work.graph, around.settings);
-    resolveInputs(work.graph, work.inputs);
+    refuseFailFast(definition.graph, job.settings);
+    resolveInputs(definition.graph, definition.inputs);
   }
-  const controller = await controllerFor(work.graph, around, store);
-  if (store) await claim(store, around);
-  if (!record && Number(around.github.run_attempt) > 1)
+  const controller = await createController(definition.graph, job, store);
+  if (store) await claim(store, job);
+  if (!record && Number(job.github.run_attempt) > 1)
     await controller?.startChecks.noneWasLost(Boolean(store));
   if (!store) {
-    const scope = idempotencyScope(around, around.settings, around.github);
-    return { controller, origin: work.origin, idempotencyScope: scope };
+    const scope = idempotencyScope(job, job.settings, job.github);
+    return { controller, origin: definition.origin, idempotencyScope: scope };
   }
 
   store.startOver();
   await controller?.limitExpiry();
   const pull = controller?.headIsUnnamed ? await controller.startChecks.pullAtStart() : {};
   const origin: RunOrigin & ActionOrigin = {
-    ...work.origin,
+    ...definition.origin,
     ...pull,
-    checkout: around.checkout,
-    use: around.use,
+    checkout: job.checkout,
+    use: job.use,
   };
   return { controller, origin };
 }
 
-async function resume(
-  work: Work,
+async function prepareResume(
+  definition: RunDefinition,
   store: GitStore,
   record: RunRecord,
-  around: JobContext,
+  job: JobContext,
 ): Promise<PreparedAttempt> {
-  const { graph, inputs } = work;
-  around.step.runId = record.runId;
-  const controller = await controllerFor(graph, around, store, record);
-  const origin = controller?.headIsUnnamed ? { ...work.origin, commit: record.origin.commit } : work.origin;
+  const { graph, inputs } = definition;
+  job.step.runId = record.runId;
+  const controller = await createController(graph, job, store, record);
+  const origin = controller?.headIsUnnamed
+    ? { ...definition.origin, commit: record.origin.commit }
+    : definition.origin;
   checkResumable(record, graph, origin, inputs);
-  // A result is claimed too, so that only one use in this attempt can replay it.
-  await claim(store, around);
+  // A finished run is claimed too, so that only one use of the action in this attempt can repeat its result.
+  await claim(store, job);
   const withoutFiles = { events: store.events ?? [], files: {} };
   if (record.status === 'succeeded') {
-    around.printer.note('An earlier attempt succeeded, so nothing runs again.');
+    job.printer.note('An earlier attempt succeeded, so nothing runs again.');
     return { controller, origin, saved: withoutFiles };
   }
 
@@ -209,7 +212,7 @@ async function resume(
   // A run that ends at once still runs its `finally` nodes, which may need the files.
   if (ending && graph.finally.length === 0) return { controller, origin, saved: withoutFiles, ending };
   if (!ending) {
-    checkSameCheckout(savedOrigin(store.events)?.checkout, around.checkout);
+    checkSameCheckout(savedOrigin(store.events)?.checkout, job.checkout);
     await controller?.limitExpiry();
   }
   return { controller, origin, ending, saved: await store.restore({ isStale: ending !== undefined }) };
@@ -226,8 +229,11 @@ export interface JobContext extends Identity {
   printer: LogPrinter;
 }
 
-/** A graph needs one for its gates, or with checkpoints for its doubts. Any other never loads the API client. */
-export async function controllerFor(
+/**
+ * Only a graph with gates, or a run with checkpoints, which may ask about a task in doubt, needs a controller. Other
+ * runs never load the API client.
+ */
+async function createController(
   graph: Graph,
   { step, settings, name, github, checkout, token, printer }: JobContext,
   store: GitStore | undefined,
@@ -256,11 +262,11 @@ export async function controllerFor(
     hasEffectsAhead: (record, gate) => hasEffectsAhead(graph, record, gate),
     durable: store && {
       suspendAfter,
-      isTiedToRunner: () => store.obstacle !== undefined,
+      isTiedToRunner: () => store.whyNotResumable !== undefined,
     },
     resumed: saved && {
       began: {
-        attempt: firstAttemptOf(runId),
+        attempt: parseFirstAttempt(runId),
         at: saved.startedAt,
         head: origin?.commit ?? undefined,
         base: origin?.base,
@@ -277,7 +283,7 @@ export async function controllerFor(
  * For a run that a comment started, returns the commit of the workspace, or else of the checkout that holds the
  * graph. A comment's event names no commit, and its workflow may check out any, so only git can say which it is.
  */
-export function findCheckout(graph: Graph, graphFile: string, github: JsonObject): string | undefined {
+function findCheckout(graph: Graph, graphFile: string, github: JsonObject): string | undefined {
   if (github.event_name !== 'issue_comment') return undefined;
   // A repository that merely contains the workspace is not its checkout.
   const env = { GIT_CEILING_DIRECTORIES: path.dirname(process.cwd()) };
@@ -291,7 +297,7 @@ export function findCheckout(graph: Graph, graphFile: string, github: JsonObject
 }
 
 /** Approvals were given for the commit that the run began with, and a branch or merge ref may have moved since. */
-export function checkSameCheckout(began: string | undefined, now: string | undefined): void {
+function checkSameCheckout(began: string | undefined, now: string | undefined): void {
   if (began === undefined || began === now) return;
   throw new UserError(
     `The run cannot be resumed: it began at commit ${began.slice(0, 7)}, and this attempt has checked out ` +

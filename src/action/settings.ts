@@ -13,7 +13,7 @@ import { asDeclared } from '../graph/typed-value.js';
 
 export interface RunSettings {
   graph: string;
-  /** As typed. Reading it takes the graph's declarations. */
+  /** The text as it was typed. It can be parsed only once the graph's input types are known. */
   inputs: string;
   name?: string;
   /** The job's matrix values, or null. */
@@ -52,7 +52,7 @@ export function targetsInput(command: 'validate' | 'test'): string[] {
   throw new UserError(`To ${command}, the action needs "graph" under "with:": paths or globs, one a line.`);
 }
 
-/** The password or token in a remote's URL, as typed and as meant. */
+/** Returns the password or token in a remote's URL, both as typed and percent-decoded. */
 export function credentialsIn(remote: string): string[] {
   const [, user = '', password] = /^https?:\/\/([^:/]*)(?::(.*))?@/i.exec(remote) ?? [];
   const secret = password || user;
@@ -110,7 +110,7 @@ function isCalled(): boolean | undefined {
   return ofJob && ofRun ? ofJob !== ofRun : undefined;
 }
 
-export function runSettings(): RunSettings {
+export function readRunSettings(): RunSettings {
   const graph = getInput('graph');
   if (!graph) throw new UserError('The action needs "graph", the path of a graph file, under "with:".');
   const key = getInput('checkpoint_key');
@@ -134,7 +134,7 @@ export function runSettings(): RunSettings {
 
 const subject = `The action's "inputs"`;
 
-function parsed(text: string): Document {
+function parseInputs(text: string): Document {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, stringKeys: true });
   const [problem] = [...document.errors, ...document.warnings];
@@ -167,9 +167,9 @@ function typedText(document: Document, name: string): string | undefined {
   return isScalar(value) ? value.source : undefined;
 }
 
-/** An input that is empty or null, as an unset workflow input is, was not given. */
+/** Parses the graph's inputs. One that is empty or null, as an unset workflow input is, counts as not given. */
 export function graphInputs(text: string, declared: ReadonlyMap<string, Input>): JsonObject {
-  const document = parsed(text);
+  const document = parseInputs(text);
   if (document.contents === null) return {};
   if (!isMap(document.contents)) {
     throw new UserError(
@@ -194,7 +194,7 @@ const properties =
   ref_type repository repository_id repository_owner repository_owner_id retention_days run_attempt run_id
   run_number server_url sha triggering_actor workflow workflow_ref workflow_sha workspace`.split(/\s+/);
 
-function eventAt(file: string | undefined): Json {
+function readEvent(file: string | undefined): Json {
   if (!file) return {};
   try {
     return JSON.parse(fs.readFileSync(file, 'utf8')) as Json;
@@ -211,6 +211,6 @@ export function githubContext(env: NodeJS.ProcessEnv): JsonObject {
   return {
     ...Object.fromEntries(properties.map((name) => [name, env[`GITHUB_${name.toUpperCase()}`] ?? ''])),
     ref_protected: env.GITHUB_REF_PROTECTED === 'true',
-    event: eventAt(env.GITHUB_EVENT_PATH),
+    event: readEvent(env.GITHUB_EVENT_PATH),
   };
 }

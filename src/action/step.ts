@@ -25,11 +25,11 @@ function newRunId(): string {
 }
 
 /** The attempt in which the run with this id began. */
-export function firstAttemptOf(runId: string): number {
+export function parseFirstAttempt(runId: string): number {
   return Number(runId.split('-').at(-2)) || 1;
 }
 
-interface Report {
+interface CommandResult {
   failed: boolean;
   summary: string;
   outputs?: JsonObject;
@@ -38,7 +38,7 @@ interface Report {
 export class ActionStep {
   /** A resumed run keeps the id that it began with. */
   runId = newRunId();
-  /** The runner drops a job output that holds a value it masks, so it hears of no guess. */
+  /** The runner drops a job output that holds a masked value, so it is told of known secrets only, never of guesses. */
   readonly redactor = new Redactor(setSecret);
   readonly annotations = new Annotations(this.redactor);
   /** Written only at the end, so that a secret learnt late is redacted in earlier events too. */
@@ -51,15 +51,15 @@ export class ActionStep {
   }
 
   /** For the commands that run no graph, and so have no journal. */
-  reported({ failed, summary, outputs = {} }: Report): void {
+  reported({ failed, summary, outputs = {} }: CommandResult): void {
     this.finish(failed ? 'failed' : 'succeeded', JSON.stringify(outputs), summary, { hasJournal: false });
   }
 
-  refused(refusal: UserError): void {
-    if (refusal.findings.length > 0) this.print(findingsAsText(refusal.findings, false));
-    this.annotations.findings(refusal.findings);
-    this.annotations.add('error', refusal.message);
-    this.finish('refused', '{}', refusalSummary(refusal, this.redactor));
+  refused(error: UserError): void {
+    if (error.findings.length > 0) this.print(findingsAsText(error.findings, false));
+    this.annotations.findings(error.findings);
+    this.annotations.add('error', error.message);
+    this.finish('refused', '{}', refusalSummary(error, this.redactor));
   }
 
   taken({ message: cause }: Error): void {
@@ -162,24 +162,24 @@ interface Member {
   size: number;
 }
 
-/** With the comma or colon that follows it. */
-function sizeOf(value: Json): number {
+/** The length of a value as JSON, with the comma or colon that follows it. */
+function jsonSize(value: Json): number {
   return JSON.stringify(value).length + 1;
 }
 
-function membersOf(owner: JsonObject, prefix = ''): Member[] {
+function listMembers(owner: JsonObject, prefix = ''): Member[] {
   return Object.entries(owner).map(([key, value]) => ({
     owner,
     key,
     name: prefix + key,
-    size: sizeOf(key) + sizeOf(value),
+    size: jsonSize(key) + jsonSize(value),
   }));
 }
 
 /** Deletes the largest of `members` until `whole` fits, and returns their names. */
 function dropLargest(whole: JsonObject, members: Member[]): string[] {
-  // Member by member, since the whole may be longer than a string can be.
-  let excess = membersOf(whole).reduce((sum, { size }) => sum + size, 1) - outputCharacters;
+  // The size is summed member by member, since the whole may be longer than a string can be.
+  let excess = listMembers(whole).reduce((sum, { size }) => sum + size, 1) - outputCharacters;
   const dropped: string[] = [];
   for (const { owner, key, name, size } of members.sort((a, b) => b.size - a.size)) {
     if (excess <= 0) break;
@@ -191,15 +191,18 @@ function dropLargest(whole: JsonObject, members: Member[]): string[] {
   return dropped;
 }
 
-/** With `byNode`, the values are nodes' outputs, and a big key does not take the node's small ones with it. */
+/**
+ * Drops the largest values until the outputs fit. With `byNode`, the values are nodes' outputs, and are dropped key
+ * by key so that a node keeps its small ones.
+ */
 export function fittedOutputs(outputs: JsonObject, byNode: boolean): { json: string; leftOut: string[] } {
   const kept = Object.fromEntries(
     Object.entries(outputs).map(([key, value]) => [key, isObject(value) ? { ...value } : value]),
   );
-  const values = membersOf(kept).flatMap((member) => {
+  const values = listMembers(kept).flatMap((member) => {
     const value = kept[member.key];
-    return byNode && isObject(value) ? membersOf(value, `${member.name}.`) : [member];
+    return byNode && isObject(value) ? listMembers(value, `${member.name}.`) : [member];
   });
-  const leftOut = [...dropLargest(kept, values), ...dropLargest(kept, membersOf(kept))];
+  const leftOut = [...dropLargest(kept, values), ...dropLargest(kept, listMembers(kept))];
   return { json: JSON.stringify(kept), leftOut };
 }

@@ -7,16 +7,16 @@ import { githubContext } from './settings.js';
 import type { ActionStep } from './step.js';
 
 /** Long enough for a job that has just suspended to end. A run with other work to do is left to the schedule. */
-const patience = 20_000;
+const longestWait = 20_000;
 const interval = 1000;
 const linesShown = 200;
 
-function pauses(): () => Promise<boolean> {
+function createPause(): () => Promise<boolean> {
   let deadline: number | undefined;
-  return async () => Date.now() < (deadline ??= Date.now() + patience) && sleep(interval, true);
+  return async () => Date.now() < (deadline ??= Date.now() + longestWait) && sleep(interval, true);
 }
 
-function summaryOf(lines: readonly string[]): string {
+function formatSummary(lines: readonly string[]): string {
   const shown = lines
     .slice(0, linesShown)
     .map((line) => (line.includes('\n') ? codeBlock(line) : escaped(line)));
@@ -47,7 +47,7 @@ export async function wake(step: ActionStep, token: string | undefined): Promise
       github: githubContext(process.env),
       token,
       redactor,
-      pause: pauses(),
+      pause: createPause(),
       note,
       warn,
       fail,
@@ -57,5 +57,5 @@ export async function wake(step: ActionStep, token: string | undefined): Promise
     fail(error.message);
   }
   if (said.size === 0) note('No suspended job has a reason to resume.');
-  step.reported({ failed, summary: summaryOf([...said]) });
+  step.reported({ failed, summary: formatSummary([...said]) });
 }

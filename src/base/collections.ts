@@ -1,6 +1,6 @@
 /** A first-in, first-out set. A plain Set rescans its deleted entries each time it is asked for the first. */
 export class WorkQueue<T extends object> {
-  /** Kept apart, since the scheduler reads it at every turn and most agendas hold no more than it. */
+  /** This is a field of its own, since the scheduler reads it at every turn and most queues hold only one item. */
   first: T | undefined;
   private readonly places = new Map<T, number>();
   private line: T[] = [];
@@ -31,7 +31,7 @@ export class WorkQueue<T extends object> {
   }
 }
 
-/** The loops or groups whose time is running. It remembers the newcomers, so that no step has to go over them all. */
+/** The loops or groups whose time is running. It remembers new members, so that the engine need not scan them all. */
 export class TimedSet<T> extends Set<T> {
   private readonly newcomers: T[] = [];
 
@@ -40,7 +40,7 @@ export class TimedSet<T> extends Set<T> {
     return super.add(item);
   }
 
-  /** Those added since the last call that are still here. */
+  /** Returns the members that were added since the last call and are still here. */
   takeNew(): T[] {
     return this.newcomers.splice(0).filter((item) => this.has(item));
   }

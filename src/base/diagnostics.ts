@@ -23,7 +23,7 @@ export interface Diagnostic {
   place: Place;
   /** What to do about it. May span lines. */
   fix?: string;
-  /** Other places that make up the fault, such as each hop of a cycle. */
+  /** Other places that are part of the problem, such as each hop of a cycle. */
   related?: { place: Place; message: string }[];
 }
 
@@ -49,4 +49,9 @@ export function errorAt(place: Place, rule: string, message: string, fix?: strin
 
 export function warningAt(place: Place, rule: string, message: string, fix?: string): Diagnostic {
   return { ...errorAt(place, rule, message, fix), severity: 'warning' };
+}
+
+/** Whether there is an error among the findings or, with `strict`, a warning. */
+export function failsCheck(findings: readonly Finding[], strict = false): boolean {
+  return findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
 }

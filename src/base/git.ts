@@ -19,11 +19,11 @@ export interface GitOptions {
 
 export class GitFailure extends Error {}
 
-/** Git's words run over several lines, and ours quote them within a sentence. */
+/** Git's error messages can span several lines, and ours quote them within a sentence. */
 export const causeInOneLine = (error: unknown) => messageOf(error).replace(/\s+/g, ' ');
 
-/** The entries of what a command prints with `-z`. */
-export const namesIn = (listing: string) => listing.split('\0').filter(Boolean);
+/** Splits the output of a command that was given `-z`. */
+export const splitAtNul = (listing: string) => listing.split('\0').filter(Boolean);
 
 /** Of git's own variables, only those that say how to reach a remote are inherited. */
 const inheritable = /^(?!GIT_)|^GIT_(CONFIG_|SSH|SSL_|PROXY_|EXEC_PATH$|ALLOW_PROTOCOL$|CEILING_)/;

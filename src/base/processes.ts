@@ -4,7 +4,7 @@ import fs from 'node:fs';
 
 export interface ProcessStatus {
   pid: number;
-  /** A signal cannot tell a zombie from the living, and a container may have no init to reap them. */
+  /** A zombie still accepts signals, and in a container without an init process it may never be reaped. */
   isZombie: boolean;
   group: number;
   session: number;
@@ -15,7 +15,7 @@ export interface ProcessStatus {
 let boot: string | undefined;
 
 /** Linux only. */
-export function bootId(): string {
+function bootId(): string {
   return (boot ??= fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim());
 }
 
@@ -38,14 +38,14 @@ export function linuxStatus(pid: number): ProcessStatus | undefined {
   }
 }
 
-function everyone(): ProcessStatus[] {
+function listLiving(): ProcessStatus[] {
   const ids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
   return ids.flatMap((pid) => linuxStatus(pid) ?? []).filter(({ isZombie }) => !isZombie);
 }
 
-/** Linux only. A session also holds the groups that `timeout` and `set -m` split off. */
+/** Lists the live processes in these sessions, including groups that `timeout` or `set -m` made. Linux only. */
 export function livingIn(sessions: ReadonlySet<number>): ProcessStatus[] {
-  return everyone().filter(({ session }) => sessions.has(session));
+  return listLiving().filter(({ session }) => sessions.has(session));
 }
 
 function startedWith(text: string, { pid }: ProcessStatus): boolean {
@@ -57,11 +57,11 @@ function startedWith(text: string, { pid }: ProcessStatus): boolean {
 }
 
 /**
- * Linux only. Those in `sessions`, and in any newer session that was begun with `text` in the environment.
- * A session whose leader lacks it is somebody else's, even if they have passed it to a command.
+ * Lists the live processes in `sessions`, and in any newer session whose leader has `text` in its environment.
+ * Any other session is not ours, even if one of its commands has been given `text`. Linux only.
  */
 export function livingInOrDetached(sessions: ReadonlySet<number>, text: string): ProcessStatus[] {
-  const living = everyone();
+  const living = listLiving();
   const byId = new Map(living.map((status) => [status.pid, status]));
   const own = byId.get(process.pid);
   const isDetached = (status: ProcessStatus): boolean => {
@@ -92,8 +92,8 @@ export function signalFamily(leader: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** Windows only, and slow. Milliseconds since 1970, or NaN if it cannot be told. */
-export function windowsStartTime(pid: number): number {
+/** Returns when a process started, in milliseconds since 1970, or NaN if that is unknown. Windows only, and slow. */
+function windowsStartTime(pid: number): number {
   const query = `(Get-CimInstance Win32_Process -Filter ProcessId=${pid}).CreationDate.ToUniversalTime().ToString('o')`;
   const { stdout } = spawnSync('powershell', ['-NoProfile', '-NonInteractive', '-Command', query], {
     encoding: 'utf8',
@@ -102,6 +102,7 @@ export function windowsStartTime(pid: number): number {
   return Date.parse(stdout?.trim());
 }
 
+/** Identifies a process even after its id has been reused. */
 export interface ProcessMark {
   pid: number;
   /** When it started, in whatever form the system tells it. On Windows, when it was noted. */
@@ -113,7 +114,7 @@ const isWindows = process.platform === 'win32';
 /** Two readings of Windows' clock may differ by a tick. */
 const clockSlack = 1000;
 
-function readBirth(pid: number): { isZombie: boolean; birth: string } | undefined {
+function readStatus(pid: number): { isZombie: boolean; birth: string } | undefined {
   if (isLinux) {
     const status = linuxStatus(pid);
     return status && { isZombie: status.isZombie, birth: `${bootId()} ${status.started}` };
@@ -126,21 +127,22 @@ function readBirth(pid: number): { isZombie: boolean; birth: string } | undefine
 }
 
 export function markOf(pid: number): ProcessMark {
-  return { pid, birth: isWindows ? String(Date.now()) : (readBirth(pid)?.birth ?? '') };
+  return { pid, birth: isWindows ? String(Date.now()) : (readStatus(pid)?.birth ?? '') };
 }
 
 export function isAlive({ pid, birth }: ProcessMark): boolean {
-  // Only a start after it was noted shows a stranger: a process that cannot be asked counts as alive.
+  // If the process started after the mark was made, its id has been reused. If Windows cannot say, it counts as
+  // alive.
   if (isWindows) return exists(pid) && !(windowsStartTime(pid) > Number(birth) + clockSlack);
-  const status = readBirth(pid);
+  const status = readStatus(pid);
   return status?.birth === birth && !status.isZombie;
 }
 
 /** The ids of what is left of a node's processes, whether or not their leader is among them. */
-export function survivorsOf({ pid, birth }: ProcessMark): number[] {
+export function listSurvivors({ pid, birth }: ProcessMark): number[] {
   if (isWindows) return isAlive({ pid, birth }) ? [pid] : [];
-  // An id is not given out again while any of its family lives.
-  const leader = readBirth(pid);
+  // The system does not reuse an id while any process of its group or session is alive.
+  const leader = readStatus(pid);
   if (leader && leader.birth !== birth) return [];
   if (!isLinux) return exists(-pid) ? [pid] : [];
   if (!birth.startsWith(bootId())) return [];

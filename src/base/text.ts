@@ -1,4 +1,5 @@
 // Lists, counts and suggestions for messages.
+import { distance } from 'fastest-levenshtein';
 
 /** Joins words as in `a, b and c`. */
 export function joinWords(words: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
@@ -18,14 +19,12 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** "3 succeeded, 1 failed", in the order that each first comes up. */
+/** Counts equal words, as in "3 succeeded, 1 failed", in the order that each first comes up. */
 export function tallied(words: Iterable<string>): string {
   const counts = new Map<string, number>();
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   return Array.from(counts, ([word, count]) => `${count} ${word}`).join(', ');
 }
-
-import { distance } from 'fastest-levenshtein';
 
 const LONGEST_NAME = 128;
 /** Comparisons that one collection of candidates may cost, over all the names looked up in it. */
@@ -33,7 +32,7 @@ const COMPARISONS = 200_000;
 const spent = new WeakMap<object, number>();
 
 /**
- * The candidate that `name` is most likely a slip for. Pass the same collection for every name (a Map stands for
+ * The candidate that `name` is most likely a typo of. Pass the same collection for every name (a Map stands for
  * its keys): guessing stops once that collection has had its share of work, so thousands of typos stay cheap.
  */
 export function nearestName(
@@ -49,17 +48,17 @@ export function nearestName(
   for (const candidate of (candidates instanceof Map ? candidates.keys() : candidates) as Iterable<string>) {
     work++;
     if (candidate === except || Math.abs(candidate.length - name.length) > limit) continue;
-    const slips = slipsBetween(wanted, candidate.toLowerCase());
-    if (slips > limit) continue;
+    const typos = countTypos(wanted, candidate.toLowerCase());
+    if (typos > limit) continue;
     nearest = candidate;
-    limit = slips - 1;
+    limit = typos - 1;
   }
   spent.set(candidates, work);
   return nearest;
 }
 
-/** Two swapped neighbours are one slip of the fingers, though two edits. */
-function slipsBetween(typed: string, meant: string): number {
+/** The edit distance, except that two swapped neighbours count as one typo. */
+function countTypos(typed: string, meant: string): number {
   const edits = distance(typed, meant);
   if (edits !== 2 || typed.length !== meant.length) return edits;
   let at = 0;

@@ -30,8 +30,8 @@ export async function unmatched(root: string, patterns: readonly string[]): Prom
   return empty;
 }
 
-/** A link counts as where it points, and as what is there if that is a file. */
-async function hashOf(file: string): Promise<string> {
+/** A link's hash covers its target path, and also the target's content if that is a file. */
+async function hashFile(file: string): Promise<string> {
   const hash = createHash('sha256');
   if (fs.lstatSync(file).isSymbolicLink()) hash.update(`${fs.readlinkSync(file)}\0`);
   if (fs.existsSync(file) && fs.statSync(file).isFile()) {
@@ -44,12 +44,12 @@ export async function hashFiles(root: string, patterns: readonly string[]): Prom
   return hashPaths(root, await matchingFiles(root, patterns));
 }
 
-/** Leaves out those that are not there. */
+/** Leaves out the paths that do not exist. */
 export async function hashPaths(root: string, paths: readonly string[]): Promise<FileHashes> {
   const hashes: [string, string][] = [];
   for (const file of paths) {
     try {
-      hashes.push([file, await hashOf(path.join(root, file))]);
+      hashes.push([file, await hashFile(path.join(root, file))]);
     } catch (error) {
       if (!['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
     }

@@ -12,7 +12,7 @@ export interface SavedRun {
 }
 
 export interface Checkpoint {
-  /** As of the events appended so far. It goes on changing while the save is under way. */
+  /** The run's state after the events appended so far. It goes on changing while the save is under way. */
   record: RunRecord;
   /** The graph's `checkpoint.files`. */
   patterns: readonly string[];
@@ -22,7 +22,7 @@ export interface Checkpoint {
   willReopen: boolean;
   /** The `windDownNumber` of the attempts that such a resume would take back. */
   takesBack?: number;
-  /** A gate will ask once it is saved. */
+  /** A gate is waiting for this save before it posts its request. */
   isForRequest: boolean;
 }
 
@@ -31,9 +31,11 @@ export interface Store {
   append(events: readonly RunEvent[]): void;
   /** Makes the events so far, and the files, safe from a crash. Rejects with the cause. Calls never overlap. */
   save(checkpoint: Checkpoint): Promise<void>;
-  /** For a store that carries files. Gives the attempt as it is to run, or rejects if it must not. */
+  /**
+   * Only a store that saves files has this. It returns the attempt to run, or rejects if the attempt must not start.
+   */
   beforeAttempt?(attempt: Attempt): Promise<Attempt>;
-  /** Follows each `beforeAttempt` that resolved. */
+  /** Called once for each `beforeAttempt` that resolved. */
   afterAttempt?(attempt: Attempt, result: AttemptResult): void;
   /** An attempt has started, as the leader of this process group. */
   noteProcess?(task: string, leader: number): void;

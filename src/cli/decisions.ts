@@ -5,6 +5,7 @@ import type { Posted, PostedDecision } from '../approval/decision-queue.js';
 import { UserError } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
 import { didYouMean, quotedList } from '../base/text.js';
+import { Inbox, type RunFolder } from '../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import { resolveFields } from '../graph/inputs.js';
@@ -36,7 +37,7 @@ export function localUser(): string {
   return process.env.USER || process.env.USERNAME || 'local';
 }
 
-export function gateNamed(gates: Gates, name: string): [NodeId, Policy['fields']] {
+export function findGate(gates: Gates, name: string): [NodeId, Policy['fields']] {
   const fields = gates.get(name);
   if (fields) return [name, fields];
   const found = [...gates].find(([id]) => id.toLowerCase() === name.toLowerCase());
@@ -50,7 +51,7 @@ export function localDecision(
   { gate: name, status }: Choice,
   { given = {}, reason }: { given?: JsonObject; reason?: string } = {},
 ): PostedDecision {
-  const [id, fields] = gateNamed(gates, name);
+  const [id, fields] = findGate(gates, name);
   const { values, problems } = resolveFields(status === 'approved' ? fields : [], given);
   if (problems.length > 0)
     throw new UserError(`cannot decide "${id}": ${problems.join('; ')}. Use --field NAME=VALUE`);
@@ -66,7 +67,7 @@ export function decisionsFromFlags(
 ): PostedDecision[] {
   const unused = new Set(field.map(([name]) => name));
   const decisions = choices.map((choice) => {
-    const declared = choice.status === 'approved' ? gateNamed(gates, choice.gate)[1] : [];
+    const declared = choice.status === 'approved' ? findGate(gates, choice.gate)[1] : [];
     const own = field.filter(([name]) =>
       declared.some((one) => one.name.toLowerCase() === name.toLowerCase()),
     );
@@ -88,8 +89,11 @@ export function refuseUndecided(gates: Gates, decisions: readonly PostedDecision
   );
 }
 
-/** A filter that drops what the journal has used, what was replaced, and spare flags that must not renew an approval. */
-export function usablePostings(
+/**
+ * Returns a filter that drops the postings which the journal has used or a later command has replaced. It also drops
+ * leftover flags for a gate that was approved, since those must not renew the approval.
+ */
+export function createPostingFilter(
   events: readonly RunEvent[],
   askedAgain: ReadonlySet<NodeId>,
 ): (postings: Posted[]) => Posted[] {
@@ -112,6 +116,15 @@ export function usablePostings(
   };
 }
 
+/** Reads the postings in a run's inbox that can still be used. */
+export function readUnusedPostings(
+  folder: RunFolder,
+  events: readonly RunEvent[],
+  askedAgain: ReadonlySet<NodeId>,
+): Posted[] {
+  return createPostingFilter(events, askedAgain)(new Inbox<Posted>(folder.path).collect());
+}
+
 /**
  * A command's flags for a gate withdraw the `--approve` flags that earlier commands left unused.
  * Otherwise `resume --approve`, after a run that failed before it asked, would approve two visits.
@@ -132,12 +145,12 @@ export function describeLateRejection(gate: NodeId): string {
 }
 
 /** Whether a resume would take up what the run left unfinished when it ended. */
-export function willReopen({ status }: RunRecord): boolean {
+export function isReopenable({ status }: RunRecord): boolean {
   return status === 'failed' || status === 'cancelled';
 }
 
-/** How a gate was settled, if it has no use for this flag. */
-export function settlementOf(
+/** Returns how the gate was settled if it has no use for this flag, and otherwise undefined. */
+export function findSettlement(
   { gate, decision }: PostedDecision,
   record: RunRecord,
   askedAgain: ReadonlySet<NodeId>,
@@ -145,10 +158,11 @@ export function settlementOf(
   if (askedAgain.has(gate)) return undefined;
   const { status, request } = record.node(gate);
   const hasLapsed = request !== undefined && request.expires_at <= Date.now();
-  // Changed files renew it too. Unless it surely asks again, though, a rejection might go unheard.
+  // An approved gate asks again if its approval has expired or its files have changed. A rejection is accepted only
+  // in the first case, where it is certain to be heard.
   const mayRenew = hasLapsed || decision.status === 'approved';
-  if (status === 'succeeded') return willReopen(record) && mayRenew ? undefined : 'approved';
-  if (status === 'skipped') return willReopen(record) ? undefined : status;
+  if (status === 'succeeded') return isReopenable(record) && mayRenew ? undefined : 'approved';
+  if (status === 'skipped') return isReopenable(record) ? undefined : status;
   if (status === 'rejected' || status === 'expired') return status;
   return status === 'running'
     ? record.decisions.findLast(({ node }) => node === gate)?.decision.status

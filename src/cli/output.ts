@@ -24,15 +24,15 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
 }
 
 /** In a job, the runner would obey the workflow commands in users' text. */
-const harmless = (text: string): string => (process.env.GITHUB_ACTIONS ? disarm(text) : text);
+const escapeInJob = (text: string): string => (process.env.GITHUB_ACTIONS ? disarm(text) : text);
 
 export function printText(text: string): void {
-  console.log(harmless(text));
+  console.log(escapeInJob(text));
 }
 
-/** On stderr, clear of what the command is for. */
+/** Prints on stderr, so that it does not mix with the command's output. */
 export function printAside(text: string): void {
-  console.error(harmless(text));
+  console.error(escapeInJob(text));
 }
 
 export function printFindings(findings: readonly Finding[]): void {
@@ -40,7 +40,7 @@ export function printFindings(findings: readonly Finding[]): void {
 }
 
 /** Indented JSON, split at the members of the first `levels` of objects. */
-function* piecesOf(value: Json, levels: number, margin = '\n'): Iterable<string> {
+function* jsonChunks(value: Json, levels: number, margin = '\n'): Iterable<string> {
   const members =
     levels > 0 && isObject(value) ? Object.entries(value).filter(([, one]) => one !== undefined) : [];
   if (members.length === 0) {
@@ -49,7 +49,7 @@ function* piecesOf(value: Json, levels: number, margin = '\n'): Iterable<string>
   }
   for (const [index, [key, member]] of members.entries()) {
     yield `${index === 0 ? '{' : ','}${margin}  ${JSON.stringify(key)}: `;
-    yield* piecesOf(member, levels - 1, `${margin}  `);
+    yield* jsonChunks(member, levels - 1, `${margin}  `);
   }
   yield `${margin}}`;
 }
@@ -57,7 +57,7 @@ function* piecesOf(value: Json, levels: number, margin = '\n'): Iterable<string>
 /** A run's outputs together may be longer than a string can be. */
 export function printJson(document: Json): void {
   let text = '';
-  for (const piece of piecesOf(document, 2)) {
+  for (const piece of jsonChunks(document, 2)) {
     text += piece;
     if (text.length < CHUNK) continue;
     process.stdout.write(Buffer.from(text));
@@ -75,7 +75,7 @@ export function printRunDocument(document: JsonObject): void {
 
 export const defaultStateDir = '.graphgate';
 
-interface Place {
+interface RunLocation {
   stateDir: string;
   run: string;
 }
@@ -84,38 +84,42 @@ function shellWord(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** Always names the run, since another may be the newest by the time that this is typed. */
-export function commandFor(words: string, { stateDir, run }: Place): string {
+/** Builds a command line. It always names the run, since another may be the newest by the time that it is typed. */
+export function formatCommand(words: string, { stateDir, run }: RunLocation): string {
   return `graphgate ${words} --run ${run}${stateDir === defaultStateDir ? '' : ` --state-dir ${shellWord(stateDir)}`}`;
 }
 
-export function gateSteps(gate: NodeId, place: Place & { gates: Gates }): string[] {
+export function gateSteps(gate: NodeId, place: RunLocation & { gates: Gates }): string[] {
   const needed = (place.gates.get(gate) ?? []).filter((field) => field.default === undefined);
   const fields = needed.map(({ name }) => ` --field ${name}=VALUE`).join('');
   return [
     `To decide "${gate}":`,
-    `  ${commandFor(`approve ${gate}${fields}`, place)}`,
-    `  ${commandFor(`reject ${gate}`, place)}`,
+    `  ${formatCommand(`approve ${gate}${fields}`, place)}`,
+    `  ${formatCommand(`reject ${gate}`, place)}`,
   ];
 }
 
-function doubtSteps(task: string, place: Place): string[] {
+function doubtSteps(task: string, place: RunLocation): string[] {
   return [
     `"${task}" was cut off, and may or may not have had its effect. Find out, then one of:`,
-    `  ${commandFor(`resume --retry ${shellWord(task)}`, place)}`,
-    `  ${commandFor(`resume --assume-done ${shellWord(task)}`, place)}`,
+    `  ${formatCommand(`resume --retry ${shellWord(task)}`, place)}`,
+    `  ${formatCommand(`resume --assume-done ${shellWord(task)}`, place)}`,
   ];
 }
 
-/** For a run that no process holds. `open` are the gates that still need a decision. */
-export function nextSteps(
+/** Says how to continue a run that no process is working on. `open` are the gates that still need a decision. */
+export function describeNextSteps(
   record: RunRecord,
-  place: Place & { gates: Gates },
+  place: RunLocation & { gates: Gates },
   open = record.waiting(),
 ): string[] {
   if (record.status === 'succeeded' || record.isOver) return [];
   const doubts = record.unsure().flatMap((task) => doubtSteps(task, place));
   const decisions = open.flatMap((gate) => gateSteps(gate, place));
   if (doubts.length > 0) return [...decisions, ...doubts];
-  return [...decisions, decisions.length > 0 ? 'Then:' : 'To carry on:', `  ${commandFor('resume', place)}`];
+  return [
+    ...decisions,
+    decisions.length > 0 ? 'Then:' : 'To carry on:',
+    `  ${formatCommand('resume', place)}`,
+  ];
 }

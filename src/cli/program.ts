@@ -1,15 +1,15 @@
 // The CLI's commands and their options. Only `run` is loaded up front, and every other command when it is used.
-/** As in package.json, which a copied bundle does not have beside it. A test keeps the two the same. */
-const version = '0.1.0';
-
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { patterns } from '../tools/init/patterns.js';
 import type { DecideOptions } from './commands/decide.js';
-import type { ExplainOptions, StatsOptions, StatusOptions } from './commands/inspect.js';
+import type { StatsOptions, StatusOptions } from './commands/inspect.js';
 import type { ResumeOptions } from './commands/resume.js';
 import { type RunOptions, run } from './commands/run.js';
 import type { Choice, Pairs } from './decisions.js';
 import { defaultStateDir } from './output.js';
+
+/** The version in package.json, which a copied bundle cannot read. A test keeps the two the same. */
+const version = '0.1.0';
 
 function addPair(text: string, earlier: Pairs = []): Pairs {
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -44,7 +44,7 @@ function withStateDir(command: Command): Command {
   return command.option('--state-dir <folder>', 'where runs are kept', defaultStateDir);
 }
 
-function aboutRun(command: Command): Command {
+function withRunOptions(command: Command): Command {
   return withStateDir(command).option('--run <id>', 'which run (default: the newest)');
 }
 
@@ -56,7 +56,7 @@ function withSessionOptions(command: Command): Command {
 }
 
 function addDecide(program: Command, verb: string, status: 'approved' | 'rejected'): void {
-  aboutRun(program.command(verb))
+  withRunOptions(program.command(verb))
     .description(`Record that a run's gate is ${status}.`)
     .argument('<gate>', "the gate's id")
     .option('--reason <text>', 'say why')
@@ -68,11 +68,11 @@ function addDecide(program: Command, verb: string, status: 'approved' | 'rejecte
 }
 
 function addHistory(program: Command): void {
-  aboutRun(program.command('explain'))
+  withRunOptions(program.command('explain'))
     .description('Trace why a node ran, or why it did not.')
     .argument('<node>', "a node's id, or an item such as deploy[2]")
     .addHelpText('after', '\nExample:\n  graphgate explain deploy')
-    .action(async (node: string, options: ExplainOptions) =>
+    .action(async (node: string, options: StatusOptions) =>
       (await import('./commands/inspect.js')).explain(node, options),
     );
   withStateDir(program.command('stats'))
@@ -98,13 +98,13 @@ function addRunCommands(program: Command): void {
     );
   addDecide(program, 'approve', 'approved');
   addDecide(program, 'reject', 'rejected');
-  aboutRun(withSessionOptions(program.command('resume')))
+  withRunOptions(withSessionOptions(program.command('resume')))
     .description('Carry on a suspended, failed or crashed run.')
     .option('--retry <node>', 'run a node in doubt again (repeatable)', addName)
     .option('--assume-done <node>', 'count a node in doubt as succeeded (repeatable)', addName)
     .addHelpText('after', '\nExample:\n  graphgate resume --approve review')
     .action(async (options: ResumeOptions) => (await import('./commands/resume.js')).resume(options));
-  aboutRun(program.command('status'))
+  withRunOptions(program.command('status'))
     .description('Show what a run has done, and what it needs.')
     .option('--json', 'print it as JSON')
     .addHelpText('after', '\nExample:\n  graphgate status --json')

@@ -3,7 +3,7 @@ import { createLogUpdate } from 'log-update';
 import prettyMilliseconds from 'pretty-ms';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import { labelOf } from '../engine/task-name.js';
+import { labelOf } from '../engine/tasks/task.js';
 import { itemTally } from '../report/tally.js';
 
 const frameMs = 100;

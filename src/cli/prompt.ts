@@ -7,9 +7,11 @@ import type { GateRequest } from '../engine/ports.js';
 import { resolveFields } from '../graph/inputs.js';
 import { requestAsText } from '../report/request-text.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { type Gates, gateNamed, localDecision } from './decisions.js';
+import { type Gates, findGate, localDecision } from './decisions.js';
 
-/** Long enough for what was typed ahead to be read and dropped. It cannot be about what had not been shown. */
+/**
+ * Input that was typed before a request is shown cannot be an answer to it. This is long enough to read and drop it.
+ */
 const TYPE_AHEAD_MS = 50;
 
 export interface Screen {
@@ -66,7 +68,7 @@ export class Prompt {
 
   private async readFields(gate: string, signal: AbortSignal): Promise<JsonObject | undefined> {
     const given: [string, string][] = [];
-    for (const field of gateNamed(this.gates, gate)[1]) {
+    for (const field of findGate(this.gates, gate)[1]) {
       const kind = field.enum?.map((choice) => JSON.stringify(choice)).join(', ') ?? field.type;
       const fallback = field.default === undefined ? '' : `; default ${JSON.stringify(field.default)}`;
       for (;;) {

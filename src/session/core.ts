@@ -18,12 +18,12 @@ import { checkUnchanged } from './resuming.js';
 
 export interface CoreOptions {
   graph: Graph;
-  /** As given: text is converted, and defaults are filled in. */
+  /** The inputs as they were given. They are later converted to their types, and defaults are filled in. */
   inputs: JsonObject;
   /** A run to resume, instead of beginning one. */
   saved?: SavedRun;
   concurrency?: number;
-  /** The context of that name in expressions. */
+  /** The `github` context of expressions. */
   github: JsonObject;
   /** For nodes with `secrets: [GITHUB_TOKEN]`. */
   token?: string;
@@ -31,7 +31,7 @@ export interface CoreOptions {
   printer: LogPrinter;
 }
 
-/** Whoever drives the run must close `processes` afterwards. */
+/** Builds the run, its process runner and its ports. The caller must close `processes` afterwards. */
 export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onProcess']) {
   const { redactor, printer, saved } = options;
   const cwd = process.cwd();

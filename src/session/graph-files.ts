@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
-import type { Finding } from '../base/diagnostics.js';
+import { type Finding, failsCheck } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
-import { namesIn, queryGit } from '../base/git.js';
+import { queryGit, splitAtNul } from '../base/git.js';
 import { nearestName } from '../base/text.js';
 import { findingsOf } from '../check/check.js';
 import { dagSchema } from '../graph/dag/schema.js';
@@ -22,7 +22,7 @@ export interface GraphFile {
   file: string;
   /** Equal for all the paths that lead to one file. */
   identity: string;
-  /** Asked for by its own path, rather than come across. */
+  /** True if the user gave this very path, and false if a search found it. */
   named: boolean;
 }
 
@@ -32,8 +32,8 @@ const unsearched = ['node_modules', '.git', '.graphgate', '.github/workflows'];
 // Links are listed but not walked into, since one may lead back up.
 const listing = { dot: true, onlyFiles: false, followSymbolicLinks: false };
 
-/** Undefined for what cannot be reached. Opening it says why. */
-function statOf(file: string): fs.BigIntStats | undefined {
+/** Returns undefined if the file cannot be reached. The cause is reported later, when it is opened. */
+function tryStat(file: string): fs.BigIntStats | undefined {
   try {
     return fs.statSync(file, { bigint: true });
   } catch {
@@ -41,8 +41,8 @@ function statOf(file: string): fs.BigIntStats | undefined {
   }
 }
 
-function entryOf(file: string, named: boolean): GraphFile {
-  const stat = statOf(file);
+function toGraphFile(file: string, named: boolean): GraphFile {
+  const stat = tryStat(file);
   return { file, named, identity: stat?.ino ? `${stat.dev}:${stat.ino}` : path.resolve(file) };
 }
 
@@ -51,20 +51,20 @@ function unsearchedIn(folder: string): string[] {
 }
 
 /** The folders, each ending in `/`, and the files under `folder` that git ignores. None outside a repository. */
-function ignoredByGit(folder: string): string[] {
+function listGitIgnored(folder: string): string[] {
   // The repository may be another user's, so fsmonitor, the one program that its config could start, is turned off.
   const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const names = namesIn(
+  const names = splitAtNul(
     queryGit(['-c', 'core.fsmonitor=false', ...list], { cwd: folder, anyOwner: true }) ?? '',
   );
-  // A folder that is itself ignored was asked for all the same.
+  // If the folder itself is ignored, it is still searched, since the user asked for it.
   return names.includes('./') ? [] : names;
 }
 
 /** What a search that starts at each of `folders` leaves out. */
-function skippedIn(folders: readonly string[]): { patterns: string[]; files: Set<string> } {
+function listSkipped(folders: readonly string[]): { patterns: string[]; files: Set<string> } {
   const ignored = folders.flatMap((folder) =>
-    ignoredByGit(folder).map((name) => path.posix.join(folder, name)),
+    listGitIgnored(folder).map((name) => path.posix.join(folder, name)),
   );
   const ignoredFolders = ignored.filter((name) => name.endsWith('/'));
   return {
@@ -76,9 +76,9 @@ function skippedIn(folders: readonly string[]): { patterns: string[]; files: Set
   };
 }
 
-function inFolder(folder: string): string[] {
+function searchFolder(folder: string): string[] {
   const ownWorkflows = path.basename(path.resolve(folder)) === '.github' ? ['workflows/**'] : [];
-  const ignored = new Set(ignoredByGit(folder));
+  const ignored = new Set(listGitIgnored(folder));
   const ignoredFolders = [...ignored].flatMap((name) =>
     name.endsWith('/') ? `${glob.escapePath(name)}**` : [],
   );
@@ -93,8 +93,8 @@ function inFolder(folder: string): string[] {
 }
 
 /** A folder that matches is searched, as it would be had a shell expanded the pattern. */
-function matching(pattern: string): string[] {
-  const skipped = skippedIn(glob.generateTasks(pattern).map(({ base }) => base));
+function searchGlob(pattern: string): string[] {
+  const skipped = listSkipped(glob.generateTasks(pattern).map(({ base }) => base));
   const takesAnyName = pattern.endsWith('*');
   const searched = new Set<string>();
   const matches = glob.sync(pattern, { ...listing, ignore: skipped.patterns, objectMode: true });
@@ -102,42 +102,42 @@ function matching(pattern: string): string[] {
     if (skipped.files.has(path.resolve(match))) return [];
     if (!dirent.isDirectory()) return !takesAnyName || graphName.test(match) ? [path.normalize(match)] : [];
     // The search of its parent has covered it.
-    return searched.add(match).has(path.posix.dirname(match)) ? [] : inFolder(match);
+    return searched.add(match).has(path.posix.dirname(match)) ? [] : searchFolder(match);
   });
 }
 
 /** In a glob, Windows' separator would be an escape. */
 const asPattern = (target: string) => target.replaceAll(path.sep, '/');
 
-/** Parts the targets to look at from each `!pattern`, which leaves out what it matches wherever it stands. */
+/** Separates the targets from each `!pattern`. An exclusion applies to all targets, whatever its position. */
 export function splitTargets(given: readonly string[]): {
   targets: string[];
   isExcluded: (file: string) => boolean;
 } {
-  const isExclusion = (target: string) => /^!(?!\()./.test(target) && !statOf(target);
+  const isExclusion = (target: string) => /^!(?!\()./.test(target) && !tryStat(target);
   const targets = given.filter((target) => !isExclusion(target));
   if (targets.length === 0)
     throw new UserError(`${given.join(' ')} only leaves files out. Name a folder too, such as "."`);
   const fromHere = (name: string) => asPattern(path.relative('.', name)) || '.';
   const patterns = given.filter(isExclusion).flatMap((target) => {
     const pattern = fromHere(target.slice(1));
-    const literal = statOf(pattern) ? glob.escapePath(pattern) : pattern;
+    const literal = tryStat(pattern) ? glob.escapePath(pattern) : pattern;
     return [literal, `${literal}/**`];
   });
   return { targets, isExcluded: (file) => micromatch.isMatch(fromHere(file), patterns, { dot: true }) };
 }
 
-/** What exists is taken as it is spelt, even if it looks like a glob. */
+/** Lists the files that a target leads to. A path that exists is taken literally, even if it looks like a glob. */
 export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'graphs'): GraphFile[] {
-  const stat = statOf(target);
+  const stat = tryStat(target);
   const pattern = asPattern(target);
   const isSearch = stat ? stat.isDirectory() : target !== '' && glob.isDynamicPattern(pattern);
-  if (!isSearch) return [entryOf(target, true)];
+  if (!isSearch) return [toGraphFile(target, true)];
   try {
-    return [...new Set(stat ? inFolder(target) : matching(pattern))]
-      .filter((file) => scenarioName.test(file) === (kind === 'scenarios') && statOf(file)?.isFile())
+    return [...new Set(stat ? searchFolder(target) : searchGlob(pattern))]
+      .filter((file) => scenarioName.test(file) === (kind === 'scenarios') && tryStat(file)?.isFile())
       .sort()
-      .map((file) => entryOf(file, false));
+      .map((file) => toGraphFile(file, false));
   } catch (error) {
     throw new UserError(`cannot search ${target}: ${messageOf(error)}`);
   }
@@ -147,14 +147,14 @@ export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'gra
 const nodeKeys = [...bodyKeys, 'approval', 'after', 'for_each', 'side_effects', 'purpose'];
 
 const NODE_KEY = new RegExp(`[\\s{,]["']?(${nodeKeys.join('|')})["']?\\s*:`);
-/** Spares parsing the many files, some of them large, that have no key like `nodes` or `graph`. */
+/** Files without a key that resembles `nodes` or `graph` are not parsed, since there are many and some are large. */
 const LIKELY_KEY = /\b([nodes]{4,6}|n\w{0,2}des?|nod\w{1,3}|graph)["']?\s*:/i;
 const OUR_SCHEMA = /\$schema\W.{0,200}\b(dag|graph-spec)\.schema\.json/;
 
 /** `doubtful` is for a file that has `nodes` and nothing else of a graph. */
-export type Recognition = { parsed: ParsedFile } | 'graph' | 'doubtful' | 'other';
+type Recognition = { parsed: ParsedFile } | 'graph' | 'doubtful' | 'other';
 
-const childOf = (tree: Tree | undefined, key: string) =>
+const getChild = (tree: Tree | undefined, key: string) =>
   tree?.kind === 'map' ? tree.entries.get(key)?.value : undefined;
 
 /** Judges by the text alone, for a file that may not parse. */
@@ -167,13 +167,13 @@ function hasTopKey(text: string, key: string): boolean {
 function holdsOurNodes(tree: Tree): boolean {
   if (tree.kind === 'scalar') return false;
   const nodes = tree.kind === 'list' ? tree.items : Array.from(tree.entries.values(), ({ value }) => value);
-  return nodes.some((node) => nodeKeys.some((key) => childOf(node, key)));
+  return nodes.some((node) => nodeKeys.some((key) => getChild(node, key)));
 }
 
 function hasShapeOfGraph(root: Mapping): boolean {
-  const [nodes, header] = [childOf(root, 'nodes'), childOf(root, 'graph')];
-  if (childOf(root, 'schema_version') && (nodes ?? header)) return true;
-  if (childOf(header, 'entry') && (nodes ?? childOf(header, 'terminals'))) return true;
+  const [nodes, header] = [getChild(root, 'nodes'), getChild(root, 'graph')];
+  if (getChild(root, 'schema_version') && (nodes ?? header)) return true;
+  if (getChild(header, 'entry') && (nodes ?? getChild(header, 'terminals'))) return true;
   const entries = [...root.entries];
   if (entries.some(([key, { value }]) => holdsOurNodes(value) && nearestName(key.toLowerCase(), ['nodes'])))
     return true;
@@ -183,8 +183,11 @@ function hasShapeOfGraph(root: Mapping): boolean {
 
 const isBlank = (tree?: Tree) => tree?.kind === 'scalar' && tree.value === null;
 
-/** A graph comes with its tree, unless its text had to be mended first and so must be read again. */
-export function recognizeGraph(file: string): Recognition {
+/**
+ * Decides whether a file is a graph. Returns the parsed file too, unless the text was cut short or repaired and must
+ * be read again.
+ */
+function recognizeGraph(file: string): Recognition {
   const { text: written, isWhole } = peekAt(file);
   const text = withPlainSpaces(written);
   if (OUR_SCHEMA.test(text)) return 'graph';
@@ -193,7 +196,7 @@ export function recognizeGraph(file: string): Recognition {
   const { tree } = parsed;
   if (tree?.kind === 'map' && hasShapeOfGraph(tree))
     return isWhole && text === written ? { parsed } : 'graph';
-  const nodes = childOf(tree, 'nodes');
+  const nodes = getChild(tree, 'nodes');
   if (tree ? !nodes : !hasTopKey(text, 'nodes')) return 'other';
   // `nodes` is blank when its entries have lost their indentation.
   if (tree && !isBlank(nodes)) return 'doubtful';
@@ -217,7 +220,7 @@ function holdsScenarios({ source, tree }: ParsedFile): boolean {
   return !has('nodes') && (has('scenarios') || scenarioName.test(source.file));
 }
 
-function examine(
+function checkFile(
   { file, named }: GraphFile,
   checkScenarios: ScenarioCheck,
 ): CheckedFile | PassedOver | undefined {
@@ -246,7 +249,7 @@ export function validateAll(
         continue;
       }
       const known = results.get(entry.identity);
-      const result = !known || (entry.named && 'kind' in known) ? examine(entry, checkScenarios) : known;
+      const result = !known || (entry.named && 'kind' in known) ? checkFile(entry, checkScenarios) : known;
       if (!result) continue;
       results.set(entry.identity, result);
       isMatched ||= 'findings' in result;
@@ -260,6 +263,6 @@ export function validateAll(
     checked,
     passedOver: [...results.values()].filter((result) => 'kind' in result),
     findings,
-    failed: findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning')),
+    failed: failsCheck(findings, strict),
   };
 }

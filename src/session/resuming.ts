@@ -5,13 +5,13 @@ import { quotedList } from '../base/text.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import { describeChanges } from '../engine/tasks/pinning.js';
+import { describeChanges } from '../engine/tasks/gates.js';
 import { changedInputs } from '../graph/inputs.js';
 import type { Graph } from '../graph/model.js';
 import { guessesIn } from '../secrets/guesses.js';
 import type { Redactor } from '../secrets/redactor.js';
 
-function differenceOf(
+function describeDifference(
   record: RunRecord,
   graph: Graph,
   origin: RunOrigin,
@@ -36,7 +36,7 @@ function differenceOf(
 export function checkResumable(record: RunRecord, graph: Graph, origin: RunOrigin, inputs: JsonObject): void {
   const cause = record.isOver
     ? `it is over, having ended ${record.status} (${record.reason})`
-    : differenceOf(record, graph, origin, inputs);
+    : describeDifference(record, graph, origin, inputs);
   if (cause) throw new UserError(`run ${record.runId} cannot be resumed: ${cause}`);
 }
 
@@ -48,12 +48,12 @@ export async function checkUnchanged(saved: FileHashes, when: string): Promise<v
   if (changes) throw new UserError(`the run cannot be resumed: ${changes} ${when}`);
 }
 
-/** Teaches the redactor what the processes that wrote a journal knew. */
+/** Gives the redactor the secrets that were known when the journal was written. */
 export function learnSecrets(events: readonly RunEvent[], redactor: Redactor): void {
   for (const event of events) {
     if (event.type === 'mask') redactor.addStored(event);
     if (event.type === 'run_start') for (const name of event.sensitive ?? []) redactor.addField(name);
-    // The version that wrote the journal may have guessed less.
+    // An older graphgate may have written the journal, and recognised fewer values as secrets.
     for (const [name, value] of Object.entries((event.type === 'node_end' && event.env) || {})) {
       for (const guess of guessesIn(name, value)) redactor.addGuess(guess);
     }

@@ -1,7 +1,7 @@
 // One run of a graph file with real processes and an optional store, as the CLI and the action both need it.
 import { createHash } from 'node:crypto';
-import { nobody } from '../approval/nobody.js';
-import type { Finding } from '../base/diagnostics.js';
+import { nobody } from '../approval/decision-queue.js';
+import { type Finding, failsCheck } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { findingsOf } from '../check/check.js';
 import type { Store } from '../checkpoint/store.js';
@@ -17,10 +17,10 @@ import type {
   StopSignal,
 } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
-import { willReopen, windDownToTakeBack } from '../engine/resuming/setup-history.js';
 import type { Run } from '../engine/run.js';
-import type { Opening } from '../engine/step.js';
-import { isSavingForRequest } from '../engine/tasks/saving.js';
+import { willReopen, windDownToTakeBack } from '../engine/setup-history.js';
+import { isSavingForRequest } from '../engine/tasks/lifecycle.js';
+import type { Opening } from '../engine/transition.js';
 import { resolveInputs } from '../graph/inputs.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
@@ -30,21 +30,23 @@ import { type CoreOptions, prepareRun, refuseDesign } from './core.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
 import { withoutVolatile } from './volatile.js';
 
-/** The graph, with the findings that do not stop it from running. */
+/** Loads and checks a graph. If the check fails, it throws a UserError whose message ends with `consequence`. */
+export function loadValidGraph(file: string, consequence: string, strict = false) {
+  const loaded = loadGraphFile(file);
+  const findings = findingsOf(loaded);
+  if (failsCheck(findings, strict) || !loaded.graph)
+    throw new UserError(`${file} has faults, so ${consequence}`, findings);
+  return { graph: loaded.graph, findings, source: loaded.source };
+}
+
+/** Loads a graph in order to run it. Also returns its hash, and the findings that do not stop it from running. */
 export function openGraph(
   file: string,
   strict: boolean,
 ): { graph: Graph; findings: Finding[]; hash: string } {
-  const loaded = loadGraphFile(file);
-  const findings = findingsOf(loaded);
-  const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
-  if (stops || !loaded.graph) throw new UserError(`${file} has faults, so nothing was run`, findings);
-  refuseDesign(loaded.graph, file);
-  return {
-    graph: loaded.graph,
-    findings,
-    hash: createHash('sha256').update(loaded.source.text).digest('hex'),
-  };
+  const { graph, findings, source } = loadValidGraph(file, 'nothing was run', strict);
+  refuseDesign(graph, file);
+  return { graph, findings, hash: createHash('sha256').update(source.text).digest('hex') };
 }
 
 export interface SessionOptions extends CoreOptions {
@@ -56,7 +58,7 @@ export interface SessionOptions extends CoreOptions {
   store?: Store;
   /** Why the resumed run must end at once. */
   ending?: Ending;
-  /** Without one, a graph with gates is refused. */
+  /** Answers the gates. Without a controller, a graph with gates is refused. */
   controller?: Controller;
   onEvent?(event: RunEvent, record: RunRecord): void;
 }
@@ -68,8 +70,11 @@ export interface SessionResult {
   signal?: StopSignal;
 }
 
-/** How the run opens, or undefined if it has succeeded already. Throws a UserError if it may not. */
-async function openingOf(run: Run, options: SessionOptions): Promise<Opening | undefined> {
+/**
+ * Returns what begins or resumes the run, or undefined if it has already succeeded. Throws a UserError if it cannot
+ * be resumed.
+ */
+async function prepareStart(run: Run, options: SessionOptions): Promise<Opening | undefined> {
   const { saved, origin, runId, idempotencyScope, ending } = options;
   if (!saved)
     return {
@@ -92,22 +97,22 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const { graph, redactor, printer, saved, store } = options;
   const { run, processes, ports } = prepareRun(options, (task, leader) => store?.noteProcess?.(task, leader));
   run.transient.carriesFiles = store?.beforeAttempt !== undefined;
-  const opening = await openingOf(run, options);
+  const start = await prepareStart(run, options);
   const events: RunEvent[] = saved?.events.filter((event) => event.type !== 'mask') ?? [];
-  if (!opening) return { record: RunRecord.of(events), events };
+  if (!start) return { record: RunRecord.of(events), events };
 
   const result: SessionResult = { record: run.record, events };
   const narrator = new Narrator(graph);
   const storable = withoutVolatile(graph);
-  const keeper = store && new CheckpointWriter(store, run, redactor);
+  const writer = store && new CheckpointWriter(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
-    runner: store?.beforeAttempt ? watchRunner(processes, store) : processes,
+    runner: store?.beforeAttempt ? withStoreHooks(processes, store) : processes,
     controller: options.controller ?? nobody(graph),
-    save: keeper && (() => keeper.save()),
+    save: writer && (() => writer.save()),
     onEvents(live) {
       const batch = storable(live);
-      keeper?.append(batch);
+      writer?.append(batch);
       for (const event of batch) {
         events.push(event);
         const line = narrator.tell(event);
@@ -121,7 +126,7 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
     driver.cancel(signal);
   });
   try {
-    await driver.drive(opening);
+    await driver.drive(start);
   } finally {
     await processes.close();
     stopListening();
@@ -129,8 +134,8 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   return result;
 }
 
-/** Gives a store all that it needs of a run. */
-export class CheckpointWriter {
+/** Passes a run's events, secrets and files to its store. */
+class CheckpointWriter {
   constructor(
     private readonly store: Store,
     private readonly run: Run,
@@ -167,7 +172,8 @@ export class CheckpointWriter {
   }
 }
 
-export function watchRunner(runner: Runner, store: Store): Runner {
+/** Lets a store that saves files see the workspace before and after each attempt. */
+function withStoreHooks(runner: Runner, store: Store): Runner {
   return {
     start(given) {
       let running: RunningAttempt | undefined;
@@ -192,7 +198,7 @@ export function watchRunner(runner: Runner, store: Store): Runner {
   };
 }
 
-/** Nodes have process groups of their own, so a closed terminal reaches them only through us. */
+/** Nodes have process groups of their own, so they hear of a closed terminal only if this process passes it on. */
 const stopSignals = {
   SIGINT: 'SIGINT',
   SIGTERM: 'SIGTERM',
@@ -202,7 +208,7 @@ const stopSignals = {
   SIGBREAK: 'SIGTERM',
 } as const;
 
-/** Returns what stops the listening. */
+/** Calls `listener` for each signal that asks this process to stop. Returns a function that removes it. */
 export function onStopSignal(listener: (signal: StopSignal) => void): () => void {
   const handler = (received: keyof typeof stopSignals): void => listener(stopSignals[received]);
   for (const signal of Object.keys(stopSignals)) process.on(signal, handler);

@@ -254,7 +254,7 @@ describe('what no checkpoint can carry', () => {
     });
     await first.work('true', tool(root));
     await first.save([start], asking);
-    expect(first.store.obstacle).toBeUndefined();
+    expect(first.store.whyNotResumable).toBeUndefined();
   });
 
   test('lets a run with no gate left go on, and refuses its re-run', async () => {

@@ -15,7 +15,7 @@ export type Chunks = AsyncIterable<Buffer>;
 
 const compression = { chunkSize: 2 ** 18, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } };
 
-export function bytesOf(parts: readonly Part[]): number {
+export function totalBytes(parts: readonly Part[]): number {
   return parts.reduce((sum, part) => sum + part.bytes, 0);
 }
 
@@ -65,7 +65,7 @@ export class EncryptedBlobStore {
   }
 
   async commit(manifest: Manifest): Promise<string> {
-    const sealed = await this.repository.addObject('blob', [this.keys.close(manifest)]);
+    const sealed = await this.repository.addObject('blob', [this.keys.encryptManifest(manifest)]);
     const parts = namedParts(manifest).map(([name, part]) => [name, part.blob] as const);
     const message = `graphgate checkpoint, attempt ${manifest.attempt}`;
     return this.repository.commit([['manifest', sealed], ...parts], message);
@@ -75,10 +75,10 @@ export class EncryptedBlobStore {
     const { output } = await this.repository
       .stream(['cat-file', 'blob', `${commit}:manifest`], {}, buffer)
       .catch(() => Promise.reject(this.keys.damaged('it has no manifest')));
-    return this.keys.open(output);
+    return this.keys.decryptManifest(output);
   }
 
-  /** Authenticates every part, so that nothing that is read afterwards can be false. */
+  /** Authenticates every part, so that tampering is found before any of them is used. */
   async authenticate(manifest: Manifest): Promise<void> {
     for (const [name, part] of namedParts(manifest)) {
       const compressed = await this.decrypt(part).catch(() => undefined);
@@ -112,7 +112,10 @@ export async function readJournal(
   return reader.end();
 }
 
-/** `parts` hold the first of `events`. Each stays over twice as long as the next, so there are few of them. */
+/**
+ * Adds the events that `parts` do not hold yet. Short parts are merged, so that each is over twice as long as the
+ * next and there are few of them.
+ */
 export async function extendJournal(
   blobs: EncryptedBlobStore,
   parts: readonly JournalPart[],
@@ -128,8 +131,8 @@ export async function extendJournal(
   return [...kept, { ...(await blobs.write(journalChunks(events.slice(-fresh)))), events: fresh }];
 }
 
-/** Leaves out what only a run that carries on has a use for. Masks stay, since the outputs are shown again. */
-export function resultOf(events: readonly RunEvent[]): RunEvent[] {
+/** Strips from a finished run what only a resume would need. Masks stay, since the outputs are shown again. */
+export function stripFinishedJournal(events: readonly RunEvent[]): RunEvent[] {
   return events.map((event) =>
     event.type === 'node_end' ? { ...event, log: undefined, env: undefined, path: undefined } : event,
   );

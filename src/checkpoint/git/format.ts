@@ -3,7 +3,7 @@ import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } f
 import { UserError } from '../../base/errors.js';
 
 const formatVersion = 2;
-/** Parts outlive the manifest that first named them, so they are sealed alike in every format. */
+/** Parts outlive the manifest that first named them, so they are encrypted alike in every format. */
 const partVersion = 1;
 const shortestKey = 32;
 const algorithm = 'aes-256-gcm';
@@ -25,20 +25,25 @@ export interface Manifest {
   attempt: number;
   /** Empty if the run has been claimed and never saved. */
   journal: JournalPart[];
-  /** Holds a SavedHistory. Absent if the run is finished, or has an obstacle. */
+  /** Holds a SavedHistory. Absent if the run is finished, or cannot be resumed. */
   history?: Part;
   /** The archives and git objects that the history names. */
   parts: Part[];
-  /** Why no other runner can carry on. */
+  /** Why no other runner can resume the run. The name of this key is part of the format. */
   obstacle?: string;
 }
 
-export function refFor(run: { workflowRun: string; job: string; graphPath: string; name: string }): string {
+export function checkpointRef(run: {
+  workflowRun: string;
+  job: string;
+  graphPath: string;
+  name: string;
+}): string {
   const hash = createHash('sha256').update(JSON.stringify([run.job, run.graphPath, run.name]));
   return `refs/graphgate/${run.workflowRun}/${hash.digest('hex').slice(0, 32)}`;
 }
 
-/** The key for one ref. */
+/** Encrypts and decrypts with a key that is derived for one ref. */
 export class Cipher {
   private readonly key: Buffer;
   /** Tells a wrong key from damage. */
@@ -71,7 +76,7 @@ export class Cipher {
     return decipher.setAAD(this.context(version)).setAuthTag(Buffer.from(tag, 'hex'));
   }
 
-  close(manifest: Manifest): Buffer {
+  encryptManifest(manifest: Manifest): Buffer {
     const { cipher, finish } = this.encryptor(formatVersion);
     const body = Buffer.concat([cipher.update(JSON.stringify(manifest)), cipher.final()]);
     const { iv, tag } = finish();
@@ -79,8 +84,8 @@ export class Cipher {
     return Buffer.concat([Buffer.from(header), body]);
   }
 
-  /** The manifest has the keys of its own format. */
-  open(bytes: Buffer): { version: number; manifest: Manifest } {
+  /** Decrypts a manifest. One of an older format is returned as it is, with that format's keys. */
+  decryptManifest(bytes: Buffer): { version: number; manifest: Manifest } {
     const end = bytes.indexOf('\n');
     const [magic, version, ref = '', keyCheck, iv = '', tag = ''] = bytes
       .toString('latin1', 0, end)

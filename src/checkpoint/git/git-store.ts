@@ -13,9 +13,9 @@ import { type Format1Work, listFormat1Parts, readFormat1 } from '../workspace/fo
 import { CannotSave, type SavedHistory, listParts } from '../workspace/format.js';
 import { WorkspaceHistory } from '../workspace/history.js';
 import { Roots } from '../workspace/roots.js';
-import { EncryptedBlobStore, bytesOf, extendJournal, readJournal, resultOf } from './blobs.js';
-import { Cipher, type Manifest, type Part, refFor } from './format.js';
-import { RemoteRef, Repository, addressOf, sweep } from './remote.js';
+import { EncryptedBlobStore, extendJournal, readJournal, stripFinishedJournal, totalBytes } from './blobs.js';
+import { Cipher, type Manifest, type Part, checkpointRef } from './format.js';
+import { RemoteRef, Repository, parseAddress, sweep } from './remote.js';
 
 export interface GitStoreOptions {
   key: string;
@@ -55,7 +55,7 @@ export class GitStore implements Store {
   private content = nothing;
   private journal: RunEvent[] = [];
   private claimed = false;
-  /** False while the saved files are better than those in the workspace. */
+  /** False until the saved files have been restored, and after a failed resume. A save then keeps the saved files. */
   private workspaceIsCurrent = true;
   private readonly history: WorkspaceHistory;
   private lastHistory?: { text: string; part: Part };
@@ -74,16 +74,16 @@ export class GitStore implements Store {
       blobs,
       this.noteOnce,
     );
-    this.remote = new RemoteRef(repository, refFor(options));
+    this.remote = new RemoteRef(repository, checkpointRef(options));
   }
 
   /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
   static async open(options: GitStoreOptions): Promise<GitStore> {
-    const keys = new Cipher(options.key, refFor(options));
+    const keys = new Cipher(options.key, checkpointRef(options));
     let repository: Repository | undefined;
     try {
       await checkGitVersion(options.workspace);
-      repository = await Repository.create(options.temp, addressOf(options));
+      repository = await Repository.create(options.temp, parseAddress(options));
       const store = new GitStore(options, repository, new EncryptedBlobStore(repository, keys));
       await store.read();
       return store;
@@ -97,9 +97,9 @@ export class GitStore implements Store {
 
   /** Whether the remote has this checkpoint. It is not decrypted. */
   static async exists(options: GitStoreOptions): Promise<boolean> {
-    const repository = await Repository.create(options.temp, addressOf(options));
+    const repository = await Repository.create(options.temp, parseAddress(options));
     try {
-      return (await new RemoteRef(repository, refFor(options)).fetch()) !== undefined;
+      return (await new RemoteRef(repository, checkpointRef(options)).fetch()) !== undefined;
     } finally {
       await repository.remove();
     }
@@ -111,10 +111,11 @@ export class GitStore implements Store {
   }
 
   /** Why no other runner could carry on from the last save. */
-  get obstacle(): string | undefined {
+  get whyNotResumable(): string | undefined {
     return this.content.obstacle;
   }
 
+  /** Marks the checkpoint as belonging to this attempt. Throws RunTaken if it or a later one has done so already. */
   async claim(): Promise<void> {
     if (this.savedAttempt >= this.options.attempt) {
       throw new RunTaken(
@@ -125,10 +126,12 @@ export class GitStore implements Store {
     this.claimed = true;
   }
 
-  /** A run that `isStale` has only its `finally` nodes left to run. */
+  /**
+   * Starts to restore the files. A run that `isStale` has only its `finally` nodes left, so its files need not match.
+   */
   async restore({ isStale }: { isStale: boolean }): Promise<SavedRun> {
-    const { history, obstacle } = this.content;
-    if (obstacle) throw new UserError(`the run cannot be resumed: ${obstacle}. Start a new workflow run.`);
+    const { history, obstacle: reason } = this.content;
+    if (reason) throw new UserError(`the run cannot be resumed: ${reason}. Start a new workflow run.`);
     try {
       const text = history && (await this.blobs.read(history)).toString();
       const saved = text ? (JSON.parse(text) as SavedHistory) : { roots: [], steps: [] };
@@ -177,9 +180,9 @@ export class GitStore implements Store {
     const isLast = hasNoWorkLeft(this.options.graph, record);
     if (!this.claimed) await this.claim();
     const journal = finished
-      ? await extendJournal(this.blobs, [], resultOf(events))
+      ? await extendJournal(this.blobs, [], stripFinishedJournal(events))
       : await extendJournal(this.blobs, this.content.journal, events);
-    const room = sizeLimit - bytesOf(journal);
+    const room = sizeLimit - totalBytes(journal);
     if (room < 0)
       throw new UserError('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     for (const pattern of suspended ? await unmatched(this.options.workspace, patterns) : [])
@@ -193,7 +196,7 @@ export class GitStore implements Store {
     await this.push({ journal, parts: [], obstacle: work.message });
   }
 
-  /** Best effort: what it cannot delete, a later run will. */
+  /** Deletes old checkpoints. A failure is only noted, since a later run will try again. */
   async sweep(): Promise<void> {
     let partial: Repository | undefined;
     try {
@@ -248,7 +251,7 @@ export class GitStore implements Store {
     const history = await this.history.save(checkpoint);
     if (history instanceof CannotSave) return history;
     const work = await this.writeHistory(history);
-    if (bytesOf([work.history, ...work.parts]) <= room) return work;
+    if (totalBytes([work.history, ...work.parts]) <= room) return work;
     return new CannotSave('the journal and the files together are over the limit of 90 MiB compressed', true);
   }
 

@@ -15,9 +15,9 @@ import { type GitConfig, GitFailure, type GitOptions, git, streamGit } from '../
 import { RunTaken } from '../../engine/ports.js';
 
 export interface Address {
-  /** Holds no credentials. */
+  /** The URL without its credentials, which are in `config`. */
   url: string;
-  /** It is a folder of this machine. */
+  /** Whether the remote is a folder on this machine. */
   local: boolean;
   config: GitConfig;
   secrets: string[];
@@ -44,7 +44,7 @@ function withLogin(url: URL, user: string, password: string): Address {
   return { url: url.href, local: false, config, secrets: [basic, password || user] };
 }
 
-export function addressOf({ remote: given, token, serverUrl, workspace }: AddressOptions): Address {
+export function parseAddress({ remote: given, token, serverUrl, workspace }: AddressOptions): Address {
   const remote = given.trim();
   const anonymous = { local: false, config: [], secrets: [] };
   // A Windows drive looks like the host of `host:path`.
@@ -65,7 +65,7 @@ export function addressOf({ remote: given, token, serverUrl, workspace }: Addres
   return { ...anonymous, url: url.href };
 }
 
-export const remoteName = 'graphgate-checkpoints';
+const remoteName = 'graphgate-checkpoints';
 
 const settings: GitConfig = [
   ['core.hooksPath', '/dev/null'],
@@ -158,7 +158,7 @@ Or set checkpoint-remote to a repository that it can push to.`;
 const ruleAdvice = `The job's permissions are not the cause. Change the rule so that it allows the checkpoint, which is pushed
 under refs/graphgate/, or let the job bypass it. Or set checkpoint-remote to a repository without that rule.`;
 
-/** What git's message says went wrong. The first that fits counts. */
+/** The causes that can be recognised in git's error message. The first match counts. */
 const causes = [
   {
     // GitHub's code and words for a ruleset, and git's own words for a hook.
@@ -175,13 +175,13 @@ const causes = [
 const otherCause = { problem: 'is unreachable or failed', advice: accessAdvice };
 
 /** Reads the output of `git ls-remote` as ids by ref. */
-export function refsIn(listing: string): Map<string, string> {
+function parseRefs(listing: string): Map<string, string> {
   return new Map([...listing.matchAll(/^(\w+)\t(.+)$/gm)].map(([, id = '', ref = '']) => [ref, id]));
 }
 
 /** One ref on the remote, which moves only by compare-and-swap. */
 export class RemoteRef {
-  /** What the next push replaces. Empty if the ref must not exist. */
+  /** The commit that the next push replaces. Empty if the ref must not exist. */
   private expected = '';
   /** Our pushes that were reported as failed. One may have landed all the same, or land late. */
   private readonly unconfirmed = new Set<string>();
@@ -213,7 +213,7 @@ export class RemoteRef {
 
   private async push(commit: string): Promise<void> {
     const lease = `--force-with-lease=${this.name}:${this.expected}`;
-    // A folder would otherwise unpack the parts and try to compress them, which takes far longer than the rest.
+    // A local remote would otherwise unpack the parts and try to compress them, which is very slow.
     const via = this.repository.address.local
       ? ['--receive-pack=git -c receive.unpackLimit=1 receive-pack']
       : [];
@@ -234,7 +234,7 @@ export class RemoteRef {
 
   private async current(): Promise<string> {
     const listing = await this.repository.git(['ls-remote', remoteName, this.name], { seconds: 30 });
-    return refsIn(listing).get(this.name) ?? '';
+    return parseRefs(listing).get(this.name) ?? '';
   }
 
   private async retrying(verb: 'read' | 'write', work: () => Promise<void>): Promise<void> {
@@ -245,16 +245,16 @@ export class RemoteRef {
         if (!(error instanceof GitFailure)) throw error;
         const refused = causes.find(({ sign }) => sign.test(error.message));
         const delay = refused && tries > 0 ? undefined : retryDelays[tries];
-        if (delay === undefined) throw this.refusal(verb, refused ?? otherCause, error);
+        if (delay === undefined) throw this.describeFailure(verb, refused ?? otherCause, error);
         await sleep(delay);
       }
     }
   }
 
-  private refusal(verb: string, { problem, advice }: typeof otherCause, error: unknown): UserError {
+  private describeFailure(verb: string, { problem, advice }: typeof otherCause, error: unknown): UserError {
     const { url, secrets } = this.repository.address;
-    const said = secrets.reduce((words, secret) => words.replaceAll(secret, '***'), messageOf(error));
-    const cause = said.replace(/\s+/g, ' ').slice(0, 600);
+    const message = secrets.reduce((words, secret) => words.replaceAll(secret, '***'), messageOf(error));
+    const cause = message.replace(/\s+/g, ' ').slice(0, 600);
     return new UserError(
       `cannot ${verb} the checkpoint: the remote ${url} ${problem} (${cause}).\n${advice}`,
     );
@@ -266,15 +266,18 @@ const keptSeconds = 31 * 24 * 3600;
 const refsPerSweep = 200;
 const seconds = 20;
 
-const runOf = (ref: string) => /^refs\/graphgate\/(\d+)\/[\w-]+$/.exec(ref)?.[1];
+const parseRunId = (ref: string) => /^refs\/graphgate\/(\d+)\/[\w-]+$/.exec(ref)?.[1];
 
-/** The oldest runs' refs. None if the remote would send their content along with their dates. */
-async function candidates(repository: Repository, ownRun: string, via: string[]): Promise<string[]> {
+/**
+ * Lists the refs of the oldest runs. Lists none if the remote cannot filter a fetch, since reading their dates would
+ * then download their content.
+ */
+async function listSweepCandidates(repository: Repository, ownRun: string, via: string[]): Promise<string[]> {
   const list = ['ls-remote', ...via, remoteName, 'refs/graphgate/*'];
   const { output, stderr } = await repository.stream(list, { seconds, env: { GIT_TRACE_PACKET: '2' } }, text);
   if (!/< fetch=.*\bfilter\b/.test(stderr)) return [];
-  const others = [...refsIn(output).keys()].filter((ref) => (runOf(ref) ?? ownRun) !== ownRun);
-  return others.sort((a, b) => Number(runOf(a)) - Number(runOf(b))).slice(0, refsPerSweep);
+  const others = [...parseRefs(output).keys()].filter((ref) => (parseRunId(ref) ?? ownRun) !== ownRun);
+  return others.sort((a, b) => Number(parseRunId(a)) - Number(parseRunId(b))).slice(0, refsPerSweep);
 }
 
 /**
@@ -285,7 +288,7 @@ export async function sweep(repository: Repository, ownRun: string): Promise<voi
   const via = repository.address.local
     ? ['--upload-pack=git -c uploadpack.allowFilter=true upload-pack']
     : [];
-  const refs = await candidates(repository, ownRun, via);
+  const refs = await listSweepCandidates(repository, ownRun, via);
   if (refs.length === 0) return;
   const fetch = ['fetch', '--quiet', '--no-tags', '--filter=tree:0', ...via, remoteName];
   await repository.git([...fetch, ...refs.map((ref) => `+${ref}:${ref}`)], { seconds });

@@ -6,14 +6,21 @@ import type { RunEvent } from '../../engine/events.js';
 import type { WorkRecord } from '../../engine/node-record.js';
 import type { FileHashes } from '../../engine/ports.js';
 import { RunRecord } from '../../engine/record.js';
-import { labelOf } from '../../engine/task-name.js';
+import { labelOf } from '../../engine/tasks/task.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Checkpoint } from '../store.js';
-import { type RunFolder, readJson, revisited, revisitsOf, writeJson, writingTo } from './run-folder.js';
+import {
+  type RunFolder,
+  findOpenRevisits,
+  findRevisits,
+  readJson,
+  writeJson,
+  writingTo,
+} from './run-folder.js';
 
 interface FileRecord {
-  /** How long the journal was. */
+  /** How many events the journal had when the hashes were taken. */
   events: number;
   files: FileHashes;
   pinned: FileHashes;
@@ -57,10 +64,10 @@ function hasWorkedSince(graph: Graph, events: readonly RunEvent[], count: number
 }
 
 function isEffectToCome(graph: Graph, record: RunRecord, assumedDone: ReadonlySet<string>): boolean {
-  // Once it has begun to undo its work, a run can only go forward where it is in doubt.
+  // Once compensations have begun, the only side effects that can still run are those of tasks in doubt.
   if ([...record.nodes.values()].some(({ compensations }) => compensations))
     return record.unsure().some((task) => !assumedDone.has(task) && !task.endsWith(':compensation'));
-  const again = revisited(revisitsOf(graph), record);
+  const again = findOpenRevisits(findRevisits(graph), record);
   const isDone = ({ status }: WorkRecord, task: string) =>
     status === 'succeeded' || status === 'skipped' || assumedDone.has(task);
   return [...record.nodes].some(([node, work]) => {
@@ -70,7 +77,7 @@ function isEffectToCome(graph: Graph, record: RunRecord, assumedDone: ReadonlySe
   });
 }
 
-/** Without the files of gates whose loop has begun another pass, since those ask again before anything relies on them. */
+/** Drops the files of gates whose loop has begun another pass, since those gates will ask again. */
 function stillApproved(pinned: FileHashes, graph: Graph, events: readonly RunEvent[]): FileHashes {
   const gatesIn = new Map(
     graph.loops.map(({ id, members }) => [id, members.filter(({ name }) => nodeOf(graph, name).gate)]),
@@ -86,8 +93,8 @@ function stillApproved(pinned: FileHashes, graph: Graph, events: readonly RunEve
 }
 
 /**
- * A body that ran after the record was made may rightly have changed the files.
- * Even so, no side effect is to start on other files than were approved.
+ * Returns the hashes that a resume must verify. A body that ran after they were recorded may rightly have changed
+ * the files. In that case only the approved files are checked, and only if a side effect may still run.
  */
 export function filesToCheck(
   run: RunFolder,

@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../base/errors.js';
-import { type ProcessMark, markOf, survivorsOf } from '../../base/processes.js';
+import { type ProcessMark, listSurvivors, markOf } from '../../base/processes.js';
 import type { RunEvent } from '../../engine/events.js';
-import { labelOf } from '../../engine/task-name.js';
+import { labelOf } from '../../engine/tasks/task.js';
 import { journalChunks } from '../journal.js';
 import type { Checkpoint, Store } from '../store.js';
 import {
@@ -30,8 +30,8 @@ export class FolderStore implements Store {
   private descriptor?: number;
   private count: number;
   private lastType?: RunEvent['type'];
-  private isRooted = false;
-  /** After a write that failed part-way, another would bury the torn line in the middle. */
+  private areFoldersSynced = false;
+  /** The first failed write. No other may follow, or a half-written line would end up in the middle of the journal. */
   private failure?: Error;
 
   constructor(
@@ -51,7 +51,7 @@ export class FolderStore implements Store {
       });
     } catch (error) {
       if (this.count === 0 && fs.existsSync(this.run.path)) fs.rmSync(this.run.path, { recursive: true });
-      // A Refusal says that nothing was run.
+      // A UserError would tell the user that nothing was run, which is untrue once an event has been written.
       this.failure = this.lastType ? new Error((error as Error).message) : (error as Error);
       throw this.failure;
     }
@@ -64,7 +64,7 @@ export class FolderStore implements Store {
     const { status } = checkpoint.record;
     writingTo(this.run.path, () => this.flush());
     const hasFiles = checkpoint.patterns.length + checkpoint.pinned.length > 0;
-    // A resume that gave up must not make what it found the new truth.
+    // After a failed resume the files may be wrong, so their hashes must not replace the recorded ones.
     if (!hasFiles || status === 'succeeded' || this.lastType === 'resume_failed') return;
     const { recordFiles } = await import('./file-record.js');
     await recordFiles(this.run, checkpoint, count);
@@ -91,12 +91,12 @@ export class FolderStore implements Store {
     const { from } = this.options;
     if (!('events' in from)) this.run.create(from);
     this.options.onBegin();
-    if ('events' in from) this.mendEnd(from.soundBytes);
+    if ('events' in from) this.repairJournalEnd(from.soundBytes);
     return fs.openSync(this.run.journalFile, 'a', PRIVATE_FILE);
   }
 
-  /** Cuts off a torn line, and ends the last sound one. */
-  private mendEnd(size: number): void {
+  /** Removes a half-written last line, and makes sure that the journal ends with a line break. */
+  private repairJournalEnd(size: number): void {
     const descriptor = fs.openSync(this.run.journalFile, 'r+');
     try {
       fs.ftruncateSync(descriptor, size);
@@ -114,16 +114,16 @@ export class FolderStore implements Store {
     if (fs.fstatSync(this.descriptor).nlink === 0)
       throw new Error('the journal has been deleted. If a node cleans this folder, use --state-dir');
     fs.fsyncSync(this.descriptor);
-    if (this.isRooted) return;
+    if (this.areFoldersSynced) return;
     fs.appendFileSync(this.run.file('run.json'), '', { flush: true });
     for (const folder of [this.run.path, path.dirname(this.run.path), this.run.stateDir]) syncFolder(folder);
-    this.isRooted = true;
+    this.areFoldersSynced = true;
   }
 }
 
-export function noteLeader(run: RunFolder, task: string, leader: number): void {
+function noteLeader(run: RunFolder, task: string, leader: number): void {
   const { pid, birth } = markOf(leader);
-  // The line break comes first, so that a torn line cannot spoil the next.
+  // The line break comes first, so that a half-written line cannot corrupt the next.
   fs.appendFileSync(run.file('processes'), `\n${task}\t${pid}\t${birth}`, { mode: PRIVATE_FILE });
 }
 
@@ -146,10 +146,11 @@ function cutOffTasks(events: readonly RunEvent[]): Set<string> {
   return tasks;
 }
 
+/** Throws a UserError if a task that was cut off still has processes running. */
 export function refuseLeftovers(run: RunFolder, events: readonly RunEvent[]): void {
   const cutOff = cutOffTasks(events);
   const living = [...latestLeaders(run)].flatMap(([task, leader]) => {
-    const ids = cutOff.has(task) ? survivorsOf(leader) : [];
+    const ids = cutOff.has(task) ? listSurvivors(leader) : [];
     return ids.length > 0 ? `"${task}" is still running, as process ${ids.join(', ')}` : [];
   });
   if (living.length > 0) throw new UserError(`${living.join('; ')}. Wait for that or end it, then resume`);

@@ -18,7 +18,7 @@ export interface RunFacts {
   /** Where the run was started. */
   folder: string;
   gates: [NodeId, Policy['fields']][];
-  /** Of the gates. */
+  /** The gates that the run may visit more than once. */
   revisits?: Revisit[];
 }
 
@@ -36,7 +36,7 @@ const factsShape = z.object({
 export class RunFolder {
   readonly path: string;
   readonly journalFile: string;
-  readonly hold: RunLock;
+  readonly lock: RunLock;
 
   private constructor(
     readonly stateDir: string,
@@ -44,10 +44,10 @@ export class RunFolder {
   ) {
     this.path = path.join(stateDir, 'runs', id);
     this.journalFile = this.file('journal.jsonl');
-    this.hold = new RunLock(this.path);
+    this.lock = new RunLock(this.path);
   }
 
-  /** Touches nothing yet. Ids sort by the time that the run began. */
+  /** Picks the folder of a new run, but does not create it. Ids sort by the time that the run began. */
   static fresh(stateDir: string): RunFolder {
     const stamp = new Date()
       .toISOString()
@@ -58,7 +58,7 @@ export class RunFolder {
 
   /** Oldest first. */
   static list(stateDir: string): RunFolder[] {
-    return namesIn(path.join(stateDir, 'runs')).map((name) => new RunFolder(path.resolve(stateDir), name));
+    return listFolder(path.join(stateDir, 'runs')).map((name) => new RunFolder(path.resolve(stateDir), name));
   }
 
   /** The newest, unless `id` is given. */
@@ -75,12 +75,12 @@ export class RunFolder {
     return path.join(this.path, name);
   }
 
-  /** Makes the folder, held by this process. */
+  /** Creates the folder and takes its lock. */
   create(facts: RunFacts): void {
     makeFolder(this.path);
     this.hideFromGit();
-    this.hold.take();
-    // A project that is moved takes its runs along.
+    this.lock.take();
+    // The path is stored as a relative one where possible, so that runs survive a move of the project.
     const isInside = this.stateDir.startsWith(facts.folder + path.sep);
     const back = path.relative(this.stateDir, facts.folder);
     const folder = isInside ? back : facts.folder;
@@ -112,7 +112,7 @@ export class RunFolder {
     }
   }
 
-  /** A state folder that also holds the user's own files must not hide those. */
+  /** Writes a .gitignore. If the state folder also holds the user's own files, only the runs in it are ignored. */
   private hideFromGit(): void {
     const isOurs = fs.readdirSync(this.stateDir).every((name) => name === 'runs' || name === '.gitignore');
     const file = path.join(isOurs ? this.stateDir : path.dirname(this.path), '.gitignore');
@@ -127,7 +127,8 @@ export interface Revisit {
   until?: string;
 }
 
-export function revisitsOf(graph: Graph): Revisit[] {
+/** Lists the nodes that a run may come back to: those in a loop or on a cycle. */
+export function findRevisits(graph: Graph): Revisit[] {
   if (!graph.control) {
     const outermost = graph.loops.filter(({ parent }) => !parent);
     return outermost.flatMap(({ id, members }) => members.map(({ name }) => ({ node: name, until: id })));
@@ -139,8 +140,8 @@ export function revisitsOf(graph: Graph): Revisit[] {
   return nodes.filter(isOnCycle).map((node) => ({ node }));
 }
 
-/** Those that may still have another visit. */
-export function revisited(revisits: readonly Revisit[] | undefined, record: RunRecord): Set<NodeId> {
+/** Returns the nodes among `revisits` that may still be visited again. */
+export function findOpenRevisits(revisits: readonly Revisit[] | undefined, record: RunRecord): Set<NodeId> {
   const open = revisits?.filter(({ until }) => until === undefined || !record.loops.get(until)?.exited);
   return new Set(open?.map(({ node }) => node));
 }
@@ -151,14 +152,14 @@ export interface Holder extends ProcessMark {
 
 const holderShape = z.object({ pid: z.int(), birth: z.string(), host: z.string() });
 
-function holderIn(file: string): Holder | undefined {
-  const isLetGo = (): boolean => !fs.statSync(file, { throwIfNoEntry: false })?.size;
+function readHolder(file: string): Holder | undefined {
+  const isReleased = (): boolean => !fs.statSync(file, { throwIfNoEntry: false })?.size;
   try {
     const holder = readJson<Holder>(file, holderShape);
     // Another machine's processes cannot be seen from here, so they count as alive.
     return holder.host !== os.hostname() || isAlive(holder) ? holder : undefined;
   } catch (error) {
-    if (isLetGo()) return undefined;
+    if (isReleased()) return undefined;
     throw error;
   }
 }
@@ -177,39 +178,39 @@ export class RunLock {
   }
 
   holder(): Holder | undefined {
-    return holderIn(this.fileOf(this.latest()));
+    return readHolder(this.holderFile(this.latest()));
   }
 
   take(): void {
     const self: Holder = { ...markOf(process.pid), host: os.hostname() };
     while (this.own === undefined) {
       const latest = this.latest();
-      this.refuseIfHeld(this.fileOf(latest));
+      this.refuseIfHeld(this.holderFile(latest));
       if (writingTo(this.folder, () => this.claim(latest + 1, self))) this.own = latest + 1;
     }
   }
 
   release(): void {
     try {
-      if (this.own !== undefined) fs.truncateSync(this.fileOf(this.own));
+      if (this.own !== undefined) fs.truncateSync(this.holderFile(this.own));
     } catch {
-      // A node may have removed the folder. Either way the hold ends with this process.
+      // A node may have removed the folder. Either way the lock ends with this process.
     }
   }
 
   private claim(number: number, self: Holder): boolean {
     makeFolder(this.folder);
     try {
-      writeJson(this.fileOf(number), self, { exclusive: true, flush: false });
+      writeJson(this.holderFile(number), self, { exclusive: true, flush: false });
       return true;
     } catch (error) {
-      if (codeOf(error) === 'EEXIST') return false;
+      if (errorCode(error) === 'EEXIST') return false;
       throw error;
     }
   }
 
   private refuseIfHeld(file: string): void {
-    const holder = holderIn(file);
+    const holder = readHolder(file);
     if (!holder) return;
     const where =
       holder.host === os.hostname() ? '' : ` on ${holder.host}. If that has ended, delete ${file}`;
@@ -217,10 +218,10 @@ export class RunLock {
   }
 
   private latest(): number {
-    return Math.max(0, ...namesIn(this.folder).map(Number).filter(Number.isInteger));
+    return Math.max(0, ...listFolder(this.folder).map(Number).filter(Number.isInteger));
   }
 
-  private fileOf(number: number): string {
+  private holderFile(number: number): string {
     return path.join(this.folder, String(number));
   }
 }
@@ -234,7 +235,7 @@ const decision = z.object({
   fields: z.object({}),
   at: z.string(),
 });
-const letterShape = z.array(
+const inboxFileShape = z.array(
   z.union([
     z.object({ ...common, gate: z.string(), round: z.optional(z.int()), decision }),
     z.object({ ...common, task: z.string(), action: z.enum(['retry', 'assume-done']), by }),
@@ -254,15 +255,15 @@ export class Inbox<Entry> {
     if (entries.length === 0) return;
     writingTo(this.folder, () => {
       makeFolder(this.folder);
-      const place = String(namesIn(this.folder).length + 1).padStart(6, '0');
+      const place = String(listFolder(this.folder).length + 1).padStart(6, '0');
       writeJson(path.join(this.folder, `${place}-${randomUUID()}.json`), entries);
     });
   }
 
-  /** What has come since the last call, oldest first. */
+  /** Returns the entries that were posted since the last call, oldest first. */
   collect(): Entry[] {
-    const names = namesIn(this.folder).filter((name) => !this.seen.has(name));
-    const entries = names.flatMap((name) => readJson<Entry[]>(path.join(this.folder, name), letterShape));
+    const names = listFolder(this.folder).filter((name) => !this.seen.has(name));
+    const entries = names.flatMap((name) => readJson<Entry[]>(path.join(this.folder, name), inboxFileShape));
     for (const name of names) this.seen.add(name);
     return entries;
   }
@@ -278,19 +279,19 @@ const causes: Record<string, string> = {
   EACCES: 'permission is denied',
 };
 
-export function codeOf(error: unknown): string {
+export function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? '';
 }
 
-/** Does `work`, and puts a failure of the disk into words. */
+/** Calls `work`, and turns a file system error into a UserError that says what is wrong with the disk. */
 export function writingTo<T>(place: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (error instanceof UserError) throw error;
-    const cause = causes[codeOf(error)];
+    const cause = causes[errorCode(error)];
     throw new UserError(
-      `cannot write to ${place}: ${cause ? `${cause} (${codeOf(error)})` : messageOf(error)}`,
+      `cannot write to ${place}: ${cause ? `${cause} (${errorCode(error)})` : messageOf(error)}`,
     );
   }
 }
@@ -302,12 +303,12 @@ export function makeFolder(folder: string): void {
   try {
     fs.mkdirSync(folder, 0o700);
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
+    if (errorCode(error) !== 'EEXIST') throw error;
   }
 }
 
-/** Leaves out drafts, whose names start with a dot. */
-export function namesIn(folder: string): string[] {
+/** Lists a folder, without the temporary files of `writeJson`, whose names start with a dot. */
+export function listFolder(folder: string): string[] {
   if (!fs.existsSync(folder)) return [];
   return fs
     .readdirSync(folder)
@@ -326,7 +327,7 @@ export function syncFolder(folder: string): void {
   }
 }
 
-/** With `exclusive`, fails with EEXIST instead of replacing a file. */
+/** Writes the file atomically. With `exclusive`, it fails with EEXIST instead of replacing a file. */
 export function writeJson(file: string, value: unknown, { exclusive = false, flush = true } = {}): void {
   const draft = path.join(path.dirname(file), `.${randomUUID()}`);
   try {
@@ -343,7 +344,7 @@ export function readJson<T>(file: string, shape: { safeParse(value: unknown): { 
     const value: unknown = JSON.parse(fs.readFileSync(file, 'utf8'));
     if (shape.safeParse(value).success) return value as T;
   } catch (error) {
-    if (codeOf(error)) throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
+    if (errorCode(error)) throw new UserError(`cannot read ${file}: ${messageOf(error)}`);
   }
   throw new UserError(`${file} is damaged`);
 }

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import tar from 'tar-stream';
-import { type Chunks, type EncryptedBlobStore, OutOfRoom, bytesOf } from '../git/blobs.js';
+import { type Chunks, type EncryptedBlobStore, OutOfRoom, totalBytes } from '../git/blobs.js';
 import { CannotSave, type SavedArchive } from './format.js';
 import { type Roots, parentName, tempName, unlessGone } from './roots.js';
-import { type Entry, stampOf } from './snapshot.js';
+import { type Entry, changeStamp } from './snapshot.js';
 
 const mebibyte = 2 ** 20;
 export const sizeLimit = 90 * mebibyte;
@@ -18,7 +18,7 @@ const largeFile = 4 * mebibyte;
 
 type Files = ReadonlyMap<string, Entry>;
 
-/** Counts each file's tar header too. */
+/** Returns the size of the files in a tar, headers included. */
 function weigh(names: Iterable<string>, files: Files): number {
   return [...names].reduce((sum, name) => sum + (files.get(name)?.size ?? 0) + 512, 0);
 }
@@ -64,15 +64,15 @@ export class Archives {
     private readonly roots: Roots,
   ) {}
 
-  /** Goes on from `archives`, whose members are now `files`. */
+  /** Takes over `archives`, whose members are now on disk as `files`. */
   adopt(archives: readonly SavedArchive[], files: Files): void {
     this.archives = archives;
-    this.stamps = new Map(Array.from(files, ([name, entry]) => [name, stampOf(entry)]));
+    this.stamps = new Map(Array.from(files, ([name, entry]) => [name, changeStamp(entry)]));
   }
 
   /** Whether the file is as it was last packed or restored. */
   holds(name: string, entry: Entry | undefined): boolean {
-    return entry !== undefined && this.stamps.get(name) === stampOf(entry);
+    return entry !== undefined && this.stamps.get(name) === changeStamp(entry);
   }
 
   /** A file that a running node removes or shortens meanwhile is in none of the archives. */
@@ -82,7 +82,8 @@ export class Archives {
       const members = archive.members.filter((name) => this.holds(name, files.get(name)));
       return { archive: { ...archive, members }, share: weigh(members, files) / archive.weight };
     });
-    // Outdated members take up room, but are never the reason for a refusal.
+    // Archives that are mostly current are reused. If their outdated members leave too little room, they are
+    // repacked.
     const useful = current.filter(({ share }) => share > 0.5);
     const lean = useful.filter(({ share }) => share >= 1);
     for (const kept of lean.length < useful.length ? [useful, lean] : [useful]) {
@@ -99,7 +100,7 @@ export class Archives {
   }
 
   private async addMissing(archives: SavedArchive[], files: Files, room: number): Promise<void> {
-    const roomLeft = () => room - bytesOf(archives.map(({ part }) => part));
+    const roomLeft = () => room - totalBytes(archives.map(({ part }) => part));
     const held = new Set(archives.flatMap(({ members }) => members));
     const missing = [...files].filter(([name]) => !held.has(name));
     const large = missing.filter(([, { size }]) => size >= largeFile).map((file) => [file]);

@@ -1,8 +1,8 @@
-// One of the user's repositories. A save only reads it.
+// Reads and restores one of the user's git repositories. A save never changes it.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { type GitConfig, GitFailure, type GitOptions, git, namesIn, streamGit } from '../../base/git.js';
+import { type GitConfig, GitFailure, type GitOptions, git, splitAtNul, streamGit } from '../../base/git.js';
 import type { Chunks } from '../git/blobs.js';
 import type { GitWork, Refs } from './format.js';
 import { unlessGone } from './roots.js';
@@ -35,7 +35,7 @@ const settings: GitConfig = [
   ['core.hooksPath', '/dev/null'],
 ];
 
-/** By the file in which git keeps track of it. */
+/** The operations that git can be in the middle of, by the file that marks each. */
 const operations = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase or "git am"',
@@ -47,7 +47,7 @@ const operations = {
 
 /** These decide what later commands do, yet are neither refs nor the config. */
 const gitFiles = ['FETCH_HEAD', 'ORIG_HEAD', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
-/** Teaches the index the new times of the files. */
+/** Updates the file times in the index. */
 const refreshIndex = ['update-index', '-q', '--unmerged', '--refresh'];
 
 let lastIndex: { stamp: string; entries: Promise<string> } | undefined;
@@ -124,7 +124,7 @@ export class Checkout {
 
   /** The blob ids of the files that are as the index has them, by path. */
   async listCleanFiles({ entries }: CheckoutState): Promise<[string, string][]> {
-    const modified = new Set(namesIn(await this.git(['ls-files', '--modified', '-z'])));
+    const modified = new Set(splitAtNul(await this.git(['ls-files', '--modified', '-z'])));
     const files: [string, string][] = [];
     for (const [, id = '', file = ''] of entries.matchAll(/(?:^|\0)H 100\d+ (\w+) 0\t([^\0]+)/g))
       if (!modified.has(file)) files.push([file, id]);
@@ -134,13 +134,13 @@ export class Checkout {
   /** The blobs that the index has, and HEAD has not. */
   async listStagedBlobs({ entries, commit }: CheckoutState): Promise<string[]> {
     const tree = commit && (await this.git(['ls-tree', '-r', '-z', commit]));
-    const committed = new Set(namesIn(tree).map((entry) => entry.split(/\s/)[2]));
+    const committed = new Set(splitAtNul(tree).map((entry) => entry.split(/\s/)[2]));
     // A submodule's entry names a commit of another repository.
-    const staged = namesIn(entries).map((entry) => entry.split(' '));
+    const staged = splitAtNul(entries).map((entry) => entry.split(' '));
     return staged.flatMap(([, mode, id = '']) => (mode === '160000' || committed.has(id) ? [] : id));
   }
 
-  /** Those of the commits and tags that it has. A partial clone does not go and fetch the others. */
+  /** Returns those of the commits and tags that the repository has. A partial clone does not fetch the others. */
   async findPresent(ids: readonly string[]): Promise<Set<string>> {
     const only = ['--no-walk', '--objects', '--no-object-names', '--filter=tree:0'];
     const asked = ['rev-list', ...only, '--ignore-missing', '--missing=allow-any', '--stdin'];
@@ -158,7 +158,7 @@ export class Checkout {
     return (await streamGit(['pack-objects', '--stdout', '--quiet'], options, consume)).output;
   }
 
-  /** Gives a copy that is whole, since a split index keeps most of its entries in another file. */
+  /** Returns a self-contained copy of the index, since a split index keeps most of its entries in another file. */
   async readIndex(): Promise<Chunks> {
     const { index, indexCopy } = this.files;
     // A repository has no index until something is checked out or added.
@@ -198,7 +198,7 @@ export class Checkout {
     for (const [name, file] of this.gitFiles) writeText(file, texts[name] ?? '');
   }
 
-  /** The objects, the refs and the files must be in place. */
+  /** Restores HEAD, the config and the index. The objects, the refs and the files must be in place. */
   async moveTo({ branch, commit, config }: GitWork, index: Buffer | undefined): Promise<void> {
     const { files } = this;
     if (branch) await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);

@@ -23,7 +23,7 @@ const timeStep = 0.004;
 export interface Difference extends Pick<FileChanges, 'removed' | 'folders' | 'modes'> {
   /** The files and links whose content must be saved. */
   written: Map<string, Entry>;
-  /** What those of them that are edits replaced. */
+  /** For each written file that existed before, its earlier entry. */
   edited: Map<string, Entry>;
 }
 
@@ -32,7 +32,7 @@ export function dateEntry(name: string, { mtimeMs: time }: Entry, { takenAt }: S
   return { name, time, isFixed: time < takenAt - day || time > Date.now() + 60_000 || undefined };
 }
 
-/** Without a new time of writing, the content is the same, unless a node has put the old time back. */
+/** An unchanged modification time proves nothing, since a node can set it back, so the content is compared too. */
 function hasSameContent(snapshot: Snapshot, name: string, before: Entry, now: Entry): boolean {
   if (!isSameInode(before, now) || before.size !== now.size || before.mtimeMs !== now.mtimeMs) return false;
   return now.kind === 'link' || snapshot.holdsNow(name, snapshot.recall(name, before));
@@ -58,7 +58,7 @@ function checkSavable(roots: Roots, name: string, { kind }: Entry, listing: List
 export function compareFiles(roots: Roots, snapshot: Snapshot, listing: Listing): Difference {
   const found: Difference = { removed: [], folders: [], modes: [], written: new Map(), edited: new Map() };
   const { entries } = snapshot.listing;
-  // Nothing in a folder that was made anew builds on what the old one held.
+  // If a folder was recreated, all of its content is new, whatever the old one held.
   const newFolders = new Set<string>();
   for (const [name, now] of listing.entries) {
     let before = newFolders.size > 0 && newFolders.has(parentName(name)) ? undefined : entries.get(name);
@@ -97,7 +97,7 @@ export function countSiblings({ listing }: Snapshot, names: readonly string[]): 
   return counts;
 }
 
-/** Throws if what was removed is not there, and something else has taken its place, as a file with a random name does. */
+/** Throws if a file that a node removed is absent and another has taken its place, as happens with random names. */
 export function checkRemovals(snapshot: Snapshot, { removed, removedFrom }: FileChanges): void {
   const missing = removed.filter((name) => !snapshot.listing.entries.has(name));
   const [before, now] = [new Map(removedFrom), countSiblings(snapshot, missing)];
@@ -125,7 +125,10 @@ export function checkEdits(roots: Roots, snapshot: Snapshot, { written }: FileCh
   );
 }
 
-/** Makes them newer than all that is there, in their old order, and older than all that follows. */
+/**
+ * Dates the restored entries in their original order, later than every existing file and earlier than any future
+ * write.
+ */
 async function setTimes(roots: Roots, entries: readonly Dated[]): Promise<void> {
   const times = [...new Set(entries.map(({ time }) => time))].sort((a, b) => a - b);
   const ranks = new Map(times.map((time, rank) => [time, rank]));

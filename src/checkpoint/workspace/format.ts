@@ -16,7 +16,9 @@ export interface RootPaths {
 export interface SavedStep {
   /** How many attempts of setup nodes had started before it. */
   after: number;
-  /** Numbers the ending whose handlers and `finally` nodes did it. A re-run of the failure takes it back. */
+  /**
+   * Set if failure handlers or `finally` nodes made the step: the number of that ending. A re-run discards the step.
+   */
   windDown?: number;
   /** No node ran. It records how the job's earlier steps left the repositories and the named files. */
   isOpening?: boolean;
@@ -27,7 +29,7 @@ export interface SavedStep {
 export interface FileChanges {
   /** Removed with all that they hold, before anything is written. */
   removed: string[];
-  /** How many entries the folders of those held before. */
+  /** How many entries the parent folders of `removed` held before. */
   removedFrom?: [folder: string, count: number][];
   /** Folders that were made or changed, outermost first. */
   folders: (Dated & { mode: number })[];
@@ -89,7 +91,7 @@ export interface GitWork {
   commit: string;
   /** The commits at which earlier saves found HEAD. */
   passed: string[];
-  /** The objects of the refs that they moved. */
+  /** The objects that the refs which nodes moved now point to. */
   tips: string[];
   packs: Part[];
   index?: Part;
@@ -99,7 +101,7 @@ export interface GitWork {
   shallow?: string;
 }
 
-/** A part may be named more than once. */
+/** Lists the parts that the steps refer to, each once. */
 export function listParts(steps: readonly SavedStep[]): Part[] {
   const parts = steps.flatMap(({ files, repositories }) => [
     ...files.archives.map(({ part }) => part),

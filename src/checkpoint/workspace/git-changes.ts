@@ -3,15 +3,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { GitFailure, causeInOneLine } from '../../base/git.js';
 import { quotedList } from '../../base/text.js';
-import { type EncryptedBlobStore, OutOfRoom, bytesOf } from '../git/blobs.js';
+import { type EncryptedBlobStore, OutOfRoom, totalBytes } from '../git/blobs.js';
 import type { Checkout, CheckoutState } from './checkout.js';
 import { CannotSave, type GitWork, type Refs, type SavedRepository } from './format.js';
 
-const describe = (folder: string) => (folder ? `the repository in "${folder}"` : 'the checkout');
+const describeRepository = (folder: string) => (folder ? `the repository in "${folder}"` : 'the checkout');
 const shorten = (commit: string) => commit.slice(0, 7) || 'no commit';
 const distinct = (ids: readonly (string | null)[]) => [...new Set(ids.flatMap((id) => id || []))];
 
-/** The commits that git has noted outside its refs, and that nothing named at the start. */
+/** Lists the commits in FETCH_HEAD and ORIG_HEAD that nothing referred to when the step began. */
 function listNewlyNoted(start: CheckoutState, now: CheckoutState): string[] {
   const list = ({ gitFiles }: CheckoutState) =>
     `${gitFiles.FETCH_HEAD}\n${gitFiles.ORIG_HEAD}`.match(/^\w+/gm) ?? [];
@@ -38,14 +38,14 @@ export class GitChanges {
     this.latest = { state: start, saved: { folder, base, refs, gitFiles, work: this.inherited } };
   }
 
-  /** As of the last `update`. */
+  /** What the last `update` saved. */
   get saved(): SavedRepository {
     return this.latest.saved;
   }
 
   async update(room: number): Promise<void> {
     const { start } = this;
-    const where = describe(this.folder);
+    const where = describeRepository(this.folder);
     const state = await this.checkout.readState();
     if (isDeepStrictEqual(state, this.latest.state)) return;
     if (state.unfinished && !start.unfinished) {
@@ -56,7 +56,7 @@ export class GitChanges {
     }
     if (state.stash !== start.stash)
       throw new CannotSave(`a checkpoint cannot carry the stash of ${where}. Pop it before the gate`);
-    // A fetch that brings nothing new is no work, so the run has not built on the commit that is checked out.
+    // A fetch that brings nothing new does not count as work, so it does not tie the run to the current commit.
     const { gitFiles, refs } = state;
     const hasMoved = !isDeepStrictEqual(state, { ...this.latest.state, gitFiles });
     const hasWork = hasMoved || listNewlyNoted(start, state).length > 0;
@@ -81,7 +81,8 @@ export class GitChanges {
     const index = hasStaged ? await blobs.write(await checkout.readIndex(), room) : inherited?.index;
     const staged = hasStaged ? await checkout.listStagedBlobs(now) : [];
     const known = distinct([start.commit, ...Object.values(start.refs)]);
-    // In a clone that has been deepened, the commits that it began with no longer stand for their history.
+    // If a shallow clone was deepened, a new runner has the starting commits but not their history, so that is packed
+    // too.
     const isDeepened = start.shallow.split('\n').some((commit) => !now.shallow.includes(commit));
     let objects = await checkout.listObjects(
       distinct([
@@ -97,7 +98,7 @@ export class GitChanges {
     if (isOnShallowBranch && base?.commit && now.commit !== base.commit)
       objects += `${base.commit}\n${await checkout.listObjects([base.tree], [now.tree])}`;
     const earlier = inherited?.packs ?? [];
-    const left = room - bytesOf(index ? [index, ...earlier] : earlier);
+    const left = room - totalBytes(index ? [index, ...earlier] : earlier);
     return {
       branch: now.branch,
       commit: now.commit,
@@ -131,17 +132,18 @@ export async function returnToBase(
   }
   const found = head ? `at ${shorten(head.commit)}` : 'missing';
   const problem = isFromEarlierSteps
-    ? `${describe(folder)} was at ${shorten(base.commit)} when it began, and is ${found} now. Every attempt of the ` +
+    ? `${describeRepository(folder)} was at ${shorten(base.commit)} when it began, and is ${found} now. Every attempt of the ` +
       'job must start at the same commit: give actions/checkout a commit as its "ref", not a branch, and commit in ' +
       'a node, not in an earlier step'
-    : `after the setup nodes ${describe(folder)} is ${found}, and the first time it was at ` +
+    : `after the setup nodes ${describeRepository(folder)} is ${found}, and the first time it was at ` +
       `${shorten(base.commit)}. Have them check out a commit, not a branch that may move, and commit in other nodes`;
   throw new Error(`${problem}. Then start a new workflow run`);
 }
 
 /**
- * Sets all refs back, or "origin/staging" would name what was pushed during the wait, and --force-with-lease
- * overwrite it. A ref whose old object this clone lacks is deleted, so that no node can use the new one by mistake.
+ * Resets every ref to its saved value. Otherwise "origin/staging" would name what others pushed during the wait, and
+ * --force-with-lease would overwrite that. A ref whose saved object is missing is deleted, so that no node uses the
+ * new one by mistake. Returns the names of those refs.
  */
 async function setRefsBack(checkout: Checkout, saved: SavedRepository, now: CheckoutState) {
   const { refs, gitFiles, completeUnder = 'refs/' } = saved;
@@ -159,7 +161,7 @@ async function setRefsBack(checkout: Checkout, saved: SavedRepository, now: Chec
   return lost;
 }
 
-/** The step's files must be restored already. Takes the repository's state, and gives the new one. */
+/** Restores a step's commits, refs and index, and returns the new state. The step's files must be restored first. */
 export async function restoreRepository(
   { blobs, note }: { blobs: EncryptedBlobStore; note: (text: string) => void },
   { checkout, state: now }: { checkout: Checkout; state: CheckoutState },
@@ -171,7 +173,7 @@ export async function restoreRepository(
     for (const pack of work.packs) await checkout.receive(await blobs.read(pack));
     await checkout.connect(distinct([work.commit, ...work.tips]), work.shallow).catch((error: unknown) => {
       throw new Error(
-        `the run's work builds on commits that ${describe(folder)} no longer has (${causeInOneLine(error)}). ` +
+        `the run's work builds on commits that ${describeRepository(folder)} no longer has (${causeInOneLine(error)}). ` +
           'Put back the branch that was deleted or rewritten, or start a new workflow run',
       );
     });
@@ -179,7 +181,7 @@ export async function restoreRepository(
   const lost = await setRefsBack(checkout, saved, now);
   if (lost.length > 0) {
     note(
-      `Deleted ${quotedList(lost, 10)} in ${describe(folder)}: what it named before the wait is not in this ` +
+      `Deleted ${quotedList(lost, 10)} in ${describeRepository(folder)}: what it named before the wait is not in this ` +
         'clone. A node that needs it must fetch it after the gate.',
     );
   }

@@ -6,11 +6,12 @@
 //
 // What setup nodes and the job's earlier steps do is not saved, since they run again. Each step is saved as the
 // difference from a snapshot taken when it began. A resume puts the steps back between the same setup nodes, and
-// goes on adding to the last one.
+// goes on adding to the last one. The opening is a step in which no node runs: it records the repositories and the
+// named files as the job's earlier steps left them.
 import { messageOf } from '../../base/errors.js';
 import { causeInOneLine } from '../../base/git.js';
 import type { Attempt, AttemptResult } from '../../engine/ports.js';
-import { type EncryptedBlobStore, bytesOf } from '../git/blobs.js';
+import { type EncryptedBlobStore, totalBytes } from '../git/blobs.js';
 import type { Checkpoint } from '../store.js';
 import { sizeLimit } from './archives.js';
 import { CannotSave, type SavedHistory, type SavedStep, listParts } from './format.js';
@@ -19,19 +20,22 @@ import type { Roots } from './roots.js';
 import { type StepContext, type StepPlace, StepRecorder } from './step.js';
 
 /** A step that could not be saved. */
-type LostStep = StepPlace & { obstacle: CannotSave };
+type UnsavedStep = StepPlace & { reason: CannotSave };
 
-function lose(place: StepPlace, error: unknown): LostStep {
-  const unforeseen = () => new CannotSave(`the nodes' changes could not be read (${causeInOneLine(error)})`);
-  return { ...place, obstacle: error instanceof CannotSave ? error : unforeseen() };
+function toUnsavedStep(place: StepPlace, error: unknown): UnsavedStep {
+  if (error instanceof CannotSave) return { ...place, reason: error };
+  return {
+    ...place,
+    reason: new CannotSave(`the nodes' changes could not be read (${causeInOneLine(error)})`),
+  };
 }
 
 export class WorkspaceHistory {
   private readonly context: StepContext;
-  private readonly closed: (SavedStep | LostStep)[] = [];
+  private readonly closed: (SavedStep | UnsavedStep)[] = [];
   private open?: StepRecorder;
   private readonly setups = { started: 0, running: 0 };
-  /** That of the latest attempt. */
+  /** The `windDownNumber` of the latest attempt. */
   private windDown?: number;
   private replay?: { steps: readonly SavedStep[]; next: number; mustMatch: boolean; problem?: string };
   private queue: Promise<unknown> = Promise.resolve();
@@ -51,23 +55,23 @@ export class WorkspaceHistory {
 
   /** Puts back the rest, once the setup nodes have run again. */
   async endReplay(): Promise<void> {
-    await this.inTurn(() => this.replayUpTo(Infinity));
+    await this.enqueue(() => this.replayUpTo(Infinity));
     this.replay = undefined;
   }
 
-  /** Gives the attempt as it is to run. Rejects if the history cannot be replayed as far as it. */
+  /** Returns the attempt with its paths adjusted to this runner. Rejects if the steps before it cannot be replayed. */
   beforeAttempt(given: Attempt): Promise<Attempt> {
     const { authors, outside, roots } = this.context;
     const { env, path, state, item, setupNumber, windDownNumber } = given;
     const scriptScope = () => roots.relocate(given.scriptScope());
     const attempt = { ...given, ...roots.relocate({ env, path, state, item }), scriptScope };
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       if (setupNumber !== undefined) await this.beforeSetup(setupNumber);
       this.windDown = windDownNumber;
       if (setupNumber !== undefined) return attempt;
       await this.beginStep();
       outside.watchLogins(attempt.env);
-      outside.look();
+      outside.scan();
       authors.start(attempt.label);
       this.open?.noteWork();
       return attempt;
@@ -78,24 +82,26 @@ export class WorkspaceHistory {
     if (setupNumber !== undefined) return void this.setups.running--;
     const { authors, outside } = this.context;
     const isFinished = result.failure === undefined || node.allowFailure;
-    outside.look();
+    outside.scan();
     authors.end(label, isFinished);
     if (isFinished) outside.noteExports(label, result);
     this.open?.noteWork();
   }
 
-  /** Leaves out what a re-run takes back. Gives an CannotSave if no replay could succeed. */
+  /**
+   * Saves the steps, except those that a re-run would take back. Returns a CannotSave if they could not be replayed.
+   */
   save({ willReopen, takesBack }: Checkpoint): Promise<SavedHistory | CannotSave> {
-    const stands = ({ windDown }: StepPlace) => windDown === undefined || windDown !== takesBack;
-    return this.inTurn(async () => {
+    const isKept = ({ windDown }: StepPlace) => windDown === undefined || windDown !== takesBack;
+    return this.enqueue(async () => {
       // Even an empty step records where the setup nodes have left the repositories.
       if (!willReopen && this.setups.running === 0) await this.beginStep();
-      const all = this.closed.filter(stands);
-      if (this.open && stands(this.open.place)) all.push(await this.saveStep(this.open, 'save'));
-      const obstacles = all.flatMap((step) => ('obstacle' in step ? step.obstacle : []));
+      const all = this.closed.filter(isKept);
+      if (this.open && isKept(this.open.place)) all.push(await this.saveStep(this.open, 'save'));
+      const reasons = all.flatMap((step) => ('reason' in step ? step.reason : []));
       const steps = all.filter((step) => 'files' in step);
-      const obstacle = obstacles.find((one) => one.needsFix) ?? obstacles[0];
-      return obstacle ?? { roots: this.context.roots.all, steps };
+      const reason = reasons.find((one) => one.needsFix) ?? reasons[0];
+      return reason ?? { roots: this.context.roots.all, steps };
     });
   }
 
@@ -114,7 +120,7 @@ export class WorkspaceHistory {
   }
 
   private async openStep(place: StepPlace): Promise<void> {
-    const fail = (error: unknown) => void this.closed.push(lose(place, error));
+    const fail = (error: unknown) => void this.closed.push(toUnsavedStep(place, error));
     this.open = await StepRecorder.begin(this.context, place).catch(fail);
   }
 
@@ -123,9 +129,9 @@ export class WorkspaceHistory {
     this.open = undefined;
   }
 
-  private saveStep(step: StepRecorder, method: 'save' | 'close'): Promise<SavedStep | LostStep> {
-    const room = sizeLimit - bytesOf(listParts(this.closed.filter((one) => 'files' in one)));
-    return step[method](room).catch((error: unknown) => lose(step.place, error));
+  private saveStep(step: StepRecorder, method: 'save' | 'close'): Promise<SavedStep | UnsavedStep> {
+    const room = sizeLimit - totalBytes(listParts(this.closed.filter((one) => 'files' in one)));
+    return step[method](room).catch((error: unknown) => toUnsavedStep(step.place, error));
   }
 
   /** Puts back the steps that came before the setup attempt with this number. */
@@ -149,7 +155,7 @@ export class WorkspaceHistory {
     if (replay?.problem) throw new Error(replay.problem);
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
     const done = this.queue.then(work);
     this.queue = done.catch(() => {});
     return done;

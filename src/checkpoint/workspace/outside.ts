@@ -29,8 +29,8 @@ const loginFiles: [place: string, variable?: string, files?: string[]][] = [
   ['.ssh'],
 ];
 
-/** What cannot be read counts as absent. */
-function attempt<T>(read: () => T): T | undefined {
+/** A file that cannot be read counts as absent. */
+function tryRead<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -38,7 +38,7 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-const statOf = (file: string) => attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
+const tryStat = (file: string) => tryRead(() => fs.statSync(file, { throwIfNoEntry: false }));
 
 export class OutsideFiles {
   private readonly places = new Set<string>();
@@ -71,8 +71,8 @@ export class OutsideFiles {
     this.watch(file);
   }
 
-  /** Puts what has changed since the last look down to the ordinary nodes that are running. */
-  look(): void {
+  /** Attributes each change since the last scan to the ordinary nodes that are running. */
+  scan(): void {
     const now = new Map([...this.places].flatMap((place) => this.read(place)));
     const running = [...this.authors.running.keys()];
     for (const file of running.length > 0 ? new Set([...this.contents.keys(), ...now.keys()]) : []) {
@@ -95,25 +95,28 @@ export class OutsideFiles {
     for (const one of folders) if (path.isAbsolute(one)) this.exported.set(one, { node, isOnPath: true });
   }
 
-  /** Throws an CannotSave if a new runner would lack what a node has left. `named` are files that a link puts outside. */
+  /**
+   * Throws CannotSave if a new runner would lack what a node has left. `named` are the named files that a symbolic
+   * link puts outside the workspace.
+   */
   check(named: readonly string[]): void {
     const { authors, roots } = this;
     for (const [file, { was, nodes }] of this.changes) {
-      // The config of a repository that was removed is not missed.
-      const isUndone = this.contents.get(file) === was || (this.configs.has(file) && !statOf(file));
+      // If a repository was removed, changes to its config no longer matter.
+      const isUndone = this.contents.get(file) === was || (this.configs.has(file) && !tryStat(file));
       // A node that has failed runs again, and makes its change again.
       const finished = [...nodes].filter((node) => authors.finished.has(node));
       if (!isUndone) this.refuse(file, finished, (name) => `changed "${name}"`);
     }
     for (const [file, { node, isOnPath }] of this.exported) {
-      const stats = statOf(file);
+      const stats = tryStat(file);
       if (!stats || roots.nameOf(file) !== undefined) continue;
       const nodes = authors.at(isOnPath || stats.isFile() ? stats.ctimeMs : stats.birthtimeMs);
       const use = isOnPath ? 'added to PATH' : 'exported';
       this.refuse(file, nodes, (name) => `wrote to "${name}", which "${node}" has ${use}`);
     }
     for (const file of named) {
-      const nodes = authors.at(statOf(file)?.ctimeMs ?? 0);
+      const nodes = authors.at(tryStat(file)?.ctimeMs ?? 0);
       this.refuse(file, nodes, (name) => `wrote "${name}", which a link puts outside the workspace`);
     }
   }
@@ -124,26 +127,26 @@ export class OutsideFiles {
     for (const [file, content] of this.read(place)) this.contents.set(file, content);
   }
 
-  /** The content of a file, or of each file in a folder, by path. Without what a checkpoint carries. */
+  /** Reads a file, or each file in a folder, by path. It leaves out whatever a checkpoint saves. */
   private read(place: string): [string, string][] {
-    const stats = statOf(place);
+    const stats = tryStat(place);
     const isConfig = this.configs.has(place);
     if (!stats || (!isConfig && this.roots.nameOf(place) !== undefined)) return [];
-    const children = stats.isDirectory() ? (attempt(() => fs.readdirSync(place)) ?? []) : [''];
+    const children = stats.isDirectory() ? (tryRead(() => fs.readdirSync(place)) ?? []) : [''];
     return children.flatMap((child) => {
       const file = path.join(place, child);
-      const content = statOf(file)?.isFile() && attempt(() => fs.readFileSync(file, 'latin1'));
+      const content = tryStat(file)?.isFile() && tryRead(() => fs.readFileSync(file, 'latin1'));
       return content ? [[file, isConfig ? splitConfig(content).rest : content]] : [];
     });
   }
 
-  private refuse(file: string, nodes: readonly string[], describeDeed: (name: string) => string): void {
+  private refuse(file: string, nodes: readonly string[], describeChange: (name: string) => string): void {
     const inHome = pathInside(os.homedir(), file);
     const name =
       this.configs.get(file) ?? pathInside(this.roots.workspace, file) ?? (inHome ? `~/${inHome}` : file);
     if (nodes.length === 0 || this.roots.excludes(name) || this.roots.excludes(file)) return;
     throw new CannotSave(
-      `${quotedList(nodes, 5, 'or')} ${describeDeed(name)}, and a new runner would not have that. Do it in a node ` +
+      `${quotedList(nodes, 5, 'or')} ${describeChange(name)}, and a new runner would not have that. Do it in a node ` +
         'with "setup: true", which a resume runs again. Or, if no later node depends on it, add to the graph: ' +
         this.roots.describeExclusion([name]),
       true,
@@ -158,7 +161,7 @@ const clockLag = 10;
 export class Authors {
   private readonly spans: { node: string; from: number; to: number }[] = [];
   readonly running = new Map<string, { to: number }>();
-  /** Those that no resume will run again. */
+  /** The nodes that no resume will run again. */
   readonly finished = new Set<string>();
 
   start(node: string): void {

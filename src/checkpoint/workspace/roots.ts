@@ -11,7 +11,7 @@ import type { RootPaths } from './format.js';
 export const tempName = '$RUNNER_TEMP';
 const runnersOwn = /^\$RUNNER_TEMP\/(_runner_file_commands|_github_\w+)(\/|$)/;
 
-/** Gives undefined where the path no longer leads to what it did a moment ago. */
+/** Calls `look`, and returns undefined if the file has meanwhile been removed or replaced by another kind. */
 export function unlessGone<T>(look: () => T): T | undefined {
   try {
     return look();
@@ -39,7 +39,7 @@ export function pathInside(root: string, file: string): string | undefined {
 export class Roots {
   readonly workspace: string;
   readonly temp: string;
-  /** Where they were on each runner so far, ending with this one. */
+  /** Where the two folders were on each runner so far, ending with this one. */
   all: RootPaths[];
   private readonly exclusions: RegExp[];
   private readonly namedPatterns: ReadonlySet<readonly string[]>;

@@ -8,7 +8,10 @@ import { Checkout, type CheckoutState } from './checkout.js';
 import type { Fingerprint } from './format.js';
 import { type Roots, childName, parentName, tempName, unlessGone } from './roots.js';
 
-/** Git knows what its clean files hold. Of the others, the least deep are hashed, and the rest known by size. */
+/**
+ * Git already has hashes of clean files. Other files are hashed up to these limits, shallowest first, and the rest
+ * are compared by size.
+ */
 const hashing = { files: 2000, bytes: 32 * 2 ** 20 };
 
 export interface Entry extends Readonly<typeof noStats> {
@@ -28,10 +31,10 @@ export interface Listing {
 /** File times advance in ticks, so they show a later write only once the present tick has passed. */
 export const awaitNextTick = () => sleep(15);
 
-/** Differs after any change to the entry. */
-export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Entry) => [ino, size, mtimeMs, ctimeMs].join();
+/** Returns a text that differs after any change to the entry. */
+export const changeStamp = ({ ino, size, mtimeMs, ctimeMs }: Entry) => [ino, size, mtimeMs, ctimeMs].join();
 
-/** Inode numbers are used again. Where a file system keeps no time of birth, Node gives that of the last change. */
+/** Inode numbers are reused, so birth times are compared too. Where there are none, Node reports the last change. */
 export function isSameInode(before: Entry, now: Entry): boolean {
   return before.ino === now.ino && [before.birthtimeMs, now.ctimeMs].includes(now.birthtimeMs);
 }
@@ -154,7 +157,7 @@ export class Snapshot {
     return { size, id: this.clean.get(name) ?? this.hashed.get(name) };
   }
 
-  /** Reads a file that has not changed since the snapshot. */
+  /** Hashes a file, which must not have changed since the snapshot. */
   fingerprint(name: string, { size }: Entry): Fingerprint {
     if (!this.hashed.has(name)) this.hashed.set(name, hashAsBlob(this.roots.pathOf(name), size));
     return { size, id: this.hashed.get(name) };
@@ -167,7 +170,7 @@ export class Snapshot {
     return content.id === this.clean.get(name) || this.holdsNow(name, content);
   }
 
-  /** The size must be known to match. */
+  /** Whether the file on disk has this content now. The caller must have compared the sizes. */
   holdsNow(name: string, { size, id }: Fingerprint): boolean {
     return !id || id === hashAsBlob(this.roots.pathOf(name), size, id.length === 64 ? 'sha256' : 'sha1');
   }

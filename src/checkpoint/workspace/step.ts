@@ -1,5 +1,5 @@
 // One step of a run's history: all that ordinary nodes change between two setup nodes.
-import { type EncryptedBlobStore, bytesOf } from '../git/blobs.js';
+import { type EncryptedBlobStore, totalBytes } from '../git/blobs.js';
 import { Archives } from './archives.js';
 import { Checkout } from './checkout.js';
 import {
@@ -14,7 +14,7 @@ import { type SavedStep, type WrittenFile, listParts } from './format.js';
 import { GitChanges, restoreRepository, returnToBase } from './git-changes.js';
 import type { Authors, OutsideFiles } from './outside.js';
 import { type Roots, childName } from './roots.js';
-import { type Entry, type Listing, Snapshot, listFiles, readEntry, stampOf } from './snapshot.js';
+import { type Entry, type Listing, Snapshot, changeStamp, listFiles, readEntry } from './snapshot.js';
 
 export interface StepContext {
   roots: Roots;
@@ -58,7 +58,7 @@ export class StepRecorder {
 
   /**
    * Makes the changes of a saved step, and gives a recorder that adds to it. `history` is all the steps.
-   * `mustMatch` is false when only `finally` nodes are left to run, which make do with what there is.
+   * `mustMatch` is false when only `finally` nodes are left to run, which run even if the files differ.
    */
   static async replay(
     context: StepContext,
@@ -98,7 +98,7 @@ export class StepRecorder {
     this.hasWorked = true;
   }
 
-  /** Packs the changes so far. Throws an Obstacle if a new runner could not make them. */
+  /** Packs the changes so far. Throws CannotSave if a new runner could not make them. */
   async save(room: number): Promise<SavedStep> {
     if (this.latest && !this.hasWorked) return this.latest;
     const isUntouched = !this.latest && !this.hasWorked;
@@ -114,10 +114,10 @@ export class StepRecorder {
     }
   }
 
-  /** Saves it for the last time. */
+  /** Saves the step for the last time. */
   async close(room: number): Promise<SavedStep> {
     const saved = await this.save(room);
-    for (const [name, entry] of this.written) this.context.carried.set(name, stampOf(entry));
+    for (const [name, entry] of this.written) this.context.carried.set(name, changeStamp(entry));
     return saved;
   }
 
@@ -139,13 +139,13 @@ export class StepRecorder {
     for (const name of listing.named) {
       const entry = listing.entries.get(name);
       if (entry?.kind !== 'file' || written.has(name) || snapshot.isClean(name)) continue;
-      if (context.carried.get(name) === stampOf(entry)) continue;
+      if (context.carried.get(name) === changeStamp(entry)) continue;
       written.set(name, entry);
       records.set(name, { ...dateEntry(name, entry, snapshot), same: snapshot.fingerprint(name, entry) });
     }
     const archives = await this.archives.save(written, room);
     this.written = written;
-    // What this runner never had may still be there on the next.
+    // Earlier removals are kept: a file that this runner never had may be there on the next one.
     const allRemoved = [...new Set([...(restored?.files.removed ?? []), ...removed])];
     const packed = archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? []));
     const removedFrom = [
@@ -155,7 +155,7 @@ export class StepRecorder {
     const step: SavedStep = { ...this.place, files, repositories: [] };
     for (const [folder, changes] of this.repositories) {
       if (listing.entries.get(childName(folder, '.git'))?.kind !== 'repository') continue;
-      if (!isUntouched) await changes.update(room - bytesOf(listParts([step])));
+      if (!isUntouched) await changes.update(room - totalBytes(listParts([step])));
       step.repositories.push(changes.saved);
     }
     return step;

@@ -5,17 +5,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Posted, type PostedDecision, RequestHistory } from '../../approval/decision-queue.js';
 import { UserError } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
-import { Inbox, type RunFacts, RunFolder, revisited } from '../../checkpoint/local/run-folder.js';
+import { Inbox, type RunFacts, RunFolder, findOpenRevisits } from '../../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../../engine/events.js';
 import { RunRecord } from '../../engine/record.js';
-import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
+import { hasEffectsAhead } from '../../engine/routing/lookahead.js';
 import { nodesBehind } from '../../graph/behind.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { openGraph } from '../../session/session.js';
-import { type Choice, type Pairs, localDecision, usablePostings, willReopen } from '../decisions.js';
-import { commandFor, printText } from '../output.js';
+import { type Choice, type Pairs, isReopenable, localDecision, readUnusedPostings } from '../decisions.js';
+import { formatCommand, printText } from '../output.js';
 
 export interface DecideOptions {
   stateDir: string;
@@ -50,7 +50,8 @@ function explainClosed(answer: RequestDecision, run: StoredRun): string | undefi
   if (outcome) return `is already ${outcome}`;
   const { status, request } = record.node(gate);
   if (!request) {
-    const mayAsk = status !== 'skipped' || willReopen(record) || revisited(facts.revisits, record).has(gate);
+    const mayAsk =
+      status !== 'skipped' || isReopenable(record) || findOpenRevisits(facts.revisits, record).has(gate);
     return mayAsk ? undefined : 'is already skipped';
   }
   const isOpen = status === 'waiting' && request.round === round;
@@ -63,7 +64,7 @@ function refuseIfClosed(answer: RequestDecision, run: StoredRun, suggest: Sugges
   refuseIfFinished(run);
   const why = explainClosed(answer, run);
   if (!why) return;
-  const advice = willReopen(run.record)
+  const advice = isReopenable(run.record)
     ? ` If it must ask again, it will do so at: ${suggest('resume')}`
     : '';
   throw new UserError(`"${answer.gate}" ${why} in ${describeRun(run)}, so nothing was recorded.${advice}`);
@@ -88,7 +89,7 @@ function reportRevocation(gate: NodeId, run: StoredRun, suggest: Suggest): strin
         `${started.length > 0 ? unstopped : 'it is already approved'}, and no side effect behind it is left to stop. ` +
         'The rejection is kept, and ends the run if a retry or another visit would start one',
     );
-  const isLive = run.folder.hold.holder() !== undefined;
+  const isLive = run.folder.lock.holder() !== undefined;
   return [
     `Recorded for ${describeRun(run)}: the approval of "${gate}" is taken back.`,
     ...(started.length > 0 ? [`${unstopped}, and this does not stop or undo that.`] : []),
@@ -102,13 +103,13 @@ function reportRevocation(gate: NodeId, run: StoredRun, suggest: Suggest): strin
 
 /** The unused decisions that the same request will take. */
 function findEarlierAnswers(answer: RequestDecision, run: StoredRun): PostedDecision[] {
-  const usable = usablePostings(run.events, revisited(run.facts.revisits, run.record));
-  const unused = usable(new Inbox<Posted>(run.folder.path).collect()).filter((posted) => 'gate' in posted);
+  const askedAgain = findOpenRevisits(run.facts.revisits, run.record);
+  const unused = readUnusedPostings(run.folder, run.events, askedAgain).filter((posted) => 'gate' in posted);
   return new RequestHistory(run.events).findAnswers(answer.gate, unused);
 }
 
 function adviseNext({ folder }: StoredRun, suggest: Suggest): string {
-  return folder.hold.holder()
+  return folder.lock.holder()
     ? `The run is live and will pick it up. If it has just suspended: ${suggest('resume')}`
     : `To carry on: ${suggest('resume')}`;
 }
@@ -152,7 +153,8 @@ export async function decide(choice: Choice, options: DecideOptions): Promise<vo
   const given = Object.fromEntries(options.field ?? []);
   const decision = localDecision(new Map(run.facts.gates), choice, { given, reason: options.reason });
   const answer = { ...decision, round: findRound(run, decision.gate) };
-  const suggest: Suggest = (words) => commandFor(words, { stateDir: options.stateDir, run: run.folder.id });
+  const suggest: Suggest = (words) =>
+    formatCommand(words, { stateDir: options.stateDir, run: run.folder.id });
   refuseIfClosed(answer, run, suggest);
   const lines = verb === 'approve' ? approve(answer, run, suggest) : await reject(answer, run, suggest);
   printText(lines.join('\n'));
@@ -161,19 +163,19 @@ export async function decide(choice: Choice, options: DecideOptions): Promise<vo
 const LONGEST_INPUT = 80;
 
 /** A run as its folder had it at one moment. */
-export interface StoredRun {
+interface StoredRun {
   folder: RunFolder;
   facts: RunFacts;
   events: RunEvent[];
   record: RunRecord;
 }
 
-export async function readRun(folder: RunFolder): Promise<StoredRun> {
+async function readRun(folder: RunFolder): Promise<StoredRun> {
   const { events } = await folder.readJournal();
   return { folder, facts: folder.facts(), events, record: RunRecord.of(events) };
 }
 
-export function isFinished({ status, isOver }: RunRecord): boolean {
+function isFinished({ status, isOver }: RunRecord): boolean {
   return status === 'succeeded' || isOver;
 }
 
@@ -182,7 +184,7 @@ function graphPath({ facts, record }: StoredRun): string {
 }
 
 /** The graph that the run began with, or undefined if its file has changed or gone. */
-export function loadGraphOfRun(run: StoredRun): Graph | undefined {
+function loadGraphOfRun(run: StoredRun): Graph | undefined {
   try {
     const { graph, hash } = openGraph(graphPath(run), false);
     return hash === run.record.origin.graph_hash ? graph : undefined;
@@ -193,7 +195,7 @@ export function loadGraphOfRun(run: StoredRun): Graph | undefined {
 }
 
 /** Names a run by its id, graph file and inputs, with secrets redacted. */
-export function describeRun(run: StoredRun): string {
+function describeRun(run: StoredRun): string {
   const redactor = new Redactor();
   learnSecrets(run.events, redactor);
   const inputs = Object.entries(run.record.inputs).map(([name, value]) => {
@@ -212,7 +214,7 @@ function hasGate({ gates }: RunFacts, name: string): boolean {
 function isWaiting(run: StoredRun): boolean {
   const { record, folder } = run;
   if (isFinished(record)) return false;
-  if (folder.hold.holder()) return true;
+  if (folder.lock.holder()) return true;
   const isOpen = (gate: string) => (record.node(gate).request?.expires_at ?? 0) > Date.now();
   return record.waiting().some(isOpen) && loadGraphOfRun(run) !== undefined;
 }
@@ -242,7 +244,7 @@ async function findOtherWaitingRuns({ folder: newest }: StoredRun, gate: string)
 }
 
 /** The run that `--run` names, or else the newest. Throws a UserError if the person may have meant another. */
-export async function chooseRun(
+async function chooseRun(
   verb: 'approve' | 'reject',
   gate: string,
   { stateDir, run: id }: { stateDir: string; run?: string },
@@ -258,7 +260,7 @@ export async function chooseRun(
     : `the newest run, ${chosen.folder.id}, does not wait at "${gate}"`;
   const choices = (isCandidate ? [chosen, ...others] : others).flatMap((run) => [
     `  For ${describeRun(run)}:`,
-    `    ${commandFor(`${verb} ${gate}`, { stateDir, run: run.folder.id })}`,
+    `    ${formatCommand(`${verb} ${gate}`, { stateDir, run: run.folder.id })}`,
   ]);
   throw new UserError([`${cause}, so nothing was recorded. Say which run you mean:`, ...choices].join('\n'));
 }

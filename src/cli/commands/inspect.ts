@@ -1,10 +1,10 @@
 // The commands that only read journals: `status`, `explain` and `stats`.
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Posted, RequestHistory } from '../../approval/decision-queue.js';
+import { RequestHistory } from '../../approval/decision-queue.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import { readJournalFile } from '../../checkpoint/journal.js';
-import { type Holder, Inbox, RunFolder, namesIn, revisited } from '../../checkpoint/local/run-folder.js';
+import { type Holder, RunFolder, findOpenRevisits, listFolder } from '../../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { WorkRecord } from '../../engine/node-record.js';
 import { RunRecord } from '../../engine/record.js';
@@ -18,8 +18,15 @@ import { waitingRequests } from '../../report/request-text.js';
 import { compensationsOf, itemTally } from '../../report/tally.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
-import { describeLateRejection, usablePostings } from '../decisions.js';
-import { gateSteps, nextSteps, printAside, printJson, printRunDocument, printText } from '../output.js';
+import { describeLateRejection, readUnusedPostings } from '../decisions.js';
+import {
+  describeNextSteps,
+  gateSteps,
+  printAside,
+  printJson,
+  printRunDocument,
+  printText,
+} from '../output.js';
 
 export interface StatusOptions {
   stateDir: string;
@@ -46,10 +53,11 @@ function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): stri
 
 export async function status(options: StatusOptions): Promise<void> {
   const folder = RunFolder.find(options.stateDir, options.run);
-  // Looked for on both sides of the reading, so that a run which ends or resumes meanwhile is not called crashed.
-  const before = folder.hold.holder();
+  // The lock is checked before and after the read, so that a run which ends or resumes meanwhile is not called
+  // crashed.
+  const before = folder.lock.holder();
   const { events } = await folder.readJournal();
-  const holder = before ?? folder.hold.holder();
+  const holder = before ?? folder.lock.holder();
   const facts = folder.facts();
   const record = RunRecord.of(events);
   const redactor = new Redactor();
@@ -61,10 +69,8 @@ export async function status(options: StatusOptions): Promise<void> {
     });
 
   const history = new RequestHistory(events);
-  const postings = usablePostings(
-    events,
-    revisited(facts.revisits, record),
-  )(new Inbox<Posted>(folder.path).collect()).filter((one) => 'gate' in one);
+  const askedAgain = findOpenRevisits(facts.revisits, record);
+  const postings = readUnusedPostings(folder, events, askedAgain).filter((one) => 'gate' in one);
   const unused = postings.filter((one) => history.canAnswer(one));
   const revoked = new Set(postings.filter((one) => history.revokes(one)).map(({ gate }) => gate));
   const isOpen = (gate: string): boolean =>
@@ -85,17 +91,12 @@ export async function status(options: StatusOptions): Promise<void> {
         ? describeLateRejection(gate)
         : `The approval of "${gate}" was taken back, so no further side effect behind it will start.`,
     ),
-    ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : nextSteps(record, place, open)),
+    ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : describeNextSteps(record, place, open)),
   ];
   printText(lines.join('\n').trimEnd());
 }
 
-export interface ExplainOptions {
-  stateDir: string;
-  run?: string;
-}
-
-export async function explain(node: string, { stateDir, run }: ExplainOptions): Promise<void> {
+export async function explain(node: string, { stateDir, run }: StatusOptions): Promise<void> {
   const { events } = await RunFolder.find(stateDir, run).readJournal();
   const redactor = new Redactor();
   learnSecrets(events, redactor);
@@ -109,7 +110,7 @@ export interface StatsOptions {
 
 function localJournals(stateDir: string): string[] {
   const runs = path.join(stateDir, 'runs');
-  return namesIn(runs)
+  return listFolder(runs)
     .map((id) => path.join(runs, id, 'journal.jsonl'))
     .filter((file) => fs.existsSync(file));
 }

@@ -5,20 +5,20 @@ import { UserError } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
 import { filesToCheck } from '../../checkpoint/local/file-record.js';
 import { refuseLeftovers } from '../../checkpoint/local/folder-store.js';
-import { Inbox, RunFolder, revisited } from '../../checkpoint/local/run-folder.js';
+import { RunFolder, findOpenRevisits } from '../../checkpoint/local/run-folder.js';
 import { RunRecord } from '../../engine/record.js';
-import { labelOf, taskNamed } from '../../engine/task-name.js';
+import { labelOf, taskNamed } from '../../engine/tasks/task.js';
 import type { Graph, NodeId } from '../../graph/model.js';
 import { openGraph } from '../../session/session.js';
 import {
   decisionsFromFlags,
+  findSettlement,
   gateFields,
   localUser,
+  readUnusedPostings,
   replacingEarlierFlags,
-  settlementOf,
-  usablePostings,
 } from '../decisions.js';
-import { commandFor } from '../output.js';
+import { formatCommand } from '../output.js';
 import { type SessionFlags, runLocally } from './run.js';
 
 export interface ResumeOptions extends SessionFlags {
@@ -27,7 +27,10 @@ export interface ResumeOptions extends SessionFlags {
   assumeDone?: string[];
 }
 
-/** A node's id covers all of its parts, and `id:compensation` that of each item. */
+/**
+ * Finds the tasks in doubt that a name refers to. A node's id means all of its tasks, and `id:compensation` means the
+ * compensation of each item.
+ */
 function tasksNamed(name: string, unsure: readonly string[]): string[] {
   const wanted = name.toLowerCase();
   const tasks = unsure.filter((task) => {
@@ -68,11 +71,11 @@ function openDecisions(
   return decisionsFromFlags(gateFields(graph), options).filter((posted) => {
     const { gate, decision } = posted;
     // A gate that the run does not know means a changed graph, which the session refuses.
-    const settlement = record.nodes.has(gate) ? settlementOf(posted, record, askedAgain) : undefined;
+    const settlement = record.nodes.has(gate) ? findSettlement(posted, record, askedAgain) : undefined;
     if (settlement === 'approved' && decision.status === 'rejected')
       throw new UserError(
         `"${gate}" is already approved, and --reject answers only a new request. To take the approval back: ` +
-          commandFor(`reject ${gate}`, { stateDir: options.stateDir, run: record.runId }),
+          formatCommand(`reject ${gate}`, { stateDir: options.stateDir, run: record.runId }),
       );
     return !settlement;
   });
@@ -84,7 +87,7 @@ function enter(startFolder: string): void {
   process.chdir(startFolder);
 }
 
-async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<void> {
+async function resumeLocked(folder: RunFolder, options: ResumeOptions): Promise<void> {
   const journal = await folder.readJournal();
   const { events } = journal;
   const record = RunRecord.of(events);
@@ -95,8 +98,8 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
   enter(facts.folder);
   const { graph, hash } = openGraph(file, false);
 
-  const askedAgain = revisited(facts.revisits, record);
-  const unused = usablePostings(events, askedAgain)(new Inbox<Posted>(folder.path).collect());
+  const askedAgain = findOpenRevisits(facts.revisits, record);
+  const unused = readUnusedPostings(folder, events, askedAgain);
   const resolutions = resolutionsFromFlags(options, record, unused);
   const decisions = openDecisions(options, graph, record, askedAgain).map((posted) =>
     replacingEarlierFlags(posted, unused),
@@ -113,10 +116,10 @@ async function resumeHeld(folder: RunFolder, options: ResumeOptions): Promise<vo
 
 export async function resume(options: ResumeOptions): Promise<void> {
   const folder = RunFolder.find(options.stateDir, options.run);
-  folder.hold.take();
+  folder.lock.take();
   try {
-    await resumeHeld(folder, options);
+    await resumeLocked(folder, options);
   } finally {
-    folder.hold.release();
+    folder.lock.release();
   }
 }

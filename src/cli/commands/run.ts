@@ -17,13 +17,13 @@ import {
   type Journal,
   type RunFacts,
   RunFolder,
-  revisitsOf,
+  findRevisits,
 } from '../../checkpoint/local/run-folder.js';
 import type { SavedRun } from '../../checkpoint/store.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Answer, Controller, Doubt, Effect, GateRequest, Resolution, Veto } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
-import { hasEffectsAhead } from '../../engine/tasks/revocation.js';
+import { hasEffectsAhead } from '../../engine/routing/lookahead.js';
 import type { Graph, NodeId } from '../../graph/model.js';
 import { LogPrinter } from '../../logs/printer.js';
 import { runDocument } from '../../report/document.js';
@@ -36,13 +36,13 @@ import { openGraph, runSession } from '../../session/session.js';
 import {
   type DecisionOptions,
   type Pairs,
+  createPostingFilter,
   decisionsFromFlags,
   describeLateRejection,
   gateFields,
   refuseUndecided,
-  usablePostings,
 } from '../decisions.js';
-import { exitCodes, hasColour, nextSteps, printFindings, printRunDocument } from '../output.js';
+import { describeNextSteps, exitCodes, hasColour, printFindings, printRunDocument } from '../output.js';
 import type { Progress } from '../progress.js';
 import type { Prompt, Screen } from '../prompt.js';
 
@@ -61,13 +61,13 @@ export async function run(file: string, options: RunOptions): Promise<void> {
   if (!canPrompt(options) && !options.suspend) refuseUndecided(gates, postings);
 
   const folder = RunFolder.fresh(options.stateDir);
-  const revisits = revisitsOf(graph).filter(({ node }) => gates.has(node));
+  const revisits = findRevisits(graph).filter(({ node }) => gates.has(node));
   const from = { folder: process.cwd(), gates: [...gates], revisits };
   const inputs = Object.fromEntries(options.input ?? []);
   try {
     await runLocally({ graph, file, hash, inputs, folder, from, postings }, options);
   } finally {
-    folder.hold.release();
+    folder.lock.release();
   }
 }
 
@@ -88,13 +88,13 @@ interface LocalRun {
   saved?: SavedRun;
   /** The gates of a resumed run that may have more visits. */
   askedAgain?: ReadonlySet<NodeId>;
-  /** Where a resumed run began. */
+  /** The commit at which a resumed run began. */
   firstCommit?: string | null;
   /** The decisions on the command line. */
   postings: Posted[];
 }
 
-export function canPrompt({ suspend }: DecisionOptions): boolean {
+function canPrompt({ suspend }: DecisionOptions): boolean {
   return process.stdin.isTTY && process.stderr.isTTY && !suspend;
 }
 
@@ -132,7 +132,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     ? new (await import('../prompt.js')).Prompt(gates, display, redactor, standingFailures)
     : undefined;
   const inbox = new Inbox<Posted>(folder.path);
-  const usable = usablePostings(saved?.events ?? [], local.askedAgain ?? new Set());
+  const usable = createPostingFilter(saved?.events ?? [], local.askedAgain ?? new Set());
   const controller = new LocalController(
     {
       arrivals: () => usable(inbox.collect()),
@@ -175,7 +175,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
   if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
   if (record.status === 'succeeded') warnOfLateRejections(folder, events, display.printer);
   const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
-  const steps = nextSteps(record, { ...flags, run: folder.id, gates });
+  const steps = describeNextSteps(record, { ...flags, run: folder.id, gates });
   display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));
   if (flags.json) printRunDocument(runDocument(record, redactor));
   const { status } = record;
@@ -186,7 +186,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
 const POLL_MS = 100;
 
 /** Decisions come from the inbox, and from the prompt if there is one. When they run out, the run suspends. */
-export class LocalController implements Controller {
+class LocalController implements Controller {
   private readonly queue: DecisionQueue;
   private readonly interviews = new Set<Promise<void>>();
   private poller?: NodeJS.Timeout;
@@ -229,7 +229,7 @@ export class LocalController implements Controller {
     this.answeredAtSuspension = this.queue.answered;
   }
 
-  /** What comes after this last look stays in the inbox for the next resume. */
+  /** A decision that is posted after this last check stays in the inbox for the next resume. */
   park(): Promise<boolean> {
     this.queue.refresh();
     const isIdle = this.queue.answered === this.answeredAtSuspension;
@@ -243,14 +243,14 @@ export class LocalController implements Controller {
   }
 }
 
-export interface Display extends Screen {
+interface Display extends Screen {
   printer: LogPrinter;
   follow(event: RunEvent, record: RunRecord): void;
   close(): void;
 }
 
 /** Where a run is shown: stdout, unless that is kept for JSON. */
-export async function openDisplay(
+async function openDisplay(
   { json, log }: { json?: boolean; log: 'live' | 'grouped' },
   redactor: Redactor,
 ): Promise<Display> {

@@ -1,6 +1,7 @@
 // The commands that work on a graph without running it. Each loads only its own tool, to keep start-up short.
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { failsCheck } from '../../base/diagnostics.js';
 import { UserError } from '../../base/errors.js';
 import { headCommit } from '../../base/git.js';
 import type { JsonObject } from '../../base/json.js';
@@ -13,22 +14,20 @@ import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSensitive } from '../../secrets/sensitive.js';
 import { gitContext } from '../../session/core.js';
+import { loadValidGraph } from '../../session/session.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
 import { exitCodes, hasColour, printAside, printFindings, printJson, printText } from '../output.js';
 import type { RunOptions } from './run.js';
 
-/** For a command that runs nothing, and so accepts a design. `consequence` ends the refusal of a faulty graph. */
-export function soundGraph(file: string, consequence: string, strict = false): Graph {
-  const loaded = loadGraphFile(file);
-  const findings = findingsOf(loaded);
-  const stops = findings.some(({ severity }) => severity === 'error' || (strict && severity === 'warning'));
-  if (stops || !loaded.graph) throw new UserError(`${file} has faults, so ${consequence}`, findings);
+/** Loads a graph and prints its warnings. It accepts a design, since these commands run nothing. */
+function loadAndWarn(file: string, consequence: string, strict = false): Graph {
+  const { graph, findings } = loadValidGraph(file, consequence, strict);
   printFindings(findings);
-  return loaded.graph;
+  return graph;
 }
 
-/** A design may do without its inputs. What reads a missing one then depends on it. */
-function inputsFor(graph: Graph, given: JsonObject): JsonObject {
+/** A design may be given only some of its inputs. The plan then says what depends on the missing ones. */
+function resolveDryRunInputs(graph: Graph, given: JsonObject): JsonObject {
   const isDesign = Boolean(graph.control?.unbuilt.length);
   const inputs = new Map([...graph.inputs].filter(([name]) => !isDesign || Object.hasOwn(given, name)));
   const hasTypo = Object.keys(given).some((name) => !inputs.has(name));
@@ -38,10 +37,10 @@ function inputsFor(graph: Graph, given: JsonObject): JsonObject {
 export async function dryRun(file: string, options: RunOptions): Promise<void> {
   const { planAsText } = await import('../../tools/dry-run/plan-text.js');
   const { planOf } = await import('../../tools/dry-run/plan.js');
-  const graph = soundGraph(file, 'a run would be refused', options.strict);
-  // None is needed, but one that `run` would refuse is refused here too.
+  const graph = loadAndWarn(file, 'a run would be refused', options.strict);
+  // A dry run needs no decisions, but it refuses the flags that `run` would refuse.
   decisionsFromFlags(gateFields(graph), options);
-  const inputs = inputsFor(graph, Object.fromEntries(options.input ?? []));
+  const inputs = resolveDryRunInputs(graph, Object.fromEntries(options.input ?? []));
   const redactor = new Redactor();
   learnSensitive(graph, inputs, redactor);
   const env = new NodeEnvironment(graph, process.env, redactor).shared;
@@ -82,7 +81,7 @@ export async function printImport(file: string, job: string): Promise<void> {
 
 export async function printDiagram(file: string): Promise<void> {
   const { mermaid } = await import('../../report/diagram/mermaid.js');
-  console.log(mermaid(soundGraph(file, 'it was not drawn')));
+  console.log(mermaid(loadAndWarn(file, 'it was not drawn')));
 }
 
 export async function printReview(file: string): Promise<void> {
@@ -90,17 +89,17 @@ export async function printReview(file: string): Promise<void> {
   const loaded = loadGraphFile(file);
   const findings = findingsOf(loaded);
   printText(review(loaded, findings));
-  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = exitCodes.unsuccessful;
+  if (failsCheck(findings)) process.exitCode = exitCodes.unsuccessful;
 }
 
 export async function printDiff(old: string, now: string): Promise<void> {
   const { changesBetween, isComparable, tallyOfChanges } = await import('../../tools/diff/diff.js');
-  function versionIn(file: string) {
+  function loadVersion(file: string) {
     const loaded = loadGraphFile(file);
     if (!isComparable(loaded)) throw new UserError(`${file} cannot be read as a graph`, findingsOf(loaded));
     return loaded;
   }
-  const changes = changesBetween(versionIn(old), versionIn(now));
+  const changes = changesBetween(loadVersion(old), loadVersion(now));
   const lines = changes.map(({ direction, subject, text }) =>
     printable(`${direction.padEnd(9)} ${subject}: ${text}`.replaceAll('\n', ' ')),
   );
