@@ -1,11 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import picocolors from 'picocolors';
 import { messageOf } from '../base/errors.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { disarm, disarmBrackets, isAnnotation } from './commands.js';
-import { LineStream } from './line-stream.js';
-import { NodeLog, type Sink } from './node-log.js';
-import { Outlet } from './outlet.js';
-import { Spool } from './spool.js';
+import { LineStream, NodeLog, type Sink } from './node-log.js';
+
+/** With more characters than this waiting for the reader, writers should pause. */
+const COMFORTABLE_BACKLOG = 256 * 1024;
+
+/** The one way to the output: keeps order, tells how far behind the reader is, and survives its leaving. */
+export class Outlet {
+  private closed = false;
+  /** Characters that the output has yet to take, and those that wait behind a block. */
+  private sent = 0;
+  private held = 0;
+  private queued = 0;
+  private queue = Promise.resolve();
+  private waiters: { ready: () => boolean; wake: () => void }[] = [];
+
+  constructor(private readonly output: NodeJS.WritableStream) {
+    const close = () => {
+      this.closed = true;
+      this.wakeWaiters();
+    };
+    output.on('error', close).on('close', close);
+  }
+
+  get congested(): boolean {
+    return !this.closed && this.sent + this.held > COMFORTABLE_BACKLOG;
+  }
+
+  write(text: string): void {
+    if (this.queued === 0) return this.send(text);
+    this.held += text.length;
+    this.enqueue(() => {
+      this.held -= text.length;
+      this.send(text);
+    });
+  }
+
+  /** Writes the pieces with nothing between them, asking for each only when there is room. */
+  writeBlock(pieces: Iterable<string>): void {
+    this.enqueue(async () => {
+      for (const piece of pieces) {
+        this.send(piece);
+        await this.until(() => this.sent <= COMFORTABLE_BACKLOG);
+        // A file takes writes at once, which would leave no turn for timers and signals.
+        await nextTurn();
+        if (this.closed) return;
+      }
+    });
+  }
+
+  backlogWithin(limit = COMFORTABLE_BACKLOG): Promise<void> {
+    return this.until(() => this.sent + this.held <= limit);
+  }
+
+  async flushed(): Promise<void> {
+    await this.queue;
+    await this.backlogWithin(0);
+  }
+
+  private enqueue(step: () => void | Promise<void>): void {
+    this.queued += 1;
+    this.queue = this.queue.then(step).finally(() => (this.queued -= 1));
+  }
+
+  private send(text: string): void {
+    if (this.closed) return;
+    const { length } = text;
+    this.sent += length;
+    this.output.write(text, () => {
+      this.sent -= length;
+      this.wakeWaiters();
+    });
+  }
+
+  private until(ready: () => boolean): Promise<void> {
+    if (this.closed || ready()) return Promise.resolve();
+    return new Promise((wake) => this.waiters.push({ ready, wake }));
+  }
+
+  private wakeWaiters(): void {
+    for (const waiter of this.waiters.splice(0)) {
+      if (this.closed || waiter.ready()) waiter.wake();
+      else this.waiters.push(waiter);
+    }
+  }
+}
+
+
+const CHUNK = 64 * 1024;
+
+/** Holds a log until it is printed: a short one in memory, a longer one on disk. */
+export class Spool {
+  private recent = '';
+  private file?: number;
+  private spilled = 0;
+
+  get empty(): boolean {
+    return this.spilled === 0 && this.recent === '';
+  }
+
+  /** Throws if the disk refuses, and even then keeps the text. */
+  append(text: string): void {
+    this.recent += text;
+    if (this.recent.length < CHUNK) return;
+    this.file ??= openNameless();
+    fs.writeFileSync(this.file, this.recent);
+    this.spilled += Buffer.byteLength(this.recent);
+    this.recent = '';
+  }
+
+  /** Can be read once. Each chunk is valid until the next is asked for. */
+  *chunks(): Generator<Buffer> {
+    if (this.file !== undefined) {
+      const buffer = Buffer.allocUnsafe(CHUNK);
+      try {
+        for (let at = 0; at < this.spilled; at += CHUNK) {
+          const length = fs.readSync(this.file, buffer, 0, Math.min(CHUNK, this.spilled - at), at);
+          yield buffer.subarray(0, length);
+        }
+      } finally {
+        fs.closeSync(this.file);
+      }
+    }
+    yield Buffer.from(this.recent);
+  }
+}
+
+/** With no name, the file is gone when we are, however we end. */
+function openNameless(): number {
+  const name = path.join(os.tmpdir(), `graphgate-log-${randomUUID()}`);
+  const file = fs.openSync(name, 'wx+', 0o600);
+  fs.unlinkSync(name);
+  return file;
+}
+
 
 export { disarm };
 
@@ -107,4 +242,15 @@ export class LogPrinter {
 
 function terminated(text: string): string {
   return text.endsWith('\n') ? text : `${text}\n`;
+}
+
+/** Polling and saving meet the same trouble again and again, so each `topic` is reported once. */
+export type Warn = (topic: string, message: string) => void;
+
+export function oncePerTopic(report: (message: string) => void): Warn {
+  const reported = new Set<string>();
+  return (topic, message) => {
+    if (!reported.has(topic)) report(message);
+    reported.add(topic);
+  };
 }

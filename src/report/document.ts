@@ -3,9 +3,8 @@
 import type { Json, JsonObject } from '../base/json.js';
 import { type Evaluation, type Keys, type RunEvent, commonKeys, eventKeys } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import { releaseOutputs } from '../secrets/outputs.js';
-import type { Redactor } from '../secrets/redactor.js';
-import { totalUsage } from './usage.js';
+import { type Redactor, releaseOutputs } from '../secrets/redactor.js';
+import { totalUsage } from './tally.js';
 
 /** Redacts each value as its key is declared. A key that is not declared is redacted as users' text. */
 function redactKeys(object: object, keys: Keys, redactor: Redactor): JsonObject {

@@ -2,6 +2,7 @@
 import { counted, tallied } from '../base/text.js';
 import type { RunStatus } from '../engine/events.js';
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
+import type { Usage } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/task-name.js';
 import type { NodeId } from '../graph/model.js';
@@ -50,4 +51,19 @@ export function ownFailuresOf(node: NodeId, work: NodeRecord): Labelled[] {
 
 export function failedCompensationsOf(node: NodeId, work: NodeRecord): Labelled[] {
   return compensationsOf(node, work).filter(([, { status }]) => status === 'failed');
+}
+
+// The model tokens that a run has spent, in all its attempts and passes.
+
+export function spenders({ nodes }: RunRecord): [string, Usage][] {
+  return [...nodes].flatMap(([id, { usage }]): [string, Usage][] => (usage ? [[id, usage]] : []));
+}
+
+/** Undefined if no model was called. */
+export function totalUsage(record: RunRecord): Usage | undefined {
+  const all = spenders(record);
+  const sum = (key: keyof Usage) => all.reduce((total, [, usage]) => total + usage[key], 0);
+  return all.length > 0
+    ? { input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') }
+    : undefined;
 }

@@ -1,7 +1,8 @@
+import { type Json, type JsonObject, asText, asType, ownValue } from '../base/json.js';
 import { kindOf } from '../graph/kinds/index.js';
-import type { AgentBody, Graph, GraphNode } from '../graph/model.js';
-import { secretsIn } from '../graph/secrets.js';
-import { guessesIn } from './guesses.js';
+import type { AgentBody, Field, Graph, GraphNode } from '../graph/model.js';
+import { secretsIn, sensitiveNamesIn } from '../graph/secrets.js';
+import { guessesIn } from './detection.js';
 import type { Redactor } from './redactor.js';
 
 /** These are known to be secret, whether or not a node lists them. A short value is a placeholder. */
@@ -106,4 +107,20 @@ export function unsetMessage(secret: string): string {
   return secret === 'ID_TOKEN'
     ? 'the secret ID_TOKEN is not set: the job needs "permissions: id-token: write"'
     : `the secret ${secret} is not set, or is empty`;
+}
+
+
+/** Teaches the redactor the sensitive inputs and fields that a run starts with. `inputs` may be as given. */
+export function learnSensitive(graph: Graph, inputs: JsonObject, redactor: Redactor): void {
+  const learn = (value: Json | undefined, type: Field['type']) => {
+    if (value === undefined || value === null) return;
+    redactor.add(asType(value, type) ?? (typeof value === 'object' ? value : asText(value)));
+  };
+  for (const name of sensitiveNamesIn(graph)) redactor.addField(name);
+  for (const { name, type, sensitive, default: fallback } of graph.inputs.values()) {
+    if (sensitive) learn(ownValue(inputs, name) ?? fallback, type);
+  }
+  for (const { name, type, sensitive, initial, default: fallback } of graph.fields.values()) {
+    if (sensitive) learn(initial ? ownValue(inputs, name) : fallback, type);
+  }
 }

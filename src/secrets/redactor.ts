@@ -1,7 +1,6 @@
-import { type Json, isObject } from '../base/json.js';
-import { LONGEST_FORMAT, type Span, findFormats } from './formats.js';
-import { formsOf, linesOf } from './forms.js';
-import { MultiStringMatcher } from './needles.js';
+import { type Json, type JsonObject, isObject } from '../base/json.js';
+import { LONGEST_FORMAT, type Span, findFormats, formsOf, linesOf } from './detection.js';
+import { MultiStringMatcher } from './matcher.js';
 
 const MASK = '***';
 /** Masking a number such as 1 would shred all output. */
@@ -197,4 +196,28 @@ function masked(text: string, spans: readonly Span[]): string {
     covered = Math.max(covered, end);
   }
   return shown + text.slice(covered);
+}
+
+// Outputs are data for other programs, so each is passed on exactly as it is, or not at all.
+
+export interface Released {
+  kept: JsonObject;
+  /** The names of those that hold a declared secret. */
+  withheld: string[];
+}
+
+/** With `byNode`, each value belongs to a node, and one secret key does not take the node's others with it. */
+export function releaseOutputs(outputs: JsonObject, byNode: boolean, redactor: Redactor): Released {
+  const withheld: string[] = [];
+  const isKept = (name: string, value: Json): boolean => {
+    const holdsSecret = redactor.holdsSecret(value);
+    if (holdsSecret) withheld.push(redactor.data(name));
+    return !holdsSecret;
+  };
+  const kept = Object.entries(outputs).flatMap(([name, value]): [string, Json][] => {
+    if (!byNode || !isObject(value)) return isKept(name, value) ? [[name, value]] : [];
+    const members = Object.entries(value).filter(([key, item]) => isKept(`${name}.${key}`, { [key]: item }));
+    return [[name, Object.fromEntries(members)]];
+  });
+  return { kept: Object.fromEntries(kept), withheld };
 }

@@ -1,11 +1,119 @@
+// How a node, or a fold of nodes, looks in Mermaid.
 import { addTo } from '../../base/collections.js';
+import { counted } from '../../base/text.js';
 import { finishingOrder } from '../../check/components.js';
+import type { NodeStatus } from '../../engine/events.js';
 import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { codeBlock } from '../markdown.js';
-import { type Arrow, arrowsOf, markers } from './arrows.js';
-import { type Box, type Places, boxesOf, placesOf } from './boxes.js';
-import { type View, figure, gravestStatus, label, landmarksOf, styleLine } from './figures.js';
-import { type Folding, foldedArrows, foldings } from './folding.js';
+import { clipped, codeBlock } from '../markdown.js';
+import { type Arrow, type Box, type Folding, type Places, arrowsOf, boxesOf, foldedArrows, foldings, markers, placesOf } from './layout.js';
+
+export interface View {
+  /** Colours the nodes of a run. */
+  statusOf?: (id: NodeId) => NodeStatus;
+  redact?: (text: string) => string;
+}
+
+type Kind = NonNullable<GraphNode['kind']>;
+
+const longestLabel = 200;
+
+/** Gravest first: a fold has the colour of its gravest node, so it is green only if all of it succeeded. */
+const styles: Record<NodeStatus, string> = {
+  failed: 'fill:#ffebe9,stroke:#cf222e,stroke-width:3px',
+  rejected: 'fill:#ffeff7,stroke:#bf3989,stroke-width:3px',
+  expired: 'fill:#fbefff,stroke:#8250df,stroke-width:3px',
+  waiting: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
+  in_doubt: 'fill:#fff8c5,stroke:#9a6700,stroke-width:3px',
+  cancelled: 'fill:#fff1e5,stroke:#bc4c00',
+  blocked: 'fill:#d0d7de,stroke:#57606a',
+  skipped: 'fill:#f6f8fa,stroke:#8c959f,stroke-dasharray:4 3',
+  pending: 'fill:#ffffff,stroke:#8c959f',
+  running: 'fill:#ddf4ff,stroke:#0969da',
+  succeeded: 'fill:#dafbe1,stroke:#1a7f37',
+};
+
+const shapes: Record<Kind, [string, string]> = {
+  task: ['[', ']'],
+  router: ['{', '}'],
+  join: ['[\\', '/]'],
+  approval: ['{{', '}}'],
+  side_effect: ['[[', ']]'],
+  terminal: ['([', '])'],
+};
+
+const statuses = Object.keys(styles) as NodeStatus[];
+const troubles: readonly unknown[] = ['failed', 'rejected', 'expired', 'waiting', 'in_doubt'];
+
+/** What Mermaid would read as its own syntax, as Markdown or as HTML. It obeys `direction TB` even in quotes. */
+const special = /[^\w =,.-]|(?<![a-z\d])[_.]|[_.](?![a-z\d])|(?<=www)\.|(?<=direction) |^[ -]/giu;
+
+export function label(lines: readonly string[], { redact = (text) => text }: View): string {
+  const shown = lines.map((line) =>
+    clipped(redact(line), longestLabel)
+      .replace(/\s+/g, ' ')
+      .replace(special, (character) => `#${character.codePointAt(0)};`),
+  );
+  return `"${shown.filter(Boolean).join('<br>') || '#32;'}"`;
+}
+
+function kindOf({ kind, gate, sideEffects }: GraphNode): Kind {
+  return kind ?? (gate ? 'approval' : sideEffects.length > 0 ? 'side_effect' : 'task');
+}
+
+/** The nodes that a reader looks for, most wanted first. */
+export function landmarksOf(nodes: readonly GraphNode[], { statusOf }: View): NodeId[] {
+  const wanted = [
+    ...nodes.filter(({ id }) => troubles.includes(statusOf?.(id))),
+    ...nodes.filter(({ gate }) => gate),
+    ...nodes.filter(({ sideEffects }) => sideEffects.length > 0),
+    ...nodes.filter(({ terminal }) => terminal),
+  ];
+  return [...new Set(wanted.map(({ id }) => id))];
+}
+
+/** A status is written too, for those who cannot tell the colours apart. */
+function nodeShape(node: GraphNode, view: View): string {
+  const [open, close] = shapes[kindOf(node)];
+  const status = view.statusOf?.(node.id) ?? 'succeeded';
+  const name = node.forEach ? `${node.id}, for each item` : node.id;
+  return `${open}${label([name, status === 'succeeded' ? '' : status.replace('_', ' ')], view)}${close}`;
+}
+
+function foldShape(nodes: readonly GraphNode[], view: View): string {
+  const count = (test: (node: GraphNode) => unknown) => nodes.filter(test).length;
+  const contents = [
+    counted(nodes.length, 'node'),
+    counted(
+      count(({ gate }) => gate),
+      'gate',
+    ),
+    counted(
+      count(({ sideEffects }) => sideEffects.length),
+      'side effect',
+    ),
+  ];
+  const ends = statuses.map((status) => `${count(({ id }) => view.statusOf?.(id) === status)} ${status}`);
+  const line = (parts: string[]) => parts.filter((part) => !part.startsWith('0 ')).join(', ');
+  return `[/${label([line(contents), `${nodes[0]?.id} … ${nodes.at(-1)?.id}`, line(ends)], view)}/]`;
+}
+
+export function gravestStatus(nodes: readonly GraphNode[], { statusOf }: View): NodeStatus | undefined {
+  const present = new Set(nodes.map(({ id }) => statusOf?.(id)));
+  return statuses.find((status) => present.has(status));
+}
+
+export function figure(nodes: readonly GraphNode[], view: View): string {
+  const [first] = nodes;
+  const shape = first && nodes.length === 1 ? nodeShape(first, view) : foldShape(nodes, view);
+  const status = gravestStatus(nodes, view);
+  return status ? `${shape}:::${status}` : shape;
+}
+
+/** The text's colour is fixed with the fill, so that it can be read in a dark theme. */
+export function styleLine(status: NodeStatus): string {
+  return `classDef ${status} ${styles[status]},color:#1f2328`;
+}
+
 
 /** From either of these on, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };

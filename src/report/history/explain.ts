@@ -1,19 +1,313 @@
-// Why a node ran or did not, a hop at a time.
+// Users' text in a line of a terminal.
 import { addTo } from '../../base/collections.js';
 import { UserError } from '../../base/errors.js';
+import type { Json } from '../../base/json.js';
 import { counted, didYouMean, quotedList } from '../../base/text.js';
-import type { RunEvent } from '../../engine/events.js';
+import type { EdgeSelected, GuardTrace, RunEvent } from '../../engine/events.js';
+import type { OutlineRoute } from '../../engine/outline.js';
 import { RunRecord } from '../../engine/record.js';
 import { taskNamed } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { redactedText } from '../markdown.js';
-import { type Cause, namesOf, together, whyItBegan, whyItWasPassedOver } from './causes.js';
-import { RunHistory } from './history.js';
-import { headline, outcomeLines } from './outcomes.js';
-import { whereControlTurned } from './unvisited.js';
-import type { Visit } from './visit.js';
-import { Wording } from './wording.js';
+import { clipped, redactedText } from '../markdown.js';
+import { RunHistory, type Visit, duration, timesOf } from './history.js';
+
+const mostValues = 10;
+const mostLogLines = 8;
+
+export class Wording {
+  constructor(private readonly redactor: Redactor) {}
+
+  /** Redacted before it is folded or cut, either of which could hide a secret from the redactor. */
+  line(text: string, length = 300): string {
+    const folded = redactedText(text, this.redactor).replace(/\s+/g, ' ').trim();
+    return clipped(this.redactor.text(folded), length);
+  }
+
+  value(name: string, value: Json): string {
+    return `${this.line(name)} = ${this.line(JSON.stringify(this.redactor.member(name, value)), 200)}`;
+  }
+
+  /** The guard after `lead`, and under it what the guard read. */
+  guard(lead: string, { guard, values }: Partial<GuardTrace>): string[] {
+    const reads = Object.entries(values ?? {});
+    return [
+      `${lead}: ${this.line(guard ?? '')}`,
+      ...reads.slice(0, mostValues).map(([name, value]) => `  ${this.value(name, value)}`),
+      ...(reads.length > mostValues ? [`  and ${reads.length - mostValues} more`] : []),
+    ];
+  }
+
+  lastLines(log = ''): string[] {
+    const text = redactedText(log, this.redactor).trimEnd();
+    return (text ? text.split('\n') : []).slice(-mostLogLines).map((line) => `| ${clipped(line, 200)}`);
+  }
+}
+
+// What became of a visit, in words.
+
+function verbOf(visit: Visit): string {
+  const { skip, end, doubt, resolution, request, decision, startedAt, attempts } = visit;
+  if (skip) return `was ${skip.status}`;
+  if (end?.status === 'succeeded' && resolution?.action === 'assume-done') return 'was assumed done';
+  if (end?.status === 'succeeded')
+    return decision ? 'was approved' : `ran, and succeeded in ${duration(timesOf(visit.stretches).working)}`;
+  if (end?.status === 'failed') return attempts > 1 ? `failed after ${attempts} attempts` : 'failed';
+  if (end) return end.status === 'expired' ? 'expired' : `was ${end.status}`;
+  if (doubt && !resolution) return 'is in doubt';
+  if (request && !decision) return 'is waiting for a decision';
+  return startedAt === undefined ? 'is ready, and has not started' : 'has started, and has not ended';
+}
+
+export function headline(visit: Visit, words: Wording): string {
+  const { label, passes, skip, end, doubt, resolution, decision } = visit;
+  const where = passes.map(({ loop, pass }) => `pass ${pass} of ${loop}`).join(', ');
+  const isDecided = decision && decision.status !== 'approved';
+  const reason = skip
+    ? skip.guard === undefined && skip.reason
+    : end
+      ? !isDecided && end.reason
+      : !resolution && doubt?.reason;
+  const name = words.line(where ? `${label} (${where})` : label);
+  return `${name} ${verbOf(visit)}${reason ? `: ${words.line(reason)}` : ''}`;
+}
+
+function gateLines({ request, decision, end }: Visit, words: Wording): string[] {
+  if (!request) return [];
+  const question = request.message ? [`it asked: ${words.line(request.message)}`] : [];
+  const expiry = new Date(request.expires_at).toJSON();
+  if (!decision) return end ? question : [...question, `the request expires at ${expiry}`];
+  if (decision.status === 'expired') return [...question, `nobody had decided by ${expiry}`];
+  const { status, by, at, reason, fields } = decision;
+  return [
+    ...question,
+    words.line(`${status}${by.length > 0 ? ` by ${by.join(', ')}` : ''} at ${at}`),
+    ...(reason ? [`reason: ${words.line(reason)}`] : []),
+    ...Object.entries(fields).map(([name, value]) => words.value(name, value)),
+  ];
+}
+
+function doubtLines({ label, doubt, resolution, end }: Visit, words: Wording): string[] {
+  if (resolution)
+    return [
+      words.line(`it was in doubt, and ${resolution.by.join(', ') || 'a person'} chose ${resolution.action}`),
+    ];
+  if (end?.doubtful)
+    return [
+      `it is a side effect that ${end.cut_off ? 'was cut off' : 'may have happened'}, so a resume asks what to do`,
+    ];
+  return doubt && !end
+    ? [words.line(`check whether it had its effect, then resume with --retry or --assume-done ${label}`)]
+    : [];
+}
+
+function itemLines({ ready, whole, item }: Visit, words: Wording): string[] {
+  const value = whole?.ready?.items?.[item ?? -1];
+  if (value !== undefined) return [words.value('item', value)];
+  if (!ready?.items) return [];
+  const leftOut = ready.left_out?.length;
+  return [
+    `it has ${counted(ready.items.length, 'item')}${leftOut ? `, of which its condition left out ${leftOut}` : ''}`,
+  ];
+}
+
+export function outcomeLines(visit: Visit, words: Wording): string[] {
+  const { skip, end, retry } = visit;
+  const wentWrong = end?.status === 'failed' || end?.status === 'cancelled';
+  return [
+    ...(skip?.guard === undefined ? [] : words.guard('its condition was false', skip)),
+    ...itemLines(visit, words),
+    ...gateLines(visit, words),
+    ...doubtLines(visit, words),
+    ...(retry && !wentWrong ? [`attempt ${retry.attempt} failed: ${words.line(retry.reason ?? '')}`] : []),
+    ...(wentWrong ? words.lastLines(end.log) : []),
+    ...(end?.tolerated ? ['allow_failure let the run go on'] : []),
+  ];
+}
+
+// What brought a visit about, in words, and which visits to look at next.
+
+export interface Cause {
+  lines: string[];
+  next: Visit[];
+}
+
+const mostDeclined = 3;
+
+export const namesOf = (visits: readonly Visit[]): string => quotedList(visits.map(({ label }) => label));
+
+export function together(causes: readonly Cause[]): Cause {
+  return { lines: causes.flatMap(({ lines }) => lines), next: causes.flatMap(({ next }) => next) };
+}
+
+/** `lead` says where control went. */
+export function choiceLines(lead: string, edge: EdgeSelected, words: Wording): string[] {
+  const { route, reason } = edge;
+  if (route === 'guard') return words.guard(`${lead}, as this held`, edge);
+  if (route === 'default') return [`${lead}, as no guard held`];
+  return [route?.startsWith('on_') ? `${lead} by ${route}${reason ? `: ${words.line(reason)}` : ''}` : lead];
+}
+
+function arrivalLines({ arrival, sources, node }: Visit, { shape }: RunHistory, words: Wording): string[] {
+  if (!arrival) return [];
+  if (arrival.type === 'group_open')
+    return [`"${arrival.from}" started it as a branch of "${arrival.group}"`];
+  if (arrival.route === 'entry') return ['it is the entry of the graph'];
+  if (arrival.route === 'finally') return ['it is listed in finally, so it runs however the run ends'];
+  if (arrival.route === 'join')
+    return [`it needs ${shape.quorums.get(node) ?? 'all'} of its branches, and had ${namesOf(sources)}`];
+  const origin = arrival.from.length > 0 ? quotedList(arrival.from) : 'the run';
+  const lead = `${arrival.route === 'on_partial_failure' ? 'the parallel group after ' : ''}${origin} routed to it`;
+  const declined = (arrival.declined ?? []).slice(0, mostDeclined);
+  return [
+    ...choiceLines(lead, arrival, words),
+    ...declined.flatMap((guard) => words.guard(`the guard to "${guard.to}" was false`, guard)),
+  ];
+}
+
+function dependenciesOf({ node, sources, arrival }: Visit, { shape }: RunHistory): Cause {
+  if (arrival) return { lines: [], next: sources };
+  const count = shape.after.get(node)?.length;
+  if (!count) return { lines: shape.isKnown ? ['it depends on no other node'] : [], next: [] };
+  const skipped = sources.filter(({ skip }) => skip);
+  const need = shape.quorums.get(node);
+  const taken = sources.filter(({ end }) => end?.status === 'succeeded' || (end?.tolerated && !need));
+  const had = taken.length > 0 ? namesOf(taken) : 'none';
+  const lines = [
+    need
+      ? `it needs ${need} of its ${count} dependencies, and had ${had}`
+      : `it comes after ${namesOf(taken)}`,
+  ];
+  if (!need && skipped.length > 0) lines.push(`the skip of ${namesOf(skipped)} does not hold it back`);
+  return { lines, next: taken };
+}
+
+function passLines({ passes, sources, node }: Visit, words: Wording): string[] {
+  const { loop, after } = passes.at(-1) ?? {};
+  const isLedInto = sources.some(
+    (one) => one.node !== node && one.passes.some((pass) => pass.after === after),
+  );
+  if (!after || after.holds || isLedInto) return [];
+  return words.guard(`exit_when of "${loop}" was false after pass ${after.pass}`, after);
+}
+
+function errorOf({ error }: Visit, history: RunHistory, words: Wording): Cause {
+  if (!error) return { lines: [], next: [] };
+  const culprit = error.cause === 'node' ? history.latest.get(error.node ?? '') : undefined;
+  const check = history.checks.get(error.loop ?? '');
+  const checkLines = check && !check.holds ? words.guard('exit_when was false', check) : [];
+  return {
+    lines: [`the run had gone wrong: ${words.line(error.reason)}`, ...checkLines],
+    next: culprit ? [culprit] : [],
+  };
+}
+
+/** Why a visit that was not passed over began. */
+export function whyItBegan(visit: Visit, history: RunHistory, words: Wording): Cause {
+  const { role, whole, guard, earlier, isRedone, arrival } = visit;
+  if (whole) return { lines: [], next: [whole] };
+  if (role === 'setup') return { lines: ['it is a setup node, so a resume ran it again'], next: [] };
+  if (role === 'renewal') {
+    const why = visit.request?.replaces?.reason ?? 'its approval had lapsed';
+    return { lines: [`${why}, so a resume asked again`], next: [] };
+  }
+  if (role === 'compensation') return errorOf(visit, history, words);
+  const dependencies = dependenciesOf(visit, history);
+  const lines = [
+    ...(guard ? words.guard('its condition held', guard) : []),
+    ...arrivalLines(visit, history, words),
+    ...dependencies.lines,
+    ...passLines(visit, words),
+    ...(isRedone ? ['the run was resumed, and took it up again'] : []),
+  ];
+  const own = { lines, next: [...(isRedone && earlier ? [earlier] : []), ...dependencies.next] };
+  const isForLoop = arrival?.type === 'edge_selected' && arrival.route === 'on_exhausted';
+  return isForLoop ? together([own, errorOf(visit, history, words)]) : own;
+}
+
+/** A skip that names no cause, and has no guard, comes of the run's own trouble. */
+export function whyItWasPassedOver(visit: Visit, history: RunHistory, words: Wording): Cause {
+  const { skip, sources } = visit;
+  if (skip?.guard !== undefined || sources.length > 0) return { lines: [], next: sources };
+  return errorOf(visit, history, words);
+}
+
+// Why control never came to a node.
+
+const mostForks = 4;
+
+/** Without an outline, the guards that were declined are the only routes known. */
+function routesByTarget({ shape, events }: RunHistory): ReadonlyMap<NodeId, OutlineRoute[]> {
+  if (shape.isKnown) return shape.routesTo;
+  const routes = new Map<NodeId, OutlineRoute[]>();
+  for (const event of events) {
+    if (event.type !== 'edge_selected') continue;
+    for (const { to, guard } of event.declined ?? [])
+      if (!routes.has(to)) addTo(routes, to, [event.from[0] ?? null, to, 'guard', guard]);
+  }
+  return routes;
+}
+
+function missedLines([, to, route, guard]: OutlineRoute, taken: EdgeSelected, words: Wording): string[] {
+  if (route === 'default') return [`the route to "${to}" is the default, for when no guard holds`];
+  if (route !== 'guard') return [];
+  const declined = taken.declined?.find((one) => one.to === to && one.guard === guard);
+  return words.guard(
+    `the guard to "${to}" was ${declined ? 'false' : 'not tried'}`,
+    declined ?? { guard: guard ?? '' },
+  );
+}
+
+function forkAt(route: OutlineRoute, source: Visit | undefined, words: Wording): Cause {
+  const [, to, kind] = route;
+  if (!source) return { lines: [`the run never took ${kind}, which leads to "${to}"`], next: [] };
+  const { departure, label, end } = source;
+  if (kind.startsWith('on_'))
+    return {
+      lines: [`"${label}" did not take ${kind}, which leads to "${to}"`],
+      next: end?.status === 'succeeded' ? [] : [source],
+    };
+  if (!departure) return { lines: [`control did not go on from "${label}" to "${to}"`], next: [source] };
+  if (departure.to === to && departure.group !== undefined)
+    return {
+      lines: [`"${label}" went to "${to}", but the group "${departure.group}" ended before that could start`],
+      next: [],
+    };
+  const lines = [
+    ...choiceLines(`"${label}" went to "${departure.to}"`, departure, words),
+    ...missedLines(route, departure, words),
+  ];
+  return { lines, next: [source] };
+}
+
+/** Goes back along routes, through nodes that were not visited either, to those that were. */
+export function whereControlTurned(node: NodeId, history: RunHistory, words: Wording): Cause {
+  const routesTo = routesByTarget(history);
+  const forks: [OutlineRoute, Visit | undefined][] = [];
+  const unvisited = new Set([node]);
+  for (const id of unvisited) {
+    for (const route of routesTo.get(id) ?? []) {
+      const [from] = route;
+      const source = from === null ? undefined : history.latest.get(from);
+      if (from === null || (source && !source.skip)) forks.push([route, source]);
+      else unvisited.add(from);
+    }
+  }
+  const isRecovery = ([[, , kind]]: (typeof forks)[number]) => Number(kind.startsWith('on_'));
+  const shown = forks.sort((a, b) => isRecovery(a) - isRecovery(b)).slice(0, mostForks);
+  const between = [...new Set(shown.map(([[, to]]) => to))].filter((to) => to !== node);
+  const rest = forks.length - shown.length;
+  return together([
+    {
+      lines: between.length > 0 ? [`it lies beyond ${quotedList(between)}, where control never came`] : [],
+      next: [],
+    },
+    ...shown.map(([route, source]) => forkAt(route, source, words)),
+    { lines: rest > 0 ? [`other routes towards it that were not taken: ${rest}`] : [], next: [] },
+  ]);
+}
+
+// Why a node ran or did not, a hop at a time.
 
 /** A visit, or a node that has yet to come up. */
 type Hop = Visit | NodeId;

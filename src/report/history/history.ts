@@ -1,11 +1,140 @@
-// A journal as visits, each linked to what brought it about.
+// Spans of time, and how long they last together.
+import prettyMs from 'pretty-ms';
+import * as z from 'zod/mini';
 import { addTo } from '../../base/collections.js';
-import type { EdgeSelected, LoopCheck, RunError, RunEvent, TaskName } from '../../engine/events.js';
+import type { DoubtResolved, EdgeSelected, GateRequested, GroupOpen, GuardTrace, LoopCheck, NodeDoubt, NodeEnd, NodeReady, NodeSkip, Retry, RunError, RunEvent, TaskName } from '../../engine/events.js';
+import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
+import type { Decision } from '../../engine/ports.js';
 import { labelOf } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
-import { Shape } from './shape.js';
-import type { Stretch } from './stretches.js';
-import { type Pass, type Visit, newVisit } from './visit.js';
+
+export interface Period {
+  from: number;
+  to: number;
+}
+
+/** A `wait` is for a person. */
+export interface Stretch extends Period {
+  kind: 'work' | 'wait';
+}
+
+/** In order, with those that overlap made one. */
+export function merged(periods: readonly Period[]): Period[] {
+  const result: Period[] = [];
+  for (const { from, to } of periods.toSorted((a, b) => a.from - b.from)) {
+    const last = result.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else result.push({ from, to });
+  }
+  return result;
+}
+
+export function lengthOf(periods: readonly Period[]): number {
+  return merged(periods).reduce((sum, { from, to }) => sum + to - from, 0);
+}
+
+/** Time counts as waiting only while there is no work. */
+export function timesOf(stretches: readonly Stretch[]): { working: number; waiting: number } {
+  const working = lengthOf(stretches.filter(({ kind }) => kind === 'work'));
+  return { working, waiting: lengthOf(stretches) - working };
+}
+
+export function duration(milliseconds: number): string {
+  return prettyMs(Math.round(milliseconds), {
+    unitCount: 2,
+    secondsDecimalDigits: milliseconds < 60_000 ? 1 : 0,
+  });
+}
+
+// The graph, as far as a journal tells it.
+
+const name = z.string();
+const budget = z.nullable(z.number());
+const outlineSchema = z.object({
+  after: z.array(z.tuple([name, z.array(name)])),
+  quorums: z.array(z.tuple([name, z.number()])),
+  guards: z.array(z.tuple([name, name])),
+  routes: z.array(z.tuple([z.nullable(name), name, name, z.nullable(name)])),
+  loops: z.array(z.tuple([name, z.array(name), budget, budget, budget])),
+});
+
+export class Shape {
+  /** False for a journal whose outline is missing, or spoilt by redaction. */
+  readonly isKnown: boolean;
+  readonly after: Map<NodeId, NodeId[]>;
+  readonly quorums: Map<NodeId, number>;
+  readonly guards: Map<NodeId, string>;
+  readonly routes: OutlineRoute[];
+  readonly loops: OutlineLoop[];
+  readonly routesTo = new Map<NodeId, OutlineRoute[]>();
+  /** Outermost first. */
+  readonly loopsAround = new Map<NodeId, OutlineLoop[]>();
+
+  constructor(recorded?: Outline) {
+    const outline = outlineSchema.safeParse(recorded).data;
+    this.isKnown = outline !== undefined;
+    this.after = new Map(outline?.after);
+    this.quorums = new Map(outline?.quorums);
+    this.guards = new Map(outline?.guards);
+    this.routes = outline?.routes ?? [];
+    this.loops = outline?.loops ?? [];
+    for (const route of this.routes) addTo(this.routesTo, route[1], route);
+    for (const loop of this.loops) for (const member of loop[1]) addTo(this.loopsAround, member, loop);
+  }
+}
+
+
+export interface Pass {
+  loop: string;
+  pass: number;
+  /** The check that sent the loop round again. */
+  after?: LoopCheck;
+}
+
+/** One time that a node, an item or a compensation came up: it ran, retries included, or was passed over. */
+export interface Visit extends TaskName {
+  label: string;
+  /** When it first came up. */
+  at: number;
+  /** The same task's visit before this one. */
+  earlier?: Visit;
+  /** An item's node. */
+  whole?: Visit;
+  passes: Pass[];
+  /** The visits that it came after: its dependencies, the source of its route, or a join's branches. */
+  sources: Visit[];
+  arrival?: EdgeSelected | GroupOpen;
+  /** Its `when`, which held. */
+  guard?: GuardTrace;
+  /** What had gone wrong in the run when it came up. */
+  error?: RunError;
+  /** The run was resumed after the earlier visit, to do this one. */
+  isRedone?: boolean;
+  ready?: NodeReady;
+  skip?: NodeSkip;
+  startedAt?: number;
+  /** The visit whose end let it start, be it a dependency or the holder of a slot. */
+  heldBy?: Visit;
+  /** A node with items has all of theirs. */
+  stretches: Stretch[];
+  attempts: number;
+  retry?: Retry;
+  request?: GateRequested;
+  decision?: Decision;
+  doubt?: NodeDoubt;
+  resolution?: DoubtResolved;
+  end?: NodeEnd;
+  /** The visit that had just ended when this one was told to stop. */
+  stoppedBy?: Visit;
+  departure?: EdgeSelected;
+}
+
+export function newVisit({ node, role, item }: TaskName, at: number): Visit {
+  const name = { node, role, item };
+  return { ...name, label: labelOf(name), at, passes: [], sources: [], stretches: [], attempts: 0 };
+}
+
+// A journal as visits, each linked to what brought it about.
 
 type Event<Type> = Extract<RunEvent, { type: Type }>;
 
@@ -224,4 +353,21 @@ export class RunHistory {
     if (event.status === 'cancelled') visit.stoppedBy ??= this.stopper;
     if (!visit.whole && !visit.stoppedBy) this.lastEnded = visit;
   }
+}
+
+
+/** Of a run that has not ended, the visit that has been under way longest. */
+function lastOf(history: RunHistory): Visit | undefined {
+  const isUnderWay = (visit: Visit) => !visit.end && !visit.skip && history.latest.get(visit.label) === visit;
+  return history.started().find(isUnderWay) ?? history.lastEnded;
+}
+
+/**
+ * The visits that set the run's length, first to last. Each is the one whose end let the next start, so a quorum
+ * follows the dependency that completed it, and a node that queued follows the one that gave up its slot.
+ */
+export function criticalPath(history: RunHistory): Visit[] {
+  const path = new Set<Visit>();
+  for (let visit = lastOf(history); visit && !path.has(visit); visit = visit.heldBy) path.add(visit);
+  return [...path].reverse();
 }

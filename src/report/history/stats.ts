@@ -1,16 +1,95 @@
-// What the runs of one graph have in common. Journals are added one at a time, so that none need be kept.
+export type Spread = { median: number; worst: number };
+
+export function spreadOf(values: readonly number[]): Spread | null {
+  if (values.length === 0) return null;
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  const median = ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+  return { median, worst: sorted.at(-1) ?? 0 };
+}
+
+// How much of its budgets a loop uses.
 import { addTo } from '../../base/collections.js';
+import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
 import type { RunRecord } from '../../engine/record.js';
 import type { NodeId } from '../../graph/model.js';
-import { criticalPath } from './critical-path.js';
-import { RunHistory } from './history.js';
-import { type LoopStats, type LoopUse, loopStats, loopUses } from './loop-use.js';
-import { Shape } from './shape.js';
-import { type Spread, spreadOf } from './spread.js';
-import { timesOf } from './stretches.js';
-import type { Wording } from './wording.js';
+import { clipped } from '../markdown.js';
+import type { Wording } from './explain.js';
+import { RunHistory, Shape, type Stretch, criticalPath, duration, timesOf } from './history.js';
+
+/** From one entry into a loop until it is left. */
+export interface LoopUse {
+  loop: string;
+  passes: number;
+  working: number;
+  tokens: number;
+}
+
+export type LoopStats = {
+  loop: string;
+  entries: number;
+  passes: Spread | null;
+  max_iterations: number | null;
+  working_ms: Spread | null;
+  timeout_ms: number | null;
+  tokens: Spread | null;
+  max_tokens: number | null;
+};
+
+export function loopUses({ events, shape, visits }: RunHistory): LoopUse[] {
+  const uses: (Omit<LoopUse, 'working'> & { stretches: Stretch[] })[] = [];
+  const current = new Map<string, (typeof uses)[number]>();
+  const enter = (loop: string) => {
+    const use = { loop, passes: 1, tokens: 0, stretches: [] };
+    uses.push(use);
+    current.set(loop, use);
+    return use;
+  };
+  const visitAt = new Map(
+    visits
+      .filter(({ whole }) => !whole)
+      .reverse()
+      .map((visit) => [visit.ready, visit]),
+  );
+  for (const event of events) {
+    if (event.type === 'loop_pass' || event.type === 'loop_check') {
+      const isFresh = event.type === 'loop_pass' && event.pass === 1;
+      const use = (isFresh ? undefined : current.get(event.loop)) ?? enter(event.loop);
+      use.passes = Math.max(use.passes, event.pass);
+    }
+    if (event.type !== 'node_ready' && event.type !== 'node_end' && event.type !== 'retry') continue;
+    for (const [loop] of shape.loopsAround.get(event.node) ?? []) {
+      const use = current.get(loop) ?? enter(loop);
+      if (event.type !== 'node_ready')
+        use.tokens += (event.usage?.input_tokens ?? 0) + (event.usage?.output_tokens ?? 0);
+      else for (const stretch of visitAt.get(event)?.stretches ?? []) use.stretches.push(stretch);
+    }
+  }
+  return uses.map(({ stretches, ...use }) => ({ ...use, working: timesOf(stretches).working }));
+}
+
+export function loopStats(shape: Shape, usesByLoop: ReadonlyMap<string, LoopUse[]>): LoopStats[] {
+  const loops = shape.isKnown
+    ? shape.loops
+    : [...usesByLoop.keys()].map((id) => [id, [], null, null, null] as const);
+  return loops.map(([loop, , passes, timeout, tokens]) => {
+    const uses = usesByLoop.get(loop) ?? [];
+    return {
+      loop,
+      entries: uses.length,
+      passes: spreadOf(uses.map((use) => use.passes)),
+      max_iterations: passes,
+      working_ms: shape.isKnown ? spreadOf(uses.map((use) => use.working)) : null,
+      timeout_ms: timeout,
+      tokens: shape.isKnown ? spreadOf(uses.map((use) => use.tokens)) : null,
+      max_tokens: tokens,
+    };
+  });
+}
+
+// What the runs of one graph have in common. Journals are added one at a time, so that none need be kept.
 
 type Times = { working: number; waiting: number };
 
@@ -152,4 +231,117 @@ export class GraphTally {
       guard: guard && words.line(guard),
     }));
   }
+}
+
+// Statistics for a terminal of 80 columns.
+
+const columns = 80;
+const longestList = 30;
+
+const fitted = (text: string, width: number): string =>
+  text.length > width ? clipped(text, width - 1) : text;
+
+/** The first column is of names, which give way to the figures. */
+function table(head: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const all = [head, ...rows];
+  const [names = 0, ...widths] = head.map((_, at) =>
+    all.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0),
+  );
+  const room = Math.min(names, columns - widths.reduce((sum, width) => sum + width + 2, 0));
+  return all.map(([name = '', ...cells]) =>
+    [fitted(name, room).padEnd(room), ...cells.map((cell, at) => cell.padStart(widths[at] ?? 0))]
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+function limited(lines: string[]): string[] {
+  const rest = lines.length - longestList;
+  return rest > 1 ? [...lines.slice(0, longestList), `  and ${rest} more; --json has them all`] : lines;
+}
+
+function cellsOf(spread: Spread | null, format: (value: number) => string = duration): string[] {
+  return spread ? [format(spread.median), format(spread.worst)] : ['-', '-'];
+}
+
+/** A rare failure must not read as none. */
+function percent(rate: number): string {
+  return rate > 0 && rate < 0.01 ? '<1%' : `${Math.round(rate * 100)}%`;
+}
+
+function nodeRow(node: NodeStats, runs: number): string[] {
+  const rates = node.visits > 0 ? [percent(node.failure_rate), percent(node.retry_rate)] : ['-', '-'];
+  return [
+    node.node,
+    String(node.visits),
+    ...cellsOf(node.working_ms),
+    ...rates,
+    `${node.critical_runs}/${runs}`,
+  ];
+}
+
+function loopRows(loop: LoopStats): string[][] {
+  const budgets = [
+    ['passes', loop.passes, loop.max_iterations, String],
+    ['time', loop.working_ms, loop.timeout_ms, duration],
+    ['tokens', loop.tokens, loop.max_tokens, String],
+  ] as const;
+  return budgets
+    .filter(([name, , limit]) => name === 'passes' || limit !== null)
+    .map(([name, spread, limit, format]) => [
+      loop.loop,
+      name,
+      ...cellsOf(spread, format),
+      limit === null ? '-' : format(limit),
+      limit && spread ? percent(spread.worst / limit) : '-',
+    ]);
+}
+
+function routeLines({ routes_never_taken: routes }: GraphStats): string[] {
+  if (!routes) return ['Routes never taken: unknown, as these journals have no outline of the graph'];
+  if (routes.length === 0) return ['Routes never taken: none'];
+  const lines = routes.map(({ from, to, route, guard }) => {
+    const how = guard === null ? (route === 'plain' ? '' : `, by ${route}`) : `, when ${guard}`;
+    return `  ${from === null ? '' : `${from} `}→ ${to}${how}`;
+  });
+  return ['Routes never taken', ...limited(lines)];
+}
+
+function graphText(stats: GraphStats): string {
+  const { name, file, runs, nodes } = stats;
+  const timeLine = (title: string, spread: Spread | null) =>
+    spread ? [`${title}: median ${duration(spread.median)}, worst ${duration(spread.worst)}`] : [];
+  const statuses = Object.entries(stats.statuses).map(([status, count]) => `${count} ${status}`);
+  const tally = `${counted(runs, 'run')}: ${statuses.join(', ')}`;
+  const waits = nodes.flatMap(({ node, waiting_ms }) => (waiting_ms ? [[node, ...cellsOf(waiting_ms)]] : []));
+  const path = stats.critical_path.map(({ node, working_ms, waiting_ms }) => [
+    node,
+    duration(working_ms),
+    waiting_ms > 0 ? duration(waiting_ms) : '-',
+  ]);
+  const blocks = [
+    [
+      file ? `${name} (${file})` : name,
+      ...(tally.length > columns ? [counted(runs, 'run'), ...statuses.map((one) => `  ${one}`)] : [tally]),
+      ...timeLine('Working', stats.working_ms),
+      ...timeLine('Waiting for people', stats.waiting_ms),
+    ],
+    table(
+      ['Node', 'Visits', 'Median', 'Worst', 'Failed', 'Retried', 'Critical'],
+      nodes.map((node) => nodeRow(node, runs)),
+    ),
+    table(['Waiting for people', 'Median', 'Worst'], waits),
+    table(['Loop', 'Budget', 'Median', 'Worst', 'Limit', 'Used'], stats.loops.flatMap(loopRows)),
+    routeLines(stats),
+    limited(table(['Critical path of the latest run', 'Working', 'Waiting'], path)),
+  ];
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map((line) => fitted(line, columns)).join('\n'))
+    .join('\n\n');
+}
+
+export function statsAsText(graphs: readonly GraphStats[]): string {
+  return graphs.map(graphText).join(`\n\n${'─'.repeat(columns)}\n\n`);
 }

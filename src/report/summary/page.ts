@@ -1,5 +1,7 @@
 // Lays sections out on a page of limited size.
-import { escaped, someOf } from '../markdown.js';
+import type { NodeStatus, RunStatus } from '../../engine/events.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { clipped, escaped, redactedText, someOf, tableRow } from '../markdown.js';
 
 /** Kept or left out whole, so that a cut never splits a fence, a row or a character. */
 export interface Part {
@@ -57,4 +59,35 @@ export function page(lead: string, sections: readonly Section[], bytes: number):
     room -= spent;
   }
   return `${[lead, ...shown.map((section) => texts.get(section))].join('\n\n')}\n`;
+}
+
+// What the summary's sections are made of. Users' text is redacted first, then clipped, then escaped.
+
+export const marks: Record<NodeStatus | RunStatus, string> = {
+  succeeded: '✅',
+  failed: '❌',
+  rejected: '👎',
+  expired: '⌛',
+  exhausted: '🔁',
+  superseded: '⏩',
+  suspended: '⏸️',
+  waiting: '✋',
+  in_doubt: '❓',
+  cancelled: '🛑',
+  blocked: '⛔',
+  skipped: '⏭️',
+  pending: '⏳',
+  running: '🔄',
+};
+
+export function shown(text: string, redactor: Redactor, length = 1000): string {
+  return escaped(clipped(redactedText(text, redactor), length));
+}
+
+/** `cells` are plain text, and the first names the row. */
+export function textRow(cells: readonly string[], redactor: Redactor): Part {
+  return {
+    name: redactedText(cells[0] ?? '', redactor),
+    markdown: tableRow(cells.map((cell) => shown(cell, redactor))),
+  };
 }

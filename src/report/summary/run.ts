@@ -1,20 +1,218 @@
-// The job summary of a run.
+// Keeps Markdown that a node wrote from swallowing what comes after it on the page.
+import MarkdownIt from 'markdown-it';
 import prettyMs from 'pretty-ms';
+import type { UserError } from '../../base/errors.js';
 import { type Json, asText, isObject } from '../../base/json.js';
-import type { GateDecided, RunEvent, RunStatus } from '../../engine/events.js';
+import type { EdgeSelected, Evaluation, GateDecided, GuardTrace, RunEvent, RunStatus } from '../../engine/events.js';
 import type { NodeRecord } from '../../engine/node-record.js';
 import type { RunRecord } from '../../engine/record.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { diagramBlock } from '../diagram/mermaid.js';
-import { redactedText, tableHead, tableRow } from '../markdown.js';
-import { describeStandingFailures, nodeTally } from '../tally.js';
-import { marks, shown, textRow } from './cells.js';
-import { contained } from './contained.js';
-import { flowSections } from './flow-sections.js';
-import { type Part, page, summaryBytes } from './page.js';
+import { findingsAsText } from '../findings.js';
+import { troubleOf } from '../log.js';
+import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
+import { type Labelled, compensationsOf, describeStandingFailures, failedCompensationsOf, itemTally, nodeTally, ownFailuresOf, spenders, totalUsage } from '../tally.js';
+import { type Part, type Section, marks, page, shown, summaryBytes, textRow } from './page.js';
 import { timeline } from './timeline.js';
-import { workSections } from './work-sections.js';
+
+const parser = new MarkdownIt({ html: true });
+const commentOrContainer =
+  /<!--[^]*?(?:-->|$)|<(\/?)(details|summary|table|div|blockquote|pre|code|ul|ol|script|style|textarea)(?=[\s>])/gi;
+
+/** The block that would take in a paragraph put after `markdown`, if any would. */
+function openBlock(markdown: string) {
+  const last = parser.parse(`${markdown}\n\nnext`, {}).at(-1);
+  return last?.type === 'fence' || last?.type === 'html_block' ? last : undefined;
+}
+
+/** What ends the comment and the elements that `html` leaves open, innermost first. */
+function closers(html: string): string[] {
+  const open: string[] = [];
+  for (const [match, slash, name] of html.matchAll(commentOrContainer)) {
+    if (name === undefined) {
+      if (!match.endsWith('-->')) open.push('<!-- -->');
+      continue;
+    }
+    const closer = `</${name.toLowerCase()}>`;
+    if (!slash) open.push(closer);
+    else if (open.at(-1) === closer) open.pop();
+  }
+  return open.reverse();
+}
+
+/** Closes what is left open. What cannot be closed is shown as text. */
+export function contained(markdown: string): string {
+  const text = markdown.replace(/^\uFEFF/, '').trimEnd();
+  const open = openBlock(text);
+  const fenced = open?.type === 'fence' ? `${text}\n${open.markup}` : text;
+  const closed = [fenced, ...closers(parser.render(fenced))].join('\n\n');
+  return openBlock(closed) ? codeBlock(text) : closed;
+}
+
+// The summary's sections on items, compensations, failures and model tokens.
+
+const lastLines = 40;
+
+function failure([task, work]: Labelled, redactor: Redactor, classification?: string): Part {
+  const log = redactedText(work.log ?? '', redactor).trimEnd();
+  const markdown = [
+    `#### ${shown(task, redactor)}`,
+    shown(`${work.reason ?? ''}${classification ? ` (classified as ${classification})` : ''}`, redactor),
+    log ? codeBlock(log.split('\n').slice(-lastLines).join('\n')) : 'It printed nothing.',
+  ].join('\n\n');
+  return { name: redactedText(task, redactor), markdown };
+}
+
+function usageSection(record: RunRecord, redactor: Redactor): Section {
+  const rows = spenders(record);
+  const total = totalUsage(record);
+  if (total && rows.length > 1) rows.push(['All nodes', total]);
+  return {
+    title: 'Model tokens',
+    importance: 3,
+    tableHead: tableHead(['Node', 'Input', 'Output']),
+    parts: rows.map(([id, usage]) =>
+      textRow([id, `${usage.input_tokens}`, `${usage.output_tokens}`], redactor),
+    ),
+  };
+}
+
+export function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
+  const nodes = [...record.nodes];
+  const compensations = nodes
+    .flatMap(([id, node]) => compensationsOf(id, node))
+    .sort(([, a], [, b]) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
+  const failures = nodes.flatMap(([id, node]) => [
+    ...ownFailuresOf(id, node).map((one) => failure(one, redactor, nodeOf(graph, id).classification)),
+    ...failedCompensationsOf(id, node).map((one) => failure(one, redactor)),
+  ]);
+  return [
+    {
+      title: 'Items',
+      importance: 6,
+      tableHead: tableHead(['Node', 'Items']),
+      parts: nodes.flatMap(([id, { items }]) => (items ? [textRow([id, itemTally(items)], redactor)] : [])),
+    },
+    {
+      title: 'Compensations',
+      importance: 7,
+      tableHead: tableHead(['Compensation', 'Status', 'Reason']),
+      parts: compensations.map(([task, { status, reason = '' }]) =>
+        textRow([task, `${marks[status]} ${status}`, reason], redactor),
+      ),
+    },
+    { title: 'Failures', importance: 8, parts: failures },
+    usageSection(record, redactor),
+  ];
+}
+
+// The summary's sections on loops, the route taken and the evaluation checks.
+
+const stepsAtEachEnd = 50;
+
+/** Values are redacted as JSON, where a sensitive field is known by its name. */
+function traced({ guard = '', values = {} }: Partial<GuardTrace>, redactor: Redactor): string {
+  const read = Object.entries(redactor.json(values)).map(
+    ([name, value]) => `${name} = ${JSON.stringify(value)}`,
+  );
+  return read.length > 0 ? `${guard} (${read.join(', ')})` : guard;
+}
+
+function groundsOf(edge: EdgeSelected, redactor: Redactor): string {
+  switch (edge.route) {
+    case 'guard':
+      return traced(edge, redactor);
+    case 'default':
+      return 'no guard held';
+    case 'join':
+      return 'the join was met';
+    case 'entry':
+    case 'plain':
+      return '';
+    default:
+      return `${edge.route}${troubleOf(edge)}`;
+  }
+}
+
+/** The journal has control leave a group from the node that opened it. */
+function originOf({ from, route }: EdgeSelected, groupsBySource: ReadonlyMap<string, string>): string {
+  const leavesGroup = route === 'join' || route === 'on_partial_failure';
+  const group = leavesGroup && groupsBySource.get(from[0] ?? '');
+  return group ? `parallel group ${group}` : from.join(', ') || (route === 'entry' ? 'start' : '');
+}
+
+function stepCells(
+  step: RunRecord['route'][number],
+  groupsBySource: ReadonlyMap<string, string>,
+  redactor: Redactor,
+): string[] {
+  if (step.type === 'group_open') return [step.from, step.heads.join(', '), `parallel group ${step.group}`];
+  if (step.type === 'branch_end') {
+    const line = step.group ? `branch ${(step.branch ?? 0) + 1} of ${step.group}` : 'the main line';
+    return [line, '', `${step.status}${troubleOf(step)}`];
+  }
+  const declined = (step.declined ?? []).map((guard) => `not to ${guard.to}: ${traced(guard, redactor)}`);
+  return [originOf(step, groupsBySource), step.to, [groundsOf(step, redactor), ...declined].join('\n')];
+}
+
+function routeRows({ route }: RunRecord, redactor: Redactor): Part[] {
+  const groupsBySource = new Map(
+    route.flatMap((step) => (step.type === 'group_open' ? [[step.from, step.group] as const] : [])),
+  );
+  const rows = (start: number, end?: number) =>
+    route
+      .slice(start, end)
+      .map((step, at) =>
+        textRow([`${start + at + 1}`, ...stepCells(step, groupsBySource, redactor)], redactor),
+      );
+  const leftOut = route.length - 2 * stepsAtEachEnd;
+  if (leftOut <= 1) return rows(0);
+  const gap = textRow(['…', '', '', `${leftOut} steps are left out. The journal has them all`], redactor);
+  return [...rows(0, stepsAtEachEnd), gap, ...rows(route.length - stepsAtEachEnd)];
+}
+
+function loopRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[] {
+  return [...graph.loops, ...(graph.control?.cycles ?? [])].flatMap(({ id, maxIterations }) => {
+    const loop = record.loops.get(id);
+    if (!loop) return [];
+    const unmet = record.status === 'suspended' ? 'not met yet' : 'not met';
+    const passes = `${loop.passes}${maxIterations ? ` of at most ${maxIterations}` : ''}`;
+    return [textRow([id, passes, loop.exited ? 'met' : unmet], redactor)];
+  });
+}
+
+function evaluationRow(check: Evaluation, redactor: Redactor): Part {
+  const verdict = check.holds ? `${marks.succeeded} holds` : `${marks.failed} does not hold`;
+  const result = check.holds === null ? 'not checked' : verdict;
+  const grounds = [traced(check, redactor), check.reason ?? ''].join('\n');
+  return textRow([`${check.scope} ${check.target}`, check.metric, result, grounds], redactor);
+}
+
+export function flowSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
+  return [
+    {
+      title: 'Loops',
+      importance: 9,
+      tableHead: tableHead(['Loop', 'Passes', 'Exit condition']),
+      parts: loopRows(graph, record, redactor),
+    },
+    {
+      title: 'Route taken',
+      importance: 3,
+      tableHead: tableHead(['Step', 'From', 'To', 'Why']),
+      parts: routeRows(record, redactor),
+    },
+    {
+      title: 'Evaluation',
+      importance: 9,
+      tableHead: tableHead(['Of', 'Metric', 'Result', 'Expected']),
+      parts: record.evaluations.map((check) => evaluationRow(check, redactor)),
+    },
+  ];
+}
+
+// The job summary of a run.
 
 /** What a re-run of the job would do, or why it would be refused. */
 export type Rerun = 'starts over' | 'resumes' | { obstacle: string };
@@ -173,4 +371,31 @@ export function runSummary(
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
   return page(lead(record, redactor, rerun), sections, summaryBytes);
+}
+
+// The job summaries of a step that has no run to show.
+
+export function refusalSummary(refusal: UserError, redactor: Redactor): string {
+  const opening = [
+    '## 🚫 graphgate: refused',
+    shown(refusal.message, redactor, 4000),
+    '**Nothing was run. Fix this, then start the workflow again.**',
+  ];
+  const parts = refusal.findings.map((finding) => ({
+    name: `line ${finding.line}`,
+    markdown: codeBlock(clipped(redactedText(findingsAsText([finding], false), redactor).trimEnd(), 10_000)),
+  }));
+  return page(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
+}
+
+export function crashSummary(message: string, redactor: Redactor): string {
+  return [
+    `## ${marks.failed} graphgate: failed`,
+    `An unexpected error stopped graphgate itself: ${shown(message, redactor)}`,
+    '**Some nodes may have run. Read the log before you re-run the job.**\n',
+  ].join('\n\n');
+}
+
+export function stoppedSummary(message: string, redactor: Redactor): string {
+  return `## ${marks.cancelled} graphgate: stopped\n\n${shown(message, redactor)}\n`;
 }

@@ -2,10 +2,7 @@
 import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { criticalPath } from '../history/critical-path.js';
-import { RunHistory } from '../history/history.js';
-import { type Period, type Stretch, duration, lengthOf, merged, timesOf } from '../history/stretches.js';
-import type { Visit } from '../history/visit.js';
+import { type Period, RunHistory, type Stretch, type Visit, criticalPath, duration, lengthOf, merged, timesOf } from '../history/history.js';
 import { clipped, codeBlock, redactedText } from '../markdown.js';
 import type { Part } from './page.js';
 

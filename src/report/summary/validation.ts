@@ -3,7 +3,7 @@ import type { Finding } from '../../base/diagnostics.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type Revisions, changeParts } from '../../tools/diff/summary.js';
 import { diagramBlock } from '../diagram/mermaid.js';
-import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../findings/validation.js';
+import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../findings.js';
 import { clipped, escaped, redactedText, tableHead, tableRow } from '../markdown.js';
 import { type Part, page, summaryBytes } from './page.js';
 

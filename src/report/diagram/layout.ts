@@ -1,0 +1,261 @@
+// The arrows of a graph's diagram.
+import { finishingOrder } from '../../check/components.js';
+import { Branches } from '../../graph/control/branches.js';
+import { Moves } from '../../graph/control/moves.js';
+import type { Control, Edge, Graph, NodeId, Reference, Repetition } from '../../graph/model.js';
+
+/** The ends of arrows that are not nodes. */
+export const markers = { start: Symbol('start'), anywhere: Symbol('any node'), ending: Symbol('any ending') };
+
+export interface Arrow {
+  from: NodeId | symbol;
+  to: NodeId;
+  text?: string;
+  dashed?: boolean;
+}
+
+function edgeArrow({ from, to, choice }: Edge): Arrow {
+  return { from, to, text: choice === 'default' ? 'otherwise' : choice?.text };
+}
+
+function route(from: Arrow['from'], target: Reference | undefined, text: string): Arrow[] {
+  return target ? [{ from, to: target.name, text, dashed: true }] : [];
+}
+
+function endingArrows({ loops, finally: last }: Graph): Arrow[] {
+  return [
+    ...loops.flatMap(({ members, onExhausted }) =>
+      route(members.at(-1)?.name ?? markers.anywhere, onExhausted, 'exhausted'),
+    ),
+    ...last.map((to) => ({ from: markers.ending, to, text: 'finally', dashed: true })),
+  ];
+}
+
+/** Every node of a spec names a failure route, and mostly the same one. An arrow for each would bury the rest. */
+function usualFailureRoute({ nodes, control }: Graph): Reference | undefined {
+  const targets = [...nodes.values()].filter(({ terminal }) => !terminal).map(({ routes }) => routes.failed);
+  if (!control || targets.includes(undefined)) return undefined;
+  const counts = new Map<NodeId | undefined, number>();
+  for (const target of targets) counts.set(target?.name, (counts.get(target?.name) ?? 0) + 1);
+  return targets.find((target) => (counts.get(target?.name) ?? 0) > Math.max(2, targets.length / 2));
+}
+
+export function arrowsOf(graph: Graph): Arrow[] {
+  const { nodes, control } = graph;
+  const usual = usualFailureRoute(graph);
+  const own = [...nodes.values()].flatMap(({ id, outgoing, routes }) => [
+    ...outgoing.map(edgeArrow),
+    ...Object.entries(routes).flatMap(([status, target]) =>
+      status === 'failed' && target.name === usual?.name ? [] : route(id, target, status),
+    ),
+  ]);
+  if (!control) return [...own, ...endingArrows(graph)];
+  return [
+    { from: markers.start, to: control.entry },
+    ...own,
+    ...control.groups.flatMap((group) => route(group.join.name, group.onPartialFailure, 'partial failure')),
+    ...control.cycles.flatMap((cycle) => route(cycle.evaluateAfter.name, cycle.onExhausted, 'exhausted')),
+    ...route(markers.anywhere, usual, 'failed, unless drawn otherwise'),
+    ...route(markers.anywhere, control.onError, 'unhandled error'),
+    ...route(markers.anywhere, control.onCancel, 'cancelled'),
+  ];
+}
+
+// The boxes that a diagram draws around parallel groups and loops.
+
+export interface Box {
+  /** Tells it from the graph's other boxes. */
+  key: string;
+  title: string;
+  /** Without those of the boxes within it. */
+  nodes: Set<NodeId>;
+  boxes: Box[];
+}
+
+/** The boxes around each node that is in any. */
+export type Places = ReadonlyMap<NodeId, { innermost: Box; outermost: Box }>;
+
+interface Region {
+  title: string;
+  members: NodeId[];
+}
+
+function loopRegion({ id, members, maxIterations }: Repetition): Region {
+  return {
+    title: `loop ${id}${maxIterations ? `, at most ${maxIterations}` : ''}`,
+    members: members.map(({ name }) => name),
+  };
+}
+
+function regionsOf(graph: Graph, control: Control): Region[] {
+  const branches = new Branches(control, new Moves(graph, control));
+  return [
+    ...control.cycles.map(loopRegion),
+    ...control.groups.map((group) => ({
+      title: `parallel ${group.id}`,
+      members: branches.of(group).flatMap(({ head, members }) => [...new Set([head, ...members])]),
+    })),
+  ];
+}
+
+/** The whole graph as one box. Boxes can only nest, so one that crosses another keeps just the part on one side. */
+export function boxesOf(graph: Graph): Box {
+  const whole: Box = { key: 'box', title: graph.name, nodes: new Set(graph.nodes.keys()), boxes: [] };
+  const regions = graph.control ? regionsOf(graph, graph.control) : graph.loops.map(loopRegion);
+  const innermost = new Map<NodeId | undefined, Box>();
+  for (const { title, members } of regions.sort((a, b) => b.members.length - a.members.length)) {
+    const parent = innermost.get(members[0]) ?? whole;
+    const key = `${parent.key}_${parent.boxes.length}`;
+    const box: Box = { key, title, nodes: new Set(members.filter((id) => parent.nodes.has(id))), boxes: [] };
+    for (const id of box.nodes) {
+      parent.nodes.delete(id);
+      innermost.set(id, box);
+    }
+    if (box.nodes.size > 0) parent.boxes.push(box);
+  }
+  return whole;
+}
+
+export function placesOf(whole: Box): Places {
+  const places = new Map<NodeId, { innermost: Box; outermost: Box }>();
+  for (const outermost of whole.boxes) {
+    const within = new Set([outermost]);
+    for (const innermost of within) {
+      for (const id of innermost.nodes) places.set(id, { innermost, outermost });
+      for (const box of innermost.boxes) within.add(box);
+    }
+  }
+  return places;
+}
+
+// Makes the diagram of a big graph smaller, by drawing several nodes as one.
+
+/** For each node, the one that stands for it. Nodes that share one are drawn as one. */
+export type Folding = ReadonlyMap<NodeId, NodeId>;
+
+interface Subject {
+  ids: readonly NodeId[];
+  arrows: readonly Arrow[];
+  places: Places;
+}
+
+interface Neighbours {
+  before: Set<NodeId>;
+  after: Set<NodeId>;
+}
+
+type Links = ReadonlyMap<NodeId, Neighbours>;
+/** Gives the same key to what is to be folded together. */
+type Rule = (id: NodeId) => unknown;
+
+/** Chains of fans of chains need a round each. */
+const rounds = 3;
+const landmarkBudgets = [500, 200, 100, 50, 20, 5];
+
+/** Recovery routes lead everywhere, so they are not part of a graph's shape. */
+function linksOf({ arrows }: Subject, folding: Folding): Links {
+  const links = new Map<NodeId, Neighbours>();
+  for (const id of new Set(folding.values())) links.set(id, { before: new Set(), after: new Set() });
+  for (const arrow of arrows) {
+    if (arrow.dashed || typeof arrow.from === 'symbol') continue;
+    const from = folding.get(arrow.from) ?? arrow.from;
+    const to = folding.get(arrow.to) ?? arrow.to;
+    if (from === to) continue;
+    links.get(from)?.after.add(to);
+    links.get(to)?.before.add(from);
+  }
+  return links;
+}
+
+function folded(folding: Folding, kept: ReadonlySet<NodeId>, keyOf: Rule): Folding {
+  const firsts = new Map<unknown, NodeId>();
+  const leaders = new Map<NodeId, NodeId>();
+  for (const id of new Set(folding.values())) {
+    const key = kept.has(id) ? undefined : keyOf(id);
+    if (key === undefined) continue;
+    if (!firsts.has(key)) firsts.set(key, id);
+    leaders.set(id, firsts.get(key) ?? id);
+  }
+  return new Map(Array.from(folding, ([id, leader]) => [id, leaders.get(leader) ?? leader]));
+}
+
+function fans(links: Links, places: Places): Rule {
+  return (id) => {
+    const { before = [], after = [] } = links.get(id) ?? {};
+    return JSON.stringify([places.get(id)?.innermost.key, [...before].sort(), [...after].sort()]);
+  };
+}
+
+function chains(links: Links, places: Places, kept: ReadonlySet<NodeId>): Rule {
+  const next = new Map<NodeId, NodeId>();
+  for (const [id, { after }] of links) {
+    const [only] = after;
+    if (only === undefined || after.size > 1 || links.get(only)?.before.size !== 1) continue;
+    const sameBox = places.get(id)?.innermost === places.get(only)?.innermost;
+    if (sameBox && !kept.has(id) && !kept.has(only)) next.set(id, only);
+  }
+  const followers = new Set(next.values());
+  const heads = new Map<NodeId, NodeId>();
+  for (const head of next.keys()) {
+    if (followers.has(head)) continue;
+    for (let id: NodeId | undefined = head; id !== undefined; id = next.get(id)) heads.set(id, head);
+  }
+  return (id) => heads.get(id);
+}
+
+/** Joins the nodes that have the same number of kept nodes before them, which makes no new cycle. */
+function stretches(links: Links, kept: ReadonlySet<NodeId>): Rule {
+  const from = (id: NodeId) => Array.from(links.get(id)?.after ?? [], (to) => ({ to }));
+  const depths = new Map<NodeId, number>();
+  for (const id of finishingOrder({ nodes: links.keys(), from }).reverse()) {
+    let depth = 0;
+    for (const earlier of links.get(id)?.before ?? [])
+      depth = Math.max(depth, (depths.get(earlier) ?? 0) + Number(kept.has(earlier)));
+    depths.set(id, depth);
+  }
+  return (id) => depths.get(id);
+}
+
+function* foldingsAround(subject: Subject, unfolded: Folding, kept: ReadonlySet<NodeId>): Generator<Folding> {
+  const { places } = subject;
+  let folding = unfolded;
+  for (let round = 0; round < rounds; round++) {
+    const before = new Set(folding.values()).size;
+    yield (folding = folded(folding, kept, chains(linksOf(subject, folding), places, kept)));
+    yield (folding = folded(folding, kept, fans(linksOf(subject, folding), places)));
+    if (new Set(folding.values()).size === before) break;
+  }
+  yield (folding = folded(folding, kept, (id) => places.get(id)?.outermost));
+  yield folded(folding, kept, stretches(linksOf(subject, folding), kept));
+}
+
+/** Ever coarser. `landmarks` stay in view for as long as they can, the first of them longest. */
+export function* foldings(subject: Subject, landmarks: readonly NodeId[]): Generator<Folding> {
+  const unfolded = new Map(subject.ids.map((id) => [id, id]));
+  yield unfolded;
+  for (const budget of new Set(landmarkBudgets.map((most) => Math.min(most, landmarks.length))))
+    yield* foldingsAround(subject, unfolded, new Set(landmarks.slice(0, budget)));
+  yield folded(unfolded, new Set(), () => 'all');
+}
+
+/** Drops the arrows within a fold, and merges those that enter or leave it side by side. */
+export function foldedArrows(arrows: readonly Arrow[], folding: Folding, most: number): Arrow[] | undefined {
+  const folds = new Set([...folding].flatMap(([id, leader]) => (id === leader ? [] : [leader])));
+  const merged = new Map<string, Arrow>();
+  for (const arrow of arrows) {
+    const from = typeof arrow.from === 'symbol' ? arrow.from : (folding.get(arrow.from) ?? arrow.from);
+    const to = folding.get(arrow.to) ?? arrow.to;
+    if (from === to && folds.has(to)) continue;
+    const atFold = folds.has(to) || (typeof from === 'string' && folds.has(from));
+    const key = JSON.stringify([String(from), to, arrow.dashed, atFold || arrow.text]);
+    const earlier = merged.get(key) ?? arrow;
+    merged.set(key, {
+      ...arrow,
+      from,
+      to,
+      text: earlier.text === arrow.text ? arrow.text : 'several routes',
+    });
+    if (merged.size > most) return undefined;
+  }
+  return [...merged.values()];
+}

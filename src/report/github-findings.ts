@@ -1,0 +1,96 @@
+// Findings as the lines that GitHub's runner turns into annotations.
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Finding, Location } from '../base/diagnostics.js';
+import type { JsonObject } from '../base/json.js';
+import { ruleCatalogue } from '../check/catalogue.js';
+import { disarmBrackets } from '../logs/commands.js';
+import { gravestFirst, printable } from './findings.js';
+
+const commands = { error: 'error', warning: 'warning', note: 'notice' };
+
+function escapedData(text: string): string {
+  return disarmBrackets(text).replaceAll('%', '%25').split('\n').map(printable).join('%0A');
+}
+
+function escapedProperty(value: string | number): string {
+  return escapedData(String(value)).replace(/[:,]/g, encodeURIComponent);
+}
+
+/** Files are named from `root`, the top of the repository. */
+export function findingsAsCommands(findings: readonly Finding[], root: string): string[] {
+  return gravestFirst(findings).map(({ file, line, column, length, severity, rule, message, fix }) => {
+    const properties = Object.entries({
+      file: path.relative(root, file).replaceAll(path.sep, '/'),
+      line,
+      endLine: line,
+      col: column,
+      endColumn: column + length - 1,
+      title: rule,
+    }).map(([name, value]) => `${name}=${escapedProperty(value)}`);
+    const text = escapedData(fix ? `${message}\n${fix}` : message);
+    return `::${commands[severity]} ${properties.join(',')}::${text}`;
+  });
+}
+
+// Findings as SARIF 2.1.0, for code scanning.
+
+const relatedKept = 100;
+
+/** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
+function messageOf(text: string): JsonObject {
+  const unlinked = text.includes('](') ? text.replace(/[\\[\]]/g, '\\$&') : text;
+  return { text: unlinked.replace(/[{}]/g, '$&$&') };
+}
+
+function uriOf(file: string, root: string): string {
+  const relative = path.relative(root, file);
+  const steps = relative.split(path.sep);
+  const isOutside = steps[0] === '..' || path.isAbsolute(relative);
+  return isOutside ? pathToFileURL(file).href : steps.map(encodeURIComponent).join('/');
+}
+
+function locationOf(uri: string, { line, column, length }: Location): JsonObject {
+  const region = { startLine: line, startColumn: column, endLine: line, endColumn: column + length };
+  return { physicalLocation: { artifactLocation: { uri }, region } };
+}
+
+function ruleOf({ rule, severity }: Finding): JsonObject {
+  const known = ruleCatalogue[rule];
+  const description = messageOf(known?.sentence ?? rule);
+  return {
+    id: rule,
+    shortDescription: description,
+    fullDescription: description,
+    help: messageOf(`graphgate's docs/rules.md has an example of ${rule}.`),
+    defaultConfiguration: { level: known?.severity ?? severity },
+  };
+}
+
+/** Files are named from `root`, which code scanning takes to be the top of the repository. */
+export function findingsAsSarif(findings: readonly Finding[], root: string): JsonObject {
+  const samples = [...new Map(findings.map((finding) => [finding.rule, finding])).values()];
+  const results = findings.map((finding) => {
+    const { rule, severity, message, fix, related } = finding;
+    const uri = uriOf(finding.file, root);
+    const relatedLocations = related?.slice(0, relatedKept).map((other, index) => ({
+      id: index + 1,
+      ...locationOf(uri, other),
+      message: messageOf(other.message),
+    }));
+    return {
+      ruleId: rule,
+      ruleIndex: samples.findIndex((sample) => sample.rule === rule),
+      level: severity,
+      message: messageOf(fix ? `${message}\n${fix}` : message),
+      locations: [locationOf(uri, finding)],
+      ...(relatedLocations && { relatedLocations }),
+    };
+  });
+  const tool = { driver: { name: 'graphgate', rules: samples.map(ruleOf) } };
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [{ tool, columnKind: 'utf16CodeUnits', results }],
+  };
+}

@@ -1,0 +1,194 @@
+// The log's lines on where control goes.
+import prettyMilliseconds from 'pretty-ms';
+import { counted, quotedList } from '../base/text.js';
+import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../engine/events.js';
+import type { GateRequest } from '../engine/ports.js';
+import type { RunRecord } from '../engine/record.js';
+import { labelOf } from '../engine/task-name.js';
+import type { Graph, NodeId } from '../graph/model.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { redactedText } from './markdown.js';
+import { describeStandingFailures, nodeTally } from './tally.js';
+
+/** What went wrong, to follow the name of a route or a status. */
+export function troubleOf({ reason, classification }: EdgeSelected | BranchEnd): string {
+  return `${classification ? ` (${classification})` : ''}${reason ? `: ${reason}` : ''}`;
+}
+
+/** An edge that involved no choice shows in the next node's start. */
+function routeLine(edge: EdgeSelected): string | undefined {
+  const { route, from, to } = edge;
+  if (!route || ['entry', 'plain', 'join', 'finally'].includes(route)) return undefined;
+  const step = `→ ${from.length > 0 ? `${from.join(', ')} to ` : ''}${to}`;
+  if (route === 'guard') return `${step}, as ${edge.guard}`;
+  return route === 'default' ? `${step}, as no guard held` : `${step} by ${route}${troubleOf(edge)}`;
+}
+
+function checkLine({ scope, target, metric, holds, guard, reason }: Evaluation): string | undefined {
+  if (holds === null) return undefined;
+  const check = `check of ${scope} ${target} (${metric})`;
+  return holds ? `✓ ${check} holds` : `✗ ${check} does not hold: ${reason ?? guard}`;
+}
+
+export function narrateFlow(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'edge_selected':
+      return routeLine(event);
+    case 'node_ready':
+      return (
+        event.items &&
+        `▶ ${event.node}, for ${counted(event.items.length - (event.left_out?.length ?? 0), 'item')}`
+      );
+    case 'loop_pass':
+      return `↻ loop ${event.loop}, pass ${event.pass}`;
+    case 'loop_check':
+      return `  loop ${event.loop}: exit_when ${event.holds ? 'holds' : 'is false'} after pass ${event.pass}`;
+    case 'group_open':
+      return `⇉ group ${event.group} starts ${quotedList(event.heads)}`;
+    case 'group_stop':
+      return `${event.outcome === 'joined' ? '✓' : '✗'} group ${event.group} ${event.outcome}: ${event.reason}`;
+    case 'branch_end':
+      return (
+        event.group &&
+        `  branch ${(event.branch ?? 0) + 1} of ${event.group} ${event.status}${troubleOf(event)}`
+      );
+    case 'recovery_begin':
+      return `Stopping all work, to recover by ${event.route}: ${event.reason}`;
+    case 'evaluation':
+      return checkLine(event);
+    default:
+      return undefined;
+  }
+}
+
+// Our own lines in a run's log.
+
+const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
+
+/** The line for an event, if people need one. Blocked nodes are only counted, in the closing line. */
+export function narrate(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'node_start':
+      return `▶ ${labelOf(event)}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
+    case 'node_end': {
+      const line = `${marks[event.status]} ${labelOf(event)} ${event.status} in ${prettyMilliseconds(event.latency_ms)}`;
+      if (event.status === 'rejected' || event.status === 'expired') return `✗ ${event.node} ${event.reason}`;
+      return event.reason ? `${line}: ${event.reason}` : line;
+    }
+    case 'gate_request':
+      return `? ${event.node} is waiting for a ${event.replaces ? `new decision, as ${event.replaces.reason}` : 'decision'}`;
+    case 'gate_decision':
+      if (event.revokes) return `  The approval of ${event.node} was taken back`;
+      return event.decision.status === 'approved'
+        ? `  ${event.node} approved by ${event.decision.by.join(', ')}`
+        : undefined;
+    case 'files_pinned':
+      return `  ${event.node}: the files that ${event.by} modifies are pinned anew`;
+    case 'node_doubt':
+      return `? ${event.task} is in doubt: ${event.reason}`;
+    case 'doubt_resolved':
+      return `  ${labelOf(event)}: ${event.by.join(', ')} said to ${event.action === 'retry' ? 'retry it' : 'assume it done'}`;
+    case 'run_resume':
+      return event.in_place ? undefined : 'Resuming';
+    case 'run_reopen':
+      return event.renew.length > 0 ? `The approval of ${quotedList(event.renew)} has lapsed` : undefined;
+    case 'node_skip':
+      return event.status === 'skipped' ? `- ${labelOf(event)} skipped: ${event.reason}` : undefined;
+    case 'retry': {
+      const delay = prettyMilliseconds(event.due - event.at);
+      return `↻ ${labelOf(event)} attempt ${event.attempt} failed: ${event.reason}. Next attempt in ${delay}`;
+    }
+    case 'error':
+      if (event.cause === 'node') return undefined;
+      return event.contained ? `✗ ${event.reason}` : `Stopping: ${event.reason}`;
+    default:
+      return narrateFlow(event);
+  }
+}
+
+export function closingLine(record: RunRecord): string {
+  const time = prettyMilliseconds((record.endedAt ?? record.startedAt) - record.startedAt);
+  return `${record.name} ${record.status} in ${time} (${nodeTally(record)})${record.reason ? `:\n  ${record.reason}` : ''}`;
+}
+
+// Keeps the log of a long loop readable: after its first passes, routine lines appear only for ever rarer ones.
+
+const passesInFull = 20;
+
+/** 1 to 20, then 30, 40 ... 100, 200 ... */
+const isShown = (pass: number): boolean => pass <= passesInFull || /^\d0+$/.test(String(pass));
+
+export class Narrator {
+  private readonly loopsOf = new Map<NodeId, string[]>();
+  /** Over all of the times that a loop is entered, so that nested loops do not multiply. */
+  private readonly passesDone = new Map<string, number>();
+
+  constructor(graph: Graph) {
+    for (const { id, members } of [...graph.loops, ...(graph.control?.cycles ?? [])]) {
+      for (const { name } of members) this.loopsOf.set(name, [...(this.loopsOf.get(name) ?? []), id]);
+    }
+  }
+
+  /** The text for the run's next event, if people need any. */
+  tell(event: RunEvent): string | undefined {
+    const isHushed = this.routineOf(event).some((loop) => !isShown(this.passOf(loop)));
+    const line = isHushed ? undefined : narrate(event);
+    if (event.type !== 'loop_check') return line;
+    const pass = this.passOf(event.loop);
+    this.passesDone.set(event.loop, pass);
+    if (pass !== passesInFull || event.holds) return line;
+    const notice = `  From here, most passes of ${event.loop} show only what goes wrong. The journal has them all`;
+    return line ? `${line}\n${notice}` : notice;
+  }
+
+  private passOf(loop: string): number {
+    return (this.passesDone.get(loop) ?? 0) + 1;
+  }
+
+  /** The loops for which the event is only part of another pass. */
+  private routineOf(event: RunEvent): readonly string[] {
+    const around = (node: NodeId) => this.loopsOf.get(node) ?? [];
+    switch (event.type) {
+      case 'loop_pass':
+        return [event.loop];
+      case 'loop_check':
+        return event.holds ? [] : [event.loop];
+      case 'node_ready':
+      case 'node_start':
+      case 'node_skip':
+        return around(event.node);
+      case 'node_end':
+        return event.status === 'succeeded' ? around(event.node) : [];
+      case 'edge_selected':
+        return event.reason ? [] : around(event.to);
+      case 'group_open':
+        return around(event.from);
+      default:
+        return [];
+    }
+  }
+}
+
+
+/** A gate's request for a terminal, without the escape sequences that could hide part of it. */
+export function requestAsText(request: GateRequest, redactor: Redactor, failures?: string): string {
+  const { node, message, show, files, digest, expires_at: expiry } = request;
+  const shown = (text: string) => redactedText(text, redactor).trimEnd();
+  return [
+    `\n── ${redactor.text(node)} ──`,
+    message && shown(message),
+    show && `\n${shown(show)}\n`,
+    digest && `Pinned: ${counted(Object.keys(files).length, 'file')}, SHA-256 ${digest}`,
+    failures && `Already gone wrong: ${shown(failures)}`,
+    `Expires: ${new Date(expiry).toISOString().replace(/T(.{5}).*/, ' $1 UTC')}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function waitingRequests(record: RunRecord, redactor: Redactor): string[] {
+  return record.waiting().flatMap((gate) => {
+    const { request } = record.node(gate);
+    return request ? requestAsText(request, redactor, describeStandingFailures(record)) : [];
+  });
+}
