@@ -1,6 +1,7 @@
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { disarm, LogPrinter } from '../../src/logs/printer.js';
+import { disarm } from '../../src/logs/commands.js';
+import { LogPrinter } from '../../src/logs/printer.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 function printerFor(output, options) {

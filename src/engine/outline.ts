@@ -1,5 +1,5 @@
 // The part of a graph's shape that reports need. The journal records it, since the file may change or be deleted.
-import type { Edge, Graph, GraphNode, NodeId, Reference, Repetition } from '../graph/model.js';
+import type { Graph, GraphNode, NodeId, Reference, Repetition } from '../graph/model.js';
 
 /** `from` is null for a route of the whole graph or of a loop. `route` is as in `edge_selected`. */
 export type OutlineRoute = [from: NodeId | null, to: NodeId, route: string, guard: string | null];
@@ -27,7 +27,7 @@ function edgeRoutes({ outgoing }: GraphNode): OutlineRoute[] {
   );
 }
 
-function routesIn({ nodes, loops, control }: Graph): OutlineRoute[] {
+function listRoutes({ nodes, loops, control }: Graph): OutlineRoute[] {
   const routed = [...nodes.values()].filter(
     ({ routes }) => control ?? routes.failed ?? routes.rejected ?? routes.expired,
   );
@@ -51,20 +51,18 @@ function loopRow({ id, members, maxIterations, timeout, maxTokens }: Repetition)
   return [id, members.map(({ name }) => name), maxIterations ?? null, timeout ?? null, maxTokens ?? null];
 }
 
-const sourceOf = ({ from }: Edge) => from;
-
 export function outlineOf(graph: Graph): Outline {
   const nodes = [...graph.nodes.values()];
   const dependents = graph.control ? [] : nodes.filter(({ incoming }) => incoming.length > 0);
   return {
-    after: dependents.map(({ id, incoming }) => [id, incoming.map(sourceOf)]),
+    after: dependents.map(({ id, incoming }) => [id, incoming.map(({ from }) => from)]),
     quorums: nodes
       .filter(({ trigger }) => trigger.need !== 'all')
       .flatMap(({ id, trigger: { kind, need } }) =>
         need !== 'all' && (kind === 'dependencies' || kind === 'branches') ? [[id, need]] : [],
       ),
     guards: nodes.filter(({ when }) => when).map(({ id, when }) => [id, when?.text ?? '']),
-    routes: routesIn(graph),
+    routes: listRoutes(graph),
     loops: (graph.control?.cycles ?? graph.loops).map(loopRow),
   };
 }

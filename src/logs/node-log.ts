@@ -1,3 +1,4 @@
+// Reads the output of one attempt: splits it into lines, redacts them, passes them on, and keeps an excerpt.
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { findKeyLines } from '../secrets/detection.js';
@@ -9,10 +10,10 @@ import type { Outlet } from './printer.js';
 const LONGEST_LINE = 1024 * 1024;
 /** The pieces after the first are small, because large strings linger in the heap. */
 const LATER_PIECE = 32 * 1024;
-/** A shorter end of a key tells nothing, and would match other text by chance. */
+/** A shorter last line of a private key reveals nothing, and would match other text by chance. */
 const SHORTEST_KEY_LINE = 16;
 
-/** Turns one stream's bytes into redacted runs of whole lines. Only a piece or a last line lacks its `\n`. */
+/** Turns one stream's bytes into batches of redacted lines. Only a piece of a long line, or the last line, lacks `\n`. */
 export class LineStream {
   private readonly decoder = new StringDecoder('utf8');
   private unfinished = '';
@@ -36,7 +37,7 @@ export class LineStream {
     if (this.unfinished.length > this.cutAt) this.cut();
   }
 
-  /** Passes on what is held, though its line has not ended. */
+  /** Passes on the buffered text, even if its line has not ended. */
   flush(): void {
     const lines = this.withoutMasks(this.unfinished);
     this.unfinished = '';
@@ -60,7 +61,7 @@ export class LineStream {
     if (head) this.onLines(head);
   }
 
-  /** The lines of a private key may come after its header has gone, and cannot be recognised alone. */
+  /** The lines of a private key may arrive after its header has been passed on, and cannot be recognised alone. */
   private followKey(lines: string): void {
     const { spans, endsInside } = findKeyLines(lines, this.insideKey);
     for (const [start, end] of this.insideKey ? spans : []) {
@@ -80,7 +81,6 @@ export class LineStream {
     return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
   }
 }
-
 
 const KEPT_BYTES = 16 * 1024;
 /** How many characters of each end are held. It is far more than is kept, so that a late mask finds its secret whole. */
@@ -146,7 +146,7 @@ export class NodeLog {
     });
   }
 
-  /** Once the process has exited: reads what it left in the pipes, however slow the output is. */
+  /** Reads what an exited process left in its pipes, however slow the output is. */
   async drain(): Promise<void> {
     for (const source of this.sources) {
       source.allowance = PIPE_BYTES;
@@ -198,13 +198,13 @@ export class NodeLog {
     this.sink.write(lines);
   }
 
-  /** It is redacted again, for masks that came after the lines did, and only then cut. */
+  /** Redacts again before cutting, because a mask may have been added after the lines were read. */
   private excerpt(): string {
     const redacted = (text: string) => Buffer.from(this.redactor.text(text));
     const head = redacted(this.hasGap ? this.head : this.head + this.tail);
     if (!this.hasGap && head.length <= KEPT_BYTES) return head.toString();
     const tail = this.hasGap ? redacted(this.tail) : head;
-    // However much the masks have shortened an end, its edge at the gap stays out: half a secret may lie there.
+    // The text next to the gap is always left out, however short the masks made it, since half a secret may be there.
     const sizeOf = (end: Buffer) => Math.min(END_BYTES, end.length >> 1);
     const first = head.subarray(0, sizeOf(head)).toString();
     const last = tail.subarray(tail.length - sizeOf(tail)).toString();

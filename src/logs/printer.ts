@@ -1,3 +1,4 @@
+// Prints the nodes' logs and graphgate's own lines to one output, either live or grouped by node.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -12,7 +13,7 @@ import { LineStream, NodeLog, type Sink } from './node-log.js';
 /** With more characters than this waiting for the reader, writers should pause. */
 const COMFORTABLE_BACKLOG = 256 * 1024;
 
-/** The one way to the output: keeps order, tells how far behind the reader is, and survives its leaving. */
+/** All writes go through this. It keeps their order, tracks how far behind the reader is, and survives a closed pipe. */
 export class Outlet {
   private closed = false;
   /** Characters that the output has yet to take, and those that wait behind a block. */
@@ -93,11 +94,10 @@ export class Outlet {
   }
 }
 
-
 const CHUNK = 64 * 1024;
 
 /** Holds a log until it is printed: a short one in memory, a longer one on disk. */
-export class Spool {
+class Spool {
   private recent = '';
   private file?: number;
   private spilled = 0;
@@ -106,17 +106,17 @@ export class Spool {
     return this.spilled === 0 && this.recent === '';
   }
 
-  /** Throws if the disk refuses, and even then keeps the text. */
+  /** Throws if the write to disk fails, but keeps the text even then. */
   append(text: string): void {
     this.recent += text;
     if (this.recent.length < CHUNK) return;
-    this.file ??= openNameless();
+    this.file ??= openUnlinkedFile();
     fs.writeFileSync(this.file, this.recent);
     this.spilled += Buffer.byteLength(this.recent);
     this.recent = '';
   }
 
-  /** Can be read once. Each chunk is valid until the next is asked for. */
+  /** Call this only once. Each chunk is valid until the next one is requested. */
   *chunks(): Generator<Buffer> {
     if (this.file !== undefined) {
       const buffer = Buffer.allocUnsafe(CHUNK);
@@ -133,16 +133,13 @@ export class Spool {
   }
 }
 
-/** With no name, the file is gone when we are, however we end. */
-function openNameless(): number {
+/** The file is unlinked at once, so that it disappears however this process ends. */
+function openUnlinkedFile(): number {
   const name = path.join(os.tmpdir(), `graphgate-log-${randomUUID()}`);
   const file = fs.openSync(name, 'wx+', 0o600);
   fs.unlinkSync(name);
   return file;
 }
-
-
-export { disarm };
 
 export interface LogOptions {
   output: NodeJS.WritableStream;
@@ -154,7 +151,6 @@ export interface LogOptions {
 
 const LABEL_COLOURS = ['cyan', 'magenta', 'blue', 'yellow', 'green'] as const;
 
-/** Prints the nodes' logs and our own lines to one output. */
 export class LogPrinter {
   private readonly outlet: Outlet;
   private readonly colours;
@@ -218,7 +214,7 @@ export class LogPrinter {
   private *block(name: string, spool: Spool): Generator<string> {
     const { inActions, redactor } = this.options;
     yield inActions ? `::group::${name.replaceAll('%', '%25')}\n` : `${this.colours.bold(`── ${name} ──`)}\n`;
-    // Redacted again, for masks that came after the lines did.
+    // The lines are redacted again, because a mask may have been added after they were read.
     const ready: string[] = [];
     const lines = new LineStream(redactor, (text) => ready.push(this.format(text, '')));
     for (const chunk of spool.chunks()) {
@@ -244,7 +240,7 @@ function terminated(text: string): string {
   return text.endsWith('\n') ? text : `${text}\n`;
 }
 
-/** Polling and saving meet the same trouble again and again, so each `topic` is reported once. */
+/** Prints a warning. Polling and saving hit the same problem repeatedly, so each `topic` is reported only once. */
 export type Warn = (topic: string, message: string) => void;
 
 export function oncePerTopic(report: (message: string) => void): Warn {

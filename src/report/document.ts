@@ -1,5 +1,5 @@
-// A run as JSON for other programs. Only what users supplied is redacted, so that a secret which happens to be
-// a word or a number of ours cannot change a status or a time.
+// A run and its events as JSON for other programs. Only what users supplied is redacted, so that a secret which
+// happens to equal one of graphgate's own words or numbers cannot change a status or a time.
 import type { Json, JsonObject } from '../base/json.js';
 import { type Evaluation, type Keys, type RunEvent, commonKeys, eventKeys } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';

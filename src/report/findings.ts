@@ -1,3 +1,4 @@
+// Findings, and the result of validating several files, as text and as JSON. The command line and the action share these.
 import picocolors from 'picocolors';
 import type { Finding, Location, Severity } from '../base/diagnostics.js';
 import type { JsonObject } from '../base/json.js';
@@ -10,10 +11,10 @@ type Paint = (text: string) => string;
 const RELATED_SHOWN = 30;
 const hues = { error: 'red', warning: 'yellow', note: 'cyan' } as const;
 
-/** Without a line end after the last. */
+/** The text does not end with a line break. */
 export function findingsAsText(findings: readonly Finding[], colour: boolean): string {
   const palette = picocolors.createColors(colour);
-  return findings.map((finding) => linesOf(finding, palette).join('\n')).join('\n\n');
+  return findings.map((finding) => findingLines(finding, palette).join('\n')).join('\n\n');
 }
 
 export function findingsAsJson(findings: readonly Finding[]): JsonObject {
@@ -31,14 +32,14 @@ export function findingsAsJson(findings: readonly Finding[]): JsonObject {
   };
 }
 
-function linesOf(finding: Finding, palette: Palette): string[] {
+function findingLines(finding: Finding, palette: Palette): string[] {
   const { file, line, column, severity, rule, message, fix, related = [] } = finding;
   const paint = palette[hues[severity]];
   const shown = related.slice(0, RELATED_SHOWN);
   const width = String(Math.max(line, ...shown.map((other) => other.line))).length;
   const gutter = (label: number | '') => palette.dim(`  ${String(label).padStart(width)} |`);
   const excerpt = (at: Location, mark: string, hue: Paint, note = '') => {
-    const { indent, marks } = underlineOf(at, mark);
+    const { indent, marks } = underline(at, mark);
     const [first, ...rest] = note.split('\n').map(printable);
     return [
       `${gutter(at.line)} ${printable(at.sourceLine)}`.trimEnd(),
@@ -59,7 +60,7 @@ function linesOf(finding: Finding, palette: Palette): string[] {
   ];
 }
 
-function underlineOf({ sourceLine, column, sourceColumn = column, length }: Location, mark: string) {
+function underline({ sourceLine, column, sourceColumn = column, length }: Location, mark: string) {
   const start = sourceColumn - 1;
   const characters = (from: number, to: number) => [...sourceLine.slice(from, to)].length;
   return {
@@ -68,12 +69,10 @@ function underlineOf({ sourceLine, column, sourceColumn = column, length }: Loca
   };
 }
 
-/** One character for one, so that the underline stays in place. */
+/** Replaces each control character with exactly one visible character, so that an underline stays in place. */
 export function printable(text: string): string {
   return text.replace(/[\t\n]/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }
-
-// The result of checking some files, and the words for it that the command line and the action share.
 
 export interface CheckedFile {
   file: string;

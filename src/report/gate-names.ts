@@ -1,14 +1,2 @@
-import { type NodeSet, ranksIn, sizeOf } from '../check/node-set.js';
-import type { NodeId } from '../graph/model.js';
-import { someOf } from './markdown.js';
-
-/** "c, b and 4 more", the nearest first. `ids` are by rank. */
-export function gateNames(gates: NodeSet, ids: readonly NodeId[], most: number): string {
-  const ranks = ranksIn(gates, most);
-  const names = someOf(
-    ranks.map((rank) => ids[rank] ?? ''),
-    most,
-  );
-  const more = ranks.length < most ? 0 : sizeOf(gates) - most;
-  return more > 0 ? `${names} and ${more} more` : names;
-}
+// MOVED
+export * from '../tools/gate-names.js';

@@ -1,4 +1,4 @@
-// Findings as the lines that GitHub's runner turns into annotations.
+// Findings in the two formats that GitHub reads: workflow commands for annotations, and SARIF 2.1.0 for code scanning.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Finding, Location } from '../base/diagnostics.js';
@@ -33,36 +33,34 @@ export function findingsAsCommands(findings: readonly Finding[], root: string): 
   });
 }
 
-// Findings as SARIF 2.1.0, for code scanning.
-
 const relatedKept = 100;
 
 /** In a SARIF message, braces mark placeholders and `[text](target)` is a link. */
-function messageOf(text: string): JsonObject {
+function sarifMessage(text: string): JsonObject {
   const unlinked = text.includes('](') ? text.replace(/[\\[\]]/g, '\\$&') : text;
   return { text: unlinked.replace(/[{}]/g, '$&$&') };
 }
 
-function uriOf(file: string, root: string): string {
+function sarifUri(file: string, root: string): string {
   const relative = path.relative(root, file);
   const steps = relative.split(path.sep);
   const isOutside = steps[0] === '..' || path.isAbsolute(relative);
   return isOutside ? pathToFileURL(file).href : steps.map(encodeURIComponent).join('/');
 }
 
-function locationOf(uri: string, { line, column, length }: Location): JsonObject {
+function sarifLocation(uri: string, { line, column, length }: Location): JsonObject {
   const region = { startLine: line, startColumn: column, endLine: line, endColumn: column + length };
   return { physicalLocation: { artifactLocation: { uri }, region } };
 }
 
-function ruleOf({ rule, severity }: Finding): JsonObject {
+function sarifRule({ rule, severity }: Finding): JsonObject {
   const known = ruleCatalogue[rule];
-  const description = messageOf(known?.sentence ?? rule);
+  const description = sarifMessage(known?.sentence ?? rule);
   return {
     id: rule,
     shortDescription: description,
     fullDescription: description,
-    help: messageOf(`graphgate's docs/rules.md has an example of ${rule}.`),
+    help: sarifMessage(`graphgate's docs/rules.md has an example of ${rule}.`),
     defaultConfiguration: { level: known?.severity ?? severity },
   };
 }
@@ -72,22 +70,22 @@ export function findingsAsSarif(findings: readonly Finding[], root: string): Jso
   const samples = [...new Map(findings.map((finding) => [finding.rule, finding])).values()];
   const results = findings.map((finding) => {
     const { rule, severity, message, fix, related } = finding;
-    const uri = uriOf(finding.file, root);
+    const uri = sarifUri(finding.file, root);
     const relatedLocations = related?.slice(0, relatedKept).map((other, index) => ({
       id: index + 1,
-      ...locationOf(uri, other),
-      message: messageOf(other.message),
+      ...sarifLocation(uri, other),
+      message: sarifMessage(other.message),
     }));
     return {
       ruleId: rule,
       ruleIndex: samples.findIndex((sample) => sample.rule === rule),
       level: severity,
-      message: messageOf(fix ? `${message}\n${fix}` : message),
-      locations: [locationOf(uri, finding)],
+      message: sarifMessage(fix ? `${message}\n${fix}` : message),
+      locations: [sarifLocation(uri, finding)],
       ...(relatedLocations && { relatedLocations }),
     };
   });
-  const tool = { driver: { name: 'graphgate', rules: samples.map(ruleOf) } };
+  const tool = { driver: { name: 'graphgate', rules: samples.map(sarifRule) } };
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',

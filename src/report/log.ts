@@ -1,4 +1,4 @@
-// The log's lines on where control goes.
+// graphgate's own lines in a run's log: one for each event that people need to see, and a gate's request as text.
 import prettyMilliseconds from 'pretty-ms';
 import { counted, quotedList } from '../base/text.js';
 import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../engine/events.js';
@@ -10,18 +10,18 @@ import type { Redactor } from '../secrets/redactor.js';
 import { redactedText } from './markdown.js';
 import { describeStandingFailures, nodeTally } from './tally.js';
 
-/** What went wrong, to follow the name of a route or a status. */
-export function troubleOf({ reason, classification }: EdgeSelected | BranchEnd): string {
+/** Says what went wrong, in a form that can follow the name of a route or a status. */
+export function describeFailure({ reason, classification }: EdgeSelected | BranchEnd): string {
   return `${classification ? ` (${classification})` : ''}${reason ? `: ${reason}` : ''}`;
 }
 
-/** An edge that involved no choice shows in the next node's start. */
+/** An edge that involved no choice gets no line, since the start of the next node shows it. */
 function routeLine(edge: EdgeSelected): string | undefined {
   const { route, from, to } = edge;
   if (!route || ['entry', 'plain', 'join', 'finally'].includes(route)) return undefined;
   const step = `→ ${from.length > 0 ? `${from.join(', ')} to ` : ''}${to}`;
   if (route === 'guard') return `${step}, as ${edge.guard}`;
-  return route === 'default' ? `${step}, as no guard held` : `${step} by ${route}${troubleOf(edge)}`;
+  return route === 'default' ? `${step}, as no guard held` : `${step} by ${route}${describeFailure(edge)}`;
 }
 
 function checkLine({ scope, target, metric, holds, guard, reason }: Evaluation): string | undefined {
@@ -30,43 +30,10 @@ function checkLine({ scope, target, metric, holds, guard, reason }: Evaluation):
   return holds ? `✓ ${check} holds` : `✗ ${check} does not hold: ${reason ?? guard}`;
 }
 
-export function narrateFlow(event: RunEvent): string | undefined {
-  switch (event.type) {
-    case 'edge_selected':
-      return routeLine(event);
-    case 'node_ready':
-      return (
-        event.items &&
-        `▶ ${event.node}, for ${counted(event.items.length - (event.left_out?.length ?? 0), 'item')}`
-      );
-    case 'loop_pass':
-      return `↻ loop ${event.loop}, pass ${event.pass}`;
-    case 'loop_check':
-      return `  loop ${event.loop}: exit_when ${event.holds ? 'holds' : 'is false'} after pass ${event.pass}`;
-    case 'group_open':
-      return `⇉ group ${event.group} starts ${quotedList(event.heads)}`;
-    case 'group_stop':
-      return `${event.outcome === 'joined' ? '✓' : '✗'} group ${event.group} ${event.outcome}: ${event.reason}`;
-    case 'branch_end':
-      return (
-        event.group &&
-        `  branch ${(event.branch ?? 0) + 1} of ${event.group} ${event.status}${troubleOf(event)}`
-      );
-    case 'recovery_begin':
-      return `Stopping all work, to recover by ${event.route}: ${event.reason}`;
-    case 'evaluation':
-      return checkLine(event);
-    default:
-      return undefined;
-  }
-}
-
-// Our own lines in a run's log.
-
 const marks = { succeeded: '✓', failed: '✗', rejected: '✗', expired: '✗', cancelled: '■' };
 
 /** The line for an event, if people need one. Blocked nodes are only counted, in the closing line. */
-export function narrate(event: RunEvent): string | undefined {
+function narrate(event: RunEvent): string | undefined {
   switch (event.type) {
     case 'node_start':
       return `▶ ${labelOf(event)}${event.attempt > 1 ? `, attempt ${event.attempt}` : ''}`;
@@ -101,8 +68,32 @@ export function narrate(event: RunEvent): string | undefined {
     case 'error':
       if (event.cause === 'node') return undefined;
       return event.contained ? `✗ ${event.reason}` : `Stopping: ${event.reason}`;
+    case 'edge_selected':
+      return routeLine(event);
+    case 'node_ready':
+      return (
+        event.items &&
+        `▶ ${event.node}, for ${counted(event.items.length - (event.left_out?.length ?? 0), 'item')}`
+      );
+    case 'loop_pass':
+      return `↻ loop ${event.loop}, pass ${event.pass}`;
+    case 'loop_check':
+      return `  loop ${event.loop}: exit_when ${event.holds ? 'holds' : 'is false'} after pass ${event.pass}`;
+    case 'group_open':
+      return `⇉ group ${event.group} starts ${quotedList(event.heads)}`;
+    case 'group_stop':
+      return `${event.outcome === 'joined' ? '✓' : '✗'} group ${event.group} ${event.outcome}: ${event.reason}`;
+    case 'branch_end':
+      return (
+        event.group &&
+        `  branch ${(event.branch ?? 0) + 1} of ${event.group} ${event.status}${describeFailure(event)}`
+      );
+    case 'recovery_begin':
+      return `Stopping all work, to recover by ${event.route}: ${event.reason}`;
+    case 'evaluation':
+      return checkLine(event);
     default:
-      return narrateFlow(event);
+      return undefined;
   }
 }
 
@@ -111,43 +102,42 @@ export function closingLine(record: RunRecord): string {
   return `${record.name} ${record.status} in ${time} (${nodeTally(record)})${record.reason ? `:\n  ${record.reason}` : ''}`;
 }
 
-// Keeps the log of a long loop readable: after its first passes, routine lines appear only for ever rarer ones.
-
 const passesInFull = 20;
 
 /** 1 to 20, then 30, 40 ... 100, 200 ... */
 const isShown = (pass: number): boolean => pass <= passesInFull || /^\d0+$/.test(String(pass));
 
+/** Keeps the log of a long loop readable: after its first passes, routine lines appear for fewer and fewer passes. */
 export class Narrator {
-  private readonly loopsOf = new Map<NodeId, string[]>();
-  /** Over all of the times that a loop is entered, so that nested loops do not multiply. */
+  private readonly loopsByNode = new Map<NodeId, string[]>();
+  /** Counted over all entries into a loop, so that a nested loop does not start again with full output. */
   private readonly passesDone = new Map<string, number>();
 
   constructor(graph: Graph) {
     for (const { id, members } of [...graph.loops, ...(graph.control?.cycles ?? [])]) {
-      for (const { name } of members) this.loopsOf.set(name, [...(this.loopsOf.get(name) ?? []), id]);
+      for (const { name } of members) this.loopsByNode.set(name, [...(this.loopsByNode.get(name) ?? []), id]);
     }
   }
 
   /** The text for the run's next event, if people need any. */
   tell(event: RunEvent): string | undefined {
-    const isHushed = this.routineOf(event).some((loop) => !isShown(this.passOf(loop)));
-    const line = isHushed ? undefined : narrate(event);
+    const isLeftOut = this.findRoutineLoops(event).some((loop) => !isShown(this.currentPass(loop)));
+    const line = isLeftOut ? undefined : narrate(event);
     if (event.type !== 'loop_check') return line;
-    const pass = this.passOf(event.loop);
+    const pass = this.currentPass(event.loop);
     this.passesDone.set(event.loop, pass);
     if (pass !== passesInFull || event.holds) return line;
     const notice = `  From here, most passes of ${event.loop} show only what goes wrong. The journal has them all`;
     return line ? `${line}\n${notice}` : notice;
   }
 
-  private passOf(loop: string): number {
+  private currentPass(loop: string): number {
     return (this.passesDone.get(loop) ?? 0) + 1;
   }
 
-  /** The loops for which the event is only part of another pass. */
-  private routineOf(event: RunEvent): readonly string[] {
-    const around = (node: NodeId) => this.loopsOf.get(node) ?? [];
+  /** Finds the loops in which the event is routine, and so may be left out. */
+  private findRoutineLoops(event: RunEvent): readonly string[] {
+    const around = (node: NodeId) => this.loopsByNode.get(node) ?? [];
     switch (event.type) {
       case 'loop_pass':
         return [event.loop];
@@ -168,7 +158,6 @@ export class Narrator {
     }
   }
 }
-
 
 /** A gate's request for a terminal, without the escape sequences that could hide part of it. */
 export function requestAsText(request: GateRequest, redactor: Redactor, failures?: string): string {

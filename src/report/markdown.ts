@@ -7,7 +7,7 @@ const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 // eslint-disable-next-line no-control-regex
 const terminalCodes = /(?:\x1b\[|\x9b)(?:[\d;:]*[mK]|[\d;?]+[A-Za-z])|\x1b\(B/g;
 
-/** Without colours or other control characters, so that doing it again changes nothing. */
+/** Removes colours and other control characters. Applying it twice changes nothing more. */
 export function plain(text: string): string {
   return text
     .replace(terminalCodes, '')
@@ -35,7 +35,7 @@ export function escaped(text: string): string {
         /[\\`*[\]|~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)]/gi,
         '\\$&',
       )
-      // It could be taken for a command.
+      // A leading slash could be taken for a command such as /approve.
       .replace(/^\/(?=[a-z-]+(?:\s|$))/i, '\\/')
       .replace(/[&<>]/g, (character) => entities[character] ?? character)
       // GitHub finds mentions and issue numbers after rendering, so only a zero-width space stops them.
@@ -44,7 +44,7 @@ export function escaped(text: string): string {
   );
 }
 
-/** For prose. In a table, a bar inside it would still end the cell. */
+/** Use this only in prose. In a table, a bar inside the span would still end the cell. */
 export function codeSpan(text: string): string {
   const content = plain(text).replace(/\s+/g, ' ');
   const ticks = backticksAround(content, 1);

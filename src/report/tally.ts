@@ -1,4 +1,4 @@
-// How the parts of a run stand: its nodes, and their items and compensations.
+// Counts and lists that several reports share: the statuses of nodes and items, failures, compensations and model tokens.
 import { counted, tallied } from '../base/text.js';
 import type { RunStatus } from '../engine/events.js';
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
@@ -20,13 +20,16 @@ export function nodeTally({ nodes }: RunRecord): string {
   return tallied(Array.from(nodes.values(), ({ status }) => status));
 }
 
-const mishaps: Partial<Record<RunStatus, string>> = { rejected: 'was rejected', exhausted: 'is exhausted' };
+const failureVerbs: Partial<Record<RunStatus, string>> = {
+  rejected: 'was rejected',
+  exhausted: 'is exhausted',
+};
 
-/** For whoever decides a gate of a run that `fail_fast: false` has kept going. Not redacted. */
+/** Tells an approver what has already failed in a run that `fail_fast: false` keeps going. The text is not redacted. */
 export function describeStandingFailures({ contained, error }: RunRecord): string | undefined {
   if (error || contained.length === 0) return undefined;
   const failures = contained.map(
-    ({ node, loop, status }) => `"${node ?? loop}" ${mishaps[status] ?? status}`,
+    ({ node, loop, status }) => `"${node ?? loop}" ${failureVerbs[status] ?? status}`,
   );
   return `${someOf([...new Set(failures)], 10)}. The run will end unsuccessfully whatever is decided, and any compensations run then.`;
 }
@@ -41,7 +44,7 @@ export function compensationsOf(
   ]);
 }
 
-/** Failed items stand for their node. */
+/** Lists the node's failed items, or the node itself if it failed and no item did. */
 export function ownFailuresOf(node: NodeId, work: NodeRecord): Labelled[] {
   const items = (work.items ?? []).flatMap((one, item): Labelled[] =>
     one.status === 'failed' ? [[labelOf({ node, item }), one]] : [],
@@ -53,15 +56,13 @@ export function failedCompensationsOf(node: NodeId, work: NodeRecord): Labelled[
   return compensationsOf(node, work).filter(([, { status }]) => status === 'failed');
 }
 
-// The model tokens that a run has spent, in all its attempts and passes.
-
-export function spenders({ nodes }: RunRecord): [string, Usage][] {
+export function usageByNode({ nodes }: RunRecord): [string, Usage][] {
   return [...nodes].flatMap(([id, { usage }]): [string, Usage][] => (usage ? [[id, usage]] : []));
 }
 
-/** Undefined if no model was called. */
+/** Adds up the model tokens of all attempts and passes. Returns undefined if no model was called. */
 export function totalUsage(record: RunRecord): Usage | undefined {
-  const all = spenders(record);
+  const all = usageByNode(record);
   const sum = (key: keyof Usage) => all.reduce((total, [, usage]) => total + usage[key], 0);
   return all.length > 0
     ? { input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') }

@@ -1,22 +1,26 @@
-// The shapes in which a secret tends to turn up in a log.
+// How secrets are recognised: the encodings in which a known secret may appear, the formats that give a credential
+// away in any text, and the variable names that suggest a secret which nobody declared.
 
 /** Shorter encoded text would match by chance. */
 const SHORTEST_ENCODED = 6;
 /** Where the `base64` program wraps its lines. */
 const BASE64_LINE = /.{1,76}/g;
 
-/** Each line of a secret. A lone bracket of a JSON key file tells nothing, and would shred the log. */
-export function linesOf(secret: string): string[] {
+/** Splits a secret into lines. A lone bracket of a JSON key file is dropped, since masking it would ruin the log. */
+export function splitSecret(secret: string): string[] {
   const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
   if (lines.filter(Boolean).length === 1) return lines.filter(Boolean);
   return lines.filter((line) => line.length > 3 || /[\p{L}\p{N}]/u.test(line));
 }
 
-export function formsOf(secret: string): string[] {
-  return [...new Set([secret, ...linesOf(secret), ...encodingsOf(secret), ...encodingsOf(secret.trim())])];
+/** Lists the ways in which a secret may appear in a log: whole, line by line, and encoded. */
+export function listEncodings(secret: string): string[] {
+  return [
+    ...new Set([secret, ...splitSecret(secret), ...encodeSecret(secret), ...encodeSecret(secret.trim())]),
+  ];
 }
 
-function encodingsOf(secret: string): string[] {
+function encodeSecret(secret: string): string[] {
   const bytes = Buffer.from(secret);
   // Through bytes, since encodeURIComponent throws on half a surrogate pair.
   const inUrl = encodeURIComponent(bytes.toString());
@@ -29,11 +33,11 @@ function encodingsOf(secret: string): string[] {
     secret.replace(/[%\r\n]/g, encodeURIComponent),
     // As JSON.parse quotes the start of what it could not read.
     `${secret.slice(0, 10)}"...`,
-    ...base64FormsOf(bytes).filter((form) => form.length >= SHORTEST_ENCODED),
+    ...encodeBase64(bytes).filter((form) => form.length >= SHORTEST_ENCODED),
   ];
 }
 
-function base64FormsOf(bytes: Buffer): string[] {
+function encodeBase64(bytes: Buffer): string[] {
   // Inside longer text, such as user:password, it can start at any of three offsets.
   const embedded = [0, 1, 2].map((offset) =>
     Buffer.concat([Buffer.alloc(offset), bytes])
@@ -44,15 +48,13 @@ function base64FormsOf(bytes: Buffer): string[] {
   return [bytes.toString('base64'), bytes.toString('base64url'), ...embedded, ...wrapped];
 }
 
-// Credentials that can be told by their shape, in any text.
-
 /** A part of a text to hide. `context` is where the text that gives it away begins, if that is earlier. */
 export type Span = [start: number, end: number, context?: number];
 
 /** How much text may be needed to recognise a format. */
 export const LONGEST_FORMAT = 8192;
 
-/** Each begins with its issuer's prefix. Every repeat is bounded, which keeps a search linear and within the stack. */
+/** Each token begins with its issuer's prefix. Every repeat is bounded, which keeps a search linear and within the stack. */
 const TOKENS = {
   github: /gh[pousr]_[A-Za-z\d]{36,4096}|github_pat_\w{40,4096}/,
   gitlab: /gl(?:pat|ptt|dt|rt|cbt|oas)-[\w-]{20,4096}(?:\.[a-z\d.]{9,12})?/,
@@ -121,8 +123,6 @@ export function findFormats(text: string): Span[] {
   return spans;
 }
 
-// Which variables probably hold a secret, although nobody declared one.
-
 /** A shorter value would match ordinary text by chance. */
 const SHORTEST_GUESS = 8;
 const SHORTEST_PASSWORD = 6;
@@ -149,7 +149,7 @@ const PARAMETER =
   /[?&;](?:password|pwd|sig|(?:access_|private_)?token|(?:client_)?secret|api_?key)=([^\s&;"']{1,4096})/gi;
 
 /** `dbPass2` and `db-pass` both become `DB_PASS`. */
-function wordsOf(name: string): string {
+function normalizeName(name: string): string {
   return name
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toUpperCase()
@@ -158,7 +158,7 @@ function wordsOf(name: string): string {
 }
 
 function isSecretByName(name: string, value: string): boolean {
-  const words = wordsOf(name);
+  const words = normalizeName(name);
   if (HARMLESS_NAME.test(words)) return false;
   return PASSWORD_NAME.test(words) || (value.length >= SHORTEST_GUESS && SECRET_NAME.test(words));
 }
@@ -171,7 +171,7 @@ function decoded(text: string): string {
   }
 }
 
-/** The whole value if its name suggests a secret, and the passwords of the URLs in it. */
+/** Finds a variable's likely secrets: its whole value if the name suggests one, and the passwords in its URLs. */
 export function guessesIn(name: string, value: string): string[] {
   if (value.length < SHORTEST_PASSWORD) return [];
   const passwords = [...value.matchAll(URL_PASSWORD), ...value.matchAll(PARAMETER)]

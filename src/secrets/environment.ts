@@ -1,3 +1,4 @@
+// Decides which environment variables each node gets, and tells the redactor which variables and inputs are secret.
 import { type Json, type JsonObject, asText, asType, ownValue } from '../base/json.js';
 import { kindOf } from '../graph/kinds/index.js';
 import type { AgentBody, Field, Graph, GraphNode } from '../graph/model.js';
@@ -17,7 +18,6 @@ const PRIVATE =
 /** Windows ignores the case of a variable's name. */
 const canonical = (name: string) => (process.platform === 'win32' ? name.toUpperCase() : name);
 
-/** Decides which variables each node gets. */
 export class NodeEnvironment {
   /** What every node inherits, which expressions see as `env`. */
   readonly shared: Readonly<Record<string, string>>;
@@ -79,7 +79,7 @@ export class NodeEnvironment {
     return key || undefined;
   }
 
-  /** Redacts from now on whatever is or looks secret, but for a stand-in for a secret in a node's own `env`. */
+  /** Tells the redactor of the values that are or look secret. A placeholder in the node's own `env` is exempt. */
   learn(variables: Readonly<Record<string, string>>, node?: GraphNode): void {
     for (const [name, value] of Object.entries(variables)) {
       const isSecret = this.secretNames.has(canonical(name));
@@ -89,7 +89,7 @@ export class NodeEnvironment {
     }
   }
 
-  /** For what a running node has exported so far. A value may be half written, so each is only a guess. */
+  /** Like `learn`, for what a running node has exported so far. A value may be half written, so each is only a guess. */
   preview(variables: Readonly<Record<string, string>>): void {
     for (const [name, value] of Object.entries(variables)) {
       if (this.secretNames.has(canonical(name)) && value.length >= SHORTEST_CREDENTIAL)
@@ -109,8 +109,7 @@ export function unsetMessage(secret: string): string {
     : `the secret ${secret} is not set, or is empty`;
 }
 
-
-/** Teaches the redactor the sensitive inputs and fields that a run starts with. `inputs` may be as given. */
+/** Teaches the redactor the sensitive inputs and fields that a run starts with. `inputs` need not be converted to their types yet. */
 export function learnSensitive(graph: Graph, inputs: JsonObject, redactor: Redactor): void {
   const learn = (value: Json | undefined, type: Field['type']) => {
     if (value === undefined || value === null) return;

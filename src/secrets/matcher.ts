@@ -1,4 +1,5 @@
-/** Up to this many, a search for each beats one pass over the text. */
+// Searches text for many strings at once.
+/** Up to this many strings, searching for each is faster than one indexed pass over the text. */
 const FEW = 64;
 const PREFIX = 4;
 
@@ -27,7 +28,7 @@ export class MultiStringMatcher {
     this.lengthsByPrefix.set(hash, (this.lengthsByPrefix.get(hash) ?? new Set<number>()).add(needle.length));
   }
 
-  /** Tells of every occurrence, overlapping ones included, in no set order. */
+  /** Reports every occurrence, overlapping ones included, in no set order. */
   search(text: string, onFind: (needle: string, at: number) => void): void {
     for (const needle of this.searchedSingly) {
       for (let at = text.indexOf(needle); at !== -1; at = text.indexOf(needle, at + 1)) onFind(needle, at);

@@ -1,9 +1,10 @@
+// Hides secrets in text and JSON, and withholds the outputs that hold one.
 import { type Json, type JsonObject, isObject } from '../base/json.js';
-import { LONGEST_FORMAT, type Span, findFormats, formsOf, linesOf } from './detection.js';
+import { LONGEST_FORMAT, type Span, findFormats, listEncodings, splitSecret } from './detection.js';
 import { MultiStringMatcher } from './matcher.js';
 
 const MASK = '***';
-/** Masking a number such as 1 would shred all output. */
+/** Masking a short number such as 1 would make all output unreadable. */
 const SHORTEST_NUMBER = 4;
 
 const INPUT_PREFIX = 'inputs.';
@@ -17,21 +18,21 @@ type Reach = 'declared' | 'all';
  */
 export class Redactor {
   private readonly secrets = new Set<string>();
-  private readonly forms = new MultiStringMatcher();
+  private readonly encodings = new MultiStringMatcher();
   private readonly guesses = new Set<string>();
-  private readonly guessedForms = new MultiStringMatcher();
+  private readonly guessedEncodings = new MultiStringMatcher();
   private readonly fields = new Set<string>();
   /** A key with a sensitive input's name need not hold that input, so these count as guesses. */
   private readonly inputs = new Set<string>();
-  /** The secrets that no journal holds yet. It need not hold one unless it shows it, or the secret is `due`. */
+  /** The secrets that the stored journal has no `mask` for. One is stored once an event contains it, or if it is `due`. */
   private readonly unstored = new Set<string>();
   private readonly due = new Set<string>();
-  /** The forms as JSON spells them, and the secrets that each belongs to. */
-  private readonly jsonForms = new MultiStringMatcher();
+  /** The encodings as JSON spells them, and the secrets that each belongs to. */
+  private readonly jsonEncodings = new MultiStringMatcher();
   private readonly owners = new Map<string, string[]>();
-  private longestForm = LONGEST_FORMAT;
+  private longestEncoding = LONGEST_FORMAT;
 
-  /** `onAdd` hears of each new declared secret, a line at a time. */
+  /** `onAdd` is called with each line of each new declared secret. */
   constructor(private readonly onAdd?: (secret: string) => void) {}
 
   /** Takes a secret, or a value whose strings and numbers are all secret. */
@@ -48,7 +49,7 @@ export class Redactor {
   addGuess(guess: string): void {
     if (guess.trim() === '' || this.secrets.has(guess) || this.guesses.has(guess)) return;
     this.guesses.add(guess);
-    this.index(guess, this.guessedForms);
+    this.index(guess, this.guessedEncodings);
   }
 
   isGuess(secret: string): boolean {
@@ -69,14 +70,14 @@ export class Redactor {
     else this.unstored.delete(secret);
   }
 
-  /** What must be stored along with this JSON text, so that a later process can redact it. Gives each secret once. */
+  /** Returns the secrets to store with this JSON text so that a later process can redact it. Each is returned only once. */
   secretsToStore(jsonText: () => string): string[] {
     if (this.unstored.size === 0) return [];
     const shown = new Set<string>();
-    this.jsonForms.search(jsonText(), (form) => shown.add(form));
-    const secrets = [...this.due, ...[...shown].flatMap((form) => this.owners.get(form) ?? [])];
+    this.jsonEncodings.search(jsonText(), (encoding) => shown.add(encoding));
+    const secrets = [...this.due, ...[...shown].flatMap((encoding) => this.owners.get(encoding) ?? [])];
     this.due.clear();
-    for (const form of shown) this.owners.delete(form);
+    for (const encoding of shown) this.owners.delete(encoding);
     return secrets.filter((secret) => this.unstored.delete(secret));
   }
 
@@ -89,7 +90,7 @@ export class Redactor {
     else this.fields.add(name.toLowerCase());
   }
 
-  /** The value that stands under `key`, which may be a read such as `state.login.user`. */
+  /** Redacts the value of `key`, which may be a path such as `state.login.user`. A sensitive key's value is masked whole. */
   member(key: string, value: Json): Json {
     return this.isSensitive(key, 'all') ? MASK : this.json(value);
   }
@@ -98,12 +99,12 @@ export class Redactor {
     return masked(text, this.find(text, 'all'));
   }
 
-  /** A number that shows a secret becomes a string. */
+  /** Returns a redacted copy. A number that contains a secret becomes a string. */
   json<T extends Json>(value: T): T {
     return this.copy(value, 'all') as T;
   }
 
-  /** As `json`, for a value that a program reads. No guess changes it. */
+  /** Like `json`, but for a value that a program reads, so it hides only declared secrets. */
   data<T extends Json>(value: T): T {
     return this.copy(value, 'declared') as T;
   }
@@ -119,10 +120,10 @@ export class Redactor {
     );
   }
 
-  /** Splits text that will go on into a redacted head, and the raw rest in which a secret may yet be completed. */
+  /** Splits unfinished text into a redacted head, and a raw rest that may hold the start of a secret. */
   split(text: string): [head: string, rest: string] {
     const spans = this.find(text, 'all');
-    const settled = Math.max(0, text.length - this.longestForm);
+    const settled = Math.max(0, text.length - this.longestEncoding);
     let cut = settled;
     for (const [start, end, context = start] of spans) if (end > settled) cut = Math.min(cut, context);
     if (/[\uD800-\uDBFF]/.test(text.charAt(cut - 1))) cut -= 1;
@@ -135,24 +136,24 @@ export class Redactor {
     this.secrets.add(secret);
     // A journal that holds it as a guess must learn that it is declared.
     if (this.guesses.has(secret) && !this.unstored.has(secret)) this.due.add(secret);
-    this.index(secret, this.forms);
-    for (const line of linesOf(secret)) this.onAdd?.(line);
+    this.index(secret, this.encodings);
+    for (const line of splitSecret(secret)) this.onAdd?.(line);
   }
 
-  private index(secret: string, forms: MultiStringMatcher): void {
+  private index(secret: string, encodings: MultiStringMatcher): void {
     this.unstored.add(secret);
-    for (const form of formsOf(secret)) {
-      forms.add(form);
-      this.noteOwner(JSON.stringify(form).slice(1, -1), secret);
-      this.longestForm = Math.max(this.longestForm, form.length);
+    for (const encoding of listEncodings(secret)) {
+      encodings.add(encoding);
+      this.noteOwner(JSON.stringify(encoding).slice(1, -1), secret);
+      this.longestEncoding = Math.max(this.longestEncoding, encoding.length);
     }
   }
 
-  private noteOwner(jsonForm: string, secret: string): void {
-    const owners = this.owners.get(jsonForm) ?? [];
+  private noteOwner(jsonEncoding: string, secret: string): void {
+    const owners = this.owners.get(jsonEncoding) ?? [];
     owners.push(secret);
-    this.owners.set(jsonForm, owners);
-    this.jsonForms.add(jsonForm);
+    this.owners.set(jsonEncoding, owners);
+    this.jsonEncodings.add(jsonEncoding);
   }
 
   private isSensitive(key: string, reach: Reach): boolean {
@@ -161,12 +162,12 @@ export class Redactor {
     return parts.some((part) => this.fields.has(part) || (reach === 'all' && this.inputs.has(part)));
   }
 
-  /** Every occurrence of every form, overlapping ones included, by where it starts. */
+  /** Finds every occurrence of every encoding, overlapping ones included, sorted by start. */
   private find(text: string, reach: Reach): Span[] {
     const spans = reach === 'all' ? findFormats(text) : [];
-    const note = (form: string, at: number) => spans.push([at, at + form.length]);
-    this.forms.search(text, note);
-    if (reach === 'all') this.guessedForms.search(text, note);
+    const note = (encoding: string, at: number) => spans.push([at, at + encoding.length]);
+    this.encodings.search(text, note);
+    if (reach === 'all') this.guessedEncodings.search(text, note);
     return spans.sort((a, b) => a[0] - b[0]);
   }
 
@@ -198,15 +199,16 @@ function masked(text: string, spans: readonly Span[]): string {
   return shown + text.slice(covered);
 }
 
-// Outputs are data for other programs, so each is passed on exactly as it is, or not at all.
-
-export interface Released {
+interface Released {
   kept: JsonObject;
-  /** The names of those that hold a declared secret. */
+  /** The names of the outputs that hold a declared secret. */
   withheld: string[];
 }
 
-/** With `byNode`, each value belongs to a node, and one secret key does not take the node's others with it. */
+/**
+ * Outputs are data for other programs, so each is passed on exactly as it is, or not at all.
+ * With `byNode`, each value is a node's output, and only its keys that hold a secret are withheld.
+ */
 export function releaseOutputs(outputs: JsonObject, byNode: boolean, redactor: Redactor): Released {
   const withheld: string[] = [];
   const isKept = (name: string, value: Json): boolean => {

@@ -1,4 +1,5 @@
-// The arrows of a graph's diagram.
+// What a graph's diagram consists of: its arrows, the boxes around parallel groups and loops, and for a big graph
+// the folds, each of which draws several nodes as one.
 import { finishingOrder } from '../../check/components.js';
 import { Branches } from '../../graph/control/branches.js';
 import { Moves } from '../../graph/control/moves.js';
@@ -40,7 +41,7 @@ function usualFailureRoute({ nodes, control }: Graph): Reference | undefined {
   return targets.find((target) => (counts.get(target?.name) ?? 0) > Math.max(2, targets.length / 2));
 }
 
-export function arrowsOf(graph: Graph): Arrow[] {
+export function buildArrows(graph: Graph): Arrow[] {
   const { nodes, control } = graph;
   const usual = usualFailureRoute(graph);
   const own = [...nodes.values()].flatMap(({ id, outgoing, routes }) => [
@@ -61,13 +62,11 @@ export function arrowsOf(graph: Graph): Arrow[] {
   ];
 }
 
-// The boxes that a diagram draws around parallel groups and loops.
-
 export interface Box {
-  /** Tells it from the graph's other boxes. */
+  /** Is unique among the graph's boxes. */
   key: string;
   title: string;
-  /** Without those of the boxes within it. */
+  /** The nodes directly in this box, and not in a box within it. */
   nodes: Set<NodeId>;
   boxes: Box[];
 }
@@ -87,7 +86,7 @@ function loopRegion({ id, members, maxIterations }: Repetition): Region {
   };
 }
 
-function regionsOf(graph: Graph, control: Control): Region[] {
+function findRegions(graph: Graph, control: Control): Region[] {
   const branches = new Branches(control, new Moves(graph, control));
   return [
     ...control.cycles.map(loopRegion),
@@ -99,9 +98,9 @@ function regionsOf(graph: Graph, control: Control): Region[] {
 }
 
 /** The whole graph as one box. Boxes can only nest, so one that crosses another keeps just the part on one side. */
-export function boxesOf(graph: Graph): Box {
+export function buildBoxes(graph: Graph): Box {
   const whole: Box = { key: 'box', title: graph.name, nodes: new Set(graph.nodes.keys()), boxes: [] };
-  const regions = graph.control ? regionsOf(graph, graph.control) : graph.loops.map(loopRegion);
+  const regions = graph.control ? findRegions(graph, graph.control) : graph.loops.map(loopRegion);
   const innermost = new Map<NodeId | undefined, Box>();
   for (const { title, members } of regions.sort((a, b) => b.members.length - a.members.length)) {
     const parent = innermost.get(members[0]) ?? whole;
@@ -116,7 +115,7 @@ export function boxesOf(graph: Graph): Box {
   return whole;
 }
 
-export function placesOf(whole: Box): Places {
+export function indexBoxes(whole: Box): Places {
   const places = new Map<NodeId, { innermost: Box; outermost: Box }>();
   for (const outermost of whole.boxes) {
     const within = new Set([outermost]);
@@ -128,9 +127,7 @@ export function placesOf(whole: Box): Places {
   return places;
 }
 
-// Makes the diagram of a big graph smaller, by drawing several nodes as one.
-
-/** For each node, the one that stands for it. Nodes that share one are drawn as one. */
+/** Maps each node to the leader of its fold. Nodes with the same leader are drawn as one. */
 export type Folding = ReadonlyMap<NodeId, NodeId>;
 
 interface Subject {
@@ -145,15 +142,15 @@ interface Neighbours {
 }
 
 type Links = ReadonlyMap<NodeId, Neighbours>;
-/** Gives the same key to what is to be folded together. */
+/** Gives the same key to nodes that should be folded together. */
 type Rule = (id: NodeId) => unknown;
 
-/** Chains of fans of chains need a round each. */
+/** Each level of nesting, such as a chain of fans of chains, takes one round to fold. */
 const rounds = 3;
 const landmarkBudgets = [500, 200, 100, 50, 20, 5];
 
 /** Recovery routes lead everywhere, so they are not part of a graph's shape. */
-function linksOf({ arrows }: Subject, folding: Folding): Links {
+function buildLinks({ arrows }: Subject, folding: Folding): Links {
   const links = new Map<NodeId, Neighbours>();
   for (const id of new Set(folding.values())) links.set(id, { before: new Set(), after: new Set() });
   for (const arrow of arrows) {
@@ -167,7 +164,7 @@ function linksOf({ arrows }: Subject, folding: Folding): Links {
   return links;
 }
 
-function folded(folding: Folding, kept: ReadonlySet<NodeId>, keyOf: Rule): Folding {
+function foldBy(folding: Folding, kept: ReadonlySet<NodeId>, keyOf: Rule): Folding {
   const firsts = new Map<unknown, NodeId>();
   const leaders = new Map<NodeId, NodeId>();
   for (const id of new Set(folding.values())) {
@@ -179,14 +176,14 @@ function folded(folding: Folding, kept: ReadonlySet<NodeId>, keyOf: Rule): Foldi
   return new Map(Array.from(folding, ([id, leader]) => [id, leaders.get(leader) ?? leader]));
 }
 
-function fans(links: Links, places: Places): Rule {
+function fanRule(links: Links, places: Places): Rule {
   return (id) => {
     const { before = [], after = [] } = links.get(id) ?? {};
     return JSON.stringify([places.get(id)?.innermost.key, [...before].sort(), [...after].sort()]);
   };
 }
 
-function chains(links: Links, places: Places, kept: ReadonlySet<NodeId>): Rule {
+function chainRule(links: Links, places: Places, kept: ReadonlySet<NodeId>): Rule {
   const next = new Map<NodeId, NodeId>();
   for (const [id, { after }] of links) {
     const [only] = after;
@@ -204,7 +201,7 @@ function chains(links: Links, places: Places, kept: ReadonlySet<NodeId>): Rule {
 }
 
 /** Joins the nodes that have the same number of kept nodes before them, which makes no new cycle. */
-function stretches(links: Links, kept: ReadonlySet<NodeId>): Rule {
+function depthRule(links: Links, kept: ReadonlySet<NodeId>): Rule {
   const from = (id: NodeId) => Array.from(links.get(id)?.after ?? [], (to) => ({ to }));
   const depths = new Map<NodeId, number>();
   for (const id of finishingOrder({ nodes: links.keys(), from }).reverse()) {
@@ -221,21 +218,21 @@ function* foldingsAround(subject: Subject, unfolded: Folding, kept: ReadonlySet<
   let folding = unfolded;
   for (let round = 0; round < rounds; round++) {
     const before = new Set(folding.values()).size;
-    yield (folding = folded(folding, kept, chains(linksOf(subject, folding), places, kept)));
-    yield (folding = folded(folding, kept, fans(linksOf(subject, folding), places)));
+    yield (folding = foldBy(folding, kept, chainRule(buildLinks(subject, folding), places, kept)));
+    yield (folding = foldBy(folding, kept, fanRule(buildLinks(subject, folding), places)));
     if (new Set(folding.values()).size === before) break;
   }
-  yield (folding = folded(folding, kept, (id) => places.get(id)?.outermost));
-  yield folded(folding, kept, stretches(linksOf(subject, folding), kept));
+  yield (folding = foldBy(folding, kept, (id) => places.get(id)?.outermost));
+  yield foldBy(folding, kept, depthRule(buildLinks(subject, folding), kept));
 }
 
-/** Ever coarser. `landmarks` stay in view for as long as they can, the first of them longest. */
+/** Yields coarser and coarser foldings. `landmarks` stay unfolded as long as possible, the first of them longest. */
 export function* foldings(subject: Subject, landmarks: readonly NodeId[]): Generator<Folding> {
   const unfolded = new Map(subject.ids.map((id) => [id, id]));
   yield unfolded;
   for (const budget of new Set(landmarkBudgets.map((most) => Math.min(most, landmarks.length))))
     yield* foldingsAround(subject, unfolded, new Set(landmarks.slice(0, budget)));
-  yield folded(unfolded, new Set(), () => 'all');
+  yield foldBy(unfolded, new Set(), () => 'all');
 }
 
 /** Drops the arrows within a fold, and merges those that enter or leave it side by side. */

@@ -1,13 +1,24 @@
-// How a node, or a fold of nodes, looks in Mermaid.
+// Draws a graph as a Mermaid flowchart that GitHub can show, with the statuses of a run if there is one.
 import { addTo } from '../../base/collections.js';
 import { counted } from '../../base/text.js';
 import { finishingOrder } from '../../check/components.js';
 import type { NodeStatus } from '../../engine/events.js';
 import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { clipped, codeBlock } from '../markdown.js';
-import { type Arrow, type Box, type Folding, type Places, arrowsOf, boxesOf, foldedArrows, foldings, markers, placesOf } from './layout.js';
+import {
+  type Arrow,
+  type Box,
+  type Folding,
+  type Places,
+  buildArrows,
+  buildBoxes,
+  foldedArrows,
+  foldings,
+  markers,
+  indexBoxes,
+} from './layout.js';
 
-export interface View {
+interface View {
   /** Colours the nodes of a run. */
   statusOf?: (id: NodeId) => NodeStatus;
   redact?: (text: string) => string;
@@ -42,12 +53,12 @@ const shapes: Record<Kind, [string, string]> = {
 };
 
 const statuses = Object.keys(styles) as NodeStatus[];
-const troubles: readonly unknown[] = ['failed', 'rejected', 'expired', 'waiting', 'in_doubt'];
+const urgentStatuses: readonly unknown[] = ['failed', 'rejected', 'expired', 'waiting', 'in_doubt'];
 
 /** What Mermaid would read as its own syntax, as Markdown or as HTML. It obeys `direction TB` even in quotes. */
 const special = /[^\w =,.-]|(?<![a-z\d])[_.]|[_.](?![a-z\d])|(?<=www)\.|(?<=direction) |^[ -]/giu;
 
-export function label(lines: readonly string[], { redact = (text) => text }: View): string {
+function label(lines: readonly string[], { redact = (text) => text }: View): string {
   const shown = lines.map((line) =>
     clipped(redact(line), longestLabel)
       .replace(/\s+/g, ' ')
@@ -56,14 +67,14 @@ export function label(lines: readonly string[], { redact = (text) => text }: Vie
   return `"${shown.filter(Boolean).join('<br>') || '#32;'}"`;
 }
 
-function kindOf({ kind, gate, sideEffects }: GraphNode): Kind {
+function shapeKind({ kind, gate, sideEffects }: GraphNode): Kind {
   return kind ?? (gate ? 'approval' : sideEffects.length > 0 ? 'side_effect' : 'task');
 }
 
 /** The nodes that a reader looks for, most wanted first. */
-export function landmarksOf(nodes: readonly GraphNode[], { statusOf }: View): NodeId[] {
+function findLandmarks(nodes: readonly GraphNode[], { statusOf }: View): NodeId[] {
   const wanted = [
-    ...nodes.filter(({ id }) => troubles.includes(statusOf?.(id))),
+    ...nodes.filter(({ id }) => urgentStatuses.includes(statusOf?.(id))),
     ...nodes.filter(({ gate }) => gate),
     ...nodes.filter(({ sideEffects }) => sideEffects.length > 0),
     ...nodes.filter(({ terminal }) => terminal),
@@ -71,9 +82,9 @@ export function landmarksOf(nodes: readonly GraphNode[], { statusOf }: View): No
   return [...new Set(wanted.map(({ id }) => id))];
 }
 
-/** A status is written too, for those who cannot tell the colours apart. */
+/** The status is also written out, for people who cannot tell the colours apart. */
 function nodeShape(node: GraphNode, view: View): string {
-  const [open, close] = shapes[kindOf(node)];
+  const [open, close] = shapes[shapeKind(node)];
   const status = view.statusOf?.(node.id) ?? 'succeeded';
   const name = node.forEach ? `${node.id}, for each item` : node.id;
   return `${open}${label([name, status === 'succeeded' ? '' : status.replace('_', ' ')], view)}${close}`;
@@ -97,12 +108,12 @@ function foldShape(nodes: readonly GraphNode[], view: View): string {
   return `[/${label([line(contents), `${nodes[0]?.id} … ${nodes.at(-1)?.id}`, line(ends)], view)}/]`;
 }
 
-export function gravestStatus(nodes: readonly GraphNode[], { statusOf }: View): NodeStatus | undefined {
+function gravestStatus(nodes: readonly GraphNode[], { statusOf }: View): NodeStatus | undefined {
   const present = new Set(nodes.map(({ id }) => statusOf?.(id)));
   return statuses.find((status) => present.has(status));
 }
 
-export function figure(nodes: readonly GraphNode[], view: View): string {
+function figure(nodes: readonly GraphNode[], view: View): string {
   const [first] = nodes;
   const shape = first && nodes.length === 1 ? nodeShape(first, view) : foldShape(nodes, view);
   const status = gravestStatus(nodes, view);
@@ -110,12 +121,11 @@ export function figure(nodes: readonly GraphNode[], view: View): string {
 }
 
 /** The text's colour is fixed with the fill, so that it can be read in a dark theme. */
-export function styleLine(status: NodeStatus): string {
+function styleLine(status: NodeStatus): string {
   return `classDef ${status} ${styles[status]},color:#1f2328`;
 }
 
-
-/** From either of these on, GitHub shows an error in place of the picture. */
+/** If a chart reaches either limit, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };
 /** GitHub shrinks a picture to the width of the page, so a longer row of nodes could not be read. */
 const longestRow = 5;
@@ -130,14 +140,14 @@ interface Drawing {
   places: Places;
 }
 
-function figuresOf(graph: Graph, folding: Folding): Drawing['figures'] {
+function groupByFigure(graph: Graph, folding: Folding): Drawing['figures'] {
   const figures: Drawing['figures'] = new Map();
   for (const [id, leader] of folding) addTo(figures, leader, nodeOf(graph, id));
   return figures;
 }
 
-/** A box that holds all of `nodes`. */
-function homeOf(nodes: readonly GraphNode[], { whole, places }: Drawing): Box {
+/** Finds a box that holds all of `nodes`. */
+function findCommonBox(nodes: readonly GraphNode[], { whole, places }: Drawing): Box {
   const shared = (side: 'innermost' | 'outermost') => {
     const [box, ...others] = new Set(nodes.map(({ id }) => places.get(id)?.[side]));
     return others.length === 0 ? box : undefined;
@@ -145,7 +155,7 @@ function homeOf(nodes: readonly GraphNode[], { whole, places }: Drawing): Box {
   return shared('innermost') ?? shared('outermost') ?? whole;
 }
 
-function directionOf(arrows: readonly Arrow[]): 'LR' | 'TB' {
+function chooseDirection(arrows: readonly Arrow[]): 'LR' | 'TB' {
   const from = (id: NodeId) => arrows.filter((arrow) => arrow.from === id);
   const rows = new Map<NodeId, number>();
   for (const id of finishingOrder({ nodes: arrows.map(({ to }) => to), from }))
@@ -153,14 +163,14 @@ function directionOf(arrows: readonly Arrow[]): 'LR' | 'TB' {
   return Math.max(...rows.values()) < longestRow ? 'LR' : 'TB';
 }
 
-function chartOf(drawing: Drawing, view: View): string {
+function drawChart(drawing: Drawing, view: View): string {
   const { figures, arrows, whole } = drawing;
   // Nodes go by number, since ids such as `end` and `class` are Mermaid's own words.
   const keys = new Map<Arrow['from'], string>([...figures.keys()].map((id, index) => [id, `n${index}`]));
   for (const [key, marker] of Object.entries(markers)) keys.set(marker, key);
   const contents = new Map<Box, string[]>();
   for (const [id, nodes] of figures)
-    addTo(contents, homeOf(nodes, drawing), `${keys.get(id)}${figure(nodes, view)}`);
+    addTo(contents, findCommonBox(nodes, drawing), `${keys.get(id)}${figure(nodes, view)}`);
   const boxLines = (outer: Box): string[] => [
     ...(contents.get(outer) ?? []),
     ...outer.boxes.flatMap((box) => {
@@ -174,7 +184,7 @@ function chartOf(drawing: Drawing, view: View): string {
   const used = new Set(arrows.map(({ from }) => from).filter((from) => typeof from === 'symbol'));
   const statuses = new Set([...figures.values()].flatMap((nodes) => gravestStatus(nodes, view) ?? []));
   return [
-    `flowchart ${directionOf(arrows)}`,
+    `flowchart ${chooseDirection(arrows)}`,
     ...[...used].map((marker) => `${keys.get(marker)}(("${marker.description}"))`),
     ...boxLines(whole),
     ...arrows.map(arrowLine),
@@ -184,14 +194,14 @@ function chartOf(drawing: Drawing, view: View): string {
 
 /** A flowchart, folded if GitHub would not draw it whole. */
 export function mermaid(graph: Graph, view: View = {}): string {
-  const whole = boxesOf(graph);
-  const subject = { ids: [...graph.nodes.keys()], arrows: arrowsOf(graph), places: placesOf(whole) };
+  const whole = buildBoxes(graph);
+  const subject = { ids: [...graph.nodes.keys()], arrows: buildArrows(graph), places: indexBoxes(whole) };
   let chart = '';
-  for (const folding of foldings(subject, landmarksOf([...graph.nodes.values()], view))) {
+  for (const folding of foldings(subject, findLandmarks([...graph.nodes.values()], view))) {
     const arrows = foldedArrows(subject.arrows, folding, limits.edges - 1);
     if (!arrows) continue;
-    const figures = figuresOf(graph, folding);
-    chart = chartOf({ figures, arrows, whole, places: subject.places }, view);
+    const figures = groupByFigure(graph, folding);
+    chart = drawChart({ figures, arrows, whole, places: subject.places }, view);
     if (figures.size < graph.nodes.size) chart += foldComment;
     if (chart.length < limits.characters) break;
   }

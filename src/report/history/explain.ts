@@ -1,4 +1,5 @@
-// Users' text in a line of a terminal.
+// `graphgate explain`: says why a node ran or did not. It describes the node's visit, then the visits that caused
+// that one, and so on back to where the outcome was decided.
 import { addTo } from '../../base/collections.js';
 import { UserError } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
@@ -10,15 +11,16 @@ import { taskNamed } from '../../engine/task-name.js';
 import type { NodeId } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { clipped, redactedText } from '../markdown.js';
-import { RunHistory, type Visit, duration, timesOf } from './history.js';
+import { RunHistory, type Visit, formatDuration, sumTimes } from './history.js';
 
 const mostValues = 10;
 const mostLogLines = 8;
 
+/** Redacts users' text, and fits it into one line of a terminal. */
 export class Wording {
   constructor(private readonly redactor: Redactor) {}
 
-  /** Redacted before it is folded or cut, either of which could hide a secret from the redactor. */
+  /** Redacts before it joins lines or cuts, because either could hide a secret from the redactor. */
   line(text: string, length = 300): string {
     const folded = redactedText(text, this.redactor).replace(/\s+/g, ' ').trim();
     return clipped(this.redactor.text(folded), length);
@@ -28,7 +30,7 @@ export class Wording {
     return `${this.line(name)} = ${this.line(JSON.stringify(this.redactor.member(name, value)), 200)}`;
   }
 
-  /** The guard after `lead`, and under it what the guard read. */
+  /** Gives a line with `lead` and the guard, then a line for each value that the guard read. */
   guard(lead: string, { guard, values }: Partial<GuardTrace>): string[] {
     const reads = Object.entries(values ?? {});
     return [
@@ -44,14 +46,14 @@ export class Wording {
   }
 }
 
-// What became of a visit, in words.
-
-function verbOf(visit: Visit): string {
+function describeOutcome(visit: Visit): string {
   const { skip, end, doubt, resolution, request, decision, startedAt, attempts } = visit;
   if (skip) return `was ${skip.status}`;
   if (end?.status === 'succeeded' && resolution?.action === 'assume-done') return 'was assumed done';
   if (end?.status === 'succeeded')
-    return decision ? 'was approved' : `ran, and succeeded in ${duration(timesOf(visit.stretches).working)}`;
+    return decision
+      ? 'was approved'
+      : `ran, and succeeded in ${formatDuration(sumTimes(visit.stretches).working)}`;
   if (end?.status === 'failed') return attempts > 1 ? `failed after ${attempts} attempts` : 'failed';
   if (end) return end.status === 'expired' ? 'expired' : `was ${end.status}`;
   if (doubt && !resolution) return 'is in doubt';
@@ -59,7 +61,7 @@ function verbOf(visit: Visit): string {
   return startedAt === undefined ? 'is ready, and has not started' : 'has started, and has not ended';
 }
 
-export function headline(visit: Visit, words: Wording): string {
+function headline(visit: Visit, words: Wording): string {
   const { label, passes, skip, end, doubt, resolution, decision } = visit;
   const where = passes.map(({ loop, pass }) => `pass ${pass} of ${loop}`).join(', ');
   const isDecided = decision && decision.status !== 'approved';
@@ -69,7 +71,7 @@ export function headline(visit: Visit, words: Wording): string {
       ? !isDecided && end.reason
       : !resolution && doubt?.reason;
   const name = words.line(where ? `${label} (${where})` : label);
-  return `${name} ${verbOf(visit)}${reason ? `: ${words.line(reason)}` : ''}`;
+  return `${name} ${describeOutcome(visit)}${reason ? `: ${words.line(reason)}` : ''}`;
 }
 
 function gateLines({ request, decision, end }: Visit, words: Wording): string[] {
@@ -111,7 +113,7 @@ function itemLines({ ready, whole, item }: Visit, words: Wording): string[] {
   ];
 }
 
-export function outcomeLines(visit: Visit, words: Wording): string[] {
+function outcomeLines(visit: Visit, words: Wording): string[] {
   const { skip, end, retry } = visit;
   const wentWrong = end?.status === 'failed' || end?.status === 'cancelled';
   return [
@@ -125,23 +127,22 @@ export function outcomeLines(visit: Visit, words: Wording): string[] {
   ];
 }
 
-// What brought a visit about, in words, and which visits to look at next.
-
-export interface Cause {
+/** Why something happened, in words, and which visits to explain next. */
+interface Cause {
   lines: string[];
   next: Visit[];
 }
 
 const mostDeclined = 3;
 
-export const namesOf = (visits: readonly Visit[]): string => quotedList(visits.map(({ label }) => label));
+const quoteLabels = (visits: readonly Visit[]): string => quotedList(visits.map(({ label }) => label));
 
-export function together(causes: readonly Cause[]): Cause {
+function joinCauses(causes: readonly Cause[]): Cause {
   return { lines: causes.flatMap(({ lines }) => lines), next: causes.flatMap(({ next }) => next) };
 }
 
 /** `lead` says where control went. */
-export function choiceLines(lead: string, edge: EdgeSelected, words: Wording): string[] {
+function choiceLines(lead: string, edge: EdgeSelected, words: Wording): string[] {
   const { route, reason } = edge;
   if (route === 'guard') return words.guard(`${lead}, as this held`, edge);
   if (route === 'default') return [`${lead}, as no guard held`];
@@ -155,7 +156,7 @@ function arrivalLines({ arrival, sources, node }: Visit, { shape }: RunHistory, 
   if (arrival.route === 'entry') return ['it is the entry of the graph'];
   if (arrival.route === 'finally') return ['it is listed in finally, so it runs however the run ends'];
   if (arrival.route === 'join')
-    return [`it needs ${shape.quorums.get(node) ?? 'all'} of its branches, and had ${namesOf(sources)}`];
+    return [`it needs ${shape.quorums.get(node) ?? 'all'} of its branches, and had ${quoteLabels(sources)}`];
   const origin = arrival.from.length > 0 ? quotedList(arrival.from) : 'the run';
   const lead = `${arrival.route === 'on_partial_failure' ? 'the parallel group after ' : ''}${origin} routed to it`;
   const declined = (arrival.declined ?? []).slice(0, mostDeclined);
@@ -165,20 +166,20 @@ function arrivalLines({ arrival, sources, node }: Visit, { shape }: RunHistory, 
   ];
 }
 
-function dependenciesOf({ node, sources, arrival }: Visit, { shape }: RunHistory): Cause {
+function explainDependencies({ node, sources, arrival }: Visit, { shape }: RunHistory): Cause {
   if (arrival) return { lines: [], next: sources };
   const count = shape.after.get(node)?.length;
   if (!count) return { lines: shape.isKnown ? ['it depends on no other node'] : [], next: [] };
   const skipped = sources.filter(({ skip }) => skip);
   const need = shape.quorums.get(node);
   const taken = sources.filter(({ end }) => end?.status === 'succeeded' || (end?.tolerated && !need));
-  const had = taken.length > 0 ? namesOf(taken) : 'none';
+  const had = taken.length > 0 ? quoteLabels(taken) : 'none';
   const lines = [
     need
       ? `it needs ${need} of its ${count} dependencies, and had ${had}`
-      : `it comes after ${namesOf(taken)}`,
+      : `it comes after ${quoteLabels(taken)}`,
   ];
-  if (!need && skipped.length > 0) lines.push(`the skip of ${namesOf(skipped)} does not hold it back`);
+  if (!need && skipped.length > 0) lines.push(`the skip of ${quoteLabels(skipped)} does not hold it back`);
   return { lines, next: taken };
 }
 
@@ -191,7 +192,7 @@ function passLines({ passes, sources, node }: Visit, words: Wording): string[] {
   return words.guard(`exit_when of "${loop}" was false after pass ${after.pass}`, after);
 }
 
-function errorOf({ error }: Visit, history: RunHistory, words: Wording): Cause {
+function explainError({ error }: Visit, history: RunHistory, words: Wording): Cause {
   if (!error) return { lines: [], next: [] };
   const culprit = error.cause === 'node' ? history.latest.get(error.node ?? '') : undefined;
   const check = history.checks.get(error.loop ?? '');
@@ -202,8 +203,7 @@ function errorOf({ error }: Visit, history: RunHistory, words: Wording): Cause {
   };
 }
 
-/** Why a visit that was not passed over began. */
-export function whyItBegan(visit: Visit, history: RunHistory, words: Wording): Cause {
+function explainStart(visit: Visit, history: RunHistory, words: Wording): Cause {
   const { role, whole, guard, earlier, isRedone, arrival } = visit;
   if (whole) return { lines: [], next: [whole] };
   if (role === 'setup') return { lines: ['it is a setup node, so a resume ran it again'], next: [] };
@@ -211,8 +211,8 @@ export function whyItBegan(visit: Visit, history: RunHistory, words: Wording): C
     const why = visit.request?.replaces?.reason ?? 'its approval had lapsed';
     return { lines: [`${why}, so a resume asked again`], next: [] };
   }
-  if (role === 'compensation') return errorOf(visit, history, words);
-  const dependencies = dependenciesOf(visit, history);
+  if (role === 'compensation') return explainError(visit, history, words);
+  const dependencies = explainDependencies(visit, history);
   const lines = [
     ...(guard ? words.guard('its condition held', guard) : []),
     ...arrivalLines(visit, history, words),
@@ -222,17 +222,15 @@ export function whyItBegan(visit: Visit, history: RunHistory, words: Wording): C
   ];
   const own = { lines, next: [...(isRedone && earlier ? [earlier] : []), ...dependencies.next] };
   const isForLoop = arrival?.type === 'edge_selected' && arrival.route === 'on_exhausted';
-  return isForLoop ? together([own, errorOf(visit, history, words)]) : own;
+  return isForLoop ? joinCauses([own, explainError(visit, history, words)]) : own;
 }
 
-/** A skip that names no cause, and has no guard, comes of the run's own trouble. */
-export function whyItWasPassedOver(visit: Visit, history: RunHistory, words: Wording): Cause {
+/** A skip that has neither causes nor a guard is due to the run's error. */
+function explainSkip(visit: Visit, history: RunHistory, words: Wording): Cause {
   const { skip, sources } = visit;
   if (skip?.guard !== undefined || sources.length > 0) return { lines: [], next: sources };
-  return errorOf(visit, history, words);
+  return explainError(visit, history, words);
 }
-
-// Why control never came to a node.
 
 const mostForks = 4;
 
@@ -258,7 +256,7 @@ function missedLines([, to, route, guard]: OutlineRoute, taken: EdgeSelected, wo
   );
 }
 
-function forkAt(route: OutlineRoute, source: Visit | undefined, words: Wording): Cause {
+function explainFork(route: OutlineRoute, source: Visit | undefined, words: Wording): Cause {
   const [, to, kind] = route;
   if (!source) return { lines: [`the run never took ${kind}, which leads to "${to}"`], next: [] };
   const { departure, label, end } = source;
@@ -280,8 +278,8 @@ function forkAt(route: OutlineRoute, source: Visit | undefined, words: Wording):
   return { lines, next: [source] };
 }
 
-/** Goes back along routes, through nodes that were not visited either, to those that were. */
-export function whereControlTurned(node: NodeId, history: RunHistory, words: Wording): Cause {
+/** Follows routes backwards from the node to the nearest visited nodes, and says which way control went there. */
+function explainUnvisited(node: NodeId, history: RunHistory, words: Wording): Cause {
   const routesTo = routesByTarget(history);
   const forks: [OutlineRoute, Visit | undefined][] = [];
   const unvisited = new Set([node]);
@@ -297,22 +295,20 @@ export function whereControlTurned(node: NodeId, history: RunHistory, words: Wor
   const shown = forks.sort((a, b) => isRecovery(a) - isRecovery(b)).slice(0, mostForks);
   const between = [...new Set(shown.map(([[, to]]) => to))].filter((to) => to !== node);
   const rest = forks.length - shown.length;
-  return together([
+  return joinCauses([
     {
       lines: between.length > 0 ? [`it lies beyond ${quotedList(between)}, where control never came`] : [],
       next: [],
     },
-    ...shown.map(([route, source]) => forkAt(route, source, words)),
+    ...shown.map(([route, source]) => explainFork(route, source, words)),
     { lines: rest > 0 ? [`other routes towards it that were not taken: ${rest}`] : [], next: [] },
   ]);
 }
 
-// Why a node ran or did not, a hop at a time.
-
-/** A visit, or a node that has yet to come up. */
+/** A visit, or a node that the run has not reached yet. */
 type Hop = Visit | NodeId;
 
-/** Of a long chain: the nearest hops, the farthest, and of those between, some at which something was decided. */
+/** How many hops of a long chain are shown: the nearest, the farthest, and the decisions between them. */
 const kept = { nearest: 4, farthest: 2, decisive: 6 };
 
 const hasGoneWrong = ({ end }: Visit): boolean => end !== undefined && end.status !== 'succeeded';
@@ -324,7 +320,7 @@ function isDecisive(hop: Hop): boolean {
   return isChosen || hasGoneWrong(hop) || Boolean(hop.guard ?? hop.skip?.guard ?? hop.request ?? hop.doubt);
 }
 
-function shortened(hops: readonly Hop[]): Set<Hop> {
+function chooseHops(hops: readonly Hop[]): Set<Hop> {
   const between = hops.slice(kept.nearest, -kept.farthest);
   if (between.length <= kept.decisive) return new Set(hops);
   const decisive = between.filter(isDecisive).slice(0, kept.decisive);
@@ -343,7 +339,7 @@ class Explanation {
     this.open = history.visits.filter((visit) => isOpen(visit) && !visit.whole);
   }
 
-  hopOf(node: NodeId): Hop {
+  findHop(node: NodeId): Hop {
     return (this.history.reopened.has(node) ? undefined : this.history.latest.get(node)) ?? node;
   }
 
@@ -354,7 +350,7 @@ class Explanation {
       lines.push(...cause.lines);
       for (const next of cause.next) if (!hops.has(next)) hops.set(next, []);
     }
-    const shown = shortened([...hops.keys()]);
+    const shown = chooseHops([...hops.keys()]);
     let leftOut = 0;
     return [...hops].flatMap(([hop, causes]) => {
       if (!shown.has(hop)) return (leftOut++, []);
@@ -368,12 +364,12 @@ class Explanation {
 
   private whyPending(node: NodeId): { lines: string[]; next: Hop[] } {
     const { shape } = this.history;
-    const awaited = (shape.after.get(node) ?? []).filter((id) => isOpen(this.hopOf(id)));
+    const awaited = (shape.after.get(node) ?? []).filter((id) => isOpen(this.findHop(id)));
     if (awaited.length > 0)
-      return { lines: [`it waits for ${quotedList(awaited)}`], next: awaited.map((id) => this.hopOf(id)) };
+      return { lines: [`it waits for ${quotedList(awaited)}`], next: awaited.map((id) => this.findHop(id)) };
     const { open } = this;
     return {
-      lines: [`the run has not come to it${open.length > 0 ? `, and stands at ${namesOf(open)}` : ''}`],
+      lines: [`the run has not come to it${open.length > 0 ? `, and stands at ${quoteLabels(open)}` : ''}`],
       next: open,
     };
   }
@@ -384,19 +380,19 @@ class Explanation {
     if (visit.skip) {
       const isUnrouted = !visit.ready && visit.sources.length === 0 && visit.skip.status === 'skipped';
       return isUnrouted && visit.skip.guard === undefined
-        ? whereControlTurned(visit.node, history, words)
-        : whyItWasPassedOver(visit, history, words);
+        ? explainUnvisited(visit.node, history, words)
+        : explainSkip(visit, history, words);
     }
     const troubled = (this.items.get(visit) ?? []).filter((item) => !item.end || hasGoneWrong(item));
     const stopper = hasGoneWrong(visit) && visit.stoppedBy;
     const culprits = { lines: [], next: stopper ? [stopper, ...troubled] : troubled };
     const isRoot = !isSubject && (hasGoneWrong(visit) || !visit.end);
-    return isRoot ? culprits : together([culprits, whyItBegan(visit, history, words)]);
+    return isRoot ? culprits : joinCauses([culprits, explainStart(visit, history, words)]);
   }
 
   /** An item has a visit only once it has started. */
   itemLines(node: NodeId, item: number): string[] {
-    const whole = this.hopOf(node);
+    const whole = this.findHop(node);
     const label = `${node}[${item}]`;
     const ready = typeof whole === 'string' ? undefined : whole.ready;
     const value = ready?.items?.[item];
@@ -420,9 +416,9 @@ class Explanation {
   }
 }
 
-function trailOf(name: string, record: RunRecord, history: RunHistory, words: Wording): string[] {
+function explainTask(name: string, record: RunRecord, history: RunHistory, words: Wording): string[] {
   const explanation = new Explanation(history, words);
-  if (record.nodes.has(name)) return explanation.lines(explanation.hopOf(name));
+  if (record.nodes.has(name)) return explanation.lines(explanation.findHop(name));
   const { node, item, role } = taskNamed(name);
   if (!record.nodes.has(node)) {
     const hint = didYouMean(node, record.nodes) ?? `it has ${quotedList([...record.nodes.keys()], 10)}`;
@@ -440,7 +436,7 @@ export function explanation(events: readonly RunEvent[], name: string, redactor:
   const lines = [
     `${record.name}, run ${record.runId}: ${record.status ?? 'not ended'}`,
     '',
-    ...trailOf(name, record, history, new Wording(redactor)),
+    ...explainTask(name, record, history, new Wording(redactor)),
     ...(history.shape.isKnown
       ? []
       : ['', 'This journal has no outline of its graph, so the trail may stop short.']),

@@ -1,8 +1,24 @@
-// Spans of time, and how long they last together.
+// Turns a journal into visits, each linked to what caused it and to the time that it took.
+// `explain`, `stats` and the summary's timeline all read this.
 import prettyMs from 'pretty-ms';
 import * as z from 'zod/mini';
 import { addTo } from '../../base/collections.js';
-import type { DoubtResolved, EdgeSelected, GateRequested, GroupOpen, GuardTrace, LoopCheck, NodeDoubt, NodeEnd, NodeReady, NodeSkip, Retry, RunError, RunEvent, TaskName } from '../../engine/events.js';
+import type {
+  DoubtResolved,
+  EdgeSelected,
+  GateRequested,
+  GroupOpen,
+  GuardTrace,
+  LoopCheck,
+  NodeDoubt,
+  NodeEnd,
+  NodeReady,
+  NodeSkip,
+  Retry,
+  RunError,
+  RunEvent,
+  TaskName,
+} from '../../engine/events.js';
 import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
 import type { Decision } from '../../engine/ports.js';
 import { labelOf } from '../../engine/task-name.js';
@@ -13,13 +29,13 @@ export interface Period {
   to: number;
 }
 
-/** A `wait` is for a person. */
+/** A period in which a task worked, or waited for a person. */
 export interface Stretch extends Period {
   kind: 'work' | 'wait';
 }
 
-/** In order, with those that overlap made one. */
-export function merged(periods: readonly Period[]): Period[] {
+/** Sorts the periods, and joins those that overlap. */
+export function mergePeriods(periods: readonly Period[]): Period[] {
   const result: Period[] = [];
   for (const { from, to } of periods.toSorted((a, b) => a.from - b.from)) {
     const last = result.at(-1);
@@ -29,24 +45,22 @@ export function merged(periods: readonly Period[]): Period[] {
   return result;
 }
 
-export function lengthOf(periods: readonly Period[]): number {
-  return merged(periods).reduce((sum, { from, to }) => sum + to - from, 0);
+export function totalLength(periods: readonly Period[]): number {
+  return mergePeriods(periods).reduce((sum, { from, to }) => sum + to - from, 0);
 }
 
-/** Time counts as waiting only while there is no work. */
-export function timesOf(stretches: readonly Stretch[]): { working: number; waiting: number } {
-  const working = lengthOf(stretches.filter(({ kind }) => kind === 'work'));
-  return { working, waiting: lengthOf(stretches) - working };
+/** Adds up the working and the waiting time. Time counts as waiting only while nothing works. */
+export function sumTimes(stretches: readonly Stretch[]): { working: number; waiting: number } {
+  const working = totalLength(stretches.filter(({ kind }) => kind === 'work'));
+  return { working, waiting: totalLength(stretches) - working };
 }
 
-export function duration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   return prettyMs(Math.round(milliseconds), {
     unitCount: 2,
     secondsDecimalDigits: milliseconds < 60_000 ? 1 : 0,
   });
 }
-
-// The graph, as far as a journal tells it.
 
 const name = z.string();
 const budget = z.nullable(z.number());
@@ -58,8 +72,9 @@ const outlineSchema = z.object({
   loops: z.array(z.tuple([name, z.array(name), budget, budget, budget])),
 });
 
+/** The graph as far as a journal's outline describes it, indexed by node. */
 export class Shape {
-  /** False for a journal whose outline is missing, or spoilt by redaction. */
+  /** False for a journal whose outline is missing, or was made invalid by redaction. */
   readonly isKnown: boolean;
   readonly after: Map<NodeId, NodeId[]>;
   readonly quorums: Map<NodeId, number>;
@@ -67,7 +82,7 @@ export class Shape {
   readonly routes: OutlineRoute[];
   readonly loops: OutlineLoop[];
   readonly routesTo = new Map<NodeId, OutlineRoute[]>();
-  /** Outermost first. */
+  /** The loops that contain each node, outermost first. */
   readonly loopsAround = new Map<NodeId, OutlineLoop[]>();
 
   constructor(recorded?: Outline) {
@@ -83,39 +98,38 @@ export class Shape {
   }
 }
 
-
-export interface Pass {
+interface Pass {
   loop: string;
   pass: number;
   /** The check that sent the loop round again. */
   after?: LoopCheck;
 }
 
-/** One time that a node, an item or a compensation came up: it ran, retries included, or was passed over. */
+/** One time that the run reached a node, an item or a compensation, and either ran it, with retries, or skipped it. */
 export interface Visit extends TaskName {
   label: string;
-  /** When it first came up. */
+  /** When the run reached the task. */
   at: number;
   /** The same task's visit before this one. */
   earlier?: Visit;
-  /** An item's node. */
+  /** For an item, the visit of its node. */
   whole?: Visit;
   passes: Pass[];
-  /** The visits that it came after: its dependencies, the source of its route, or a join's branches. */
+  /** The visits that led to this one: the node's dependencies, the source of its route, or a join's branches. */
   sources: Visit[];
   arrival?: EdgeSelected | GroupOpen;
-  /** Its `when`, which held. */
+  /** The node's `when`, which held. */
   guard?: GuardTrace;
-  /** What had gone wrong in the run when it came up. */
+  /** What had gone wrong in the run when the visit began. */
   error?: RunError;
   /** The run was resumed after the earlier visit, to do this one. */
   isRedone?: boolean;
   ready?: NodeReady;
   skip?: NodeSkip;
   startedAt?: number;
-  /** The visit whose end let it start, be it a dependency or the holder of a slot. */
+  /** The visit whose end let this one start: a dependency, or the holder of a slot. */
   heldBy?: Visit;
-  /** A node with items has all of theirs. */
+  /** For a node with items, this includes the items' stretches. */
   stretches: Stretch[];
   attempts: number;
   retry?: Retry;
@@ -124,39 +138,34 @@ export interface Visit extends TaskName {
   doubt?: NodeDoubt;
   resolution?: DoubtResolved;
   end?: NodeEnd;
-  /** The visit that had just ended when this one was told to stop. */
+  /** The visit whose failure, or arrival at a join, caused this one to be stopped. */
   stoppedBy?: Visit;
   departure?: EdgeSelected;
 }
 
-export function newVisit({ node, role, item }: TaskName, at: number): Visit {
-  const name = { node, role, item };
-  return { ...name, label: labelOf(name), at, passes: [], sources: [], stretches: [], attempts: 0 };
-}
-
-// A journal as visits, each linked to what brought it about.
-
 type Event<Type> = Extract<RunEvent, { type: Type }>;
+type Announcement = Partial<Pick<Visit, 'arrival' | 'guard' | 'sources'>>;
 
 export class RunHistory {
   shape = new Shape();
   readonly visits: Visit[] = [];
-  /** By label. */
+  /** Each task's latest visit, by label. */
   readonly latest = new Map<string, Visit>();
-  /** The nodes that a resume made pending again, until they next come up. */
+  /** The nodes that a resume made pending again, until their next visit. */
   readonly reopened = new Set<NodeId>();
-  /** Each loop's latest. */
+  /** Each loop's latest check. */
   readonly checks = new Map<string, LoopCheck>();
-  /** The last visit to end, other than those that its end cut short. */
+  /** The last visit to end, not counting those that another visit stopped. */
   lastEnded?: Visit;
   private lastInSlot?: { visit: Visit; at: number };
   private stopper?: Visit;
   private error?: RunError;
   private now = 0;
   private readonly underWay = new Map<Visit, Stretch>();
-  private readonly announced = new Map<NodeId, Partial<Visit>>();
+  /** What is known of a node's next visit before that begins. */
+  private readonly announced = new Map<NodeId, Announcement>();
   private readonly passes = new Map<string, Pass>();
-  /** By join, the visits at which branches have come to it. */
+  /** For each join, the last visit of each branch that has arrived. */
   private readonly arrivals = new Map<NodeId, Visit[]>();
 
   constructor(readonly events: readonly RunEvent[]) {
@@ -166,7 +175,7 @@ export class RunHistory {
       this.applyToWork(event);
       if (event.type !== 'mask' && event.type !== 'run_reopen') this.now = event.at;
     }
-    for (const visit of this.underWay.keys()) this.turn(visit, this.now);
+    for (const visit of this.underWay.keys()) this.switchStretch(visit, this.now);
   }
 
   /** The visits that took time, without their items. */
@@ -185,7 +194,8 @@ export class RunHistory {
         else if (event.cause === 'signal' || event.cause === 'timeout') this.stopper = undefined;
         return;
       case 'group_stop':
-        this.stopper = event.causes ? this.latestOf(event.causes)[0] : this.lastEnded;
+        // Older journals do not record the cause. It is then taken to be the visit that ended last.
+        this.stopper = event.causes ? this.latestVisits(event.causes)[0] : this.lastEnded;
         return;
       case 'run_reopen':
         if (!event.only_doubts) this.error = undefined;
@@ -194,7 +204,8 @@ export class RunHistory {
       case 'run_resume':
         this.stopper = undefined;
         // Work that died with its process lasted no longer than the journal shows.
-        for (const [visit, { kind }] of this.underWay) if (kind === 'work') this.turn(visit, this.now);
+        for (const [visit, { kind }] of this.underWay)
+          if (kind === 'work') this.switchStretch(visit, this.now);
         return;
       default:
     }
@@ -206,7 +217,7 @@ export class RunHistory {
         return this.follow(event);
       case 'group_open':
         for (const head of event.heads)
-          this.announce(head, { arrival: event, sources: this.latestOf([event.from]) });
+          this.announce(head, { arrival: event, sources: this.latestVisits([event.from]) });
         return;
       case 'loop_pass': {
         const { loop, pass } = event;
@@ -228,96 +239,118 @@ export class RunHistory {
   private applyToWork(event: RunEvent): void {
     switch (event.type) {
       case 'node_ready':
-        this.comeUp(event).ready = event;
+        this.beginVisit(event).ready = event;
         return;
       case 'node_skip': {
-        const visit = this.visitOf(event);
-        return void Object.assign(visit, { skip: event, sources: this.latestOf(event.causes ?? []) });
+        const visit = this.currentVisit(event);
+        visit.skip = event;
+        visit.sources = this.latestVisits(event.causes ?? []);
+        return;
       }
       case 'node_start':
         return this.start(event);
       case 'retry':
-        this.visitOf(event).retry = event;
+        this.currentVisit(event).retry = event;
         return;
       case 'node_stop':
-        if (event.status === 'cancelled') this.visitOf(event).stoppedBy = this.stopper;
+        if (event.status === 'cancelled') this.currentVisit(event).stoppedBy = this.stopper;
         return;
-      case 'gate_request':
-        return this.note(event, { request: event, decision: undefined }, 'wait');
+      case 'gate_request': {
+        const visit = this.enter(event, 'wait');
+        visit.request = event;
+        visit.decision = undefined;
+        return;
+      }
       case 'gate_decision':
-        return this.note(event, { decision: event.decision }, 'work');
-      case 'node_doubt':
-        return this.note(event, { doubt: event, resolution: undefined }, 'wait');
+        this.enter(event, 'work').decision = event.decision;
+        return;
+      case 'node_doubt': {
+        const visit = this.enter(event, 'wait');
+        visit.doubt = event;
+        visit.resolution = undefined;
+        return;
+      }
       case 'doubt_resolved':
-        return this.note(event, { resolution: event });
+        this.enter(event).resolution = event;
+        return;
       case 'node_end':
         return this.end(event);
       default:
     }
   }
 
-  private latestOf(nodes: readonly NodeId[]): Visit[] {
+  private latestVisits(nodes: readonly NodeId[]): Visit[] {
     return nodes.flatMap((node) => this.latest.get(node) ?? []);
   }
 
-  private announce(node: NodeId, facts: Partial<Visit>): void {
+  private announce(node: NodeId, facts: Announcement): void {
     this.announced.set(node, { ...this.announced.get(node), ...facts });
   }
 
   private follow(edge: EdgeSelected): void {
     const { route, from, to, guard = '', values = {}, culprit } = edge;
     if (!route) return this.announce(to, { guard: { guard, values } });
-    const [source] = this.latestOf(from);
+    const [source] = this.latestVisits(from);
     if (source) source.departure = edge;
     const branches = route === 'join' ? this.arrivals.get(to) : undefined;
     if (route === 'join') this.arrivals.delete(to);
     else if (source && edge.group !== undefined) addTo(this.arrivals, to, source);
-    this.announce(to, { arrival: edge, sources: branches ?? this.latestOf(culprit ? [culprit] : from) });
+    this.announce(to, { arrival: edge, sources: branches ?? this.latestVisits(culprit ? [culprit] : from) });
   }
 
-  /** A loop that routes form has no `loop_pass`: its passes are told by its checks. */
-  private passOf(loop: string, arrival: Visit['arrival']): Pass[] {
+  /** A loop that routes form has no `loop_pass`: its passes are counted from its checks. */
+  private currentPass(loop: string, arrival: Visit['arrival']): Pass[] {
     const check = this.checks.get(loop);
     const pass = this.passes.get(loop);
     if (pass || !arrival) return pass ? [pass] : [];
     return [check ? { loop, pass: check.pass + Number(!check.holds), after: check } : { loop, pass: 1 }];
   }
 
-  private comeUp(name: TaskName & { at: number }): Visit {
-    const visit = newVisit(name, name.at);
-    const { node, label, role, item } = visit;
-    Object.assign(visit, { earlier: this.latest.get(label), error: this.error, heldBy: this.lastEnded });
-    if (!role && item !== undefined) visit.whole = this.visitOf({ node, at: name.at });
-    else if (!role) this.traceBack(visit);
+  private beginVisit(name: TaskName & { at: number }): Visit {
+    const { node, role, item, at } = name;
+    const label = labelOf(name);
+    const visit: Visit = { node, role, item, label, at, passes: [], sources: [], stretches: [], attempts: 0 };
+    visit.earlier = this.latest.get(label);
+    visit.error = this.error;
+    visit.heldBy = this.lastEnded;
+    if (!role && item !== undefined) visit.whole = this.currentVisit({ node, at });
+    else if (!role) this.linkToCauses(visit);
     this.latest.set(label, visit);
     this.visits.push(visit);
     return visit;
   }
 
-  private traceBack(visit: Visit): void {
+  private linkToCauses(visit: Visit): void {
     const { node, earlier } = visit;
     visit.isRedone = this.reopened.delete(node) && earlier?.end !== undefined;
-    const dependencies = this.latestOf(this.shape.after.get(node) ?? []);
-    visit.sources = dependencies.filter((one) => (one.end ?? one.skip) && !this.reopened.has(one.node));
-    Object.assign(visit, this.announced.get(node));
+    const dependencies = this.latestVisits(this.shape.after.get(node) ?? []);
+    const { arrival, guard, sources } = this.announced.get(node) ?? {};
+    visit.arrival = arrival;
+    visit.guard = guard;
+    visit.sources =
+      sources ?? dependencies.filter((one) => (one.end ?? one.skip) && !this.reopened.has(one.node));
     this.announced.delete(node);
-    visit.passes = (this.shape.loopsAround.get(node) ?? []).flatMap(([id]) => this.passOf(id, visit.arrival));
+    visit.passes = (this.shape.loopsAround.get(node) ?? []).flatMap(([id]) =>
+      this.currentPass(id, visit.arrival),
+    );
   }
 
-  /** The task's visit that is not over. A resume can take up one that was, with no new `node_ready`. */
-  private visitOf(name: TaskName & { at: number }): Visit {
+  /** Finds the task's open visit, or begins one, since a resume can repeat a task without a new `node_ready`. */
+  private currentVisit(name: TaskName & { at: number }): Visit {
     const last = this.latest.get(labelOf(name));
     if (last && !last.end && !last.skip) return last;
-    const visit = this.comeUp(name);
+    const visit = this.beginVisit(name);
     if (last?.end && !visit.arrival && !visit.guard && !visit.role) {
-      const { arrival, guard, ready, sources } = last;
-      Object.assign(visit, { arrival, guard, ready, sources });
+      visit.arrival = last.arrival;
+      visit.guard = last.guard;
+      visit.ready = last.ready;
+      visit.sources = last.sources;
     }
     return visit;
   }
 
-  /** Ends the visit's stretch, and begins one of another kind if that is given. */
-  private turn(visit: Visit, at: number, kind?: Stretch['kind']): void {
+  /** Ends the visit's current stretch. If `kind` is given, begins a new one. */
+  private switchStretch(visit: Visit, at: number, kind?: Stretch['kind']): void {
     const open = this.underWay.get(visit);
     if (open) open.to = Math.max(open.from, at);
     this.underWay.delete(visit);
@@ -330,36 +363,31 @@ export class RunHistory {
     }
   }
 
-  private note(name: TaskName & { at: number }, facts: Partial<Visit>, kind?: Stretch['kind']): void {
-    this.turn(Object.assign(this.visitOf(name), facts), name.at, kind);
+  private enter(name: TaskName & { at: number }, kind?: Stretch['kind']): Visit {
+    const visit = this.currentVisit(name);
+    this.switchStretch(visit, name.at, kind);
+    return visit;
   }
 
   private start(event: Event<'node_start'>): void {
-    const visit = this.visitOf(event);
+    const visit = this.currentVisit(event);
     const owner = visit.whole ?? visit;
     const freed = this.lastInSlot;
     if (owner.startedAt === undefined && freed && freed.at > owner.at) owner.heldBy = freed.visit;
     visit.attempts = event.attempt;
     owner.attempts = Math.max(owner.attempts, event.attempt);
-    this.turn(visit, event.at, 'work');
+    this.switchStretch(visit, event.at, 'work');
   }
 
   private end(event: Event<'node_end'>): void {
-    const visit = this.visitOf(event);
+    const visit = this.currentVisit(event);
     visit.end = event;
     visit.startedAt ??= event.at;
-    this.turn(visit, event.at);
+    this.switchStretch(visit, event.at);
     if (!visit.request) this.lastInSlot = { visit: visit.whole ?? visit, at: event.at };
     if (event.status === 'cancelled') visit.stoppedBy ??= this.stopper;
     if (!visit.whole && !visit.stoppedBy) this.lastEnded = visit;
   }
-}
-
-
-/** Of a run that has not ended, the visit that has been under way longest. */
-function lastOf(history: RunHistory): Visit | undefined {
-  const isUnderWay = (visit: Visit) => !visit.end && !visit.skip && history.latest.get(visit.label) === visit;
-  return history.started().find(isUnderWay) ?? history.lastEnded;
 }
 
 /**
@@ -368,6 +396,9 @@ function lastOf(history: RunHistory): Visit | undefined {
  */
 export function criticalPath(history: RunHistory): Visit[] {
   const path = new Set<Visit>();
-  for (let visit = lastOf(history); visit && !path.has(visit); visit = visit.heldBy) path.add(visit);
+  // If the run has not ended, the path ends at the visit that has been under way longest.
+  const isUnderWay = (visit: Visit) => !visit.end && !visit.skip && history.latest.get(visit.label) === visit;
+  const last = history.started().find(isUnderWay) ?? history.lastEnded;
+  for (let visit = last; visit && !path.has(visit); visit = visit.heldBy) path.add(visit);
   return [...path].reverse();
 }

@@ -1,6 +1,7 @@
-export type Spread = { median: number; worst: number };
+// `graphgate stats`: the times, failure rates, unused routes and loop budgets of a graph's runs, as JSON or as text.
+type Spread = { median: number; worst: number };
 
-export function spreadOf(values: readonly number[]): Spread | null {
+function summarize(values: readonly number[]): Spread | null {
   if (values.length === 0) return null;
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -8,7 +9,6 @@ export function spreadOf(values: readonly number[]): Spread | null {
   return { median, worst: sorted.at(-1) ?? 0 };
 }
 
-// How much of its budgets a loop uses.
 import { addTo } from '../../base/collections.js';
 import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
@@ -17,17 +17,17 @@ import type { RunRecord } from '../../engine/record.js';
 import type { NodeId } from '../../graph/model.js';
 import { clipped } from '../markdown.js';
 import type { Wording } from './explain.js';
-import { RunHistory, Shape, type Stretch, criticalPath, duration, timesOf } from './history.js';
+import { RunHistory, Shape, type Stretch, criticalPath, formatDuration, sumTimes } from './history.js';
 
-/** From one entry into a loop until it is left. */
-export interface LoopUse {
+/** What a loop used between one entry and the exit that followed. */
+interface LoopUse {
   loop: string;
   passes: number;
   working: number;
   tokens: number;
 }
 
-export type LoopStats = {
+type LoopStats = {
   loop: string;
   entries: number;
   passes: Spread | null;
@@ -38,7 +38,7 @@ export type LoopStats = {
   max_tokens: number | null;
 };
 
-export function loopUses({ events, shape, visits }: RunHistory): LoopUse[] {
+function loopUses({ events, shape, visits }: RunHistory): LoopUse[] {
   const uses: (Omit<LoopUse, 'working'> & { stretches: Stretch[] })[] = [];
   const current = new Map<string, (typeof uses)[number]>();
   const enter = (loop: string) => {
@@ -67,10 +67,10 @@ export function loopUses({ events, shape, visits }: RunHistory): LoopUse[] {
       else for (const stretch of visitAt.get(event)?.stretches ?? []) use.stretches.push(stretch);
     }
   }
-  return uses.map(({ stretches, ...use }) => ({ ...use, working: timesOf(stretches).working }));
+  return uses.map(({ stretches, ...use }) => ({ ...use, working: sumTimes(stretches).working }));
 }
 
-export function loopStats(shape: Shape, usesByLoop: ReadonlyMap<string, LoopUse[]>): LoopStats[] {
+function loopStats(shape: Shape, usesByLoop: ReadonlyMap<string, LoopUse[]>): LoopStats[] {
   const loops = shape.isKnown
     ? shape.loops
     : [...usesByLoop.keys()].map((id) => [id, [], null, null, null] as const);
@@ -79,21 +79,19 @@ export function loopStats(shape: Shape, usesByLoop: ReadonlyMap<string, LoopUse[
     return {
       loop,
       entries: uses.length,
-      passes: spreadOf(uses.map((use) => use.passes)),
+      passes: summarize(uses.map((use) => use.passes)),
       max_iterations: passes,
-      working_ms: shape.isKnown ? spreadOf(uses.map((use) => use.working)) : null,
+      working_ms: shape.isKnown ? summarize(uses.map((use) => use.working)) : null,
       timeout_ms: timeout,
-      tokens: shape.isKnown ? spreadOf(uses.map((use) => use.tokens)) : null,
+      tokens: shape.isKnown ? summarize(uses.map((use) => use.tokens)) : null,
       max_tokens: tokens,
     };
   });
 }
 
-// What the runs of one graph have in common. Journals are added one at a time, so that none need be kept.
-
 type Times = { working: number; waiting: number };
 
-export type NodeStats = {
+type NodeStats = {
   node: NodeId;
   visits: number;
   working_ms: Spread | null;
@@ -103,7 +101,7 @@ export type NodeStats = {
   critical_runs: number;
 };
 
-export type GraphStats = {
+type GraphStats = {
   name: string;
   file: string;
   runs: number;
@@ -136,8 +134,10 @@ function routesTaken(event: RunEvent): OutlineRoute[] {
   return [[event.from[0] ?? null, event.to, event.route, event.guard ?? null]];
 }
 
-const waitsOf = (times: readonly Times[]) => spreadOf(times.map(({ waiting }) => waiting).filter(Boolean));
+const summarizeWaits = (times: readonly Times[]) =>
+  summarize(times.map(({ waiting }) => waiting).filter(Boolean));
 
+/** Collects the runs of one graph. Journals are added one at a time, so that none has to be kept in memory. */
 export class GraphTally {
   private readonly statuses = new Map<string, number>();
   private readonly runs: Times[] = [];
@@ -155,7 +155,7 @@ export class GraphTally {
     const path = criticalPath(history);
     const status = words.line(record.status ?? 'unfinished');
     this.statuses.set(status, (this.statuses.get(status) ?? 0) + 1);
-    this.runs.push(timesOf(history.started().flatMap(({ stretches }) => stretches)));
+    this.runs.push(sumTimes(history.started().flatMap(({ stretches }) => stretches)));
     this.addVisits(history);
     for (const node of new Set(path.map((visit) => visit.node)))
       this.criticalRuns.set(node, (this.criticalRuns.get(node) ?? 0) + 1);
@@ -172,7 +172,7 @@ export class GraphTally {
       nodes: [...record.nodes.keys()],
     };
     this.path = path.map(({ label, stretches }) => {
-      const { working, waiting } = timesOf(stretches);
+      const { working, waiting } = sumTimes(stretches);
       return { node: label, working_ms: working, waiting_ms: waiting };
     });
   }
@@ -186,8 +186,8 @@ export class GraphTally {
       file: words.line(file),
       runs: this.runs.length,
       statuses: Object.fromEntries(this.statuses),
-      working_ms: spreadOf(this.runs.map(({ working }) => working)),
-      waiting_ms: waitsOf(this.runs),
+      working_ms: summarize(this.runs.map(({ working }) => working)),
+      waiting_ms: summarizeWaits(this.runs),
       nodes: nodes.map((node) => ({ ...this.nodeStats(node), node: words.line(node) })),
       routes_never_taken: shape.isKnown ? this.neverTaken(shape, words) : null,
       loops: loopStats(shape, this.loops).map((loop) => ({ ...loop, loop: words.line(loop.loop) })),
@@ -201,7 +201,7 @@ export class GraphTally {
     for (const { node, role, end, stretches, attempts } of history.started()) {
       if (!end || end.status === 'cancelled' || (role && role !== 'renewal')) continue;
       const failed = end.status !== 'succeeded';
-      addTo(this.samples, node, { ...timesOf(stretches), failed, retried: attempts > 1 });
+      addTo(this.samples, node, { ...sumTimes(stretches), failed, retried: attempts > 1 });
     }
   }
 
@@ -211,8 +211,8 @@ export class GraphTally {
       samples.filter((one) => one[key]).length / (samples.length || 1);
     return {
       visits: samples.length,
-      working_ms: spreadOf(samples.map(({ working }) => working)),
-      waiting_ms: waitsOf(samples),
+      working_ms: summarize(samples.map(({ working }) => working)),
+      waiting_ms: summarizeWaits(samples),
       failure_rate: rate('failed'),
       retry_rate: rate('retried'),
       critical_runs: this.criticalRuns.get(node) ?? 0,
@@ -233,15 +233,13 @@ export class GraphTally {
   }
 }
 
-// Statistics for a terminal of 80 columns.
-
 const columns = 80;
 const longestList = 30;
 
-const fitted = (text: string, width: number): string =>
+const fitToWidth = (text: string, width: number): string =>
   text.length > width ? clipped(text, width - 1) : text;
 
-/** The first column is of names, which give way to the figures. */
+/** The first column holds names, which are shortened until the numbers fit. */
 function table(head: string[], rows: string[][]): string[] {
   if (rows.length === 0) return [];
   const all = [head, ...rows];
@@ -250,18 +248,18 @@ function table(head: string[], rows: string[][]): string[] {
   );
   const room = Math.min(names, columns - widths.reduce((sum, width) => sum + width + 2, 0));
   return all.map(([name = '', ...cells]) =>
-    [fitted(name, room).padEnd(room), ...cells.map((cell, at) => cell.padStart(widths[at] ?? 0))]
+    [fitToWidth(name, room).padEnd(room), ...cells.map((cell, at) => cell.padStart(widths[at] ?? 0))]
       .join('  ')
       .trimEnd(),
   );
 }
 
-function limited(lines: string[]): string[] {
+function limitLines(lines: string[]): string[] {
   const rest = lines.length - longestList;
   return rest > 1 ? [...lines.slice(0, longestList), `  and ${rest} more; --json has them all`] : lines;
 }
 
-function cellsOf(spread: Spread | null, format: (value: number) => string = duration): string[] {
+function spreadCells(spread: Spread | null, format: (value: number) => string = formatDuration): string[] {
   return spread ? [format(spread.median), format(spread.worst)] : ['-', '-'];
 }
 
@@ -275,7 +273,7 @@ function nodeRow(node: NodeStats, runs: number): string[] {
   return [
     node.node,
     String(node.visits),
-    ...cellsOf(node.working_ms),
+    ...spreadCells(node.working_ms),
     ...rates,
     `${node.critical_runs}/${runs}`,
   ];
@@ -284,7 +282,7 @@ function nodeRow(node: NodeStats, runs: number): string[] {
 function loopRows(loop: LoopStats): string[][] {
   const budgets = [
     ['passes', loop.passes, loop.max_iterations, String],
-    ['time', loop.working_ms, loop.timeout_ms, duration],
+    ['time', loop.working_ms, loop.timeout_ms, formatDuration],
     ['tokens', loop.tokens, loop.max_tokens, String],
   ] as const;
   return budgets
@@ -292,7 +290,7 @@ function loopRows(loop: LoopStats): string[][] {
     .map(([name, spread, limit, format]) => [
       loop.loop,
       name,
-      ...cellsOf(spread, format),
+      ...spreadCells(spread, format),
       limit === null ? '-' : format(limit),
       limit && spread ? percent(spread.worst / limit) : '-',
     ]);
@@ -305,20 +303,24 @@ function routeLines({ routes_never_taken: routes }: GraphStats): string[] {
     const how = guard === null ? (route === 'plain' ? '' : `, by ${route}`) : `, when ${guard}`;
     return `  ${from === null ? '' : `${from} `}→ ${to}${how}`;
   });
-  return ['Routes never taken', ...limited(lines)];
+  return ['Routes never taken', ...limitLines(lines)];
 }
 
 function graphText(stats: GraphStats): string {
   const { name, file, runs, nodes } = stats;
   const timeLine = (title: string, spread: Spread | null) =>
-    spread ? [`${title}: median ${duration(spread.median)}, worst ${duration(spread.worst)}`] : [];
+    spread
+      ? [`${title}: median ${formatDuration(spread.median)}, worst ${formatDuration(spread.worst)}`]
+      : [];
   const statuses = Object.entries(stats.statuses).map(([status, count]) => `${count} ${status}`);
   const tally = `${counted(runs, 'run')}: ${statuses.join(', ')}`;
-  const waits = nodes.flatMap(({ node, waiting_ms }) => (waiting_ms ? [[node, ...cellsOf(waiting_ms)]] : []));
+  const waits = nodes.flatMap(({ node, waiting_ms }) =>
+    waiting_ms ? [[node, ...spreadCells(waiting_ms)]] : [],
+  );
   const path = stats.critical_path.map(({ node, working_ms, waiting_ms }) => [
     node,
-    duration(working_ms),
-    waiting_ms > 0 ? duration(waiting_ms) : '-',
+    formatDuration(working_ms),
+    waiting_ms > 0 ? formatDuration(waiting_ms) : '-',
   ]);
   const blocks = [
     [
@@ -334,11 +336,11 @@ function graphText(stats: GraphStats): string {
     table(['Waiting for people', 'Median', 'Worst'], waits),
     table(['Loop', 'Budget', 'Median', 'Worst', 'Limit', 'Used'], stats.loops.flatMap(loopRows)),
     routeLines(stats),
-    limited(table(['Critical path of the latest run', 'Working', 'Waiting'], path)),
+    limitLines(table(['Critical path of the latest run', 'Working', 'Waiting'], path)),
   ];
   return blocks
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map((line) => fitted(line, columns)).join('\n'))
+    .map((lines) => lines.map((line) => fitToWidth(line, columns)).join('\n'))
     .join('\n\n');
 }
 

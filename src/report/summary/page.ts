@@ -1,9 +1,10 @@
-// Lays sections out on a page of limited size.
+// The building blocks of job summaries: sections that are laid out within GitHub's size limit, and their cells.
+// Users' text is redacted first, then clipped, then escaped.
 import type { NodeStatus, RunStatus } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { clipped, escaped, redactedText, someOf, tableRow } from '../markdown.js';
 
-/** Kept or left out whole, so that a cut never splits a fence, a row or a character. */
+/** A part is kept or left out whole, so that a cut never splits a fence, a row or a character. */
 export interface Part {
   /** Plain text, for saying that the part was left out. */
   name: string;
@@ -12,21 +13,21 @@ export interface Part {
 
 export interface Section {
   title: string;
-  /** Sections get room by falling importance. */
+  /** The most important section gets room first. */
   importance: number;
   /** Makes the parts the rows of a table. */
   tableHead?: string;
   parts: readonly Part[];
 }
 
-/** GitHub drops a larger summary whole. */
+/** GitHub shows nothing of a summary that is larger than this. */
 export const summaryBytes = 1024 * 1024;
 
 const namesInNote = 5;
 /** Enough for a section's title, its table head and its note with every character escaped. */
 const frameBytes = 4096;
 
-function fitted(section: Section, room: number): { markdown: string; spent: number } {
+function fitSection(section: Section, room: number): { markdown: string; spent: number } {
   const separator = section.tableHead ? '\n' : '\n\n';
   const kept: string[] = [];
   const leftOut: string[] = [];
@@ -48,20 +49,18 @@ function fitted(section: Section, room: number): { markdown: string; spent: numb
   return { markdown: blocks.join('\n\n'), spent };
 }
 
-/** `lead` and then the sections that have parts, in their order, within `bytes` of UTF-8. */
+/** Renders `lead` and then the sections that have parts, in their order, within `bytes` of UTF-8. */
 export function page(lead: string, sections: readonly Section[], bytes: number): string {
   const shown = sections.filter(({ parts }) => parts.length > 0);
   const texts = new Map<Section, string>();
   let room = bytes - Buffer.byteLength(lead) - shown.length * frameBytes;
   for (const section of shown.toSorted((a, b) => b.importance - a.importance)) {
-    const { markdown, spent } = fitted(section, room);
+    const { markdown, spent } = fitSection(section, room);
     texts.set(section, markdown);
     room -= spent;
   }
   return `${[lead, ...shown.map((section) => texts.get(section))].join('\n\n')}\n`;
 }
-
-// What the summary's sections are made of. Users' text is redacted first, then clipped, then escaped.
 
 export const marks: Record<NodeStatus | RunStatus, string> = {
   succeeded: '✅',

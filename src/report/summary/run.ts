@@ -1,18 +1,35 @@
-// Keeps Markdown that a node wrote from swallowing what comes after it on the page.
+// The job summary of a run, and of a step that was refused, crashed or was stopped before it had a run to show.
 import MarkdownIt from 'markdown-it';
 import prettyMs from 'pretty-ms';
 import type { UserError } from '../../base/errors.js';
 import { type Json, asText, isObject } from '../../base/json.js';
-import type { EdgeSelected, Evaluation, GateDecided, GuardTrace, RunEvent, RunStatus } from '../../engine/events.js';
+import type {
+  EdgeSelected,
+  Evaluation,
+  GateDecided,
+  GuardTrace,
+  RunEvent,
+  RunStatus,
+} from '../../engine/events.js';
 import type { NodeRecord } from '../../engine/node-record.js';
 import type { RunRecord } from '../../engine/record.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { findingsAsText } from '../findings.js';
-import { troubleOf } from '../log.js';
+import { describeFailure } from '../log.js';
 import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
-import { type Labelled, compensationsOf, describeStandingFailures, failedCompensationsOf, itemTally, nodeTally, ownFailuresOf, spenders, totalUsage } from '../tally.js';
+import {
+  type Labelled,
+  compensationsOf,
+  describeStandingFailures,
+  failedCompensationsOf,
+  itemTally,
+  nodeTally,
+  ownFailuresOf,
+  usageByNode,
+  totalUsage,
+} from '../tally.js';
 import { type Part, type Section, marks, page, shown, summaryBytes, textRow } from './page.js';
 import { timeline } from './timeline.js';
 
@@ -21,13 +38,13 @@ const commentOrContainer =
   /<!--[^]*?(?:-->|$)|<(\/?)(details|summary|table|div|blockquote|pre|code|ul|ol|script|style|textarea)(?=[\s>])/gi;
 
 /** The block that would take in a paragraph put after `markdown`, if any would. */
-function openBlock(markdown: string) {
+function findOpenBlock(markdown: string) {
   const last = parser.parse(`${markdown}\n\nnext`, {}).at(-1);
   return last?.type === 'fence' || last?.type === 'html_block' ? last : undefined;
 }
 
-/** What ends the comment and the elements that `html` leaves open, innermost first. */
-function closers(html: string): string[] {
+/** Gives the tags that close the comment and the elements that `html` leaves open, innermost first. */
+function closingTags(html: string): string[] {
   const open: string[] = [];
   for (const [match, slash, name] of html.matchAll(commentOrContainer)) {
     if (name === undefined) {
@@ -41,20 +58,18 @@ function closers(html: string): string[] {
   return open.reverse();
 }
 
-/** Closes what is left open. What cannot be closed is shown as text. */
+/** Closes whatever a node's Markdown leaves open, so that it cannot swallow the rest of the page. If that fails, shows it as text. */
 export function contained(markdown: string): string {
   const text = markdown.replace(/^\uFEFF/, '').trimEnd();
-  const open = openBlock(text);
+  const open = findOpenBlock(text);
   const fenced = open?.type === 'fence' ? `${text}\n${open.markup}` : text;
-  const closed = [fenced, ...closers(parser.render(fenced))].join('\n\n');
-  return openBlock(closed) ? codeBlock(text) : closed;
+  const closed = [fenced, ...closingTags(parser.render(fenced))].join('\n\n');
+  return findOpenBlock(closed) ? codeBlock(text) : closed;
 }
-
-// The summary's sections on items, compensations, failures and model tokens.
 
 const lastLines = 40;
 
-function failure([task, work]: Labelled, redactor: Redactor, classification?: string): Part {
+function failurePart([task, work]: Labelled, redactor: Redactor, classification?: string): Part {
   const log = redactedText(work.log ?? '', redactor).trimEnd();
   const markdown = [
     `#### ${shown(task, redactor)}`,
@@ -65,7 +80,7 @@ function failure([task, work]: Labelled, redactor: Redactor, classification?: st
 }
 
 function usageSection(record: RunRecord, redactor: Redactor): Section {
-  const rows = spenders(record);
+  const rows = usageByNode(record);
   const total = totalUsage(record);
   if (total && rows.length > 1) rows.push(['All nodes', total]);
   return {
@@ -78,14 +93,14 @@ function usageSection(record: RunRecord, redactor: Redactor): Section {
   };
 }
 
-export function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
+function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
   const nodes = [...record.nodes];
   const compensations = nodes
     .flatMap(([id, node]) => compensationsOf(id, node))
     .sort(([, a], [, b]) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
   const failures = nodes.flatMap(([id, node]) => [
-    ...ownFailuresOf(id, node).map((one) => failure(one, redactor, nodeOf(graph, id).classification)),
-    ...failedCompensationsOf(id, node).map((one) => failure(one, redactor)),
+    ...ownFailuresOf(id, node).map((one) => failurePart(one, redactor, nodeOf(graph, id).classification)),
+    ...failedCompensationsOf(id, node).map((one) => failurePart(one, redactor)),
   ]);
   return [
     {
@@ -107,22 +122,20 @@ export function workSections(graph: Graph, record: RunRecord, redactor: Redactor
   ];
 }
 
-// The summary's sections on loops, the route taken and the evaluation checks.
-
 const stepsAtEachEnd = 50;
 
 /** Values are redacted as JSON, where a sensitive field is known by its name. */
-function traced({ guard = '', values = {} }: Partial<GuardTrace>, redactor: Redactor): string {
+function describeGuard({ guard = '', values = {} }: Partial<GuardTrace>, redactor: Redactor): string {
   const read = Object.entries(redactor.json(values)).map(
     ([name, value]) => `${name} = ${JSON.stringify(value)}`,
   );
   return read.length > 0 ? `${guard} (${read.join(', ')})` : guard;
 }
 
-function groundsOf(edge: EdgeSelected, redactor: Redactor): string {
+function describeChoice(edge: EdgeSelected, redactor: Redactor): string {
   switch (edge.route) {
     case 'guard':
-      return traced(edge, redactor);
+      return describeGuard(edge, redactor);
     case 'default':
       return 'no guard held';
     case 'join':
@@ -131,12 +144,12 @@ function groundsOf(edge: EdgeSelected, redactor: Redactor): string {
     case 'plain':
       return '';
     default:
-      return `${edge.route}${troubleOf(edge)}`;
+      return `${edge.route}${describeFailure(edge)}`;
   }
 }
 
-/** The journal has control leave a group from the node that opened it. */
-function originOf({ from, route }: EdgeSelected, groupsBySource: ReadonlyMap<string, string>): string {
+/** The journal records a route out of a parallel group as coming from the node that opened the group. */
+function describeOrigin({ from, route }: EdgeSelected, groupsBySource: ReadonlyMap<string, string>): string {
   const leavesGroup = route === 'join' || route === 'on_partial_failure';
   const group = leavesGroup && groupsBySource.get(from[0] ?? '');
   return group ? `parallel group ${group}` : from.join(', ') || (route === 'entry' ? 'start' : '');
@@ -150,10 +163,16 @@ function stepCells(
   if (step.type === 'group_open') return [step.from, step.heads.join(', '), `parallel group ${step.group}`];
   if (step.type === 'branch_end') {
     const line = step.group ? `branch ${(step.branch ?? 0) + 1} of ${step.group}` : 'the main line';
-    return [line, '', `${step.status}${troubleOf(step)}`];
+    return [line, '', `${step.status}${describeFailure(step)}`];
   }
-  const declined = (step.declined ?? []).map((guard) => `not to ${guard.to}: ${traced(guard, redactor)}`);
-  return [originOf(step, groupsBySource), step.to, [groundsOf(step, redactor), ...declined].join('\n')];
+  const declined = (step.declined ?? []).map(
+    (guard) => `not to ${guard.to}: ${describeGuard(guard, redactor)}`,
+  );
+  return [
+    describeOrigin(step, groupsBySource),
+    step.to,
+    [describeChoice(step, redactor), ...declined].join('\n'),
+  ];
 }
 
 function routeRows({ route }: RunRecord, redactor: Redactor): Part[] {
@@ -185,11 +204,11 @@ function loopRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[] {
 function evaluationRow(check: Evaluation, redactor: Redactor): Part {
   const verdict = check.holds ? `${marks.succeeded} holds` : `${marks.failed} does not hold`;
   const result = check.holds === null ? 'not checked' : verdict;
-  const grounds = [traced(check, redactor), check.reason ?? ''].join('\n');
+  const grounds = [describeGuard(check, redactor), check.reason ?? ''].join('\n');
   return textRow([`${check.scope} ${check.target}`, check.metric, result, grounds], redactor);
 }
 
-export function flowSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
+function flowSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
   return [
     {
       title: 'Loops',
@@ -211,8 +230,6 @@ export function flowSections(graph: Graph, record: RunRecord, redactor: Redactor
     },
   ];
 }
-
-// The job summary of a run.
 
 /** What a re-run of the job would do, or why it would be refused. */
 export type Rerun = 'starts over' | 'resumes' | { obstacle: string };
@@ -267,7 +284,7 @@ function diagram(graph: Graph, record: RunRecord, redactor: Redactor): Part {
   return { name: 'the diagram', markdown };
 }
 
-function row(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): string {
+function nodeRow(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): string {
   const allowed = node.status === 'failed' && nodeOf(graph, id).allowFailure;
   return tableRow([
     shown(id, redactor),
@@ -278,7 +295,7 @@ function row(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): st
   ]);
 }
 
-function utc(time: number | string): string {
+function formatTime(time: number | string): string {
   return new Date(time).toISOString().replace(/T(.{8}).*/, ' $1 UTC');
 }
 
@@ -289,7 +306,7 @@ function decisionRow({ node, decision }: GateDecided, redactor: Redactor): Part 
     shown(node, redactor),
     `${marks[status === 'approved' ? 'succeeded' : status]} ${status}`,
     shown(by.join(', '), redactor),
-    utc(at),
+    formatTime(at),
     shown(reason ?? '', redactor),
     shown(values.join('\n'), redactor),
   ]);
@@ -298,7 +315,11 @@ function decisionRow({ node, decision }: GateDecided, redactor: Redactor): Part 
 
 function waitingRow(id: NodeId, { status, request }: NodeRecord, redactor: Redactor): string | undefined {
   if (status !== 'waiting' || !request) return undefined;
-  return tableRow([shown(id, redactor), shown(request.message ?? '', redactor), utc(request.expires_at)]);
+  return tableRow([
+    shown(id, redactor),
+    shown(request.message ?? '', redactor),
+    formatTime(request.expires_at),
+  ]);
 }
 
 function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
@@ -310,7 +331,7 @@ function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
 
 function outputRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[] {
   const byKey = ([id, output]: [NodeId, Json]): [string, Json][] => {
-    // What a gate puts out is under Decisions.
+    // A gate's output is shown under Decisions.
     if (nodeOf(graph, id).gate) return [];
     if (isObject(output)) return Object.entries(output).map(([key, value]) => [`${id}.${key}`, value]);
     return output === null ? [] : [[id, output]];
@@ -336,7 +357,7 @@ export function runSummary(
       const markdown = view(id, node);
       return markdown ? [{ name: redactedText(id, redactor), markdown }] : [];
     });
-  const rows = perNode((id, node) => row(graph, id, node, redactor));
+  const rows = perNode((id, node) => nodeRow(graph, id, node, redactor));
   const summaries = perNode(
     (id, { summary }) =>
       summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactedText(summary, redactor))}`,
@@ -373,15 +394,13 @@ export function runSummary(
   return page(lead(record, redactor, rerun), sections, summaryBytes);
 }
 
-// The job summaries of a step that has no run to show.
-
-export function refusalSummary(refusal: UserError, redactor: Redactor): string {
+export function refusalSummary(error: UserError, redactor: Redactor): string {
   const opening = [
     '## 🚫 graphgate: refused',
-    shown(refusal.message, redactor, 4000),
+    shown(error.message, redactor, 4000),
     '**Nothing was run. Fix this, then start the workflow again.**',
   ];
-  const parts = refusal.findings.map((finding) => ({
+  const parts = error.findings.map((finding) => ({
     name: `line ${finding.line}`,
     markdown: codeBlock(clipped(redactedText(findingsAsText([finding], false), redactor).trimEnd(), 10_000)),
   }));

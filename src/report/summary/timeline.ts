@@ -2,14 +2,24 @@
 import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { type Period, RunHistory, type Stretch, type Visit, criticalPath, duration, lengthOf, merged, timesOf } from '../history/history.js';
+import {
+  type Period,
+  RunHistory,
+  type Stretch,
+  type Visit,
+  criticalPath,
+  formatDuration,
+  mergePeriods,
+  sumTimes,
+  totalLength,
+} from '../history/history.js';
 import { clipped, codeBlock, redactedText } from '../markdown.js';
 import type { Part } from './page.js';
 
 const columns = 40;
 const mostRows = 40;
 const longestName = 28;
-/** The most that one pause, and all pauses together, are drawn as, in parts of the working time. */
+/** The greatest width of one pause, and of all pauses together, as a fraction of the working time. */
 const pauseShare = { each: 0.12, all: 0.5 };
 
 interface Axis {
@@ -18,15 +28,15 @@ interface Axis {
   shortened: Period[];
 }
 
-function axisOf(stretches: readonly Stretch[]): Axis {
-  const whole = merged(stretches);
+function buildAxis(stretches: readonly Stretch[]): Axis {
+  const whole = mergePeriods(stretches);
   const [from, to] = [whole[0]?.from ?? 0, whole.at(-1)?.to ?? 0];
-  const work = merged([
+  const work = mergePeriods([
     { from, to: from },
     ...stretches.filter(({ kind }) => kind === 'work'),
     { from: to, to },
   ]);
-  const working = Math.max(1, lengthOf(work));
+  const working = Math.max(1, totalLength(work));
   const pauses = work.slice(1).map((next, index) => ({ from: work[index]?.to ?? from, to: next.from }));
   const shortened = pauses.filter((pause) => pause.to - pause.from > working * pauseShare.each);
   const drawn = working * Math.min(pauseShare.each, pauseShare.all / shortened.length);
@@ -48,16 +58,16 @@ function bar(visit: Visit, axis: Axis, isCritical: boolean): string {
   const cells = Array<string>(columns).fill(' ');
   const waits = visit.stretches.filter(({ kind }) => kind === 'wait');
   const work = visit.request && waits.length > 0 ? [] : visit.stretches.filter(({ kind }) => kind === 'work');
-  for (const wait of merged(waits)) paint(cells, wait, axis, '·');
-  for (const period of merged(work)) paint(cells, period, axis, isCritical ? '█' : '░');
+  for (const wait of mergePeriods(waits)) paint(cells, wait, axis, '·');
+  for (const period of mergePeriods(work)) paint(cells, period, axis, isCritical ? '█' : '░');
   return cells.join('');
 }
 
 function remark({ stretches, end, attempts, request }: Visit): string {
-  const { working, waiting } = timesOf(stretches);
+  const { working, waiting } = sumTimes(stretches);
   return [
-    !request && duration(working),
-    (request ?? waiting > 0) && (end ? `waited ${duration(waiting)}` : 'waiting'),
+    !request && formatDuration(working),
+    (request ?? waiting > 0) && (end ? `waited ${formatDuration(waiting)}` : 'waiting'),
     attempts > 1 && `${attempts} attempts`,
     end?.status !== 'succeeded' && end?.status,
   ]
@@ -65,26 +75,30 @@ function remark({ stretches, end, attempts, request }: Visit): string {
     .join(', ');
 }
 
-function nameOf({ label, passes, earlier }: Visit, redactor: Redactor): string {
+function rowName({ label, passes, earlier }: Visit, redactor: Redactor): string {
   const pass = passes.at(-1)?.pass;
   const suffix = pass ? ` (pass ${pass})` : earlier?.end ? ' (again)' : '';
   return clipped(redactedText(label, redactor).replace(/\s/g, ' '), longestName) + suffix;
 }
 
-/** The critical path comes first, then whatever took longest. */
-function chosen(visits: readonly Visit[], critical: ReadonlySet<Visit>): Visit[] {
+/** Chooses the critical path first, then whatever took longest. */
+function chooseVisits(visits: readonly Visit[], critical: ReadonlySet<Visit>): Visit[] {
   const ranked = visits
-    .map((visit) => ({ visit, isCritical: Number(critical.has(visit)), length: lengthOf(visit.stretches) }))
+    .map((visit) => ({
+      visit,
+      isCritical: Number(critical.has(visit)),
+      length: totalLength(visit.stretches),
+    }))
     .sort((a, b) => b.isCritical - a.isCritical || b.length - a.length);
   const kept = new Set(ranked.slice(0, mostRows).map(({ visit }) => visit));
   return visits.filter((visit) => kept.has(visit)).sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
 }
 
 function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): string {
-  const { working, waiting } = timesOf(stretches);
+  const { working, waiting } = sumTimes(stretches);
   return [
-    `Working: ${duration(working)}.`,
-    waiting > 0 && `Waiting for people: ${duration(waiting)}.`,
+    `Working: ${formatDuration(working)}.`,
+    waiting > 0 && `Waiting for people: ${formatDuration(waiting)}.`,
     '`*` and `█` mark the critical path, and `░` is other work.',
     waiting > 0 && '`·` is a wait for people.',
     axis.shortened.length > 0 && 'Time under `~`, when nothing ran, is not to scale.',
@@ -94,15 +108,15 @@ function caption(stretches: readonly Stretch[], axis: Axis, leftOut: number): st
     .join(' ');
 }
 
-/** Empty unless there are two bars to compare. */
+/** Returns nothing unless there are at least two bars to compare. */
 export function timeline(events: readonly RunEvent[], redactor: Redactor): Part[] {
   const history = new RunHistory(events);
   const visits = history.started().filter(({ stretches }) => stretches.length > 0);
   if (visits.length < 2) return [];
   const stretches = visits.flatMap((visit) => visit.stretches);
-  const axis = axisOf(stretches);
+  const axis = buildAxis(stretches);
   const critical = new Set(criticalPath(history));
-  const rows = chosen(visits, critical).map((visit) => ({ visit, name: nameOf(visit, redactor) }));
+  const rows = chooseVisits(visits, critical).map((visit) => ({ visit, name: rowName(visit, redactor) }));
   const width = Math.max(...rows.map(({ name }) => name.length));
   const ruler = Array<string>(columns).fill('-');
   for (const pause of axis.shortened) paint(ruler, pause, axis, '~');

@@ -1,0 +1,54 @@
+// The job summary of `command: validate`.
+import type { Finding } from '../base/diagnostics.js';
+import { diagramBlock } from '../report/diagram/mermaid.js';
+import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../report/findings.js';
+import { clipped, escaped, redactedText, tableHead, tableRow } from '../report/markdown.js';
+import { type Part, page, summaryBytes } from '../report/summary/page.js';
+import type { Redactor } from '../secrets/redactor.js';
+import { type Revisions, changeParts } from './diff/summary.js';
+
+export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
+
+function nextStep({ failed, findings }: Validation): string {
+  if (!failed) return 'Nothing has to change.';
+  return findings.some(({ severity }) => severity === 'error')
+    ? 'Fix the findings below, then push again.'
+    : 'With `strict`, warnings fail the step. Fix them, then push again.';
+}
+
+export function validationSummary(validation: Validation, redactor: Redactor, revisions?: Revisions): string {
+  const redact = (text: string) => redactedText(text, redactor);
+  const shown = (text: string) => escaped(clipped(redact(text), 2000));
+  const row = ({ file, line, column, severity, rule, message, fix }: Finding): Part => ({
+    name: redact(`${file}:${line}`),
+    markdown: tableRow([
+      shown(`${file}:${line}:${column}`),
+      `${severityMarks[severity]} ${severity}`,
+      rule,
+      shown(fix ? `${message}\n${fix}` : message),
+    ]),
+  });
+  const diagrams = validation.checked.flatMap(({ file, graph }) =>
+    graph?.nodes.size
+      ? { name: redact(file), markdown: `#### ${shown(file)}\n\n${diagramBlock(graph, { redact })}` }
+      : [],
+  );
+  const notes = passedOverNotes(validation).map((note) => ({ name: redact(note), markdown: shown(note) }));
+  const lead = [
+    `## ${validation.failed ? '❌ graphgate validate: failed' : '✅ graphgate validate: succeeded'}`,
+    `${tallyOf(validation)} Nothing was run.`,
+    `**${nextStep(validation)}**`,
+  ];
+  const sections = [
+    {
+      title: 'Findings',
+      importance: 4,
+      tableHead: tableHead(['Where', 'Severity', 'Rule', 'Finding']),
+      parts: gravestFirst(validation.findings).map(row),
+    },
+    { title: 'Changes', importance: 3, parts: revisions ? changeParts(revisions, redact) : [] },
+    { title: 'Graphs', importance: 2, parts: diagrams },
+    { title: 'Not graphs', importance: 1, parts: notes },
+  ];
+  return page(lead.join('\n\n'), sections, summaryBytes);
+}
