@@ -11,18 +11,17 @@ import {
   applyEffect,
 } from './events.js';
 import { contain, enterEnding, noteRoute } from './failures.js';
-import type { NodeState } from './instance.js';
+import type { GraphInstance, NodeState } from './instance.js';
 import { applyReopen } from './resume.js';
-import { applyToControl } from './routing/spec-state.js';
-import { exitLoop, loopsAround, openPass, recount, settle } from './routing/tokens.js';
+import { recount, settle } from './routing/tokens.js';
 import type { Run } from './run.js';
-import { type SetupAttempt, isWindingDown, replaceResult, takeMoment } from './setup-history.js';
+import { type SetupAttempt, replaceResult, takeMoment } from './setup-history.js';
 import { pinsBefore } from './tasks/approval-check.js';
 import { FanOut } from './tasks/fan-out.js';
 import { Pins } from './tasks/gates.js';
-import { Task, haltFor, labelOf, mayHaveHadEffect } from './tasks/task.js';
+import { Task, haltFromError, labelOf, mayHaveHadEffect } from './tasks/task.js';
 import { isEmpty, noExports, withExports, withSetupExports } from './values/exports.js';
-import { writesOf } from './values/state.js';
+import { buildWrites } from './values/state.js';
 
 export function apply(run: Run, event: RunEvent): void {
   const { at } = event;
@@ -30,117 +29,116 @@ export function apply(run: Run, event: RunEvent): void {
   if (at !== run.lastEventAt && event.type !== 'run_resume') run.worked = run.workedBy(at);
   run.lastEventAt = at;
   run.record.apply(event);
-  applyEffect(effects, run, event);
-  if (run.control) applyToControl(run, run.control, event);
+  applyEffect(effects, run.root, event);
+  run.root.router.apply(event);
 }
 
-const effects: Effects<Run> = {
-  run_start(run) {
-    const roots = [...run.nodeStates.values()].filter(({ node }) => node.incoming.length === 0);
-    recount(run, roots, run.loops.values());
+const effects: Effects<GraphInstance> = {
+  run_start(instance) {
+    const roots = [...instance.nodeStates.values()].filter(({ node }) => node.incoming.length === 0);
+    recount(instance, roots, instance.loops.values());
   },
-  run_resume({ tasks }) {
+  run_resume({ run: { tasks } }) {
     for (const task of tasks.all()) if (task.name.role === 'setup') tasks.remove(task);
   },
   run_reopen: applyReopen,
-  run_end(run) {
-    run.ended = true;
+  run_end(instance) {
+    instance.run.ended = true;
   },
   error: takeError,
   state_delta({ unwritten }) {
     if (unwritten.first) unwritten.delete(unwritten.first);
   },
-  edge_selected(run, event) {
-    const isEnding = ['handler', 'finally'].includes(run.nodeState(event.to).node.trigger.kind);
-    if (isEnding && event.route) enterEnding(run, event);
-  },
-
-  loop_pass(run, event) {
-    const loop = run.loops.get(event.loop);
-    if (loop) openPass(run, loop, event.pass);
-  },
-  loop_check(run, event) {
-    const loop = run.loops.get(event.loop);
-    if (loop) loop.check = event;
-    loop?.spending.noteCheck(event);
-  },
-  loop_exit(run, event) {
-    const loop = run.loops.get(event.loop);
-    if (loop) exitLoop(run, loop);
+  edge_selected(instance, event) {
+    const isEnding = ['handler', 'finally'].includes(instance.nodeState(event.to).node.trigger.kind);
+    if (isEnding && event.route) enterEnding(instance, event);
   },
 
   node_ready: beginVisit,
   node_skip: takeSkip,
   node_start: beginAttempt,
   node_end: takeEnd,
-  node_stop({ tasks }, event) {
+  node_stop({ run: { tasks } }, event) {
     tasks.get(event).stop = event;
   },
-  node_restart: (run, event) => restart(run, run.tasks.get(event)),
-  retry(run, event) {
-    takeUsage(run, event);
-    run.tasks.move(Object.assign(run.tasks.get(event), { due: event.due, restarted: false }), 'backoff');
+  node_restart: (instance, event) => restart(instance.run, instance.run.tasks.get(event)),
+  retry(instance, event) {
+    takeUsage(instance, event);
+    const task = instance.run.tasks.get(event);
+    task.due = event.due;
+    task.restarted = false;
+    instance.run.tasks.move(task, 'backoff');
   },
 
-  gate_request(run, event) {
-    const nodeState = run.nodeState(event.node);
+  gate_request(instance, event) {
+    const nodeState = instance.nodeState(event.node);
     const { gate } = nodeState.node;
-    if (!run.setups.isEmpty) nodeState.askedAt = takeMoment(run, nodeState);
-    if (gate?.files.length) run.pins.set(event.node, new Pins(run, gate, event));
-    run.tasks.move(Object.assign(run.tasks.get(event), { decision: undefined }), 'waiting');
+    if (!instance.run.setups.isEmpty) nodeState.askedAt = takeMoment(instance, nodeState);
+    if (gate?.files.length) instance.pins.set(event.node, new Pins(instance, gate, event));
+    const task = instance.run.tasks.get(event);
+    task.decision = undefined;
+    instance.run.tasks.park(task, { kind: 'approval', request: event, wakeAt: event.expires_at });
   },
   files_pinned: ({ pins }, event) => pins.get(event.node)?.repin(event),
   files_seen: ({ pins }, event) => pins.get(event.node)?.takeSighting(event),
-  gate_decision(run, event) {
-    const { tasks } = run;
+  gate_decision(instance, event) {
+    const { tasks } = instance.run;
     const { node, decision, used } = event;
-    const { request } = run.record.node(node);
-    if (event.revokes) beginRevocation(run, node);
-    if (request && decision.status === 'approved') run.approvals.set(node, { request, decision, used });
-    tasks.move(Object.assign(tasks.get(event), { decision: event.decision }), 'running');
+    const { request } = instance.record.node(node);
+    if (event.revokes) beginRevocation(instance, node);
+    if (request && decision.status === 'approved') instance.approvals.set(node, { request, decision, used });
+    const task = tasks.get(event);
+    task.decision = decision;
+    tasks.move(task, 'running');
   },
-  node_doubt({ tasks }, event) {
-    tasks.move(Object.assign(tasks.get(event), { doubt: event }), 'waiting');
+  node_doubt({ run: { tasks } }, event) {
+    tasks.park(tasks.get(event), { kind: 'doubt', doubt: event });
   },
-  doubt_resolved(run, event) {
-    const assumedDone = event.action === 'assume-done';
-    const task = Object.assign(run.tasks.get(event), { doubt: undefined, assumedDone });
-    if (assumedDone) run.tasks.move(task, 'running');
-    else restart(run, task);
+  doubt_resolved(instance, event) {
+    const task = instance.run.tasks.get(event);
+    task.assumedDone = event.action === 'assume-done';
+    if (task.assumedDone) instance.run.tasks.move(task, 'running');
+    else restart(instance.run, task);
   },
 };
 
-function beginVisit(run: Run, event: NodeReady): void {
-  const nodeState = run.nodeState(event.node);
-  nodeState.inherited = nodeState.exports = run.inheritedBy(nodeState);
-  run.decidable.delete(nodeState);
+function beginVisit(instance: GraphInstance, event: NodeReady): void {
+  const nodeState = instance.nodeState(event.node);
+  nodeState.inherited = nodeState.exports = instance.router.inheritedExports(nodeState);
+  instance.decidable.delete(nodeState);
   nodeState.phase = 'active';
   nodeState.called = false;
   nodeState.failure = undefined;
-  if (!event.items) return void run.tasks.add(new Task({ node: event.node }, nodeState));
-  nodeState.fanOut = new FanOut(run, nodeState, event);
+  if (!event.items) return void instance.run.tasks.add(new Task({ node: event.node }, nodeState));
+  nodeState.fanOut = new FanOut(instance, nodeState, event);
   nodeState.fanOut.fill();
 }
 
-function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
-  const { tasks, cleanup } = run;
+function beginAttempt(instance: GraphInstance, event: NodeStart & { at: number }): void {
+  const {
+    cleanup,
+    run: { tasks },
+  } = instance;
   const { node, role, item } = event;
   const label = labelOf(event);
   const task =
     tasks.find(label) ??
-    tasks.add(new Task({ node, role, item }, run.nodeState(node), cleanup.compensable.get(label)));
+    tasks.add(new Task({ node, role, item }, instance.nodeState(node), cleanup.compensable.get(label)));
   if (role === 'compensation') {
     cleanup.compensable.delete(label);
-    run.beyondResuming = true;
+    instance.run.beyondResuming = true;
   }
   if (role === 'renewal') {
-    run.lapsed.add(node);
+    instance.lapsed.add(node);
     task.nodeState.failure = undefined;
   }
-  task.windDownNumber = !role && isWindingDown(run, task.nodeState) ? run.windDownNumber : undefined;
-  if (task.node.setup) task.setup = run.setups.begin(task.nodeState, event, task.windDownNumber);
-  if (task.body) run.bodiesStarted++;
-  for (const pins of !role && (task.hasEffect || event.modifies) ? pinsBefore(run, task.nodeState) : []) {
+  task.windDownNumber =
+    !role && instance.router.isWindingDown(task.nodeState) ? instance.run.windDownNumber : undefined;
+  if (task.node.setup) task.setup = instance.run.setups.begin(task.nodeState, event, task.windDownNumber);
+  if (task.body) instance.run.bodiesStarted++;
+  for (const pins of !role && (task.hasEffect || event.modifies)
+    ? pinsBefore(instance, task.nodeState)
+    : []) {
     pins.isInUse ||= task.hasEffect;
     if (event.modifies)
       pins.released.set(node, [...new Set([...(pins.released.get(node) ?? []), ...event.modifies])]);
@@ -153,14 +151,14 @@ function beginAttempt(run: Run, event: NodeStart & { at: number }): void {
 }
 
 /** From here on it is a renewal that is refused, which no loop or route of the gate's can get round. */
-function beginRevocation(run: Run, node: string): void {
-  const nodeState = run.nodeState(node);
-  const asking = run.tasks.find(node);
-  if (asking) run.tasks.remove(asking);
+function beginRevocation(instance: GraphInstance, node: string): void {
+  const nodeState = instance.nodeState(node);
+  const asking = instance.run.tasks.find(node);
+  if (asking) instance.run.tasks.remove(asking);
   nodeState.failure = undefined;
-  run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
-  run.lapsed.add(node);
-  run.isRevoked = run.beyondResuming = true;
+  instance.run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
+  instance.lapsed.add(node);
+  instance.isRevoked = instance.run.beyondResuming = true;
 }
 
 /** The attempt that died is made again under its own number, so that a crash uses up no retry. */
@@ -170,31 +168,31 @@ function restart(run: Run, task: Task): void {
   run.tasks.move(task, 'queued');
 }
 
-function takeError(run: Run, event: RunError): void {
+function takeError(instance: GraphInstance, event: RunError): void {
   const { cause, status, node, reason } = event;
-  if (event.contained) contain(run, event);
-  else run.pendingStop = haltFor(event);
-  run.cleanup.isHurried ||= cause === 'signal';
+  if (event.contained) contain(instance, event);
+  else instance.pendingStop = haltFromError(event);
+  instance.cleanup.isHurried ||= cause === 'signal';
   const isFinal =
     ['controller', 'steps', 'check'].includes(cause) || !['failed', 'cancelled'].includes(status);
   // Pinned files must still be followed while other work goes on.
-  run.beyondResuming ||= isFinal && !event.contained;
-  if (node !== undefined) run.failures.delete(run.nodeState(node));
-  if (node !== undefined && cause === 'node') noteRouteFrom(run, run.nodeState(node), reason);
-  const loop = run.loops.get(event.loop ?? '');
+  instance.run.beyondResuming ||= isFinal && !event.contained;
+  if (node !== undefined) instance.failures.delete(instance.nodeState(node));
+  if (node !== undefined && cause === 'node') noteRouteFrom(instance, instance.nodeState(node), reason);
+  const loop = instance.loops.get(event.loop ?? '');
   if (!loop) return;
   loop.phase = 'stuck';
-  run.dueLoops.delete(loop);
+  instance.dueLoops.delete(loop);
   if (cause === 'loop')
-    noteRoute(run, loop.loop.onExhausted?.name, 'on_exhausted', { node: loop.loop.id, reason });
+    noteRoute(instance, loop.loop.onExhausted?.name, 'on_exhausted', { node: loop.loop.id, reason });
 }
 
 // What a node's result does to a run.
 
-function publish(run: Run, nodeState: NodeState): void {
-  const { status, output, exitCode, log } = run.record.node(nodeState.node.id);
+function publish(instance: GraphInstance, nodeState: NodeState): void {
+  const { status, output, exitCode, log } = instance.record.node(nodeState.node.id);
   nodeState.previousResult = nodeState.result;
-  replaceResult(run, nodeState, {
+  replaceResult(instance.run, nodeState, {
     status,
     outputs: output ?? null,
     exit_code: exitCode ?? null,
@@ -202,28 +200,34 @@ function publish(run: Run, nodeState: NodeState): void {
   });
 }
 
-export function takeSkip(run: Run, event: NodeSkip): void {
-  if (event.role) return void run.cleanup.skipped.add(labelOf(event));
-  const nodeState = run.nodeState(event.node);
-  const task = run.tasks.find(event.node);
-  if (task) run.tasks.remove(task);
-  Object.assign(nodeState, { exports: run.inheritedBy(nodeState), failure: undefined, fanOut: undefined });
-  publish(run, nodeState);
-  settle(run, nodeState, event.status === 'skipped' ? 'skipped' : 'failed');
+export function takeSkip(instance: GraphInstance, event: NodeSkip): void {
+  if (event.role) return void instance.cleanup.skipped.add(labelOf(event));
+  const nodeState = instance.nodeState(event.node);
+  const task = instance.run.tasks.find(event.node);
+  if (task) instance.run.tasks.remove(task);
+  nodeState.exports = instance.router.inheritedExports(nodeState);
+  nodeState.failure = undefined;
+  nodeState.fanOut = undefined;
+  publish(instance, nodeState);
+  settle(instance, nodeState, event.status === 'skipped' ? 'skipped' : 'failed');
 }
 
-export function takeUsage(run: Run, { node, usage }: NodeEnd | Retry): void {
+export function takeUsage(instance: GraphInstance, { node, usage }: NodeEnd | Retry): void {
   if (!usage) return;
-  const loops = [...loopsAround(run.nodeState(node)), run.control?.cycleOf(node)];
-  for (const loop of loops) if (loop) loop.spending.tokens += usage.input_tokens + usage.output_tokens;
+  for (const { budget } of instance.router.loopsAround(instance.nodeState(node)))
+    budget.tokens += usage.input_tokens + usage.output_tokens;
 }
 
-export function noteRouteFrom(run: Run, { node, failure }: NodeState, fallbackReason = ''): void {
+export function noteRouteFrom(
+  instance: GraphInstance,
+  { node, failure }: NodeState,
+  fallbackReason = '',
+): void {
   const status = failure?.status ?? 'failed';
   if (status === 'succeeded' || status === 'cancelled') return;
   const handledFailure = { node: node.id, reason: failure?.reason ?? fallbackReason };
   noteRoute(
-    run,
+    instance,
     node.routes[status]?.name,
     status === 'failed' ? 'on_failure' : `on_${status}`,
     handledFailure,
@@ -232,87 +236,90 @@ export function noteRouteFrom(run: Run, { node, failure }: NodeState, fallbackRe
 
 /** In a pass or under routed control, what follows from a failure is decided there. */
 function noteFailure(
-  run: Run,
+  instance: GraphInstance,
   nodeState: NodeState,
   { status, reason = '', role }: Pick<NodeEnd, 'status' | 'reason' | 'role'>,
 ): void {
   const isNew = !nodeState.failure;
   nodeState.failure ??= { status, reason };
-  const isContained =
-    !role && (nodeState.lane !== undefined || (nodeState.loop !== undefined && status !== 'expired'));
-  if (isContained || !isNew) return;
-  const isStopped = run.record.error !== undefined || (!role && run.heldBack.has(nodeState));
-  if (isStopped && !(role === 'renewal' && run.isRevoked)) noteRouteFrom(run, nodeState);
-  else run.failures.add(nodeState);
+  if (!isNew || (!role && instance.router.handlesFailure(nodeState, status))) return;
+  const isStopped = instance.record.error !== undefined || (!role && instance.heldBack.has(nodeState));
+  if (isStopped && !(role === 'renewal' && instance.isRevoked)) noteRouteFrom(instance, nodeState);
+  else instance.failures.add(nodeState);
 }
 
-function takeItem(run: Run, task: Task, item: number, event: NodeEnd): void {
+function takeItem(instance: GraphInstance, task: Task, item: number, event: NodeEnd): void {
   const { fanOut } = task.nodeState;
   fanOut?.take(task, item, event);
-  if (fanOut?.failure && !fanOut.failure.tolerated) noteFailure(run, task.nodeState, fanOut.failure);
+  if (fanOut?.failure && !fanOut.failure.tolerated) noteFailure(instance, task.nodeState, fanOut.failure);
 }
 
-function takeWhole(run: Run, nodeState: NodeState, event: NodeEnd, setup?: SetupAttempt): void {
+function takeWhole(
+  instance: GraphInstance,
+  nodeState: NodeState,
+  event: NodeEnd,
+  setup?: SetupAttempt,
+): void {
   const succeeded = event.status === 'succeeded';
-  run.gatherable.delete(nodeState);
-  publish(run, nodeState);
+  instance.gatherable.delete(nodeState);
+  publish(instance, nodeState);
   if (succeeded) nodeState.failure = undefined;
-  if (succeeded && nodeState.node.gate) nodeState.approved = run.record.node(event.node).request;
-  if (succeeded && nodeState.node.gate) run.lapsed.delete(event.node);
+  if (succeeded && nodeState.node.gate) nodeState.approved = instance.record.node(event.node).request;
+  if (succeeded && nodeState.node.gate) instance.lapsed.delete(event.node);
   const goesOn = succeeded || event.tolerated === true;
-  if (!goesOn) noteFailure(run, nodeState, event);
+  if (!goesOn) noteFailure(instance, nodeState, event);
   if (event.role === 'renewal') return;
 
   if (nodeState.node.writes.length > 0)
-    for (const write of writesOf(run, nodeState, event)) run.unwritten.add(write);
-  if (goesOn && setup) run.setups.keep(setup, event);
+    for (const write of buildWrites(instance, nodeState, event)) instance.unwritten.add(write);
+  if (goesOn && setup) instance.run.setups.keep(setup, event);
   const { forEach, writes } = nodeState.node;
   nodeState.isTolerated = event.tolerated === true;
   nodeState.isRepeatable =
     nodeState.isTolerated &&
     (forEach ? writes.length === 0 : !setup && !mayHaveHadEffect(nodeState.node, event));
   // A join that is out of reach ends with no visit.
-  if (nodeState.phase === 'unready') nodeState.exports = run.inheritedBy(nodeState);
+  if (nodeState.phase === 'unready') nodeState.exports = instance.router.inheritedExports(nodeState);
   const inherited = nodeState.exports;
   nodeState.exports =
     goesOn && setup
       ? withSetupExports(nodeState.exports, setup, succeeded)
       : withExports(nodeState.exports, nodeState.rank, event);
-  run.hasExports ||= nodeState.exports !== noExports;
+  instance.hasExports ||= nodeState.exports !== noExports;
   if (nodeState.exports !== inherited)
-    run.exported.add(nodeState.exempt ? 'ending' : 'work', nodeState.exports);
-  settle(run, nodeState, goesOn ? 'taken' : 'failed');
+    instance.exported.add(nodeState.exempt ? 'ending' : 'work', nodeState.exports);
+  settle(instance, nodeState, goesOn ? 'taken' : 'failed');
 }
 
-function takeCompensation(run: Run, nodeState: NodeState, event: NodeEnd): void {
+function takeCompensation(instance: GraphInstance, nodeState: NodeState, event: NodeEnd): void {
   // One whose `when` had no answer ends without having started.
-  run.cleanup.compensable.delete(labelOf(event));
-  run.beyondResuming = true;
+  instance.cleanup.compensable.delete(labelOf(event));
+  instance.run.beyondResuming = true;
   if (isEmpty(event)) return;
-  run.exported.add('ending', withExports(run.exported.all(), nodeState.rank, event));
-  run.hasExports = true;
+  instance.exported.add('ending', withExports(instance.exported.all(), nodeState.rank, event));
+  instance.hasExports = true;
 }
 
-export function takeEnd(run: Run, event: NodeEnd): void {
+export function takeEnd(instance: GraphInstance, event: NodeEnd): void {
   const { node, role, item } = event;
-  const nodeState = run.nodeState(node);
-  const task = run.tasks.find(labelOf(event));
-  takeUsage(run, event);
-  if (task) run.tasks.remove(task);
+  const nodeState = instance.nodeState(node);
+  const task = instance.run.tasks.find(labelOf(event));
+  takeUsage(instance, event);
+  if (task) instance.run.tasks.remove(task);
   if (task && event.doubtful) {
-    run.doubtful.add(task);
+    instance.run.doubtful.add(task);
     if (!event.cut_off) task.unclearEnd = event.reason;
   }
-  if (role === 'compensation') return takeCompensation(run, nodeState, event);
+  if (role === 'compensation') return takeCompensation(instance, nodeState, event);
 
   const succeeded = event.status === 'succeeded';
-  if (role === 'setup') return task?.setup && run.setups.takeRepeat(task.setup, event);
-  if (task && item !== undefined) takeItem(run, task, item, event);
-  else takeWhole(run, nodeState, event, task?.setup);
+  if (role === 'setup') return task?.setup && instance.run.setups.takeRepeat(task.setup, event);
+  if (task && item !== undefined) takeItem(instance, task, item, event);
+  else takeWhole(instance, nodeState, event, task?.setup);
   if (succeeded && task && nodeState.node.compensation) {
     const name = { node, item, role: 'compensation' } as const;
     const result = item === undefined ? nodeState.result : undefined;
-    run.cleanup.noteSuccess(labelOf(name), {
+    instance.cleanup.noteSuccess(labelOf(name), {
       name,
       nodeState,
       item: task.item,

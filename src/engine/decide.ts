@@ -1,29 +1,28 @@
 import prettyMilliseconds from 'pretty-ms';
 import { sensitiveNamesIn } from '../graph/secrets.js';
-import { conclude, reportFailure, suspend } from './ending.js';
+import { conclude } from './ending.js';
 import { journalVersion } from './events.js';
+import { recoverOrFail, reportFailure } from './failures.js';
+import type { GraphInstance } from './instance.js';
 import { outlineOf } from './outline.js';
 import type { StopSignal } from './ports.js';
 import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resume.js';
-import { advanceLoop, endIfExhausted } from './routing/dag.js';
-import { admit, failJoin, isOutOfReach } from './routing/router.js';
-import { advanceGroup, depart, recoverOrFail, stopGroup } from './routing/spec.js';
+import type { Deadline } from './routing/router.js';
 import type { Run } from './run.js';
 import {
-  beginLook,
-  dropUnwantedLook,
-  lookIfDue,
-  needsLook,
-  owesLookBeforeWork,
-  owesPins,
-  takeLook,
+  beginCheck,
+  checkIfDue,
+  dropUnwantedCheck,
+  needsCheck,
+  needsRepinning,
+  needsScanBeforeWork,
+  takeCheckResult,
 } from './tasks/approval-check.js';
 import { gather } from './tasks/fan-out.js';
 import { takeAnswer, takeHashes } from './tasks/gates.js';
 import {
   endAttempt,
   isSaved,
-  leaveInDoubt,
   saveIfDue,
   startAttempt,
   stopUnwantedWork,
@@ -34,11 +33,11 @@ import {
 import type { Task } from './tasks/task.js';
 import { type Stimulus, Transition } from './transition.js';
 import { initialState } from './values/state.js';
-import { takeResolution } from './waits.js';
+import { failToAsk, suspend, takeResolution } from './waits.js';
 
 function begin(transition: Transition, opening: Extract<Stimulus, { type: 'begin' }>): void {
   const { runId, idempotencyScope, inputs, origin } = opening;
-  const { graph } = transition.run;
+  const { graph } = transition.instance;
   const facts = {
     idempotency_scope: idempotencyScope,
     name: graph.name,
@@ -58,13 +57,6 @@ function cancel(
   const { resumption } = transition.run.transient;
   if (resumption) cancelResumption(transition, resumption, signal, reason);
   else recoverOrFail(transition, { cause: 'signal', signal, reason });
-}
-
-function failToAsk(transition: Transition, task: Task, failure: string): void {
-  if (!task.doubt) return endAttempt(transition, task, { failure });
-  const reason = `nobody could be asked about "${task.label}", which is in doubt: ${failure}`;
-  transition.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
-  leaveInDoubt(transition, task, reason);
 }
 
 function take(transition: Transition, stimulus: Stimulus): void {
@@ -94,8 +86,8 @@ function take(transition: Transition, stimulus: Stimulus): void {
       return takeResolution(transition, tasks.get(stimulus.task), stimulus.answer);
     case 'unanswerable':
       return failToAsk(transition, tasks.get(stimulus.task), stimulus.reason);
-    case 'looked':
-      return takeLook(transition, stimulus);
+    case 'approvals_checked':
+      return takeCheckResult(transition, stimulus);
     case 'saved':
       return takeSave(transition, stimulus.problem);
     case 'suspend':
@@ -118,61 +110,49 @@ function nextBody({ tasks, transient }: Run): Task | undefined {
   return tasks.slotsTaken === tasks.setupSlotsTaken ? tasks.queuedSetups.first : undefined;
 }
 
-function nextToStart(run: Run): Task | undefined {
-  const { tasks } = run;
+function nextToStart(instance: GraphInstance): Task | undefined {
+  const { tasks } = instance.run;
   const slotless = tasks.slotless.first;
   if (slotless) return slotless;
-  const task = nextBody(run);
-  const isHeld = tasks.renewals.size > 0 || tasks.slotsTaken >= run.graph.concurrency || owesPins(run);
-  return task && !isHeld && !waitsForSave(run, task) ? task : undefined;
+  const task = nextBody(instance.run);
+  const isHeld =
+    tasks.renewals.size > 0 || tasks.slotsTaken >= instance.graph.concurrency || needsRepinning(instance);
+  return task && !isHeld && !waitsForSave(instance.run, task) ? task : undefined;
 }
 
 /** Does the most pressing thing that is left to do, and says whether there was one. */
 function advance(transition: Transition): boolean {
-  const { run } = transition;
-  if (run.record.status) return false;
+  const { run, instance } = transition;
+  if (instance.record.status) return false;
   if (run.transient.resumption) return advanceResumption(transition, run.transient.resumption);
 
-  const { control } = run;
-  const write = run.unwritten.first;
-  const failure = run.failures.first;
-  const gatherable = run.gatherable.first;
-  const group = control?.dirtyGroups.first;
+  const { router } = instance;
+  const write = instance.unwritten.first;
+  const failure = instance.failures.first;
+  const gatherable = instance.gatherable.first;
+
   if (write) transition.emit(write);
-  else if (run.pendingStop) stopUnwantedWork(transition, run.pendingStop);
+  else if (instance.pendingStop) stopUnwantedWork(transition, instance.pendingStop);
   else if (failure) reportFailure(transition, failure);
   else if (gatherable?.fanOut) gather(transition, gatherable.fanOut);
-  else if (control && group) advanceGroup(transition, control, group);
-  else return (run.tasks.renewals.size === 0 && moveOn(transition)) || startOrEnd(transition);
-  return true;
-}
-
-function moveOn(transition: Transition): boolean {
-  const { control, decidable, dueLoops } = transition.run;
-  const lane = control?.departures.first;
-  const nodeState = decidable.first;
-  const loop = dueLoops.first;
-  if (control && lane) depart(transition, control, lane);
-  else if (nodeState && isOutOfReach(transition.run, nodeState)) failJoin(transition, nodeState);
-  else if (nodeState) admit(transition, nodeState);
-  else if (loop) advanceLoop(transition, loop);
-  else return false;
+  else if (router.settleGroups(transition)) return true;
+  else return (run.tasks.renewals.size === 0 && router.advance(transition)) || startOrEnd(transition);
   return true;
 }
 
 function startOrEnd(transition: Transition): boolean {
-  const { run } = transition;
-  dropUnwantedLook(transition);
-  const task = nextToStart(run);
-  if (task && needsLook(run, task)) {
+  const { run, instance } = transition;
+  dropUnwantedCheck(transition);
+  const task = nextToStart(instance);
+  if (task && needsCheck(instance, task)) {
     // The look comes after the last effect is saved, so that it is as late as it can be.
     if (run.transient.effectIsUnsaved) return false;
-    run.tasks.move(task, 'looking');
-  } else if (task?.body && owesLookBeforeWork(transition)) {
-    beginLook(transition);
+    run.tasks.move(task, 'checking');
+  } else if (task?.body && needsScanBeforeWork(transition)) {
+    beginCheck(transition);
     return false;
   } else if (task) startAttempt(transition, task);
-  else if (run.tasks.size === 0 && isSaved(run) && !run.transient.look && !owesPins(run))
+  else if (run.tasks.size === 0 && isSaved(run) && !run.transient.approvalCheck && !needsRepinning(instance))
     conclude(transition);
   else return false;
   return true;
@@ -183,11 +163,11 @@ function startOrEnd(transition: Transition): boolean {
  * the events that did so and what the driver should do about them.
  */
 export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transition, 'events' | 'commands'> {
-  const transition = new Transition(run, now);
+  const transition = new Transition(run.root, now);
   take(transition, stimulus);
   while (advance(transition));
   if (run.record.status || run.transient.resumption) return transition;
-  lookIfDue(transition);
+  checkIfDue(transition);
   saveIfDue(transition);
   setTimeAlarm(transition);
   return transition;
@@ -195,50 +175,32 @@ export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transiti
 
 // The timeouts of the graph, its loops and its groups. They count working time, not time when only people are awaited.
 
-interface Deadline {
-  /** In the run's working time. */
-  at: number;
-  expire(): void;
-}
-
-function* deadlinesOf(transition: Transition, onlyNew = false): Iterable<Deadline> {
-  const { graph, control, record, timedLoops } = transition.run;
+function* listDeadlines(transition: Transition, onlyNew = false): Iterable<Deadline> {
+  const { graph, router, record } = transition.instance;
   if (record.error) return;
-  if (graph.timeout !== undefined && !control?.recovery) {
+  if (graph.timeout !== undefined && !router.recovery) {
     const reason = `the graph timed out after ${prettyMilliseconds(graph.timeout)}`;
     yield { at: graph.timeout, expire: () => recoverOrFail(transition, { cause: 'timeout', reason }) };
   }
-  for (const run of onlyNew ? timedLoops.takeNew() : timedLoops) {
-    if (run.phase !== 'open') timedLoops.delete(run);
-    else
-      yield {
-        at: run.spending.since + (run.loop.timeout ?? 0),
-        expire: () => endIfExhausted(transition, run, false),
-      };
-  }
-  for (const run of (onlyNew ? control?.timedGroups.takeNew() : control?.timedGroups) ?? []) {
-    const { id, timeout = 0 } = run.group;
-    const reason = `the group "${id}" timed out after ${prettyMilliseconds(timeout)}`;
-    yield { at: run.since + timeout, expire: () => stopGroup(transition, run, 'failed', reason) };
-  }
+  yield* router.deadlines(transition, onlyNew);
 }
 
 export function checkTime(transition: Transition): void {
-  const { run } = transition;
+  const { run, instance } = transition;
   run.transient.alarmAt = Infinity;
-  for (const deadline of deadlinesOf(transition)) {
-    if (!run.record.error && deadline.at <= run.workedBy(transition.now)) deadline.expire();
+  for (const deadline of listDeadlines(transition)) {
+    if (!instance.record.error && deadline.at <= run.workedBy(transition.now)) deadline.expire();
   }
 }
 
 /** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
 export function setTimeAlarm(transition: Transition): void {
-  const { run } = transition;
-  const isTimed = run.graph.timeout !== undefined || run.timedLoops.size > 0 || run.control?.timedGroups.size;
+  const { run, instance } = transition;
+  const isTimed = instance.graph.timeout !== undefined || instance.router.hasDeadlines;
   if (!isTimed || !run.working) return;
   const isAlarmSet = run.transient.alarmAt !== Infinity;
   let first = Infinity;
-  for (const { at } of deadlinesOf(transition, isAlarmSet)) first = Math.min(first, at);
+  for (const { at } of listDeadlines(transition, isAlarmSet)) first = Math.min(first, at);
   if (first >= run.transient.alarmAt) return;
   run.transient.alarmAt = first;
   transition.commands.push({

@@ -3,7 +3,6 @@ import { messageOf } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
 import type { Milliseconds } from '../graph/model.js';
 import { decide } from './decide.js';
-import { onlyPeopleAreAwaited } from './ending.js';
 import type { RunEvent } from './events.js';
 import {
   type Controller,
@@ -14,7 +13,9 @@ import {
   type StopSignal,
 } from './ports.js';
 import type { Run } from './run.js';
-import type { Command, Findings, Opening, Stimulus } from './transition.js';
+import { buildAttempt } from './tasks/attempt.js';
+import type { CheckResult, Command, Opening, Stimulus } from './transition.js';
+import { type Wait, earliestWake, onlyWaitsAreLeft } from './waits.js';
 
 /** Timers that can all be cancelled at once. */
 export class Alarms {
@@ -61,7 +62,7 @@ export class Driver {
   private readonly underWay = new Map<string, Pick<RunningAttempt, 'stop'> & Partial<RunningAttempt>>();
   private readonly alarms: Alarms;
   private idleness?: AbortController;
-  private looking?: AbortController;
+  private approvalCheck?: AbortController;
   /** What has come in while the run is being suspended. */
   private held?: Stimulus[];
   private suspensionPause = 0;
@@ -94,7 +95,7 @@ export class Driver {
     } finally {
       this.alarms.cancelAll();
       this.idleness?.abort();
-      this.looking?.abort();
+      this.approvalCheck?.abort();
     }
     if (this.run.ended && !this.run.transient.resumption)
       await this.saveOrWarn('The end of the run was not saved');
@@ -135,22 +136,16 @@ export class Driver {
           const hashes = command.patterns.length > 0 ? await files.hash(command.patterns) : {};
           return { type: 'hashed', task, files: hashes, latestExpiry: controller.latestExpiry };
         });
-      case 'ask':
-        return this.serve(command, async (task, signal) => {
-          return { type: 'answered', task, answer: await controller.ask(command.request, signal) };
-        });
-      case 'resolve':
-        return this.serve(command, async (task, signal) => {
-          return { type: 'resolved', task, answer: await controller.resolve(command.doubt, signal) };
-        });
-      case 'look': {
-        const { signal } = (this.looking = new AbortController());
-        return void this.look(command, signal).then(
-          (findings) => signal.aborted || this.tell({ type: 'looked', ...findings }),
+      case 'wait':
+        return this.serve(command, (task, signal) => this.waitFor(task, command.wait, signal));
+      case 'check_approvals': {
+        const { signal } = (this.approvalCheck = new AbortController());
+        return void this.checkApprovals(command, signal).then(
+          (result) => signal.aborted || this.tell({ type: 'approvals_checked', ...result }),
         );
       }
-      case 'drop_look':
-        return this.looking?.abort();
+      case 'drop_check':
+        return this.approvalCheck?.abort();
       case 'save':
         return this.report('saved', async () => void (await this.ports.save?.()));
       case 'check_files':
@@ -159,18 +154,28 @@ export class Driver {
           const hashing = command.gatePatterns.map(
             async ([gate, patterns]) => [gate, await files.hash(patterns)] as const,
           );
-          return { gateFiles: new Map(await Promise.all(hashing)) };
+          return { gateFiles: await Promise.all(hashing) };
         });
       case 'alarm':
         this.alarms.set(command.time, () => this.tell(command.stimulus));
     }
   }
 
+  private async waitFor(task: string, wait: Wait, signal: AbortSignal): Promise<Stimulus> {
+    const { controller } = this.ports;
+    switch (wait.kind) {
+      case 'approval':
+        return { type: 'answered', task, answer: await controller.ask(wait.request, signal) };
+      case 'doubt':
+        return { type: 'resolved', task, answer: await controller.resolve(wait.doubt, signal) };
+    }
+  }
+
   /** The files come last, since the controller may be slow. Never rejects. */
-  private async look(
-    { effects, patterns }: Extract<Command, { type: 'look' }>,
+  private async checkApprovals(
+    { effects, patterns }: Extract<Command, { type: 'check_approvals' }>,
     signal: AbortSignal,
-  ): Promise<Findings> {
+  ): Promise<CheckResult> {
     const { controller, files } = this.ports;
     const answers = await Promise.allSettled(
       effects.map(async (effect) => controller.confirm?.(effect, signal)),
@@ -181,15 +186,16 @@ export class Driver {
       return { vetoes, problem: `its approval could not be confirmed: ${messageOf(failure.reason)}` };
     if (vetoes.length > 0 || signal.aborted) return { vetoes };
     try {
-      const hashing = patterns.map(async (list) => [list, await files.hash(list)] as const);
-      return { vetoes, files: new Map(await Promise.all(hashing)) };
+      return { vetoes, files: await Promise.all(patterns.map((list) => files.hash(list))) };
     } catch (error) {
       return { vetoes, problem: `the pinned files could not be read: ${messageOf(error)}` };
     }
   }
 
-  private start({ task, attempt, timeout }: Extract<Command, { type: 'start' }>): void {
-    const running = this.ports.runner.start(attempt);
+  private start({ task, values }: Extract<Command, { type: 'start' }>): void {
+    const started = this.run.tasks.get(task);
+    const { timeout } = started.node;
+    const running = this.ports.runner.start(buildAttempt(started.nodeState.instance, started, values));
     this.underWay.set(task, running);
     const cancelAlarm = timeout === undefined ? undefined : this.limit(task, timeout);
     void running.result.then((result) => {
@@ -242,11 +248,11 @@ export class Driver {
     this.idleness?.abort();
     this.idleness = undefined;
     const { controller, clock } = this.ports;
-    if (!controller.suspension || !onlyPeopleAreAwaited(this.run)) return;
+    if (!controller.suspension || !onlyWaitsAreLeft(this.run)) return;
     const { signal } = (this.idleness = new AbortController());
     const watch = (): void =>
       void controller
-        .suspension?.(signal)
+        .suspension?.(signal, earliestWake(this.run))
         .then(() => (signal.aborted ? undefined : this.suspend()))
         .catch((error: unknown) => (signal.aborted && !this.held ? undefined : this.finish?.reject(error)));
     if (this.suspensionPause === 0) return watch();

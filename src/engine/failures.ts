@@ -1,11 +1,10 @@
 // What a run has to do as it ends: compensations, handlers and `finally` nodes.
 import type { Json, JsonObject } from '../base/json.js';
-import type { EdgeSelected, ExceptionalRoute, RunError, TaskName } from './events.js';
-import type { NodeState } from './instance.js';
+import type { EdgeSelected, ExceptionalRoute, RecoveryBegin, RunError, TaskName } from './events.js';
+import type { GraphInstance, NodeState } from './instance.js';
 import type { Failure } from './ports.js';
 import { call, recount, unsettle } from './routing/tokens.js';
-import type { Run } from './run.js';
-import { haltFor } from './tasks/task.js';
+import { describeFailure, haltFromError } from './tasks/task.js';
 import type { Transition } from './transition.js';
 import { type Exported, type Exports, overlay, withExports } from './values/exports.js';
 
@@ -42,96 +41,135 @@ export class Cleanup {
 }
 
 /** What the node or item itself saw and exported wins, since a later one may have used the same name for its own. */
-export function exportsForUndoing(run: Run, { nodeState, exported = {} }: Compensable): Exports {
-  return withExports(overlay(run.exported.all(), nodeState.exports), nodeState.rank, exported);
+export function exportsForUndoing(
+  instance: GraphInstance,
+  { nodeState, exported = {} }: Compensable,
+): Exports {
+  return withExports(overlay(instance.exported.all(), nodeState.exports), nodeState.rank, exported);
 }
 
 /** The start too. */
-export function descendantsOf(run: Run, starts: Iterable<NodeState>): Set<NodeState> {
+export function findDescendants(instance: GraphInstance, starts: Iterable<NodeState>): Set<NodeState> {
   const reached = new Set(starts);
   for (const nodeState of reached)
-    for (const { to } of nodeState.node.outgoing) reached.add(run.nodeState(to));
+    for (const { to } of nodeState.node.outgoing) reached.add(instance.nodeState(to));
   return reached;
 }
 
 /** Their writes come after those of ordinary work, as they do themselves. */
-export function markStages(run: Run): void {
-  const called = [...run.nodeStates.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
+export function markStages(instance: GraphInstance): void {
+  const called = [...instance.nodeStates.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
   for (const stage of ['handler', 'finally'] as const) {
     const heads = called.filter(({ node }) => node.trigger.kind === stage);
-    for (const nodeState of descendantsOf(run, heads)) {
+    for (const nodeState of findDescendants(instance, heads)) {
       nodeState.rank =
-        (nodeState.rank % run.nodeStates.size) + run.nodeStates.size * (stage === 'handler' ? 1 : 2);
+        (nodeState.rank % instance.nodeStates.size) +
+        instance.nodeStates.size * (stage === 'handler' ? 1 : 2);
       nodeState.stage = stage;
     }
   }
 }
 
 export function noteRoute(
-  run: Run,
+  instance: GraphInstance,
   handler: string | undefined,
   route: ExceptionalRoute,
   handledFailure: Failure,
 ): void {
-  if (handler === undefined || run.cleanup.routes.has(handler)) return;
-  const { node, phase, token } = run.nodeState(handler);
+  if (handler === undefined || instance.cleanup.routes.has(handler)) return;
+  const { node, phase, token } = instance.nodeState(handler);
   const hasRun = phase !== 'unready' && token !== 'skipped';
   if (node.trigger.kind === 'handler' && !hasRun)
-    run.cleanup.routes.set(handler, { ...handledFailure, route });
+    instance.cleanup.routes.set(handler, { ...handledFailure, route });
 }
 
 /** A handler may already count as skipped, if what went wrong came after the ordinary work was over. */
-export function enterEnding(run: Run, { to, route, culprit, reason }: EdgeSelected): void {
-  const head = run.nodeState(to);
-  const nodeStates = descendantsOf(run, [head]);
-  run.cleanup.routes.delete(to);
-  run.cleanup.hasSucceeded ||= route === 'finally' && !run.record.error;
+export function enterEnding(instance: GraphInstance, { to, route, culprit, reason }: EdgeSelected): void {
+  const head = instance.nodeState(to);
+  const nodeStates = findDescendants(instance, [head]);
+  instance.cleanup.routes.delete(to);
+  instance.cleanup.hasSucceeded ||= route === 'finally' && !instance.record.error;
   for (const nodeState of nodeStates) {
     nodeState.exempt = true;
     if (reason !== undefined) nodeState.handledFailure ??= { node: culprit ?? null, reason };
   }
   if (head.token === 'skipped') {
     unsettle([...nodeStates].filter(({ token }) => token === 'skipped'));
-    recount(run, nodeStates, []);
+    recount(instance, nodeStates, []);
   }
-  call(run, head);
+  call(instance, head);
 }
 
 // With `fail_fast: false`, a failure holds back only part of the graph. It ends the run once the rest has settled.
 
 /** An approval that is taken back or not renewed has already let work start, so that stops everything. */
-export function canContain(run: Run, nodeState: NodeState): boolean {
-  if (run.graph.failFast || run.record.error || run.isRevoked) return false;
-  return !nodeState.exempt && !run.lapsed.has(nodeState.node.id);
+export function canContain(instance: GraphInstance, nodeState: NodeState): boolean {
+  if (instance.graph.failFast || instance.record.error || instance.isRevoked) return false;
+  return !nodeState.exempt && !instance.lapsed.has(nodeState.node.id);
 }
 
 /**
  * Tokens block what needs a node that failed. A gate that stays shut also stops what an `any` or quorum join would let
  * past it, and a loop that has ended stops its members.
  */
-export function contain(run: Run, error: RunError): void {
-  const culprit = error.node === undefined ? undefined : run.nodeState(error.node);
-  const behindGate = culprit?.node.gate ? descendantsOf(run, [culprit]) : [];
-  const members = run.loops.get(error.loop ?? '')?.members.values() ?? [];
-  const halt = haltFor(error);
+export function contain(instance: GraphInstance, error: RunError): void {
+  const culprit = error.node === undefined ? undefined : instance.nodeState(error.node);
+  const behindGate = culprit?.node.gate ? findDescendants(instance, [culprit]) : [];
+  const members = instance.loops.get(error.loop ?? '')?.members.values() ?? [];
+  const halt = haltFromError(error);
   for (const nodeState of [...behindGate, ...members]) {
-    if (!run.heldBack.has(nodeState)) run.heldBack.set(nodeState, halt);
-    run.pendingStop ??= {};
+    if (!instance.heldBack.has(nodeState)) instance.heldBack.set(nodeState, halt);
+    instance.pendingStop ??= {};
   }
 }
 
 /** What no resume may get round comes first. */
-const gravity = ['rejected', 'expired', 'exhausted', 'failed'];
+const severityOrder = ['rejected', 'expired', 'exhausted', 'failed'];
 
 /** Gives the run the status of its gravest failure. Says whether there was one to give. */
 export function endForContained(transition: Transition): boolean {
-  const { error, contained } = transition.run.record;
+  const { error, contained } = transition.instance.record;
   if (error) return false;
-  const [gravest] = contained.toSorted((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status));
-  if (!gravest) return false;
-  const { status, cause, node, loop } = gravest;
+  const [worst] = contained.toSorted(
+    (a, b) => severityOrder.indexOf(a.status) - severityOrder.indexOf(b.status),
+  );
+  if (!worst) return false;
+  const { status, cause, node, loop } = worst;
   const others = contained.length - 1;
   const more = others > 0 ? ` (and ${others} more ${others === 1 ? 'failure' : 'failures'})` : '';
-  transition.emit({ type: 'error', status, cause, node, loop, reason: gravest.reason + more });
+  transition.emit({ type: 'error', status, cause, node, loop, reason: worst.reason + more });
   return true;
+}
+
+/** `loop` is the one whose exit this failure has stopped. */
+export function reportFailure(transition: Transition, nodeState: NodeState, loop?: string): void {
+  const {
+    node: { id: node },
+    failure,
+  } = nodeState;
+  const contained = canContain(transition.instance, nodeState) || undefined;
+  const status = failure?.status === 'rejected' || failure?.status === 'expired' ? failure.status : 'failed';
+  transition.emit({
+    type: 'error',
+    status,
+    cause: 'node',
+    node,
+    // An expired gate ends its loop, whether or not it ends the run.
+    loop: loop ?? (contained && nodeState.loop?.loop.id),
+    contained,
+    reason: describeFailure(node, status, failure?.reason ?? ''),
+  });
+}
+
+/** Something that stops the whole run, and is no node's failure. */
+export type Trouble = Pick<RecoveryBegin, 'cause' | 'reason' | 'signal'>;
+
+/** Takes the graph's route for such trouble if it has one, and otherwise ends the run. */
+export function recoverOrFail(transition: Transition, trouble: Trouble): void {
+  const { router, record } = transition.instance;
+  if (!record.error && router.recover(transition, trouble)) return;
+  const isSignal = trouble.cause === 'signal';
+  // An earlier rejection sets the run's status, as it would have with `fail_fast`. Otherwise nothing would undo its work.
+  if (isSignal && record.contained.some(({ status }) => status !== 'failed')) endForContained(transition);
+  transition.emit({ type: 'error', status: isSignal ? 'cancelled' : 'failed', ...trouble });
 }

@@ -200,8 +200,11 @@ export interface Controller {
   confirm?(effect: Effect, signal: AbortSignal): Promise<Veto | undefined>;
   /** No expiry is set later than this. Read at each request. */
   readonly latestExpiry?: number;
-  /** Called when only gates and doubts are left, and aborted when that ends. Resolves if the run should suspend. */
-  suspension?(signal: AbortSignal): Promise<void>;
+  /**
+   * Called when only waits are left, and aborted when that is no longer so. Resolves if the run should suspend.
+   * `wakeAt` is the earliest time at which one of the waits ends by itself, if any does.
+   */
+  suspension?(signal: AbortSignal, wakeAt?: number): Promise<void>;
   /**
    * Called once the suspension is saved, for a last look. After true, nothing is answered and the process ends.
    * After false, or if the save fails, the run carries on in place, and `suspension` is called again in due course.

@@ -2,11 +2,11 @@
 // Taking a moment copies no results and no state: those are looked up in their history when they are read.
 import type { JsonObject } from '../base/json.js';
 import type { NodeEnd, NodeStart } from './events.js';
-import type { NodeState } from './instance.js';
+import type { GraphInstance, NodeState } from './instance.js';
 import type { Failure } from './ports.js';
 import type { Run } from './run.js';
 import type { Exported, Exports, SetupExports } from './values/exports.js';
-import { failureAt, iterationAt, passesOf, seesAllNodes } from './values/scope.js';
+import { failureAt, iterationAt, seesAllNodes } from './values/scope.js';
 import type { State } from './values/state.js';
 
 /** Everything is as it was, except that setup nodes have the outputs and exports of their latest repeat. */
@@ -23,19 +23,19 @@ export interface Moment {
   seesAllNodes: boolean;
 }
 
-export function takeMoment(run: Run, nodeState: NodeState): Moment {
-  const number = run.momentsTaken++;
-  const scopes = nodeState.lane?.scopes;
+export function takeMoment(instance: GraphInstance, nodeState: NodeState): Moment {
+  const number = instance.run.momentsTaken++;
+  const scopes = instance.router.scopes(nodeState);
   return {
     number,
-    state: run.record.state.freeze(scopes),
+    state: instance.record.state.freeze(scopes),
     scopes,
     resultOf: (source) => source.earlierResults?.find(({ until }) => until > number)?.result ?? source.result,
     exports: nodeState.exports,
-    iteration: iterationAt(run, { nodeState }),
-    passes: passesOf(nodeState),
-    failure: failureAt(run, { nodeState }),
-    seesAllNodes: seesAllNodes(run, nodeState),
+    iteration: iterationAt(instance, { nodeState }),
+    passes: instance.router.visitKey(nodeState),
+    failure: failureAt(instance, { nodeState }),
+    seesAllNodes: seesAllNodes(instance, nodeState),
   };
 }
 
@@ -96,7 +96,7 @@ export class SetupHistory {
     const attempt = new SetupAttempt(
       nodeState,
       this.attempts.length,
-      takeMoment(this.run, nodeState),
+      takeMoment(nodeState.instance, nodeState),
       windDownNumber,
     );
     this.attempts.push(attempt);
@@ -156,16 +156,10 @@ export class SetupHistory {
 
 /** Whether a resume reopens the run. A cancelled run that was killed before it could end counts as ended. */
 export function willReopen(run: Run): boolean {
-  return run.ended || (run.record.error?.cause === 'signal' && !run.control);
-}
-
-/** Whether work that the node starts now is taken back if the run fails and is resumed. */
-export function isWindingDown({ control }: Run, nodeState: NodeState): boolean {
-  if (control) return control.resumePoint !== undefined && control.resumePoint.position !== nodeState;
-  return nodeState.exempt;
+  return run.ended || (run.record.error?.cause === 'signal' && run.root.router.reopensAfterSignal);
 }
 
 /** The `windDownNumber` of the attempts that a resume would take back now, if it would take back any. */
 export function windDownToTakeBack(run: Run): number | undefined {
-  return willReopen(run) && run.canReopen ? run.windDownNumber : undefined;
+  return willReopen(run) && run.root.canReopen ? run.windDownNumber : undefined;
 }

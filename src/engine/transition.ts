@@ -1,21 +1,21 @@
 import type { JsonObject } from '../base/json.js';
-import type { Milliseconds, NodeId } from '../graph/model.js';
+import type { NodeId } from '../graph/model.js';
 import { apply } from './apply.js';
 import type { EventBody, RunEvent, RunOrigin } from './events.js';
+import type { GraphInstance } from './instance.js';
 import type {
   Answer,
-  Attempt,
   AttemptResult,
-  Doubt,
   Effect,
   Ending,
   FileHashes,
-  GateRequest,
   Resolution,
   StopSignal,
   Veto,
 } from './ports.js';
 import type { Run } from './run.js';
+import type { AttemptValues } from './tasks/attempt.js';
+import type { Wait } from './waits.js';
 
 /** The first thing that a process tells a run. One that is resumed has had its journal applied. */
 export type Opening =
@@ -23,9 +23,10 @@ export type Opening =
   | { type: 'resume'; ending?: Ending };
 
 /** What came of a look. `files` holds the hashes by the very lists of patterns that were asked for. */
-export interface Findings {
+export interface CheckResult {
   vetoes: Veto[];
-  files?: ReadonlyMap<readonly string[], FileHashes>;
+  /** The hashes for each of the command's lists of patterns, in the same order. */
+  files?: FileHashes[];
   problem?: string;
 }
 
@@ -38,21 +39,20 @@ export type Stimulus =
   | { type: 'answered'; task: string; answer: Answer }
   | { type: 'resolved'; task: string; answer: Resolution | Ending }
   | { type: 'unanswerable'; task: string; reason: string }
-  | ({ type: 'looked' } & Findings)
+  | ({ type: 'approvals_checked' } & CheckResult)
   | { type: 'saved'; problem?: string }
-  | { type: 'files_checked'; problem?: string; gateFiles?: ReadonlyMap<NodeId, FileHashes> }
+  | { type: 'files_checked'; problem?: string; gateFiles?: [gate: NodeId, files: FileHashes][] }
   | { type: 'suspend' | 'unsuspend' | 'time_up' }
   | { type: 'signal'; signal: StopSignal; reason?: string };
 
 /** Something that the engine wants done. */
 export type Command =
-  | { type: 'start'; task: string; attempt: Attempt; timeout?: Milliseconds }
+  | { type: 'start'; task: string; values: AttemptValues }
   | { type: 'stop'; task: string; signal: StopSignal }
   | { type: 'hash'; task: string; patterns: readonly string[]; mustMatch?: boolean }
-  | { type: 'look'; effects: Effect[]; patterns: (readonly string[])[] }
-  | { type: 'drop_look' }
-  | { type: 'ask'; task: string; request: GateRequest }
-  | { type: 'resolve'; task: string; doubt: Doubt }
+  | { type: 'check_approvals'; effects: Effect[]; patterns: (readonly string[])[] }
+  | { type: 'drop_check' }
+  | { type: 'wait'; task: string; wait: Wait }
   | { type: 'save' }
   | { type: 'check_files'; gatePatterns: [gate: NodeId, patterns: readonly string[]][] }
   | { type: 'alarm'; time: number; stimulus: Stimulus };
@@ -64,12 +64,16 @@ export class Transition {
   /** Passes of loops with no limit on their number that have gone by in no time. */
   idlePasses = 0;
   /** The pinned files have just been seen. */
-  hasLooked = false;
+  hasSeenFiles = false;
+
+  readonly run: Run;
 
   constructor(
-    readonly run: Run,
+    readonly instance: GraphInstance,
     readonly now: number,
-  ) {}
+  ) {
+    this.run = instance.run;
+  }
 
   /** `body` itself becomes the event. */
   emit(body: EventBody): void {

@@ -1,11 +1,58 @@
 // A side effect that was cut off waits for a person to say whether it happened.
-import type { Ending, Resolution } from './ports.js';
-import { endTask, leaveInDoubt } from './tasks/lifecycle.js';
+import { quotedList } from '../base/text.js';
+import type { Doubt, Ending, GateRequest, Resolution } from './ports.js';
+import type { Run } from './run.js';
+import { endAttempt, endTask, isSaved, leaveInDoubt } from './tasks/lifecycle.js';
 import type { Task } from './tasks/task.js';
 import type { Transition } from './transition.js';
 
+export type Wait = {
+  /** When the wait ends by itself, in milliseconds since 1970. A suspended run should be resumed then. */
+  wakeAt?: number;
+} & ({ kind: 'approval'; request: GateRequest } | { kind: 'doubt'; doubt: Doubt });
+
+/** For each kind of wait, the reason that a suspended run gives. `labels` is a quoted list of the tasks. */
+const suspensionReasons: Record<Wait['kind'], (labels: string) => string> = {
+  approval: (labels) => `waiting for a decision on ${labels}`,
+  doubt: (labels) => `waiting to be told whether ${labels}, which was cut off, had its effect`,
+};
+
+/** Whether nothing can happen until a wait ends. Tasks that a renewal holds in the queue count as waiting. */
+export function onlyWaitsAreLeft(run: Run): boolean {
+  const { tasks } = run;
+  const heldBack = tasks.renewals.size > 0 ? tasks.queued.size : 0;
+  const isSettled = !run.transient.resumption && !run.transient.approvalCheck && isSaved(run);
+  return isSettled && tasks.waiting.size > 0 && tasks.size === tasks.waiting.size + heldBack;
+}
+
+export function earliestWake({ tasks }: Run): number | undefined {
+  const times = [...tasks.waiting].flatMap(({ wait }) => wait?.wakeAt ?? []);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+export function suspend(transition: Transition): void {
+  const tasks = [...transition.run.tasks.waiting];
+  const labels = (kind: string) => tasks.filter(({ wait }) => wait?.kind === kind).map(({ label }) => label);
+  const reason = Object.entries(suspensionReasons)
+    .filter(([kind]) => labels(kind).length > 0)
+    .map(([kind, describe]) => describe(quotedList(labels(kind))))
+    .join(', and ');
+  transition.emit({ type: 'run_suspend', waiting: labels('approval'), in_doubt: labels('doubt'), reason });
+}
+
+/** Ends a task whose wait could not be served. A doubt is kept for the next resume. */
+export function failToAsk(transition: Transition, task: Task, failure: string): void {
+  if (task.wait?.kind !== 'doubt') return endAttempt(transition, task, { failure });
+  const reason = `nobody could be asked about "${task.label}", which is in doubt: ${failure}`;
+  transition.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
+  leaveInDoubt(transition, task, reason);
+}
+
 export function raiseDoubt(transition: Transition, task: Task): void {
-  const { record, transient } = transition.run;
+  const {
+    record,
+    run: { transient },
+  } = transition.instance;
   const round = (record.doubts.get(task.label)?.round ?? 0) + 1;
   const how = task.stop?.reason ?? 'graphgate stopped while it was running';
   const what = task.unclearEnd ? `it did not end cleanly (${task.unclearEnd})` : `it was cut off (${how})`;
@@ -20,7 +67,7 @@ export function assumeDone(transition: Transition, task: Task): void {
 }
 
 export function takeResolution(transition: Transition, task: Task, answer: Resolution | Ending): void {
-  const { run } = transition;
+  const { instance } = transition;
   if ('ending' in answer) {
     transition.emit({ type: 'error', status: answer.ending, cause: 'controller', reason: answer.reason });
     return leaveInDoubt(transition, task, answer.reason);
@@ -28,5 +75,5 @@ export function takeResolution(transition: Transition, task: Task, answer: Resol
   transition.emit({ type: 'doubt_resolved', ...task.name, ...answer });
   if (task.assumedDone) assumeDone(transition, task);
   // Whatever stopped the run decides whether this may still start.
-  run.pendingStop ??= {};
+  instance.pendingStop ??= {};
 }

@@ -156,7 +156,7 @@ class CheckpointWriter {
   }
 
   save(): Promise<void> {
-    const { record, graph, pins } = this.run;
+    const { record, graph, pins } = this.run.root;
     const all = [...pins.values()];
     const released = new Set(all.flatMap((one) => [...one.released.values()].flat()));
     const approved = all.filter(({ request }) => record.node(request.node).status === 'succeeded');

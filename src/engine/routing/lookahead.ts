@@ -31,9 +31,9 @@ function mayRepeat({ loops }: Graph, record: RunRecord, id: NodeId, gate: NodeId
 /** The nodes that may start before control next comes to the gate. */
 function reachableByControl(graph: Graph, control: Control, record: RunRecord, gate: NodeId): Set<NodeId> {
   const moves = new Moves(graph, control);
-  const entered = (transition: RunRecord['route'][number]) => {
-    if (transition.type === 'group_open') return transition.heads;
-    return transition.type === 'edge_selected' ? [transition.to] : [];
+  const entered = (step: RunRecord['route'][number]) => {
+    if (step.type === 'group_open') return step.heads;
+    return step.type === 'edge_selected' ? [step.to] : [];
   };
   const latest = record.route.map(entered).findLast((ids) => ids.length > 0) ?? [];
   const unfinished = [...record.nodes]

@@ -4,29 +4,91 @@ import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
 import type { Scope } from '../../graph/formula.js';
-import type { Repetition } from '../../graph/model.js';
-import type { InBranch } from '../events.js';
-import type { NodeState } from '../instance.js';
-import type { Run } from '../run.js';
+import type { NodeId, Repetition } from '../../graph/model.js';
+import type { EndStatus, InBranch, NodeSkip, RecoveryBegin, RunEvent } from '../events.js';
+import type { Trouble } from '../failures.js';
+import type { GraphInstance, NodeState } from '../instance.js';
+import type { Failure } from '../ports.js';
 import { planItems, readsItem } from '../tasks/fan-out.js';
 import { block } from '../tasks/lifecycle.js';
-import { haltOf } from '../tasks/task.js';
+import { type Halt, findHalt } from '../tasks/task.js';
 import type { Transition } from '../transition.js';
-import { ask, environmentOf, valueOf } from '../values/scope.js';
-import { type BudgetUsage, type Token, readinessOf, tokenOn } from './tokens.js';
+import type { Exports } from '../values/exports.js';
+import { ask, buildEnvironment, evaluateOrExplain } from '../values/scope.js';
+import { type BudgetUsage, type Token, judgeReadiness, tokenOn } from './tokens.js';
 
-function toleratedBefore(run: Run, { node }: NodeState): NodeState[] {
-  const arrived = node.incoming.filter((edge) => tokenOn(run, edge) === 'taken');
-  return arrived.map(({ from }) => run.nodeState(from)).filter(({ isTolerated }) => isTolerated);
+/** A timeout that is running. */
+export interface Deadline {
+  /** When it is up, in the run's working time. */
+  at: number;
+  expire(): void;
 }
 
-export function isOutOfReach(run: Run, nodeState: NodeState): boolean {
-  return readinessOf(nodeState) === 'fail' && !haltOf(run, nodeState);
+/** A routing policy. The methods that take a transition, `deadlines` aside, return true if they did something. */
+export interface Router {
+  /** Brings the router's own state up to date with an event, after the rest of the engine has applied it. */
+  apply(event: RunEvent): void;
+
+  /** Stops or closes a parallel group whose outcome is known. This is done even while a gate renews its approval. */
+  settleGroups(transition: Transition): boolean;
+  /** Takes the next step towards making a node ready. */
+  advance(transition: Transition): boolean;
+  /** Begins graph-wide recovery, if the graph has a route for this trouble. */
+  recover(transition: Transition, trouble: Trouble): boolean;
+  /** Takes the next step towards the run's verdict, once nothing is under way. */
+  conclude(transition: Transition): boolean;
+  /** The timeouts of loops and groups. With `onlyNew`, only those that began since the last such call. */
+  deadlines(transition: Transition, onlyNew: boolean): Iterable<Deadline>;
+  readonly hasDeadlines: boolean;
+  readonly recovery?: Recovery;
+  /** The failure for which the latest exceptional route was taken. */
+  readonly handledFailure?: Failure;
+
+  /** The variables and PATH entries that earlier nodes hand down to the node. */
+  inheritedExports(nodeState: NodeState): Exports;
+  /** The loops that the node is in, innermost first. */
+  loopsAround(nodeState: NodeState): readonly { loop: Repetition; budget: BudgetUsage }[];
+  /** The pass of the innermost loop around the node, from 1. */
+  iteration(nodeState: NodeState): number | undefined;
+  /** Tells the node's current visit from its others. */
+  visitKey(nodeState: NodeState): number[] | undefined;
+  /** The scopes of the branches that the node is in, outermost first. The last one holds its writes. */
+  scopes(nodeState: NodeState): readonly string[] | undefined;
+  /** Where the node's writes sort among the other writes to a field. */
+  writeOrder(nodeState: NodeState): number[];
+  /** Whether the router decides what follows from this failure, so that it does not end the run at once. */
+  handlesFailure(nodeState: NodeState, status: EndStatus): boolean;
+  /** Why the node's work is no longer wanted although the run goes on, if that is so. */
+  findHalt(nodeState: NodeState): Halt | undefined;
+  /** The status of a node that was halted before it started. */
+  readonly statusWhenHalted: NodeSkip['status'];
+
+  /** Whether there is a point from which a resume can take up the work again. */
+  readonly canReopen: boolean;
+  /** Whether a cancelled run that was killed before it could end is reopened as if it had ended. */
+  readonly reopensAfterSignal: boolean;
+  /** How many writes to the state a reopened run keeps, if it does not keep all. */
+  readonly writesKept?: number;
+  /** The nodes whose results a resume takes back, if they have settled. */
+  nodesToReopen(): NodeState[];
+  /** Whether a resume would take back work that the node starts now. */
+  isWindingDown(nodeState: NodeState): boolean;
+  /** The open gates that the node is behind, for a policy in which the edges alone do not show them. */
+  gatesBeforeByRoute(nodeState: NodeState): NodeId[];
 }
 
-export function failJoin(transition: Transition, nodeState: NodeState): void {
+/** Graph-wide recovery, which a run takes at most once. */
+export type Recovery = RecoveryBegin & { phase: 'stopping' | 'taken' | 'rejoined' };
+
+function toleratedBefore(instance: GraphInstance, { node }: NodeState): NodeState[] {
+  const arrived = node.incoming.filter((edge) => tokenOn(instance, edge) === 'taken');
+  return arrived.map(({ from }) => instance.nodeState(from)).filter(({ isTolerated }) => isTolerated);
+}
+
+/** Fails an `any` or quorum join that tolerated failures have put out of reach. */
+function failJoin(transition: Transition, nodeState: NodeState): void {
   const { id, incoming, trigger, allowFailure } = nodeState.node;
-  const failed = quotedList(toleratedBefore(transition.run, nodeState).map(({ node }) => node.id));
+  const failed = quotedList(toleratedBefore(transition.instance, nodeState).map(({ node }) => node.id));
   transition.emit({
     type: 'node_end',
     node: id,
@@ -41,12 +103,13 @@ export function failJoin(transition: Transition, nodeState: NodeState): void {
  * The tolerated failures that a resume repeats, since a join among `reopened` could otherwise only fail again. One that
  * another node has already gone on from stays as it is.
  */
-export function failuresToRepeat(run: Run, reopened: readonly NodeState[]): NodeState[] {
+export function failuresToRepeat(instance: GraphInstance, reopened: readonly NodeState[]): NodeState[] {
   const pending = new Set(reopened);
-  const isUnused = ({ node }: NodeState) => node.outgoing.every(({ to }) => pending.has(run.nodeState(to)));
+  const isUnused = ({ node }: NodeState) =>
+    node.outgoing.every(({ to }) => pending.has(instance.nodeState(to)));
   const causes = reopened
-    .filter((join) => readinessOf(join) === 'fail')
-    .flatMap((join) => toleratedBefore(run, join).filter(({ loop }) => !loop || loop === join.loop));
+    .filter((join) => judgeReadiness(join) === 'fail')
+    .flatMap((join) => toleratedBefore(instance, join).filter(({ loop }) => !loop || loop === join.loop));
   return [...new Set(causes)].filter(
     (nodeState) => nodeState.isRepeatable && !pending.has(nodeState) && isUnused(nodeState),
   );
@@ -54,33 +117,33 @@ export function failuresToRepeat(run: Run, reopened: readonly NodeState[]): Node
 
 // Whether a node whose dependencies have spoken runs, is skipped or is blocked.
 
-function dependenciesWith(run: Run, nodeState: NodeState, token: Token): string[] {
-  return nodeState.node.incoming.filter((edge) => tokenOn(run, edge) === token).map((edge) => edge.from);
+function dependenciesWith(instance: GraphInstance, nodeState: NodeState, token: Token): string[] {
+  return nodeState.node.incoming.filter((edge) => tokenOn(instance, edge) === token).map((edge) => edge.from);
 }
 
 function skipForDependencies(transition: Transition, nodeState: NodeState): void {
   const { id, incoming, trigger } = nodeState.node;
-  const causes = dependenciesWith(transition.run, nodeState, 'skipped');
+  const causes = dependenciesWith(transition.instance, nodeState, 'skipped');
   const skips = `${quotedList(causes)} ${causes.length === 1 ? 'was' : 'were'} skipped`;
   const reason = causes.length === incoming.length ? skips : `${skips}, so ${trigger.need} cannot succeed`;
   transition.emit({ type: 'node_skip', node: id, status: 'skipped', reason, causes });
 }
 
 function blockForDependencies(transition: Transition, nodeState: NodeState): void {
-  const causes = dependenciesWith(transition.run, nodeState, 'failed');
+  const causes = dependenciesWith(transition.instance, nodeState, 'failed');
   const reason = `${quotedList(causes)} did not succeed`;
   transition.emit({ type: 'node_skip', node: nodeState.node.id, status: 'blocked', reason, causes });
 }
 
 /** Throws if a guard has no answer. */
 function admitIfSelected(transition: Transition, nodeState: NodeState): void {
-  const { run } = transition;
+  const { instance } = transition;
   const { id, when, forEach } = nodeState.node;
   if (!when && !forEach) return transition.emit({ type: 'node_ready', node: id });
-  const evalContext = { nodeState, exports: run.inheritedBy(nodeState) };
+  const evalContext = { nodeState, exports: instance.router.inheritedExports(nodeState) };
   const itemGuard = when && forEach && readsItem(when, evalContext) ? when : undefined;
   if (when && !itemGuard) {
-    const { holds, trace } = ask(when, environmentOf(run, evalContext).scope, `"${id}"`);
+    const { holds, trace } = ask(when, buildEnvironment(instance, evalContext).scope, `"${id}"`);
     const reason = `its condition was false: ${when.text.trim()}`;
     if (!holds)
       return transition.emit({
@@ -93,23 +156,31 @@ function admitIfSelected(transition: Transition, nodeState: NodeState): void {
       });
     transition.emit({
       type: 'edge_selected',
-      from: dependenciesWith(run, nodeState, 'taken'),
+      from: dependenciesWith(instance, nodeState, 'taken'),
       to: id,
       ...trace,
     });
   }
   transition.emit({
-    ...(forEach && planItems(run, forEach.items, evalContext, itemGuard)),
+    ...(forEach && planItems(instance, forEach.items, evalContext, itemGuard)),
     type: 'node_ready',
     node: id,
   });
 }
 
-export function admit(transition: Transition, nodeState: NodeState): void {
-  const readiness = readinessOf(nodeState);
-  const halt = haltOf(transition.run, nodeState);
+/** Decides whether the next node whose tokens are in runs, is skipped or is blocked. Returns true if there was one. */
+export function admitNext(transition: Transition): boolean {
+  const nodeState = transition.instance.decidable.first;
+  if (nodeState) admit(transition, nodeState);
+  return nodeState !== undefined;
+}
+
+function admit(transition: Transition, nodeState: NodeState): void {
+  const readiness = judgeReadiness(nodeState);
+  const halt = findHalt(transition.instance, nodeState);
   if (readiness === 'skip') return skipForDependencies(transition, nodeState);
   if (halt) return block(transition, nodeState, halt);
+  if (readiness === 'fail') return failJoin(transition, nodeState);
   if (readiness === 'block') return blockForDependencies(transition, nodeState);
   try {
     admitIfSelected(transition, nodeState);
@@ -137,25 +208,27 @@ export function checkLoop(
   if (!loop.exitWhen) throw new Error(`the exit_when of ${owner} is not an expression that can be evaluated`);
   const { holds, trace } = ask(loop.exitWhen, scope, owner);
   const value =
-    !holds && loop.progress && JSON.stringify(valueOf(loop.progress, scope, `the progress of ${owner}`));
+    !holds &&
+    loop.progress &&
+    JSON.stringify(evaluateOrExplain(loop.progress, scope, `the progress of ${owner}`));
   const progress = value ? createHash('sha256').update(value).digest('hex') : undefined;
   if (loop.maxIterations === undefined) transition.idlePasses++;
   transition.emit({ type: 'loop_check', loop: loop.id, pass, holds, progress, ...trace, ...where });
 }
 
 /** Why the loop may not go on, if it may not. `isAtLimit` says that its passes are used up. */
-export function exhaustionOf(
+export function describeExhaustion(
   transition: Transition,
   loop: Repetition,
-  spending: BudgetUsage,
+  budget: BudgetUsage,
   isAtLimit: boolean,
 ): string | undefined {
   const { timeout = Infinity, maxTokens = Infinity, maxIterations } = loop;
   const causes = [
     isAtLimit && `it has had its ${maxIterations} ${maxIterations === 1 ? 'pass' : 'passes'}`,
-    spending.stalled && 'its progress was the same two passes running',
-    spending.tokens >= maxTokens && `it has used ${spending.tokens} of its ${maxTokens} tokens`,
-    transition.run.workedBy(transition.now) - spending.since >= timeout &&
+    budget.stalled && 'its progress was the same two passes running',
+    budget.tokens >= maxTokens && `it has used ${budget.tokens} of its ${maxTokens} tokens`,
+    transition.run.workedBy(transition.now) - budget.since >= timeout &&
       `it timed out after ${prettyMilliseconds(timeout)}`,
     transition.idlePasses > mostIdlePasses && 'it goes round without running anything',
   ];

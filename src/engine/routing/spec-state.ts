@@ -12,16 +12,15 @@ import type {
   GroupStop,
   InBranch,
   NodeStatus,
-  RecoveryBegin,
   RunError,
   RunEvent,
   RunReopen,
 } from '../events.js';
-import { NodeState } from '../instance.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { Failure } from '../ports.js';
-import type { Run } from '../run.js';
 import type { Halt } from '../tasks/task.js';
 import { type Exports, joinExports, noExports } from '../values/exports.js';
+import type { Recovery } from './router.js';
 import { BudgetUsage, call } from './tokens.js';
 
 /** How the node at which a lane stands has ended. */
@@ -48,6 +47,16 @@ export class Lane {
     this.exports = owner?.parent.exports ?? noExports;
     this.scopes =
       owner && branch ? [...owner.parent.scopes, `${owner.group.id}/${owner.visit}/${branch.head}`] : [];
+  }
+
+  /** The node at which the lane stands, unless it stands at a group or has yet to start. */
+  get nodeState(): NodeState | undefined {
+    return this.position instanceof GroupRun ? undefined : this.position;
+  }
+
+  /** The id of that node, or of the source of the group at which the lane stands. */
+  get nodeId(): NodeId | undefined {
+    return this.position instanceof GroupRun ? this.position.group.source.name : this.position?.node.id;
   }
 
   get name(): InBranch {
@@ -87,20 +96,19 @@ export class GroupRun {
 }
 
 /** What a loop formed by routes has used since control entered it. Its passes are its checks that were false. */
-class CycleRun {
-  spending = new BudgetUsage();
+export class CycleRun {
+  budget = new BudgetUsage();
   entries = new Map<NodeId, number>();
   readonly members: ReadonlySet<NodeId>;
 
-  constructor(readonly cycle: Cycle) {
-    this.members = new Set(cycle.members.map(({ name }) => name));
+  constructor(readonly loop: Cycle) {
+    this.members = new Set(loop.members.map(({ name }) => name));
   }
 }
 
 /** The things about a run that exceptional routes change. */
 interface Course {
-  /** Graph-wide recovery, which is taken at most once. */
-  recovery?: RecoveryBegin & { phase: 'stopping' | 'taken' | 'rejoined' };
+  recovery?: Recovery;
   /** Of the last exceptional route. */
   status?: RunError['status'];
   handledFailure?: Failure;
@@ -115,13 +123,16 @@ export interface ResumePoint extends Pick<Lane, 'position' | 'outcome' | 'export
 }
 
 /** Where routed control stands. */
-export class SpecRouter implements Course {
+export class ControlState implements Course {
   readonly main = new Lane();
   steps = 0;
   recovery: Course['recovery'];
   status: Course['status'];
   handledFailure: Course['handledFailure'];
   resumePoint?: ResumePoint;
+  /** For each node, the lane that came to it last, and how often any has. */
+  readonly lanes = new Map<NodeState, Lane>();
+  readonly entries = new Map<NodeState, number>();
 
   /** Lanes whose node or group has ended, and that have yet to move on. */
   readonly departures = new WorkQueue<Lane>();
@@ -145,8 +156,8 @@ export class SpecRouter implements Course {
     this.moves = new Moves(graph, plan);
     this.branches = new Branches(plan, this.moves);
     this.groupsBySource = new Map(plan.groups.map((group) => [group.source.name, group]));
-    for (const run of plan.cycles.map((cycle) => new CycleRun(cycle)))
-      for (const id of run.members) this.cycles.set(id, run);
+    for (const cycle of plan.cycles.map((loop) => new CycleRun(loop)))
+      for (const id of cycle.members) this.cycles.set(id, cycle);
     this.hopeful = hopefulNodes(graph);
   }
 
@@ -155,9 +166,9 @@ export class SpecRouter implements Course {
   }
 
   groupRun(id: string): GroupRun {
-    const run = this.groupRuns.get(id);
-    if (!run) throw new Error(`the group "${id}" has not been entered`);
-    return run;
+    const groupRun = this.groupRuns.get(id);
+    if (!groupRun) throw new Error(`the group "${id}" has not been entered`);
+    return groupRun;
   }
 
   lane({ group, branch = 0 }: InBranch): Lane {
@@ -165,7 +176,7 @@ export class SpecRouter implements Course {
   }
 
   /** Why the lane's work is no longer wanted, if it is not. */
-  haltOf(lane: Lane): Halt | undefined {
+  findHalt(lane: Lane): Halt | undefined {
     if (this.recovery?.phase === 'stopping')
       return { reason: this.recovery.reason, signal: this.recovery.signal };
     for (let owner = lane.owner; owner; owner = owner.parent.owner)
@@ -177,9 +188,9 @@ export class SpecRouter implements Course {
 // Going back, on a resume, to where control failed or was stopped.
 
 /** A failure on the way to a failure terminal is not the one to go back to. */
-export function noteSetback(run: Run, control: SpecRouter): void {
+export function markResumePoint(instance: GraphInstance, control: ControlState): void {
   const { position, outcome, exports } = control.main;
-  const at = position instanceof NodeState ? position.node.id : position?.group.source.name;
+  const at = control.main.nodeId;
   if (at !== undefined && !control.hopeful.has(at) && control.status !== undefined) return;
   const { recovery, status, handledFailure } = control;
   const course = {
@@ -187,42 +198,52 @@ export function noteSetback(run: Run, control: SpecRouter): void {
     status,
     handledFailure,
   };
-  run.windDownNumber++;
+  instance.run.windDownNumber++;
   control.resumePoint = {
     position,
     outcome,
     exports,
     course,
-    writes: run.record.state.writeCount,
+    writes: instance.record.state.writeCount,
     visited: [],
   };
 }
 
 /** A node that had succeeded is only left again. Any other runs again, as the same visit. */
-function reviveAt(run: Run, control: SpecRouter, lane: Lane, nodeState: NodeState): void {
-  nodeState.lane = lane;
+function reviveAt(instance: GraphInstance, control: ControlState, lane: Lane, nodeState: NodeState): void {
+  control.lanes.set(nodeState, lane);
   if (['succeeded', 'rejected', 'expired'].includes(lane.outcome?.status ?? ''))
     return control.departures.add(lane);
   if (lane.outcome?.status !== 'skipped') lane.exports = nodeState.inherited;
   lane.outcome = undefined;
-  if (nodeState.phase !== 'active') call(run, nodeState);
+  if (nodeState.phase !== 'active') call(instance, nodeState);
 }
 
-export function goBack(run: Run, control: SpecRouter, { fresh_time: hasFreshTime }: RunReopen): void {
+export function returnToResumePoint(
+  instance: GraphInstance,
+  control: ControlState,
+  { fresh_time: hasFreshTime }: RunReopen,
+): void {
   if (!control.resumePoint) return;
   const { position, outcome, exports, course } = control.resumePoint;
-  Object.assign(control, course, { resumePoint: undefined });
-  const lanes: Lane[] = [Object.assign(control.main, { position, outcome, exports, state: 'running' })];
+  control.recovery = course.recovery;
+  control.status = course.status;
+  control.handledFailure = course.handledFailure;
+  control.resumePoint = undefined;
+  const { main } = control;
+  main.position = position;
+  main.outcome = outcome;
+  main.exports = exports;
+  main.state = 'running';
+  const lanes = [main];
   for (const lane of lanes) {
     const at = lane.position;
-    if (at instanceof NodeState) reviveAt(run, control, lane, at);
+    if (at && !(at instanceof GroupRun)) reviveAt(instance, control, lane, at);
     else if (!at || at.stop?.outcome === 'joined') control.departures.add(lane);
     else {
-      Object.assign(at, {
-        stop: undefined,
-        handledFailure: undefined,
-        since: hasFreshTime ? 0 : run.worked,
-      });
+      at.stop = undefined;
+      at.handledFailure = undefined;
+      at.since = hasFreshTime ? 0 : instance.run.worked;
       control.groupRuns.set(at.group.id, at);
       control.dirtyGroups.add(at);
       if (at.group.timeout !== undefined) control.timedGroups.add(at);
@@ -246,74 +267,87 @@ const statusOfRoute: Partial<Record<string, RunError['status']>> = {
   on_cancel: 'cancelled',
 } satisfies Record<ExceptionalRoute, RunError['status']>;
 
-export function applyToControl(run: Run, control: SpecRouter, event: RunEvent): void {
+export function applyToControl(instance: GraphInstance, control: ControlState, event: RunEvent): void {
   switch (event.type) {
     case 'run_start':
       return control.departures.add(control.main);
     case 'node_start':
       // What a side effect on the way out has done, going back would not undo.
-      if (!event.role && run.nodeState(event.node).node.sideEffects.length > 0)
+      if (!event.role && instance.nodeState(event.node).node.sideEffects.length > 0)
         control.resumePoint = undefined;
       return;
     case 'node_end':
     case 'node_skip':
       if (event.role) return;
-      return endVisit(control, run.nodeState(event.node), {
+      return endVisit(control, instance.nodeState(event.node), {
         status: event.status,
         reason: event.reason ?? '',
       });
     case 'edge_selected':
-      return follow(run, control, event);
+      return follow(instance, control, event);
     case 'group_open':
-      return open(run, control, event);
+      return open(instance, control, event);
     case 'group_stop':
       control.groupRun(event.group).stop = event;
       return void control.timedGroups.delete(control.groupRun(event.group));
     case 'branch_end':
-      return endBranch(run, control, event);
+      return endBranch(instance, control, event);
     case 'group_close':
       return close(control, control.groupRun(event.group));
     case 'loop_check': {
-      const { outcome, position } = control.lane(event);
-      const spending =
-        position instanceof NodeState ? control.cycleOf(position.node.id)?.spending : undefined;
+      const { outcome, nodeState } = control.lane(event);
+      const budget = nodeState && control.cycleOf(nodeState.node.id)?.budget;
       if (outcome) outcome.isChecked = true;
-      if (spending && !event.holds) spending.passes++;
-      return spending?.noteCheck(event);
+      if (budget && !event.holds) budget.passes++;
+      return budget?.noteCheck(event);
     }
     case 'recovery_begin':
       control.recovery = { ...event, phase: 'stopping' };
-      run.pendingStop = { reason: event.reason, signal: event.signal };
-      run.beyondResuming ||= event.cause === 'steps';
+      instance.pendingStop = { reason: event.reason, signal: event.signal };
+      instance.run.beyondResuming ||= event.cause === 'steps';
       return;
     case 'run_reopen':
-      return event.only_doubts ? undefined : goBack(run, control, event);
+      return event.only_doubts ? undefined : returnToResumePoint(instance, control, event);
     default:
   }
 }
 
-function endVisit(control: SpecRouter, nodeState: NodeState, outcome: NonNullable<Lane['outcome']>): void {
-  const { lane } = nodeState;
+function endVisit(control: ControlState, nodeState: NodeState, outcome: NonNullable<Lane['outcome']>): void {
+  const lane = control.lanes.get(nodeState);
   if (lane?.position !== nodeState || lane.state !== 'running' || lane.outcome) return;
   if (outcome.status === 'succeeded' && control.resumePoint?.position === nodeState)
     control.resumePoint = undefined;
-  Object.assign(lane, { outcome, exports: nodeState.exports });
+  lane.outcome = outcome;
+  lane.exports = nodeState.exports;
   if (!nodeState.node.terminal || outcome.status !== 'succeeded') control.departures.add(lane);
 }
 
-function enter(run: Run, control: SpecRouter, lane: Lane, to: NodeId, from: NodeId | undefined): void {
-  const nodeState = run.nodeState(to);
+function enter(
+  instance: GraphInstance,
+  control: ControlState,
+  lane: Lane,
+  to: NodeId,
+  from: NodeId | undefined,
+): void {
+  const nodeState = instance.nodeState(to);
   const cycle = control.cycleOf(to);
-  if (cycle && !cycle.members.has(from ?? ''))
-    Object.assign(cycle, { spending: new BudgetUsage(run.worked), entries: new Map() });
+  if (cycle && !cycle.members.has(from ?? '')) {
+    cycle.budget = new BudgetUsage(instance.run.worked);
+    cycle.entries.clear();
+  }
   cycle?.entries.set(to, (cycle.entries.get(to) ?? 0) + 1);
   if (!nodeState.node.terminal) control.steps++;
-  if (nodeState.entries++ === 0) control.resumePoint?.visited.push(nodeState);
-  nodeState.lane = Object.assign(lane, { position: nodeState, outcome: undefined, state: 'running' });
-  call(run, nodeState);
+  const entries = control.entries.get(nodeState) ?? 0;
+  if (entries === 0) control.resumePoint?.visited.push(nodeState);
+  control.entries.set(nodeState, entries + 1);
+  control.lanes.set(nodeState, lane);
+  lane.position = nodeState;
+  lane.outcome = undefined;
+  lane.state = 'running';
+  call(instance, nodeState);
 }
 
-function leave(control: SpecRouter, lane: Lane, state: Lane['state']): void {
+function leave(control: ControlState, lane: Lane, state: Lane['state']): void {
   control.departures.delete(lane);
   if (!lane.owner) return void (lane.state = state);
   lane.owner.move(lane, state);
@@ -324,50 +358,55 @@ function exportsWithin({ exports, position }: Lane): Exports {
   return joinExports([exports, ...(position instanceof GroupRun ? position.lanes.map(exportsWithin) : [])]);
 }
 
-function follow(run: Run, control: SpecRouter, event: EdgeSelected): void {
+function follow(instance: GraphInstance, control: ControlState, event: EdgeSelected): void {
   const { route, to, culprit, reason = '' } = event;
   const lane = control.lane(event);
   const status = statusOfRoute[route ?? ''];
   const { recovery } = control;
   control.departures.delete(lane);
-  if (!lane.owner && (route === 'on_failure' || route === 'on_partial_failure')) noteSetback(run, control);
+  if (!lane.owner && (route === 'on_failure' || route === 'on_partial_failure'))
+    markResumePoint(instance, control);
   // What tidies up after a group that did not join needs what its branches exported.
   if (status && lane.position instanceof GroupRun) lane.exports = exportsWithin(lane);
-  if (status) Object.assign(control, { status, handledFailure: { node: culprit ?? null, reason } });
+  if (status) {
+    control.status = status;
+    control.handledFailure = { node: culprit ?? null, reason };
+  }
   if (recovery?.phase === 'stopping') recovery.phase = 'taken';
-  else if (recovery && !status && control.moves.normal.has(to) && !run.nodeState(to).node.terminal)
+  else if (recovery && !status && control.moves.normal.has(to) && !instance.nodeState(to).node.terminal)
     recovery.phase = 'rejoined';
   if (to === lane.owner?.group.join.name) leave(control, lane, 'arrived');
-  else enter(run, control, lane, to, event.from[0]);
+  else enter(instance, control, lane, to, event.from[0]);
 }
 
-function open(run: Run, control: SpecRouter, { from }: GroupOpen): void {
+function open(instance: GraphInstance, control: ControlState, { from }: GroupOpen): void {
   const group = control.groupsBySource.get(from);
-  const parent = run.nodeState(from).lane;
+  const parent = control.lanes.get(instance.nodeState(from));
   if (!group || !parent) throw new Error(`"${from}" is the source of no group`);
   const visit = (control.groupRuns.get(group.id)?.visit ?? 0) + 1;
-  const opened = new GroupRun(group, parent, visit, control.branches.of(group), run.worked);
+  const opened = new GroupRun(group, parent, visit, control.branches.of(group), instance.run.worked);
   control.groupRuns.set(group.id, opened);
   if (group.timeout !== undefined) control.timedGroups.add(opened);
   control.departures.delete(parent);
-  Object.assign(parent, { position: opened, outcome: undefined });
-  for (const lane of opened.lanes) if (lane.branch) enter(run, control, lane, lane.branch.head, from);
+  parent.position = opened;
+  parent.outcome = undefined;
+  for (const lane of opened.lanes) if (lane.branch) enter(instance, control, lane, lane.branch.head, from);
 }
 
-function endBranch(run: Run, control: SpecRouter, event: BranchEnd): void {
+function endBranch(instance: GraphInstance, control: ControlState, event: BranchEnd): void {
   const lane = control.lane(event);
-  if (!lane.owner) noteSetback(run, control);
+  if (!lane.owner) markResumePoint(instance, control);
   else if (event.status === 'failed')
     lane.owner.handledFailure ??= { culprit: event.culprit, reason: event.reason ?? '' };
   leave(control, lane, event.status);
 }
 
-function close(control: SpecRouter, run: GroupRun): void {
-  control.dirtyGroups.delete(run);
-  control.timedGroups.delete(run);
-  control.departures.add(run.parent);
-  if (run.stop?.outcome !== 'joined') return;
-  run.parent.exports = joinExports(
-    run.lanes.filter(({ state }) => state === 'arrived').map(({ exports }) => exports),
+function close(control: ControlState, groupRun: GroupRun): void {
+  control.dirtyGroups.delete(groupRun);
+  control.timedGroups.delete(groupRun);
+  control.departures.add(groupRun.parent);
+  if (groupRun.stop?.outcome !== 'joined') return;
+  groupRun.parent.exports = joinExports(
+    groupRun.lanes.filter(({ state }) => state === 'arrived').map(({ exports }) => exports),
   );
 }

@@ -1,17 +1,41 @@
 // Where a line of control goes next.
+import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
 import type { Scope } from '../../graph/formula.js';
-import { type Check, type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import type { EdgeSelected, GroupStop, RecoveryBegin, RunError } from '../events.js';
-import { endForContained } from '../failures.js';
-import { NodeState } from '../instance.js';
-import type { Run } from '../run.js';
+import {
+  type Check,
+  type Control,
+  type Edge,
+  type GraphNode,
+  type NodeId,
+  nodeOf,
+} from '../../graph/model.js';
+import type { EdgeSelected, GroupStop, RunError, RunEvent } from '../events.js';
+import { type Trouble, recoverOrFail } from '../failures.js';
+import type { GraphInstance, NodeState } from '../instance.js';
+import type { Failure } from '../ports.js';
+import { gatesBefore } from '../tasks/approval-check.js';
 import { stopTask } from '../tasks/lifecycle.js';
-import { describeFailure } from '../tasks/task.js';
+import { type Halt, describeFailure } from '../tasks/task.js';
 import type { Transition } from '../transition.js';
-import { ask, environmentOf } from '../values/scope.js';
-import { checkLoop, exhaustionOf } from './router.js';
-import type { GroupRun, Lane, NodeOutcome, SpecRouter } from './spec-state.js';
+import { type Exports, noExports } from '../values/exports.js';
+import { ask, buildEnvironment } from '../values/scope.js';
+import {
+  type Deadline,
+  type Recovery,
+  type Router,
+  admitNext,
+  checkLoop,
+  describeExhaustion,
+} from './router.js';
+import {
+  ControlState,
+  type CycleRun,
+  GroupRun,
+  type Lane,
+  type NodeOutcome,
+  applyToControl,
+} from './spec-state.js';
 
 type Choice = Omit<EdgeSelected, 'type' | 'from' | 'group' | 'branch'>;
 
@@ -36,30 +60,30 @@ function chooseEdge({ id, outgoing }: GraphNode, scope: Scope): Choice {
 /** A loop around the lane's group is heeded at the join, where control is one line again. */
 function exhaustionAt(
   transition: Transition,
-  control: SpecRouter,
+  control: ControlState,
   lane: Lane,
   from: NodeId,
   to: NodeId,
 ): Choice | undefined {
-  const run = control.cycleOf(from);
-  if (!run?.members.has(to) || run.members.has(lane.owner?.group.source.name ?? '')) return undefined;
-  const { maxIterations = Infinity, onExhausted } = run.cycle;
-  const isAtLimit = run.spending.passes >= maxIterations || (run.entries.get(to) ?? 0) >= maxIterations;
-  const reason = exhaustionOf(transition, run.cycle, run.spending, isAtLimit);
+  const cycle = control.cycleOf(from);
+  if (!cycle?.members.has(to) || cycle.members.has(lane.owner?.group.source.name ?? '')) return undefined;
+  const { maxIterations = Infinity, onExhausted } = cycle.loop;
+  const isAtLimit = cycle.budget.passes >= maxIterations || (cycle.entries.get(to) ?? 0) >= maxIterations;
+  const reason = describeExhaustion(transition, cycle.loop, cycle.budget, isAtLimit);
   return reason === undefined
     ? undefined
     : { to: onExhausted.name, route: 'on_exhausted', reason, culprit: from };
 }
 
-function isOutOfSteps(transition: Transition, control: SpecRouter, targets: readonly NodeId[]): boolean {
+function isOutOfSteps(transition: Transition, control: ControlState, targets: readonly NodeId[]): boolean {
   const { maxSteps = Infinity } = control.plan;
-  const steps = targets.filter((id) => !nodeOf(transition.run.graph, id).terminal).length;
+  const steps = targets.filter((id) => !nodeOf(transition.instance.graph, id).terminal).length;
   if (control.recovery || control.steps + steps <= maxSteps) return false;
   recoverOrFail(transition, { cause: 'steps', reason: `the graph has used its ${maxSteps} steps` });
   return true;
 }
 
-function move(transition: Transition, control: SpecRouter, lane: Lane, from: NodeId, wanted: Choice): void {
+function move(transition: Transition, control: ControlState, lane: Lane, from: NodeId, wanted: Choice): void {
   const choice = exhaustionAt(transition, control, lane, from, wanted.to) ?? wanted;
   const { to, route, reason, culprit, classification } = choice;
   const isArrival = to === lane.owner?.group.join.name;
@@ -82,7 +106,7 @@ function move(transition: Transition, control: SpecRouter, lane: Lane, from: Nod
 
 function leaveGroup(
   transition: Transition,
-  control: SpecRouter,
+  control: ControlState,
   lane: Lane,
   { group, stop, handledFailure }: GroupRun,
 ): void {
@@ -101,17 +125,17 @@ function leaveGroup(
 /** Throws if a guard has no answer. */
 function leaveNode(
   transition: Transition,
-  control: SpecRouter,
+  control: ControlState,
   lane: Lane,
   nodeState: NodeState,
   { status, reason, isChecked }: NodeOutcome,
 ): void {
   const { id, routes, classification } = nodeState.node;
-  const { scope } = environmentOf(transition.run, { nodeState });
-  const loop = control.cycleOf(id);
+  const { scope } = buildEnvironment(transition.instance, { nodeState });
+  const cycle = control.cycleOf(id);
   const isFailure = status !== 'succeeded' && status !== 'rejected' && status !== 'expired';
-  if (loop?.cycle.evaluateAfter.name === id && !isFailure && !isChecked) {
-    return checkLoop(transition, loop.cycle, loop.spending.passes + 1, scope, lane.name);
+  if (cycle?.loop.evaluateAfter.name === id && !isFailure && !isChecked) {
+    return checkLoop(transition, cycle.loop, cycle.budget.passes + 1, scope, lane.name);
   }
   if (status === 'succeeded') return move(transition, control, lane, id, chooseEdge(nodeState.node, scope));
   const kind = isFailure ? 'failed' : status;
@@ -128,13 +152,13 @@ function leaveNode(
   });
 }
 
-export function depart(transition: Transition, control: SpecRouter, lane: Lane): void {
+function depart(transition: Transition, control: ControlState, lane: Lane): void {
   const { position, outcome } = lane;
-  if (transition.run.record.error ?? control.haltOf(lane))
+  if (transition.instance.record.error ?? control.findHalt(lane))
     return transition.emit({ type: 'branch_end', ...lane.name, status: 'stopped' });
   if (!position)
     return transition.emit({ type: 'edge_selected', from: [], to: control.plan.entry, route: 'entry' });
-  if (!(position instanceof NodeState)) return leaveGroup(transition, control, lane, position);
+  if (position instanceof GroupRun) return leaveGroup(transition, control, lane, position);
   try {
     if (outcome) leaveNode(transition, control, lane, position, outcome);
   } catch (error) {
@@ -144,40 +168,45 @@ export function depart(transition: Transition, control: SpecRouter, lane: Lane):
 
 // When a parallel group has joined or failed.
 
-export function stopGroup(
+function stopGroup(
   transition: Transition,
-  run: GroupRun,
+  groupRun: GroupRun,
   outcome: GroupStop['outcome'],
   reason: string,
   cause?: NodeId,
 ): void {
-  transition.emit({ type: 'group_stop', group: run.group.id, outcome, reason, causes: cause ? [cause] : [] });
-  const groups = [run];
+  transition.emit({
+    type: 'group_stop',
+    group: groupRun.group.id,
+    outcome,
+    reason,
+    causes: cause ? [cause] : [],
+  });
+  const groups = [groupRun];
   for (const { lanes } of groups) {
     for (const { position } of lanes.filter(({ state }) => state === 'running')) {
-      if (!(position instanceof NodeState)) {
-        if (position) groups.push(position);
-        continue;
+      if (position instanceof GroupRun) groups.push(position);
+      else if (position) {
+        const task = transition.run.tasks.find(position.node.id);
+        if (task) stopTask(transition, task, { reason });
       }
-      const task = transition.run.tasks.find(position.node.id);
-      if (task) stopTask(transition, task, { reason });
     }
   }
 }
 
-export function advanceGroup(transition: Transition, control: SpecRouter, run: GroupRun): void {
-  const { group, counts, lanes, stop, parent, lastNode } = run;
-  const { need } = nodeOf(transition.run.graph, group.join.name).trigger;
+function advanceGroup(transition: Transition, control: ControlState, groupRun: GroupRun): void {
+  const { group, counts, lanes, stop, parent, lastNode } = groupRun;
+  const { need } = nodeOf(transition.instance.graph, group.join.name).trigger;
   const needed = need === 'all' ? lanes.length : need;
   if (!stop && counts.arrived >= needed) {
     const reason = `"${group.join.name}" has the branches that it needs`;
-    return stopGroup(transition, run, 'joined', reason, lastNode);
+    return stopGroup(transition, groupRun, 'joined', reason, lastNode);
   }
   if (!stop && lanes.length - counts.failed < needed) {
-    const reason = `the group "${group.id}" failed, as ${run.handledFailure?.reason}`;
-    return stopGroup(transition, run, 'failed', reason, lastNode);
+    const reason = `the group "${group.id}" failed, as ${groupRun.handledFailure?.reason}`;
+    return stopGroup(transition, groupRun, 'failed', reason, lastNode);
   }
-  if (counts.running > 0) return control.dirtyGroups.delete(run);
+  if (counts.running > 0) return control.dirtyGroups.delete(groupRun);
   // What a failed group would keep depends on timing, so it keeps nothing.
   const kept = stop?.outcome === 'joined' ? lanes.filter(({ state }) => state === 'arrived') : [];
   transition.emit({
@@ -190,47 +219,26 @@ export function advanceGroup(transition: Transition, control: SpecRouter, run: G
 
 // Graph-wide recovery.
 
-type Trouble = Pick<RecoveryBegin, 'cause' | 'reason' | 'signal'>;
-
-function targetOf({ plan }: SpecRouter, cause: Trouble['cause']): string | undefined {
+function recoveryTarget({ plan }: ControlState, cause: Trouble['cause']): string | undefined {
   return (cause === 'signal' ? plan.onCancel : plan.onError)?.name;
 }
 
-function canRecover(control: SpecRouter, cause: Trouble['cause']): boolean {
-  const target = targetOf(control, cause);
-  const { position } = control.main;
-  const isThere =
-    position instanceof NodeState && (position.node.terminal !== undefined || position.node.id === target);
+function canRecover(control: ControlState, cause: Trouble['cause']): boolean {
+  const target = recoveryTarget(control, cause);
+  const node = control.main.nodeState?.node;
+  const isThere = node !== undefined && (node.terminal !== undefined || node.id === target);
   return target !== undefined && !control.recovery && !isThere;
 }
 
-/** Takes the graph's route for such trouble if it has one to take, and otherwise ends the run. */
-export function recoverOrFail(transition: Transition, trouble: Trouble): void {
-  const { control, record } = transition.run;
-  const isSignal = trouble.cause === 'signal';
-  if (control && !record.error && canRecover(control, trouble.cause)) {
-    transition.emit({
-      type: 'recovery_begin',
-      route: isSignal ? 'on_cancel' : 'on_unhandled_error',
-      ...trouble,
-    });
-  } else {
-    // A refusal keeps the run's status, as it would have with `fail_fast`, or nothing would ever undo its work.
-    if (isSignal && record.contained.some(({ status }) => status !== 'failed')) endForContained(transition);
-    transition.emit({ type: 'error', status: isSignal ? 'cancelled' : 'failed', ...trouble });
-  }
-}
-
 /** Once all work has stopped. Says whether there was a route to take. */
-export function takeRecovery(transition: Transition, control: SpecRouter): boolean {
+function takeRecovery(transition: Transition, control: ControlState): boolean {
   const { recovery } = control;
   const to =
-    recovery?.phase === 'stopping' && !transition.run.record.error
-      ? targetOf(control, recovery.cause)
+    recovery?.phase === 'stopping' && !transition.instance.record.error
+      ? recoveryTarget(control, recovery.cause)
       : undefined;
   if (!recovery || to === undefined) return false;
-  const { position } = control.main;
-  const from = position instanceof NodeState ? position.node.id : position?.group.source.name;
+  const from = control.main.nodeId;
   transition.emit({
     type: 'edge_selected',
     from: from ? [from] : [],
@@ -246,24 +254,24 @@ export function takeRecovery(transition: Transition, control: SpecRouter): boole
 
 type Verdict = Pick<RunError, 'status' | 'reason' | 'node'>;
 
-function standingRefusal(run: Run): Verdict | undefined {
-  for (const { node } of run.record.decisions.toReversed()) {
-    const { status, reason = '' } = run.record.node(node);
+function findStandingRejection(instance: GraphInstance): Verdict | undefined {
+  for (const { node } of instance.record.decisions.toReversed()) {
+    const { status, reason = '' } = instance.record.node(node);
     if (status === 'rejected' || status === 'expired')
       return { status, node, reason: describeFailure(node, status, reason) };
   }
   return undefined;
 }
 
-function verdictOf(
-  run: Run,
-  { main, status = 'failed', handledFailure, recovery }: SpecRouter,
+function reachVerdict(
+  instance: GraphInstance,
+  { main, status = 'failed', handledFailure, recovery }: ControlState,
 ): Verdict | undefined {
-  const end = main.position instanceof NodeState ? main.position.node : undefined;
+  const end = main.nodeState?.node;
   if (!end?.terminal) return { status: 'failed', reason: 'deadlock: control stopped short of a terminal' };
   const { outcome, stated } = end.terminal;
-  const refusal = stated && outcome === 'success' ? undefined : standingRefusal(run);
-  if (refusal || (outcome !== 'failure' && recovery?.phase !== 'taken')) return refusal;
+  const rejection = stated && outcome === 'success' ? undefined : findStandingRejection(instance);
+  if (rejection || (outcome !== 'failure' && recovery?.phase !== 'taken')) return rejection;
   return {
     status,
     node: handledFailure?.node ?? undefined,
@@ -275,7 +283,11 @@ function evaluate(transition: Transition, { scope, target, metric, expect }: Che
   const check = { type: 'evaluation', scope, target, metric } as const;
   if (!expect) return transition.emit({ ...check, holds: null });
   try {
-    const { holds, trace } = ask(expect, environmentOf(transition.run).scope, `the check "${metric}"`);
+    const { holds, trace } = ask(
+      expect,
+      buildEnvironment(transition.instance).scope,
+      `the check "${metric}"`,
+    );
     transition.emit({ ...check, holds, ...trace });
   } catch (error) {
     transition.emit({ ...check, holds: false, guard: expect.text, reason: messageOf(error) });
@@ -283,10 +295,10 @@ function evaluate(transition: Transition, { scope, target, metric, expect }: Che
 }
 
 /** Says whether there was a step left to take. */
-export function advanceEnding(transition: Transition, control: SpecRouter): boolean {
-  const { record } = transition.run;
+function advanceEnding(transition: Transition, control: ControlState): boolean {
+  const { record } = transition.instance;
   if (takeRecovery(transition, control)) return true;
-  const verdict = record.error ? undefined : verdictOf(transition.run, control);
+  const verdict = record.error ? undefined : reachVerdict(transition.instance, control);
   const check = control.plan.checks[record.evaluations.length];
   const broken = record.error || check ? undefined : record.evaluations.find(({ holds }) => holds === false);
   if (verdict) transition.emit({ type: 'error', cause: 'terminal', ...verdict });
@@ -296,4 +308,122 @@ export function advanceEnding(transition: Transition, control: SpecRouter): bool
     transition.emit({ type: 'error', status: 'failed', cause: 'check', reason });
   }
   return (verdict ?? check ?? broken) !== undefined;
+}
+
+export class SpecRouter implements Router {
+  /** A node that does not run was simply not visited. */
+  readonly statusWhenHalted = 'skipped';
+  readonly reopensAfterSignal = false;
+  private readonly control: ControlState;
+
+  constructor(
+    private readonly instance: GraphInstance,
+    plan: Control,
+  ) {
+    this.control = new ControlState(instance.graph, plan);
+  }
+
+  apply(event: RunEvent): void {
+    applyToControl(this.instance, this.control, event);
+  }
+
+  settleGroups(transition: Transition): boolean {
+    const groupRun = this.control.dirtyGroups.first;
+    if (groupRun) advanceGroup(transition, this.control, groupRun);
+    return groupRun !== undefined;
+  }
+
+  advance(transition: Transition): boolean {
+    const lane = this.control.departures.first;
+    if (!lane) return admitNext(transition);
+    depart(transition, this.control, lane);
+    return true;
+  }
+
+  recover(transition: Transition, trouble: Trouble): boolean {
+    if (!canRecover(this.control, trouble.cause)) return false;
+    const route = trouble.cause === 'signal' ? 'on_cancel' : 'on_unhandled_error';
+    transition.emit({ type: 'recovery_begin', route, ...trouble });
+    return true;
+  }
+
+  conclude(transition: Transition): boolean {
+    return advanceEnding(transition, this.control);
+  }
+
+  *deadlines(transition: Transition, onlyNew: boolean): Iterable<Deadline> {
+    const { timedGroups } = this.control;
+    for (const groupRun of onlyNew ? timedGroups.takeNew() : timedGroups) {
+      const { id, timeout = 0 } = groupRun.group;
+      const reason = `the group "${id}" timed out after ${prettyMilliseconds(timeout)}`;
+      yield { at: groupRun.since + timeout, expire: () => stopGroup(transition, groupRun, 'failed', reason) };
+    }
+  }
+
+  get hasDeadlines(): boolean {
+    return this.control.timedGroups.size > 0;
+  }
+
+  get recovery(): Recovery | undefined {
+    return this.control.recovery;
+  }
+
+  get handledFailure(): Failure | undefined {
+    return this.control.handledFailure;
+  }
+
+  inheritedExports(nodeState: NodeState): Exports {
+    return this.control.lanes.get(nodeState)?.exports ?? noExports;
+  }
+
+  loopsAround({ node }: NodeState): CycleRun[] {
+    const cycle = this.control.cycleOf(node.id);
+    return cycle ? [cycle] : [];
+  }
+
+  iteration({ node }: NodeState): number | undefined {
+    const cycle = this.control.cycleOf(node.id);
+    return cycle && cycle.budget.passes + 1;
+  }
+
+  visitKey(nodeState: NodeState): number[] {
+    return [this.control.entries.get(nodeState) ?? 0];
+  }
+
+  scopes(nodeState: NodeState): readonly string[] | undefined {
+    return this.control.lanes.get(nodeState)?.scopes;
+  }
+
+  /** A lane visits one node at a time, so its writes merge in the order in which they are made. */
+  readonly writeOrder = () => [];
+  /** The lane takes the node's `on_failure` route, or else graph-wide recovery. */
+  readonly handlesFailure = () => true;
+
+  findHalt(nodeState: NodeState): Halt | undefined {
+    const lane = this.control.lanes.get(nodeState);
+    return lane && this.control.findHalt(lane);
+  }
+
+  get canReopen(): boolean {
+    return this.control.resumePoint !== undefined;
+  }
+
+  get writesKept(): number | undefined {
+    return this.control.resumePoint?.writes;
+  }
+
+  nodesToReopen(): NodeState[] {
+    const { entries, resumePoint } = this.control;
+    const visitedSince = new Set(resumePoint?.visited);
+    return [...this.instance.nodeStates.values()].filter((one) => !entries.has(one) || visitedSince.has(one));
+  }
+
+  isWindingDown(nodeState: NodeState): boolean {
+    const { resumePoint } = this.control;
+    return resumePoint !== undefined && resumePoint.position !== nodeState;
+  }
+
+  gatesBeforeByRoute(nodeState: NodeState): NodeId[] {
+    return gatesBefore(this.instance, nodeState);
+  }
 }

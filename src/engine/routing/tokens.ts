@@ -1,7 +1,6 @@
 import type { Edge, Loop, NodeId } from '../../graph/model.js';
 import type { LoopCheck } from '../events.js';
-import type { NodeState } from '../instance.js';
-import type { Run } from '../run.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 
 /** What a settled node passes along each of its edges. */
 export type Token = 'taken' | 'skipped' | 'failed';
@@ -11,7 +10,11 @@ export type Tally = Record<Token | 'tolerated', number>;
 export const emptyTally = (): Tally => ({ taken: 0, skipped: 0, failed: 0, tolerated: 0 });
 
 /** What the tokens so far mean for a node. Any answer but `wait` is final, whatever comes in later. */
-export function readinessOf({ node, tally, called }: NodeState): 'wait' | 'run' | 'skip' | 'block' | 'fail' {
+export function judgeReadiness({
+  node,
+  tally,
+  called,
+}: NodeState): 'wait' | 'run' | 'skip' | 'block' | 'fail' {
   if (node.trigger.kind !== 'dependencies') return called ? 'run' : 'wait';
   const { taken, skipped, failed, tolerated } = tally;
   const total = node.incoming.length;
@@ -51,7 +54,7 @@ export class BudgetUsage {
 export class LoopRun {
   /** A `stuck` loop has ended the run. */
   phase: 'waiting' | 'open' | 'stuck' | 'exited' = 'waiting';
-  spending = new BudgetUsage();
+  budget = new BudgetUsage();
   /** This pass's, once it has been made. */
   check?: LoopCheck;
   /** The members and loops directly in it that this pass still waits for. */
@@ -96,119 +99,134 @@ export function loopsAround({ loop }: NodeState): LoopRun[] {
 }
 
 /** The outermost loop that holds the edge's source and not its target. */
-export function holderOf(source: NodeState, edge: Edge): LoopRun | undefined {
+export function findHoldingLoop(source: NodeState, edge: Edge): LoopRun | undefined {
   return source.loop && loopsAround(source).findLast((loop) => !loop.members.has(edge.to));
 }
 
-export function loopRunsOf(loops: readonly Loop[], flowOf: (id: NodeId) => NodeState): Map<string, LoopRun> {
+export function buildLoopRuns(
+  loops: readonly Loop[],
+  findNode: (id: NodeId) => NodeState,
+): Map<string, LoopRun> {
   const runs = new Map<string, LoopRun>();
   for (const loop of loops) {
-    const members = loop.members.map(({ name }) => flowOf(name));
+    const members = loop.members.map(({ name }) => findNode(name));
     runs.set(loop.id, new LoopRun(loop, loop.parent && runs.get(loop.parent.id), members));
   }
   for (const nodeState of new Set([...runs.values()].flatMap(({ members }) => [...members.values()]))) {
-    for (const edge of nodeState.node.outgoing) holderOf(nodeState, edge)?.leaving.push(edge);
+    for (const edge of nodeState.node.outgoing) findHoldingLoop(nodeState, edge)?.leaving.push(edge);
   }
   return runs;
 }
 
 // How tokens travel along edges, and into and out of loops.
 
-function consider(run: Run, nodeState: NodeState): void {
+function consider(instance: GraphInstance, nodeState: NodeState): void {
   const isEligible = nodeState.phase === 'unready' && (nodeState.loop?.phase ?? 'open') === 'open';
-  if (isEligible && readinessOf(nodeState) !== 'wait') run.decidable.add(nodeState);
+  if (isEligible && judgeReadiness(nodeState) !== 'wait') instance.decidable.add(nodeState);
 }
 
-function considerLoop(run: Run, loop: LoopRun): void {
+function considerLoop(instance: GraphInstance, loop: LoopRun): void {
   const canStart = loop.arrived === loop.entering.length && (loop.parent?.phase ?? 'open') === 'open';
   if (loop.phase === 'waiting' ? canStart : loop.phase === 'open' && loop.unsettled === 0)
-    run.dueLoops.add(loop);
+    instance.dueLoops.add(loop);
 }
 
 /** The token that has come along the edge, if one has. */
-export function tokenOn(run: Run, edge: Edge): Token | undefined {
-  return tokenFrom(run.nodeState(edge.from), edge);
+export function tokenOn(instance: GraphInstance, edge: Edge): Token | undefined {
+  return tokenFrom(instance.nodeState(edge.from), edge);
 }
 
 function tokenFrom(source: NodeState, edge: Edge): Token | undefined {
-  return (holderOf(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
+  return (findHoldingLoop(source, edge)?.phase ?? 'exited') === 'exited' ? source.token : undefined;
 }
 
-function count(run: Run, { tally }: NodeState, edge: Edge, token: Token | undefined): void {
+function count(instance: GraphInstance, { tally }: NodeState, edge: Edge, token: Token | undefined): void {
   if (token) tally[token]++;
-  if (token === 'taken' && run.nodeState(edge.from).isTolerated) tally.tolerated++;
+  if (token === 'taken' && instance.nodeState(edge.from).isTolerated) tally.tolerated++;
 }
 
-function deliver(run: Run, edge: Edge, token: Token | undefined): void {
-  const dependent = run.nodeState(edge.to);
+function deliver(instance: GraphInstance, edge: Edge, token: Token | undefined): void {
+  const dependent = instance.nodeState(edge.to);
   if (!token || dependent.node.trigger.kind !== 'dependencies') return;
-  count(run, dependent, edge, token);
-  consider(run, dependent);
+  count(instance, dependent, edge, token);
+  consider(instance, dependent);
   if (!dependent.loop) return;
   for (const loop of loopsAround(dependent).filter(({ members }) => !members.has(edge.from))) {
     loop.arrived++;
-    considerLoop(run, loop);
+    considerLoop(instance, loop);
   }
 }
 
-export function call(run: Run, nodeState: NodeState): void {
-  Object.assign(nodeState, { phase: 'unready', called: true });
-  consider(run, nodeState);
+export function call(instance: GraphInstance, nodeState: NodeState): void {
+  nodeState.phase = 'unready';
+  nodeState.called = true;
+  consider(instance, nodeState);
 }
 
-export function settle(run: Run, nodeState: NodeState, token: Token): void {
-  run.decidable.delete(nodeState);
+export function settle(instance: GraphInstance, nodeState: NodeState, token: Token): void {
+  instance.decidable.delete(nodeState);
   nodeState.phase = 'settled';
   nodeState.token = token;
   nodeState.called = false;
-  nodeState.node.outgoing.forEach((edge) => deliver(run, edge, tokenFrom(nodeState, edge)));
+  nodeState.node.outgoing.forEach((edge) => deliver(instance, edge, tokenFrom(nodeState, edge)));
   if (!nodeState.loop) return;
   nodeState.loop.unsettled--;
-  considerLoop(run, nodeState.loop);
+  considerLoop(instance, nodeState.loop);
 }
 
 /** Takes back the tokens of `nodeStates`. Call `recount` once all that is to be taken back has been. */
 export function unsettle(nodeStates: Iterable<NodeState>): void {
-  for (const nodeState of nodeStates)
-    Object.assign(nodeState, { phase: 'unready', token: undefined, failure: undefined });
+  for (const nodeState of nodeStates) {
+    nodeState.phase = 'unready';
+    nodeState.token = undefined;
+    nodeState.failure = undefined;
+  }
 }
 
-export function recount(run: Run, nodeStates: Iterable<NodeState>, loops: Iterable<LoopRun>): void {
+export function recount(
+  instance: GraphInstance,
+  nodeStates: Iterable<NodeState>,
+  loops: Iterable<LoopRun>,
+): void {
   for (const nodeState of nodeStates) {
-    run.decidable.delete(nodeState);
+    instance.decidable.delete(nodeState);
     nodeState.tally = emptyTally();
-    for (const edge of nodeState.node.incoming) count(run, nodeState, edge, tokenOn(run, edge));
-    consider(run, nodeState);
+    for (const edge of nodeState.node.incoming) count(instance, nodeState, edge, tokenOn(instance, edge));
+    consider(instance, nodeState);
   }
   for (const loop of loops) {
-    run.dueLoops.delete(loop);
+    instance.dueLoops.delete(loop);
     const direct = [...loop.members.values()].filter(
       (nodeState) => nodeState.loop === loop && nodeState.phase !== 'settled',
     );
     loop.unsettled = direct.length + loop.inner.filter(({ phase }) => phase !== 'exited').length;
-    loop.arrived = loop.entering.filter((edge) => tokenOn(run, edge)).length;
-    considerLoop(run, loop);
+    loop.arrived = loop.entering.filter((edge) => tokenOn(instance, edge)).length;
+    considerLoop(instance, loop);
   }
 }
 
-export function openPass(run: Run, loop: LoopRun, pass: number): void {
+export function openPass(instance: GraphInstance, loop: LoopRun, pass: number): void {
   const [, ...inner] = loop.withInner();
-  for (const one of inner)
-    Object.assign(one, { phase: 'waiting', spending: new BudgetUsage(), check: undefined });
-  if (pass === 1) loop.spending = new BudgetUsage(run.worked);
-  Object.assign(loop, { phase: 'open', check: undefined });
-  loop.spending.passes = pass;
-  if (loop.loop.timeout !== undefined) run.timedLoops.add(loop);
+  for (const one of inner) {
+    one.phase = 'waiting';
+    one.budget = new BudgetUsage();
+    one.check = undefined;
+  }
+  if (pass === 1) loop.budget = new BudgetUsage(instance.run.worked);
+  loop.phase = 'open';
+  loop.check = undefined;
+  loop.budget.passes = pass;
+  if (loop.loop.timeout !== undefined) instance.timedLoops.add(loop);
   unsettle(loop.members.values());
   for (const nodeState of loop.members.values()) nodeState.fanOut = undefined;
-  recount(run, loop.members.values(), [loop, ...inner]);
+  recount(instance, loop.members.values(), [loop, ...inner]);
 }
 
-export function exitLoop(run: Run, loop: LoopRun): void {
-  run.dueLoops.delete(loop);
+export function exitLoop(instance: GraphInstance, loop: LoopRun): void {
+  instance.dueLoops.delete(loop);
   for (const one of loop.withInner()) one.phase = 'exited';
-  for (const edge of loop.leaving) deliver(run, edge, tokenOn(run, edge));
+  for (const edge of loop.leaving) deliver(instance, edge, tokenOn(instance, edge));
   if (!loop.parent) return;
   loop.parent.unsettled--;
-  considerLoop(run, loop.parent);
+  considerLoop(instance, loop.parent);
 }

@@ -5,21 +5,20 @@ import { readsBack } from '../../base/numbers.js';
 import type { Expression } from '../../graph/formula.js';
 import { MAX_ITEMS, MAX_OUTPUT_BYTES } from '../../graph/limits.js';
 import type { NodeEnd, NodeReady } from '../events.js';
-import type { NodeState } from '../instance.js';
-import type { Run } from '../run.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { Transition } from '../transition.js';
-import { type EvalContext, ask, environmentOf, valueOf } from '../values/scope.js';
-import { Task, haltOf, mayHaveHadEffect } from './task.js';
+import { type EvalContext, ask, buildEnvironment, evaluateOrExplain } from '../values/scope.js';
+import { Task, findHalt, mayHaveHadEffect } from './task.js';
 
 export function readsItem(guard: Expression, { nodeState }: EvalContext): boolean {
-  const reads = (formula: Expression | undefined, wanted: string) =>
-    formula?.reads.filter(({ context }) => context === wanted) ?? [];
+  const reads = (expression: Expression | undefined, wanted: string) =>
+    expression?.reads.filter(({ context }) => context === wanted) ?? [];
   const variables = reads(guard, 'env').map(({ keys: [name = ''] }) => nodeState?.node.env.get(name));
-  return [guard, ...variables].some((formula) => reads(formula, 'item').length > 0);
+  return [guard, ...variables].some((expression) => reads(expression, 'item').length > 0);
 }
 
-function listOf(run: Run, formula: Expression, evalContext: EvalContext): Json[] {
-  const value = valueOf(formula, environmentOf(run, evalContext).scope, 'its for_each');
+function evaluateList(instance: GraphInstance, expression: Expression, evalContext: EvalContext): Json[] {
+  const value = evaluateOrExplain(expression, buildEnvironment(instance, evalContext).scope, 'its for_each');
   const list = asType(value, 'array', readsBack);
   if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
   if (list.length > MAX_ITEMS)
@@ -29,14 +28,14 @@ function listOf(run: Run, formula: Expression, evalContext: EvalContext): Json[]
 
 /** A list that cannot be had fails the node. An item's guard that has no answer throws, like any guard. */
 export function planItems(
-  run: Run,
-  formula: Expression,
+  instance: GraphInstance,
+  expression: Expression,
   evalContext: EvalContext,
   guard?: Expression,
 ): Partial<NodeReady> {
   let items;
   try {
-    items = listOf(run, formula, evalContext);
+    items = evaluateList(instance, expression, evalContext);
   } catch (error) {
     return { items: [], reason: messageOf(error) };
   }
@@ -45,7 +44,7 @@ export function planItems(
   const isSelected = (item: Json, index: number): boolean =>
     ask(
       guard,
-      environmentOf(run, { ...evalContext, item }).scope,
+      buildEnvironment(instance, { ...evalContext, item }).scope,
       `"${evalContext.nodeState?.node.id}[${index}]"`,
     ).holds;
   return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
@@ -56,7 +55,7 @@ export function gather(transition: Transition, fanOut: FanOut): void {
   const common = {
     type: 'node_end',
     node,
-    latency_ms: transition.now - (transition.run.record.node(node).startedAt ?? transition.now),
+    latency_ms: transition.now - (transition.instance.record.node(node).startedAt ?? transition.now),
   } as const;
   const failure = fanOut.outcome();
   const ends = fanOut.ends();
@@ -78,7 +77,7 @@ export function gather(transition: Transition, fanOut: FanOut): void {
 
 type Failure = Pick<NodeEnd, 'status' | 'reason' | 'exit_code' | 'log' | 'tolerated'>;
 
-function failureOf(item: number, { status, reason, exit_code, log, tolerated }: NodeEnd): Failure {
+function itemFailure(item: number, { status, reason, exit_code, log, tolerated }: NodeEnd): Failure {
   return { status, reason: `item ${item}: ${reason}`, exit_code, log, tolerated };
 }
 
@@ -97,7 +96,7 @@ export class FanOut {
   private outputBytes = 0;
 
   constructor(
-    private readonly run: Run,
+    private readonly instance: GraphInstance,
     readonly nodeState: NodeState,
     { items = [], left_out: leftOut, reason, all_items: runsAll = false }: NodeReady,
   ) {
@@ -122,10 +121,10 @@ export class FanOut {
     for (; !this.failure && this.underWay.size < most && this.next < this.items.length; this.next++) {
       const task = new Task({ node: id, item: this.next }, this.nodeState);
       const isOver = this.leftOut.has(this.next) || this.done.has(this.next) || this.failed.has(this.next);
-      if (isOver || this.run.tasks.find(task.label)) continue;
-      this.underWay.add(this.run.tasks.add(task));
+      if (isOver || this.instance.run.tasks.find(task.label)) continue;
+      this.underWay.add(this.instance.run.tasks.add(task));
     }
-    if (this.underWay.size === 0) this.run.gatherable.add(this.nodeState);
+    if (this.underWay.size === 0) this.instance.gatherable.add(this.nodeState);
   }
 
   stop(failure: Failure): void {
@@ -133,7 +132,7 @@ export class FanOut {
     this.failure = failure;
     for (const task of this.underWay) {
       if (task.startedAt !== undefined) continue;
-      this.run.tasks.remove(task);
+      this.instance.run.tasks.remove(task);
       this.underWay.delete(task);
     }
   }
@@ -143,8 +142,9 @@ export class FanOut {
     const { status, tolerated } = event;
     this.failed.delete(item);
     (status === 'succeeded' ? this.done : this.failed).set(item, event);
-    const goesOn = this.runsAll && status === 'failed' && (tolerated ?? !haltOf(this.run, this.nodeState));
-    if (status !== 'succeeded' && !goesOn) this.stop(failureOf(item, event));
+    const goesOn =
+      this.runsAll && status === 'failed' && (tolerated ?? !findHalt(this.instance, this.nodeState));
+    if (status !== 'succeeded' && !goesOn) this.stop(itemFailure(item, event));
     // What a function returns is handed on as it is, never as text.
     if (status === 'succeeded' && this.nodeState.node.body?.kind !== 'function')
       this.outputBytes += Buffer.byteLength(JSON.stringify(event.output ?? null));
@@ -166,7 +166,7 @@ export class FanOut {
     const failures = [...this.failed].sort(([a], [b]) => a - b);
     const culprit = failures.find(([, { tolerated }]) => !tolerated) ?? failures[0];
     if (this.failure || !culprit) return this.failure;
-    const failure = failureOf(...culprit);
+    const failure = itemFailure(...culprit);
     return {
       ...failure,
       reason: `${failures.length} of ${this.items.length} items failed; ${failure.reason}`,

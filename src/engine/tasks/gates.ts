@@ -6,19 +6,18 @@ import { quotedList } from '../../base/text.js';
 import { type Expression, LazyObject, type Read, type Scope } from '../../graph/formula.js';
 import type { Gate, NodeId } from '../../graph/model.js';
 import type { FilesPinned, FilesSeen } from '../events.js';
-import type { NodeState } from '../instance.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { Answer, Decision, FileHashes, GateRequest, Revocation } from '../ports.js';
-import type { Run } from '../run.js';
 import type { Moment } from '../setup-history.js';
 import type { Transition } from '../transition.js';
-import { environmentOf, valueOf } from '../values/scope.js';
+import { buildEnvironment, evaluateOrExplain } from '../values/scope.js';
 import { endAttempt, endTask, hasOwnFiles, hashGateFiles, launch } from './lifecycle.js';
-import { type Task, haltOfTask } from './task.js';
+import { type Task, findTaskHalt } from './task.js';
 
 const mostNames = 50;
 
 /** The same as `sha256sum` of the files in path order, piped through `sha256sum`. */
-export function digestOf(files: FileHashes): string | undefined {
+export function digestFiles(files: FileHashes): string | undefined {
   const paths = Object.keys(files).sort();
   if (paths.length === 0) return undefined;
   return createHash('sha256')
@@ -45,13 +44,13 @@ export class Pins {
   /** New matches that appeared while a body was running, and those that appeared while none was. */
   private readonly made = new Set<string>();
   private readonly strays = new Set<string>();
-  /** The run's `stillness` when the files were last seen. */
+  /** The run's `idleMark` when the files were last seen. */
   private seenAt?: number;
   /** Whether a side effect behind the gate has started. */
   isInUse = false;
 
   constructor(
-    private readonly run: Run,
+    private readonly instance: GraphInstance,
     readonly gate: Gate,
     readonly request: GateRequest,
   ) {
@@ -60,7 +59,7 @@ export class Pins {
 
   /** No body has run since the files were last seen, so no node can have made a new one. */
   get isQuiet(): boolean {
-    return this.seenAt !== undefined && this.seenAt === this.run.stillness;
+    return this.seenAt !== undefined && this.seenAt === this.instance.run.idleMark;
   }
 
   /** The matches in `now` that have never been seen. */
@@ -73,7 +72,7 @@ export class Pins {
   takeSighting({ made = [], strays = [], quiet }: FilesSeen): void {
     for (const path of made) this.made.add(path);
     for (const path of strays) this.strays.add(path);
-    this.seenAt = quiet ? this.run.stillness : undefined;
+    this.seenAt = quiet ? this.instance.run.idleMark : undefined;
   }
 
   repin({ by, files }: FilesPinned): void {
@@ -86,7 +85,7 @@ export class Pins {
   /** How `now` differs from what was approved, apart from the released paths and `alsoReleased`. */
   describeChanges(now: FileHashes, alsoReleased: readonly string[] = []): string | undefined {
     const released = new Set([...this.released.values(), alsoReleased].flat());
-    const countsAllNew = !this.isInUse && hasOwnFiles(this.run.graph, this.gate);
+    const countsAllNew = !this.isInUse && hasOwnFiles(this.instance.graph, this.gate);
     const counts = (path: string) =>
       Object.hasOwn(this.files, path) ||
       countsAllNew ||
@@ -115,27 +114,32 @@ function valueRead(scope: Scope, { context, keys }: Read): Json | LazyObject | u
 }
 
 /** A text that has lost its value, as it may with a field that is not stored, is judged by what it reads. */
-function textAt(run: Run, nodeState: NodeState, moment: Moment, formula: Expression): string {
-  const { scope } = environmentOf(run, { nodeState, moment });
+function textAt(
+  instance: GraphInstance,
+  nodeState: NodeState,
+  moment: Moment,
+  expression: Expression,
+): string {
+  const { scope } = buildEnvironment(instance, { nodeState, moment });
   try {
-    return asText(formula.evaluate(scope));
+    return asText(expression.evaluate(scope));
   } catch {
-    return JSON.stringify(formula.reads.map((read) => valueRead(scope, read)));
+    return JSON.stringify(expression.reads.map((read) => valueRead(scope, read)));
   }
 }
 
 /** Why the gate's latest request has to be replaced, if it has to be. */
-export function whyOutdated(run: Run, nodeState: NodeState): string | undefined {
+export function describeOutdated(instance: GraphInstance, nodeState: NodeState): string | undefined {
   const { node, askedAt: fresh } = nodeState;
-  const original = fresh && run.setups.beforeRepeats(fresh);
+  const original = fresh && instance.run.setups.beforeRepeats(fresh);
   if (!original) return undefined;
-  const { request } = run.record.node(node.id);
+  const { request } = instance.record.node(node.id);
   const changed = (['message', 'show'] as const).filter((key) => {
-    const formula = node.gate?.[key];
-    if (!formula) return false;
-    const text = textAt(run, nodeState, fresh, formula);
+    const expression = node.gate?.[key];
+    if (!expression) return false;
+    const text = textAt(instance, nodeState, fresh, expression);
     // The journal lacks an old output that went to a field that is not stored, but it has the text that was shown.
-    return text !== request?.[key] && text !== textAt(run, nodeState, original, formula);
+    return text !== request?.[key] && text !== textAt(instance, nodeState, original, expression);
   });
   if (changed.length === 0) return undefined;
   const what = changed.length > 1 ? '"message" and "show" read' : `"${changed.join()}" reads`;
@@ -144,27 +148,27 @@ export function whyOutdated(run: Run, nodeState: NodeState): string | undefined 
 
 // A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
 
-function gateOf(task: Task): Gate {
+function requireGate(task: Task): Gate {
   const { gate, id } = task.nodeState.node;
   if (!gate) throw new Error(`"${id}" is not a gate`);
   return gate;
 }
 
 /** An unanswered request passes on what it replaced, since no controller may have heard of it yet. */
-function replacedBy({ run }: Transition, task: Task): GateRequest['replaces'] {
-  const { request: last, status } = run.record.node(task.name.node);
+function replacedBy({ instance }: Transition, task: Task): GateRequest['replaces'] {
+  const { request: last, status } = instance.record.node(task.name.node);
   const isSameVisit = task.name.role === 'renewal' || status === 'waiting' || task.decision !== undefined;
-  const reason = isSameVisit ? whyOutdated(run, task.nodeState) : undefined;
+  const reason = isSameVisit ? describeOutdated(instance, task.nodeState) : undefined;
   if (!last || reason === undefined) return undefined;
   return { round: (status === 'waiting' ? last.replaces?.round : undefined) ?? last.round, reason };
 }
 
 function request(transition: Transition, task: Task, files: FileHashes, latestExpiry: number): void {
   const { nodeState } = task;
-  const gate = gateOf(task);
-  const { scope } = environmentOf(transition.run, { nodeState });
-  const textOf = (formula: Expression | undefined, key: string) =>
-    formula && asText(valueOf(formula, scope, `its ${key}`));
+  const gate = requireGate(task);
+  const { scope } = buildEnvironment(transition.instance, { nodeState });
+  const textOf = (expression: Expression | undefined, key: string) =>
+    expression && asText(evaluateOrExplain(expression, scope, `its ${key}`));
   let texts;
   try {
     texts = { message: textOf(gate.message, 'message'), show: textOf(gate.show, 'show') };
@@ -172,7 +176,7 @@ function request(transition: Transition, task: Task, files: FileHashes, latestEx
     return endTask(transition, task, 'failed', { failure: messageOf(error) });
   }
   const node = nodeState.node.id;
-  const round = (transition.run.record.node(node).request?.round ?? 0) + 1;
+  const round = (transition.instance.record.node(node).request?.round ?? 0) + 1;
   const expiry = Math.min(transition.now + gate.expiry, latestExpiry);
   transition.emit({
     type: 'gate_request',
@@ -180,11 +184,11 @@ function request(transition: Transition, task: Task, files: FileHashes, latestEx
     round,
     ...texts,
     files,
-    digest: digestOf(files),
+    digest: digestFiles(files),
     replaces: replacedBy(transition, task),
     expires_at: expiry,
   });
-  const isQuiet = task.stillness !== undefined && task.stillness === transition.run.stillness;
+  const isQuiet = task.idleMark !== undefined && task.idleMark === transition.run.idleMark;
   if (isQuiet && gate.files.length > 0) transition.emit({ type: 'files_seen', node, quiet: true });
   transition.run.transient.unsaved.add(task);
 }
@@ -197,10 +201,10 @@ function open(
   latestExpiry: number,
 ): void {
   const { id } = task.nodeState.node;
-  const difference = transition.run.pins.get(id)?.describeChanges(files);
-  if (difference === undefined && whyOutdated(transition.run, task.nodeState)) {
+  const difference = transition.instance.pins.get(id)?.describeChanges(files);
+  if (difference === undefined && describeOutdated(transition.instance, task.nodeState)) {
     // The run may have gone wrong since the decision, and then withdraws the new request.
-    transition.run.pendingStop ??= {};
+    transition.instance.pendingStop ??= {};
     return request(transition, task, files, latestExpiry);
   }
   if (difference === undefined) return endAttempt(transition, task, { output: decision });
@@ -228,19 +232,19 @@ export function takeHashes(
 /** Picks a gate up where the last process left it. One that is about to be withdrawn is not asked again. */
 export function recoverGate(transition: Transition, task: Task): void {
   if (task.decision) return followDecision(transition, task, task.decision);
-  const { run } = transition;
-  if (haltOfTask(run, task)) return;
+  const { run, instance } = transition;
+  if (findTaskHalt(instance, task)) return;
   // Replacing a request whose time is up would keep it from ever expiring. If it was approved in time, `open` asks again.
-  const hasTimeLeft = transition.now < (run.record.node(task.name.node).request?.expires_at ?? 0);
-  if (task.phase === 'waiting' && !(hasTimeLeft && whyOutdated(run, task.nodeState)))
+  const hasTimeLeft = transition.now < (instance.record.node(task.name.node).request?.expires_at ?? 0);
+  if (task.phase === 'waiting' && !(hasTimeLeft && describeOutdated(instance, task.nodeState)))
     return launch(transition, task);
   // No event says so, and after a crash the next resume finds the request outdated too.
   run.tasks.move(task, 'running');
-  hashGateFiles(transition, task, gateOf(task));
+  hashGateFiles(transition, task, requireGate(task));
 }
 
 function followDecision(transition: Transition, task: Task, decision: Decision): void {
-  if (decision.status === 'approved') return hashGateFiles(transition, task, gateOf(task));
+  if (decision.status === 'approved') return hashGateFiles(transition, task, requireGate(task));
   const who = decision.by.length > 0 ? ` by ${decision.by.join(', ')}` : '';
   const rejection = `rejected${who}${decision.reason ? `: ${decision.reason}` : ''}`;
   const failure = decision.status === 'expired' ? 'expired with no decision' : rejection;

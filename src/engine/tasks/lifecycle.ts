@@ -3,13 +3,13 @@ import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
 import type { Gate, Graph } from '../../graph/model.js';
 import type { EndStatus, NodeStop, TaskName } from '../events.js';
-import type { NodeState } from '../instance.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { AttemptResult } from '../ports.js';
 import type { Run } from '../run.js';
 import type { Transition } from '../transition.js';
 import { writeProblem } from '../values/state.js';
-import { attemptOf, isOutOfTokens } from './attempt.js';
-import { type Halt, type Task, haltOf, haltOfTask, isRetried, mayHaveWorked } from './task.js';
+import { evaluateAttempt, isOutOfTokens } from './attempt.js';
+import { type Halt, type Task, findHalt, findTaskHalt, isRetried, mayHaveWorked } from './task.js';
 
 const latestTime = 8.64e15;
 
@@ -63,14 +63,15 @@ function failResumption({ transient: { resumption } }: Run, task: Task, failure:
 
 /** Hands a task that has been recorded as started to the runner or the controller. */
 export function launch(transition: Transition, task: Task): void {
-  const { body, label } = task;
-  const request = body ? undefined : transition.run.record.node(task.name.node).request;
-  if (task.doubt) return void transition.commands.push({ type: 'resolve', task: label, doubt: task.doubt });
-  if (request) return void transition.commands.push({ type: 'ask', task: label, request });
+  const { body, label, wait } = task;
+  if (wait) return void transition.commands.push({ type: 'wait', task: label, wait });
   if (!body) return endAttempt(transition, task, { output: {} });
   try {
-    const attempt = attemptOf(transition.run, task, body);
-    transition.commands.push({ type: 'start', task: label, attempt, timeout: task.node.timeout });
+    transition.commands.push({
+      type: 'start',
+      task: label,
+      values: evaluateAttempt(transition.instance, task, body),
+    });
   } catch (error) {
     // A new machine would lack what a setup node makes, so the resume cannot go on without it.
     if (transition.run.transient.carriesFiles) failResumption(transition.run, task, messageOf(error));
@@ -84,8 +85,8 @@ export function hasOwnFiles(graph: Graph, gate: Gate): boolean {
 }
 
 export function hashGateFiles(transition: Transition, task: Task, gate: Gate): void {
-  const mustMatch = !task.decision && hasOwnFiles(transition.run.graph, gate);
-  task.stillness = transition.run.stillness;
+  const mustMatch = !task.decision && hasOwnFiles(transition.instance.graph, gate);
+  task.idleMark = transition.run.idleMark;
   transition.commands.push({ type: 'hash', task: task.label, patterns: gate.files, mustMatch });
 }
 
@@ -136,12 +137,14 @@ function retryLater(transition: Transition, task: Task, reason: string, { usage 
   awaitRetry(transition, task);
 }
 
-function isUnwanted(run: Run, { name, nodeState }: Task): boolean {
-  return name.role !== 'compensation' && (haltOf(run, nodeState) ?? nodeState.fanOut?.failure) !== undefined;
+function isUnwanted(instance: GraphInstance, { name, nodeState }: Task): boolean {
+  return (
+    name.role !== 'compensation' && (findHalt(instance, nodeState) ?? nodeState.fanOut?.failure) !== undefined
+  );
 }
 
 export function endAttempt(transition: Transition, task: Task, result: AttemptResult): void {
-  const { run } = transition;
+  const { run, instance } = transition;
   const { node } = task;
   const { resumption } = run.transient;
   run.transient.effectIsUnsaved ||= task.hasEffect;
@@ -150,13 +153,15 @@ export function endAttempt(transition: Transition, task: Task, result: AttemptRe
   const failure =
     stop?.reason ??
     result.failure ??
-    (mustWrite ? writeProblem(run, task.nodeState, result.output) : undefined);
+    (mustWrite ? writeProblem(instance, task.nodeState, result.output) : undefined);
   if (failure === undefined) return endTask(transition, task, 'succeeded', result);
-  const isGivenUp = resumption ? resumption.failure : stop?.status === 'cancelled' || isUnwanted(run, task);
+  const isGivenUp = resumption
+    ? resumption.failure
+    : stop?.status === 'cancelled' || isUnwanted(instance, task);
   const mayRetry =
     task.attempts < node.retry.maxAttempts &&
     isRetried(node.retry, result, stop !== undefined) &&
-    !isOutOfTokens(run, task, result.usage);
+    !isOutOfTokens(instance, task, result.usage);
   const isUnclear = task.runsOnce && mayHaveWorked(result);
   if (mayRetry && !isGivenUp && !isUnclear && !mayFailAgain(task))
     return retryLater(transition, task, failure, result);
@@ -173,8 +178,8 @@ export function leaveInDoubt(transition: Transition, task: Task, failure: string
 }
 
 /** Under routed control, a node that does not run was simply not visited. */
-export function block(transition: Transition, { node, lane }: NodeState, { reason, culprit }: Halt): void {
-  const status = lane ? 'skipped' : 'blocked';
+export function block(transition: Transition, { node }: NodeState, { reason, culprit }: Halt): void {
+  const status = transition.instance.router.statusWhenHalted;
   transition.emit({ type: 'node_skip', node: node.id, status, reason, causes: culprit ? [culprit] : [] });
 }
 
@@ -183,7 +188,7 @@ export function stopTask(transition: Transition, task: Task, halt: Halt): void {
   const reason = `stopped because ${halt.reason}`;
   const isLaunched = task.phase === 'running' && !transition.run.transient.unsaved.has(task);
   const mayFinish = task.hasEffect && !halt.signal;
-  if (task.doubt) return halt.signal && leaveInDoubt(transition, task, reason);
+  if (task.wait?.kind === 'doubt') return halt.signal && leaveInDoubt(transition, task, reason);
   // A decision that has been made is not thrown away.
   if (task.decision) return;
   if (task.restarted && mayFinish && !halt.isFinal) return;
@@ -200,13 +205,13 @@ export function stopTask(transition: Transition, task: Task, halt: Halt): void {
 
 /** `latest` is what has just gone wrong. Only a signal stops the work of the ending itself, and only as it comes. */
 export function stopUnwantedWork(transition: Transition, latest: Partial<Halt>): void {
-  const { run } = transition;
-  run.pendingStop = undefined;
+  const { run, instance } = transition;
+  instance.pendingStop = undefined;
   for (const task of run.tasks.all()) {
     // Ending one item takes those that have not started with it.
     if (!run.tasks.find(task.label)) continue;
     const isForced = latest.signal !== undefined || (latest.isFinal && task.node.gate);
-    const own = haltOfTask(run, task);
+    const own = findTaskHalt(instance, task);
     const halt =
       isForced || (own && latest.isFinal) ? { reason: '', ...latest } : own && { ...own, signal: undefined };
     if (halt) stopTask(transition, task, halt);
@@ -221,7 +226,7 @@ export function isSaved({ transient }: Run): boolean {
 
 /** Whether the save under way records a gate that is about to ask. */
 export function isSavingForRequest({ transient }: Run): boolean {
-  return transient.saving?.some((task) => task.node.gate !== undefined && !task.doubt) ?? false;
+  return transient.saving?.some((task) => task.wait?.kind === 'approval') ?? false;
 }
 
 /** Plain work would change files while they are being packed. */
@@ -248,7 +253,7 @@ export function takeSave(transition: Transition, problem: string | undefined): v
   const failure = `the checkpoint could not be saved: ${problem}`;
   transition.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
   for (const task of released) {
-    if (task.doubt) leaveInDoubt(transition, task, failure);
+    if (task.wait?.kind === 'doubt') leaveInDoubt(transition, task, failure);
     else endTask(transition, task, 'failed', { failure: `not started, because ${failure}` }, false);
   }
 }

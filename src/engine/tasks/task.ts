@@ -4,10 +4,10 @@ import type { Body, GraphNode, NodeId } from '../../graph/model.js';
 import { ancestorsOf } from '../../graph/topology.js';
 import type { NodeEnd, NodeStop, RunError, TaskName } from '../events.js';
 import type { Compensable } from '../failures.js';
-import type { NodeState } from '../instance.js';
-import type { AttemptResult, Decision, Doubt, StopSignal } from '../ports.js';
-import type { Run } from '../run.js';
+import type { GraphInstance, NodeState } from '../instance.js';
+import type { AttemptResult, Decision, StopSignal } from '../ports.js';
 import type { SetupAttempt } from '../setup-history.js';
+import type { Wait } from '../waits.js';
 
 /** What people and logs call a task. No two tasks that can be under way at once share one. */
 export function labelOf({ node, role, item }: TaskName): string {
@@ -40,8 +40,8 @@ export class Task {
   readonly hasEffect: boolean;
   /** If it is cut off, only a person can say whether it may run again. */
   readonly runsOnce: boolean;
-  /** A gate and a doubt are `waiting`, for a person. One that is `looking` holds a slot, and is in no event. */
-  phase: 'queued' | 'looking' | 'running' | 'backoff' | 'waiting' = 'queued';
+  /** A gate and a doubt are `waiting`, for a person. One that is `checking` holds a slot, and is in no event. */
+  phase: 'queued' | 'checking' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
   startedAt?: number;
   /** For a setup node, its current attempt or the one that it repeats. */
@@ -53,9 +53,10 @@ export class Task {
   stop?: NodeStop;
   /** A gate's, while it is acted on. */
   decision?: Decision;
-  /** The run's `stillness` when a gate's files began to be hashed. */
-  stillness?: number;
-  doubt?: Doubt;
+  /** The run's `idleMark` when a gate's files began to be hashed. */
+  idleMark?: number;
+  /** What it waits for, while its phase is `waiting`. */
+  wait?: Wait;
   /** How its last attempt failed, if that was not cut off and still left it in doubt. */
   unclearEnd?: string;
   /** A person has said that its effect happened. */
@@ -79,7 +80,7 @@ export class Task {
 }
 
 const holdsSlot = ({ phase, body }: Task) =>
-  body !== undefined && (phase === 'running' || phase === 'looking');
+  body !== undefined && (phase === 'running' || phase === 'checking');
 
 /** The tasks under way, by what they are waiting for. */
 export class TaskBoard {
@@ -88,7 +89,7 @@ export class TaskBoard {
   readonly queued = new WorkQueue<Task>();
   readonly slotless = new WorkQueue<Task>();
   readonly waiting = new Set<Task>();
-  readonly looking = new Set<Task>();
+  readonly checking = new Set<Task>();
   readonly renewals = new Set<Task>();
   slotsTaken = 0;
   /** The tasks of setup nodes: those of `queued`, how many hold a slot, and how many there are in any phase. */
@@ -122,9 +123,17 @@ export class TaskBoard {
     return task;
   }
 
-  move(task: Task, phase: Task['phase']): void {
+  move(task: Task, phase: Exclude<Task['phase'], 'waiting'>): void {
     this.unlist(task);
     task.phase = phase;
+    task.wait = undefined;
+    this.list(task);
+  }
+
+  park(task: Task, wait: Wait): void {
+    this.unlist(task);
+    task.phase = 'waiting';
+    task.wait = wait;
     this.list(task);
   }
 
@@ -137,7 +146,7 @@ export class TaskBoard {
   private list(task: Task): void {
     if (task.phase === 'queued') (task.body ? this.queued : this.slotless).add(task);
     if (task.phase === 'waiting') this.waiting.add(task);
-    if (task.phase === 'looking') this.looking.add(task);
+    if (task.phase === 'checking') this.checking.add(task);
     if (holdsSlot(task)) this.slotsTaken++;
     if (!task.node.setup) return;
     this.setupCount++;
@@ -148,7 +157,7 @@ export class TaskBoard {
   private unlist(task: Task): void {
     if (task.phase === 'queued') (task.body ? this.queued : this.slotless).delete(task);
     if (task.phase === 'waiting') this.waiting.delete(task);
-    if (task.phase === 'looking') this.looking.delete(task);
+    if (task.phase === 'checking') this.checking.delete(task);
     if (holdsSlot(task)) this.slotsTaken--;
     if (!task.node.setup) return;
     this.setupCount--;
@@ -169,32 +178,32 @@ export interface Halt {
   isFinal?: boolean;
 }
 
-export function haltFor({ cause, node, status, reason, signal }: RunError): Halt {
+export function haltFromError({ cause, node, status, reason, signal }: RunError): Halt {
   const short = cause === 'node' ? `"${node}" ${status === 'rejected' ? 'was ' : ''}${status}` : reason;
   return { reason: short, culprit: node, signal, isFinal: cause === 'controller' };
 }
 
-function isBehindLapsedGate({ graph, lapsed }: Run, { node }: NodeState): boolean {
+function isBehindLapsedGate({ graph, lapsed }: GraphInstance, { node }: NodeState): boolean {
   return lapsed.size > 0 && [...ancestorsOf(graph, node.id)].some((id) => lapsed.has(id));
 }
 
 /** A renewal is for the work behind its gate, so it outlives the branch that the gate was in. */
-export function haltOfTask(run: Run, { name, nodeState }: Task): Halt | undefined {
+export function findTaskHalt(instance: GraphInstance, { name, nodeState }: Task): Halt | undefined {
   if (
     name.role === 'compensation' ||
-    (name.role === 'renewal' && !run.record.error && run.control?.recovery?.phase !== 'stopping')
+    (name.role === 'renewal' && !instance.record.error && instance.router.recovery?.phase !== 'stopping')
   )
     return undefined;
-  return haltOf(run, nodeState);
+  return findHalt(instance, nodeState);
 }
 
-export function haltOf(run: Run, nodeState: NodeState): Halt | undefined {
-  const { error } = run.record;
-  if (error && ((run.isRevoked && !nodeState.exempt) || isBehindLapsedGate(run, nodeState)))
-    return { ...haltFor(error), isFinal: true };
+export function findHalt(instance: GraphInstance, nodeState: NodeState): Halt | undefined {
+  const { error } = instance.record;
+  if (error && ((instance.isRevoked && !nodeState.exempt) || isBehindLapsedGate(instance, nodeState)))
+    return { ...haltFromError(error), isFinal: true };
   if (nodeState.exempt) return undefined;
-  if (error) return haltFor(error);
-  return nodeState.lane ? run.control?.haltOf(nodeState.lane) : run.heldBack.get(nodeState);
+  if (error) return haltFromError(error);
+  return instance.router.findHalt(nodeState);
 }
 
 // What the way in which an attempt failed says about making another.

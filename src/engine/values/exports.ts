@@ -34,7 +34,7 @@ export interface Exports {
 
 export const noExports: Exports = { env: new Map(), path: new Map(), setups: new Map(), generation: 0 };
 
-function latestOf(maps: Named[]): Named {
+function mergeLatest(maps: Named[]): Named {
   const latest = new Map<string, Export>();
   for (const [name, entry] of maps.flatMap((map) => [...map])) {
     const held = latest.get(name);
@@ -56,8 +56,8 @@ export function joinExports(parents: readonly Exports[]): Exports {
   const distinct = [...new Set(parents)].filter((parent) => parent !== noExports);
   if (distinct.length <= 1) return distinct[0] ?? noExports;
   return {
-    env: latestOf(distinct.map((parent) => parent.env)),
-    path: latestOf(distinct.map((parent) => parent.path)),
+    env: mergeLatest(distinct.map((parent) => parent.env)),
+    path: mergeLatest(distinct.map((parent) => parent.path)),
     setups: new Map(distinct.flatMap((parent) => [...parent.setups])),
     generation: distinct.reduce((most, parent) => Math.max(most, parent.generation), 0),
   };
@@ -70,8 +70,8 @@ export function isEmpty({ env, path }: Exported): boolean {
 export function withExports(inherited: Exports, rank: number, exported: Exported): Exports {
   if (isEmpty(exported)) return inherited;
   const generation = inherited.generation + 1;
-  const env = latestOf([inherited.env, envOf(exported, [generation, rank])]);
-  const path = latestOf([inherited.path, pathOf(exported, [generation, rank])]);
+  const env = mergeLatest([inherited.env, envOf(exported, [generation, rank])]);
+  const path = mergeLatest([inherited.path, pathOf(exported, [generation, rank])]);
   return { ...inherited, env, path, generation };
 }
 
@@ -122,12 +122,12 @@ export class ExportHistory {
 }
 
 export function variablesIn({ env, setups }: Exports): [name: string, value: string][] {
-  const all = latestOf([env, ...Array.from(setups, ([{ latest }, order]) => envOf(latest, order))]);
+  const all = mergeLatest([env, ...Array.from(setups, ([{ latest }, order]) => envOf(latest, order))]);
   return Array.from(all, ([name, { value }]) => [name, value]);
 }
 
 /** The folder added last comes first, as on a runner. */
 export function searchPathOf({ path, setups }: Exports): string[] {
-  const all = latestOf([path, ...Array.from(setups, ([{ latest }, order]) => pathOf(latest, order))]);
+  const all = mergeLatest([path, ...Array.from(setups, ([{ latest }, order]) => pathOf(latest, order))]);
   return [...all.values()].sort((a, b) => compareOrder(b.order, a.order)).map(({ value }) => value);
 }

@@ -8,10 +8,9 @@ import { type Expression, LazyObject, type Scope } from '../../graph/formula.js'
 import type { GraphNode, NodeId } from '../../graph/model.js';
 import { ancestorsOf } from '../../graph/topology.js';
 import type { GuardTrace } from '../events.js';
-import type { NodeState } from '../instance.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { Failure } from '../ports.js';
 import { type LoopRun, loopsAround } from '../routing/tokens.js';
-import type { Run } from '../run.js';
 import type { Moment } from '../setup-history.js';
 import { type Exports, variablesIn } from './exports.js';
 
@@ -35,26 +34,23 @@ export function resultOf(source: NodeState, { nodeState, ownResult, moment }: Ev
   return (source === nodeState && ownResult) || (moment?.resultOf(source) ?? source.result);
 }
 
-export function fieldAt(run: Run, { nodeState, moment }: EvalContext, name: string): Json | undefined {
+export function fieldAt(
+  instance: GraphInstance,
+  { nodeState, moment }: EvalContext,
+  name: string,
+): Json | undefined {
   return moment
     ? moment.state().read(name, moment.scopes)
-    : run.record.state.read(name, nodeState?.lane?.scopes);
+    : instance.record.state.read(name, nodeState && instance.router.scopes(nodeState));
 }
 
-/** Tells one visit of the node from another. */
-export function passesOf(nodeState: NodeState): number[] | undefined {
-  return nodeState.lane
-    ? [nodeState.entries]
-    : nodeState.loop && loopsAround(nodeState).map(({ spending }) => spending.passes);
-}
-
-export function seesAllNodes(run: Run, nodeState: NodeState): boolean {
-  return nodeState.exempt || run.cleanup.remaining !== undefined;
+export function seesAllNodes(instance: GraphInstance, nodeState: NodeState): boolean {
+  return nodeState.exempt || instance.cleanup.remaining !== undefined;
 }
 
 type Variables = Map<string, () => string>;
 
-function lazyObjectOf(
+function makeLazyObject(
   members: ReadonlyMap<string, unknown>,
   read: (name: string) => Json | undefined,
 ): LazyObject {
@@ -70,10 +66,14 @@ function lazyObjectOf(
 }
 
 /** Those that have settled for good, or for a pass, by the time that the node runs. */
-export function nodesVisibleTo(run: Run, { nodeState, moment }: EvalContext): Iterable<NodeId> {
-  if (!nodeState || (moment?.seesAllNodes ?? seesAllNodes(run, nodeState))) return run.graph.nodes.keys();
-  const before = [nodeState.node.id, ...ancestorsOf(run.graph, nodeState.node.id)];
-  const outermost = new Set(before.map((id) => loopsAround(run.nodeState(id)).at(-1)));
+export function nodesVisibleTo(
+  instance: GraphInstance,
+  { nodeState, moment }: EvalContext,
+): Iterable<NodeId> {
+  if (!nodeState || (moment?.seesAllNodes ?? seesAllNodes(instance, nodeState)))
+    return instance.graph.nodes.keys();
+  const before = [nodeState.node.id, ...ancestorsOf(instance.graph, nodeState.node.id)];
+  const outermost = new Set(before.map((id) => loopsAround(instance.nodeState(id)).at(-1)));
   return new Set([
     ...before.slice(1),
     ...[...outermost].flatMap((loop) => [...(loop?.members.keys() ?? [])]),
@@ -81,57 +81,69 @@ export function nodesVisibleTo(run: Run, { nodeState, moment }: EvalContext): It
 }
 
 /** The checks hold a body's named reads to its `reads`. This holds a computed one, such as all of `state`. */
-function fieldsVisibleTo(run: Run, { nodeState, moment }: EvalContext): ReadonlyMap<string, unknown> {
+function fieldsVisibleTo(
+  instance: GraphInstance,
+  { nodeState, moment }: EvalContext,
+): ReadonlyMap<string, unknown> {
   const reads = moment || nodeState?.phase === 'active' ? nodeState?.node.readsFields : undefined;
-  return reads ? new Map(reads.map((field) => [field.name, field])) : run.graph.fields;
+  return reads ? new Map(reads.map((field) => [field.name, field])) : instance.graph.fields;
 }
 
 export function iterationAt(
-  run: Run,
-  { nodeState, loop = nodeState?.loop, moment }: EvalContext,
+  instance: GraphInstance,
+  { nodeState, loop, moment }: EvalContext,
 ): number | undefined {
   if (moment) return moment.iteration;
-  const cycle = nodeState && run.control?.cycleOf(nodeState.node.id);
-  return cycle ? cycle.spending.passes + 1 : loop?.spending.passes;
+  return loop ? loop.budget.passes : nodeState && instance.router.iteration(nodeState);
 }
 
 export function failureAt(
-  { control, record: { error } }: Run,
+  { router, record: { error } }: GraphInstance,
   { nodeState, moment }: EvalContext,
 ): Failure | undefined {
   if (moment) return moment.failure;
   return (
     nodeState?.handledFailure ??
-    control?.handledFailure ??
+    router.handledFailure ??
     (error && { node: error.node ?? null, reason: error.reason })
   );
 }
 
-export function contextOf(run: Run, evalContext: EvalContext, name: 'item' | 'loop' | 'failure'): Json {
+export function contextOf(
+  instance: GraphInstance,
+  evalContext: EvalContext,
+  name: 'item' | 'loop' | 'failure',
+): Json {
   if (name === 'item') return evalContext.item ?? null;
-  if (name === 'failure') return failureAt(run, evalContext) ?? null;
-  const iteration = iterationAt(run, evalContext);
+  if (name === 'failure') return failureAt(instance, evalContext) ?? null;
+  const iteration = iterationAt(instance, evalContext);
   return iteration === undefined ? null : { iteration };
 }
 
-function scopeWith(run: Run, variables: () => Variables, evalContext: EvalContext = {}): Scope {
+function scopeWith(
+  instance: GraphInstance,
+  variables: () => Variables,
+  evalContext: EvalContext = {},
+): Scope {
   return (context) => {
     switch (context) {
       case 'inputs':
-        return run.record.inputs;
+        return instance.record.inputs;
       case 'github':
-        return run.surroundings.github;
+        return instance.run.context.github;
       case 'state':
-        return lazyObjectOf(fieldsVisibleTo(run, evalContext), (name) => fieldAt(run, evalContext, name));
+        return makeLazyObject(fieldsVisibleTo(instance, evalContext), (name) =>
+          fieldAt(instance, evalContext, name),
+        );
       case 'env': {
         const all = variables();
-        return lazyObjectOf(all, (name) => all.get(name)?.());
+        return makeLazyObject(all, (name) => all.get(name)?.());
       }
       case 'nodes':
         return new LazyObject(
-          () => nodesVisibleTo(run, evalContext),
+          () => nodesVisibleTo(instance, evalContext),
           (name) => {
-            const source = run.flowIgnoringCase(name);
+            const source = instance.findIgnoringCase(name);
             return source && resultOf(source, evalContext);
           },
         );
@@ -140,7 +152,7 @@ function scopeWith(run: Run, variables: () => Variables, evalContext: EvalContex
       case 'item':
       case 'loop':
       case 'failure':
-        return contextOf(run, evalContext, context);
+        return contextOf(instance, evalContext, context);
       default:
         return undefined;
     }
@@ -148,36 +160,44 @@ function scopeWith(run: Run, variables: () => Variables, evalContext: EvalContex
 }
 
 /** Evaluates a formula, and on failure says which one it was. */
-export function valueOf(formula: Expression, scope: Scope, what: string): Json {
+export function evaluateOrExplain(expression: Expression, scope: Scope, what: string): Json {
   try {
-    return formula.evaluate(scope);
+    return expression.evaluate(scope);
   } catch (error) {
     throw new Error(`${what} has no value: ${messageOf(error)}`, { cause: error });
   }
 }
 
-function variablesOf(formulas: ReadonlyMap<string, Expression>, scope: Scope): [string, () => string][] {
-  return [...formulas].map(([name, formula]) => [name, () => asText(valueOf(formula, scope, `env ${name}`))]);
+function bindVariables(formulas: ReadonlyMap<string, Expression>, scope: Scope): [string, () => string][] {
+  return [...formulas].map(([name, expression]) => [
+    name,
+    () => asText(evaluateOrExplain(expression, scope, `env ${name}`)),
+  ]);
 }
 
 /**
  * The variables that the graph sets for a node: the graph's, its ancestors', its own. Each layer's expressions see the
  * layers before it, and a value is worked out only when read, so that a guard can protect an `env` that would throw.
  */
-export function environmentOf(run: Run, evalContext: EvalContext = {}): { set: Variables; scope: Scope } {
+export function buildEnvironment(
+  instance: GraphInstance,
+  evalContext: EvalContext = {},
+): { set: Variables; scope: Scope } {
   const { nodeState, moment, node = nodeState?.node, exports = (moment ?? nodeState)?.exports } = evalContext;
   const over = (set: Variables) => (): Variables => {
-    const inherited = Object.entries(run.surroundings.env).map(
+    const inherited = Object.entries(instance.run.context.env).map(
       ([name, value]) => [name, () => value] as const,
     );
     // An ancestor may have exported a secret, which only the runner may hand on.
-    return new Map([...inherited, ...[...set].filter(([name]) => !run.secretNames.has(name))]);
+    return new Map([...inherited, ...[...set].filter(([name]) => !instance.secretNames.has(name))]);
   };
-  const shared: Variables = new Map(variablesOf(run.graph.env, scopeWith(run, over(new Map()), { moment })));
+  const shared: Variables = new Map(
+    bindVariables(instance.graph.env, scopeWith(instance, over(new Map()), { moment })),
+  );
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
-  const own = node ? variablesOf(node.env, scopeWith(run, over(shared), evalContext)) : [];
+  const own = node ? bindVariables(node.env, scopeWith(instance, over(shared), evalContext)) : [];
   const set: Variables = new Map([...shared, ...own]);
-  return { set, scope: scopeWith(run, over(set), evalContext) };
+  return { set, scope: scopeWith(instance, over(set), evalContext) };
 }
 
 const longestTracedValue = 2000;

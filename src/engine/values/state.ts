@@ -2,16 +2,14 @@ import { type Json, type JsonObject, asType, describeType, isObject, ownValue } 
 import { TOO_LONG, isTooLong } from '../../base/numbers.js';
 import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
 import type { NodeEnd, StateDelta } from '../events.js';
-import type { NodeState } from '../instance.js';
+import type { GraphInstance, NodeState } from '../instance.js';
 import type { Attempt } from '../ports.js';
-import { loopsAround } from '../routing/tokens.js';
-import type { Run } from '../run.js';
 
 type Write = Pick<StateDelta, 'merge' | 'value' | 'order'>;
 
 export function compareOrder(a: readonly number[], b: readonly number[]): number {
-  for (const [index, transition] of a.entries()) {
-    const difference = transition - (b[index] ?? -1);
+  for (const [index, part] of a.entries()) {
+    const difference = part - (b[index] ?? -1);
     if (difference !== 0) return difference;
   }
   return a.length - b.length;
@@ -194,11 +192,11 @@ export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensi
 
 /** Why this output cannot be written, if it cannot. The value is not shown, since it may be sensitive. */
 export function writeProblem(
-  run: Run,
-  { node, lane }: NodeState,
+  instance: GraphInstance,
+  nodeState: NodeState,
   output: Json | undefined,
 ): string | undefined {
-  for (const field of fieldsWrittenBy(run.graph, node)) {
+  for (const field of fieldsWrittenBy(instance.graph, nodeState.node)) {
     const supplied = suppliedFor(field, output);
     if (supplied === undefined) return `it writes "${field.name}", but its output has no key of that name`;
     if (field.type === 'number' && isTooLong(supplied))
@@ -206,18 +204,14 @@ export function writeProblem(
     if (asType(supplied, field.type) === undefined) {
       return `it writes "${field.name}", but its output of that name is not ${describeType(field.type)}`;
     }
-    if (field.merge === 'reject-conflict' && run.record.state.wasWritten(field.name, lane?.scopes)) {
+    if (
+      field.merge === 'reject-conflict' &&
+      instance.record.state.wasWritten(field.name, instance.router.scopes(nodeState))
+    ) {
       return `it writes "${field.name}", which is reject-conflict and has been written already`;
     }
   }
   return undefined;
-}
-
-/** Loops stand together in the order of nodes, so a later pass sorts after all of an earlier one. */
-function orderOf(nodeState: NodeState): number[] {
-  if (nodeState.lane) return [];
-  const loops = loopsAround(nodeState).reverse();
-  return [...loops.flatMap(({ rank, spending }) => [rank, spending.passes]), nodeState.rank];
 }
 
 function decisionAs(field: Field, decision: Json): Json {
@@ -228,17 +222,18 @@ function decisionAs(field: Field, decision: Json): Json {
 }
 
 /** A node that is assumed done has supplied nothing, and neither has a journal for a field that is not stored. */
-export function writesOf(
-  run: Run,
+export function buildWrites(
+  instance: GraphInstance,
   nodeState: NodeState,
   { status, output, tolerated }: NodeEnd,
 ): StateDelta[] {
   const { id, gate, forEach } = nodeState.node;
   const counts = status === 'succeeded' || gate !== undefined || (tolerated && forEach !== undefined);
   if (output === undefined || !counts) return [];
-  const [order, scope] = [orderOf(nodeState), nodeState.lane?.scopes.at(-1)];
+  const order = instance.router.writeOrder(nodeState);
+  const scope = instance.router.scopes(nodeState)?.at(-1);
   const outputs = forEach && Array.isArray(output) ? output : [output];
-  return fieldsWrittenBy(run.graph, nodeState.node).flatMap((field) =>
+  return fieldsWrittenBy(instance.graph, nodeState.node).flatMap((field) =>
     outputs.flatMap((one) => {
       const supplied = gate ? decisionAs(field, one) : suppliedFor(field, one);
       const value = supplied === undefined ? undefined : asType(supplied, field.type);
