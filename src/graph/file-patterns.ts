@@ -1,3 +1,4 @@
+// The keys that hold file patterns: what gates pin, what nodes modify, and what checkpoints leave out.
 import { win32 } from 'node:path';
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import * as is from './shape/values.js';
@@ -23,14 +24,14 @@ export const checkpointExclude = is.optional(
 export function readPatterns(
   given: Parameters<typeof readNames>[0],
   at: Path,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
 ): string[] | undefined {
   if (given === undefined) return undefined;
   return readNames(given, at).flatMap(({ name, at: path }) => {
     const problem = problemWith(name);
     if (!problem) return [name];
     const fix = 'write a fixed pattern for files inside the folder where graphgate is started';
-    faults.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem}`, fix));
+    diagnostics.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem}`, fix));
     return [];
   });
 }
@@ -42,22 +43,22 @@ const climbsOut = (pattern: string) => pattern.split(/[/\\{},]/).includes('..');
 function problemWith(pattern: string): string | undefined {
   if (pattern.includes('${{')) return UNEVALUATED;
   const path = pattern.replace(/^!+/, '');
-  // Windows' idea of absolute takes in that of POSIX.
+  // Every absolute POSIX path is also absolute on Windows.
   if (win32.isAbsolute(path) || /^\{([^}]*,)?\//.test(path)) return 'is absolute';
   return climbsOut(path) ? CLIMBS_OUT : undefined;
 }
 
-/** Reads what checkpoints leave out. `filesKey` is the key that brings a file back, as this form of graph spells it. */
+/** Reads what checkpoints leave out. `filesKey` is this form's key for files that are kept in any case. */
 export function readExclusions(
   given: Parameters<typeof readNames>[0],
   at: Path,
   filesKey: string,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
 ): string[] {
   return readNames(given, at).flatMap(({ name, at: path }) => {
     const problem = checkExclusion(name, filesKey);
     if (!problem) return [name];
-    faults.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem.cause}`, problem.fix));
+    diagnostics.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem.cause}`, problem.fix));
     return [];
   });
 }

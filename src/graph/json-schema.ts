@@ -1,11 +1,11 @@
-// Users' own JSON Schemas.
+// Compiles the JSON Schemas that users write for an agent's output and tools. Ajv is loaded on first use.
 import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
 import { type Json, type JsonObject, isObject } from '../base/json.js';
 import { TOO_LONG, declaredNumber, isKeptNumeral } from '../base/numbers.js';
 import { ajvDraft2020, ajvDraft7 } from './lazy-ajv.cjs';
 import { anyValue } from './shape/values.js';
 
-/** A JSON Schema in a graph file. Its numbers are numbers however they are spelt. */
+/** A JSON Schema in a graph file. A numeral in it, such as `1.0`, is always read as a number. */
 export const schemaValue = anyValue.clone();
 
 /** A mistyped keyword is refused, since it would let everything through. */
@@ -30,25 +30,25 @@ function compilerFor(dialect: Json | undefined): Compiler {
   return (draft2020 ??= ajvDraft2020(OPTIONS));
 }
 
-/** Says how a value breaks the schema, if it does. */
+/** Returns how a value breaks the schema, or undefined if the value is valid. */
 export type SchemaCheck = (value: Json) => string | undefined;
 
-function validatorOf(schema: Json): ValidateFunction {
+function compileValidator(schema: Json): ValidateFunction {
   if (!isObject(schema)) throw new Error('it must be a map, such as { type: object }');
-  // Its check would be a promise, which counts as a pass.
+  // Ajv would then return a promise, which is truthy, so every value would pass.
   if ('$async' in schema) throw new Error('"$async" is not a keyword of JSON Schema');
   return compilerFor(schema.$schema).compile(schema);
 }
 
-/** Throws what is wrong with the schema itself. */
+/** Throws if the schema itself is not valid. */
 export function compileSchema(schema: Json): SchemaCheck {
-  const validate = validatorOf(schema);
+  const validate = compileValidator(schema);
   return (value) => (validate(value) ? undefined : (validate.errors ?? []).map(describe).join('; '));
 }
 
-/** Turns the numerals that were kept as text into numbers, in place, wherever the schema will not have them as text. */
+/** Converts numerals that were kept as text to numbers, in place, wherever the schema refuses them as text. */
 export function withDeclaredNumbers(schema: Json, value: Json): { value: Json } | { problem: string } {
-  const validate = validatorOf(schema);
+  const validate = compileValidator(schema);
   const root = { value };
   while (!validate(root.value)) {
     const errors = validate.errors ?? [];

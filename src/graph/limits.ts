@@ -1,11 +1,2 @@
-export const MAX_FILE_BYTES = 16 * 1024 * 1024;
-export const MAX_NODES = 20_000;
-/** Of one `for_each`. */
-export const MAX_ITEMS = 10_000;
-export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
-export const MAX_NESTING = 64;
-/** How many values a file may hold once its aliases are spelt out. */
-export const MAX_EXPANDED_VALUES = 4_000_000;
-
-export const DEFAULT_CONCURRENCY = 16;
-export const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;
+// MOVED
+export * from './model.js';

@@ -1,16 +1,15 @@
+// Loads a graph: parses the file, detects which of the two forms it is in, and reads it into the model.
 import { parse as parsePath } from 'node:path';
 import type { Diagnostic } from '../base/diagnostics.js';
 import { readDag } from './dag/graph.js';
 import type { Graph } from './model.js';
-import { type ParsedFile, parseFile, parseText, unusable } from './parse/file.js';
-import { findPastingDamage } from './parse/pasting.js';
-import { Unreadable } from './parse/tree.js';
-import type { Source } from './source.js';
+import { type ParsedFile, findPastingDamage, parseFile, parseText, unusable } from './parse/file.js';
+import { type Source, Unreadable } from './parse/tree.js';
 import { isSpec, readSpec } from './spec/graph.js';
 
 export interface LoadedGraph {
   source: Source;
-  /** With faults this is a best effort, fit for checking but not for running. Absent when nothing is usable. */
+  /** If there are errors, the graph can be checked but not run. Absent if nothing could be read. */
   graph?: Graph;
   faults: Diagnostic[];
 }
@@ -24,13 +23,17 @@ export function loadGraphFile(file: string): LoadedGraph {
 }
 
 export function loadParsedGraph(parsed: ParsedFile): LoadedGraph {
-  const loaded = graphIn(parsed);
+  const loaded = readGraph(parsed);
   const { file, text } = parsed.source;
-  const damage = findPastingDamage(text, loaded.faults, (mended) => graphIn(parseText(file, mended)).faults);
+  const damage = findPastingDamage(
+    text,
+    loaded.faults,
+    (mended) => readGraph(parseText(file, mended)).faults,
+  );
   return damage ? unusable(file, text, damage) : loaded;
 }
 
-function graphIn({ source, tree, faults }: ParsedFile): LoadedGraph {
+function readGraph({ source, tree, faults }: ParsedFile): LoadedGraph {
   if (!tree) return { source, faults };
   const { file, text } = source;
   try {

@@ -1,7 +1,8 @@
-// What every graph becomes, however it was written. The checks, the engine and the views read only this.
+// The model that every graph becomes, however it was written, and its limits. The checks, the engine and the
+// views read only the model. The kinds of node are in kinds/.
+import type { Expr } from '@actions/expressions';
 import type { Path } from '../base/diagnostics.js';
 import type { DeclaredType, Json } from '../base/json.js';
-import type { Expression } from './formula.js';
 import type { Gate } from './kinds/approval.js';
 import type { Body } from './kinds/index.js';
 
@@ -11,6 +12,18 @@ export type { FunctionBody } from './kinds/function.js';
 export type { Body } from './kinds/index.js';
 export type { ShellBody } from './kinds/run.js';
 export type { ScriptBody } from './kinds/script.js';
+
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+export const MAX_NODES = 20_000;
+/** The most items in one `for_each`. */
+export const MAX_ITEMS = 10_000;
+export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+export const MAX_NESTING = 64;
+/** How many values a file may hold once its aliases are spelt out. */
+export const MAX_EXPANDED_VALUES = 4_000_000;
+
+export const DEFAULT_CONCURRENCY = 16;
+export const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;
 
 export type NodeId = string;
 export type Milliseconds = number;
@@ -32,14 +45,14 @@ export interface Graph {
   /** Absent when the graph does not choose its outputs. */
   outputs?: ReadonlyMap<string, Expression>;
   concurrency: number;
-  /** Whether a failure stops all work. If not, it blocks only the nodes that come after the one that failed. */
+  /** Whether a failure stops all work. If not, it blocks only the nodes that come after the failed one. */
   failFast: boolean;
   /** Patterns for the files that gates pin by default, and that no exclusion leaves out. Absent when the graph does not say. */
   checkpointFiles?: readonly string[];
   /** Patterns for what checkpoints leave out. Each is relative to the workspace, absolute, or starts with `$RUNNER_TEMP/` or `~/`. */
   checkpointExclude: readonly string[];
   timeout?: Milliseconds;
-  /** Each comes before the loops that it contains. */
+  /** Each loop comes before the loops that it contains. */
   loops: readonly Loop[];
   /** The nodes that run, in this order, whenever the run ends. */
   finally: readonly NodeId[];
@@ -47,20 +60,20 @@ export interface Graph {
   control?: Control;
 }
 
-/** Every node named here exists: the loader reports and drops what names any other. */
+/** The routing of a Graph Spec. Every node named here exists: the loader drops other names with an error. */
 export interface Control {
   entry: NodeId;
-  /** Counts visits to nodes other than terminals. */
+  /** The most visits that a run may make to nodes other than terminals. */
   maxSteps?: number;
   groups: readonly Group[];
   cycles: readonly Cycle[];
-  /** Graph-wide recovery. */
+  /** Where control goes after an error that no node handles. */
   onError?: Reference;
   onCancel?: Reference;
   checks: readonly Check[];
   /** The nodes that need a body in order to run, and have none. */
   unbuilt: readonly NodeId[];
-  /** False when the loader dropped or could not use a part of the flow. It has then reported an error. */
+  /** False if the loader reported an error and dropped a part of the routing. */
   intact: boolean;
 }
 
@@ -69,19 +82,19 @@ export interface Group {
   id: string;
   at: Path;
   source: Reference;
-  /** The first node of each. */
+  /** The first node of each branch. */
   branches: readonly Reference[];
   join: Reference;
   onPartialFailure: Reference;
   timeout?: Milliseconds;
 }
 
-/** What any loop has. Its budgets are absent where it sets none. */
+/** What the loops of both forms have in common. A budget that the loop does not set is absent. */
 export interface Repetition {
   id: string;
   at: Path;
   members: readonly Reference[];
-  /** Absent when it could not be parsed, which a design may get away with. */
+  /** Absent if it could not be parsed, which is only a warning in a spec without bodies. */
   exitWhen?: Expression;
   maxIterations?: number;
   timeout?: Milliseconds;
@@ -90,25 +103,25 @@ export interface Repetition {
   onExhausted?: Reference;
 }
 
-/** A loop that runs its members in passes. They include the members of the loops that it contains. */
+/** A loop that runs its members in passes. Its members include those of the loops that it contains. */
 export interface Loop extends Repetition {
   parent?: Loop;
 }
 
-/** A loop that the graph's own routes form. It only counts and bounds them. */
+/** A loop that the edges of a Graph Spec form. Its declaration only counts and limits the passes. */
 export interface Cycle extends Repetition {
   evaluateAfter: Reference;
   readsFields: readonly Reference[];
   onExhausted: Reference;
 }
 
-/** Something to evaluate a run by. */
+/** An entry in the `evaluation.checks` of a Graph Spec. */
 export interface Check {
   at: Path;
   scope: 'node' | 'route' | 'join' | 'loop' | 'graph';
   target: string;
   metric: string;
-  /** Must hold when the run ends. */
+  /** The run fails unless this holds when it ends. */
   expect?: Expression;
 }
 
@@ -120,14 +133,14 @@ export interface Input {
   /** Absent when the input is required. */
   default?: Json;
   enum?: readonly Json[];
-  /** It is a number only by its default or enum, so a given `3.10` stays text. */
+  /** The type `number` was inferred from the default or the enum, so a given `3.10` stays text. */
   keepsNumerals?: boolean;
   /** Its value is a secret. */
   sensitive?: boolean;
 }
 
 export type Reducer = 'sum' | 'min' | 'max' | 'merge' | 'union';
-/** How a write meets the field's value. A file's `merge: reduce` is its reducer here. */
+/** How a write is combined with the field's value. For `merge: reduce`, this is the name of the reducer. */
 export type Merge = 'replace' | 'append' | 'reject-conflict' | Reducer;
 
 export interface Field {
@@ -139,7 +152,7 @@ export interface Field {
   sensitive: boolean;
   /** Whether its value may be stored. */
   persist: boolean;
-  /** It starts as the input of the same name. */
+  /** The field starts with the value of the input that has the same name. */
   initial: boolean;
   default?: Json;
 }
@@ -149,26 +162,26 @@ export interface Edge {
   from: NodeId;
   to: NodeId;
   at: Path;
-  /** Absent on a plain edge, which is always taken. Of the others, exactly one is. */
+  /** Absent on a plain edge, which is always taken. Of a node's edges with a choice, exactly one is taken. */
   choice?: 'default' | GuardedChoice;
 }
 
 export interface GuardedChoice {
   text: string;
-  /** Absent when it could not be parsed, which a design may get away with. A bare field reads as `state.<field>`. */
+  /** Absent if it could not be parsed, which is only a warning in a spec without bodies. */
   guard?: Expression;
-  /** The lowest is tried first. */
+  /** The guard with the lowest priority is tried first. */
   priority?: number;
 }
 
 /** What makes a node ready. */
 export interface Trigger {
   /**
-   * The tokens of its `dependencies`, the `arrival` of control by any one route, or that of a group's `branches`.
-   * A `handler` is routed to, and a `finally` node called, as the run ends.
+   * The node waits for its `dependencies`, for the `arrival` of control by any route, or for the `branches` of
+   * a group. A `handler` or a `finally` node starts only as the run ends.
    */
   kind: 'dependencies' | 'arrival' | 'branches' | 'handler' | 'finally';
-  /** How many must be taken; `any` is 1. With `all`, each dependency must be taken or skipped. */
+  /** How many incoming edges must be taken; `any` is 1. With `all`, each must be taken or skipped. */
   need: 'all' | number;
 }
 
@@ -184,37 +197,37 @@ export interface Retry {
 
 export type Routes = Partial<Record<'failed' | 'rejected' | 'expired', Reference>>;
 
-/** The graph's `defaults` are already applied. */
+/** A node, with the graph's `defaults` already applied. */
 export interface GraphNode {
   id: NodeId;
   at: Path;
   description?: string;
-  /** What its author declared it to be. Only checks and views read this. */
+  /** The `kind` key of a Graph Spec node, which only checks and views read. What it does is in `body` or `gate`. */
   kind?: 'task' | 'router' | 'join' | 'approval' | 'side_effect' | 'terminal';
   trigger: Trigger;
-  /** Two join the same pair of nodes only as different choices. */
+  /** Two edges connect the same pair of nodes only if they are different choices. */
   incoming: readonly Edge[];
   outgoing: readonly Edge[];
   /** Where the run goes when the node does not succeed. */
   routes: Readonly<Routes>;
-  /** What kind of failure its own is, for the record. */
+  /** The `failure.classification` of a Graph Spec node. It is recorded, and changes nothing. */
   classification?: string;
-  /** The run ends here. `stated` is false when the outcome follows from the routes; it is absent when it does not. */
+  /** The run ends here. If the file has not `stated` the outcome, it is inferred from the routes where possible. */
   terminal?: { outcome?: 'success' | 'failure'; stated: boolean };
   when?: Expression;
   /** A node has a body or a gate, or is a plain join. */
   body?: Body;
   gate?: Gate;
   /**
-   * The body runs once for each item of the list. `maxParallel` is absent when only the slots limit it. With
-   * `failFast`, no item starts once one has failed.
+   * The body runs once for each item of the list. Without `maxParallel`, only the graph's `concurrency` limits
+   * the items. With `failFast`, no item starts after one has failed.
    */
   forEach?: { items: Expression; maxParallel?: number; failFast: boolean };
-  /** What undoes it: the same node, with the body, `when` and settings of its `compensate`, and a side effect. */
+  /** The work that undoes this node: a copy of it, with the body, `when` and settings of its `compensate`. */
   compensation?: GraphNode;
-  /** Gates that it is meant to run without, when they are skipped. */
+  /** The gates that this node is meant to run without if they are skipped. */
   maySkip: readonly Reference[];
-  /** Prepares the machine, and so runs again on a resume. */
+  /** The node prepares the machine, so it runs again on a resume. */
   setup: boolean;
   env: ReadonlyMap<string, Expression>;
   workingDirectory?: string;
@@ -224,15 +237,55 @@ export interface GraphNode {
   /** The only fields that it sees. Absent when it sees them all. */
   readsFields?: readonly Reference[];
   writes: readonly Reference[];
-  /** Empty when it has none. A body behind a gate has one unless it says otherwise. */
+  /** A node that has a body and is behind a gate has an implied side effect, unless it declares its own list. */
   sideEffects: readonly string[];
   /** Patterns for the pinned files that it is meant to change. They are pinned anew when it has run. */
   modifies?: readonly string[];
   idempotent: boolean;
   allowFailure: boolean;
   retry: Retry;
-  /** For each attempt. */
+  /** The time limit for each attempt. */
   timeout?: Milliseconds;
+}
+
+/** An object whose members are fetched only when read, so that one read of `nodes` does not cost the whole graph. */
+export class LazyObject {
+  constructor(
+    readonly keys: () => Iterable<string>,
+    /** Ignores letter case, as the expression language does. */
+    readonly get: (key: string) => Json | undefined,
+  ) {}
+}
+
+/** Looks up a context by its lower-case name. Returns undefined if the context has no value. */
+export type Scope = (context: string) => Json | LazyObject | undefined;
+
+/** A read that can be seen without running: `nodes.build.outputs[x]` has the keys `build` and `outputs`. */
+export interface Read {
+  /** In lower case. */
+  context: string;
+  /** The literal keys that follow the context, as written, up to the first computed one or `*`. */
+  keys: string[];
+}
+
+/** One parsed expression of a guard or a template, with the path of the string that holds it. */
+export interface ExpressionPart {
+  tree: Expr;
+  at: Path;
+}
+
+/** A guard, or a value that may hold `${{ }}`. */
+export interface Expression {
+  /** As the user wrote it. */
+  text: string;
+  at: Path;
+  reads: readonly Read[];
+  /** Throws an Error whose message says why there is no value. */
+  evaluate(scope: Scope): Json;
+  /** Returns the syntax tree. Absent unless the text is exactly one expression. */
+  syntax?: () => Expr;
+  /** Returns every expression in the text. Absent for a function that a program gave to the library. */
+  parts?: () => ExpressionPart[];
 }
 
 export function nodeOf(graph: Graph, id: NodeId): GraphNode {

@@ -1,11 +1,20 @@
-import type { Expression } from './formula.js';
-import { expressionsIn } from './kinds/index.js';
-import { type Control, type Graph, type GraphNode, type Loop, nodeOf, nodesWhere } from './model.js';
+// Lists what a graph uses: each expression with the place where it is evaluated, and the secrets.
+import { expressionsIn, secretsNamedBy } from './kinds/index.js';
+import {
+  type Control,
+  type Expression,
+  type Graph,
+  type GraphNode,
+  type Loop,
+  nodeOf,
+  nodesWhere,
+} from './model.js';
+import { workWhere } from './work.js';
 
-/** A formula, and where in the graph it is evaluated. */
+/** An expression, and where in the graph it is evaluated. */
 export type Site = { formula: Expression } & (
   | { role: 'guard' | 'items' | 'node-env' | 'body' | 'request'; node: GraphNode }
-  // A compensation's guard, or what it adds to its node's env. `node` is the compensation.
+  // A compensation's guard, its body, or what it adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }
   // Evaluated after each pass.
   | { role: 'exit' | 'progress'; loop: Loop; node?: undefined }
@@ -14,7 +23,7 @@ export type Site = { formula: Expression } & (
   | { role: 'graph-env' | 'output' | 'expectation'; node?: undefined }
 );
 
-/** Whether the formula is asked for a yes or a no, as a guard, an `exit_when` and an `expect` are. */
+/** Whether the expression is used as true or false, as a guard, an `exit_when` and an `expect` are. */
 export function isCondition({ role, formula, node }: Site): boolean {
   if (role === 'loop') return formula.at.at(-1) === 'exit_when';
   return formula === node?.when || role === 'route' || role === 'exit' || role === 'expectation';
@@ -22,7 +31,7 @@ export function isCondition({ role, formula, node }: Site): boolean {
 
 export function* sitesOf(graph: Graph): Iterable<Site> {
   for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
-  for (const node of nodesWhere(graph, mayHoldFormula)) {
+  for (const node of nodesWhere(graph, mayHoldExpression)) {
     if (node.when) yield { role: 'guard', node, formula: node.when };
     if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
     for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
@@ -38,7 +47,7 @@ export function* sitesOf(graph: Graph): Iterable<Site> {
   if (graph.control) yield* controlSites(graph, graph.control);
 }
 
-function mayHoldFormula({ when, forEach, env, body, gate, compensation }: GraphNode): unknown {
+function mayHoldExpression({ when, forEach, env, body, gate, compensation }: GraphNode): unknown {
   return when ?? forEach ?? gate ?? compensation ?? (env.size > 0 || expressionsIn(body).length > 0);
 }
 
@@ -62,4 +71,17 @@ function* controlSites(graph: Graph, { cycles, checks }: Control): Iterable<Site
     for (const formula of [exitWhen, progress]) if (formula) yield { role: 'loop', node, formula };
   }
   for (const { expect } of checks) if (expect) yield { role: 'expectation', formula: expect };
+}
+
+/** The variables that any node or compensation makes secret. */
+export function secretsIn(graph: Graph): string[] {
+  return workWhere(graph, (node) => secretsNamedBy(node).length > 0).flatMap(secretsNamedBy);
+}
+
+/** The names of the sensitive fields, and `inputs.NAME` for each sensitive input. */
+export function sensitiveNamesIn({ fields, inputs }: Graph): string[] {
+  return [
+    ...[...fields.values()].filter(({ sensitive }) => sensitive).map(({ name }) => name),
+    ...[...inputs.values()].filter(({ sensitive }) => sensitive).map(({ name }) => `inputs.${name}`),
+  ];
 }

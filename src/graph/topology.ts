@@ -1,29 +1,67 @@
+// The structure of a graph in DAG form: how its loops nest, the order of its nodes, and its routes to handlers.
 import TinyQueue from 'tinyqueue';
-import { type Edge, type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from './model.js';
-import { Nesting } from './nesting.js';
+import {
+  type Edge,
+  type Graph,
+  type GraphNode,
+  type Loop,
+  type NodeId,
+  type Reference,
+  nodeOf,
+} from './model.js';
 
-/** A node, or a loop as one step of what is around it. */
-interface Step {
-  declared: number;
-  waiting: number;
-  /** Where it goes once it waits for nothing. */
-  queue: TinyQueue<Step>;
-  content: GraphNode | TinyQueue<Step>;
+/** Which loops each node is in. */
+export class Nesting {
+  private readonly chains = new Map<NodeId, readonly Loop[]>();
+
+  constructor({ loops }: Pick<Graph, 'loops'>) {
+    for (const loop of loops) {
+      const chain = [loop];
+      for (let outer = loop.parent; outer; outer = outer.parent) chain.unshift(outer);
+      for (const { name } of loop.members) this.chains.set(name, chain);
+    }
+  }
+
+  /** Returns the loops that contain the node, outermost first. */
+  around(id: NodeId): readonly Loop[] {
+    return this.chains.get(id) ?? [];
+  }
+
+  /** Returns the outermost loop that holds `id` but not `other`. That loop stands for `id` in their dependency. */
+  apart(id: NodeId, other: NodeId): Loop | undefined {
+    const others = this.around(other);
+    return this.around(id).find((loop, depth) => loop !== others[depth]);
+  }
+
+  shareLoop(id: NodeId, other: NodeId): boolean {
+    const [outermost] = this.around(id);
+    return outermost !== undefined && outermost === this.around(other)[0];
+  }
 }
 
-const newQueue = () => new TinyQueue<Step>([], (a, b) => a.declared - b.declared);
+/** An item to sort: a node, or a whole loop among the nodes and loops beside it. */
+interface SortItem {
+  declared: number;
+  waiting: number;
+  /** The queue that the item joins when all its dependencies have been sorted. */
+  queue: TinyQueue<SortItem>;
+  content: GraphNode | TinyQueue<SortItem>;
+}
+
+const newQueue = () => new TinyQueue<SortItem>([], (a, b) => a.declared - b.declared);
 
 /**
- * Always takes the earliest-declared ready node next. A loop's members stay together, after all that any of them
- * comes after. Nodes on or behind a cycle are left out, as is a loop that waits for itself.
+ * Sorts the nodes, always taking next the ready node that was declared first. The members of a loop stay
+ * together, after the dependencies of all of them. Nodes on or after a cycle are left out, and so is a loop that
+ * waits for itself.
  */
 export function topologicalOrder(graph: Graph): GraphNode[] {
   if (isDeclaredInOrder(graph)) return [...graph.nodes.values()];
   const nesting = new Nesting(graph);
   const open = [newQueue()];
-  const steps = stepsOf(graph, nesting, open[0] as TinyQueue<Step>);
+  const steps = createItems(graph, nesting, open[0] as TinyQueue<SortItem>);
   const waiter = ({ from, to }: { from: NodeId; to: NodeId }) =>
-    steps.get(nesting.apart(to, from) ?? to) as Step;
+    steps.get(nesting.apart(to, from) ?? to) as SortItem;
   for (const { incoming } of graph.nodes.values()) for (const edge of incoming) waiter(edge).waiting++;
   for (const step of steps.values()) if (step.waiting === 0) step.queue.push(step);
   const order: GraphNode[] = [];
@@ -41,7 +79,7 @@ export function topologicalOrder(graph: Graph): GraphNode[] {
 
 const declaredInOrder = new WeakMap<Graph['nodes'], boolean>();
 
-/** As most graphs without loops are written. The checks and each run all ask. */
+/** Whether each node is declared after its dependencies. This is cached, since the checks and each run ask. */
 export function isDeclaredInOrder({ nodes, loops }: Graph): boolean {
   if (loops.length > 0) return false;
   const earlier = new Set<NodeId>();
@@ -53,24 +91,45 @@ export function isDeclaredInOrder({ nodes, loops }: Graph): boolean {
   return isInOrder;
 }
 
-function stepsOf(graph: Graph, nesting: Nesting, outermost: TinyQueue<Step>): Map<NodeId | Loop, Step> {
-  const steps = new Map<NodeId | Loop, Step>();
+function createItems(
+  graph: Graph,
+  nesting: Nesting,
+  outermost: TinyQueue<SortItem>,
+): Map<NodeId | Loop, SortItem> {
+  const steps = new Map<NodeId | Loop, SortItem>();
   for (const [declared, node] of [...graph.nodes.values()].entries()) {
     let queue = outermost;
     for (const loop of nesting.around(node.id)) {
       if (!steps.has(loop)) steps.set(loop, { declared, waiting: 0, queue, content: newQueue() });
-      queue = steps.get(loop)?.content as TinyQueue<Step>;
+      queue = steps.get(loop)?.content as TinyQueue<SortItem>;
     }
     steps.set(node.id, { declared, waiting: 0, queue, content: node });
   }
   return steps;
 }
 
-/** Nearest first. */
+/** Returns all the nodes that a node comes after, nearest first. */
 export function ancestorsOf(graph: Graph, id: NodeId): Set<NodeId> {
   const ancestors = new Set(nodeOf(graph, id).incoming.map(({ from }) => from));
   for (const ancestor of ancestors) {
     for (const { from } of nodeOf(graph, ancestor).incoming) ancestors.add(from);
   }
   return ancestors;
+}
+
+/** A route to a handler, from a node that does not succeed or from a loop that is exhausted. */
+export type Route = { handler: Reference } & (
+  { from: GraphNode; loop?: undefined } | { from?: undefined; loop: Loop }
+);
+
+export function routesOf({ nodes, loops }: Graph): Route[] {
+  const routes: Route[] = [];
+  nodes.forEach((from) => {
+    const { failed, rejected, expired } = from.routes;
+    if (failed) routes.push({ from, handler: failed });
+    if (rejected) routes.push({ from, handler: rejected });
+    if (expired) routes.push({ from, handler: expired });
+  });
+  for (const loop of loops) if (loop.onExhausted) routes.push({ loop, handler: loop.onExhausted });
+  return routes;
 }

@@ -1,15 +1,13 @@
-// The keys that say what a node does and in what surroundings, whatever form the graph is written in.
+// The keys that both forms of graph share for a node's work: its body, environment, retries and compensation.
 import * as z from 'zod/mini';
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import type { Json } from '../base/json.js';
-import { parseDelay, parseDuration } from './duration.js';
-import { parseTemplate } from './expression.js';
-import type { BareFields } from './expression/compile.js';
-import type { Expression } from './formula.js';
+import { type BareFields, parseGuard, parseTemplate } from './expression/compile.js';
 import { type BodyKey, bodyKeys, bodyKindFor, findBodyKey, sharedBodyKeys } from './kinds/index.js';
-import type { Body, Milliseconds, NodeId, Retry } from './model.js';
+import type { Body, Expression, Graph, GraphNode, Milliseconds, NodeId, Retry } from './model.js';
 import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
+import { parseDelay, parseDuration, readNames } from './shape/values.js';
 
 export const shell = is.matching(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/, {
   expected:
@@ -52,7 +50,7 @@ export function readBody(
   given: WorkText,
   at: Path,
   defaultShell: string | undefined,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
   bare?: BareFields,
 ): Body | undefined {
   const key = findBodyKey(given);
@@ -60,11 +58,11 @@ export function readBody(
   const [first, second] = bodyKeys.filter((one) => given[one] !== undefined);
   if (second) {
     const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
-    faults.push(
+    diagnostics.push(
       errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
     );
   }
-  const context = { at: at.concat(key), shell: given.shell ?? defaultShell, bare, faults };
+  const context = { at: at.concat(key), shell: given.shell ?? defaultShell, bare, diagnostics };
   return bodyKindFor(key).read(given[key] as NonNullable<unknown>, context);
 }
 
@@ -72,7 +70,7 @@ export function readSetup(
   id: NodeId,
   given: WorkText & { setup?: boolean; side_effects?: { length: number } },
   at: Path,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
 ): boolean {
   if (!given.setup) return false;
   const place = { path: [...at, 'setup'], key: true };
@@ -80,14 +78,16 @@ export function readSetup(
   const problem = keys.map((key) => bodyKindFor(key).setupProblem).find(Boolean);
   if (given.side_effects?.length) {
     const message = `"${id}" has side effects, so it cannot be "setup": a resumed run would repeat them`;
-    faults.push(
+    diagnostics.push(
       errorAt(place, 'unsafe-setup', message, 'remove "setup", or move the effect to another node'),
     );
   } else if (problem) {
-    faults.push(errorAt(place, 'unsafe-setup', `"${id}" ${problem}`, 'remove "setup"'));
+    diagnostics.push(errorAt(place, 'unsafe-setup', `"${id}" ${problem}`, 'remove "setup"'));
   } else if (keys.length === 0) {
     const message = `"${id}" is "setup", but has nothing to run`;
-    faults.push(errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'));
+    diagnostics.push(
+      errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'),
+    );
   }
   return true;
 }
@@ -112,15 +112,87 @@ export function readTimeout(text: string | undefined): Milliseconds | undefined 
 export function readTemplates(
   values: ReadonlyMap<string, unknown> | undefined,
   at: Path,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
   bare?: BareFields,
 ): Map<string, Expression> {
-  const formulas = new Map<string, Expression>();
+  const expressions = new Map<string, Expression>();
   for (const [name, value] of values ?? []) {
     const path = [...at, name];
     // The name stays even when its value is broken, or each read of it would be reported too.
-    const formula = parseTemplate(value as Json, path, faults, bare) ?? parseTemplate('', path, faults);
-    if (formula) formulas.set(name, formula);
+    const expression =
+      parseTemplate(value as Json, path, diagnostics, bare) ?? parseTemplate('', path, diagnostics);
+    if (expression) expressions.set(name, expression);
   }
-  return formulas;
+  return expressions;
+}
+
+const COMPENSATING_EFFECT = 'compensation';
+
+const compensation = z.strictObject({
+  when: is.optional(is.looseText, 'An expression. The node is left as it is when this is false.'),
+  ...workKeys,
+  timeout: is.optional(is.duration, "The longest that each attempt may take. The default is the node's."),
+  retry: is.optional(retry, 'Try again after a failure.'),
+  idempotent: is.optional(is.flag, "Running it twice is safe. The default is the node's."),
+});
+
+export const compensate = is.optional(compensation, 'Undoes the node when the run ends unsuccessfully.');
+
+interface Undoable {
+  shell?: string;
+  compensate?: PartiallyParsed<z.output<typeof compensation>>;
+}
+
+export function readCompensation(
+  node: GraphNode,
+  owner: Undoable,
+  diagnostics: Diagnostic[],
+  inherited: { shell?: string; bare?: BareFields } = {},
+): GraphNode | undefined {
+  const given = owner.compensate;
+  if (!given) return undefined;
+  const at = [...node.at, 'compensate'];
+  const place = { path: at, key: true };
+  if (!bodyKeys.some((key) => key in owner)) {
+    const message = `"${node.id}" runs nothing, so there is nothing to compensate`;
+    diagnostics.push(
+      errorAt(place, 'nothing-to-compensate', message, 'move it to the node that does the work'),
+    );
+    return undefined;
+  }
+  if (!bodyKeys.some((key) => key in given)) {
+    const message = `the compensation of "${node.id}" has nothing to run`;
+    diagnostics.push(errorAt(place, 'missing-key', message, 'add "run" or "script"'));
+  }
+  return {
+    ...node,
+    at,
+    when:
+      given.when === undefined
+        ? undefined
+        : parseGuard(given.when, [...at, 'when'], diagnostics, inherited.bare),
+    body: readBody(node.id, given, at, owner.shell ?? inherited.shell, diagnostics),
+    env: new Map([...node.env, ...readTemplates(given.env, [...at, 'env'], diagnostics, inherited.bare)]),
+    workingDirectory: given.working_directory ?? node.workingDirectory,
+    secrets: given.secrets ? readNames(given.secrets, at).map(({ name }) => name) : node.secrets,
+    timeout: readTimeout(given.timeout) ?? node.timeout,
+    retry: readRetry(given.retry),
+    idempotent: given.idempotent ?? node.idempotent,
+    sideEffects: [COMPENSATING_EFFECT],
+    writes: [],
+    modifies: undefined,
+    setup: false,
+    allowFailure: false,
+  };
+}
+
+/** Like `nodesWhere`, but also tests compensations. Each compensation comes after its node. */
+export function workWhere({ nodes }: Graph, test: (node: GraphNode) => unknown): GraphNode[] {
+  const found: GraphNode[] = [];
+  const consider = (node: GraphNode): void => {
+    if (test(node)) found.push(node);
+    if (node.compensation) consider(node.compensation);
+  };
+  nodes.forEach(consider);
+  return found;
 }

@@ -1,7 +1,7 @@
+// The files through which a process gets its state and gives its results, such as $GITHUB_OUTPUT.
 import fs from 'node:fs';
 import { type Json, type JsonObject, parseKeepingDigits } from '../base/json.js';
-import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
-import { parseKeyValues } from './key-values.js';
+import { MAX_OUTPUT_BYTES } from '../graph/model.js';
 
 const LARGEST_SUMMARY = 1024 * 1024;
 /** Whatever prints or redacts a much deeper value would overflow the stack. */
@@ -13,8 +13,8 @@ const VARIABLES = [...GITHUB_FILES, 'GRAPHGATE_RESULT', 'GRAPHGATE_STATE'] as co
 type Variable = (typeof VARIABLES)[number];
 
 /**
- * The files of one attempt. Its readers throw what is wrong with a file.
- * They share a prefix in the run's private folder, since a folder each would cost more than all of them.
+ * The files of one attempt. A method that reads one throws if the file is not valid. The files share a prefix in
+ * the run's private folder, because a folder for each attempt would be slower to make than all its files.
  */
 export class AttemptFiles {
   private readonly paths = new Map<string, string>();
@@ -129,4 +129,35 @@ export function checkNesting(value: Json): void {
       throw new Error(`its output is nested past the limit of ${DEEPEST_RESULT} deep`);
     level = level.flatMap((part) => Object.values(part).filter(isNested));
   }
+}
+
+/** Parses `name=value` lines and `name<<DELIMITER` blocks, as in $GITHUB_OUTPUT. `file` names it in errors. */
+export function parseKeyValues(text: string, file: string): Record<string, string> {
+  const lines = text.split(/\r?\n/);
+  const values = new Map<string, string>();
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    if (line.trim() === '') continue;
+    const malformed = (cause: string) => new Error(`line ${index + 1} of $${file} ${cause}`);
+
+    // The line is not quoted: it may be part of a secret.
+    const separator = /=|<</.exec(line);
+    if (!separator) {
+      throw malformed('is not name=value; write a value of several lines as name<<EOF, the lines, then EOF');
+    }
+    const name = line.slice(0, separator.index);
+    const rest = line.slice(separator.index + separator[0].length);
+    if (name === '') throw malformed(`has no name before "${separator[0]}"`);
+    if (separator[0] === '=') {
+      values.set(name, rest);
+      continue;
+    }
+
+    if (rest === '') throw malformed('has no delimiter after "<<"');
+    const end = lines.indexOf(rest, index + 1);
+    if (end === -1) throw malformed(`starts "${name}", but no line holds only its delimiter "${rest}"`);
+    values.set(name, lines.slice(index + 1, end).join('\n'));
+    index = end;
+  }
+  return Object.fromEntries(values);
 }

@@ -1,30 +1,29 @@
+// Runs attempts: chooses the runner for the body's kind, opens its log, and redacts its result.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { messageOf } from '../base/errors.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
-import type { AgentBody, ShellBody } from '../graph/model.js';
+import type { AgentBody } from '../graph/model.js';
 import type { NodeLog } from '../logs/node-log.js';
 import type { LogPrinter } from '../logs/printer.js';
 import type { NodeEnvironment } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { AgentAttempt, type ToolLauncher } from './agent/agent-attempt.js';
+import { AgentAttempt, type ToolLauncher } from './agent/attempt.js';
 import { AttemptFiles } from './attempt-files.js';
-import { BodyProcess, type Exit } from './body-process.js';
-import type { ProcessCommand } from './command.js';
-import { Pipes } from './pipes.js';
-import { ProcessGroups } from './process-groups.js';
-import { scriptCommand } from './script-command.js';
-import { shellCommand } from './shell-command.js';
+import { scriptCommand, shellCommand } from './commands.js';
+import { BodyProcess, type Exit, Pipes, type ProcessCommand, ProcessGroups } from './processes.js';
 
 export interface RunnerOptions {
   cwd: string;
   environment: NodeEnvironment;
   printer: LogPrinter;
   redactor: Redactor;
-  /** Hears of each process that starts for a task, and leads a family. */
+  /** Called with the id of each process that is started for a task. */
   onProcess?(task: string, leader: number): void;
 }
+
+type CommandBuilder = (files: AttemptFiles, searchPath: string) => ProcessCommand;
 
 /** A larger $GITHUB_ENV is read only when its node ends, since each change means reading all of it. */
 const LARGEST_PREVIEW = 64 * 1024;
@@ -32,64 +31,69 @@ const LARGEST_PREVIEW = 64 * 1024;
 /** Runs `run` and `script` bodies and agents' tools, each in a process of its own. */
 export class ProcessRunner implements Runner {
   private readonly groups = new ProcessGroups();
-  /** Those to which a process may still write. */
+  /** The logs to which a process may still write. */
   private readonly logs = new Set<NodeLog>();
   private scratch?: { folder: string; pipes: Pipes };
   private started = 0;
 
   constructor(private readonly options: RunnerOptions) {}
 
+  /** Chooses the runner. There is no `default`, so that a new kind of body is a type error here. */
   start(attempt: Attempt): RunningAttempt {
-    if (attempt.body.kind === 'agent') return this.startAgent(attempt, attempt.body);
-    const body = new BodyProcess(this.groups);
-    const result = this.attempt(attempt, (log) => this.execute(attempt, body, log));
-    return { result, stop: (signal) => body.stop(signal) };
+    const { body } = attempt;
+    switch (body.kind) {
+      case 'run':
+        return this.startProcess(attempt, (files, searchPath) => shellCommand(body, files, searchPath));
+      case 'script':
+        return this.startProcess(attempt, (files) =>
+          scriptCommand(body, attempt, files, path.resolve(this.options.cwd)),
+        );
+      case 'agent':
+        return this.startAgent(attempt, body);
+      case 'function':
+        throw new Error('only the library can run a function body');
+    }
   }
 
   /** Ends every process that is left, prints what they wrote, and removes our files. */
   async close(): Promise<void> {
-    if (this.scratch) await this.groups.endAll(markOf(this.scratch.folder));
+    if (this.scratch) await this.groups.endAll(environmentMark(this.scratch.folder));
     await Promise.all([...this.logs].map((log) => log.close()));
     process.off('exit', this.abandon);
     if (this.scratch) remove(this.scratch.folder);
     await this.options.printer.flushed();
   }
 
-  /** For an exit that comes before `close` is done. */
+  /** Kills every process and removes our files, if graphgate exits before `close` has finished. */
   private readonly abandon = () => {
     if (!this.scratch) return;
-    this.groups.killAll(markOf(this.scratch.folder));
+    this.groups.killAll(environmentMark(this.scratch.folder));
     remove(this.scratch.folder);
   };
 
-  private startAgent(attempt: Attempt, body: AgentBody): RunningAttempt {
-    const launch: ToolLauncher = (tool, args, print) => this.startTool(attempt, tool, args, print);
-    const agent = new AgentAttempt(attempt, body, { ...this.options, launch });
-    return { result: this.attempt(attempt, (log) => agent.run(log)), stop: (signal) => agent.stop(signal) };
-  }
-
-  private startTool(
-    owner: Attempt,
-    tool: ShellBody,
-    args: string,
-    print: (lines: string) => void,
-  ): RunningAttempt {
-    const attempt = {
-      ...owner,
-      body: tool,
-      env: { ...owner.env, GRAPHGATE_ARGS: args },
-      sensitiveIn: undefined,
-    };
-    const body = new BodyProcess(this.groups);
-    const result = this.attempt(
+  private startProcess(attempt: Attempt, buildCommand: CommandBuilder, log?: NodeLog): RunningAttempt {
+    const child = new BodyProcess(this.groups);
+    const result = this.runLogged(
       attempt,
-      (log) => this.execute(attempt, body, log),
-      this.options.printer.capture(print),
+      (opened) => this.execute(attempt, child, buildCommand, opened),
+      log,
     );
-    return { result, stop: (signal) => body.stop(signal) };
+    return { result, stop: (signal) => child.stop(signal) };
   }
 
-  private async attempt(
+  private startAgent(attempt: Attempt, body: AgentBody): RunningAttempt {
+    const launch: ToolLauncher = (tool, args, print) =>
+      this.startProcess(
+        { ...attempt, body: tool, env: { ...attempt.env, GRAPHGATE_ARGS: args }, sensitiveIn: undefined },
+        (files, searchPath) => shellCommand(tool, files, searchPath),
+        this.options.printer.capture(print),
+      );
+    const agent = new AgentAttempt(attempt, body, { ...this.options, launch });
+    return { result: this.runLogged(attempt, (log) => agent.run(log)), stop: (signal) => agent.stop(signal) };
+  }
+
+  /** Runs an attempt with a log. An error becomes its failure, and its sensitive outputs are redacted. */
+  private async runLogged(
     attempt: Attempt,
     execute: (log: NodeLog) => Promise<AttemptResult>,
     log = this.options.printer.open(attempt.label, attempt.sensitiveIn !== undefined),
@@ -105,23 +109,28 @@ export class ProcessRunner implements Runner {
     return result;
   }
 
-  private async execute(attempt: Attempt, body: BodyProcess, log: NodeLog): Promise<AttemptResult> {
+  private async execute(
+    attempt: Attempt,
+    child: BodyProcess,
+    buildCommand: CommandBuilder,
+    log: NodeLog,
+  ): Promise<AttemptResult> {
     const { folder, pipes } = this.openScratch();
     const files = new AttemptFiles(path.join(folder, String(this.started++)));
     try {
       files.create(attempt.state);
       const variables = this.variablesFor(attempt, files);
-      const command = this.commandFor(attempt, files, variables.get('PATH') ?? '');
+      const command = buildCommand(files, variables.get('PATH') ?? '');
       const cwd = path.resolve(this.options.cwd, attempt.node.workingDirectory ?? '.');
       const previewExports = this.exportPreview(files, variables.get('GITHUB_ENV') ?? '');
-      const exit = await body.run(command, {
+      const exit = await child.run(command, {
         cwd,
         variables,
         pipes,
         onStart: (leader) => this.options.onProcess?.(attempt.label, leader),
         onOutput: (stream) => log.follow(stream.on('data', previewExports)),
       });
-      const result = this.collect(files, endingOf(exit, command));
+      const result = this.collect(files, interpretExit(exit, command));
       await log.drain();
       if (!attempt.sensitiveIn || result.output !== undefined) return result;
       // With its output unreadable, we cannot know what to redact.
@@ -133,7 +142,7 @@ export class ProcessRunner implements Runner {
     }
   }
 
-  /** Gives a function that learns what the body has exported so far, so that its own log hides it too. */
+  /** Returns a function that reads what the body has exported so far, so that its own log redacts it too. */
   private exportPreview(files: AttemptFiles, file: string): () => void {
     let seen = 0;
     return () => {
@@ -141,18 +150,11 @@ export class ProcessRunner implements Runner {
         const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? seen;
         if (size === seen || size > LARGEST_PREVIEW) return;
         seen = size;
-        this.options.environment.preview(files.exportedEnv() ?? {});
+        this.options.environment.preview(files.exportedEnv());
       } catch {
         // The body may be in the middle of a value. A file that stays unreadable fails it when it ends.
       }
     };
-  }
-
-  private commandFor(attempt: Attempt, files: AttemptFiles, searchPath: string): ProcessCommand {
-    const { body } = attempt;
-    if (body.kind === 'run') return shellCommand(body, files, searchPath);
-    if (body.kind === 'script') return scriptCommand(body, attempt, files, path.resolve(this.options.cwd));
-    throw new Error(`a body of kind ${body.kind} does not run as a process`);
   }
 
   private variablesFor(attempt: Attempt, files: AttemptFiles): Map<string, string> {
@@ -167,7 +169,7 @@ export class ProcessRunner implements Runner {
       .set('GRAPHGATE_IDEMPOTENCY_KEY', attempt.idempotencyKey());
   }
 
-  /** Adds what the body wrote. A file that cannot be read fails it, unless it has failed already. */
+  /** Adds the body's files to its result. An invalid file fails the attempt, unless it has failed already. */
   private collect(files: AttemptFiles, result: AttemptResult): AttemptResult {
     const read = <Key extends keyof AttemptResult>(key: Key, reader: () => AttemptResult[Key]) => {
       try {
@@ -194,10 +196,10 @@ export class ProcessRunner implements Runner {
   }
 }
 
-/** The run's folder is its own, and every body is told of a file in it. */
-const markOf = (folder: string) => `GRAPHGATE_STATE=${folder}${path.sep}`;
+/** Returns text that is in the environment of every process of this run, and of no other process. */
+const environmentMark = (folder: string) => `GRAPHGATE_STATE=${folder}${path.sep}`;
 
-function endingOf({ code, signal, stoppedBy }: Exit, command: ProcessCommand): AttemptResult {
+function interpretExit({ code, signal, stoppedBy }: Exit, command: ProcessCommand): AttemptResult {
   const exitCode = code ?? 128 + (signal ? os.constants.signals[signal] : 0);
   if (stoppedBy) return { exitCode, cutOff: true, failure: `was stopped with ${stoppedBy}` };
   if (signal) return { exitCode, cutOff: true, failure: `was killed by ${signal}` };

@@ -4,10 +4,8 @@ import Module from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { messageOf } from '../base/errors.js';
-import type { ScriptRequest } from '../runners/script-command.js';
-import { inlineFileName, loadScript } from './load.js';
-import { serialise } from './serialise.js';
-import { loadToolkit } from './toolkit.js';
+import type { ScriptRequest } from '../runners/commands.js';
+import { inlineFileName, loadScript, loadToolkit } from './load.js';
 
 // Taken now, since the script may change the environment.
 const { GRAPHGATE_STATE = '', GRAPHGATE_RESULT = '' } = process.env;
@@ -39,7 +37,28 @@ async function run(): Promise<void> {
   }
 }
 
-/** Exits whatever timers and sockets the script has left open. */
+/** Converts a script's return value to JSON. Throws where JSON.stringify would silently lose something. */
+function serialise(value: unknown): string {
+  try {
+    return JSON.stringify(value, (key, item: unknown) => {
+      const kind = unserialisableKind(item);
+      if (kind) throw new Error(`${key ? `"${key}"` : 'it'} is ${kind}`);
+      return item;
+    });
+  } catch (cause) {
+    throw new Error(`the script's return value cannot be written as JSON: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function unserialisableKind(value: unknown): string | undefined {
+  if (typeof value === 'bigint') return 'a BigInt';
+  if (typeof value === 'function' || typeof value === 'symbol') return `a ${typeof value}`;
+  if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
+  const type = [Map, Set, Promise].find((type) => value instanceof type);
+  return type && `a ${type.name}`;
+}
+
+/** Writes the verdict and exits, even if the script has left timers or sockets open. */
 function finish(failure = declaredFailure, failureCode = 1): never {
   fs.writeFileSync(request.verdictFile, failure ?? '');
   process.exit(failure === undefined ? process.exitCode : failureCode);

@@ -1,13 +1,15 @@
+// Loads a script, and the toolkit that it can use.
 import fs from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { ScriptRequest } from '../runners/script-command.js';
+import { messageOf } from '../base/errors.js';
+import type { ScriptRequest } from '../runners/commands.js';
 
-export type Script = (names: Record<string, unknown>) => unknown;
+type Script = (names: Record<string, unknown>) => unknown;
 
 const NAMES = 'state, nodes, inputs, item, require, core, exec, github, context';
-/** Shares the code's first line, to keep its line numbers. Two functions, so that it can declare the names anew. */
+/** This shares the code's first line, to keep line numbers. The inner function lets the code redeclare the names. */
 const OPENING = `module.exports = ({ ${NAMES} }) => (async () => { `;
 
 /** The name of an inline script in stacks. Its folder is where `require` and `import()` start from. */
@@ -29,7 +31,7 @@ export async function loadScript(request: ScriptRequest): Promise<Script> {
   return script as Script;
 }
 
-/** As a CommonJS module, since on Node 20 `import()` in code from `vm` needs an experimental option. */
+/** Compiles it as a CommonJS module, since on Node 20 `import()` in code from `vm` needs an experimental option. */
 function compile(code: string, fileName: string): Script {
   const holder = new Module(fileName) as Module & { _compile(code: string, fileName: string): void };
   try {
@@ -42,4 +44,36 @@ function compile(code: string, fileName: string): Script {
     throw error;
   }
   return holder.exports as Script;
+}
+
+/**
+ * `core`, `exec`, `github` and `context`, as in actions/github-script.
+ * They take longer to load than Node does to start, so only those that `mayUse` names are loaded.
+ */
+export async function loadToolkit(
+  mayUse: (name: string) => boolean,
+  onFailed: (message: string) => void,
+): Promise<Record<string, unknown>> {
+  return {
+    core: mayUse('core') ? await loadCore(onFailed) : undefined,
+    exec: mayUse('exec') ? await import('@actions/exec') : undefined,
+    ...(mayUse('github') || mayUse('context') ? await loadGitHub() : {}),
+  };
+}
+
+async function loadCore(onFailed: (message: string) => void): Promise<object> {
+  const core = await import('@actions/core');
+  return {
+    ...core,
+    setFailed(message: string | Error) {
+      onFailed(messageOf(message) || 'called core.setFailed');
+      core.setFailed(message);
+    },
+  };
+}
+
+async function loadGitHub(): Promise<object> {
+  const { context, GitHub, getOctokitOptions } = await import('@actions/github/lib/utils');
+  const token = process.env.GITHUB_TOKEN;
+  return { context, github: new GitHub(token ? getOctokitOptions(token) : {}) };
 }

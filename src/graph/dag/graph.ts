@@ -1,43 +1,63 @@
+// Reads a graph in DAG form into the model: its settings, state fields and loops. Its nodes are read in nodes.ts.
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
-import { reportCaseClashes } from '../case-clashes.js';
+import type { Json } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
+import {
+  asDeclared,
+  checkMerge,
+  createField,
+  hasType,
+  impliedType,
+  readInput,
+  reportCaseClashes,
+  typeForMerge,
+} from '../declarations.js';
+import { parseGuard } from '../expression/compile.js';
 import { readExclusions, readPatterns } from '../file-patterns.js';
-import { DEFAULT_CONCURRENCY } from '../limits.js';
-import type { Graph } from '../model.js';
+import {
+  DEFAULT_CONCURRENCY,
+  type Field,
+  type Graph,
+  type Loop,
+  MAX_NESTING,
+  type Merge,
+  type NodeId,
+  type Reference,
+} from '../model.js';
 import type { Tree } from '../parse/tree.js';
-import { type Reading, readShape } from '../shape/read.js';
-import { readInput } from '../typed-value.js';
+import { type ShapeContext, readShape } from '../shape/read.js';
+import { readNames } from '../shape/values.js';
 import { readTemplates, readTimeout } from '../work.js';
-import { assignRoles, readFinally } from './endings.js';
-import { readField } from './fields.js';
-import { readLoops } from './loops.js';
-import { readNodes } from './nodes.js';
-import { type DagText, dagSchema } from './schema.js';
+import { assignRoles, readFinally, readNodes, readRoute } from './nodes.js';
+import { type DagText, type FieldText, type LoopText, dagSchema } from './schema.js';
 
-export function readDag(tree: Tree, reading: Reading, defaultName: string): Graph | undefined {
+export function readDag(tree: Tree, reading: ShapeContext, defaultName: string): Graph | undefined {
   const dag = readShape(dagSchema, tree, reading);
   return dag && graphOf(dag, reading.faults, defaultName);
 }
 
-export function graphOf(dag: DagText, faults: Diagnostic[], defaultName: string): Graph {
+export function graphOf(dag: DagText, diagnostics: Diagnostic[], defaultName: string): Graph {
   if (dag.nodes?.size === 0) {
-    faults.push(
+    diagnostics.push(
       errorAt({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one'),
     );
   }
   for (const section of ['inputs', 'state', 'nodes', 'loops', 'outputs'] as const) {
-    reportCaseClashes([section], [...(dag[section]?.keys() ?? [])], faults);
+    reportCaseClashes([section], [...(dag[section]?.keys() ?? [])], diagnostics);
   }
-  const checkpointFiles = readPatterns(dag.checkpoint?.files, ['checkpoint', 'files'], faults);
+  const checkpointFiles = readPatterns(dag.checkpoint?.files, ['checkpoint', 'files'], diagnostics);
   const graph: Graph = {
     name: dag.name ?? defaultName,
     description: dag.description,
-    inputs: mapValues(dag.inputs, (name, given) => readInput(name, given ?? {}, ['inputs', name], faults)),
-    fields: mapValues(dag.state, (name, given) => readField(name, given ?? {}, faults)),
-    env: readTemplates(dag.env, ['env'], faults),
-    nodes: readNodes(dag, checkpointFiles ?? [], faults),
-    outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], faults),
-    loops: readLoops(dag, faults),
-    finally: readFinally(dag, faults),
+    inputs: mapValues(dag.inputs, (name, given) =>
+      readInput(name, given ?? {}, ['inputs', name], diagnostics),
+    ),
+    fields: mapValues(dag.state, (name, given) => readField(name, given ?? {}, diagnostics)),
+    env: readTemplates(dag.env, ['env'], diagnostics),
+    nodes: readNodes(dag, checkpointFiles ?? [], diagnostics),
+    outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], diagnostics),
+    loops: readLoops(dag, diagnostics),
+    finally: readFinally(dag, diagnostics),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     failFast: dag.fail_fast ?? true,
     checkpointFiles,
@@ -45,7 +65,7 @@ export function graphOf(dag: DagText, faults: Diagnostic[], defaultName: string)
       dag.checkpoint?.exclude,
       ['checkpoint', 'exclude'],
       'checkpoint.files',
-      faults,
+      diagnostics,
     ),
     timeout: readTimeout(dag.timeout),
   };
@@ -55,4 +75,169 @@ export function graphOf(dag: DagText, faults: Diagnostic[], defaultName: string)
 
 function mapValues<From, To>(map: Map<string, From> | undefined, convert: (name: string, value: From) => To) {
   return new Map(Array.from(map ?? [], ([name, value]) => [name, convert(name, value)]));
+}
+
+function readField(name: string, given: FieldText, diagnostics: Diagnostic[]): Field {
+  const at = ['state', name];
+  const merge = readMerge(name, given, diagnostics);
+  const needed = merge && typeForMerge[merge];
+  let initial = given.default as Json | undefined;
+  const type = given.type ?? needed ?? impliedType(initial) ?? 'string';
+  if (initial !== undefined) initial = asDeclared(initial, type);
+  if (merge) diagnostics.push(...checkMerge({ name, at, type, merge }));
+  if (initial !== undefined && !hasType(initial, type, [...at, 'default'], diagnostics)) initial = undefined;
+  return { ...createField({ name, at, type }, given, merge), default: initial };
+}
+
+function readMerge(name: string, given: FieldText, diagnostics: Diagnostic[]): Merge | undefined {
+  if ('merge' in given && !given.merge) return undefined;
+  if (given.merge === 'reduce') {
+    if (!('reducer' in given)) {
+      const fix = 'add "reducer": sum, min, max, merge or union';
+      const message = `"${name}" has "merge: reduce" but no reducer`;
+      diagnostics.push(errorAt({ path: ['state', name, 'merge'] }, 'reducer-missing', message, fix));
+    }
+    return given.reducer;
+  }
+  if (!given.reducer) return given.merge ?? 'replace';
+  const message = `"${name}" has a reducer, which only "merge: reduce" uses`;
+  diagnostics.push(
+    errorAt({ path: ['state', name, 'reducer'] }, 'unusable-merge', message, 'set "merge: reduce"'),
+  );
+  return undefined;
+}
+
+const budgets = ['max_iterations', 'timeout', 'max_tokens'];
+
+/** A loop that does not nest with the others is reported and dropped. */
+function readLoops(dag: DagText, diagnostics: Diagnostic[]): Loop[] {
+  const members = readMembers(dag, diagnostics);
+  const loops = Array.from(dag.loops ?? [], ([id, given]) =>
+    given ? [readLoop(id, given, members.get(id) ?? [], dag, diagnostics)] : [],
+  ).flat();
+  const innermost = new Map<NodeId, Loop>();
+  const nested: Loop[] = [];
+  for (const loop of loops.sort((a, b) => b.members.length - a.members.length)) {
+    const owners = new Set(loop.members.map(({ name }) => innermost.get(name)));
+    const diagnostic = checkLoopNesting(loop, owners);
+    if (diagnostic) diagnostics.push(diagnostic);
+    if (diagnostic || loop.members.length === 0) continue;
+    [loop.parent] = owners;
+    for (const { name } of loop.members) innermost.set(name, loop);
+    nested.push(loop);
+  }
+  return nested;
+}
+
+function readLoop(
+  id: string,
+  given: LoopText,
+  members: Reference[],
+  dag: DagText,
+  diagnostics: Diagnostic[],
+): Loop {
+  const at = ['loops', id];
+  if (!budgets.some((key) => key in given)) {
+    const message = `nothing stops the loop "${id}" from running for ever`;
+    const fix = 'add "max_iterations", "timeout" or "max_tokens"';
+    diagnostics.push(errorAt({ path: at, key: true }, 'loop-unbounded', message, fix));
+  }
+  const expression = (key: 'exit_when' | 'progress') =>
+    given[key] === undefined ? undefined : parseGuard(given[key], [...at, key], diagnostics);
+  return {
+    id,
+    at,
+    members,
+    exitWhen: expression('exit_when'),
+    maxIterations: given.max_iterations,
+    timeout: readTimeout(given.timeout),
+    maxTokens: given.max_tokens,
+    progress: expression('progress'),
+    onExhausted: readRoute(given.on_exhausted, [...at, 'on_exhausted'], dag, diagnostics),
+  };
+}
+
+/** `owners` holds the innermost loop found so far around each member. None of them is smaller than `loop`. */
+function checkLoopNesting(loop: Loop, owners: ReadonlySet<Loop | undefined>): Diagnostic | undefined {
+  const [other] = [...owners]
+    .filter((owner) => owner !== undefined)
+    .sort((a, b) => a.members.length - b.members.length);
+  if (!other || (owners.size === 1 && other.members.length > loop.members.length)) return undefined;
+  const place = { path: [...loop.at, 'nodes'] };
+  const both = `the loops "${other.id}" and "${loop.id}"`;
+  const diagnostic =
+    owners.size === 1
+      ? errorAt(place, 'loop-declared-twice', `${both} have the same nodes`, 'make them one loop')
+      : errorAt(
+          place,
+          'loops-overlap',
+          `${both} partly overlap`,
+          'put one wholly inside the other, or keep them apart',
+        );
+  return {
+    ...diagnostic,
+    related: [{ place: { path: other.at, key: true }, message: 'the other loop is here' }],
+  };
+}
+
+/** Finds the nodes of each loop, including those of the loops that it names. A node wins a shared name. */
+function readMembers(dag: DagText, diagnostics: Diagnostic[]): Map<string, Reference[]> {
+  const listed = new Map(
+    Array.from(dag.loops ?? [], ([id, given]) => [id, readList(id, given?.nodes, dag, diagnostics)]),
+  );
+  const isNode = ({ name }: Reference) => dag.nodes?.has(name);
+  const members = new Map<string, Reference[]>();
+  const depths = new Map<string, number>();
+  for (const [id, list] of listed) {
+    const held = new Map(list.map((reference) => [reference.name, reference]));
+    for (const reference of held.values()) {
+      const { name, at } = reference;
+      const depth = (depths.get(name) ?? 0) + 1;
+      depths.set(name, depth);
+      if (depth > MAX_NESTING) {
+        diagnostics.push(
+          errorAt({ path: at }, 'limit-exceeded', `"${name}" is in more than ${MAX_NESTING} loops`),
+        );
+        return new Map();
+      }
+      if (isNode(reference)) continue;
+      if (name === id) {
+        diagnostics.push(
+          errorAt({ path: at }, 'loops-overlap', `the loop "${id}" contains itself`, 'remove this name'),
+        );
+      }
+      for (const inner of listed.get(name) ?? []) if (!held.has(inner.name)) held.set(inner.name, inner);
+    }
+    members.set(id, [...held.values()].filter(isNode));
+  }
+  return members;
+}
+
+function readList(
+  id: string,
+  given: LoopText['nodes'],
+  { nodes, loops }: DagText,
+  diagnostics: Diagnostic[],
+): Reference[] {
+  const at = ['loops', id, 'nodes'];
+  if (Array.isArray(given)) diagnostics.push(...checkMemberList(id, given));
+  return readNames(given, at).filter(({ name, at: path }) => {
+    if (nodes?.has(name) || loops?.has(name)) return true;
+    const message = `the loop "${id}" names "${name}", which is neither a node nor a loop`;
+    if (nodes) diagnostics.push(errorAt({ path }, 'unknown-node', message, didYouMean(name, nodes)));
+    return false;
+  });
+}
+
+function* checkMemberList(id: string, names: (string | undefined)[]): Iterable<Diagnostic> {
+  const at = ['loops', id, 'nodes'];
+  if (names.length === 0) yield errorAt({ path: at }, 'bad-value', `the loop "${id}" has no nodes`);
+  const seen = new Set<string | undefined>();
+  for (const [index, name] of names.entries()) {
+    if (name !== undefined && seen.has(name)) {
+      const message = `the loop "${id}" names "${name}" twice`;
+      yield errorAt({ path: [...at, index] }, 'repeated-list-item', message, 'remove one');
+    }
+    seen.add(name);
+  }
 }

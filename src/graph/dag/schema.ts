@@ -1,14 +1,13 @@
+// The keys of a graph in DAG form. schemas/dag.schema.json is generated from this file.
 import * as z from 'zod/mini';
 import { valueTypes } from '../../base/json.js';
-import { compensate } from '../compensation.js';
-import { mergeWords, reducers } from '../fields.js';
+import { graphInput, mergeWords, reducers } from '../declarations.js';
 import { checkpointExclude, checkpointFiles, modifies } from '../file-patterns.js';
+import { policyKeys } from '../kinds/approval.js';
 import { nodeBodyKeys } from '../kinds/index.js';
-import { policyKeys } from '../policy.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
-import { graphInput } from '../typed-value.js';
-import { env, retry, setup, shell, workKeys } from '../work.js';
+import { compensate, env, retry, setup, shell, workKeys } from '../work.js';
 
 const names = is.oneOrMany(is.text);
 const description = is.optional(is.prose, 'What it is for, in words.');

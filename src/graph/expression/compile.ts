@@ -1,22 +1,169 @@
-// One expression, without its braces.
+// Compiles guards and templates, as the user wrote them, into Expressions. It splits out each `${{ }}`, parses
+// it with GitHub's expression library, and explains names that exist only in workflows.
 import { Evaluator, type Expr, Lexer, Parser, data } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { MAX_EXPRESSION_LENGTH } from '@actions/expressions/errors';
 import { type Token, TokenType } from '@actions/expressions/lexer';
-import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
 import { messageOf } from '../../base/errors.js';
-import type { Json } from '../../base/json.js';
-import { LazyObject, type Part, type Read, type Scope } from '../formula.js';
+import { type Json, asText, isObject } from '../../base/json.js';
+import { didYouMean } from '../../base/text.js';
+import { type Expression, type ExpressionPart, LazyObject, type Read, type Scope } from '../model.js';
 import { CheckingEvaluator, ConfusionError, type Use, findComparisons, findUses } from './condition.js';
-import { functions } from './functions.js';
-import { nameFaults } from './names.js';
-import { fromData, keysOf, memberOf, toData } from './values.js';
+import { fromData, functions, keysOf, memberOf, resolveLazy, toData } from './values.js';
+
+const STRING_LITERAL = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
+
+/** Whether each `${{` is literal text in a string. One that reads a context was meant to be filled in, so is not. */
+function onlyQuotesBraces(guard: string): boolean {
+  if (!guard.includes('${{') || guard.replace(STRING_LITERAL, ' ').includes('${{')) return false;
+  return splitTemplate(guard).every(
+    (piece) => typeof piece === 'string' || !compile(piece.source, [], [])?.reads.length,
+  );
+}
+
+export function parseGuard(
+  text: string,
+  at: Path,
+  diagnostics: Diagnostic[],
+  bare?: BareFields,
+): Expression | undefined {
+  const pieces = onlyQuotesBraces(text) ? [text.trim()] : splitTemplate(text.trim());
+  const [only] = pieces;
+  const report = (rule: string, message: string, fix?: string) =>
+    void diagnostics.push(errorAt({ path: at }, rule, message, fix));
+  if (only === undefined) return report('expression-syntax', 'the guard is empty', 'remove it, or write one');
+  if (pieces.length > 1) {
+    const message = 'the guard has text outside its ${{ }}, so it would always be true';
+    return report('text-outside-expression', message, 'leave the braces out, or put one pair around it all');
+  }
+  const guard =
+    typeof only === 'string'
+      ? compile(only, at, diagnostics, bare)
+      : parseText(text.trim(), at, diagnostics, bare);
+  return guard && createExpression(text, at, guard);
+}
+
+export function parseTemplate(
+  value: Json,
+  at: Path,
+  diagnostics: Diagnostic[],
+  bare?: BareFields,
+): Expression | undefined {
+  const template = parseValue(value, at, diagnostics, bare);
+  return (
+    template && createExpression(typeof value === 'string' ? value : JSON.stringify(value), at, template)
+  );
+}
+
+export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
+  return resolveLazy(keys.reduce(memberOf, scope(context)));
+}
+
+function createExpression(
+  text: string,
+  at: Path,
+  { reads, evaluate, syntax, parts }: CompiledExpression,
+): Expression {
+  const distinct = new Map(reads.map((read) => [JSON.stringify(read), read]));
+  return { text, at, reads: [...distinct.values()], evaluate, syntax, parts };
+}
+
+function constant(value: Json): CompiledExpression {
+  return { reads: [], evaluate: () => value, parts: () => [] };
+}
+
+function combine(
+  parts: (CompiledExpression | undefined)[],
+  build: (values: Json[]) => Json,
+): CompiledExpression | undefined {
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  return {
+    reads: parts.flatMap(({ reads }) => reads),
+    evaluate: (scope) => build(parts.map((part) => part.evaluate(scope))),
+    parts: () => parts.flatMap((part) => part.parts()),
+  };
+}
+
+function parseValue(
+  value: Json,
+  at: Path,
+  diagnostics: Diagnostic[],
+  bare?: BareFields,
+): CompiledExpression | undefined {
+  if (typeof value === 'string') return parseText(value, at, diagnostics, bare);
+  if (Array.isArray(value)) {
+    const items = value.map((item, index) => parseValue(item, [...at, index], diagnostics, bare));
+    return combine(items, (values) => values);
+  }
+  if (!isObject(value)) return constant(value);
+  const entries = Object.entries(value);
+  const members = entries.map(([key, member]) => parseValue(member, [...at, key], diagnostics, bare));
+  return combine(members, (values) =>
+    Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null])),
+  );
+}
+
+function parseText(
+  text: string,
+  at: Path,
+  diagnostics: Diagnostic[],
+  bare?: BareFields,
+): CompiledExpression | undefined {
+  const parts = splitTemplate(text).map((piece) => {
+    if (typeof piece === 'string') return constant(piece);
+    if (piece.closed) return compile(piece.source, at, diagnostics, bare);
+    const place = { path: at, text: piece.written.split('\n', 1)[0] };
+    const fix = 'close it with }}, and any string inside it with its quote';
+    return void diagnostics.push(errorAt(place, 'expression-syntax', 'this ${{ is never closed', fix));
+  });
+  return parts.length === 1 ? parts[0] : combine(parts, (values) => values.map(asText).join(''));
+}
+
+const OPEN = '${{';
+const CLOSE = '}}';
+
+export interface Placeholder {
+  /** The placeholder's text, including its braces. */
+  written: string;
+  /** What stands between the braces. */
+  source: string;
+  closed: boolean;
+}
+
+/** Splits a string into plain text and `${{ }}` placeholders, in order. No piece is empty. */
+export function splitTemplate(text: string): (string | Placeholder)[] {
+  const pieces: (string | Placeholder)[] = [];
+  let done = 0;
+  for (let start = text.indexOf(OPEN); start >= 0; start = text.indexOf(OPEN, done)) {
+    if (start > done) pieces.push(text.slice(done, start));
+    const end = closingBraces(text, start + OPEN.length);
+    done = end + CLOSE.length;
+    const source = text.slice(start + OPEN.length, end);
+    pieces.push({ written: text.slice(start, done), source, closed: end < text.length });
+  }
+  if (done < text.length) pieces.push(text.slice(done));
+  return pieces;
+}
+
+/** Where the first `}}` outside a string literal is, or else the length of the text. */
+function closingBraces(text: string, from: number): number {
+  let quote: string | undefined;
+  for (let at = from; at < text.length; at++) {
+    const character = text[at];
+    if (quote === '"' && character === '\\') at++;
+    else if (quote) quote = character === quote ? undefined : quote;
+    else if (character === "'" || character === '"') quote = character;
+    else if (text.startsWith(CLOSE, at)) return at;
+  }
+  return text.length;
+}
 
 export interface CompiledExpression {
   reads: readonly Read[];
   evaluate: (scope: Scope) => Json;
   syntax?: () => Expr;
-  parts: () => Part[];
+  parts: () => ExpressionPart[];
 }
 
 class Contexts extends data.Dictionary {
@@ -49,19 +196,19 @@ function stateWithOutputs(scope: Scope): LazyObject {
 
 export const contexts = ['inputs', 'state', 'env', 'github', 'item', 'loop', 'failure', 'nodes'];
 
-/** The state fields that may be named without `state.`, in lower case. One hides a context of the same name. */
+/** The state fields that may be named without `state.`, in lower case. Such a field hides a context of its name. */
 export type BareFields = Pick<ReadonlySet<string>, 'has'>;
 
 export function compile(
   source: string,
   at: Path,
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
   bare?: BareFields,
 ): CompiledExpression | undefined {
   try {
     const tokens = bare ? qualified(tokensOf(source), bare) : tokensOf(source);
-    const misnamed = nameFaults(tokens, contexts, at);
-    if (misnamed.length > 0) return void faults.push(...misnamed);
+    const misnamed = checkNames(tokens, contexts, at);
+    if (misnamed.length > 0) return void diagnostics.push(...misnamed);
     const tree = new Parser(tokens, contexts, []).parse();
     let comparisons: Use[] | undefined;
     return {
@@ -71,7 +218,7 @@ export function compile(
       parts: () => [{ tree, at }],
     };
   } catch (error) {
-    return void faults.push(syntaxFault(messageOf(error), source, at));
+    return void diagnostics.push(describeSyntaxError(messageOf(error), source, at));
   }
 }
 
@@ -93,7 +240,7 @@ function evaluateTemplate(tree: Expr, scope: Scope, comparisons: readonly Use[])
   }
 }
 
-function syntaxFault(problem: string, source: string, path: Path): Diagnostic {
+function describeSyntaxError(problem: string, source: string, path: Path): Diagnostic {
   const cause = problem
     .replace(/\. Located at position .*/s, '')
     .replace(/^./, (first) => first.toLowerCase());
@@ -151,13 +298,13 @@ export function readsOf(tree: Expr): Read[] {
       pending.push(next.index);
       next = next.expr;
     }
-    if (next instanceof ast.ContextAccess) reads.push(readOf(next.name.lexeme.toLowerCase(), keys));
+    if (next instanceof ast.ContextAccess) reads.push(createRead(next.name.lexeme.toLowerCase(), keys));
     else pending.push(...operandsOf(next).toReversed());
   }
   return reads;
 }
 
-function readOf(context: string, keys: string[]): Read {
+function createRead(context: string, keys: string[]): Read {
   const id = context === 'state' ? nodeInStateKey(keys[0]) : undefined;
   return id === undefined ? { context, keys } : { context: 'nodes', keys: [id, 'outputs', ...keys.slice(1)] };
 }
@@ -166,4 +313,66 @@ function operandsOf(expression: Expr): Expr[] {
   if (expression instanceof ast.Unary) return [expression.expr];
   if (expression instanceof ast.Binary) return [expression.left, expression.right];
   return expression instanceof ast.Logical || expression instanceof ast.FunctionCall ? expression.args : [];
+}
+
+const afterFailure = 'give the earlier node "allow_failure: true"';
+const insteadOfFunction = new Map([
+  ['success', 'leave it out: a node runs only when what it comes after has not failed'],
+  ['always', `${afterFailure}, and leave always() out`],
+  ['failure', `${afterFailure}, and test nodes.<id>.status == 'failed'`],
+  ['cancelled', 'leave it out: no guard is asked once the run is cancelled'],
+  ['hashfiles', 'work out the hash in a node, and read its output'],
+]);
+
+const workflowContexts = new Set(['vars', 'matrix', 'strategy', 'runner', 'job', 'jobs']);
+
+function checkNames(tokens: Token[], roots: readonly string[], path: Path): Diagnostic[] {
+  return tokens.flatMap(({ type, lexeme: name }, index) => {
+    if (type !== TokenType.IDENTIFIER || tokens[index - 1]?.type === TokenType.DOT) return [];
+    const next = tokens[index + 1]?.type;
+    const wanted = name.toLowerCase();
+    if (next === TokenType.LEFT_PAREN) return functions.has(wanted) ? [] : unknownFunction(name, path);
+    if (roots.some((root) => root.toLowerCase() === wanted)) return [];
+    return unknownRoot(name, next === TokenType.DOT ? tokens[index + 2]?.lexeme : undefined, roots, path);
+  });
+}
+
+function unknownFunction(name: string, path: Path): Diagnostic {
+  const place = { path, text: `${name}(` };
+  const instead = insteadOfFunction.get(name.toLowerCase());
+  if (instead) return errorAt(place, 'unknown-function', `${name}() exists only in workflows`, instead);
+  const known = Array.from(functions.values(), (definition) => definition.name);
+  const fix = didYouMean(name, known) ?? `the functions are ${known.join(', ')}`;
+  return errorAt(place, 'unknown-function', `there is no function "${name}"`, fix);
+}
+
+function unknownRoot(
+  name: string,
+  key: string | undefined,
+  roots: readonly string[],
+  path: Path,
+): Diagnostic {
+  const place = { path, text: key ? `${name}.${key}` : name };
+  const context = name.toLowerCase();
+  if (context === 'secrets') return secretFault(place, place.text, key ?? 'NAME');
+  if (context === 'steps' || context === 'needs') {
+    const fix = `read nodes.${key ?? '<id>'}.outputs or nodes.${key ?? '<id>'}.status`;
+    return errorAt(place, 'unknown-context', `a graph has "nodes" where a workflow has "${name}"`, fix);
+  }
+  if (workflowContexts.has(context)) {
+    const fix = 'pass the value to the graph as an input, and read inputs.<name>';
+    return errorAt(place, 'unknown-context', `"${name}" exists only in workflows`, fix);
+  }
+  const fix = didYouMean(name, [...roots]) ?? `put text in quotes, or start from ${roots.join(', ')}`;
+  return errorAt(place, 'unknown-context', `an expression has no context "${name}"`, fix);
+}
+
+export function secretFault(place: Place, read: string, secret: string): Diagnostic {
+  const fix = `give the node "secrets: [${secret}]", and read the variable ${secret} in its body`;
+  return errorAt(
+    place,
+    'secret-in-expression',
+    `expressions never see secrets, so ${read} has no value`,
+    fix,
+  );
 }

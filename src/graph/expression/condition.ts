@@ -1,12 +1,12 @@
-// The language counts the text 'false' as true, and never finds a boolean equal to the text 'true' or 'false'.
-// It also orders two numbers as text when both are text, so that '9' > '10'.
-// This file finds the places in an expression where that matters, and refuses such values with the rewrite.
+// GitHub's expression language counts the text 'false' as true, and never finds a boolean equal to the text 'true'
+// or 'false'. It also orders two numbers as text when both are text, so that '9' > '10'. This file finds the
+// places in an expression where that matters, refuses such values there, and suggests how to rewrite it.
 import { Evaluator, type Expr, data } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { TokenType } from '@actions/expressions/lexer';
 import { equals } from '@actions/expressions/result';
 import { isNumeral, isTooLong } from '../../base/numbers.js';
-import { functions } from './functions.js';
+import { functions } from './values.js';
 
 /** An operand whose value is taken as true or false. It is negated when it stands under an odd number of `!`. */
 export interface TruthTest {
@@ -39,7 +39,7 @@ export function spelledBoolean(value: unknown): boolean | undefined {
   return word === 'true' || word === 'false' ? word === 'true' : undefined;
 }
 
-export function ungroup(tree: Expr): Expr {
+function ungroup(tree: Expr): Expr {
   return tree instanceof ast.Grouping ? ungroup(tree.group) : tree;
 }
 
@@ -47,7 +47,7 @@ export function isCallTo(name: string, tree: ast.FunctionCall): boolean {
   return tree.functionName.lexeme.toLowerCase() === name;
 }
 
-/** An operand of `&&` or `||` that asks whether `subject` is true, or false, in one of its two forms. */
+/** An operand of `&&` or `||` that compares `subject` with true or false, either as a boolean or as text. */
 interface FormTest {
   tree: Expr;
   subject: string;
@@ -71,7 +71,7 @@ function findFormTest(operand: Expr, isOr: boolean): FormTest | undefined {
   return truth === undefined ? undefined : { tree, subject: nameOf(subject), truth, isText };
 }
 
-/** The tests that together suit both forms, as in `x == true || x == 'true'` and `x && x != 'false'`. */
+/** Finds tests that together handle both booleans and text, as `x == true || x == 'true'` does. */
 function findPairedTests({ operator, args }: ast.Logical): Expr[] {
   const tests = args.flatMap((arg) => findFormTest(arg, operator.type === TokenType.OR) ?? []);
   const arePaired = (one: FormTest, other: FormTest) =>
@@ -114,7 +114,7 @@ export function findUses(condition: Expr): Use[] {
   return uses.filter(({ kind, tree }) => kind === 'member' || !paired.has(tree));
 }
 
-/** A template may rightly ask whether there is any text, as `x && format('--x={0}', x)` does, so only these count. */
+/** Finds the uses to check in a template. Truth tests are left out, since `x && format('-x {0}', x)` is sound. */
 export function findComparisons(template: Expr): Use[] {
   return findUses(template).filter(({ kind }) => kind === 'comparison' || kind === 'membership');
 }
@@ -142,7 +142,7 @@ function literalText(tree: Expr): string | undefined {
   return inner instanceof ast.Literal ? inner.literal.coerceString().trim().toLowerCase() : undefined;
 }
 
-/** An expression for the text that a boolean spells. */
+/** Prints an expression that gives a boolean's value as text. */
 function printAsText(boolean: Expr): string {
   const word = literalText(boolean);
   return word ? `'${word}'` : `toJSON(${printExpression(boolean)})`;
@@ -189,7 +189,7 @@ export function describeMixedMembership(list: Expr, item: Expr, itemIsText: bool
   };
 }
 
-/** Whether the list holds true or false only in the form that the item does not have. `[true, 'true']` suits both. */
+/** Whether the list holds booleans only as text while the item is a boolean, or the other way round. */
 export function holdsOtherForm(list: readonly unknown[], itemIsText: boolean): boolean {
   return [true, false].some((truth) => {
     const asText = list.some((member) => spelledBoolean(member) === truth);
@@ -228,7 +228,7 @@ function scalarIn(value: data.ExpressionData | undefined): string | boolean | un
   return value instanceof data.StringData || value instanceof data.BooleanData ? value.value : undefined;
 }
 
-/** Throws a ConfusionError at the first confusion. What `&&` or `||` passes over is not looked at. */
+/** Throws a ConfusionError at the first confusion. Operands that `&&` or `||` skips are not checked. */
 export class CheckingEvaluator extends Evaluator {
   private readonly values = new Map<Expr, data.ExpressionData>();
   private readonly uses = new Map<Expr, Use[]>();

@@ -1,7 +1,17 @@
-// Our values as the expression library sees them. Nothing is converted until it is read.
-import { data } from '@actions/expressions';
-import { type Json, type JsonObject, isObject } from '../../base/json.js';
-import { LazyObject } from '../formula.js';
+// Adapts our JSON values to the expression library, and defines the functions that expressions can call.
+// A value is converted only when an expression reads it.
+import { data, wellKnownFunctions } from '@actions/expressions';
+import type { FunctionDefinition } from '@actions/expressions/funcs/info';
+import {
+  type Json,
+  type JsonObject,
+  describeType,
+  isObject,
+  parseKeepingDigits,
+  typeOf,
+} from '../../base/json.js';
+import { declaredNumber, isNumeral, isProgramNumber, readsBack } from '../../base/numbers.js';
+import { LazyObject } from '../model.js';
 
 type Value = Json | LazyObject;
 
@@ -20,7 +30,7 @@ export function memberOf(value: Value | undefined, key: string): Json | undefine
   return match === undefined ? undefined : value[match];
 }
 
-export function jsonOf(value: Value | undefined): Json {
+export function resolveLazy(value: Value | undefined): Json {
   if (!(value instanceof LazyObject)) return value ?? null;
   return Object.fromEntries(keysOf(value).map((key) => [key, value.get(key) ?? null]));
 }
@@ -72,10 +82,36 @@ export function toData(value: Value | undefined): data.ExpressionData {
 }
 
 export function fromData(value: data.ExpressionData): Json {
-  if (value instanceof ObjectView || value instanceof ArrayView) return jsonOf(value.source);
+  if (value instanceof ObjectView || value instanceof ArrayView) return resolveLazy(value.source);
   if (value instanceof data.Array) return value.values().map(fromData);
   if (value instanceof data.StringData || value instanceof data.BooleanData) return value.value;
   if (!(value instanceof data.NumberData)) return null;
   if (!Number.isFinite(value.value)) throw new Error(`${value.value} is not a number that JSON can hold`);
   return value.value;
 }
+
+function fromJson(text: data.ExpressionData): data.ExpressionData {
+  if (!text.primitive)
+    throw new Error(`fromJSON was given ${describeType(typeOf(fromData(text)))}, not text`);
+  const json = text.coerceString();
+  try {
+    // A lone numeral is converted, since that is why fromJSON was called. Items of a list keep their spelling.
+    const isNumber = json.trimStart().startsWith('[') ? readsBack : isProgramNumber;
+    const value = parseKeepingDigits(json, isNumber);
+    return toData(isNumeral(json.trim()) ? (declaredNumber(json.trim()) ?? value) : value);
+  } catch {
+    // The parser's own message quotes a part of the text, and redaction would miss a part of a secret.
+    throw new Error(`fromJSON was given ${json.trim() ? 'text that is not JSON' : 'an empty value'}`);
+  }
+}
+
+function toJson(value: data.ExpressionData): data.ExpressionData {
+  return new data.StringData(JSON.stringify(fromData(value), null, 2));
+}
+
+/** The functions, by lower-case name. The library's own JSON functions lose keys such as `constructor`. */
+export const functions = new Map<string, FunctionDefinition>([
+  ...Object.entries(wellKnownFunctions),
+  ['fromjson', { name: 'fromJSON', minArgs: 1, maxArgs: 1, call: fromJson }],
+  ['tojson', { name: 'toJSON', minArgs: 1, maxArgs: 1, call: toJson }],
+]);

@@ -2,9 +2,9 @@
 import * as z from 'zod/mini';
 import { type Path, errorAt } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
-import { parseTemplate } from '../expression.js';
-import type { Expression } from '../formula.js';
+import { parseTemplate } from '../expression/compile.js';
 import { schemaValue } from '../json-schema.js';
+import type { Expression } from '../model.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
 import type { BodyContext, BodyKind } from './index.js';
@@ -21,10 +21,10 @@ export interface AgentBody {
   kind: 'agent';
   at: Path;
   provider: 'openai' | 'anthropic';
-  /** The variable that holds its key. */
+  /** The variable that holds the API key. */
   keyVariable: string;
   model: Expression;
-  /** Absent for the provider's own. */
+  /** Absent if the provider's own address is used. */
   baseUrl?: Expression;
   instruction: Expression;
   /** A JSON Schema. Absent when the output is the reply's text. */
@@ -35,11 +35,11 @@ export interface AgentBody {
 }
 
 const DEFAULT_TURNS = 10;
-/** Stands for a template that could not be parsed, which has been reported. */
+/** Replaces a template that could not be parsed. The error has already been reported. */
 const BLANK: Expression = { text: '', at: [], reads: [], evaluate: () => '' };
 const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
 
-/** What both providers accept. */
+/** The tool names that both providers accept. */
 const toolName = is.matching(/^[A-Za-z_][A-Za-z0-9_-]{0,63}$/, {
   expected: 'at most 64 letters, digits, "_" and "-", starting with a letter or "_"',
 });
@@ -78,13 +78,13 @@ export const agentKind: BodyKind<AgentBody, typeof schema> = {
 
 function readAgent(
   given: PartiallyParsed<z.output<typeof settings>>,
-  { at, shell, bare, faults }: BodyContext,
+  { at, shell, bare, diagnostics }: BodyContext,
 ): AgentBody {
   const template = (key: 'model' | 'base_url' | 'instruction') =>
-    parseTemplate(given[key] ?? '', [...at, key], faults, bare) ?? BLANK;
+    parseTemplate(given[key] ?? '', [...at, key], diagnostics, bare) ?? BLANK;
   const { provider = 'openai', base_url: address } = given;
   const problem = address && !address.includes('${{') && addressProblem(address);
-  if (problem) faults.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
+  if (problem) diagnostics.push(errorAt({ path: [...at, 'base_url'] }, 'bad-value', problem));
   const tools = Array.from(given.tools ?? [], ([name, text = {}]): [string, AgentTool] => [
     name,
     {
@@ -109,7 +109,7 @@ function readAgent(
   };
 }
 
-/** Why a `base_url` cannot be used, if it cannot. */
+/** Returns why a `base_url` cannot be used, or undefined if it can. */
 export function addressProblem(address: string): string | undefined {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {

@@ -2,26 +2,23 @@
 import * as z from 'zod/mini';
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
-import { reportCaseClashes } from '../case-clashes.js';
-import { parseTemplate } from '../expression.js';
-import type { BareFields } from '../expression/compile.js';
+import { input, readInput, reportCaseClashes } from '../declarations.js';
+import { type BareFields, parseTemplate } from '../expression/compile.js';
 import { filePatterns, readPatterns } from '../file-patterns.js';
-import type { Expression } from '../formula.js';
-import type { Input, Milliseconds, Reference } from '../model.js';
+import type { Expression, Input, Milliseconds, Reference } from '../model.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
 import { readNames } from '../shape/values.js';
-import { input, readInput } from '../typed-value.js';
 import type { NodeKind } from './index.js';
 
-/** Who may open a gate, and how. Plain data, so that it can be judged without the graph. */
+/** Who may approve a gate, and how. It is plain data, so that decisions can be judged without the graph. */
 export interface Policy {
   /** Logins and `org/team` names. Empty for anyone with write access. */
   approvers: readonly string[];
   minimum: number;
   allowSelf: boolean;
   via: readonly ('comment' | 'review')[];
-  /** What an approval must supply; one with a default may be left out. */
+  /** The values that an approver must supply. A field with a default may be left out. */
   fields: readonly Omit<Input, 'at'>[];
 }
 
@@ -33,7 +30,7 @@ export interface Gate {
   /** Patterns for the files that are pinned at the request. */
   files: readonly string[];
   policy: Policy;
-  /** From the request. */
+  /** How long after the request the gate expires. */
   expiry: Milliseconds;
   /** The field that gets the decision. */
   decisionField?: Reference;
@@ -78,36 +75,36 @@ export function readApproval(
   given: PolicyText,
   at: Path,
   checkpointFiles: readonly string[],
-  faults: Diagnostic[],
+  diagnostics: Diagnostic[],
   bare?: BareFields,
 ): Omit<Gate, 'expiry'> {
   const template = (key: 'message' | 'show') =>
     given[key] === undefined || given[key] === null
       ? undefined
-      : parseTemplate(given[key] as Json, [...at, key], faults, bare);
+      : parseTemplate(given[key] as Json, [...at, key], diagnostics, bare);
   return {
     kind: 'approval',
     at,
     message: template('message'),
     show: template('show'),
-    files: readPatterns(given.files, [...at, 'files'], faults) ?? checkpointFiles,
-    policy: readPolicy(given, at, faults),
+    files: readPatterns(given.files, [...at, 'files'], diagnostics) ?? checkpointFiles,
+    policy: readPolicy(given, at, diagnostics),
   };
 }
 
-function readPolicy(given: PolicyText, at: Path, faults: Diagnostic[]): Policy {
-  reportEmptyLists(given, at, faults);
+function readPolicy(given: PolicyText, at: Path, diagnostics: Diagnostic[]): Policy {
+  reportEmptyLists(given, at, diagnostics);
   const via = readNames(given.via ?? 'comment', at).map(({ name }) => name) as Policy['via'];
   return {
-    approvers: readApprovers(given, at, faults),
+    approvers: readApprovers(given, at, diagnostics),
     minimum: given.minimum ?? 1,
     allowSelf: given.allow_self ?? false,
     via,
-    fields: readFields(given, [...at, 'fields'], faults),
+    fields: readFields(given, [...at, 'fields'], diagnostics),
   };
 }
 
-function reportEmptyLists(given: PolicyText, at: Path, faults: Diagnostic[]): void {
+function reportEmptyLists(given: PolicyText, at: Path, diagnostics: Diagnostic[]): void {
   const defaults = [
     ['approvers', 'anyone with write access approve'],
     ['via', 'people decide by comment'],
@@ -115,19 +112,19 @@ function reportEmptyLists(given: PolicyText, at: Path, faults: Diagnostic[]): vo
   for (const [key, meaning] of defaults) {
     if (!Array.isArray(given[key]) || given[key].length > 0) continue;
     const message = `"${key}" is empty, so nobody could approve`;
-    faults.push(
+    diagnostics.push(
       errorAt({ path: [...at, key] }, 'bad-value', message, `add to it, or remove it to let ${meaning}`),
     );
   }
 }
 
-function readApprovers(given: PolicyText, at: Path, faults: Diagnostic[]): string[] {
+function readApprovers(given: PolicyText, at: Path, diagnostics: Diagnostic[]): string[] {
   const names = readNames(given.approvers, at).map(({ name }) => name.replace(/^@/, ''));
   const approvers = [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];
   const { minimum = 1 } = given;
   const areAllPeople = ![given.approvers].flat().some((name) => name === undefined || name.includes('/'));
   if (areAllPeople && approvers.length > 0 && approvers.length < minimum) {
-    faults.push({
+    diagnostics.push({
       rule: 'unreachable-minimum',
       severity: 'warning',
       message: `"minimum" is ${minimum}, but "approvers" names only ${approvers.length}, so on GitHub the gate will fail`,
@@ -138,14 +135,18 @@ function readApprovers(given: PolicyText, at: Path, faults: Diagnostic[]): strin
   return approvers;
 }
 
-function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Diagnostic[]): Policy['fields'] {
+function readFields(
+  { fields, minimum = 1 }: PolicyText,
+  at: Path,
+  diagnostics: Diagnostic[],
+): Policy['fields'] {
   if (!fields?.size) return [];
   if (minimum > 1) {
     const message = `"fields" needs "minimum: 1", since ${minimum} approvers could give different values`;
     const fix = 'ask for the fields in a gate of their own';
-    faults.push(errorAt({ path: at, key: true }, 'fields-with-minimum', message, fix));
+    diagnostics.push(errorAt({ path: at, key: true }, 'fields-with-minimum', message, fix));
   }
-  reportCaseClashes(at, [...fields.keys()], faults);
+  reportCaseClashes(at, [...fields.keys()], diagnostics);
   return Array.from(fields, ([name, text]) => {
     const {
       description,
@@ -153,7 +154,7 @@ function readFields({ fields, minimum = 1 }: PolicyText, at: Path, faults: Diagn
       default: fallback,
       enum: choices,
       keepsNumerals,
-    } = readInput(name, text ?? {}, [...at, name], faults);
+    } = readInput(name, text ?? {}, [...at, name], diagnostics);
     return {
       name,
       description,

@@ -5,8 +5,7 @@ import type * as z from 'zod/mini';
 import type { Diagnostic, Path } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
 import type { BareFields } from '../expression/compile.js';
-import type { Expression } from '../formula.js';
-import type { GraphNode } from '../model.js';
+import type { Expression, GraphNode } from '../model.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import { type AgentBody, agentKind } from './agent.js';
 import { type Gate, approvalKind } from './approval.js';
@@ -53,7 +52,7 @@ export interface BodyContext {
   /** The node's shell, or the one that it inherits. */
   shell?: string;
   bare?: BareFields;
-  faults: Diagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 /** `true` if a value of this type can hold an expression at any depth, and otherwise `never`. */

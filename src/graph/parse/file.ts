@@ -1,18 +1,19 @@
-// From a file's bytes to its tree, whatever the file is meant to hold.
+// Reads a YAML or JSON file into a tree, whatever it is meant to hold. This file also recognises the damage
+// that copying from a web page or a chat does, which the parsers' own errors do not explain.
 import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { UserError, messageOf } from '../../base/errors.js';
-import { MAX_FILE_BYTES } from '../limits.js';
-import { Source } from '../source.js';
-import { parse } from './parse.js';
-import { type Tree, Unreadable } from './tree.js';
+import { MAX_FILE_BYTES } from '../model.js';
+import { parseJson } from './json.js';
+import { type ExactPlace, Source, type Span, type Tree, Unreadable } from './tree.js';
+import { parseYaml } from './yaml.js';
 
 const TOO_LARGE = `is larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`;
 const START = { start: 0, end: 0 };
 
-/** A file as far as its syntax goes. Without a tree, `faults` says why. */
+/** A file whose syntax has been parsed. If there is no tree, the diagnostics say why. */
 export interface ParsedFile {
   source: Source;
   tree?: Tree;
@@ -52,7 +53,7 @@ export function parseFile(file: string): ParsedFile {
   );
 }
 
-/** What a file seems to say, even if it is too large or badly encoded. `isWhole` is true if it is neither. */
+/** Reads a file even if it is too large or badly encoded. `isWhole` is true if it is neither. */
 export function peekAt(file: string): { text: string; isWhole: boolean } {
   const bytes = readUpTo(file, MAX_FILE_BYTES + 1);
   const isWhole = bytes.length <= MAX_FILE_BYTES && isUtf8(bytes) && !bytes.includes(0);
@@ -69,10 +70,10 @@ export function unusable(file: string, text: string, { fault }: Unreadable): Par
   return { source: new Source(file, text), faults: [fault] };
 }
 
-/** Shared, because making one for each of hundreds of files keeps the garbage collector busy. */
+/** The buffer is reused, because one for each of hundreds of files keeps the garbage collector busy. */
 let readBuffer: Buffer | undefined;
 
-/** Counts what it reads instead of asking for the size, which a pipe does not have. */
+/** Reads at most `limit` bytes. It does not ask for the size, because a pipe has none. */
 function readUpTo(file: string, limit: number): Buffer {
   let descriptor: number | undefined;
   try {
@@ -92,4 +93,96 @@ function readUpTo(file: string, limit: number): Buffer {
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+/** Returns the tree, with any errors that did not stop the parser. Throws if one did. */
+export function parse(file: string, text: string): { tree: Tree; faults: Diagnostic[] } {
+  const namedJson = /\.json$/i.test(file);
+  if (namedJson || /^\s*\{\s*"/.test(text)) {
+    try {
+      return parseWith(parseJson, text);
+    } catch (error) {
+      // YAML in flow style can start just like JSON.
+      const mayBeYaml = !namedJson && error instanceof Unreadable && error.fault.rule === 'syntax-error';
+      if (!mayBeYaml) throw error;
+    }
+  }
+  try {
+    return parseWith(parseYaml, text);
+  } catch (error) {
+    throw (error instanceof Unreadable && missingDollar(text, error)) || error;
+  }
+}
+
+/** To YAML, an unquoted `{{ x }}` is a map whose key is a map. */
+function missingDollar(text: string, { fault }: Unreadable): Unreadable | undefined {
+  const start = (fault.place as ExactPlace).span.start - 1;
+  const written = /^\{\{[^{}\n]+\}\}/.exec(text.slice(Math.max(start, 0)))?.[0];
+  if (!written || start < 0 || text[start - 1] === '$') return undefined;
+  const span = { start, end: start + written.length };
+  return new Unreadable(
+    'syntax-error',
+    `${written} has no "$", so YAML takes it for a map`,
+    span,
+    `write $${written}`,
+  );
+}
+
+function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; faults: Diagnostic[] } {
+  const faults: Diagnostic[] = [];
+  const tree = parser(text, faults);
+  if (tree) return { tree, faults };
+  throw new Unreadable('empty-file', 'the file is empty', { start: 0, end: 0 }, 'a graph needs "nodes"');
+}
+
+const WIDE = '\\u00A0\\u2000-\\u200A\\u202F\\u205F\\u3000';
+const INVISIBLE = '\\u200B\\u2060\\uFEFF';
+const ODD = `[${WIDE}${INVISIBLE}]`;
+/** Matches an odd space as indentation or beside punctuation, where it is unlikely to be part of a text. */
+const MISPLACED = new RegExp(`${ODD}(?:(?<=(?:^|[:,{[-]) {0,80}.)|(?=[:,}\\]]|$))`, 'm');
+
+export function withPlainSpaces(text: string): string {
+  return text.replace(new RegExp(`[${WIDE}]`, 'g'), ' ').replace(new RegExp(`[${INVISIBLE}]`, 'g'), '');
+}
+
+const spanOf = ({ index, 0: text }: RegExpExecArray): Span => ({ start: index, end: index + text.length });
+
+/** Finds a code fence or an odd space that caused the errors. The callback parses a mended text again. */
+export function findPastingDamage(
+  text: string,
+  faults: readonly Diagnostic[],
+  faultsIn: (text: string) => readonly Diagnostic[],
+): Unreadable | undefined {
+  const errors = faults.filter(({ severity }) => severity === 'error');
+  if (errors.length === 0) return undefined;
+  const isCuredBy = (mended: string) => {
+    const gist = ({ rule, message }: Diagnostic) => `${rule} ${withPlainSpaces(message)}`;
+    const left = new Set(faultsIn(mended).map(gist));
+    return errors.some((error) => !left.has(gist(error)));
+  };
+
+  const fence = /^(```|~~~).*/m.exec(text);
+  if (fence && errors.some(({ rule }) => rule === 'syntax-error')) {
+    const message = 'this line is a Markdown code fence, which is neither YAML nor JSON';
+    return new Unreadable(
+      'syntax-error',
+      message,
+      spanOf(fence),
+      'delete the fences, and any text outside them',
+    );
+  }
+
+  const odd = MISPLACED.exec(text) ?? new RegExp(ODD).exec(text);
+  if (!odd || !isCuredBy(withPlainSpaces(text))) return undefined;
+  const code = odd[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const isInvisible = withPlainSpaces(odd[0]) === '';
+  const space = ['00A0', '202F'].includes(code) ? 'a non-breaking space' : 'a typographic space';
+  return new Unreadable(
+    'syntax-error',
+    `this is ${isInvisible ? 'an invisible character' : space} (U+${code}), which is read as part of a word`,
+    spanOf(odd),
+    isInvisible
+      ? 'delete it, and any others like it'
+      : 'replace it, and any others like it, with an ordinary space',
+  );
 }

@@ -1,23 +1,13 @@
-// Reads a tree against a schema. Zod judges single values; maps and lists are walked here, so that one bad
-// value costs only itself and a key such as `__proto__` is kept.
+// Reads a tree against a schema, and reports each mismatch. Zod validates single values. Maps and lists are
+// walked here, so that one bad value does not lose the rest, and so that a key such as `__proto__` is kept.
 import * as z from 'zod/mini';
-import type { Diagnostic } from '../../base/diagnostics.js';
+import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { didYouMean, nearestName } from '../../base/text.js';
 import { schemaValue } from '../json-schema.js';
 import { type Mapping, type Scalar, type Tree, toJson, toJsonWithNumbers } from '../parse/tree.js';
-import {
-  type Schema,
-  badName,
-  definitionOf,
-  fits,
-  mismatch,
-  missingKey,
-  tooFew,
-  unknownKey,
-} from './mismatch.js';
-import { intendedKey, isFreeKey } from './unknown-key.js';
 import { wording } from './values.js';
 
-/** What is left of a value once its bad parts are gone. A bad value leaves its key, holding undefined. */
+/** A value without its invalid parts. A key whose value was invalid is still present, and holds undefined. */
 export type PartiallyParsed<T> = T extends (infer Item)[]
   ? (PartiallyParsed<Item> | undefined)[]
   : T extends object
@@ -26,31 +16,31 @@ export type PartiallyParsed<T> = T extends (infer Item)[]
       : { [Key in keyof T]?: PartiallyParsed<T[Key]> }
     : T;
 
-export interface Reading {
+export interface ShapeContext {
   text: string;
   faults: Diagnostic[];
-  /** An unknown key is a warning and is ignored, unless it stands in for a required one. */
+  /** An unknown key is a warning and is ignored, unless it is a misspelling of a required key. */
   toleratesUnknownKeys?: boolean;
 }
 
-interface Walk extends Reading {
-  /** Where the walk is now. It changes, so a fault takes a copy. */
+interface Walk extends ShapeContext {
+  /** The path of the current value. The array is mutated, so a diagnostic must copy it. */
   at: (string | number)[];
 }
 
 type Reader = (tree: Tree, walk: Walk) => unknown;
 
-export function readShape<T extends Schema>(schema: T, tree: Tree, reading: Reading) {
-  return readerOf(schema)(tree, { ...reading, at: [] }) as PartiallyParsed<z.output<T>> | undefined;
+export function readShape<T extends Schema>(schema: T, tree: Tree, reading: ShapeContext) {
+  return getReader(schema)(tree, { ...reading, at: [] }) as PartiallyParsed<z.output<T>> | undefined;
 }
 
 const readers = new WeakMap<Schema, Reader>();
 
-/** Made once and when first needed, since every node of a graph is read against the same few schemas. */
-function readerOf(schema: Schema): Reader {
+/** Readers are cached, since every node of a graph is read against the same few schemas. */
+function getReader(schema: Schema): Reader {
   let reader = readers.get(schema);
   if (!reader) {
-    const strict = strictReaderOf(schema);
+    const strict = createReader(schema);
     const { asWritten, mayBeBlank } = wording.get(schema) ?? {};
     reader = asWritten ? takingAsWritten(strict) : strict;
     readers.set(schema, (reader = mayBeBlank ? takingBlank(reader) : reader));
@@ -66,43 +56,43 @@ function takingAsWritten(read: Reader): Reader {
   return (tree, walk) => {
     if (tree.kind !== 'scalar' || typeof tree.value === 'string' || tree.value === null)
       return read(tree, walk);
-    // `3.10` would otherwise lose its last digit. A program's number was never written.
+    // `3.10` would otherwise lose its last digit. A number from a program has no source text.
     return (typeof tree.value === 'number' && walk.text.slice(tree.start, tree.end)) || String(tree.value);
   };
 }
 
-function strictReaderOf(schema: Schema): Reader {
+function createReader(schema: Schema): Reader {
   const def = definitionOf(schema);
-  const { fewest = 0, judgedByLoader } = wording.get(schema) ?? {};
-  const refuse: Reader = (tree, { at, faults }) =>
-    void (judgedByLoader || faults.push(mismatch(schema, tree, [...at])));
+  const { fewest = 0, reportedByLoader } = wording.get(schema) ?? {};
+  const reject: Reader = (tree, { at, faults }) =>
+    void (reportedByLoader || faults.push(mismatch(schema, tree, [...at])));
   switch (def.type) {
     case 'unknown':
       return schema === schemaValue ? toJsonWithNumbers : toJson;
     case 'optional':
-      return readerOf(def.innerType);
+      return getReader(def.innerType);
     case 'nullable': {
-      const read = readerOf(def.innerType);
+      const read = getReader(def.innerType);
       return (tree, walk) => (tree.kind === 'scalar' && tree.value === null ? null : read(tree, walk));
     }
     case 'union':
-      return choiceReader(def.options, refuse);
+      return choiceReader(def.options, reject);
     case 'object':
-      return keysReader(def.shape, refuse);
+      return keysReader(def.shape, reject);
     case 'record':
-      return namesReader(def, refuse);
+      return namesReader(def, reject);
     case 'array':
-      return listReader(readerOf(def.element), fewest, refuse);
+      return listReader(getReader(def.element), fewest, reject);
     default: {
-      const accepts = judgeOf(schema);
+      const accepts = createValidator(schema);
       return (tree, walk) =>
-        tree.kind === 'scalar' && accepts(tree.value) ? tree.value : refuse(tree, walk);
+        tree.kind === 'scalar' && accepts(tree.value) ? tree.value : reject(tree, walk);
     }
   }
 }
 
 /** Most values are text that must match one pattern, which is far quicker to test without Zod. */
-function judgeOf(schema: Schema): (value: Scalar['value']) => boolean {
+function createValidator(schema: Schema): (value: Scalar['value']) => boolean {
   const [check, ...others] = definitionOf(schema).checks ?? [];
   if (!(check instanceof z.core.$ZodCheckRegex) || others.length > 0)
     return (value) => z.safeParse(schema, value).success;
@@ -117,36 +107,36 @@ function readAt(step: string | number, read: Reader, tree: Tree, walk: Walk): un
   return value;
 }
 
-/** The type of a value chooses the option. */
-function choiceReader(options: readonly Schema[], refuse: Reader): Reader {
+/** Reads a union. The type of the value decides which option applies. */
+function choiceReader(options: readonly Schema[], reject: Reader): Reader {
   const byType = new Map<string, Reader>();
   return (tree, walk) => {
     const type = tree.kind === 'scalar' ? typeof tree.value : tree.kind;
     let read = byType.get(type);
     if (!read) {
       const option = options.find((candidate) => fits(candidate, tree));
-      byType.set(type, (read = option ? readerOf(option) : refuse));
+      byType.set(type, (read = option ? getReader(option) : reject));
     }
     return read(tree, walk);
   };
 }
 
-function listReader(readItem: Reader, fewest: number, refuse: Reader): Reader {
+function listReader(readItem: Reader, fewest: number, reject: Reader): Reader {
   return (tree, walk) => {
-    if (tree.kind !== 'list') return refuse(tree, walk);
+    if (tree.kind !== 'list') return reject(tree, walk);
     if (tree.items.length < fewest) return void walk.faults.push(tooFew(fewest, [...walk.at]));
     return tree.items.map((item, index) => readAt(index, readItem, item, walk));
   };
 }
 
-function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, refuse: Reader): Reader {
-  const isName = judgeOf(keyType);
+function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, reject: Reader): Reader {
+  const isName = createValidator(keyType);
   return (tree, walk) => {
-    if (tree.kind !== 'map') return refuse(tree, walk);
+    if (tree.kind !== 'map') return reject(tree, walk);
     const values = new Map<string, unknown>();
     tree.entries.forEach(({ value }, name) => {
       if (!isName(name)) walk.faults.push(badName(keyType, name, walk.at));
-      values.set(name, readAt(name, readerOf(valueType), value, walk));
+      values.set(name, readAt(name, getReader(valueType), value, walk));
     });
     return values;
   };
@@ -155,15 +145,15 @@ function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, refuse: Reade
 const isRequired = (schema: Schema | undefined) =>
   schema !== undefined && definitionOf(schema).type !== 'optional';
 
-function keysReader(shape: z.core.$ZodShape, refuse: Reader): Reader {
+function keysReader(shape: z.core.$ZodShape, reject: Reader): Reader {
   const schemas = new Map(Object.entries(shape));
   const requiredKeys = Object.keys(shape).filter((key) => isRequired(shape[key]));
   return (tree, walk) => {
-    if (tree.kind !== 'map') return refuse(tree, walk);
+    if (tree.kind !== 'map') return reject(tree, walk);
     const values: Record<string, unknown> = {};
     tree.entries.forEach(({ value }, key) => {
       const schema = schemas.get(key);
-      if (schema) values[key] = readAt(key, readerOf(schema), value, walk);
+      if (schema) values[key] = readAt(key, getReader(schema), value, walk);
       else if (!isFreeKey(key)) Object.assign(values, readUnknownKey(key, value, tree, schemas, walk));
     });
     requiredKeys.forEach((key) => key in values || walk.faults.push(missingKey(key, [...walk.at])));
@@ -171,7 +161,7 @@ function keysReader(shape: z.core.$ZodShape, refuse: Reader): Reader {
   };
 }
 
-/** Gives the value under the key that was meant, which spares the findings that would follow from its absence. */
+/** Reports the key, and returns its value under the intended key, so that one typo causes only one error. */
 function readUnknownKey(
   key: string,
   value: Tree,
@@ -186,5 +176,121 @@ function readUnknownKey(
   const isTolerated = walk.toleratesUnknownKeys && !isRequired(absent);
   walk.faults.push(isTolerated ? { ...fault, severity: 'warning' } : fault);
   if (!meant || !absent || isTolerated) return {};
-  return { [meant]: readAt(key, readerOf(absent), value, { ...walk, faults: [] }) };
+  return { [meant]: readAt(key, getReader(absent), value, { ...walk, faults: [] }) };
+}
+
+/** The names that other tools have for our keys. */
+const synonyms = new Map(
+  Object.entries({
+    after: ['needs', 'depends_on', 'depends', 'deps', 'dependencies', 'requires'],
+    when: ['if', 'condition'],
+    nodes: ['jobs', 'steps', 'tasks'],
+    run: ['command', 'cmd'],
+    working_directory: ['cwd', 'dir', 'workdir'],
+    allow_failure: ['continue_on_error'],
+    timeout: ['timeout_minutes'],
+    retry: ['retries'],
+    max_attempts: ['attempts'],
+    env: ['environment'],
+    enum: ['options', 'choices'],
+    approval: ['gate', 'approve'],
+    approvers: ['reviewers'],
+    minimum: ['min', 'minimum_approvals'],
+    description: ['name'],
+  }).flatMap(([ours, theirs]) => theirs.map((key) => [key, ours])),
+);
+
+export function isFreeKey(key: string): boolean {
+  return key.startsWith('x-') || key === '$schema';
+}
+
+function intendedKey(key: string, known: string[]): string | undefined {
+  const snakeCase = key.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
+  const synonym = synonyms.get(snakeCase);
+  return synonym && known.includes(synonym) ? synonym : nearestName(snakeCase, known);
+}
+
+type Schema = z.core.$ZodType;
+
+const definitionOf = (schema: Schema) => (schema as z.core.$ZodTypes)._zod.def;
+
+/** Whether the value is of the schema's type, whatever else is wrong with it. */
+function fits(schema: Schema, tree: Tree): boolean {
+  const def = definitionOf(schema);
+  if (def.type === 'unknown') return true;
+  if (def.type === 'union') return def.options.some((option) => fits(option, tree));
+  if (tree.kind === 'map') return def.type === 'object' || def.type === 'record';
+  if (tree.kind === 'list') return def.type === 'array';
+  return typeof tree.value === (def.type === 'enum' ? 'string' : def.type);
+}
+
+function mismatch(schema: Schema, tree: Tree, at: Path): Diagnostic {
+  const rule = wording.get(schema)?.rule ?? (fits(schema, tree) ? 'bad-value' : 'wrong-type');
+  const message = `${subject(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
+  const word = tree.kind === 'scalar' && typeof tree.value === 'string' ? tree.value : undefined;
+  const fix = (word && didYouMean(word, choicesOf(schema))) || mapForm(schema, tree, at);
+  return errorAt({ path: at }, rule, message, fix);
+}
+
+/** Suggests the map to write when the user has guessed at a short form, such as `retry: 3`. */
+function mapForm(schema: Schema, tree: Tree, at: Path): string | undefined {
+  const def = definitionOf(schema);
+  if (def.type !== 'object') return undefined;
+  const key = at.at(-1);
+  const value = tree.kind === 'scalar' ? tree.value : undefined;
+  if (key === 'retry' && 'max_attempts' in def.shape) {
+    const attempts = Number.isInteger(value) && Number(value) > 0 ? Number(value) : 3;
+    return `write "retry: { max_attempts: ${attempts} }", which counts the first attempt too`;
+  }
+  if (key === 'approval' && 'approvers' in def.shape && at[0] === 'nodes' && typeof at[1] === 'string') {
+    return value === false
+      ? 'remove "approval" from a node that is not a gate'
+      : 'write "approval: {}", or "approval: { approvers: [alice, bob] }" to say who may approve';
+  }
+  return undefined;
+}
+
+function tooFew(fewest: number, at: Path): Diagnostic {
+  const message = `${subject(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
+  return errorAt({ path: at }, 'bad-value', message);
+}
+
+function badName(schema: Schema, name: string, at: Path): Diagnostic {
+  const message = `"${name}" is not a valid name in ${subject(at)}`;
+  return errorAt({ path: [...at, name], key: true }, 'bad-identifier', message, `use ${expectation(schema)}`);
+}
+
+function missingKey(key: string, at: Path): Diagnostic {
+  return errorAt({ path: at, key: true }, 'missing-key', `${subject(at)} needs "${key}"`);
+}
+
+function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Diagnostic {
+  const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
+  const message = `unknown key "${key}" in ${subject(at)}`;
+  const place = { path: [...at, key], key: true, ...(meant && { intendedKey: meant }) };
+  return errorAt(place, 'unknown-key', message, fix);
+}
+
+function expectation(schema: Schema): string {
+  const { type } = definitionOf(schema);
+  const expected = wording.get(schema)?.expected;
+  if (expected) return expected;
+  if (type === 'enum') return `one of ${choicesOf(schema).join(', ')}`;
+  return type === 'array' ? 'a list' : 'a map';
+}
+
+function choicesOf(schema: Schema): string[] {
+  return Array.from(schema._zod.values ?? [], String);
+}
+
+export function subject(at: Path): string {
+  const steps = at.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+  return at.length === 0 ? 'the graph' : `"${steps.join('').slice(1)}"`;
+}
+
+function describe(tree: Tree): string {
+  if (tree.kind !== 'scalar') return `a ${tree.kind}`;
+  if (tree.value === null) return 'empty';
+  const { value } = tree;
+  return JSON.stringify(typeof value === 'string' && value.length > 40 ? `${value.slice(0, 40)}…` : value);
 }

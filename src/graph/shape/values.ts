@@ -1,14 +1,33 @@
-// The kinds of value that graph files are made of.
+// The schemas of the values that graph files are made of, with the words that errors use for them, and the
+// readers for durations and lists of names.
 import * as z from 'zod/mini';
 import type { Path } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
-import { durationPattern, parseDelay, parseDuration } from '../duration.js';
-import type { Reference } from '../model.js';
+import type { Milliseconds, Reference } from '../model.js';
+
+const units = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+const durationPattern = /^(\d+(\.\d+)?(ms|s|m|h|d))+$/;
+
+/** Parses `90s` or `1h30m`. A delay may be zero, but a duration may not. */
+export function parseDelay(text: string): Milliseconds | undefined {
+  if (text.length > 100 || !durationPattern.test(text)) return undefined;
+  let total = 0;
+  for (const [, amount, unit] of text.matchAll(/([\d.]+)([a-z]+)/g)) {
+    total += Number(amount) * units[unit as keyof typeof units];
+  }
+  if (total > Number.MAX_SAFE_INTEGER) return undefined;
+  return total > 0 ? Math.max(1, Math.round(total)) : 0;
+}
+
+export function parseDuration(text: string): Milliseconds | undefined {
+  return parseDelay(text) || undefined;
+}
 
 export interface Wording {
-  /** Completes "must be ...". */
+  /** The words that follow "must be" in an error. */
   expected?: string;
-  /** For a value that is not as expected, in place of `wrong-type` and `bad-value`. */
+  /** The rule to report for an invalid value, in place of `wrong-type` and `bad-value`. */
   rule?: string;
   /** A number or a boolean stands for its text. */
   asWritten?: boolean;
@@ -16,8 +35,8 @@ export interface Wording {
   mayBeBlank?: boolean;
   /** The fewest items that a list may have. */
   fewest?: number;
-  /** A value that is not as expected is dropped in silence, since the loader knows whether it matters. */
-  judgedByLoader?: boolean;
+  /** An invalid value is dropped without an error, because only the loader knows whether it matters. */
+  reportedByLoader?: boolean;
 }
 
 export const wording = z.registry<Wording>();
@@ -90,7 +109,7 @@ function durationReadBy(read: (text: string) => number | undefined, expected: st
 export const duration = durationReadBy(parseDuration, 'a duration above zero');
 export const delay = durationReadBy(parseDelay, 'a duration');
 
-/** One name or a list of them, each kept once. */
+/** Reads one name or a list of names, and drops repeats. */
 export function readNames(given: string | (string | undefined)[] | undefined, at: Path): Reference[] {
   if (typeof given === 'string') return [{ name: given, at }];
   if (given?.length === 1 && given[0] !== undefined) return [{ name: given[0], at: at.concat(0) }];

@@ -1,14 +1,14 @@
+// The keys of a Graph Spec. schemas/graph-spec.schema.json is generated from this file.
 import * as z from 'zod/mini';
-import { compensate } from '../compensation.js';
-import { mergeWords } from '../fields.js';
+import { mergeWords } from '../declarations.js';
 import { checkpointExclude, checkpointFiles, filePatterns, modifies } from '../file-patterns.js';
+import { policyKeys } from '../kinds/approval.js';
 import { nodeBodyKeys } from '../kinds/index.js';
-import { policyKeys } from '../policy.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
-import { retry, setup, workKeys } from '../work.js';
+import { compensate, retry, setup, workKeys } from '../work.js';
 
-// Unlike DAG form, the format never takes a number for text, or one name for a list.
+// Unlike DAG form, a Graph Spec never accepts a number in place of text, or one name in place of a list.
 const text = is.matching(/\S/, { expected: 'text that is not empty' });
 
 const id = is.matching(/^[a-z][a-z0-9_-]*$/, {
@@ -22,8 +22,8 @@ function atLeast<T extends z.ZodMiniType>(fewest: number, item: T) {
   return is.worded(z.array(item).check(z.minLength(fewest)), { fewest });
 }
 
-function judgedByLoader<T extends z.ZodMiniType>(schema: T): T {
-  return is.worded(schema.clone(), { judgedByLoader: true });
+function reportedByLoader<T extends z.ZodMiniType>(schema: T): T {
+  return is.worded(schema.clone(), { reportedByLoader: true });
 }
 
 const names = z.array(text);
@@ -38,7 +38,7 @@ const graph = z.strictObject({
   goal: is.required(text, 'What a run is meant to achieve.'),
   entry: is.required(text, 'The node where a run starts.'),
   terminals: is.required(atLeast(1, text), 'Every node of kind terminal.'),
-  controls: is.optional(judgedByLoader(controls), 'Budgets for the whole run. Advised.'),
+  controls: is.optional(reportedByLoader(controls), 'Budgets for the whole run. Advised.'),
 });
 
 const field = z.strictObject({
@@ -49,7 +49,7 @@ const field = z.strictObject({
   writers: is.required(names, 'Exactly the nodes that have it in `writes`.'),
   merge: is.required(z.enum(mergeWords), 'How a write meets the value so far.'),
   reducer: is.optional(
-    judgedByLoader(text),
+    reportedByLoader(text),
     'Required by `merge: reduce`. To run, it must be sum, min, max, merge or union.',
   ),
   sensitive: is.required(is.flag, 'Redact the value in all that is printed or posted.'),
@@ -67,7 +67,7 @@ const failure = z.strictObject({
 
 const join = z.strictObject({
   strategy: is.required(z.enum(['all', 'any', 'quorum']), 'How many branches must arrive.'),
-  quorum: is.optional(judgedByLoader(is.count), 'The number of branches. Required by `strategy: quorum`.'),
+  quorum: is.optional(reportedByLoader(is.count), 'The number of branches. Required by `strategy: quorum`.'),
 });
 
 const approval = z.strictObject({
@@ -168,11 +168,11 @@ export const specSchema = z.strictObject({
   parallel_groups: is.optional(z.array(group), 'Each fan-out, with its branches and its join.'),
   loops: is.optional(z.array(loop), 'Each cycle, with its exit and its budgets.'),
   recovery: is.optional(
-    judgedByLoader(recovery),
+    reportedByLoader(recovery),
     'What is kept, and where errors and signals lead. Advised.',
   ),
-  evaluation: is.optional(judgedByLoader(evaluation), 'How runs are judged. Advised.'),
-  observability: is.optional(judgedByLoader(observability), 'What is recorded. Advised.'),
+  evaluation: is.optional(reportedByLoader(evaluation), 'How runs are judged. Advised.'),
+  observability: is.optional(reportedByLoader(observability), 'What is recorded. Advised.'),
 });
 
 export type SpecText = PartiallyParsed<z.output<typeof specSchema>>;
@@ -181,4 +181,3 @@ export type NodeText = PartiallyParsed<z.output<typeof node>>;
 export type EdgeText = PartiallyParsed<z.output<typeof edge>>;
 export type GroupText = PartiallyParsed<z.output<typeof group>>;
 export type LoopText = PartiallyParsed<z.output<typeof loop>>;
-export type CheckText = PartiallyParsed<z.output<typeof check>>;

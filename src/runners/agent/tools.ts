@@ -1,17 +1,16 @@
-// An agent's tools: what the model is told of them, and what it is told of each call.
+// An agent's tools: declares them to the model, checks each call's arguments, runs it, and reports the result.
 import { type ToolResultPart, type ToolSet, jsonSchema } from 'ai';
 import type { Json } from '../../base/json.js';
 import { TOO_LONG } from '../../base/numbers.js';
 import { compileSchema } from '../../graph/json-schema.js';
 import type { AgentBody, AgentTool } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import type { ToolLauncher } from './agent-attempt.js';
-import type { Reply } from './reply.js';
-import type { Transcript } from './transcript.js';
+import type { ToolLauncher, Transcript } from './attempt.js';
+import type { Reply } from './conversation.js';
 
 type ToolCall = Reply['toolCalls'][number];
 
-/** In characters. Of more than this, the model gets the start and the end. */
+/** If a tool prints more characters than this, the model gets only the start and the end. */
 const LONGEST_RESULT = 48 * 1024;
 const KEPT_START = 32 * 1024;
 
@@ -22,12 +21,12 @@ export interface ToolContext {
   transcript: Transcript;
 }
 
-interface Outcome {
+interface ToolResult {
   printed?: string;
   failure?: string;
 }
 
-/** Without `execute`, since the SDK would run a turn's calls all at once. */
+/** The tools are declared without `execute`, because the SDK would run all of a turn's calls at once. */
 export function declaredTools({ body, redactor }: ToolContext): ToolSet {
   const declare = ({ description, parameters }: AgentTool) => ({
     description: description && redactor.text(description),
@@ -38,20 +37,24 @@ export function declaredTools({ body, redactor }: ToolContext): ToolSet {
   return Object.setPrototypeOf(tools, null) as ToolSet;
 }
 
-/** Only its strings, so that a property named after a sensitive field keeps its schema. No guess changes it. */
+/** Redacts only the schema's strings, so that a property named after a sensitive field keeps its schema. */
 export function redactedSchema(schema: Json, redactor: Redactor): Json {
   const redact = (_key: string, value: Json) => (typeof value === 'string' ? redactor.data(value) : value);
   return JSON.parse(JSON.stringify(schema, redact)) as Json;
 }
 
-async function run(tool: AgentTool, args: string, { launch, redactor }: ToolContext): Promise<Outcome> {
+async function runTool(
+  tool: AgentTool,
+  args: string,
+  { launch, redactor }: ToolContext,
+): Promise<ToolResult> {
   let start = '';
   let length = 0;
   const { failure, log: end = '' } = await launch(tool.body, args, (lines) => {
     length += lines.length;
     if (start.length < LONGEST_RESULT) start += lines;
   }).result;
-  // Again, for masks that came after the lines did.
+  // The text is redacted again, in case the tool added a mask after printing it.
   start = redactor.text(start);
   if (length <= LONGEST_RESULT) return { failure, printed: start };
   const gap = `\n[The middle is left out: it printed ${length} characters.]\n`;
@@ -64,7 +67,7 @@ function mayBeRounded(value: Json): boolean {
   return typeof value === 'object' && value !== null && Object.values(value).some(mayBeRounded);
 }
 
-async function outcomeOf({ toolName, input, invalid }: ToolCall, context: ToolContext): Promise<Outcome> {
+async function callTool({ toolName, input, invalid }: ToolCall, context: ToolContext): Promise<ToolResult> {
   const { tools } = context.body;
   const tool = tools.get(toolName);
   if (!tool)
@@ -74,16 +77,16 @@ async function outcomeOf({ toolName, input, invalid }: ToolCall, context: ToolCo
   if (problem) return { failure: `its arguments break its schema: ${problem}` };
   if (mayBeRounded(input as Json))
     return { failure: `a number in its arguments ${TOO_LONG}; give it as a string` };
-  return run(tool, JSON.stringify(input), context);
+  return runTool(tool, JSON.stringify(input), context);
 }
 
-/** A call that goes wrong is the model's to deal with. */
+/** Runs one tool call. A failure is reported to the model, and does not fail the node. */
 export async function answer(call: ToolCall, context: ToolContext): Promise<ToolResultPart> {
   const { transcript, redactor } = context;
   const { toolCallId, toolName } = call;
   const label = `tool ${transcript.excerpt(toolName)}`;
   transcript.say(`${label} ${transcript.quote(JSON.stringify(call.input))}`);
-  const { failure, printed = '' } = await outcomeOf(call, context);
+  const { failure, printed = '' } = await callTool(call, context);
   transcript.say(
     failure
       ? `${label} failed: ${transcript.quote(failure)}`

@@ -1,0 +1,153 @@
+// One attempt at an agent body: the checks before any call, its token budget, its log, and stopping it.
+// The model SDK is heavy, so this file loads conversation.ts only when an agent runs.
+import path from 'node:path';
+import { PassThrough, type Writable } from 'node:stream';
+import { messageOf } from '../../base/errors.js';
+import type { Attempt, AttemptResult, RunningAttempt, StopSignal, Usage } from '../../engine/ports.js';
+import type { AgentBody, ShellBody } from '../../graph/model.js';
+import type { NodeLog } from '../../logs/node-log.js';
+import type { NodeEnvironment } from '../../secrets/environment.js';
+import type { Redactor } from '../../secrets/redactor.js';
+import { checkFolder } from '../processes.js';
+
+/** Starts a tool with its arguments as JSON. `print` gets its redacted lines. */
+export type ToolLauncher = (tool: ShellBody, args: string, print: (lines: string) => void) => RunningAttempt;
+
+interface AgentContext {
+  cwd: string;
+  environment: NodeEnvironment;
+  redactor: Redactor;
+  launch: ToolLauncher;
+}
+
+export class AgentAttempt {
+  private readonly abortController = new AbortController();
+  private stoppedBy?: StopSignal;
+  private tool?: RunningAttempt;
+  private meter?: TokenMeter;
+
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly body: AgentBody,
+    private readonly context: AgentContext,
+  ) {}
+
+  async run(log: NodeLog): Promise<AttemptResult> {
+    const lines = new PassThrough();
+    log.follow(lines);
+    const transcript = new Transcript(lines, this.context.redactor, this.attempt.sensitiveIn !== undefined);
+    const result = await this.converse(transcript).catch((error: unknown): AttemptResult =>
+      this.stoppedBy
+        ? { cutOff: true, failure: `was stopped with ${this.stoppedBy}` }
+        : { failure: messageOf(error) },
+    );
+    lines.end();
+    await log.drain();
+    return { ...result, usage: this.meter?.usage };
+  }
+
+  stop(signal: StopSignal): void {
+    this.stoppedBy ??= signal;
+    this.abortController.abort();
+    this.tool?.stop(signal);
+  }
+
+  private async converse(transcript: Transcript): Promise<AttemptResult> {
+    const { body, context } = this;
+    const { cwd, environment, redactor } = context;
+    const { node, env, assignment } = this.attempt;
+    if (!assignment) throw new Error('the agent was given no instruction');
+    const key = environment.keyFor(body, env);
+    // A missing secret or folder would fail every tool, so it fails the node before any token is spent.
+    environment.variablesFor(node, env);
+    if (body.tools.size > 0) checkFolder(path.resolve(cwd, node.workingDirectory ?? '.'));
+
+    const meter = (this.meter = new TokenMeter(body.maxTokens ?? Infinity, assignment.loopTokens));
+    const launch: ToolLauncher = (...call) => (this.tool = context.launch(...call));
+    const { converse } = await import('./conversation.js');
+    const { signal } = this.abortController;
+    return { output: await converse({ body, assignment, key, meter, transcript, redactor, launch, signal }) };
+  }
+}
+
+/** Servers refuse a limit above what their model can write, so a large remainder is not sent as one. */
+const LARGEST_REPLY_LIMIT = 16_384;
+
+/** Counts an attempt's tokens against the node's budget, and against what its loops had left when it started. */
+export class TokenMeter {
+  /** Absent until a reply has come. */
+  usage?: Usage;
+
+  constructor(
+    private readonly ownBudget: number,
+    private readonly loopBudget: number,
+  ) {}
+
+  add({ input_tokens, output_tokens }: Usage): void {
+    this.usage = {
+      input_tokens: (this.usage?.input_tokens ?? 0) + input_tokens,
+      output_tokens: (this.usage?.output_tokens ?? 0) + output_tokens,
+    };
+  }
+
+  get replyLimit(): number | undefined {
+    return this.left <= LARGEST_REPLY_LIMIT ? this.left : undefined;
+  }
+
+  /** Throws if no tokens are left for another call. */
+  checkSomeLeft(): void {
+    if (this.left <= 0) throw this.outOfTokens();
+  }
+
+  /** Throws if the node's own budget is overspent. A loop checks its budget itself, after the pass. */
+  checkWithinOwn(): void {
+    if (this.spent > this.ownBudget) throw this.outOfTokens();
+  }
+
+  private get spent(): number {
+    return this.usage ? this.usage.input_tokens + this.usage.output_tokens : 0;
+  }
+
+  private get left(): number {
+    return Math.min(this.ownBudget, this.loopBudget) - this.spent;
+  }
+
+  private outOfTokens(): Error {
+    const budget =
+      this.spent >= this.ownBudget
+        ? `max_tokens is ${this.ownBudget}`
+        : `its loop had ${Math.max(0, this.loopBudget)} of its max_tokens left`;
+    return new Error(`ran out of tokens: it spent ${this.spent}, and ${budget}`);
+  }
+}
+
+const LONGEST_EXCERPT = 200;
+
+/** Writes an agent's log, and makes text from the model or its server safe to show there and in failures. */
+export class Transcript {
+  /** If the node writes a sensitive field, the model is never quoted: the value is unknown until the node ends. */
+  constructor(
+    private readonly lines: Writable,
+    private readonly redactor: Redactor,
+    private readonly writesSensitive: boolean,
+  ) {}
+
+  say(line: string): void {
+    this.lines.write(`${line}\n`);
+  }
+
+  /** Joins the lines, so that none is a workflow command. It redacts before it cuts, or half a secret could show. */
+  excerpt(text: string): string {
+    const line = this.redactor
+      .text(text)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .replaceAll('##[', '## [')
+      .trim();
+    return line.length > LONGEST_EXCERPT ? `${line.slice(0, LONGEST_EXCERPT)}…` : line;
+  }
+
+  /** Returns an excerpt of what the model wrote, unless that could show a sensitive field. */
+  quote(text: string): string {
+    return this.writesSensitive ? '(withheld, since it may show a sensitive field)' : this.excerpt(text);
+  }
+}

@@ -1,0 +1,251 @@
+// Starts and stops the child processes of a run. Each one leads a process group, so that stopping it also stops
+// whatever it started.
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../base/errors.js';
+import { linuxStatus, livingIn, livingInOrDetached, signalFamily } from '../base/processes.js';
+import type { StopSignal } from '../engine/ports.js';
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** The signal that we stopped it with. Absent if it ended by itself. */
+  stoppedBy?: StopSignal;
+}
+
+interface Launch {
+  cwd: string;
+  variables: Map<string, string>;
+  pipes: Pipes;
+  onStart(leader: number): void;
+  onOutput(stream: Readable): void;
+}
+
+/** The process of one attempt, which leads a process group of its own. */
+export class BodyProcess {
+  private leader?: number;
+  private stopping?: { signal: StopSignal; gone: Promise<void> };
+
+  constructor(private readonly groups: ProcessGroups) {}
+
+  /** Starts the process synchronously. Resolves when it has exited and, if it was stopped, its group is gone. */
+  async run(command: ProcessCommand, options: Launch): Promise<Exit> {
+    const { cwd, variables } = options;
+    checkFolder(cwd);
+    checkVariables(variables);
+    const pipes = [options.pipes.open(), options.pipes.open()];
+    const exited = new Promise<Exit>((resolve, reject) => {
+      for (const pipe of pipes) if (pipe) options.onOutput(pipe.reader);
+      const child = spawn(command.program, command.args, {
+        cwd,
+        env: Object.fromEntries(variables),
+        stdio: ['ignore', ...pipes.map((pipe) => pipe?.writer ?? ('pipe' as const))],
+        // On Windows this would open a console, and taskkill needs no group.
+        detached: process.platform !== 'win32',
+        windowsHide: true,
+      });
+      child.on('error', reject).on('exit', (code, signal) => {
+        if (this.leader) this.groups.leaderExited(this.leader);
+        this.leader = undefined;
+        resolve({ code, signal, stoppedBy: this.stopping?.signal });
+      });
+      this.leader = child.pid;
+      if (child.pid) this.groups.add(child.pid);
+      if (child.pid) options.onStart(child.pid);
+      for (const stream of [child.stdout, child.stderr]) if (stream) options.onOutput(stream);
+    });
+    for (const pipe of pipes) if (pipe) fs.closeSync(pipe.writer);
+
+    const exit = await exited.catch((cause: unknown) => {
+      throw new Error(explainSpawnError(cause, command.program, variables), { cause });
+    });
+    await this.stopping?.gone;
+    return exit;
+  }
+
+  stop(signal: StopSignal): void {
+    // The process may have just exited, before Node has emitted the event.
+    if (!this.leader || !isRunning(this.leader)) return;
+    this.stopping ??= { signal, gone: this.groups.end(this.leader, signal) };
+  }
+}
+
+/** The command line that runs a body. */
+export interface ProcessCommand {
+  program: string;
+  args: string[];
+  /** Returns why a body that exited with this code has failed, or undefined if it succeeded. */
+  failureAt(exitCode: number): string | undefined;
+}
+
+function checkVariables(variables: ReadonlyMap<string, string>): void {
+  for (const [name, value] of variables) {
+    if (name.includes('\0') || value.includes('\0')) {
+      throw new Error(
+        `the variable ${name} holds a NUL character, which no environment can; read it from $GRAPHGATE_STATE`,
+      );
+    }
+  }
+}
+
+export function checkFolder(folder: string): void {
+  const stats = fs.statSync(folder, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) return;
+  throw new Error(`the working directory ${folder} ${stats ? 'is not a folder' : 'does not exist'}`);
+}
+
+export function explainSpawnError(
+  error: unknown,
+  program: string,
+  variables: ReadonlyMap<string, string>,
+): string {
+  const { code } = error as NodeJS.ErrnoException;
+  const unexpanded = /\$\{?PATH\b\}?/.exec(variables.get('PATH') ?? '')?.[0];
+  if (code === 'ENOENT' && unexpanded)
+    return `"${program}" was not found, because PATH holds the text ${unexpanded} and not its value; in "env", write \${{ env.PATH }}`;
+  if (code === 'ENOENT' && !variables.get('PATH')?.includes(process.env.PATH ?? '') && !/[\\/]/.test(program))
+    return `the shell "${program}" was not found on this node's own PATH; to add to the inherited one, include \${{ env.PATH }}`;
+  if (code === 'ENOENT')
+    return `the shell "${program}" was not found; install it, or choose another with "shell"`;
+  if (code === 'EACCES') return `the shell "${program}" may not be run: permission denied`;
+  if (code !== 'E2BIG') return `could not start "${program}": ${messageOf(error)}`;
+  const [name, bytes] = [...variables]
+    .map(([name, value]) => [name, Buffer.byteLength(value)] as const)
+    .reduce((largest, next) => (next[1] > largest[1] ? next : largest));
+  return (
+    `the variable ${name} (${bytes} bytes) makes the environment too large for the operating system's limit; ` +
+    'read large values from the JSON file $GRAPHGATE_STATE'
+  );
+}
+
+const GRACE_MS = 5000;
+/** A process stuck in the kernel outlasts even SIGKILL. */
+const AFTER_KILL_MS = 1000;
+const POLL_MS = 25;
+const SWEEP_MS = 1000;
+
+/** The processes that a run has started. A family is a body's process, its leader, with all its descendants. */
+export class ProcessGroups {
+  private readonly leaders = new Set<number>();
+  private sweeper?: NodeJS.Timeout;
+
+  add(leader: number): void {
+    this.leaders.add(leader);
+    // The system may reuse the id of a family that is gone, so such ids must be forgotten soon.
+    this.sweeper ??= setInterval(() => this.sweep(), SWEEP_MS).unref();
+  }
+
+  /** Windows reuses an id at once, and cannot find the children of a process that has exited. */
+  leaderExited(leader: number): void {
+    if (process.platform === 'win32') this.leaders.delete(leader);
+  }
+
+  end(leader: number, signal: NodeJS.Signals): Promise<void> {
+    return endGroups(() => livingGroups([leader]), signal);
+  }
+
+  /** Ends every process. `mark` is text in their environment, which also finds daemons that left their group. */
+  async endAll(mark: string): Promise<void> {
+    await endGroups(() => livingGroups([...this.leaders], mark), 'SIGTERM');
+    clearInterval(this.sweeper);
+    this.leaders.clear();
+  }
+
+  killAll(mark: string): void {
+    send(livingGroups([...this.leaders], mark), 'SIGKILL');
+  }
+
+  private sweep(): void {
+    const living = new Set(livingGroups([...this.leaders]).values());
+    for (const leader of this.leaders) if (!living.has(leader)) this.leaders.delete(leader);
+  }
+}
+
+export function isRunning(pid: number): boolean {
+  return kill(pid, 0) && !linuxStatus(pid)?.isZombie;
+}
+
+/** Maps each process group to the leader of its family. */
+type Groups = Map<number, number>;
+
+/** Sends the signal, then SIGKILL to what is left after the grace period. Resolves when the groups are gone. */
+async function endGroups(living: () => Groups, signal: NodeJS.Signals): Promise<void> {
+  if (!send(living(), signal) || (await goneWithin(living, GRACE_MS))) return;
+  send(living(), 'SIGKILL');
+  await goneWithin(living, AFTER_KILL_MS);
+}
+
+/** Signals each group. Returns false if there was none. */
+function send(groups: Groups, signal: NodeJS.Signals): boolean {
+  for (const group of groups.keys()) signalFamily(group, signal);
+  return groups.size > 0;
+}
+
+async function goneWithin(living: () => Groups, milliseconds: number): Promise<boolean> {
+  const deadline = performance.now() + milliseconds;
+  while (performance.now() < deadline) {
+    await sleep(POLL_MS);
+    if (living().size === 0) return true;
+  }
+  return false;
+}
+
+/** Returns the groups of these families that still have a living process. */
+function livingGroups(leaders: readonly number[], mark?: string): Groups {
+  if (process.platform === 'linux' && (mark || leaders.length > 0)) {
+    const members = mark ? livingInOrDetached(new Set(leaders), mark) : livingIn(new Set(leaders));
+    return new Map(members.map(({ group, session }) => [group, session]));
+  }
+  const living = leaders.filter((leader) => kill(process.platform === 'win32' ? leader : -leader, 0));
+  return new Map(living.map((leader) => [leader, leader]));
+}
+
+function kill(target: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch {
+    return false;
+  }
+}
+
+const BATCH = 8;
+
+interface Pipe {
+  reader: net.Socket;
+  /** The descriptor to give a child, and then to close. */
+  writer: number;
+}
+
+/**
+ * Real pipes for a child's output. Node's own are sockets, on which Linux refuses `echo > /dev/stderr`.
+ * Making one costs a process, so they are made in batches and reused.
+ */
+export class Pipes {
+  private readonly free: string[] = [];
+  private made = 0;
+  private available = process.platform === 'linux';
+
+  constructor(private readonly folder: string) {}
+
+  /** Returns undefined where Node's own pipes are good enough, or where `mkfifo` fails. */
+  open(): Pipe | undefined {
+    if (this.available && this.free.length === 0) this.makeMore();
+    const name = this.free.pop();
+    if (name === undefined) return undefined;
+    const fd = fs.openSync(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const writer = fs.openSync(name, fs.constants.O_WRONLY);
+    const reader = new net.Socket({ fd, readable: true, writable: false });
+    reader.once('close', () => reader.readableEnded && this.free.push(name));
+    return { reader, writer };
+  }
+
+  private makeMore(): void {
+    const names = Array.from({ length: BATCH }, () => path.join(this.folder, `pipe-${this.made++}`));
+    this.available = spawnSync('mkfifo', names, { stdio: 'ignore' }).status === 0;
+    if (this.available) this.free.push(...names);
+  }
+}
