@@ -53,9 +53,8 @@ export function readInput(name: string, given: InputText, at: Path, diagnostics:
     hasType(choice, type, [...at, 'enum', index], diagnostics),
   );
   if (choices?.length === 0) {
-    diagnostics.push(
-      errorAt({ path: [...at, 'enum'] }, 'bad-value', `the enum of "${name}" allows no value`),
-    );
+    const message = `the enum of "${name}" allows no value`;
+    diagnostics.push(errorAt({ path: [...at, 'enum'] }, 'bad-value', message));
   }
   if (fallback !== undefined && !hasType(fallback, type, [...at, 'default'], diagnostics))
     fallback = undefined;
@@ -86,9 +85,8 @@ export function hasType(value: Json, type: ValueType, path: Path, diagnostics: D
   const [role, name] =
     path.at(-1) === 'default' ? ['the default', path.at(-2)] : ['each enum value', path.at(-3)];
   if (type === 'number' && isTooLong(value)) {
-    diagnostics.push(
-      errorAt({ path }, 'bad-value', `${role} of "${name}" ${TOO_LONG}`, 'use "type: string"'),
-    );
+    const message = `${role} of "${name}" ${TOO_LONG}`;
+    diagnostics.push(errorAt({ path }, 'bad-value', message, 'use "type: string"'));
     return false;
   }
   const message = `${role} of "${name}" must be ${describeType(type)}, but this is ${describeType(actual)}`;

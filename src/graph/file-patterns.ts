@@ -21,11 +21,9 @@ export const checkpointExclude = is.optional(
   'What a checkpoint leaves out, such as caches. A pattern may also start with $RUNNER_TEMP/ or ~/, or be absolute.',
 );
 
-export function readPatterns(
-  given: Parameters<typeof readNames>[0],
-  at: Path,
-  diagnostics: Diagnostic[],
-): string[] | undefined {
+type Patterns = Parameters<typeof readNames>[0];
+
+export function readPatterns(given: Patterns, at: Path, diagnostics: Diagnostic[]): string[] | undefined {
   if (given === undefined) return undefined;
   return readNames(given, at).flatMap(({ name, at: path }) => {
     const problem = problemWith(name);
@@ -48,15 +46,10 @@ function problemWith(pattern: string): string | undefined {
   return climbsOut(path) ? CLIMBS_OUT : undefined;
 }
 
-/** Reads what checkpoints leave out. `filesKey` is this form's key for files that are kept in any case. */
-export function readExclusions(
-  given: Parameters<typeof readNames>[0],
-  at: Path,
-  filesKey: string,
-  diagnostics: Diagnostic[],
-): string[] {
+/** Reads what checkpoints leave out. The key for the files that they keep in any case is beside it. */
+export function readExclusions(given: Patterns, at: Path, diagnostics: Diagnostic[]): string[] {
   return readNames(given, at).flatMap(({ name, at: path }) => {
-    const problem = checkExclusion(name, filesKey);
+    const problem = checkExclusion(name, at.join('.').replace(/exclude$/, 'files'));
     if (!problem) return [name];
     diagnostics.push(errorAt({ path }, 'bad-pattern', `the pattern "${name}" ${problem.cause}`, problem.fix));
     return [];

@@ -1,2 +1,12 @@
-// MOVED
-export * from './model.js';
+// The limits on a graph's size, and the defaults that both forms share.
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+export const MAX_NODES = 20_000;
+/** The most items in one `for_each`. */
+export const MAX_ITEMS = 10_000;
+export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
+export const MAX_NESTING = 64;
+/** How many values a file may hold once its aliases are spelt out. */
+export const MAX_EXPANDED_VALUES = 4_000_000;
+
+export const DEFAULT_CONCURRENCY = 16;
+export const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;

@@ -1,5 +1,5 @@
-// The model that every graph becomes, however it was written, and its limits. The checks, the engine and the
-// views read only the model. The kinds of node are in kinds/.
+// The model that every graph becomes, however it was written. The checks, the engine and the views read only
+// this model. The kinds of node are in kinds/.
 import type { Expr } from '@actions/expressions';
 import type { Path } from '../base/diagnostics.js';
 import type { DeclaredType, Json } from '../base/json.js';
@@ -12,18 +12,6 @@ export type { FunctionBody } from './kinds/function.js';
 export type { Body } from './kinds/index.js';
 export type { ShellBody } from './kinds/run.js';
 export type { ScriptBody } from './kinds/script.js';
-
-export const MAX_FILE_BYTES = 16 * 1024 * 1024;
-export const MAX_NODES = 20_000;
-/** The most items in one `for_each`. */
-export const MAX_ITEMS = 10_000;
-export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
-export const MAX_NESTING = 64;
-/** How many values a file may hold once its aliases are spelt out. */
-export const MAX_EXPANDED_VALUES = 4_000_000;
-
-export const DEFAULT_CONCURRENCY = 16;
-export const DEFAULT_EXPIRY = 7 * 24 * 60 * 60 * 1000;
 
 export type NodeId = string;
 export type Milliseconds = number;

@@ -4,10 +4,10 @@ import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
 import type { Json } from '../base/json.js';
 import { type BareFields, parseGuard, parseTemplate } from './expression/compile.js';
 import { type BodyKey, bodyKeys, bodyKindFor, findBodyKey, sharedBodyKeys } from './kinds/index.js';
-import type { Body, Expression, Graph, GraphNode, Milliseconds, NodeId, Retry } from './model.js';
+import type { Body, Expression, Graph, GraphNode, NodeId, Retry } from './model.js';
 import type { PartiallyParsed } from './shape/read.js';
 import * as is from './shape/values.js';
-import { parseDelay, parseDuration, readNames } from './shape/values.js';
+import { parseDelay, readNames, readTimeout } from './shape/values.js';
 
 export const shell = is.matching(/^(bash|sh|python|pwsh|powershell|cmd)$|\{0\}/, {
   expected:
@@ -58,9 +58,8 @@ export function readBody(
   const [first, second] = bodyKeys.filter((one) => given[one] !== undefined);
   if (second) {
     const message = `"${id}" has both "${first}" and "${second}", but a node has one body at most`;
-    diagnostics.push(
-      errorAt({ path: [...at, second], key: true }, 'two-bodies', message, 'split it into two nodes'),
-    );
+    const place = { path: [...at, second], key: true };
+    diagnostics.push(errorAt(place, 'two-bodies', message, 'split it into two nodes'));
   }
   const context = { at: at.concat(key), shell: given.shell ?? defaultShell, bare, diagnostics };
   return bodyKindFor(key).read(given[key] as NonNullable<unknown>, context);
@@ -78,16 +77,14 @@ export function readSetup(
   const problem = keys.map((key) => bodyKindFor(key).setupProblem).find(Boolean);
   if (given.side_effects?.length) {
     const message = `"${id}" has side effects, so it cannot be "setup": a resumed run would repeat them`;
-    diagnostics.push(
-      errorAt(place, 'unsafe-setup', message, 'remove "setup", or move the effect to another node'),
-    );
+    const fix = 'remove "setup", or move the effect to another node';
+    diagnostics.push(errorAt(place, 'unsafe-setup', message, fix));
   } else if (problem) {
     diagnostics.push(errorAt(place, 'unsafe-setup', `"${id}" ${problem}`, 'remove "setup"'));
   } else if (keys.length === 0) {
     const message = `"${id}" is "setup", but has nothing to run`;
-    diagnostics.push(
-      errorAt(place, 'setup-without-body', message, 'add "run" or "script", or remove "setup"'),
-    );
+    const fix = 'add "run" or "script", or remove "setup"';
+    diagnostics.push(errorAt(place, 'setup-without-body', message, fix));
   }
   return true;
 }
@@ -103,10 +100,6 @@ export function readRetry(given: PartiallyParsed<z.output<typeof retry>> | undef
     maxDelay: parseDelay(given.max_delay ?? ''),
     exitCodes: given.exit_codes?.filter((code) => code !== undefined),
   };
-}
-
-export function readTimeout(text: string | undefined): Milliseconds | undefined {
-  return text === undefined ? undefined : parseDuration(text);
 }
 
 export function readTemplates(
@@ -155,9 +148,8 @@ export function readCompensation(
   const place = { path: at, key: true };
   if (!bodyKeys.some((key) => key in owner)) {
     const message = `"${node.id}" runs nothing, so there is nothing to compensate`;
-    diagnostics.push(
-      errorAt(place, 'nothing-to-compensate', message, 'move it to the node that does the work'),
-    );
+    const fix = 'move it to the node that does the work';
+    diagnostics.push(errorAt(place, 'nothing-to-compensate', message, fix));
     return undefined;
   }
   if (!bodyKeys.some((key) => key in given)) {

@@ -1,7 +1,7 @@
 // The files through which a process gets its state and gives its results, such as $GITHUB_OUTPUT.
 import fs from 'node:fs';
 import { type Json, type JsonObject, parseKeepingDigits } from '../base/json.js';
-import { MAX_OUTPUT_BYTES } from '../graph/model.js';
+import { MAX_OUTPUT_BYTES } from '../graph/limits.js';
 
 const LARGEST_SUMMARY = 1024 * 1024;
 /** Whatever prints or redacts a much deeper value would overflow the stack. */

@@ -14,21 +14,13 @@ import {
 } from '../declarations.js';
 import { parseGuard } from '../expression/compile.js';
 import { readExclusions, readPatterns } from '../file-patterns.js';
-import {
-  DEFAULT_CONCURRENCY,
-  type Field,
-  type Graph,
-  type Loop,
-  MAX_NESTING,
-  type Merge,
-  type NodeId,
-  type Reference,
-} from '../model.js';
+import { DEFAULT_CONCURRENCY, MAX_NESTING } from '../limits.js';
+import type { Field, Graph, Loop, Merge, NodeId, Reference } from '../model.js';
 import type { Tree } from '../parse/tree.js';
 import { type ShapeContext, readShape } from '../shape/read.js';
-import { readNames } from '../shape/values.js';
-import { readTemplates, readTimeout } from '../work.js';
-import { assignRoles, readFinally, readNodes, readRoute } from './nodes.js';
+import { readNames, readTimeout } from '../shape/values.js';
+import { readTemplates } from '../work.js';
+import { DagLoader, assignRoles, readFinally, readNodes } from './nodes.js';
 import { type DagText, type FieldText, type LoopText, dagSchema } from './schema.js';
 
 export function readDag(tree: Tree, reading: ShapeContext, defaultName: string): Graph | undefined {
@@ -37,10 +29,9 @@ export function readDag(tree: Tree, reading: ShapeContext, defaultName: string):
 }
 
 export function graphOf(dag: DagText, diagnostics: Diagnostic[], defaultName: string): Graph {
+  const loader = new DagLoader(dag, diagnostics);
   if (dag.nodes?.size === 0) {
-    diagnostics.push(
-      errorAt({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one'),
-    );
+    loader.error({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one');
   }
   for (const section of ['inputs', 'state', 'nodes', 'loops', 'outputs'] as const) {
     reportCaseClashes([section], [...(dag[section]?.keys() ?? [])], diagnostics);
@@ -52,21 +43,16 @@ export function graphOf(dag: DagText, diagnostics: Diagnostic[], defaultName: st
     inputs: mapValues(dag.inputs, (name, given) =>
       readInput(name, given ?? {}, ['inputs', name], diagnostics),
     ),
-    fields: mapValues(dag.state, (name, given) => readField(name, given ?? {}, diagnostics)),
+    fields: mapValues(dag.state, (name, given) => readField(name, given ?? {}, loader)),
     env: readTemplates(dag.env, ['env'], diagnostics),
-    nodes: readNodes(dag, checkpointFiles ?? [], diagnostics),
+    nodes: readNodes(checkpointFiles ?? [], loader),
     outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], diagnostics),
-    loops: readLoops(dag, diagnostics),
-    finally: readFinally(dag, diagnostics),
+    loops: readLoops(loader),
+    finally: readFinally(loader),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     failFast: dag.fail_fast ?? true,
     checkpointFiles,
-    checkpointExclude: readExclusions(
-      dag.checkpoint?.exclude,
-      ['checkpoint', 'exclude'],
-      'checkpoint.files',
-      diagnostics,
-    ),
+    checkpointExclude: readExclusions(dag.checkpoint?.exclude, ['checkpoint', 'exclude'], diagnostics),
     timeout: readTimeout(dag.timeout),
   };
   assignRoles(graph);
@@ -77,50 +63,48 @@ function mapValues<From, To>(map: Map<string, From> | undefined, convert: (name:
   return new Map(Array.from(map ?? [], ([name, value]) => [name, convert(name, value)]));
 }
 
-function readField(name: string, given: FieldText, diagnostics: Diagnostic[]): Field {
+function readField(name: string, given: FieldText, loader: DagLoader): Field {
   const at = ['state', name];
-  const merge = readMerge(name, given, diagnostics);
+  const merge = readMerge(name, given, loader);
   const needed = merge && typeForMerge[merge];
   let initial = given.default as Json | undefined;
   const type = given.type ?? needed ?? impliedType(initial) ?? 'string';
   if (initial !== undefined) initial = asDeclared(initial, type);
-  if (merge) diagnostics.push(...checkMerge({ name, at, type, merge }));
-  if (initial !== undefined && !hasType(initial, type, [...at, 'default'], diagnostics)) initial = undefined;
+  if (merge) loader.diagnostics.push(...checkMerge({ name, at, type, merge }));
+  if (initial !== undefined && !hasType(initial, type, [...at, 'default'], loader.diagnostics))
+    initial = undefined;
   return { ...createField({ name, at, type }, given, merge), default: initial };
 }
 
-function readMerge(name: string, given: FieldText, diagnostics: Diagnostic[]): Merge | undefined {
+function readMerge(name: string, given: FieldText, loader: DagLoader): Merge | undefined {
   if ('merge' in given && !given.merge) return undefined;
   if (given.merge === 'reduce') {
     if (!('reducer' in given)) {
       const fix = 'add "reducer": sum, min, max, merge or union';
       const message = `"${name}" has "merge: reduce" but no reducer`;
-      diagnostics.push(errorAt({ path: ['state', name, 'merge'] }, 'reducer-missing', message, fix));
+      loader.error({ path: ['state', name, 'merge'] }, 'reducer-missing', message, fix);
     }
     return given.reducer;
   }
   if (!given.reducer) return given.merge ?? 'replace';
   const message = `"${name}" has a reducer, which only "merge: reduce" uses`;
-  diagnostics.push(
-    errorAt({ path: ['state', name, 'reducer'] }, 'unusable-merge', message, 'set "merge: reduce"'),
-  );
-  return undefined;
+  return loader.error({ path: ['state', name, 'reducer'] }, 'unusable-merge', message, 'set "merge: reduce"');
 }
 
 const budgets = ['max_iterations', 'timeout', 'max_tokens'];
 
 /** A loop that does not nest with the others is reported and dropped. */
-function readLoops(dag: DagText, diagnostics: Diagnostic[]): Loop[] {
-  const members = readMembers(dag, diagnostics);
-  const loops = Array.from(dag.loops ?? [], ([id, given]) =>
-    given ? [readLoop(id, given, members.get(id) ?? [], dag, diagnostics)] : [],
+function readLoops(loader: DagLoader): Loop[] {
+  const members = readMembers(loader);
+  const loops = Array.from(loader.dag.loops ?? [], ([id, given]) =>
+    given ? [readLoop(id, given, members.get(id) ?? [], loader)] : [],
   ).flat();
   const innermost = new Map<NodeId, Loop>();
   const nested: Loop[] = [];
   for (const loop of loops.sort((a, b) => b.members.length - a.members.length)) {
     const owners = new Set(loop.members.map(({ name }) => innermost.get(name)));
     const diagnostic = checkLoopNesting(loop, owners);
-    if (diagnostic) diagnostics.push(diagnostic);
+    if (diagnostic) loader.diagnostics.push(diagnostic);
     if (diagnostic || loop.members.length === 0) continue;
     [loop.parent] = owners;
     for (const { name } of loop.members) innermost.set(name, loop);
@@ -129,21 +113,15 @@ function readLoops(dag: DagText, diagnostics: Diagnostic[]): Loop[] {
   return nested;
 }
 
-function readLoop(
-  id: string,
-  given: LoopText,
-  members: Reference[],
-  dag: DagText,
-  diagnostics: Diagnostic[],
-): Loop {
+function readLoop(id: string, given: LoopText, members: Reference[], loader: DagLoader): Loop {
   const at = ['loops', id];
   if (!budgets.some((key) => key in given)) {
     const message = `nothing stops the loop "${id}" from running for ever`;
     const fix = 'add "max_iterations", "timeout" or "max_tokens"';
-    diagnostics.push(errorAt({ path: at, key: true }, 'loop-unbounded', message, fix));
+    loader.error({ path: at, key: true }, 'loop-unbounded', message, fix);
   }
   const expression = (key: 'exit_when' | 'progress') =>
-    given[key] === undefined ? undefined : parseGuard(given[key], [...at, key], diagnostics);
+    given[key] === undefined ? undefined : parseGuard(given[key], [...at, key], loader.diagnostics);
   return {
     id,
     at,
@@ -153,7 +131,7 @@ function readLoop(
     timeout: readTimeout(given.timeout),
     maxTokens: given.max_tokens,
     progress: expression('progress'),
-    onExhausted: readRoute(given.on_exhausted, [...at, 'on_exhausted'], dag, diagnostics),
+    onExhausted: loader.referToNode(given.on_exhausted, [...at, 'on_exhausted']),
   };
 }
 
@@ -164,28 +142,20 @@ function checkLoopNesting(loop: Loop, owners: ReadonlySet<Loop | undefined>): Di
     .sort((a, b) => a.members.length - b.members.length);
   if (!other || (owners.size === 1 && other.members.length > loop.members.length)) return undefined;
   const place = { path: [...loop.at, 'nodes'] };
-  const both = `the loops "${other.id}" and "${loop.id}"`;
-  const diagnostic =
+  const related = [{ place: { path: other.at, key: true }, message: 'the other loop is here' }];
+  const [rule, problem, fix] =
     owners.size === 1
-      ? errorAt(place, 'loop-declared-twice', `${both} have the same nodes`, 'make them one loop')
-      : errorAt(
-          place,
-          'loops-overlap',
-          `${both} partly overlap`,
-          'put one wholly inside the other, or keep them apart',
-        );
-  return {
-    ...diagnostic,
-    related: [{ place: { path: other.at, key: true }, message: 'the other loop is here' }],
-  };
+      ? ['loop-declared-twice', 'have the same nodes', 'make them one loop']
+      : ['loops-overlap', 'partly overlap', 'put one wholly inside the other, or keep them apart'];
+  return { ...errorAt(place, rule, `the loops "${other.id}" and "${loop.id}" ${problem}`, fix), related };
 }
 
 /** Finds the nodes of each loop, including those of the loops that it names. A node wins a shared name. */
-function readMembers(dag: DagText, diagnostics: Diagnostic[]): Map<string, Reference[]> {
+function readMembers(loader: DagLoader): Map<string, Reference[]> {
   const listed = new Map(
-    Array.from(dag.loops ?? [], ([id, given]) => [id, readList(id, given?.nodes, dag, diagnostics)]),
+    Array.from(loader.dag.loops ?? [], ([id, given]) => [id, readList(id, given?.nodes, loader)]),
   );
-  const isNode = ({ name }: Reference) => dag.nodes?.has(name);
+  const isNode = ({ name }: Reference) => loader.dag.nodes?.has(name);
   const members = new Map<string, Reference[]>();
   const depths = new Map<string, number>();
   for (const [id, list] of listed) {
@@ -195,16 +165,12 @@ function readMembers(dag: DagText, diagnostics: Diagnostic[]): Map<string, Refer
       const depth = (depths.get(name) ?? 0) + 1;
       depths.set(name, depth);
       if (depth > MAX_NESTING) {
-        diagnostics.push(
-          errorAt({ path: at }, 'limit-exceeded', `"${name}" is in more than ${MAX_NESTING} loops`),
-        );
+        loader.error({ path: at }, 'limit-exceeded', `"${name}" is in more than ${MAX_NESTING} loops`);
         return new Map();
       }
       if (isNode(reference)) continue;
       if (name === id) {
-        diagnostics.push(
-          errorAt({ path: at }, 'loops-overlap', `the loop "${id}" contains itself`, 'remove this name'),
-        );
+        loader.error({ path: at }, 'loops-overlap', `the loop "${id}" contains itself`, 'remove this name');
       }
       for (const inner of listed.get(name) ?? []) if (!held.has(inner.name)) held.set(inner.name, inner);
     }
@@ -213,18 +179,14 @@ function readMembers(dag: DagText, diagnostics: Diagnostic[]): Map<string, Refer
   return members;
 }
 
-function readList(
-  id: string,
-  given: LoopText['nodes'],
-  { nodes, loops }: DagText,
-  diagnostics: Diagnostic[],
-): Reference[] {
+function readList(id: string, given: LoopText['nodes'], loader: DagLoader): Reference[] {
+  const { nodes, loops } = loader.dag;
   const at = ['loops', id, 'nodes'];
-  if (Array.isArray(given)) diagnostics.push(...checkMemberList(id, given));
+  if (Array.isArray(given)) loader.diagnostics.push(...checkMemberList(id, given));
   return readNames(given, at).filter(({ name, at: path }) => {
     if (nodes?.has(name) || loops?.has(name)) return true;
     const message = `the loop "${id}" names "${name}", which is neither a node nor a loop`;
-    if (nodes) diagnostics.push(errorAt({ path }, 'unknown-node', message, didYouMean(name, nodes)));
+    if (nodes) loader.error({ path }, 'unknown-node', message, didYouMean(name, nodes));
     return false;
   });
 }

@@ -1,59 +1,79 @@
 // Reads the nodes of a graph in DAG form: their dependencies, gates, `for_each`, handlers and side effects.
-import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
 import { parseGuard, parseTemplate, splitTemplate } from '../expression/compile.js';
 import { readPatterns } from '../file-patterns.js';
 import { readApproval } from '../kinds/approval.js';
 import { bodyKeys, isBodyKey } from '../kinds/index.js';
-import {
-  DEFAULT_EXPIRY,
-  type Edge,
-  type Expression,
-  type Gate,
-  type Graph,
-  type GraphNode,
-  MAX_ITEMS,
-  type NodeId,
-  type Reference,
-  type Routes,
-  type Trigger,
+import { MAX_ITEMS } from '../limits.js';
+import type {
+  Edge,
+  Expression,
+  Gate,
+  Graph,
+  GraphNode,
+  NodeId,
+  Reference,
+  Routes,
+  Trigger,
 } from '../model.js';
-import { readNames } from '../shape/values.js';
+import { readNames, readTimeout } from '../shape/values.js';
 import { routesOf } from '../topology.js';
-import { readBody, readCompensation, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
+import { readBody, readCompensation, readRetry, readSetup, readTemplates } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
+/** The state that is shared while one graph is read. */
+export class DagLoader {
+  constructor(
+    readonly dag: DagText,
+    readonly diagnostics: Diagnostic[],
+  ) {}
+
+  error(place: Place, rule: string, message: string, fix?: string): undefined {
+    this.diagnostics.push(errorAt(place, rule, message, fix));
+  }
+
+  /** Returns a reference to the node that `key` names. Reports the name if there is no such node. */
+  referToNode(name: string | undefined, at: Path, key = at.at(-1)): Reference | undefined {
+    const { nodes } = this.dag;
+    if (name === undefined || !nodes) return undefined;
+    if (nodes.has(name)) return { name, at };
+    const message = `"${key}" names "${name}", which is not a node`;
+    return this.error({ path: at }, 'unknown-node', message, didYouMean(name, nodes));
+  }
+}
+
+export const IMPLIED_EFFECT = 'implied by a gate';
 const OUTPUT_PREFIX = 'workflow:';
 
 // Most nodes leave most keys out, so they share these default values.
 const NONE: readonly never[] = [];
 const NO_ENV: GraphNode['env'] = new Map();
+const NO_ROUTES: GraphNode['routes'] = {};
 const AFTER_ALL: Trigger = { kind: 'dependencies', need: 'all' };
 
-export function readNodes(
-  dag: DagText,
-  checkpointFiles: readonly string[],
-  diagnostics: Diagnostic[],
-): Map<NodeId, GraphNode> {
+export function readNodes(checkpointFiles: readonly string[], loader: DagLoader): Map<NodeId, GraphNode> {
+  const { dag, diagnostics } = loader;
   const nodes = new Map<NodeId, GraphNode>();
   const links: { node: GraphNode; dependency: Reference }[] = [];
   dag.nodes?.forEach((text, id) => {
     const given = text ?? {};
     const after = referencesIn(given.after, id, 'after');
-    const trigger = readTrigger(id, given, after.length, diagnostics);
-    const gate = readGate(id, given, checkpointFiles, diagnostics);
+    const trigger = readTrigger(id, given, after.length, loader);
+    // The key alone makes a gate, so that an empty or invalid value never lets work through.
+    const gate = 'approval' in given ? readGate(id, given, checkpointFiles, loader) : undefined;
     const kept = gate ? keptBesideGate(given) : given;
     // These are assigned, because spreading would give each node its own V8 hidden class and slow every read.
-    const node = readNode(id, kept, trigger, dag, diagnostics);
+    const node = readNode(id, kept, trigger, loader);
     node.gate = gate;
-    node.routes = readRoutes(id, given, dag, diagnostics);
+    node.routes = readRoutes(id, given, loader);
     if (kept.compensate)
       node.compensation = readCompensation(node, kept, diagnostics, { shell: dag.defaults?.shell });
     nodes.set(id, node);
     after.forEach((dependency) => links.push({ node, dependency }));
   });
-  links.forEach(({ node, dependency }) => link(dependency, node, nodes, diagnostics));
+  links.forEach(({ node, dependency }) => link(dependency, node, nodes, loader));
   implySideEffects(nodes, dag);
   return nodes;
 }
@@ -76,14 +96,9 @@ function nodesReadBy(id: NodeId, { reads }: NodeText, dag: DagText): readonly Re
     }));
 }
 
-function readNode(
-  id: NodeId,
-  given: NodeText,
-  trigger: Trigger,
-  dag: DagText,
-  diagnostics: Diagnostic[],
-): GraphNode {
+function readNode(id: NodeId, given: NodeText, trigger: Trigger, loader: DagLoader): GraphNode {
   const at = ['nodes', id];
+  const { dag, diagnostics } = loader;
   const { defaults } = dag;
   const body = readBody(id, given, at, defaults?.shell, diagnostics);
   return {
@@ -98,7 +113,7 @@ function readNode(
     body,
     gate: undefined,
     compensation: undefined,
-    forEach: readForEach(id, given, dag, diagnostics),
+    forEach: readForEach(id, given, loader),
     maySkip: referencesIn(given.may_skip, id, 'may_skip'),
     setup: readSetup(id, given, at, diagnostics),
     env: given.env ? readTemplates(given.env, [...at, 'env'], diagnostics) : NO_ENV,
@@ -116,7 +131,7 @@ function readNode(
   };
 }
 
-function readTrigger(id: NodeId, given: NodeText, dependencies: number, diagnostics: Diagnostic[]): Trigger {
+function readTrigger(id: NodeId, given: NodeText, dependencies: number, loader: DagLoader): Trigger {
   const { join } = given;
   if (join === undefined) return AFTER_ALL;
   const need = typeof join === 'object' ? join.quorum : join === 'any' ? 1 : undefined;
@@ -125,25 +140,19 @@ function readTrigger(id: NodeId, given: NodeText, dependencies: number, diagnost
   if (need !== undefined && !afterIsBroken) {
     const message = `"${id}" waits for ${need} of its dependencies, but has ${dependencies || 'none'}`;
     const fix = dependencies > 0 ? 'lower the quorum, or add to "after"' : 'add "after", or remove "join"';
-    diagnostics.push(errorAt({ path: ['nodes', id, 'join', 'quorum'] }, 'quorum-too-large', message, fix));
+    loader.error({ path: ['nodes', id, 'join', 'quorum'] }, 'quorum-too-large', message, fix);
   }
   return AFTER_ALL;
 }
 
-function link(
-  { name, at }: Reference,
-  node: GraphNode,
-  nodes: Map<NodeId, GraphNode>,
-  diagnostics: Diagnostic[],
-): void {
+function link({ name, at }: Reference, node: GraphNode, nodes: Graph['nodes'], loader: DagLoader): void {
   const dependency = nodes.get(name);
   if (!dependency) {
     const message = `"${node.id}" comes after "${name}", which is not a node`;
     const fix = /[,\s]/.test(name)
       ? 'write several names as a list: [a, b]'
       : didYouMean(name, nodes, node.id);
-    diagnostics.push(errorAt({ path: at }, 'unknown-dependency', message, fix));
-    return;
+    return loader.error({ path: at }, 'unknown-dependency', message, fix);
   }
   const edge = { from: name, to: node.id, at };
   dependency.outgoing = withEdge(dependency.outgoing, edge);
@@ -175,19 +184,9 @@ const whyNotOnGate: Partial<Record<keyof NodeText, string>> = {
   max_parallel: RUNS_NOTHING,
 };
 
-/** The `approval` key alone makes a gate, so that an empty or invalid value never lets work through. */
-function readGate(
-  id: NodeId,
-  given: NodeText,
-  checkpointFiles: readonly string[],
-  diagnostics: Diagnostic[],
-): Gate | undefined {
-  if (!('approval' in given)) return undefined;
-  diagnostics.push(...misplacedKeys(id, given));
-  return {
-    ...readApproval(given.approval ?? {}, ['nodes', id, 'approval'], checkpointFiles, diagnostics),
-    expiry: readTimeout(given.timeout) ?? DEFAULT_EXPIRY,
-  };
+function readGate(id: NodeId, given: NodeText, checkpointFiles: readonly string[], loader: DagLoader): Gate {
+  loader.diagnostics.push(...misplacedKeys(id, given));
+  return readApproval(given, ['nodes', id, 'approval'], checkpointFiles, loader.diagnostics);
 }
 
 /** Returns the general keys that apply to a gate. `readGate` has read or reported all the others. */
@@ -205,80 +204,54 @@ function* misplacedKeys(id: NodeId, given: NodeText): Iterable<Diagnostic> {
       yield errorAt(place, 'two-bodies', message, `move "${key}" to a node with "after: ${id}"`);
     } else if (whyNotOnGate[key]) {
       const message = `the gate "${id}" cannot have "${key}": ${whyNotOnGate[key]}`;
-      yield errorAt(
-        place,
-        'not-on-gate',
-        message,
-        `remove "${key}", or move it to the node that does the work`,
-      );
+      const fix = `remove "${key}", or move it to the node that does the work`;
+      yield errorAt(place, 'not-on-gate', message, fix);
     }
   }
 }
 
-function readForEach(
-  id: NodeId,
-  given: NodeText,
-  dag: DagText,
-  diagnostics: Diagnostic[],
-): GraphNode['forEach'] {
+function readForEach(id: NodeId, given: NodeText, loader: DagLoader): GraphNode['forEach'] {
   if (!('for_each' in given) && given.max_parallel === undefined && given.fail_fast === undefined)
     return undefined;
   const misplaced = (key: string, message: string, fix: string) =>
-    void diagnostics.push(
-      errorAt({ path: ['nodes', id, key], key: true }, 'misplaced-for-each', message, fix),
-    );
+    loader.error({ path: ['nodes', id, key], key: true }, 'misplaced-for-each', message, fix);
   if (!('for_each' in given) && given.max_parallel === undefined) {
     const fix = 'move it to the top of the graph, or use "allow_failure" to go on after this node fails';
-    return misplaced(
-      'fail_fast',
-      `"${id}" has "fail_fast", but no "for_each" whose items it could stop`,
-      fix,
-    );
+    const message = `"${id}" has "fail_fast", but no "for_each" whose items it could stop`;
+    return misplaced('fail_fast', message, fix);
   }
   if (!('for_each' in given)) {
     const fix = 'add "for_each", or limit the whole graph with "concurrency"';
     return misplaced('max_parallel', `"${id}" has "max_parallel", but no "for_each" to limit`, fix);
   }
   if (!bodyKeys.some((key) => key in given)) {
-    misplaced(
-      'for_each',
-      `"${id}" has "for_each", but nothing to run for each item`,
-      'add "run" or "script"',
-    );
+    const message = `"${id}" has "for_each", but nothing to run for each item`;
+    misplaced('for_each', message, 'add "run" or "script"');
   } else if (given.setup) {
     const message = `"${id}" is "setup", so it cannot have "for_each": a resumed run repeats it whole`;
     misplaced('for_each', message, 'remove "setup", or go through the list in its body');
   }
   const at = ['nodes', id, 'for_each'];
   // It stays a fan-out even when its list is broken, or each read of `item` would be reported too.
-  const items = readItems(given.for_each, at, diagnostics) ?? parseTemplate([], at, diagnostics);
-  const failFast = given.fail_fast ?? (!given.allow_failure && dag.fail_fast !== false);
+  const items = readItems(given.for_each, at, loader) ?? parseTemplate([], at, loader.diagnostics);
+  const failFast = given.fail_fast ?? (!given.allow_failure && loader.dag.fail_fast !== false);
   return items && { items, maxParallel: given.max_parallel, failFast };
 }
 
-function readItems(given: NodeText['for_each'], at: Path, diagnostics: Diagnostic[]): Expression | undefined {
+function readItems(given: NodeText['for_each'], at: Path, loader: DagLoader): Expression | undefined {
   if (given === undefined) return undefined;
   if (typeof given === 'string') {
-    if (splitTemplate(given.trim()).length === 1) return parseGuard(given, at, diagnostics);
+    if (splitTemplate(given.trim()).length === 1) return parseGuard(given, at, loader.diagnostics);
     const message = '"for_each" has text outside its ${{ }}, but must be a list or one expression';
     const fix = 'write a list, or put one pair of braces around it all';
-    return void diagnostics.push(errorAt({ path: at }, 'text-outside-expression', message, fix));
+    return loader.error({ path: at }, 'text-outside-expression', message, fix);
   }
-  if (given.length <= MAX_ITEMS) return parseTemplate(given as Json[], at, diagnostics);
+  if (given.length <= MAX_ITEMS) return parseTemplate(given as Json[], at, loader.diagnostics);
   const message = `"for_each" lists ${given.length} items, but the limit is ${MAX_ITEMS}`;
-  return void diagnostics.push(
-    errorAt({ path: at, key: true }, 'limit-exceeded', message, 'put them in batches'),
-  );
+  return loader.error({ path: at, key: true }, 'limit-exceeded', message, 'put them in batches');
 }
 
-const NO_ROUTES: GraphNode['routes'] = {};
-
-function readRoutes(
-  id: NodeId,
-  given: NodeText,
-  dag: DagText,
-  diagnostics: Diagnostic[],
-): GraphNode['routes'] {
+function readRoutes(id: NodeId, given: NodeText, loader: DagLoader): GraphNode['routes'] {
   if (given.on_failure === undefined && !given.approval) return NO_ROUTES;
   const named = [
     ['failed', given.on_failure, ['on_failure']],
@@ -287,26 +260,15 @@ function readRoutes(
   ] as const;
   const routes: Routes = {};
   for (const [ending, name, keys] of named) {
-    const route = readRoute(name, ['nodes', id, ...keys], dag, diagnostics);
+    const route = loader.referToNode(name, ['nodes', id, ...keys]);
     if (route) routes[ending] = route;
   }
   return routes;
 }
 
-export function readRoute(
-  name: string | undefined,
-  at: Path,
-  dag: DagText,
-  diagnostics: Diagnostic[],
-): Reference | undefined {
-  return name !== undefined && isNode({ name, at }, String(at.at(-1)), dag, diagnostics)
-    ? { name, at }
-    : undefined;
-}
-
-export function readFinally(dag: DagText, diagnostics: Diagnostic[]): NodeId[] {
-  return readNames(dag.finally, ['finally'])
-    .filter((reference) => isNode(reference, 'finally', dag, diagnostics))
+export function readFinally(loader: DagLoader): NodeId[] {
+  return readNames(loader.dag.finally, ['finally'])
+    .filter(({ name, at }) => loader.referToNode(name, at, 'finally'))
     .map(({ name }) => name);
 }
 
@@ -318,21 +280,6 @@ export function assignRoles(graph: Graph): void {
   for (const { handler } of routesOf(graph)) assign(handler.name, 'handler');
   for (const id of graph.finally) assign(id, 'finally');
 }
-
-function isNode(
-  { name, at }: Reference,
-  key: string,
-  { nodes }: DagText,
-  diagnostics: Diagnostic[],
-): boolean {
-  if (!nodes) return false;
-  if (nodes.has(name)) return true;
-  const message = `"${key}" names "${name}", which is not a node`;
-  diagnostics.push(errorAt({ path: at }, 'unknown-node', message, didYouMean(name, nodes)));
-  return false;
-}
-
-export const IMPLIED_EFFECT = 'implied by a gate';
 
 /** A body behind a gate is assumed to have side effects, unless its node says which it has. */
 function implySideEffects(nodes: ReadonlyMap<NodeId, GraphNode>, dag: DagText): void {

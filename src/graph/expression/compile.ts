@@ -50,10 +50,22 @@ export function parseTemplate(
   diagnostics: Diagnostic[],
   bare?: BareFields,
 ): Expression | undefined {
-  const template = parseValue(value, at, diagnostics, bare);
-  return (
-    template && createExpression(typeof value === 'string' ? value : JSON.stringify(value), at, template)
-  );
+  function parseValue(part: Json, path: Path): CompiledExpression | undefined {
+    if (typeof part === 'string') return parseText(part, path, diagnostics, bare);
+    if (Array.isArray(part)) {
+      const items = part.map((item, index) => parseValue(item, [...path, index]));
+      return combine(items, (values) => values);
+    }
+    if (!isObject(part)) return constant(part);
+    const entries = Object.entries(part);
+    const members = entries.map(([key, member]) => parseValue(member, [...path, key]));
+    return combine(members, (values) =>
+      Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null])),
+    );
+  }
+  const template = parseValue(value, at);
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  return template && createExpression(text, at, template);
 }
 
 export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
@@ -83,25 +95,6 @@ function combine(
     evaluate: (scope) => build(parts.map((part) => part.evaluate(scope))),
     parts: () => parts.flatMap((part) => part.parts()),
   };
-}
-
-function parseValue(
-  value: Json,
-  at: Path,
-  diagnostics: Diagnostic[],
-  bare?: BareFields,
-): CompiledExpression | undefined {
-  if (typeof value === 'string') return parseText(value, at, diagnostics, bare);
-  if (Array.isArray(value)) {
-    const items = value.map((item, index) => parseValue(item, [...at, index], diagnostics, bare));
-    return combine(items, (values) => values);
-  }
-  if (!isObject(value)) return constant(value);
-  const entries = Object.entries(value);
-  const members = entries.map(([key, member]) => parseValue(member, [...at, key], diagnostics, bare));
-  return combine(members, (values) =>
-    Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null])),
-  );
 }
 
 function parseText(
@@ -256,7 +249,7 @@ export function tokensOf(source: string): Token[] {
       `it is longer than the limit of ${MAX_EXPRESSION_LENGTH.toLocaleString('en-US')} characters`,
     );
   }
-  const { tokens } = new Lexer(source.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/gs, singleQuoted)).lex();
+  const { tokens } = new Lexer(source.replace(STRING_LITERAL, singleQuoted)).lex();
   for (const token of tokens) {
     // The lexer undoubles only the first quote in a string.
     if (token.type === TokenType.STRING) token.value = token.lexeme.slice(1, -1).replaceAll("''", "'");
@@ -369,10 +362,6 @@ function unknownRoot(
 
 export function secretFault(place: Place, read: string, secret: string): Diagnostic {
   const fix = `give the node "secrets: [${secret}]", and read the variable ${secret} in its body`;
-  return errorAt(
-    place,
-    'secret-in-expression',
-    `expressions never see secrets, so ${read} has no value`,
-    fix,
-  );
+  const message = `expressions never see secrets, so ${read} has no value`;
+  return errorAt(place, 'secret-in-expression', message, fix);
 }

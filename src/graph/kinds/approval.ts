@@ -5,10 +5,11 @@ import type { Json } from '../../base/json.js';
 import { input, readInput, reportCaseClashes } from '../declarations.js';
 import { type BareFields, parseTemplate } from '../expression/compile.js';
 import { filePatterns, readPatterns } from '../file-patterns.js';
+import { DEFAULT_EXPIRY } from '../limits.js';
 import type { Expression, Input, Milliseconds, Reference } from '../model.js';
 import type { PartiallyParsed } from '../shape/read.js';
 import * as is from '../shape/values.js';
-import { readNames } from '../shape/values.js';
+import { readNames, readTimeout } from '../shape/values.js';
 import type { NodeKind } from './index.js';
 
 /** Who may approve a gate, and how. It is plain data, so that decisions can be judged without the graph. */
@@ -72,12 +73,13 @@ export const policyKeys = {
 type PolicyText = PartiallyParsed<z.output<z.ZodMiniObject<typeof policyKeys>>>;
 
 export function readApproval(
-  given: PolicyText,
+  node: { approval?: PolicyText | null; timeout?: string },
   at: Path,
   checkpointFiles: readonly string[],
   diagnostics: Diagnostic[],
   bare?: BareFields,
-): Omit<Gate, 'expiry'> {
+): Gate {
+  const given = node.approval ?? {};
   const template = (key: 'message' | 'show') =>
     given[key] === undefined || given[key] === null
       ? undefined
@@ -89,6 +91,7 @@ export function readApproval(
     show: template('show'),
     files: readPatterns(given.files, [...at, 'files'], diagnostics) ?? checkpointFiles,
     policy: readPolicy(given, at, diagnostics),
+    expiry: readTimeout(node.timeout) ?? DEFAULT_EXPIRY,
   };
 }
 
@@ -112,9 +115,8 @@ function reportEmptyLists(given: PolicyText, at: Path, diagnostics: Diagnostic[]
   for (const [key, meaning] of defaults) {
     if (!Array.isArray(given[key]) || given[key].length > 0) continue;
     const message = `"${key}" is empty, so nobody could approve`;
-    diagnostics.push(
-      errorAt({ path: [...at, key] }, 'bad-value', message, `add to it, or remove it to let ${meaning}`),
-    );
+    const fix = `add to it, or remove it to let ${meaning}`;
+    diagnostics.push(errorAt({ path: [...at, key] }, 'bad-value', message, fix));
   }
 }
 
@@ -148,20 +150,9 @@ function readFields(
   }
   reportCaseClashes(at, [...fields.keys()], diagnostics);
   return Array.from(fields, ([name, text]) => {
-    const {
-      description,
-      type,
-      default: fallback,
-      enum: choices,
-      keepsNumerals,
-    } = readInput(name, text ?? {}, [...at, name], diagnostics);
-    return {
-      name,
-      description,
-      type,
-      default: fallback,
-      enum: choices,
-      ...(keepsNumerals && { keepsNumerals }),
-    };
+    const field = readInput(name, text ?? {}, [...at, name], diagnostics);
+    const { description, type, keepsNumerals } = field;
+    const stored = { name, description, type, default: field.default, enum: field.enum };
+    return keepsNumerals ? { ...stored, keepsNumerals } : stored;
   });
 }

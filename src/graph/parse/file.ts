@@ -5,7 +5,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { UserError, messageOf } from '../../base/errors.js';
-import { MAX_FILE_BYTES } from '../model.js';
+import { MAX_FILE_BYTES } from '../limits.js';
 import { parseJson } from './json.js';
 import { type ExactPlace, Source, type Span, type Tree, Unreadable } from './tree.js';
 import { parseYaml } from './yaml.js';
@@ -46,11 +46,8 @@ export function parseFile(file: string): ParsedFile {
   const clean = normalize(text);
   const start = clean.indexOf('\uFFFD');
   const span = { start, end: start + 1 };
-  return unusable(
-    file,
-    clean,
-    new Unreadable('bad-encoding', 'this is not UTF-8 text', span, 'save it as UTF-8'),
-  );
+  const message = 'this is not UTF-8 text';
+  return unusable(file, clean, new Unreadable('bad-encoding', message, span, 'save it as UTF-8'));
 }
 
 /** Reads a file even if it is too large or badly encoded. `isWhole` is true if it is neither. */
@@ -120,12 +117,8 @@ function missingDollar(text: string, { fault }: Unreadable): Unreadable | undefi
   const written = /^\{\{[^{}\n]+\}\}/.exec(text.slice(Math.max(start, 0)))?.[0];
   if (!written || start < 0 || text[start - 1] === '$') return undefined;
   const span = { start, end: start + written.length };
-  return new Unreadable(
-    'syntax-error',
-    `${written} has no "$", so YAML takes it for a map`,
-    span,
-    `write $${written}`,
-  );
+  const message = `${written} has no "$", so YAML takes it for a map`;
+  return new Unreadable('syntax-error', message, span, `write $${written}`);
 }
 
 function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; faults: Diagnostic[] } {
@@ -164,12 +157,8 @@ export function findPastingDamage(
   const fence = /^(```|~~~).*/m.exec(text);
   if (fence && errors.some(({ rule }) => rule === 'syntax-error')) {
     const message = 'this line is a Markdown code fence, which is neither YAML nor JSON';
-    return new Unreadable(
-      'syntax-error',
-      message,
-      spanOf(fence),
-      'delete the fences, and any text outside them',
-    );
+    const fix = 'delete the fences, and any text outside them';
+    return new Unreadable('syntax-error', message, spanOf(fence), fix);
   }
 
   const odd = MISPLACED.exec(text) ?? new RegExp(ODD).exec(text);

@@ -1,7 +1,7 @@
 // Parses JSON into a tree. JSON is also YAML, but the YAML parser is many times slower on a large file.
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Diagnostic } from '../../base/diagnostics.js';
-import { MAX_NESTING } from '../model.js';
+import { MAX_NESTING } from '../limits.js';
 import {
   type List,
   type Mapping,

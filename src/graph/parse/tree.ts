@@ -10,7 +10,7 @@ import {
 } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
 import { readsBack } from '../../base/numbers.js';
-import { MAX_NESTING, MAX_NODES } from '../model.js';
+import { MAX_NESTING, MAX_NODES } from '../limits.js';
 
 export interface Span {
   start: number;
@@ -148,9 +148,8 @@ export function valueTree(root: unknown, diagnostics: Diagnostic[]): Tree {
     if (Array.isArray(value))
       return { kind: 'list', start: 0, end: 0, items: [...(value as unknown[])].map(memberTree) };
     if (typeof value === 'object') return { kind: 'map', start: 0, end: 0, entries: entriesOf(value) };
-    diagnostics.push(
-      errorAt({ path: [...at] }, 'wrong-type', `"${at.join('.')}" cannot be of type ${typeof value}`),
-    );
+    const message = `"${at.join('.')}" cannot be of type ${typeof value}`;
+    diagnostics.push(errorAt({ path: [...at] }, 'wrong-type', message));
     return treeOf(null);
   }
 

@@ -14,7 +14,7 @@ import {
   isScalar,
 } from 'yaml';
 import type { Diagnostic, Path } from '../../base/diagnostics.js';
-import { MAX_EXPANDED_VALUES, MAX_NESTING, MAX_NODES } from '../model.js';
+import { MAX_EXPANDED_VALUES, MAX_NESTING, MAX_NODES } from '../limits.js';
 import {
   type Mapping,
   type Scalar,
@@ -162,12 +162,8 @@ function parseDocument(text: string): ParsedNode | null {
     const [error] = document.errors;
     if (error) {
       const span = { start: error.pos[0], end: error.pos[1] };
-      throw new Unreadable(
-        'syntax-error',
-        `this is not valid YAML: ${error.message}`,
-        span,
-        fixes[error.code],
-      );
+      const fix = fixes[error.code];
+      throw new Unreadable('syntax-error', `this is not valid YAML: ${error.message}`, span, fix);
     }
     const range = document.contents?.range;
     if (!range || range[0] === range[1]) continue;

@@ -24,6 +24,10 @@ export function parseDuration(text: string): Milliseconds | undefined {
   return parseDelay(text) || undefined;
 }
 
+export function readTimeout(text: string | undefined): Milliseconds | undefined {
+  return text === undefined ? undefined : parseDuration(text);
+}
+
 export interface Wording {
   /** The words that follow "must be" in an error. */
   expected?: string;

@@ -4,19 +4,11 @@ import { type Path, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import { readExclusions, readPatterns } from '../file-patterns.js';
 import { bodyKeys } from '../kinds/index.js';
-import {
-  type Check,
-  type Control,
-  type Cycle,
-  DEFAULT_CONCURRENCY,
-  type Graph,
-  type GraphNode,
-  type Group,
-  MAX_NODES,
-} from '../model.js';
+import { DEFAULT_CONCURRENCY, MAX_NODES } from '../limits.js';
+import type { Check, Control, Cycle, Graph, GraphNode, Group } from '../model.js';
 import { type Tree, tooManyNodes } from '../parse/tree.js';
 import { type ShapeContext, readShape, subject } from '../shape/read.js';
-import { readTimeout } from '../work.js';
+import { readTimeout } from '../shape/values.js';
 import { type Declaration, SpecLoader } from './loader.js';
 import { type LoadedNodes, linkNodes, needsBody, readNodes } from './nodes.js';
 import { type GroupText, type LoopText, specSchema } from './schema.js';
@@ -38,17 +30,9 @@ export function readSpec(tree: Tree, reading: ShapeContext, defaultName: string)
   const hasBodies = findNodeTrees(tree).some((node) => bodyKeys.some((key) => childOf(node, key)));
   const spec = readShape(specSchema, tree, { ...reading, toleratesUnknownKeys: !hasBodies }) ?? {};
   const loader = new SpecLoader(spec, hasBodies, reading.faults);
-  const checkpointFiles = readPatterns(
-    spec.recovery?.checkpoint_files,
-    ['recovery', 'checkpoint_files'],
-    reading.faults,
-  );
-  const checkpointExclude = readExclusions(
-    spec.recovery?.checkpoint_exclude,
-    ['recovery', 'checkpoint_exclude'],
-    'recovery.checkpoint_files',
-    reading.faults,
-  );
+  const { checkpoint_files: files, checkpoint_exclude: exclude } = spec.recovery ?? {};
+  const checkpointFiles = readPatterns(files, ['recovery', 'checkpoint_files'], reading.faults);
+  const checkpointExclude = readExclusions(exclude, ['recovery', 'checkpoint_exclude'], reading.faults);
   const fields = readFields(loader);
   const loaded = readNodes(checkpointFiles ?? [], loader);
   linkNodes(loaded, loader);
@@ -84,8 +68,8 @@ function readControl(loaded: LoadedNodes, first: GraphNode, loader: SpecLoader):
   const control = {
     entry: loader.neededNode(graph, ['graph'], 'entry')?.name ?? first.id,
     maxSteps: graph.controls?.max_steps,
-    groups: readGroups(loader),
-    cycles: readCycles(loader),
+    groups: [...loader.groups.declared.values()].flatMap((group) => readGroup(group, loader) ?? []),
+    cycles: [...loader.loops.declared.values()].flatMap((loop) => readCycle(loop, loader) ?? []),
     onError: recovery && loader.neededNode(recovery, ['recovery'], 'on_unhandled_error'),
     onCancel: recovery && loader.neededNode(recovery, ['recovery'], 'on_cancel'),
     checks: readChecks(loaded, loader),
@@ -105,14 +89,6 @@ function findNodeTrees(spec: Tree): Tree[] {
 
 function childOf(tree: Tree, key: string): Tree | undefined {
   return tree.kind === 'map' ? tree.entries.get(key)?.value : undefined;
-}
-
-function readGroups(loader: SpecLoader): Group[] {
-  return [...loader.groups.declared.values()].flatMap((group) => readGroup(group, loader) ?? []);
-}
-
-function readCycles(loader: SpecLoader): Cycle[] {
-  return [...loader.loops.declared.values()].flatMap((loop) => readCycle(loop, loader) ?? []);
 }
 
 function readGroup({ name: id, at, given }: Declaration<GroupText>, loader: SpecLoader): Group | undefined {
@@ -160,22 +136,14 @@ function checkTerminalList(loader: SpecLoader): void {
     const kind = loader.nodes.declared.get(name)?.given.kind;
     if (!kind || kind === 'terminal') continue;
     const message = `"${name}" is listed as a terminal, but is of kind ${kind}`;
-    loader.routingError(
-      { path: at },
-      'terminal-list-mismatch',
-      message,
-      'remove it here, or change its kind',
-    );
+    const fix = 'remove it here, or change its kind';
+    loader.routingError({ path: at }, 'terminal-list-mismatch', message, fix);
   }
   for (const { name, at, given } of listed.complete ? loader.nodes.declared.values() : []) {
     if (given.kind !== 'terminal' || listed.names.has(name)) continue;
     const message = `"${name}" is of kind terminal, but is not in "graph.terminals"`;
-    loader.error(
-      { path: [...at, 'kind'] },
-      'terminal-list-mismatch',
-      message,
-      'add it there, or change its kind',
-    );
+    const fix = 'add it there, or change its kind';
+    loader.error({ path: [...at, 'kind'] }, 'terminal-list-mismatch', message, fix);
   }
 }
 
@@ -230,9 +198,8 @@ function checkObservability(loader: SpecLoader): void {
   const missing = traceEvents.filter((event) => capture?.includes(event) === false);
   if (missing.length > 0 && !capture?.includes(undefined)) {
     const message = `"capture" lacks ${missing.join(', ')}, which a trace needs to explain a run`;
-    loader.diagnostics.push(
-      warningAt({ path: ['observability', 'capture'], key: true }, 'trace-event-missing', message),
-    );
+    const place = { path: ['observability', 'capture'], key: true };
+    loader.diagnostics.push(warningAt(place, 'trace-event-missing', message));
   }
   const sensitive = [...loader.fields.declared.values()].find(({ given }) => given.sensitive);
   if (sensitive && redacts === false) {

@@ -114,9 +114,8 @@ class Registry<Text extends { id?: string; name?: string }> {
       if (name === undefined) return;
       if (seen.has(name)) {
         const message = `${subject(at)} names "${name}" more than once`;
-        this.diagnostics.push(
-          errorAt({ path: [...at, index] }, 'repeated-list-item', message, 'remove the repeat'),
-        );
+        const place = { path: [...at, index] };
+        this.diagnostics.push(errorAt(place, 'repeated-list-item', message, 'remove the repeat'));
         list.complete = false;
       }
       seen.add(name);

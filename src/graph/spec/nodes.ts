@@ -3,9 +3,9 @@ import { type Path, warningAt } from '../../base/diagnostics.js';
 import { readPatterns } from '../file-patterns.js';
 import { readApproval } from '../kinds/approval.js';
 import { bodyKeys, expressionsIn } from '../kinds/index.js';
-import { DEFAULT_EXPIRY, type Edge, type Gate, type GraphNode, type NodeId, type Trigger } from '../model.js';
-import { readNames } from '../shape/values.js';
-import { readBody, readCompensation, readRetry, readSetup, readTemplates, readTimeout } from '../work.js';
+import type { Edge, Gate, GraphNode, NodeId, Trigger } from '../model.js';
+import { readNames, readTimeout } from '../shape/values.js';
+import { readBody, readCompensation, readRetry, readSetup, readTemplates } from '../work.js';
 import type { Declaration, NameList, SpecLoader } from './loader.js';
 import type { EdgeText, NodeText } from './schema.js';
 import { checkTemplate, readGuard } from './state.js';
@@ -62,13 +62,9 @@ function readNode(
     retry: readRetry(given.retry),
   };
   node.compensation = readCompensation(node, given, loader.diagnostics, { bare: loader.fields.declared });
-  const variables = new Set([...node.env.values(), ...(node.compensation?.env.values() ?? [])]);
-  for (const template of [
-    ...variables,
-    ...expressionsIn(gate ?? node.body),
-    ...expressionsIn(node.compensation?.body),
-    node.compensation?.when,
-  ]) {
+  const { env = node.env, body, when } = node.compensation ?? {};
+  const variables = new Set([...node.env.values(), ...env.values()]);
+  for (const template of [...variables, ...expressionsIn(gate ?? node.body), ...expressionsIn(body), when]) {
     if (template) checkTemplate(template, reads, loader);
   }
   return { node, reads, writes };
@@ -119,12 +115,8 @@ function checkBlocks({ name, at, given }: Declaration<NodeText>, loader: SpecLoa
   if (kind === 'terminal') {
     if (!given.failure) return;
     const message = `the run ends at the terminal "${name}", so it cannot have "failure"`;
-    loader.routingError(
-      { path: [...at, 'failure'], key: true },
-      'terminal-continues',
-      message,
-      'remove "failure"',
-    );
+    const place = { path: [...at, 'failure'], key: true };
+    loader.routingError(place, 'terminal-continues', message, 'remove "failure"');
     return;
   }
   if (given.outcome) {
@@ -148,11 +140,8 @@ function readTrigger({ name, at, given }: Declaration<NodeText>, loader: SpecLoa
   if (strategy !== 'quorum') return { kind: 'branches', need: strategy === 'any' ? 1 : 'all' };
   if (join.quorum === undefined) {
     const message = `"${name}" has "strategy: quorum", so it needs a "quorum": a whole number, 1 or more`;
-    loader.routingError(
-      { path: [...at, 'join', 'quorum'] },
-      'quorum' in join ? 'bad-value' : 'missing-key',
-      message,
-    );
+    const place = { path: [...at, 'join', 'quorum'] };
+    loader.routingError(place, 'quorum' in join ? 'bad-value' : 'missing-key', message);
   }
   return { kind: 'branches', need: join.quorum ?? 'all' };
 }
@@ -167,11 +156,10 @@ function readGate(
   loader: SpecLoader,
 ): Gate {
   const { fields, diagnostics } = loader;
-  const { approval = {}, timeout } = node.given;
+  const { approval = {} } = node.given;
   const at = [...node.at, 'approval'];
   const gate = {
-    ...readApproval(approval, at, checkpointFiles, diagnostics, fields.declared),
-    expiry: readTimeout(timeout) ?? DEFAULT_EXPIRY,
+    ...readApproval(node.given, at, checkpointFiles, diagnostics, fields.declared),
     decisionField: loader.needed(fields.refer(approval.decision_state, [...at, 'decision_state'])),
     resumeFields: loader.neededList(fields.referAll(approval.resume_state, [...at, 'resume_state']))
       .references,
@@ -266,12 +254,8 @@ function readGuardReads(given: EdgeText, at: Path, loader: SpecLoader): NameList
   const path = [...at, 'reads'];
   if ('reads' in given && given.reads?.length !== 0) return loader.fields.referAll(given.reads, path);
   const message = 'an edge with "when" needs "reads", naming at least one field';
-  loader.error(
-    { path },
-    given.reads ? 'bad-value' : 'missing-key',
-    message,
-    'list the fields that the guard uses',
-  );
+  const fix = 'list the fields that the guard uses';
+  loader.error({ path }, given.reads ? 'bad-value' : 'missing-key', message, fix);
   return loader.fields.referAll(undefined, path);
 }
 

@@ -187,9 +187,8 @@ function checkKeys({ reads, at }: Expression, loader: SpecLoader): void {
     if (type !== 'string' && type !== 'number' && type !== 'boolean') continue;
     const message = `"${name}" is ${describeType(type)}, so its key "${key}" is always null`;
     const fix = `use "${name}" itself, or make it an object`;
-    loader.diagnostics.push(
-      warningAt({ path: at, text: `${name}.${key}` }, 'guard-key-on-scalar', message, fix),
-    );
+    const place = { path: at, text: `${name}.${key}` };
+    loader.diagnostics.push(warningAt(place, 'guard-key-on-scalar', message, fix));
   }
 }
 
@@ -210,9 +209,8 @@ function unknownName(
   const name = written.toLowerCase();
   const place = { path: at, text: written };
   if (context === 'nodes' && !nodes.declared.has(name)) {
-    return [
-      errorAt(place, 'unknown-node', `the graph has no node "${written}"`, didYouMean(name, nodes.declared)),
-    ];
+    const message = `the graph has no node "${written}"`;
+    return [errorAt(place, 'unknown-node', message, didYouMean(name, nodes.declared))];
   }
   const field = fields.declared.get(name);
   if (context === 'state' && !field) {
