@@ -11,5 +11,6 @@ export default {
   globalTeardown: '<rootDir>/__tests__/support/after-all.js',
   // Jest would leave one core free, but a worker spends much of its time waiting for the programs that it starts.
   maxWorkers: os.availableParallelism() + 1,
-  testTimeout: 60_000,
+  // The limit only catches a test that hangs, so it leaves room for a busy machine.
+  testTimeout: 180_000,
 };

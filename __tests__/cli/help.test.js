@@ -16,7 +16,7 @@ test("each command's help is short, fits 80 columns and has an example", async (
     expect(lines.slice(30)).toEqual([]);
     expect(lines.filter(({ length }) => length > 80)).toEqual([]);
   }
-}, 120_000);
+});
 
 test("--version is the package's", async () => {
   const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));

@@ -1,9 +1,14 @@
 import { createHash } from 'node:crypto';
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { loadGraph } from '../../src/graph/load.js';
 import { ancestorsOf } from '../../src/graph/topology.js';
 import { cutEverywhere } from '../support/crashes.js';
 import { errorsOf, simulate } from '../support/simulation.js';
+
+// These tests compute without pause, so a busy machine slows them several times over. They need no tight limit:
+// their seeds fix the amount of work, and the virtual clock throws when a run is stuck.
+jest.setTimeout(3_600_000);
 
 const rarely = fc.nat(5).map((n) => n === 0);
 const sketches = fc.record({

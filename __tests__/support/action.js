@@ -69,7 +69,8 @@ export function runAction(workspace, inputs = {}, { env, event = {}, argv } = {}
     RUNNER_TEMP: `${workspace.dir}-temp`,
   };
   fs.mkdirSync(runner.RUNNER_TEMP, { recursive: true });
-  const [program, ...args] = argv ?? [process.execPath, programPath('action')];
+  // Without this flag, V8 spends a sixth of a short run optimising the WebAssembly of undici's HTTP parser.
+  const [program, ...args] = argv ?? [process.execPath, '--liftoff-only', programPath('action')];
   const workflow = env?.GITHUB_WORKFLOW_REF ?? runner.GITHUB_WORKFLOW_REF;
   const variables = { ...runner, ...inputVariables({ graph: 'graph.yml', ...inputs }, workflow), ...env };
   const started = workspace.spawn(program, args, variables);
