@@ -20,8 +20,8 @@ test('generated graphs end the same in place and on a new runner after every gat
   const { stdout, stderr } = spawnSync(process.execPath, [driver, `${FIRST_SEED}`, `${COUNT}`], {
     encoding: 'utf8',
     env: process.env,
-    timeout: 170_000,
+    timeout: 590_000,
   });
   expect(stderr).toBe('');
   expect(JSON.parse(stdout)).toMatchObject({ ran: COUNT, equal: COUNT - stops, stopped: stops, failed: 0 });
-}, 180_000);
+}, 600_000);

@@ -30,7 +30,7 @@ test('every run of a valid spec reaches a terminal within its budgets, and reads
   const endings = ['succeeded', 'failed', 'rejected', 'expired', 'exhausted', 'cancelled', 'then succeeded'];
   const routes = ['guard', 'default', 'joined', 'on_partial_failure', 'on_unhandled_error', 'on_cancel'];
   expect([...endings, ...routes].filter((name) => !seen.has(name))).toEqual([]);
-}, 120_000);
+});
 
 test('a crash after any event changes nothing about how a spec ends', async () => {
   let total = 0;
@@ -41,7 +41,7 @@ test('a crash after any event changes nothing about how a spec ends', async () =
     total += cuts;
   });
   expect(total).toBeGreaterThan(300);
-}, 120_000);
+});
 
 test('while checkpoints carry files, a crashed spec replays its setup nodes on what they first saw', async () => {
   let repeats = 0;
@@ -65,7 +65,7 @@ test('while checkpoints carry files, a crashed spec replays its setup nodes on w
     });
   });
   expect(repeats).toBeGreaterThan(300);
-}, 120_000);
+});
 
 test('where a crash can change who wins a race, the run still keeps every rule', async () => {
   let total = 0;
@@ -78,7 +78,7 @@ test('where a crash can change who wins a race, the run still keeps every rule',
     }
   });
   expect(total).toBeGreaterThan(300);
-}, 120_000);
+});
 
 test('in a spec, each look is foreseen, and a revocation ends the run for good wherever it crashes', async () => {
   const decision = { status: 'rejected', by: ['bob'], reason: null, fields: {}, at: '' };
@@ -106,4 +106,4 @@ test('in a spec, each look is foreseen, and a revocation ends the run for good w
     }
   });
   expect(revoked).toBeGreaterThan(3);
-}, 120_000);
+});

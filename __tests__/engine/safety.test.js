@@ -1,4 +1,4 @@
-// Rules that matter only when two things coincide, which generated graphs seldom bring about.
+// Safety rules that apply only when two things coincide, which generated graphs seldom bring about.
 import { simulate, withBodies } from '../support/simulation.js';
 
 const fails = { failure: 'exited with code 1' };
@@ -7,6 +7,8 @@ const effect = { side_effects: ['cloud'] };
 const plain = { side_effects: [] };
 const onePass = (...nodes) => ({ once: { nodes, exit_when: 'loop.iteration == 1', max_iterations: 2 } });
 const timeOf = (run, type, node) => run.eventsOf(type).find((event) => event.node === node).at;
+const upToStart = (journal, node) =>
+  journal.slice(0, journal.findIndex((event) => event.type === 'node_start' && event.node === node) + 1);
 
 describe('a rejection', () => {
   test('outranks an earlier failure in the same pass, so the run cannot be resumed', async () => {
@@ -99,4 +101,126 @@ describe('a suspension', () => {
     expect([run.eventsOf('run_suspend').length, parked]).toEqual([1, timesParked]);
     expect([run.record.status, run.started]).toEqual([status, status === 'succeeded' ? ['deploy'] : []]);
   });
+});
+
+test('when the journal cannot be written, plain work is stopped and a side effect is left to finish', async () => {
+  const nodes = withBodies({ deploy: effect, build: plain, lint: plain });
+  let clock;
+  const run = simulate(
+    { nodes },
+    {
+      results: { deploy: { takes: 100 }, build: { takes: 500 } },
+      controller: (given) => void (clock = given),
+      onEvents(events) {
+        if (events.some(({ type }) => type === 'node_end')) throw new Error('the disk is full');
+      },
+    },
+  );
+  await expect(run).rejects.toThrow('the disk is full');
+  expect(clock.now()).toBe(100);
+});
+
+describe('a side effect that was cut off', () => {
+  const file = { nodes: withBodies({ deploy: effect }) };
+  const cutOff = async () => upToStart((await simulate(file)).journal, 'deploy');
+
+  test('keeps its question over a suspension, so that an answer to it still counts', async () => {
+    const first = await simulate(file, { journal: await cutOff(), suspends: true });
+    expect(first.record.reason).toBe(
+      'waiting to be told whether "deploy", which was cut off, had its effect',
+    );
+    const second = await simulate(file, { journal: first.journal, resolve: () => 'assume-done' });
+    expect([second.record.status, second.eventsOf('node_doubt').length]).toEqual(['succeeded', 1]);
+  });
+
+  test('has its question withdrawn when the run is cancelled', async () => {
+    let question;
+    const resolve = (_, signal) => new Promise(() => (question = signal));
+    const run = await simulate(file, {
+      journal: await cutOff(),
+      controller: () => ({ resolve }),
+      signalAt: 50,
+    });
+    expect([run.record.status, question.aborted]).toEqual(['cancelled', true]);
+  });
+});
+
+describe('a resume', () => {
+  const file = {
+    nodes: withBodies({
+      plan: { setup: true, retry: { max_attempts: 2, delay: '1s' } },
+      review: { after: 'plan', approval: { show: '${{ nodes.plan.outputs.target }}' } },
+      deploy: { after: 'review', idempotent: true, ...effect },
+    }),
+  };
+  const planFor = (target) => ({ plan: { output: { target } } });
+  async function cutOff() {
+    const run = await simulate(file, {
+      results: planFor('staging'),
+      decisions: [[50, 'review', 'approved']],
+    });
+    return upToStart(run.journal, 'deploy');
+  }
+
+  test('does not restart an effect on an approval of a text that has since changed', async () => {
+    const run = await simulate(file, { journal: await cutOff(), results: planFor('prod'), suspends: true });
+    expect([run.record.status, run.started]).toEqual(['suspended', ['plan:setup']]);
+    expect(run.eventsOf('gate_request').map(({ show }) => show)).toEqual(['staging', 'prod']);
+  });
+
+  test('can be cancelled while a setup node waits to be retried', async () => {
+    const run = await simulate(file, { journal: await cutOff(), results: { plan: fails }, signalAt: 500 });
+    expect([run.record.status, run.started, run.events.at(-1).at]).toEqual([
+      'cancelled',
+      ['plan:setup'],
+      500,
+    ]);
+  });
+});
+
+test('a revoked approval stops all work, even with fail_fast: false', async () => {
+  const nodes = withBodies({ review: gate, deploy: { after: 'review', ...effect }, build: plain });
+  const decision = { status: 'rejected', by: ['bob'], reason: null, fields: {}, at: '' };
+  const run = await simulate(
+    { fail_fast: false, nodes },
+    {
+      results: { build: { takes: 500 } },
+      decisions: [[50, 'review', 'approved']],
+      controller: () => ({ confirm: async () => ({ revoked: 'review', decision, used: ['no'] }) }),
+    },
+  );
+  expect([run.record.status, run.started, run.statuses.build]).toEqual(['rejected', ['build'], 'cancelled']);
+});
+
+test('a handler runs once, even if cleanup that fails afterwards names it too', async () => {
+  const nodes = withBodies({ build: { on_failure: 'page' }, tidy: { on_failure: 'page' }, page: effect });
+  const run = await simulate({ nodes, finally: 'tidy' }, { results: { build: fails, tidy: fails } });
+  expect(run.started).toEqual(['build', 'page', 'tidy']);
+  expect(run.eventsOf('edge_selected').filter(({ to }) => to === 'page')).toHaveLength(1);
+});
+
+test('an item that is waiting for a slot does not start once another has failed in its pass', async () => {
+  const nodes = withBodies({ deploy: { for_each: ['eu', 'us'], ...plain } });
+  const run = await simulate(
+    { concurrency: 1, nodes, loops: onePass('deploy') },
+    { results: { deploy: fails } },
+  );
+  expect([run.record.status, run.started]).toEqual(['failed', ['deploy[0]']]);
+});
+
+test('a loop that has spent its tokens does not retry an agent', async () => {
+  const ask = {
+    agent: { provider: 'openai', model: 'm', instruction: 'Fix it.' },
+    retry: { max_attempts: 3 },
+  };
+  const loops = { fix: { nodes: ['ask'], exit_when: "nodes.ask.status == 'succeeded'", max_tokens: 100 } };
+  const usage = { input_tokens: 60, output_tokens: 40 };
+  const run = await simulate({ nodes: { ask }, loops }, { results: { ask: { ...fails, usage } } });
+  expect([run.record.status, run.started]).toEqual(['exhausted', ['ask']]);
+});
+
+test('a run that succeeded has nothing to resume, and a re-run may report its result again', async () => {
+  const run = await simulate({ nodes: withBodies({ deploy: effect }) });
+  expect(run.events.at(-1)).toMatchObject({ type: 'run_end', status: 'succeeded', resumable: false });
+  expect(run.record.isOver).toBe(false);
 });

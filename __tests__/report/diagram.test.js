@@ -101,7 +101,7 @@ test('the real Mermaid finds the nodes and arrows of every diagram, and no other
     })),
   );
   expect(Math.max(...charts.map(({ length }) => length))).toBeLessThan(50_000);
-}, 120_000);
+});
 
 test('the command prints only the chart on stdout, and refuses a graph with errors', async () => {
   const warned = {

@@ -62,6 +62,7 @@ function scriptedController(clock, journal, { decisions = [], resolve, suspends 
  * - `begin` adds to the opening of a new run.
  * - `controller` is given the clock and the events, and returns members to add to the controller.
  * - `hash` gives the hashes at a time, for the patterns, after the events. `save`, `afterSetup` and `park` stand in for those ports.
+ * - `onEvents` is given each batch of events before it is recorded, and may throw.
  * - `delays` says how long `hash`, `save` and `park` take to answer.
  */
 export async function simulate(file, options = {}) {
@@ -103,7 +104,10 @@ export async function simulate(file, options = {}) {
     },
     save: save && (() => slowly('save', () => save(events))),
     warn: (message) => warnings.push(message),
-    onEvents: (batch) => events.push(...batch),
+    onEvents(batch) {
+      options.onEvents?.(batch);
+      events.push(...batch);
+    },
   });
   if (signalAt !== undefined) clock.at(signalAt, () => driver.cancel('SIGINT'));
   const opening =

@@ -1,0 +1,56 @@
+// Commands that come close to opening a gate, or to being lost, and must do neither.
+import { parseCommands } from '../../src/approval/commands.js';
+import { DecisionQueue } from '../../src/approval/decision-queue.js';
+import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
+import { idAt, request, review, say, verdict } from './threads.js';
+
+const byReview = { policy: { via: ['comment', 'review'] } };
+
+test('an approval from the second in which the run began does not count, though a rejection does', () => {
+  expect(verdict(request(), [say('alice', '/approve review', 0)]).status).toBe('waiting');
+  expect(verdict(request(), [say('alice', '/approve review', 1)]).status).toBe('approved');
+  expect(verdict(request(), [say('alice', '/reject review', 0)]).status).toBe('rejected');
+});
+
+test('an approving review whose body names another gate does not approve this one', () => {
+  const written = [review('alice', 'approved', 200, { body: '/approve staging' })];
+  expect(verdict(request(byReview), written).status).toBe('waiting');
+});
+
+test('a comment withdraws an approving review from the same second', () => {
+  const approval = review('alice', 'approved', 200, { id: idAt(200) + 1 });
+  expect(verdict(request(byReview), [approval]).status).toBe('approved');
+  expect(verdict(request(byReview), [approval, say('alice', '/approve review cancel')]).status).toBe(
+    'waiting',
+  );
+});
+
+test('a reason that begins with the name of a gate does not approve that gate', () => {
+  const [dns, db] = [request({ gate: 'dns' }), request({ gate: 'db', at: 101 })];
+  const statusOfDb = (text) => verdict(db, [say('alice', text)], { requests: [dns] }).status;
+  expect(statusOfDb('/approve dns db')).toBe('approved');
+  expect(statusOfDb('/approve dns db later')).toBe('waiting');
+});
+
+test('"cancel" at the end of a reason makes an approval a near miss, and changes no rejection', () => {
+  expect(parseCommands('/approve review on second thoughts, cancel')[0].nearMiss).toBeDefined();
+  expect(parseCommands('/reject review cancel')[0].withdraws).toBeUndefined();
+});
+
+test('a rejection counts for a request that is not on the thread, although it answers a later one', () => {
+  const unposted = request({ unposted: true, commentId: undefined });
+  const later = request({ run: 'run-2', at: 150 });
+  expect(verdict(unposted, [say('bob', '/reject review')], { requests: [later] }).status).toBe('rejected');
+});
+
+describe('the queue of local decisions', () => {
+  const { signal } = new AbortController();
+
+  test('uses an answer to a doubt only once', async () => {
+    const queue = new DecisionQueue(new VirtualClock(0));
+    const answer = (id, action) => ({ id, task: 'deploy', action, by: ['alice'] });
+    queue.post(answer('first', 'retry'), answer('second', 'assume-done'));
+    expect(await queue.resolve({ task: 'deploy' }, signal)).toMatchObject({ action: 'retry' });
+    expect(await queue.resolve({ task: 'deploy' }, signal)).toMatchObject({ action: 'assume-done' });
+  });
+});
