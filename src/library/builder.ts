@@ -318,7 +318,7 @@ export class WorkflowBuilder {
     return this;
   }
 
-  /** Refuses a repeated or undefined value, since either could silently remove a guard or a limit. */
+  /** Neither a second value nor a missing one may quietly take a guard or a limit away. */
   private set(key: string, value: unknown, settings = this.last && (this.last.settings ??= {})): this {
     if (!settings) return this.refuse(`"${key}" comes before any node that it could apply to`);
     if (Object.hasOwn(settings, key)) return this.refuse(`"${this.last?.id}" is given "${key}" twice`);
