@@ -28,6 +28,8 @@ export interface EvalContext {
   ownResult?: JsonObject;
   /** Looks from this earlier point of the run. */
   moment?: Moment;
+  /** Replaces each context for which it returns a value. A dry run uses this for what only a run can know. */
+  override?: Scope;
 }
 
 export function resultOf(source: NodeState, { nodeState, ownResult, moment }: EvalContext): JsonObject {
@@ -50,7 +52,7 @@ export function seesAllNodes(instance: GraphInstance, nodeState: NodeState): boo
 
 type Variables = Map<string, () => string>;
 
-function makeLazyObject(
+export function makeLazyObject(
   members: ReadonlyMap<string, unknown>,
   read: (name: string) => Json | undefined,
 ): LazyObject {
@@ -126,6 +128,8 @@ function scopeWith(
   evalContext: EvalContext = {},
 ): Scope {
   return (context) => {
+    const replacement = evalContext.override?.(context);
+    if (replacement !== undefined) return replacement;
     switch (context) {
       case 'inputs':
         return instance.record.inputs;
@@ -192,7 +196,10 @@ export function buildEnvironment(
     return new Map([...inherited, ...[...set].filter(([name]) => !instance.secretNames.has(name))]);
   };
   const shared: Variables = new Map(
-    bindVariables(instance.graph.env, scopeWith(instance, over(new Map()), { moment })),
+    bindVariables(
+      instance.graph.env,
+      scopeWith(instance, over(new Map()), { moment, override: evalContext.override }),
+    ),
   );
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
   const own = node ? bindVariables(node.env, scopeWith(instance, over(shared), evalContext)) : [];
