@@ -6,7 +6,7 @@ import { checkGraph } from '../check/check.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
 import type { Source } from '../graph/source.js';
-import { refuseDesign } from '../session/designs.js';
+import { refuseDesign } from '../session/core.js';
 import { WorkflowError } from './error.js';
 import type { GraphProblem, WorkflowErrorCode } from './types.js';
 

@@ -6,7 +6,7 @@ import type { Json } from '../base/json.js';
 import type { NodeEnd, RunEvent } from '../engine/events.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import { labelOf } from '../engine/task-name.js';
+import { labelOf } from '../engine/tasks/task.js';
 import type { Expression, Scope } from '../graph/formula.js';
 import { type Graph, type GraphNode, type Loop, type NodeId, nodeOf } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';

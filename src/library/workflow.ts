@@ -1,7 +1,7 @@
 // The public Workflow class, and one run of it in the caller's process, from the given state to the result.
 import { randomUUID } from 'node:crypto';
 import { Writable } from 'node:stream';
-import { noController } from '../approval/nobody.js';
+import { noController } from '../approval/decision-queue.js';
 import { UserError } from '../base/errors.js';
 import { type JsonObject, asType, describeType } from '../base/json.js';
 import { quotedList } from '../base/text.js';
@@ -15,11 +15,10 @@ import { sitesOf } from '../graph/sites.js';
 import { LogPrinter } from '../logs/printer.js';
 import { redactedEvent } from '../report/document.js';
 import { Redactor } from '../secrets/redactor.js';
-import { prepareRun } from '../session/core.js';
-import { gitContext } from '../session/git-context.js';
+import { gitContext, prepareRun } from '../session/core.js';
 import { withoutVolatile } from '../session/volatile.js';
 import { type Program, WorkflowBuilder } from './builder.js';
-import { withErrorCode, loadCheckedGraph } from './checks.js';
+import { loadCheckedGraph, withErrorCode } from './checks.js';
 import type { WorkflowController } from './controller.js';
 import { WorkflowError } from './error.js';
 import { FunctionRunner, LiveValues, bindGraph, jsonView, notify } from './functions.js';

@@ -2,23 +2,14 @@
 // and the result then follows the dependencies of a DAG, or the routes of a graph spec.
 import { addTo } from '../../base/collections.js';
 import { messageOf } from '../../base/errors.js';
-import {
-  type Json,
-  type JsonObject,
-  asText,
-  asType,
-  describeType,
-  ownValue,
-  typeOf,
-} from '../../base/json.js';
+import { type Json, type JsonObject, asType, describeType, ownValue, typeOf } from '../../base/json.js';
 import { readsBack } from '../../base/numbers.js';
 import { quotedList } from '../../base/text.js';
 import { finishingOrder } from '../../check/components.js';
-import type { NodeState } from '../../engine/flows/flow.js';
-import { readsItem } from '../../engine/flows/items.js';
-import type { Run, RunContext } from '../../engine/run.js';
-import { ask } from '../../engine/values/guards.js';
-import { initialState } from '../../engine/values/writes.js';
+import type { GraphInstance, NodeState } from '../../engine/instance.js';
+import { readsItem } from '../../engine/tasks/fan-out.js';
+import { ask, buildEnvironment, makeLazyObject } from '../../engine/values/scope.js';
+import { initialState } from '../../engine/values/state.js';
 import { valueOfRead } from '../../graph/expression.js';
 import { type Expression, LazyObject, type Scope } from '../../graph/formula.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
@@ -58,13 +49,9 @@ interface PartialContext {
 
 const skippedResult = { status: 'skipped', outputs: null, exit_code: null, log: '' };
 
-function keyIn(names: Iterable<string>, key: string): string {
-  const all = [...names];
-  return all.includes(key) ? key : (all.find((name) => name.toLowerCase() === key.toLowerCase()) ?? key);
-}
-
+/** Evaluates expressions in the engine's scope, and notices when they read what only a real run can know. */
 export class PartialEvaluator {
-  /** The ids of the nodes that would be skipped, in lower case. */
+  /** The ids of the nodes that would be skipped. */
   private readonly skipped = new Set<NodeId>();
   private readonly written: Set<string>;
   private readonly initial: JsonObject;
@@ -72,17 +59,17 @@ export class PartialEvaluator {
 
   /** An input that is missing from `inputs` counts as unknown. */
   constructor(
-    private readonly graph: Graph,
+    private readonly instance: GraphInstance,
     private readonly inputs: JsonObject,
-    private readonly context: RunContext,
     private readonly redactor: Redactor,
   ) {
+    const { graph } = instance;
     this.written = new Set([...graph.nodes.values()].flatMap(({ writes }) => writes.map(({ name }) => name)));
     this.initial = initialState(graph, inputs);
   }
 
   noteSkipped(id: NodeId): void {
-    this.skipped.add(id.toLowerCase());
+    this.skipped.add(id);
   }
 
   value(expression: Expression, where: PartialContext): PartialResult<Json> {
@@ -131,54 +118,45 @@ export class PartialEvaluator {
 
   private field(name: string): Json | undefined {
     const value = ownValue(this.initial, name);
-    const isMissing = value === undefined && this.graph.fields.get(name)?.initial;
+    const isMissing = value === undefined && this.instance.graph.fields.get(name)?.initial;
     return this.written.has(name) || isMissing ? this.unknown() : value;
   }
 
-  /** The node's own `env`, then what ancestors exported, then the graph's, then the inherited. */
-  private variables(where: PartialContext, layers: readonly ReadonlyMap<string, Expression>[]): LazyObject {
-    const { env } = this.context;
-    const [layer, ...below] = layers;
-    const isExportable = where.isAfterBody && layer === this.graph.env;
-    const names = () => [...Object.keys(env), ...layers.flatMap((one) => [...one.keys()])];
-    const read = (name: string): Json | undefined => {
-      if (isExportable) return this.unknown();
-      if (!layer) return ownValue(env, name);
-      const expression = layer.get(name);
-      if (!expression) return this.variables(where, below).get(name);
-      return asText(expression.evaluate(this.scopeAt(where, below)));
-    };
-    return new LazyObject(names, (key) => read(keyIn(names(), key)));
+  /** Gives the contexts that differ from the engine's. For the others it returns undefined. */
+  private partialContext(context: string, { item, isAfterBody }: PartialContext): ReturnType<Scope> {
+    const { nodes, fields, inputs } = this.instance.graph;
+    switch (context) {
+      case 'github':
+        return undefined;
+      case 'env':
+        return isAfterBody ? this.unknown() : undefined;
+      case 'inputs':
+        return makeLazyObject(inputs, (name) =>
+          Object.hasOwn(this.inputs, name) ? this.inputs[name] : this.unknown(),
+        );
+      case 'state':
+        return makeLazyObject(fields, (name) => this.field(name));
+      case 'nodes':
+        return makeLazyObject(nodes, (id) => (this.skipped.has(id) ? skippedResult : this.unknown()));
+      default:
+        return context === 'item' && item !== undefined ? item : this.unknown();
+    }
   }
 
-  private scopeAt(
-    where: PartialContext,
-    layers = [...(where.node ? [where.node.env] : []), this.graph.env],
-  ): Scope {
-    const { nodes, fields, inputs } = this.graph;
-    const lazy = (names: ReadonlyMap<string, unknown>, read: (name: string) => Json | undefined) =>
-      new LazyObject(
-        () => names.keys(),
-        (key) => read(names.has(key) ? key : keyIn(names.keys(), key)),
-      );
-    return (context) => {
-      switch (context) {
-        case 'github':
-          return this.context.github;
-        case 'inputs':
-          return lazy(inputs, (name) =>
-            Object.hasOwn(this.inputs, name) ? this.inputs[name] : this.unknown(),
-          );
-        case 'state':
-          return lazy(fields, (name) => this.field(name));
-        case 'env':
-          return this.variables(where, layers);
-        case 'nodes':
-          return lazy(nodes, (id) => (this.skipped.has(id.toLowerCase()) ? skippedResult : this.unknown()));
-        default:
-          return context === 'item' && where.item !== undefined ? where.item : this.unknown();
-      }
-    };
+  private scopeAt(where: PartialContext): Scope {
+    const { node, isAfterBody } = where;
+    const { set, scope } = buildEnvironment(this.instance, {
+      node,
+      override: (context) => this.partialContext(context, where),
+    });
+    if (!node || !isAfterBody) return scope;
+    // An earlier body may have exported any variable, but the node's own `env` takes precedence over exports.
+    const own = makeLazyObject(node.env, (name) => set.get(name)?.());
+    const env = new LazyObject(
+      () => this.unknown() ?? [],
+      (name) => own.get(name) ?? this.unknown(),
+    );
+    return (context) => (context === 'env' ? env : scope(context));
   }
 }
 
@@ -268,17 +246,17 @@ function applyGuardAndItems(
   return applyItems(guarded, { items: forEach.items, when: itemGuard }, evaluator, where);
 }
 
-function findHandlerSources({ graph }: Run): Map<NodeId, string[]> {
+function findHandlerSources({ graph }: GraphInstance): Map<NodeId, string[]> {
   const callers = new Map<NodeId, string[]>();
   for (const { handler, from, loop } of routesOf(graph)) addTo(callers, handler.name, (from ?? loop).id);
   return callers;
 }
 
-export function forecastDag(run: Run, evaluator: PartialEvaluator): NodeForecast[] {
+export function forecastDag(instance: GraphInstance, evaluator: PartialEvaluator): NodeForecast[] {
   const forecasts = new Map<NodeId, NodeForecast>();
   const mayExport = new Set<NodeId>();
-  const callers = findHandlerSources(run);
-  for (const nodeState of [...run.nodeStates.values()].sort((a, b) => a.rank - b.rank)) {
+  const callers = findHandlerSources(instance);
+  for (const nodeState of [...instance.nodeStates.values()].sort((a, b) => a.rank - b.rank)) {
     const { node } = nodeState;
     // A handler or `finally` node gets what any earlier node has exported.
     const isAfterBody =

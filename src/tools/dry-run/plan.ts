@@ -43,10 +43,11 @@ function planLoop(
 }
 
 export function planOf(graph: Graph, inputs: JsonObject, context: RunContext, redactor: Redactor): Plan {
-  const evaluator = new PartialEvaluator(graph, inputs, context, redactor);
+  const { root } = new Run(graph, context);
+  const evaluator = new PartialEvaluator(root, inputs, redactor);
   const forecasts = graph.control
     ? forecastSpec(graph, graph.control, evaluator)
-    : forecastDag(new Run(graph, context), evaluator);
+    : forecastDag(root, evaluator);
   const steps = forecasts.map(({ node, outcome, reason, dependsOn = [], items }) => ({
     node,
     outcome,

@@ -21,8 +21,8 @@ import type {
 } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import { Run } from '../../engine/run.js';
-import type { Opening } from '../../engine/step.js';
-import { labelOf, taskNamed } from '../../engine/task-name.js';
+import { labelOf, taskNamed } from '../../engine/tasks/task.js';
+import type { Opening } from '../../engine/transition.js';
 import { parseDelay } from '../../graph/duration.js';
 import { typeForMerge } from '../../graph/fields.js';
 import { resolveFields, resolveInputs } from '../../graph/inputs.js';
@@ -36,8 +36,8 @@ import {
   type Scenario,
   type ScriptedDecision,
   type Stub,
-  listWithPaths,
   listStubParts,
+  listWithPaths,
 } from './scenario-file.js';
 
 interface Timer {

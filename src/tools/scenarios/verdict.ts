@@ -3,10 +3,11 @@ import { addTo } from '../../base/collections.js';
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { type Json, ownValue, standsFor } from '../../base/json.js';
 import { counted } from '../../base/text.js';
-import type { EdgeSelected, EventBody, LoopCheck, NodeSkip, RunEvent } from '../../engine/events.js';
-import { labelOf, taskNamed } from '../../engine/task-name.js';
+import type { EdgeSelected, EventBody, LoopCheck, RunEvent } from '../../engine/events.js';
+import { labelOf, taskNamed } from '../../engine/tasks/task.js';
 import { type NodeId, nodeOf } from '../../graph/model.js';
 import { subject } from '../../graph/shape/mismatch.js';
+import { RunHistory } from '../../report/history/history.js';
 import { clipped } from '../../report/markdown.js';
 import { describeGuard } from '../guards.js';
 import type { PlayedRun } from './play.js';
@@ -34,25 +35,19 @@ function describeEvent(event: EventBody | undefined): string[] {
   return [];
 }
 
+/** Words the `why:` lines of a failed expectation, from the same history that `graphgate explain` reads. */
 class Causes {
-  private readonly skips = new Map<NodeId, NodeSkip>();
+  private readonly history: RunHistory;
   /** For each node, the latest choice of route that led to it or passed it over. */
   private readonly choices = new Map<NodeId, EdgeSelected>();
-  private readonly checks = new Map<NodeId, LoopCheck>();
 
   constructor(private readonly played: PlayedRun) {
     const { graph, events } = played;
-    const checks = new Map<string, LoopCheck>();
+    this.history = new RunHistory(events);
     for (const event of events) {
-      if (event.type === 'node_skip' && !event.role) this.skips.set(event.node, event);
-      if (event.type === 'loop_check') checks.set(event.loop, event);
       if (event.type !== 'edge_selected' || describeChoice(event).length === 0) continue;
       const others = graph.control ? event.from.flatMap((id) => nodeOf(graph, id).outgoing) : [];
       for (const { to } of [...others, event]) this.choices.set(to, event);
-    }
-    for (const { id, members } of [...graph.loops, ...(graph.control?.cycles ?? [])]) {
-      const check = checks.get(id);
-      if (check) for (const { name } of members) this.checks.set(name, check);
     }
   }
 
@@ -65,9 +60,13 @@ class Causes {
 
   ofNode(id: NodeId): string[] {
     const { status, reason } = this.played.record.node(id);
-    const check = this.checks.get(id);
+    const { latest, checks, shape } = this.history;
+    const check = shape.loopsAround
+      .get(id)
+      ?.flatMap(([loop]) => checks.get(loop) ?? [])
+      .at(-1);
     const origin = status === 'skipped' ? this.originOfSkip(id) : describeEvent(this.choices.get(id));
-    const isExplained = status === 'skipped' && this.skips.get(id)?.guard;
+    const isExplained = status === 'skipped' && latest.get(id)?.skip?.guard;
     return [
       ...(reason && !isExplained ? [`"${id}" is ${status}: ${reason}`] : []),
       ...origin,
@@ -80,8 +79,7 @@ class Causes {
     const { graph, record } = this.played;
     const skipped = new Set([id]);
     for (const one of skipped) {
-      const event = graph.control ? this.choices.get(one) : this.skips.get(one);
-      const lines = describeEvent(event);
+      const lines = describeEvent(graph.control ? this.choices.get(one) : this.history.latest.get(one)?.skip);
       if (lines.length > 0) return lines;
       for (const { from } of nodeOf(graph, one).incoming)
         if (record.node(from).status === 'skipped') skipped.add(from);
