@@ -126,7 +126,7 @@ function callSynchronously(ask: () => unknown, keepCause: (cause: unknown) => vo
   throw new Error('it returned a promise, but must answer at once. Do the waiting in a node before it');
 }
 
-function asExpression(code: { name: string }, evaluate: (scope: Scope) => Json): Expression {
+function wrapFunction(code: { name: string }, evaluate: (scope: Scope) => Json): Expression {
   return { text: code.name ? `the function ${code.name}` : 'a function', at: [], reads: [], evaluate };
 }
 
@@ -143,7 +143,7 @@ function bindNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, va
   /** The engine evaluates the guard for each item in order, right after it has evaluated the list. */
   let remainingItems: Iterator<unknown, unknown> | undefined;
   if (items && forEach) {
-    const list = asExpression(items, () => {
+    const list = wrapFunction(items, () => {
       const answer = callSynchronously(
         () => items(values.state),
         (cause) => values.thrown.set(id, cause),
@@ -159,7 +159,7 @@ function bindNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, va
   if (when) {
     const isPerItem = forEach !== undefined && when.length > 1;
     const itemIn = (scope: Scope) => (remainingItems ? remainingItems.next().value : scope('item'));
-    const guard = asExpression(when, (scope) =>
+    const guard = wrapFunction(when, (scope) =>
       toGuardValue(
         callGuard(values, () => when(values.state, { item: isPerItem ? itemIn(scope) : undefined })),
       ),
@@ -167,7 +167,7 @@ function bindNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, va
     bound.when = { ...guard, reads: isPerItem ? [{ context: 'item', keys: [] }] : [] };
   }
   if (compensateWhen && node.compensation) {
-    const guard = asExpression(compensateWhen, (scope) => {
+    const guard = wrapFunction(compensateWhen, (scope) => {
       const index = scope('index');
       const list = values.lists.get(id);
       const item = typeof index !== 'number' ? undefined : list ? list[index] : scope('item');
@@ -180,7 +180,7 @@ function bindNode(node: GraphNode, { when, compensateWhen, items }: NodeCode, va
 
 function bindLoop(loop: Loop, { exitWhen, progress }: LoopCode, values: LiveValues): Loop {
   const bind = (code: LoopCode['exitWhen'], convert: (answer: unknown) => Json) =>
-    code && asExpression(code, () => convert(callGuard(values, () => code(values.state))));
+    code && wrapFunction(code, () => convert(callGuard(values, () => code(values.state))));
   return {
     ...loop,
     exitWhen: bind(exitWhen, toGuardValue) ?? loop.exitWhen,
