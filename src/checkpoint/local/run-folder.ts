@@ -6,7 +6,7 @@ import path from 'node:path';
 import * as z from 'zod/mini';
 import { UserError, messageOf } from '../../base/errors.js';
 import { type ProcessMark, isAlive, markOf } from '../../base/processes.js';
-import { componentsOf } from '../../check/components.js';
+import { findComponents } from '../../check/analysis/components.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { RunRecord } from '../../engine/record.js';
 import { Moves } from '../../graph/control/moves.js';
@@ -135,7 +135,7 @@ export function findRevisits(graph: Graph): Revisit[] {
   }
   const moves = new Moves(graph, graph.control);
   const nodes = [...graph.nodes.keys()];
-  const components = componentsOf({ nodes, from: (id) => moves.from(id), into: (id) => moves.into(id) });
+  const components = findComponents({ nodes, from: (id) => moves.from(id), into: (id) => moves.into(id) });
   const isOnCycle = (id: NodeId) => moves.from(id).some(({ to }) => components.get(id)?.has(to));
   return nodes.filter(isOnCycle).map((node) => ({ node }));
 }

@@ -1,51 +1,71 @@
-// What the change from one version of a graph to another means.
+// Compares two versions of a graph, and lists what the differences mean with the most dangerous first.
 import path from 'node:path';
+import { addTo } from '../../base/collections.js';
+import { type Json, isObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
-import { protectionsIn } from '../../check/protection.js';
+import { findProtections } from '../../check/analysis/approvals.js';
+import { parseDuration } from '../../graph/duration.js';
+import { secretsNamedBy } from '../../graph/kinds/index.js';
 import type { LoadedGraph } from '../../graph/load.js';
-import type { Graph } from '../../graph/model.js';
-import { type Change, mostDangerousFirst } from './change.js';
-import { type Context, changedSettings } from './judgement.js';
-import { NodeComparison, type Side, renamesBetween } from './nodes.js';
-import { releasedSecrets } from './secrets.js';
-import { type Rename, otherSettings } from './settings.js';
-import { writtenChanges } from './written.js';
+import { type Graph, gatesOf } from '../../graph/model.js';
+import { parse } from '../../graph/parse/parse.js';
+import { toJson } from '../../graph/parse/tree.js';
+import type { Source } from '../../graph/source.js';
+import { someOf } from '../../report/markdown.js';
+import type { Part } from '../../report/summary/page.js';
+import { escapeCell, renderTable } from '../review/tables.js';
+import { NodeComparison, type Side, findRenames } from './nodes.js';
+import {
+  type Change,
+  type Redact,
+  type Rename,
+  compareSettings,
+  formatSubject,
+  listParts,
+  topics,
+} from './settings.js';
 
-export type Version = LoadedGraph & { graph: Graph };
-type Redact = Context['redact'];
+type Version = LoadedGraph & { graph: Graph };
 
 export function isComparable(loaded: LoadedGraph): loaded is Version {
   return Boolean(loaded.graph?.nodes.size);
 }
 
-const sideOf = ({ graph, faults }: Version): Side => ({
+const toSide = ({ graph, faults }: Version): Side => ({
   graph,
   faults,
-  protections: protectionsIn(graph, faults),
+  protections: findProtections(graph, faults),
 });
 const hasErrors = ({ faults }: Version) => faults.some(({ severity }) => severity === 'error');
 const isNamedByFile = ({ graph, source }: Version) => graph.name === path.parse(source.file).name;
 
-function otherChanges(old: Version, now: Version, rename: Rename, redact: Redact): Change[] {
+function compareParts(old: Version, now: Version, rename: Rename, redact: Redact): Change[] {
   // Two copies under different file names are the usual way to compare.
   const name = isNamedByFile(old) && isNamedByFile(now) ? now.graph.name : old.graph.name;
-  const before = otherSettings({ ...old.graph, name }, rename);
-  const after = otherSettings(now.graph, (id) => id);
+  const before = listParts({ ...old.graph, name }, rename);
+  const after = listParts(now.graph, (id) => id);
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((subject): Change[] => {
     const [was, is] = [before.get(subject), after.get(subject)];
-    if (was && is) return changedSettings(was, is, { subject, redact });
+    if (was && is) return compareSettings(was.settings, is.settings, { subject }, redact);
     const text = is ? 'added' : 'removed';
-    if (was?.get('sensitive'))
+    if (was?.isSensitive)
       return [{ topic: 'secret', direction: 'loosens', subject, text: 'removed, and it was sensitive' }];
-    // Without its declaration, a loop of routes goes on with no bound.
-    const repeatsMore =
-      subject.startsWith('loop') && (is !== undefined) !== (now.graph.control !== undefined);
+    // A new loop in a DAG repeats work. In a Graph Spec, the routes of a removed loop repeat with no bound.
+    const repeatsMore = (was ?? is)?.isLoop && (is !== undefined) !== (now.graph.control !== undefined);
     return [
       repeatsMore
         ? { topic: 'budget', direction: 'loosens', subject, text }
         : { topic: 'other', direction: 'changes', subject, text },
     ];
   });
+}
+
+function sortByDanger(changes: readonly Change[]): Change[] {
+  const rank = ({ topic, direction }: Change) =>
+    topics.indexOf(topic) +
+    (direction === 'tightens' ? topics.length : 0) +
+    (direction === 'loosens' ? 0 : 0.5);
+  return changes.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function caveats(old: Version, now: Version): Change[] {
@@ -56,31 +76,149 @@ function caveats(old: Version, now: Version): Change[] {
 }
 
 export function changesBetween(old: Version, now: Version, redact: Redact = (text) => text): Change[] {
-  const renames = renamesBetween(old.graph, now.graph);
+  const renames = findRenames(old.graph, now.graph);
   const rename: Rename = (id) => renames.get(id) ?? id;
   const changes = [
-    ...new NodeComparison(sideOf(old), sideOf(now), rename, redact).changes(),
-    ...otherChanges(old, now, rename, redact),
-    ...releasedSecrets(old.graph, now.graph),
+    ...new NodeComparison(toSide(old), toSide(now), rename, redact).changes(),
+    ...compareParts(old, now, rename, redact),
+    ...findReleasedSecrets(old.graph, now.graph),
   ];
+  // The model leaves out the prose of a Graph Spec, and whatever an error made the loader drop.
   const isBeyondModel = (old.graph.control && now.graph.control) || hasErrors(old) || hasErrors(now);
-  const all = [...changes, ...(isBeyondModel ? writtenChanges(old.source, now.source, changes) : [])];
-  return all.length > 0 ? mostDangerousFirst([...caveats(old, now), ...all]) : [];
+  const all = [...changes, ...(isBeyondModel ? compareText(old.source, now.source, changes) : [])];
+  return all.length > 0 ? sortByDanger([...caveats(old, now), ...all]) : [];
 }
 
 /** A new graph is compared with an empty one, and only what loosens is kept. */
-export function changesInNew(now: Version, redact: Redact): Change[] {
+function changesInNew(now: Version, redact: Redact): Change[] {
   const empty: Side = {
     graph: { ...now.graph, nodes: new Map() },
     faults: [],
     protections: { ids: [], of: () => undefined },
   };
-  const changes = new NodeComparison(empty, sideOf(now), (id) => id, redact).changes();
-  return mostDangerousFirst(changes.filter(({ direction }) => direction === 'loosens'));
+  const changes = new NodeComparison(empty, toSide(now), (id) => id, redact).changes();
+  return sortByDanger(changes.filter(({ direction }) => direction === 'loosens'));
 }
 
 export function tallyOfChanges(changes: readonly Change[]): string {
   if (changes.length === 0) return 'No change.';
   const loosening = changes.filter(({ direction }) => direction === 'loosens').length;
   return `${counted(changes.length, 'change')}, ${loosening || 'none'} marked as loosening.`;
+}
+
+const neverInherited = new Set(['GITHUB_TOKEN', 'ID_TOKEN']);
+
+function listSecrets({ nodes }: Graph): Set<string> {
+  return new Set(
+    [...nodes.values()].flatMap((node) => [...secretsNamedBy(node), ...(node.compensation?.secrets ?? [])]),
+  );
+}
+
+/** A variable is hidden from other nodes only while some node names it, so dropping its last mention exposes it. */
+function findReleasedSecrets(old: Graph, now: Graph): Change[] {
+  const kept = listSecrets(now);
+  return [...listSecrets(old)]
+    .filter((name) => !kept.has(name) && !neverInherited.has(name))
+    .map((name) => ({
+      topic: 'secret',
+      direction: 'loosens',
+      subject: formatSubject('secret', name),
+      text: 'no node names it now, so every node inherits it if the workflow still sets it',
+    }));
+}
+
+const subjectKinds = new Map(
+  Object.entries({ nodes: 'node', state: 'field', loops: 'loop', parallel_groups: 'group' }),
+);
+
+/** Gives the same text for any order of keys and items, and for any spelling of a duration. */
+function canonical(json: Json): string {
+  if (Array.isArray(json)) return `[${json.map(canonical).sort().join()}]`;
+  if (!isObject(json)) return JSON.stringify((typeof json === 'string' && parseDuration(json)) || json);
+  return `{${Object.entries(json)
+    .map(([key, value]) => JSON.stringify(key) + canonical(value))
+    .sort()
+    .join()}}`;
+}
+
+/** Lists, for each subject, what the file has under each of its keys. */
+function listWrittenKeys({ file, text }: Source): Map<string, Map<string, string[]>> {
+  const subjects = new Map<string, Map<string, string[]>>();
+  const add = (subject: string, key: string, json: Json) => {
+    const keys = subjects.get(subject) ?? new Map<string, string[]>();
+    subjects.set(subject, keys);
+    addTo(keys, key, canonical(json));
+  };
+  for (const [section, json] of Object.entries(toJson(parse(file, text).tree) ?? {}) as [string, Json][]) {
+    const kind = subjectKinds.get(section);
+    if (!Array.isArray(json) || !(kind || section === 'edges')) add('graph', section, json);
+    else {
+      for (const item of json) {
+        const name = isObject(item) && (item.id ?? item.name ?? item.from);
+        if (!isObject(item) || typeof name !== 'string') add('graph', section, item);
+        else if (!kind) add(formatSubject('node', name), 'edges', item);
+        else for (const [key, value] of Object.entries(item)) add(formatSubject(kind, name), key, value);
+      }
+    }
+  }
+  return subjects;
+}
+
+/** Gives one change for each subject whose text differs, unless `known` already has one. */
+function compareText(old: Source, now: Source, known: readonly Change[]): Change[] {
+  const covered = new Set(known.map(({ subject }) => subject.replace(/^gate/, 'node')));
+  const [before, after] = [listWrittenKeys(old), listWrittenKeys(now)];
+  return [...after].flatMap(([subject, keys]): Change[] => {
+    const earlier = before.get(subject);
+    if (!earlier || covered.has(subject)) return [];
+    const differing = [...new Set([...earlier.keys(), ...keys.keys()])].filter(
+      (key) => earlier.get(key)?.sort().join() !== keys.get(key)?.sort().join(),
+    );
+    const text = `changed under ${someOf(differing, 10)}`;
+    return differing.length > 0 ? [{ topic: 'other', direction: 'changes', subject, text }] : [];
+  });
+}
+
+/** `old` is absent for a new file, and `now` for a deleted one. */
+export interface Revision {
+  file: string;
+  old?: LoadedGraph;
+  now?: LoadedGraph;
+}
+
+/** The files that differ from the base commit, or Markdown that says why they are not known. */
+export type Revisions = readonly Revision[] | string;
+
+const marks = { loosens: '⚠️\u00a0loosens', changes: 'changes', tightens: 'tightens' };
+
+function describeRevision({ old, now }: Revision, redact: Redact): { lead: string; changes?: Change[] } {
+  if (!now) {
+    const gates = old?.graph ? [...gatesOf(old.graph).keys()] : [];
+    return { lead: gates.length > 0 ? `Deleted, and with it the gates ${someOf(gates, 10)}.` : 'Deleted.' };
+  }
+  if (!isComparable(now)) return { lead: 'It cannot be compared until its errors are fixed.' };
+  if (old && isComparable(old)) {
+    const changes = changesBetween(old, now, redact);
+    return { lead: tallyOfChanges(changes), changes };
+  }
+  const lead = old ? 'The base version cannot be read as a graph, so it counts as new.' : 'A new graph.';
+  return { lead, changes: changesInNew(now, redact) };
+}
+
+/** Builds the part of the job summary that says what a pull request does to its graphs. */
+export function changeParts(revisions: Revisions, redact: Redact): Part[] {
+  if (typeof revisions === 'string') return [{ name: 'changes', markdown: revisions }];
+  if (revisions.length === 0)
+    return [{ name: 'changes', markdown: 'No graph file differs from the base commit.' }];
+  return revisions.map((revision) => {
+    const { lead, changes = [] } = describeRevision(revision, redact);
+    const rows = changes.map((one) => [marks[one.direction], redact(one.subject), redact(one.text)]);
+    const name = redact(revision.file);
+    const heading = `**${escapeCell(name)}**: ${escapeCell(redact(lead))}`;
+    return {
+      name,
+      markdown:
+        rows.length > 0 ? `${heading}\n\n${renderTable(['Direction', 'What', 'Change'], rows)}` : heading,
+    };
+  });
 }

@@ -1,15 +1,127 @@
-// Nodes added, removed, renamed and changed, and what that does to the gates before each side effect.
+// Compares the nodes of two versions of a graph: which were added, removed, renamed or changed, and what that does
+// to the gates before each side effect.
 import type { Diagnostic } from '../../base/diagnostics.js';
-import { type Protections, hasEffects } from '../../check/protection.js';
+import { analyse } from '../../check/analysis/analysis.js';
+import { type Protections, hasEffects } from '../../check/analysis/approvals.js';
+import type { HappensBefore } from '../../check/analysis/happens-before.js';
+import { type NodeSet, ranksIn, setOfRanks, without } from '../../check/analysis/node-set.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import type { Graph, GraphNode, NodeId } from '../../graph/model.js';
+import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { gateNames } from '../../report/gate-names.js';
 import { someOf } from '../../report/markdown.js';
-import { type Change, type Direction, type Topic, named } from './change.js';
-import { DependencyComparison } from './dependencies.js';
-import { GatingComparison } from './gating.js';
-import { type Context, changedSettings } from './judgement.js';
-import { type Rename, nodeSettings } from './settings.js';
+import {
+  type Change,
+  type Direction,
+  type Redact,
+  type Rename,
+  type Topic,
+  compareSettings,
+  formatSubject,
+  listNodeSettings,
+  normalizeGuard,
+  omitFields,
+  settingKey,
+} from './settings.js';
+
+type Shift = [Direction, string];
+
+const NAMES = 5;
+
+/**
+ * Compares the gates before each side effect. Its sets use the ranks of the new version, followed by ranks for the
+ * nodes that only the old version has.
+ */
+class GatingComparison {
+  private readonly ids: readonly NodeId[];
+  /** The gates that each node of the old version was sure to pass, by their old and by their new ranks. */
+  private readonly passed = new Map<NodeId, { own: NodeSet; renumbered: NodeSet }>();
+
+  constructor(
+    { graph, protections: old }: { graph: Graph; protections: Protections },
+    private readonly now: Protections,
+    rename: Rename,
+  ) {
+    const renamed = old.ids.map(rename);
+    this.ids = [...new Set([...now.ids, ...renamed])];
+    const ranks = new Map(this.ids.map((id, rank) => [id, rank]));
+    const newRanks = renamed.map((id) => ranks.get(id) ?? 0);
+    for (const id of old.ids) {
+      // A node stands behind much the same gates as the one before it, so only the difference is renumbered.
+      const node = nodeOf(graph, id);
+      const base = node.incoming.map(({ from }) => this.passed.get(from)).find(Boolean);
+      const own = old.of(node)?.passed ?? 0n;
+      const differing = ranksIn(own ^ (base?.own ?? 0n)).map((rank) => newRanks[rank] ?? 0);
+      this.passed.set(id, { own, renumbered: (base?.renumbered ?? 0n) ^ setOfRanks(differing) });
+    }
+  }
+
+  /** Names the gates that a node of the old version was sure to pass, by their new ids. */
+  formerGates(was: GraphNode, most: number): string {
+    return gateNames(this.passedBy(was), this.ids, most);
+  }
+
+  shifts(was: GraphNode, node: GraphNode): Shift[] {
+    const before = this.passedBy(was);
+    const now = this.now.of(node);
+    const shift = (direction: Direction, words: string, gates: NodeSet): Shift[] =>
+      gates ? [[direction, `${words} ${gateNames(gates, this.ids, NAMES)}`]] : [];
+    if (!now) return shift('loosens', 'errors leave it open whether it is still behind', before);
+    const lost = without(before, now.passed);
+    return [
+      ...shift('loosens', 'side effect is no longer gated by', without(lost, now.skippable)),
+      ...shift('loosens', 'side effect can now skip', lost & now.skippable),
+      ...shift('tightens', 'side effect is now gated by', without(now.passed, before)),
+    ];
+  }
+
+  private passedBy({ id }: GraphNode): NodeSet {
+    return this.passed.get(id)?.renumbered ?? 0n;
+  }
+}
+
+const MOST_DEPENDENCIES = 10;
+
+interface Swap {
+  text: string;
+  /** Whether the node can now start before something that it used to wait for. */
+  waitsForLess: boolean;
+}
+
+/** Says what it means that a node's `after` lost some names and gained others. */
+class DependencyComparison {
+  private precedence?: HappensBefore;
+
+  /** `graph` and `faults` are those of the new version. */
+  constructor(
+    private readonly graph: Graph,
+    private readonly faults: readonly Diagnostic[],
+    private readonly rename: Rename,
+  ) {}
+
+  /** Returns undefined unless one dependency went and another came. */
+  swapIn(was: GraphNode, node: GraphNode): Swap | undefined {
+    const before = new Set(was.incoming.map(({ from }) => this.rename(from)));
+    const after = new Set(node.incoming.map(({ from }) => from));
+    const dropped = [...before].filter((id) => !after.has(id));
+    const added = [...after].filter((id) => !before.has(id));
+    if (dropped.length === 0 || added.length === 0) return undefined;
+    const lost = dropped.filter((id) => !this.stillWaitsFor(id, node));
+    const meaning =
+      lost.length > 0
+        ? `so it can start without waiting for ${someOf(lost, MOST_DEPENDENCIES)}`
+        : `which it still waits for`;
+    return {
+      text: `now comes after ${someOf(added, MOST_DEPENDENCIES)} instead of ${someOf(dropped, MOST_DEPENDENCIES)}, ${meaning}`,
+      waitsForLess: lost.length > 0,
+    };
+  }
+
+  private stillWaitsFor(id: string, node: GraphNode): boolean {
+    const precedence = (this.precedence ??= analyse(this.graph, this.faults).precedence);
+    const earlier = this.graph.nodes.get(id);
+    return earlier !== undefined && precedence.knows(node) && precedence.settlesBefore(earlier, node);
+  }
+}
 
 export interface Side {
   graph: Graph;
@@ -17,23 +129,24 @@ export interface Side {
   protections: Protections;
 }
 
-const NAMES = 5;
-const same: Rename = (id) => id;
-const acts = (node: GraphNode) => hasEffects(node) || node.compensation !== undefined;
+const guardText = ({ when }: GraphNode) => when && normalizeGuard(when.text);
+const hasEffectOrCompensation = (node: GraphNode) => hasEffects(node) || node.compensation !== undefined;
 
 function changeTo({ id, gate }: GraphNode, topic: Topic, direction: Direction, text: string): Change {
-  return { topic, direction, subject: named(gate ? 'gate' : 'node', id), text };
+  return { topic, direction, subject: formatSubject(gate ? 'gate' : 'node', id), text };
 }
 
-/** Only where one node went and one came with the same settings. Any other is reported as removed and added. */
-export function renamesBetween(old: Graph, now: Graph): Map<NodeId, NodeId> {
+/** A node counts as renamed only if exactly one node went and exactly one came with the same settings. */
+export function findRenames(old: Graph, now: Graph): Map<NodeId, NodeId> {
   const bySettings = (graph: Graph, other: Graph) => {
     const groups = new Map<string, NodeId | undefined>();
     for (const node of graph.nodes.values()) {
       if (other.nodes.has(node.id)) continue;
-      const key = JSON.stringify(
-        [...nodeSettings(node, graph, () => '')].sort(([a], [b]) => (a < b ? -1 : 1)),
-      );
+      const settings = listNodeSettings(node, graph, () => '');
+      const key = settings
+        .map((one) => JSON.stringify([settingKey(one), one.value]))
+        .sort()
+        .join();
       groups.set(key, groups.has(key) ? undefined : node.id);
     }
     return groups;
@@ -47,20 +160,20 @@ export function renamesBetween(old: Graph, now: Graph): Map<NodeId, NodeId> {
   );
 }
 
-function removal(node: GraphNode): Change {
+function describeRemoval(node: GraphNode): Change {
   if (node.gate) return changeTo(node, 'gate', 'loosens', 'removed');
-  return acts(node)
+  return hasEffectOrCompensation(node)
     ? changeTo(node, 'effect', 'changes', 'side effect removed')
     : changeTo(node, 'route', 'changes', 'removed');
 }
 
-function addition(node: GraphNode, { protections }: Side): Change[] {
+function describeAddition(node: GraphNode, { protections }: Side): Change[] {
   const secrets = [...new Set([...node.secrets, ...(node.compensation?.secrets ?? [])])];
   const changes =
     secrets.length > 0 ? [changeTo(node, 'secret', 'loosens', `secrets: added ${someOf(secrets, 10)}`)] : [];
   if (node.allowFailure) changes.push(changeTo(node, 'failure', 'loosens', 'added with allow_failure'));
   if (node.gate) return [changeTo(node, 'gate', 'tightens', 'added'), ...changes];
-  if (!acts(node)) return [changeTo(node, 'route', 'changes', 'added'), ...changes];
+  if (!hasEffectOrCompensation(node)) return [changeTo(node, 'route', 'changes', 'added'), ...changes];
   const { passed = 0n, skippable = 0n } = protections.of(node) ?? {};
   const place = passed
     ? `behind ${gateNames(passed, protections.ids, NAMES)}`
@@ -81,7 +194,7 @@ export class NodeComparison {
     private readonly old: Side,
     private readonly now: Side,
     private readonly rename: Rename,
-    private readonly redact: Context['redact'],
+    private readonly redact: Redact,
   ) {
     this.gating = new GatingComparison(old, now.protections, rename);
     const areBothDags = !old.graph.control && !now.graph.control;
@@ -94,24 +207,21 @@ export class NodeComparison {
     return [
       ...[...old.graph.nodes.values()].flatMap((node) => {
         const successor = now.graph.nodes.get(rename(node.id));
-        return successor ? this.between(node, successor) : removal(node);
+        return successor ? this.between(node, successor) : describeRemoval(node);
       }),
-      ...[...now.graph.nodes.values()].flatMap((node) => (kept.has(node.id) ? [] : addition(node, now))),
+      ...[...now.graph.nodes.values()].flatMap((node) =>
+        kept.has(node.id) ? [] : describeAddition(node, now),
+      ),
     ];
   }
 
   private between(was: GraphNode, node: GraphNode): Change[] {
-    // An effect that a gate implied is still one when the gate has gone.
-    const isEffect = acts(was) || acts(node);
+    // A node that had side effects only because it followed a gate still counts as having them once the gate is gone.
+    const isEffect = hasEffectOrCompensation(was) || hasEffectOrCompensation(node);
     const shifts = isEffect ? this.gating.shifts(was, node) : [];
     const changes = shifts.map(([direction, text]) => changeTo(node, 'gate', direction, text));
-    const before = nodeSettings(was, this.old.graph, this.rename);
-    const after = nodeSettings(node, this.now.graph, same);
-    const leaveOut = (prefix: string) => {
-      for (const settings of [before, after]) {
-        for (const path of settings.keys()) if (path.startsWith(prefix)) settings.delete(path);
-      }
-    };
+    // These fields get a message of their own here, so their settings are not compared as well.
+    const reported: (keyof GraphNode)[] = [];
     if (was.id !== node.id) changes.push(changeTo(node, 'route', 'changes', `renamed from "${was.id}"`));
     if (!was.gate !== !node.gate) {
       changes.push(
@@ -119,7 +229,7 @@ export class NodeComparison {
           ? changeTo(was, 'gate', 'loosens', 'removed: the node no longer asks anyone')
           : changeTo(node, 'gate', 'tightens', 'added'),
       );
-      leaveOut('gate.');
+      reported.push('gate');
     }
     if (!was.compensation !== !node.compensation) {
       changes.push(
@@ -130,27 +240,32 @@ export class NodeComparison {
           was.compensation ? 'compensate removed: it is no longer undone' : 'side effect added: compensate',
         ),
       );
-      if (was.compensation) leaveOut('compensation.');
+      if (was.compensation) reported.push('compensation');
     }
-    if (node.gate && before.get('when') !== after.get('when')) {
+    if (node.gate && guardText(was) !== guardText(node)) {
       // Another condition may skip the gate where the old one did not.
       const text = node.when
         ? `can now be skipped, unless ${this.redact(node.when.text)}`
         : 'its "when" is removed';
       changes.push(changeTo(node, 'gate', node.when ? 'loosens' : 'tightens', text));
-      leaveOut('when');
+      reported.push('when');
     }
     const effects = new Set([...was.sideEffects, ...node.sideEffects]);
-    if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) leaveOut('sideEffects');
+    if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) reported.push('sideEffects');
     const swap = this.dependencies?.swapIn(was, node);
     if (swap) {
       const loosens = swap.waitsForLess && (isEffect || node.gate);
       changes.push(changeTo(node, 'route', loosens ? 'loosens' : 'changes', swap.text));
-      leaveOut('after');
+      reported.push('incoming');
     }
-    const subject = named(node.gate ? 'gate' : 'node', node.id);
-    const gates = () => this.gating.formerGates(was, 3);
-    const context = { subject, hasEffects: isEffect, gates, redact: this.redact };
-    return [...changes, ...changedSettings(before, after, context)];
+    const subject = formatSubject(node.gate ? 'gate' : 'node', node.id);
+    const formerGates = () => this.gating.formerGates(was, 3);
+    const owner = { subject, isGate: node.gate !== undefined, hasEffects: isEffect, formerGates };
+    const before = omitFields(listNodeSettings(was, this.old.graph, this.rename), reported);
+    const after = omitFields(
+      listNodeSettings(node, this.now.graph, (id) => id),
+      reported,
+    );
+    return [...changes, ...compareSettings(before, after, owner, this.redact)];
   }
 }

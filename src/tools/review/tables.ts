@@ -1,3 +1,4 @@
+// Formats the Markdown tables and the durations in reviews and diffs.
 import { counted } from '../../base/text.js';
 import { clipped, escaped, tableHead, tableRow } from '../../report/markdown.js';
 
@@ -5,12 +6,12 @@ export const MOST_ROWS = 200;
 const ROWS_IN_VIEW = 25;
 const FEWEST_FOLDED = 5;
 
-export function text(words: string): string {
+export function escapeCell(words: string): string {
   return escaped(clipped(words, 1000));
 }
 
-/** Exact, and as a graph would spell it: `1h30m`. */
-export function span(milliseconds: number): string {
+/** Spells a duration exactly, as a graph would: `1h30m`. */
+export function formatDuration(milliseconds: number): string {
   let rest = milliseconds;
   const parts = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 }).map(
     ([unit, size]) => {
@@ -23,7 +24,7 @@ export function span(milliseconds: number): string {
 }
 
 /** Cells are plain text. Empty columns are dropped, and the rows of a long table are folded away, then counted. */
-export function table(
+export function renderTable(
   titles: readonly string[],
   rows: readonly (readonly string[])[],
   total = rows.length,
@@ -32,7 +33,7 @@ export function table(
   const isUsed = titles.map((_, column) => shown.some((row) => row[column]));
   const used = (cells: readonly string[]) => cells.filter((_, column) => isUsed[column]);
   const grid = (part: typeof rows) =>
-    [tableHead(used(titles)), ...part.map((row) => tableRow(used(row).map(text)))].join('\n');
+    [tableHead(used(titles)), ...part.map((row) => tableRow(used(row).map(escapeCell)))].join('\n');
   const inView = shown.length - ROWS_IN_VIEW < FEWEST_FOLDED ? shown.length : ROWS_IN_VIEW;
   const blocks = [grid(shown.slice(0, inView))];
   const folded = shown.slice(inView);

@@ -1,0 +1,219 @@
+// Rules about the names that expressions read. An expression turns a misspelt name into null, so every name that can be
+// checked before the run is checked here.
+import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
+import { didYouMean } from '../../base/text.js';
+import { secretFault } from '../../graph/expression/names.js';
+import type { Read } from '../../graph/formula.js';
+import { type GraphNode, type Loop, nodesWhere } from '../../graph/model.js';
+import { secretsIn } from '../../graph/secrets.js';
+import type { Site } from '../../graph/sites.js';
+import { type Analysis, caseInsensitiveLookup, placeOfRead } from '../analysis/analysis.js';
+import { has } from '../analysis/node-set.js';
+
+const nodeProperties = ['outputs', 'status', 'exit_code', 'log'];
+const workflowProperties = new Set(['result', 'outcome', 'conclusion']);
+
+export function* checkReads(analysis: Analysis): Iterable<Diagnostic> {
+  const rules = new ReadRules(analysis);
+  for (const site of analysis.sites) {
+    for (const read of site.formula.reads) yield* rules.ofExpression(site, read);
+  }
+  for (const node of nodesWhere(analysis.graph, ({ readsNodes }) => readsNodes.length > 0))
+    yield* rules.ofReadsList(node);
+}
+
+class ReadRules {
+  constructor(private readonly analysis: Analysis) {}
+
+  *ofExpression(site: Site, read: Read): Iterable<Diagnostic> {
+    const { graph, invalid, inputNamed, fieldNamed } = this.analysis;
+    const { context } = read;
+    const [name] = read.keys;
+    const diagnostic = checkContext(site, read, this.analysis);
+    if (diagnostic) {
+      yield diagnostic;
+      return;
+    }
+    if (name === undefined) return;
+    const place = placeOfRead(site.formula, read);
+    if (context === 'nodes') {
+      yield* this.ofNode(site, read, name, place);
+    } else if (context === 'inputs' && !inputNamed(name) && !invalid.touches(['inputs', name])) {
+      const fix = didYouMean(name, graph.inputs) ?? 'declare it under "inputs"';
+      yield errorAt(place, 'unknown-input', `the graph has no input "${name}"`, fix);
+    } else if (context === 'state' && !fieldNamed(name) && !invalid.touches(site.formula.at)) {
+      yield* this.ofUndeclaredField(name, place);
+    }
+  }
+
+  *ofReadsList(reader: GraphNode): Iterable<Diagnostic> {
+    const { graph, invalid } = this.analysis;
+    for (const { name, at } of reader.readsNodes) {
+      const node = graph.nodes.get(name);
+      if (node) {
+        yield* this.unsettled(reader, node, { path: at });
+      } else if (!invalid.touches(['state', name]) && !invalid.touches(['nodes', name])) {
+        const message = `"${reader.id}" reads "${name}", which is neither a node nor a state field`;
+        const fix = didYouMean(name, graph.nodes) ?? didYouMean(name, graph.fields);
+        yield errorAt({ path: at }, 'unknown-node', message, fix);
+      }
+    }
+  }
+
+  private *ofUndeclaredField(name: string, place: Place): Iterable<Diagnostic> {
+    const { graph, invalid } = this.analysis;
+    if (invalid.touches(['state', name])) return;
+    const node = this.analysis.nodeNamed(name);
+    const otherwise = node
+      ? `for the node's output, read nodes.${node.id}.outputs`
+      : 'declare it under "state"';
+    const fix = didYouMean(name, graph.fields) ?? otherwise;
+    yield errorAt(place, 'unknown-field', `the graph has no state field "${name}"`, fix);
+  }
+
+  private *ofNode(site: Site, read: Read, name: string, place: Place): Iterable<Diagnostic> {
+    const { graph, invalid } = this.analysis;
+    const node = this.analysis.nodeNamed(name);
+    if (!node) {
+      if (invalid.touches(['nodes', name])) return;
+      yield errorAt(place, 'unknown-node', `the graph has no node "${name}"`, didYouMean(name, graph.nodes));
+      return;
+    }
+    if (!graph.control) yield* this.unsettledAt(site, node, place);
+    const property = read.keys[1];
+    if (property === undefined || nodeProperties.includes(property.toLowerCase())) return;
+    const meant = workflowProperties.has(property) ? 'status' : property;
+    const fix =
+      didYouMean(meant, [...nodeProperties]) ?? `for an output, read nodes.${name}.outputs.${property}`;
+    const message = `a node has no "${property}", only outputs, status, exit_code and log`;
+    yield errorAt(placeOfRead(site.formula, read, 2), 'unknown-property', message, fix);
+  }
+
+  private *unsettledAt(site: Site, node: GraphNode, place: Place): Iterable<Diagnostic> {
+    if ('loop' in site) {
+      yield* this.unsettledAfterPass(site.loop, node, place);
+    } else if (site.role !== 'compensation-env') {
+      if (site.node) yield* this.unsettled(site.node, node, place);
+    } else if (node.id !== site.node.id && !this.analysis.phases.isOrdinary(node.id)) {
+      const message = `the compensation of "${site.node.id}" reads "${node.id}", which runs after compensations`;
+      yield errorAt(place, 'unsettled-read', message);
+    }
+  }
+
+  private *unsettledAfterPass(loop: Loop, node: GraphNode, place: Place): Iterable<Diagnostic> {
+    const { graph, precedence, nesting, hasInvalidLoops } = this.analysis;
+    if (hasInvalidLoops || precedence.order.length < graph.nodes.size) return;
+    if (nesting.shareLoop(node.id, loop.members[0]?.name ?? '')) return;
+    if (has(precedence.settledAfter(loop), precedence.rankOf(node.id))) return;
+    const message = `the loop "${loop.id}" reads "${node.id}", which is not sure to have settled by the end of a pass`;
+    const fix = `put "${node.id}" in the loop, or in the "after" of a member`;
+    yield errorAt(place, 'unsettled-read', message, fix);
+  }
+
+  private *unsettled(reader: GraphNode, node: GraphNode, place: Place): Iterable<Diagnostic> {
+    const { precedence, nesting, hasInvalidLoops } = this.analysis;
+    if (hasInvalidLoops || nesting.shareLoop(reader.id, node.id)) return;
+    if (node === reader) {
+      yield errorAt(place, 'unsettled-read', `"${reader.id}" reads itself, but has no result until it ends`);
+    } else if (precedence.knows(reader) && !precedence.settlesBefore(node, reader)) {
+      const message = `"${reader.id}" reads "${node.id}", which is not sure to have settled by then`;
+      yield errorAt(place, 'unsettled-read', message, this.orderingFix(reader, node));
+    }
+  }
+
+  private orderingFix(reader: GraphNode, node: GraphNode): string {
+    const { precedence } = this.analysis;
+    if (precedence.knows(node) && precedence.settlesBefore(reader, node)) {
+      return `"${node.id}" comes after "${reader.id}": read an earlier node, or turn the order round`;
+    }
+    if (reader.trigger.kind !== 'dependencies') return `read it in a node that comes after "${node.id}"`;
+    if (reader.trigger.need === 'all') return `add "${node.id}" to the "after" of "${reader.id}"`;
+    return `its join does not wait for every dependency: read "${node.id}" in a node that waits for it`;
+  }
+}
+
+/** Where a context has a value, for those that do not have one everywhere. */
+interface ContextRule {
+  name: string;
+  holds(site: Site, analysis: Analysis): boolean;
+  /** This is absent when the context may have any key. */
+  keys?: string[];
+  fix?: string;
+}
+
+const contextRules = new Map<string, ContextRule>(
+  Object.entries<ContextRule>({
+    nodes: {
+      name: "a node or the graph's outputs",
+      holds: ({ role }) => role !== 'graph-env',
+      fix: 'move this variable to the env of the nodes that need it',
+    },
+    item: {
+      name: 'the env and the "when" of a node with for_each',
+      holds: ({ role, node }, { invalid }) =>
+        node !== undefined &&
+        role !== 'items' &&
+        (!!node.forEach || invalid.touches([...node.at, 'for_each'])),
+    },
+    loop: {
+      name: 'a loop',
+      keys: ['iteration'],
+      holds: (site, { nesting, hasInvalidLoops }) =>
+        'loop' in site || (!!site.node && (hasInvalidLoops || nesting.around(site.node.id).length > 0)),
+    },
+    failure: {
+      name: 'a handler, what comes after one, "finally" and a compensation',
+      keys: ['node', 'reason'],
+      holds: (site, { phases }) => {
+        const id = 'loop' in site ? site.loop.members[0]?.name : site.node?.id;
+        return site.role === 'compensation-env' || (id !== undefined && phases.seesFailure(id));
+      },
+    },
+  }),
+);
+
+function checkContext(site: Site, read: Read, analysis: Analysis): Diagnostic | undefined {
+  const { context } = read;
+  const contextRule = contextRules.get(context);
+  // In a Graph Spec, the routes decide where these two have a value.
+  if (!contextRule || (analysis.graph.control && (context === 'loop' || context === 'failure')))
+    return undefined;
+  if (!contextRule.holds(site, analysis)) {
+    const message = `"${context}" has no value here, only in ${contextRule.name}`;
+    return errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, contextRule.fix);
+  }
+  const [key] = read.keys;
+  if (key === undefined || !contextRule.keys || contextRule.keys.includes(key.toLowerCase()))
+    return undefined;
+  const message = `"${context}" has no "${key}", only ${contextRule.keys.join(' and ')}`;
+  const fix = didYouMean(key, [...contextRule.keys]);
+  return errorAt(placeOfRead(site.formula, read), 'unknown-property', message, fix);
+}
+
+/** Reports variables that look as if an expression could read them, but that it cannot. */
+export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Diagnostic> {
+  if (sites.length === 0) return;
+  const secretNamed = caseInsensitiveLookup(new Map(secretsIn(graph).map((name) => [name, name])));
+  const sharedNamed = caseInsensitiveLookup(graph.env);
+  for (const { role, node, formula } of sites) {
+    const isGuard = formula === node?.when;
+    for (const read of formula.reads) {
+      const [name] = read.keys;
+      if (name === undefined) continue;
+      if (read.context === 'github' && name.toLowerCase() === 'token') {
+        yield secretFault(placeOfRead(formula, read), 'github.token', 'GITHUB_TOKEN');
+      }
+      if (read.context !== 'env') continue;
+      const own = (node ?? graph).env.get(name);
+      if ((role !== 'graph-env' && sharedNamed(name)) || (isGuard && own)) continue;
+      const secret = secretNamed(name);
+      if (secret) {
+        yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);
+      } else if (role !== 'body' && own && own !== formula) {
+        const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
+        const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
+        yield warningAt(placeOfRead(formula, read), 'sibling-variable', message, fix);
+      }
+    }
+  }
+}
