@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import { createNodeResolver, importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -50,6 +51,20 @@ export default defineConfig(
         'error',
         { considerDefaultExhaustiveForUnions: true },
       ],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [createNodeResolver({ extensionAlias: { '.js': ['.ts', '.js'] } })],
+    },
+    rules: {
+      // Imports of types may form a circle, since they are gone at run time.
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
+      // `import { type A }` still loads the module, but the rule above would not count it.
+      '@typescript-eslint/no-import-type-side-effects': 'error',
     },
   },
   { files: ['__tests__/**'], languageOptions: { globals: globals.jest } },
