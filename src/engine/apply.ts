@@ -1,4 +1,5 @@
-// What each event does to a run, whether it has just happened or is being replayed.
+// What each event does to a run, whether it has just happened or is being replayed. Nothing here evaluates an
+// expression or emits an event: whatever must follow is put in a queue for `decide`.
 import {
   type Effects,
   type NodeEnd,
@@ -150,7 +151,7 @@ function beginAttempt(instance: GraphInstance, event: NodeStart & { at: number }
   tasks.move(task, 'running');
 }
 
-/** From here on it is a renewal that is refused, which no loop or route of the gate's can get round. */
+/** Treats a revocation as a rejected renewal, which no loop or route of the gate's can get round. */
 function beginRevocation(instance: GraphInstance, node: string): void {
   const nodeState = instance.nodeState(node);
   const asking = instance.run.tasks.find(node);
@@ -187,8 +188,6 @@ function takeError(instance: GraphInstance, event: RunError): void {
     noteRoute(instance, loop.loop.onExhausted?.name, 'on_exhausted', { node: loop.loop.id, reason });
 }
 
-// What a node's result does to a run.
-
 function publish(instance: GraphInstance, nodeState: NodeState): void {
   const { status, output, exitCode, log } = instance.record.node(nodeState.node.id);
   nodeState.previousResult = nodeState.result;
@@ -200,7 +199,7 @@ function publish(instance: GraphInstance, nodeState: NodeState): void {
   });
 }
 
-export function takeSkip(instance: GraphInstance, event: NodeSkip): void {
+function takeSkip(instance: GraphInstance, event: NodeSkip): void {
   if (event.role) return void instance.cleanup.skipped.add(labelOf(event));
   const nodeState = instance.nodeState(event.node);
   const task = instance.run.tasks.find(event.node);
@@ -212,17 +211,13 @@ export function takeSkip(instance: GraphInstance, event: NodeSkip): void {
   settle(instance, nodeState, event.status === 'skipped' ? 'skipped' : 'failed');
 }
 
-export function takeUsage(instance: GraphInstance, { node, usage }: NodeEnd | Retry): void {
+function takeUsage(instance: GraphInstance, { node, usage }: NodeEnd | Retry): void {
   if (!usage) return;
   for (const { budget } of instance.router.loopsAround(instance.nodeState(node)))
     budget.tokens += usage.input_tokens + usage.output_tokens;
 }
 
-export function noteRouteFrom(
-  instance: GraphInstance,
-  { node, failure }: NodeState,
-  fallbackReason = '',
-): void {
+function noteRouteFrom(instance: GraphInstance, { node, failure }: NodeState, fallbackReason = ''): void {
   const status = failure?.status ?? 'failed';
   if (status === 'succeeded' || status === 'cancelled') return;
   const handledFailure = { node: node.id, reason: failure?.reason ?? fallbackReason };
@@ -234,7 +229,7 @@ export function noteRouteFrom(
   );
 }
 
-/** In a pass or under routed control, what follows from a failure is decided there. */
+/** Queues the failure for `decide` to act on, unless the router handles it or the run has already stopped. */
 function noteFailure(
   instance: GraphInstance,
   nodeState: NodeState,
@@ -292,7 +287,7 @@ function takeWhole(
 }
 
 function takeCompensation(instance: GraphInstance, nodeState: NodeState, event: NodeEnd): void {
-  // One whose `when` had no answer ends without having started.
+  // A compensation whose `when` has no value ends without having started.
   instance.cleanup.compensable.delete(labelOf(event));
   instance.run.beyondResuming = true;
   if (isEmpty(event)) return;
@@ -300,7 +295,7 @@ function takeCompensation(instance: GraphInstance, nodeState: NodeState, event: 
   instance.hasExports = true;
 }
 
-export function takeEnd(instance: GraphInstance, event: NodeEnd): void {
+function takeEnd(instance: GraphInstance, event: NodeEnd): void {
   const { node, role, item } = event;
   const nodeState = instance.nodeState(node);
   const task = instance.run.tasks.find(labelOf(event));

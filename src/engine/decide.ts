@@ -1,5 +1,25 @@
+// The scheduler. `decide` takes in one stimulus, and then does the most pressing thing that is left, again and again.
+// Each step emits events, which can make an earlier step due, so it always starts again from the top.
+//
+//   stimulus ─▶ take it in
+//                  │
+//       ┌────────▶ ▼          (a run that is being resumed does only the steps in resume.ts)
+//       │   1. write a finished node's output to the state
+//       │   2. stop the work that is no longer wanted
+//       │   3. act on a failure
+//       │   4. end a `for_each` node whose last item has ended
+//       │   5. router: stop or close a parallel group
+//       │   6. router: follow a route, admit a node or advance a loop, unless a gate is renewing its approval
+//       │   7. start a task, or else, if none is left, take one step towards the run's end
+//       └── a step was taken
+//                  │ nothing is left to do
+//                  ▼
+//           ask for an approval check, a checkpoint and an alarm, if they are due
+//
+// So a guard sees every write before it, nothing starts after a failure that should have stopped it, and all that
+// becomes due in one call shares one check and one checkpoint.
 import prettyMilliseconds from 'pretty-ms';
-import { sensitiveNamesIn } from '../graph/secrets.js';
+import { sensitiveNamesIn } from '../graph/sites.js';
 import { conclude } from './ending.js';
 import { journalVersion } from './events.js';
 import { recoverOrFail, reportFailure } from './failures.js';
@@ -120,17 +140,16 @@ function nextToStart(instance: GraphInstance): Task | undefined {
   return task && !isHeld && !waitsForSave(instance.run, task) ? task : undefined;
 }
 
-/** Does the most pressing thing that is left to do, and says whether there was one. */
+/** Does the most pressing thing that is left to do. Returns true if there was one. */
 function advance(transition: Transition): boolean {
   const { run, instance } = transition;
-  if (instance.record.status) return false;
+  if (run.record.status) return false;
   if (run.transient.resumption) return advanceResumption(transition, run.transient.resumption);
 
   const { router } = instance;
   const write = instance.unwritten.first;
   const failure = instance.failures.first;
   const gatherable = instance.gatherable.first;
-
   if (write) transition.emit(write);
   else if (instance.pendingStop) stopUnwantedWork(transition, instance.pendingStop);
   else if (failure) reportFailure(transition, failure);
@@ -145,7 +164,7 @@ function startOrEnd(transition: Transition): boolean {
   dropUnwantedCheck(transition);
   const task = nextToStart(instance);
   if (task && needsCheck(instance, task)) {
-    // The look comes after the last effect is saved, so that it is as late as it can be.
+    // The check comes after the last effect is saved, so that it is as late as it can be.
     if (run.transient.effectIsUnsaved) return false;
     run.tasks.move(task, 'checking');
   } else if (task?.body && needsScanBeforeWork(transition)) {
@@ -159,8 +178,8 @@ function startOrEnd(transition: Transition): boolean {
 }
 
 /**
- * The scheduler. It reads no clock and touches no process, file or network: it brings `run` up to date, and returns
- * the events that did so and what the driver should do about them.
+ * Brings `run` up to date, and returns the events that did so and the commands for the driver. It reads no clock and
+ * touches no process, file or network.
  */
 export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transition, 'events' | 'commands'> {
   const transition = new Transition(run.root, now);
@@ -173,8 +192,7 @@ export function decide(run: Run, stimulus: Stimulus, now: number): Pick<Transiti
   return transition;
 }
 
-// The timeouts of the graph, its loops and its groups. They count working time, not time when only people are awaited.
-
+/** The timeouts of the graph, its loops and its groups. They count working time only. */
 function* listDeadlines(transition: Transition, onlyNew = false): Iterable<Deadline> {
   const { graph, router, record } = transition.instance;
   if (record.error) return;
@@ -185,7 +203,7 @@ function* listDeadlines(transition: Transition, onlyNew = false): Iterable<Deadl
   yield* router.deadlines(transition, onlyNew);
 }
 
-export function checkTime(transition: Transition): void {
+function checkTime(transition: Transition): void {
   const { run, instance } = transition;
   run.transient.alarmAt = Infinity;
   for (const deadline of listDeadlines(transition)) {
@@ -194,7 +212,7 @@ export function checkTime(transition: Transition): void {
 }
 
 /** Working time never runs ahead of the clock, so an alarm that is already set for a deadline can only be early. */
-export function setTimeAlarm(transition: Transition): void {
+function setTimeAlarm(transition: Transition): void {
   const { run, instance } = transition;
   const isTimed = instance.graph.timeout !== undefined || instance.router.hasDeadlines;
   if (!isTimed || !run.working) return;

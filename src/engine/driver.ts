@@ -1,3 +1,5 @@
+// The engine's only contact with the world. It carries out the commands that `decide` returns, and passes the results
+// back as stimuli.
 import type { Clock } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
@@ -18,12 +20,12 @@ import type { CheckResult, Command, Opening, Stimulus } from './transition.js';
 import { type Wait, earliestWake, onlyWaitsAreLeft } from './waits.js';
 
 /** Timers that can all be cancelled at once. */
-export class Alarms {
+class Alarms {
   private readonly cancellers = new Set<() => void>();
 
   constructor(private readonly clock: Clock) {}
 
-  /** Returns what cancels it. */
+  /** Returns a function that cancels the timer. */
   set(time: number, ring: () => void): () => void {
     const cancelTimer = this.clock.at(time, () => {
       this.cancellers.delete(cancel);
@@ -56,7 +58,6 @@ export interface Ports {
 
 const suspensionRetry = { first: 1000, longest: 600_000 };
 
-/** Carries out what `decide` asks for, and tells it what came of that. */
 export class Driver {
   /** What each task is doing. Only an attempt has a result. */
   private readonly underWay = new Map<string, Pick<RunningAttempt, 'stop'> & Partial<RunningAttempt>>();
@@ -171,7 +172,7 @@ export class Driver {
     }
   }
 
-  /** The files come last, since the controller may be slow. Never rejects. */
+  /** Hashes the files last, since the controller may be slow. Never rejects. */
   private async checkApprovals(
     { effects, patterns }: Extract<Command, { type: 'check_approvals' }>,
     signal: AbortSignal,
@@ -211,7 +212,7 @@ export class Driver {
     );
   }
 
-  /** The engine ends a gate or a doubt that it stops, so what comes of the work after that is dropped. */
+  /** Does work for a gate or a wait. The engine ends such a task when it stops it, so a later result is dropped. */
   private serve(
     { task }: { task: string },
     work: (task: string, signal: AbortSignal) => Promise<Stimulus>,
@@ -266,7 +267,7 @@ export class Driver {
     const isSaved = await this.saveOrWarn('Cannot suspend, so the run goes on waiting here');
     const { first, longest } = suspensionRetry;
     this.suspensionPause = isSaved ? 0 : Math.min(this.suspensionPause * 2 || first, longest);
-    // A signal asks for no more than is about to happen.
+    // An answer cancels the suspension. A signal does not, since the process is about to end anyway.
     const isAnswered = () => held.some((stimulus) => 'task' in stimulus);
     const isParked = isSaved && !isAnswered() && ((await this.ports.controller.park?.()) ?? true);
     if (isParked && !isAnswered()) return this.finish?.resolve();
@@ -274,7 +275,7 @@ export class Driver {
     for (const stimulus of [{ type: 'unsuspend' } as const, ...held]) this.tell(stimulus);
   }
 
-  /** Nothing more can be recorded. Even so, a side effect is not cut off halfway. */
+  /** Stops the work when nothing more can be recorded. Even then, a side effect is left to finish. */
   private async abandon(): Promise<void> {
     for (const [label, work] of this.underWay) {
       const task = this.run.tasks.find(label);

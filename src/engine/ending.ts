@@ -1,4 +1,5 @@
-// The steps between the end of a run's work and its result. Each is taken only when nothing is under way.
+// The steps between the end of a run's work and its result: compensations, handlers, `finally` nodes and the graph's
+// outputs. Each step is taken only when nothing is under way.
 import { messageOf } from '../base/errors.js';
 import type { Json, JsonObject } from '../base/json.js';
 import { quotedList } from '../base/text.js';
@@ -13,19 +14,19 @@ import { ask, buildEnvironment, evaluateOrExplain } from './values/scope.js';
 
 const undoneEndings = new Set(['failed', 'rejected', 'expired', 'exhausted']);
 
-/** Nothing is undone because a checkpoint, a look or a tidy-up failed, or while nobody knows what happened. */
-export function needsCompensation({ record: { error }, cleanup }: GraphInstance): boolean {
+/** Nothing is undone because a checkpoint, an approval check or `finally` failed, or while an effect is in doubt. */
+function needsCompensation({ record: { error }, cleanup }: GraphInstance): boolean {
   if (!error || !undoneEndings.has(error.status) || ['checkpoint', 'look', 'doubt'].includes(error.cause))
     return false;
   return cleanup.compensable.size > cleanup.skipped.size && !cleanup.hasSucceeded;
 }
 
-/** What comes of the compensation if its `when` does not let it run. */
+/** Returns the event that ends the compensation, if its `when` does not let it run. */
 function evaluateUndoGuard(instance: GraphInstance, undone: Compensable): NodeSkip | NodeEnd | undefined {
   const { name, nodeState, item, result: ownResult } = undone;
   const node = nodeState.node.compensation;
   if (!node?.when) return undefined;
-  const evalContext = {
+  const context = {
     nodeState,
     node,
     item,
@@ -34,7 +35,7 @@ function evaluateUndoGuard(instance: GraphInstance, undone: Compensable): NodeSk
     exports: exportsForUndoing(instance, undone),
   };
   try {
-    const { holds } = ask(node.when, buildEnvironment(instance, evalContext).scope, `"${labelOf(name)}"`);
+    const { holds } = ask(node.when, buildEnvironment(instance, context).scope, `"${labelOf(name)}"`);
     const reason = `its condition was false: ${node.when.text.trim()}`;
     return holds ? undefined : { type: 'node_skip', ...name, status: 'skipped', reason, causes: [] };
   } catch (error) {
@@ -87,7 +88,7 @@ function blockUnreachable(transition: Transition, nodeStates: NodeState[]): bool
       block(transition, nodeState, transition.instance.heldBack.get(nodeState) ?? haltFromError(error));
   } else if (nodeStates.length > 0) {
     const reason = `deadlock: nothing is running, and ${quotedList(nodeStates.map(({ node }) => node.id))} can never be ready`;
-    transition.emit({ type: 'error', status: 'failed', cause: 'deadlock', reason });
+    transition.fail('deadlock', reason);
   }
   return nodeStates.length > 0;
 }
@@ -100,7 +101,7 @@ function callFinally(transition: Transition): boolean {
   return to !== undefined;
 }
 
-/** Says whether there was a step left to take. */
+/** Takes the next step of the ending. Returns true if there was one. */
 export function windDown(transition: Transition): boolean {
   const { instance } = transition;
   if (endForContained(transition)) return true;
@@ -115,8 +116,6 @@ export function windDown(transition: Transition): boolean {
   );
 }
 
-// How a run ends, or suspends.
-
 function graphOutputs(instance: GraphInstance): JsonObject | undefined {
   if (!instance.graph.outputs) return undefined;
   const { scope } = buildEnvironment(instance);
@@ -124,7 +123,7 @@ function graphOutputs(instance: GraphInstance): JsonObject | undefined {
     try {
       return [name, evaluateOrExplain(expression, scope, `the output "${name}"`)];
     } catch (error) {
-      // What a failed run never produced is no second fault.
+      // An output that a failed run never produced is null, and not a second error.
       if (instance.record.error) return [name, null];
       throw error;
     }
@@ -142,7 +141,7 @@ export function conclude(transition: Transition): void {
   try {
     outputs = graphOutputs(instance);
   } catch (problem) {
-    return transition.emit({ type: 'error', status: 'failed', cause: 'outputs', reason: messageOf(problem) });
+    return transition.fail('outputs', messageOf(problem));
   }
   const resumable =
     error !== undefined && (run.doubtful.size > 0 || needsCompensation(instance) || instance.canReopen);

@@ -1,4 +1,5 @@
-// What a run has to do as it ends: compensations, handlers and `finally` nodes.
+// What a failure does to a run: whether it ends the run or, with `fail_fast: false`, holds back only a part of it, and
+// which compensations, handlers and `finally` nodes it makes due. ending.ts runs those.
 import type { Json, JsonObject } from '../base/json.js';
 import type { EdgeSelected, ExceptionalRoute, RecoveryBegin, RunError, TaskName } from './events.js';
 import type { GraphInstance, NodeState } from './instance.js';
@@ -11,7 +12,7 @@ import { type Exported, type Exports, overlay, withExports } from './values/expo
 export interface Compensable {
   name: TaskName;
   nodeState: NodeState;
-  /** As they were when it succeeded: a later pass of a loop replaces the node's own. */
+  /** The item and result as they were at the success, since a later pass of a loop replaces the node's own. */
   item?: Json;
   result?: JsonObject;
   /** What an item wrote itself. */
@@ -19,9 +20,9 @@ export interface Compensable {
 }
 
 export class Cleanup {
-  /** By label, oldest first. */
+  /** The successes that can be undone, by label, oldest first. */
   readonly compensable = new Map<string, Compensable>();
-  /** The labels of those that their `when` kept from running. They are asked again at the next ending. */
+  /** The labels of the compensations whose `when` was false. It is evaluated again at the next ending. */
   readonly skipped = new Set<string>();
   /** Those of `compensable` that are still to run, in the same order, once the first has started. */
   remaining?: Compensable[];
@@ -48,15 +49,15 @@ export function exportsForUndoing(
   return withExports(overlay(instance.exported.all(), nodeState.exports), nodeState.rank, exported);
 }
 
-/** The start too. */
-export function findDescendants(instance: GraphInstance, starts: Iterable<NodeState>): Set<NodeState> {
+/** The result includes the `starts` themselves. */
+function findDescendants(instance: GraphInstance, starts: Iterable<NodeState>): Set<NodeState> {
   const reached = new Set(starts);
   for (const nodeState of reached)
     for (const { to } of nodeState.node.outgoing) reached.add(instance.nodeState(to));
   return reached;
 }
 
-/** Their writes come after those of ordinary work, as they do themselves. */
+/** Marks handlers, `finally` nodes and what follows them, and ranks their writes after those of ordinary work. */
 export function markStages(instance: GraphInstance): void {
   const called = [...instance.nodeStates.values()].filter(({ node }) => node.trigger.kind !== 'dependencies');
   for (const stage of ['handler', 'finally'] as const) {
@@ -100,9 +101,7 @@ export function enterEnding(instance: GraphInstance, { to, route, culprit, reaso
   call(instance, head);
 }
 
-// With `fail_fast: false`, a failure holds back only part of the graph. It ends the run once the rest has settled.
-
-/** An approval that is taken back or not renewed has already let work start, so that stops everything. */
+/** A revoked or lapsed approval has already let work start, so its failure stops the whole run. */
 export function canContain(instance: GraphInstance, nodeState: NodeState): boolean {
   if (instance.graph.failFast || instance.record.error || instance.isRevoked) return false;
   return !nodeState.exempt && !instance.lapsed.has(nodeState.node.id);
@@ -123,10 +122,10 @@ export function contain(instance: GraphInstance, error: RunError): void {
   }
 }
 
-/** What no resume may get round comes first. */
+/** The statuses that no resume may get round come first. */
 const severityOrder = ['rejected', 'expired', 'exhausted', 'failed'];
 
-/** Gives the run the status of its gravest failure. Says whether there was one to give. */
+/** Gives the run the status of its worst contained failure. Returns true if there was one. */
 export function endForContained(transition: Transition): boolean {
   const { error, contained } = transition.instance.record;
   if (error) return false;

@@ -3,7 +3,7 @@
 import { TimedSet, WorkQueue } from '../base/collections.js';
 import type { JsonObject } from '../base/json.js';
 import type { Graph, GraphNode, NodeId } from '../graph/model.js';
-import { secretsIn } from '../graph/secrets.js';
+import { secretsIn } from '../graph/sites.js';
 import { isDeclaredInOrder, topologicalOrder } from '../graph/topology.js';
 import type { EndStatus, StateDelta } from './events.js';
 import { Cleanup, markStages } from './failures.js';
@@ -43,7 +43,7 @@ export class NodeState {
 
   /** Whether it is ordinary work, or is or comes after a handler or a `finally` node. */
   stage: 'work' | 'handler' | 'finally' = 'work';
-  /** It is part of the run's ending, and so runs although the run has gone wrong. */
+  /** It is a handler or `finally` node that has been called, or follows one, and so runs although the run has gone wrong. */
   exempt = false;
   handledFailure?: Failure;
 
@@ -57,7 +57,7 @@ export class NodeState {
   failure?: { status: EndStatus; reason: string };
   /** What expressions read as `nodes.<id>`. It stands until the node next settles. */
   result = noResult;
-  /** The one before, which stands again if a resume takes the last one back. */
+  /** The result before that, which stands again if a resume takes the last one back. */
   previousResult = noResult;
   /** The results that moments have seen, oldest first, each with the number of the first moment that did not. */
   earlierResults?: { until: number; result: JsonObject }[];

@@ -1,4 +1,4 @@
-// What the driver needs from the world. Doors and tests supply these.
+// What the driver needs from the world. The entry points and tests supply these.
 import type { Json, JsonObject } from '../base/json.js';
 import type { Body, GraphNode, NodeId } from '../graph/model.js';
 
@@ -6,7 +6,7 @@ import type { Body, GraphNode, NodeId } from '../graph/model.js';
 export interface Attempt {
   node: GraphNode;
   body: Body;
-  /** Stands before its lines in the log. */
+  /** The prefix of its lines in the log. */
   label: string;
   /** Counts from 1. */
   number: number;
@@ -117,7 +117,7 @@ export interface GateRequest {
   expires_at: number;
 }
 
-/** Also the gate's output. */
+/** The decision on a gate, which is also the gate's output. */
 export type Decision = {
   status: 'approved' | 'rejected' | 'expired';
   by: string[];
@@ -183,7 +183,7 @@ export interface Effect {
 /** Why a side effect must not start. */
 export type Veto = Revocation | Ending | Interruption;
 
-/** Is told about requests, and reports decisions. It keeps those that come early. */
+/** The controller is told about requests, and reports decisions. It keeps those that come early. */
 export interface Controller {
   /**
    * Resolves when the gate is settled. A resumed run asks again with the very same request.
@@ -195,7 +195,7 @@ export interface Controller {
   resolve(doubt: Doubt, signal: AbortSignal): Promise<Resolution | Ending>;
   /**
    * Called just before each attempt of a side effect that is behind an approved gate. Resolves to undefined if it
-   * may start, going by a look that began after this call. If it rejects, the effect fails without having started.
+   * may start, going by a check that began after this call. If it rejects, the effect fails without having started.
    */
   confirm?(effect: Effect, signal: AbortSignal): Promise<Veto | undefined>;
   /** No expiry is set later than this. Read at each request. */
@@ -206,7 +206,7 @@ export interface Controller {
    */
   suspension?(signal: AbortSignal, wakeAt?: number): Promise<void>;
   /**
-   * Called once the suspension is saved, for a last look. After true, nothing is answered and the process ends.
+   * Called once the suspension is saved, to check for answers one last time. After true, nothing is answered and the process ends.
    * After false, or if the save fails, the run carries on in place, and `suspension` is called again in due course.
    */
   park?(): Promise<boolean>;

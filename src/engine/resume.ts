@@ -1,5 +1,21 @@
-// Taking up a replayed run: set the machine up again, check the files, then deal with what was left unfinished.
-import { nodesBehind } from '../graph/behind.js';
+// Resuming a run whose journal has been replayed, and reopening one that had ended unsuccessfully.
+//
+//   run_resume ─▶ repeat the setup nodes ─▶ check the files ──── either fails ────▶ resume_failed
+//                                                 │
+//                        ┌── the run had ended ───┴─── it had suspended or crashed ──┐
+//                        ▼                                                           │
+//                   run_reopen                                                       ▼
+//    can be reopened: what failed or was blocked, handlers and          recover each unfinished task: ask again,
+//      `finally` are pending again, and lapsed gates ask again ───────▶ restart it, or put a side effect in doubt
+//    cannot: it keeps its ending, and only its doubts are open                       ▼
+//                                                                       renew approvals whose text has changed
+//
+// A run that was rejected, expired, exhausted or aborted cannot be reopened, nor can one that has run a compensation.
+// The router says which nodes are taken back: in a Graph Spec, control returns to where it failed. An approval lapses
+// when its gate's expiry has passed or its files have changed. `reopen` decides all this and writes it into the event,
+// and `applyReopen` only applies it, so a replay gives the same run. After `resume_failed`, the next resume starts
+// from the same place.
+import { nodesBehind } from '../graph/control-flow.js';
 import type { NodeId } from '../graph/model.js';
 import type { RunReopen } from './events.js';
 import type { GraphInstance, NodeState } from './instance.js';
@@ -20,11 +36,7 @@ export function beginResumption(transition: Transition, ending: Ending | undefin
   const { run, instance } = transition;
   const setup = ending && instance.graph.finally.length === 0 ? [] : run.setups.toRepeat();
   transition.emit({ type: 'run_resume', setup: setup.map(({ nodeState }) => nodeState.node.id) });
-  run.transient.resumption = {
-    setup: setup.reverse(),
-    files: 'unchecked',
-    ending,
-  };
+  run.transient.resumption = { setup: setup.reverse(), files: 'unchecked', ending };
 }
 
 function setupUnderWay(run: Run, { current }: Resumption): Task | undefined {
@@ -54,7 +66,7 @@ export function takeFileCheck(
     resumption.failure ??= { status: 'failed', reason: problem };
 }
 
-/** Says whether there was anything to do. */
+/** Takes the next step of a resume. Returns true if there was one. */
 export function advanceResumption(transition: Transition, resumption: Resumption): boolean {
   const { run, instance } = transition;
   const task = setupUnderWay(run, resumption);
@@ -125,7 +137,6 @@ function needsRenewal(instance: GraphInstance, nodeState: NodeState): boolean {
   return isUnderWay || hasWorkAhead(instance.graph, instance.record, id);
 }
 
-/** Besides what failed, the ending itself: handlers and `finally` nodes run again at the next one. */
 function listNodesToReopen(instance: GraphInstance): NodeState[] {
   const inDoubt = new Set(
     [...instance.run.doubtful].flatMap(({ nodeState, name }) => (name.item === undefined ? [nodeState] : [])),
@@ -197,9 +208,7 @@ function recover(transition: Transition, task: Task): void {
   transition.emit({ type: 'node_restart', ...task.name });
 }
 
-// What it does to an ended run to take up its work again.
-
-/** These are under way again as they were when they were cut off, which is what a crash leaves too. */
+/** Puts the tasks that were cut off back under way, which is also how a crash leaves them. */
 function reviveDoubtful(run: Run): void {
   for (const task of run.doubtful) {
     const { nodeState } = task;
@@ -224,7 +233,7 @@ function reviveItems(nodeState: NodeState): void {
   nodeState.fanOut.reopen();
 }
 
-/** How an earlier renewal ended is forgotten, or a refusal of this one would pass for old news. */
+/** Forgets how an earlier renewal ended, or a rejection of this one would count as already reported. */
 function askAgain(instance: GraphInstance, gates: RunReopen['renew']): void {
   instance.lapsed.clear();
   for (const node of gates) {

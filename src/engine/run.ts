@@ -18,7 +18,7 @@ export interface RunContext {
 
 /** The start of a resume, during which only setup nodes run. */
 export interface Resumption {
-  /** Those still to run, last first. */
+  /** The setup attempts that are still to be repeated, last first. */
   setup: SetupAttempt[];
   current?: Task;
   files: 'unchecked' | 'checking' | 'intact';
@@ -39,7 +39,7 @@ class Transient {
   /** The tasks that the checkpoint under way records. */
   saving?: Task[];
   approvalCheck?: ApprovalCheck;
-  /** Whether the controller looks for vetoes. */
+  /** Whether the controller can veto a side effect. */
   canConfirm = false;
   /** Whether checkpoints hold the workspace's files, so that a resume starts on a new machine. */
   carriesFiles = false;

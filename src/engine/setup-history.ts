@@ -1,5 +1,5 @@
-// What a node saw at one point of a run, kept so that a resume can look from there again.
-// Taking a moment copies no results and no state: those are looked up in their history when they are read.
+// The attempts of setup nodes, which a resume repeats, and the moments from which it repeats them. A moment is what a
+// node saw at one point of the run. It copies no results and no state: those are looked up in their history when read.
 import type { JsonObject } from '../base/json.js';
 import type { NodeEnd, NodeStart } from './events.js';
 import type { GraphInstance, NodeState } from './instance.js';
@@ -46,8 +46,6 @@ export function replaceResult({ momentsTaken }: Run, nodeState: NodeState, resul
   nodeState.result = result;
 }
 
-// The attempts of setup nodes that a resume repeats.
-
 /** One attempt of a setup node, with what has come of it each time that it ran. */
 export class SetupAttempt implements SetupExports {
   /** The result that it gave its node, if it ended the visit and the run went on. Repeats update its outputs. */
@@ -70,7 +68,7 @@ export class SetupAttempt implements SetupExports {
 }
 
 export class SetupHistory {
-  /** By number. */
+  /** Each attempt's number is its index. */
   private readonly attempts: SetupAttempt[] = [];
   /** For each node, in the order that they first started, the attempt with which it last succeeded. */
   private readonly lastSuccesses = new Map<NodeState, SetupAttempt | undefined>();

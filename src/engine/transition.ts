@@ -1,7 +1,8 @@
+// The messages between the driver and `decide`. Stimuli and commands are plain data, and name a task by its label.
 import type { JsonObject } from '../base/json.js';
 import type { NodeId } from '../graph/model.js';
 import { apply } from './apply.js';
-import type { EventBody, RunEvent, RunOrigin } from './events.js';
+import type { EventBody, RunError, RunEvent, RunOrigin } from './events.js';
 import type { GraphInstance } from './instance.js';
 import type {
   Answer,
@@ -22,7 +23,7 @@ export type Opening =
   | { type: 'begin'; runId: string; idempotencyScope?: string; inputs: JsonObject; origin?: RunOrigin }
   | { type: 'resume'; ending?: Ending };
 
-/** What came of a look. `files` holds the hashes by the very lists of patterns that were asked for. */
+/** The result of an approval check. */
 export interface CheckResult {
   vetoes: Veto[];
   /** The hashes for each of the command's lists of patterns, in the same order. */
@@ -30,7 +31,7 @@ export interface CheckResult {
   problem?: string;
 }
 
-/** Something that happened outside the engine. `task` is a task's label. */
+/** Something that happened outside the engine.   */
 export type Stimulus =
   | Opening
   | { type: 'attempt_ended'; task: string; result: AttemptResult }
@@ -57,13 +58,13 @@ export type Command =
   | { type: 'check_files'; gatePatterns: [gate: NodeId, patterns: readonly string[]][] }
   | { type: 'alarm'; time: number; stimulus: Stimulus };
 
-/** The answer to one stimulus, as it is put together. */
+/** Collects the events and commands that one stimulus leads to. */
 export class Transition {
   readonly events: RunEvent[] = [];
   readonly commands: Command[] = [];
-  /** Passes of loops with no limit on their number that have gone by in no time. */
+  /** Counts the passes that loops without `max_iterations` have made during this transition. */
   idlePasses = 0;
-  /** The pinned files have just been seen. */
+  /** The pinned files have just been hashed. */
   hasSeenFiles = false;
 
   readonly run: Run;
@@ -75,12 +76,17 @@ export class Transition {
     this.run = instance.run;
   }
 
-  /** `body` itself becomes the event. */
+  /** Applies the event at once. To save a copy, `body` itself becomes the event. */
   emit(body: EventBody): void {
     const event = body as RunEvent;
     event.at = this.now;
     apply(this.run, event);
     this.events.push(event);
     this.run.observer?.(event);
+  }
+
+  /** Emits the error that ends the run as failed. */
+  fail(cause: RunError['cause'], reason: string, where?: Pick<RunError, 'node' | 'loop'>): void {
+    this.emit({ type: 'error', status: 'failed', cause, ...where, reason });
   }
 }

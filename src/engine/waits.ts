@@ -1,4 +1,6 @@
-// A side effect that was cut off waits for a person to say whether it happened.
+// A task that waits does no work and holds no slot. It waits for a decision on a gate, or for a person to say whether a
+// side effect that was cut off has happened. When only waits are left, working time stands still and the run can suspend.
+// To add a kind, add it to `Wait`, park the task in `apply`, and serve it in the driver's `waitFor`.
 import { quotedList } from '../base/text.js';
 import type { Doubt, Ending, GateRequest, Resolution } from './ports.js';
 import type { Run } from './run.js';
@@ -44,7 +46,7 @@ export function suspend(transition: Transition): void {
 export function failToAsk(transition: Transition, task: Task, failure: string): void {
   if (task.wait?.kind !== 'doubt') return endAttempt(transition, task, { failure });
   const reason = `nobody could be asked about "${task.label}", which is in doubt: ${failure}`;
-  transition.emit({ type: 'error', status: 'failed', cause: 'doubt', reason });
+  transition.fail('doubt', reason);
   leaveInDoubt(transition, task, reason);
 }
 

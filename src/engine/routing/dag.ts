@@ -1,4 +1,4 @@
-// A loop that runs in passes: starting it, and what follows each pass.
+// The router of a graph whose nodes wait for their dependencies, and whose loops run in passes.
 import { messageOf } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
 import type { EndStatus, RunEvent } from '../events.js';
@@ -26,7 +26,7 @@ function start(transition: Transition, loopRun: LoopRun): void {
   transition.emit({ type: 'loop_exit', loop });
 }
 
-/** Says whether it is. */
+/** Ends the run, or only the loop with `fail_fast: false`, if the loop's budget is spent. Returns true if it did. */
 function endIfExhausted(
   transition: Transition,
   { loop, budget, members }: LoopRun,
@@ -49,17 +49,11 @@ function check(transition: Transition, loopRun: LoopRun): void {
       buildEnvironment(transition.instance, { loop: loopRun }).scope,
     );
   } catch (error) {
-    transition.emit({
-      type: 'error',
-      status: 'failed',
-      cause: 'guard',
-      loop: loopRun.loop.id,
-      reason: messageOf(error),
-    });
+    transition.fail('guard', messageOf(error), { loop: loopRun.loop.id });
   }
 }
 
-/** A refusal counts for more than a failure, since no resume may get round it. */
+/** A rejection counts for more than a failure, since no resume may get round it. */
 function findWorstFailure(members: NodeState[]): NodeState | undefined {
   const failed = members.filter((nodeState) => nodeState.token === 'failed' && nodeState.failure);
   return failed.find(({ failure }) => failure?.status === 'rejected') ?? failed[0];

@@ -1,6 +1,5 @@
-// An approval can be taken back for as long as a side effect behind its gate has yet to start.
-import { nodesBehind } from '../../graph/behind.js';
-import { Moves } from '../../graph/control/moves.js';
+// Whether work behind a gate may still start. An approval can be revoked for as long as a side effect may.
+import { Moves, nodesBehind } from '../../graph/control-flow.js';
 import { type Control, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import type { WorkRecord } from '../node-record.js';
 import type { RunRecord } from '../record.js';

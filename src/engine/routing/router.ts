@@ -1,10 +1,11 @@
-// An `any` or quorum join that tolerated failures have put out of reach.
+// A router decides which node runs next. There are two: dag.ts runs a node once its dependencies have settled, and
+// spec.ts follows a Graph Spec's routes. The rest of the engine knows only this interface. Below it is what both share:
+// admitting a node, and judging a loop after a pass.
 import { createHash } from 'node:crypto';
 import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
-import type { Scope } from '../../graph/formula.js';
-import type { NodeId, Repetition } from '../../graph/model.js';
+import type { NodeId, Repetition, Scope } from '../../graph/model.js';
 import type { EndStatus, InBranch, NodeSkip, RecoveryBegin, RunEvent } from '../events.js';
 import type { Trouble } from '../failures.js';
 import type { GraphInstance, NodeState } from '../instance.js';
@@ -115,8 +116,6 @@ export function failuresToRepeat(instance: GraphInstance, reopened: readonly Nod
   );
 }
 
-// Whether a node whose dependencies have spoken runs, is skipped or is blocked.
-
 function dependenciesWith(instance: GraphInstance, nodeState: NodeState, token: Token): string[] {
   return nodeState.node.incoming.filter((edge) => tokenOn(instance, edge) === token).map((edge) => edge.from);
 }
@@ -140,10 +139,10 @@ function admitIfSelected(transition: Transition, nodeState: NodeState): void {
   const { instance } = transition;
   const { id, when, forEach } = nodeState.node;
   if (!when && !forEach) return transition.emit({ type: 'node_ready', node: id });
-  const evalContext = { nodeState, exports: instance.router.inheritedExports(nodeState) };
-  const itemGuard = when && forEach && readsItem(when, evalContext) ? when : undefined;
+  const context = { nodeState, exports: instance.router.inheritedExports(nodeState) };
+  const itemGuard = when && forEach && readsItem(when, context) ? when : undefined;
   if (when && !itemGuard) {
-    const { holds, trace } = ask(when, buildEnvironment(instance, evalContext).scope, `"${id}"`);
+    const { holds, trace } = ask(when, buildEnvironment(instance, context).scope, `"${id}"`);
     const reason = `its condition was false: ${when.text.trim()}`;
     if (!holds)
       return transition.emit({
@@ -162,7 +161,7 @@ function admitIfSelected(transition: Transition, nodeState: NodeState): void {
     });
   }
   transition.emit({
-    ...(forEach && planItems(instance, forEach.items, evalContext, itemGuard)),
+    ...(forEach && planItems(instance, forEach.items, context, itemGuard)),
     type: 'node_ready',
     node: id,
   });
@@ -186,12 +185,10 @@ function admit(transition: Transition, nodeState: NodeState): void {
     admitIfSelected(transition, nodeState);
   } catch (error) {
     const reason = messageOf(error);
-    transition.emit({ type: 'error', status: 'failed', cause: 'guard', node: nodeState.node.id, reason });
+    transition.fail('guard', reason, { node: nodeState.node.id });
     block(transition, nodeState, { reason });
   }
 }
-
-// What both kinds of loop ask after a pass.
 
 /** A loop in which no body runs takes no time, so its timeout would never come. */
 const mostIdlePasses = 1000;
@@ -216,7 +213,7 @@ export function checkLoop(
   transition.emit({ type: 'loop_check', loop: loop.id, pass, holds, progress, ...trace, ...where });
 }
 
-/** Why the loop may not go on, if it may not. `isAtLimit` says that its passes are used up. */
+/** Says why the loop may not go on, if it may not. `isAtLimit` says that its passes are used up. */
 export function describeExhaustion(
   transition: Transition,
   loop: Repetition,

@@ -1,3 +1,5 @@
+// A node that settles passes a token along each of its edges, and a node's tokens decide whether it runs. A loop holds
+// back the tokens that leave it until it exits.
 import type { Edge, Loop, NodeId } from '../../graph/model.js';
 import type { LoopCheck } from '../events.js';
 import type { GraphInstance, NodeState } from '../instance.js';
@@ -32,8 +34,6 @@ export function judgeReadiness({
   return taken + skipped + failed === total ? 'block' : 'wait';
 }
 
-// Where a loop that runs in passes stands.
-
 /** What any loop has used since it was entered. */
 export class BudgetUsage {
   passes = 0;
@@ -55,7 +55,7 @@ export class LoopRun {
   /** A `stuck` loop has ended the run. */
   phase: 'waiting' | 'open' | 'stuck' | 'exited' = 'waiting';
   budget = new BudgetUsage();
-  /** This pass's, once it has been made. */
+  /** The result of `exit_when` for this pass, once it has been evaluated. */
   check?: LoopCheck;
   /** The members and loops directly in it that this pass still waits for. */
   unsettled = 0;
@@ -83,7 +83,7 @@ export class LoopRun {
     for (const nodeState of members) nodeState.loop = this;
   }
 
-  /** It and the loops inside it, outermost first. */
+  /** Returns this loop and the loops inside it, outermost first. */
   withInner(): LoopRun[] {
     const all: LoopRun[] = [this];
     for (const loop of all) all.push(...loop.inner);
@@ -91,7 +91,7 @@ export class LoopRun {
   }
 }
 
-/** Innermost first. */
+/** Returns the loops that the node is in, innermost first. */
 export function loopsAround({ loop }: NodeState): LoopRun[] {
   const loops: LoopRun[] = [];
   for (let around = loop; around; around = around.parent) loops.push(around);
@@ -99,7 +99,7 @@ export function loopsAround({ loop }: NodeState): LoopRun[] {
 }
 
 /** The outermost loop that holds the edge's source and not its target. */
-export function findHoldingLoop(source: NodeState, edge: Edge): LoopRun | undefined {
+function findHoldingLoop(source: NodeState, edge: Edge): LoopRun | undefined {
   return source.loop && loopsAround(source).findLast((loop) => !loop.members.has(edge.to));
 }
 
@@ -117,8 +117,6 @@ export function buildLoopRuns(
   }
   return runs;
 }
-
-// How tokens travel along edges, and into and out of loops.
 
 function consider(instance: GraphInstance, nodeState: NodeState): void {
   const isEligible = nodeState.phase === 'unready' && (nodeState.loop?.phase ?? 'open') === 'open';

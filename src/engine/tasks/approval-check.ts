@@ -1,7 +1,7 @@
-// The look before a side effect: do its approvals still stand, and are the pinned files still the same?
-// It comes before `node_start`, so that an effect that is stopped here, or by a crash, is never in doubt.
-// One look is under way at a time, and tasks that are ready together share it.
-import { nodesBehind } from '../../graph/behind.js';
+// The check before a side effect: do its approvals still stand, and are the pinned files still the same? It comes before
+// `node_start`, so an effect that is stopped here, or by a crash, is never in doubt. One check is under way at a time,
+// and tasks that are ready together share it. A check with no tasks is a scan, which only keeps track of the files.
+import { nodesBehind } from '../../graph/control-flow.js';
 import type { NodeId } from '../../graph/model.js';
 import { recoverOrFail } from '../failures.js';
 import type { GraphInstance, NodeState } from '../instance.js';
@@ -13,12 +13,11 @@ import { endTask, startAttempt, stopTask } from './lifecycle.js';
 import type { Task } from './task.js';
 
 export interface ApprovalCheck {
-  /** Empty for a look that only keeps track of the files. */
   tasks: Task[];
   pins: Pins[];
   /** The lists of patterns that are being hashed. */
   patterns: (readonly string[])[];
-  /** The nodes with `modifies` that had stopped running when the look began. */
+  /** The nodes with `modifies` that had stopped running when the check began. */
   finished: ReadonlySet<NodeId>;
   idleMark?: number;
 }
@@ -68,7 +67,7 @@ export function needsRepinning(instance: GraphInstance): boolean {
   return listModifiers(livePins(instance)).some((id) => !isRunning(instance.run, id));
 }
 
-/** Once a body starts, a file that appeared while none ran could pass for its work. */
+/** A file that appeared while no body ran must be found before one starts, or it would pass for that body's work. */
 export function needsScanBeforeWork({ instance, hasSeenFiles }: Transition): boolean {
   return tracksFiles(instance) && !hasSeenFiles && livePins(instance).some(({ isQuiet }) => isQuiet);
 }
@@ -106,22 +105,15 @@ export function beginCheck(transition: Transition): void {
 }
 
 export function checkIfDue(transition: Transition): void {
-  const { tasks } = transition.run;
-  if (
-    tasks.checking.size > 0 ||
-    needsRepinning(transition.instance) ||
-    (tasks.waiting.size > 0 && needsScanAfterWork(transition.instance))
-  )
-    beginCheck(transition);
+  const { run, instance } = transition;
+  const needsScan = run.tasks.waiting.size > 0 && needsScanAfterWork(instance);
+  if (run.tasks.checking.size > 0 || needsRepinning(instance) || needsScan) beginCheck(transition);
 }
 
 export function dropUnwantedCheck(transition: Transition): void {
   const { tasks, transient } = transition.run;
-  if (
-    !transient.approvalCheck?.tasks.length ||
-    transient.approvalCheck.tasks.some((task) => tasks.checking.has(task))
-  )
-    return;
+  const checked = transient.approvalCheck?.tasks ?? [];
+  if (checked.length === 0 || checked.some((task) => tasks.checking.has(task))) return;
   transient.approvalCheck = undefined;
   transition.commands.push({ type: 'drop_check' });
 }
@@ -169,8 +161,7 @@ function describeUnapproved(
 /** The error comes first, so that neither a loop nor a route carries on past it. */
 function failUnstarted(transition: Transition, task: Task, cause: 'node' | 'look', why: string): void {
   const failure = `not started, because ${why}`;
-  const reason = `"${task.label}" was ${failure}`;
-  transition.emit({ type: 'error', status: 'failed', cause, node: task.name.node, reason });
+  transition.fail(cause, `"${task.label}" was ${failure}`, { node: task.name.node });
   endTask(transition, task, 'failed', { failure }, false);
 }
 
@@ -185,7 +176,7 @@ function applyVeto(transition: Transition, tasks: Task[], veto: Veto): void {
       stopTask(transition, task, { reason: veto.reason, isFinal: true });
 }
 
-/** Says whether the tasks may start. If not, those that are still wanted get another look. */
+/** Acts on a veto or a changed file. If it returns false, the tasks that are still wanted are checked again. */
 function mayStart(
   transition: Transition,
   tasks: Task[],
@@ -201,7 +192,7 @@ function mayStart(
   }
   if (problem !== undefined) {
     if (first) failUnstarted(transition, first, 'look', problem);
-    else transition.emit({ type: 'error', status: 'failed', cause: 'look', reason: problem });
+    else transition.fail('look', problem);
     return false;
   }
   const judged = new Set<NodeState>();
@@ -226,7 +217,7 @@ export function takeCheckResult(transition: Transition, result: CheckResult): vo
   run.transient.cannotHash ||= !result.files && check.tasks.length === 0;
   transition.hasSeenFiles = result.files !== undefined;
   if (result.files) recordFiles(transition, check, hashesOf);
-  // A gate that has asked and opened since the look began has had no say in it.
+  // A gate that has asked and opened since the check began was not covered by it.
   const isCovered = ({ nodeState }: Task) =>
     pinsBefore(instance, nodeState).every((pins) => check.pins.includes(pins));
   const tasks = check.tasks.filter((task) => run.tasks.checking.has(task) && isCovered(task));

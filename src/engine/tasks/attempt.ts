@@ -1,8 +1,8 @@
-// What an agent is asked in one attempt.
+// What a runner is given for one attempt. `decide` evaluates the values when the attempt starts and puts them in a
+// command, and the driver builds the `Attempt` from that.
 import { createHash } from 'node:crypto';
 import { type Json, type JsonObject, asText } from '../../base/json.js';
-import type { Expression, Scope } from '../../graph/formula.js';
-import type { AgentBody, Body } from '../../graph/model.js';
+import type { AgentBody, Body, Expression, Scope } from '../../graph/model.js';
 import { exportsForUndoing } from '../failures.js';
 import type { GraphInstance, NodeState } from '../instance.js';
 import type { Assignment, Attempt, Usage } from '../ports.js';
@@ -48,7 +48,7 @@ export function isOutOfTokens(
 }
 
 /** Throws if a template has no value. */
-export function fillAssignment(
+function fillAssignment(
   instance: GraphInstance,
   nodeState: NodeState,
   body: AgentBody,
@@ -64,14 +64,12 @@ export function fillAssignment(
   };
 }
 
-// What a runner is given for one attempt.
-
-function stateFor(instance: GraphInstance, { nodeState, name }: Task, evalContext: EvalContext): JsonObject {
+function stateFor(instance: GraphInstance, { nodeState, name }: Task, context: EvalContext): JsonObject {
   const { id, readsFields, incoming, readsNodes, writes } = nodeState.node;
   const isUndoing = name.role === 'compensation';
   if (readsFields) {
     const fields = isUndoing ? [...readsFields, ...writes] : readsFields;
-    const values = fields.map((field) => [field.name, fieldAt(instance, evalContext, field.name)] as const);
+    const values = fields.map((field) => [field.name, fieldAt(instance, context, field.name)] as const);
     return Object.fromEntries(values.filter((entry): entry is [string, Json] => entry[1] !== undefined));
   }
   const readable = [
@@ -81,9 +79,9 @@ function stateFor(instance: GraphInstance, { nodeState, name }: Task, evalContex
   ];
   const outputs = readable.map((one): [string, Json] => [
     `workflow:${one}`,
-    resultOf(instance.nodeState(one), evalContext).outputs ?? null,
+    resultOf(instance.nodeState(one), context).outputs ?? null,
   ]);
-  const state = evalContext.moment?.state() ?? instance.record.state;
+  const state = context.moment?.state() ?? instance.record.state;
   return { ...state.snapshot(), ...Object.fromEntries(outputs) };
 }
 
@@ -101,14 +99,14 @@ function evaluateBodyInputs(
   body: Body,
   instance: GraphInstance,
   task: Task,
-  evalContext: EvalContext & { exports: Exports },
+  context: EvalContext & { exports: Exports },
 ): Pick<Attempt, 'env' | 'path' | 'state' | 'assignment'> {
   if (body.kind === 'function') return GIVEN_TO_FUNCTIONS;
-  const { set: variables, scope } = buildEnvironment(instance, evalContext);
+  const { set: variables, scope } = buildEnvironment(instance, context);
   return {
     env: Object.fromEntries([...variables].map(([name, read]) => [name, read()])),
-    path: searchPathOf(evalContext.exports),
-    state: stateFor(instance, task, evalContext),
+    path: searchPathOf(context.exports),
+    state: stateFor(instance, task, context),
     assignment: body.kind === 'agent' ? fillAssignment(instance, task.nodeState, body, scope) : undefined,
   };
 }

@@ -1,9 +1,9 @@
-// Working out a `for_each` node's items, and its result from theirs.
+// A node with `for_each`: evaluating its list, running a task for each item, and gathering their results into one.
 import { messageOf } from '../../base/errors.js';
 import { type Json, asType, describeType, typeOf } from '../../base/json.js';
 import { readsBack } from '../../base/numbers.js';
-import type { Expression } from '../../graph/formula.js';
 import { MAX_ITEMS, MAX_OUTPUT_BYTES } from '../../graph/limits.js';
+import type { Expression } from '../../graph/model.js';
 import type { NodeEnd, NodeReady } from '../events.js';
 import type { GraphInstance, NodeState } from '../instance.js';
 import type { Transition } from '../transition.js';
@@ -17,8 +17,8 @@ export function readsItem(guard: Expression, { nodeState }: EvalContext): boolea
   return [guard, ...variables].some((expression) => reads(expression, 'item').length > 0);
 }
 
-function evaluateList(instance: GraphInstance, expression: Expression, evalContext: EvalContext): Json[] {
-  const value = evaluateOrExplain(expression, buildEnvironment(instance, evalContext).scope, 'its for_each');
+function evaluateList(instance: GraphInstance, expression: Expression, context: EvalContext): Json[] {
+  const value = evaluateOrExplain(expression, buildEnvironment(instance, context).scope, 'its for_each');
   const list = asType(value, 'array', readsBack);
   if (!Array.isArray(list)) throw new Error(`its for_each gave ${describeType(typeOf(value))}, not a list`);
   if (list.length > MAX_ITEMS)
@@ -26,26 +26,26 @@ function evaluateList(instance: GraphInstance, expression: Expression, evalConte
   return list;
 }
 
-/** A list that cannot be had fails the node. An item's guard that has no answer throws, like any guard. */
+/** A list that cannot be evaluated fails the node. Throws if an item's guard has no value. */
 export function planItems(
   instance: GraphInstance,
   expression: Expression,
-  evalContext: EvalContext,
+  context: EvalContext,
   guard?: Expression,
 ): Partial<NodeReady> {
   let items;
   try {
-    items = evaluateList(instance, expression, evalContext);
+    items = evaluateList(instance, expression, context);
   } catch (error) {
     return { items: [], reason: messageOf(error) };
   }
-  const plan = { items, ...(evalContext.nodeState?.node.forEach?.failFast === false && { all_items: true }) };
+  const plan = { items, ...(context.nodeState?.node.forEach?.failFast === false && { all_items: true }) };
   if (!guard) return plan;
   const isSelected = (item: Json, index: number): boolean =>
     ask(
       guard,
-      buildEnvironment(instance, { ...evalContext, item }).scope,
-      `"${evalContext.nodeState?.node.id}[${index}]"`,
+      buildEnvironment(instance, { ...context, item }).scope,
+      `"${context.nodeState?.node.id}[${index}]"`,
     ).holds;
   return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
 }
@@ -73,8 +73,6 @@ export function gather(transition: Transition, fanOut: FanOut): void {
   });
 }
 
-// A node with `for_each`, item by item.
-
 type Failure = Pick<NodeEnd, 'status' | 'reason' | 'exit_code' | 'log' | 'tolerated'>;
 
 function itemFailure(item: number, { status, reason, exit_code, log, tolerated }: NodeEnd): Failure {
@@ -85,7 +83,7 @@ export class FanOut {
   readonly items: readonly Json[];
   /** How each item that has succeeded ended. */
   readonly done = new Map<number, NodeEnd>();
-  /** And each that has failed or was stopped. */
+  /** How each item that has failed or was stopped ended. */
   readonly failed = new Map<number, NodeEnd>();
   readonly underWay = new Set<Task>();
   /** Once this is set, no more items start. */
@@ -110,7 +108,7 @@ export class FanOut {
     return this.outputBytes > MAX_OUTPUT_BYTES;
   }
 
-  /** Queues as many items as may run, or else has the node ended once the last is over. */
+  /** Queues as many items as may run, and queues the node to be gathered once the last has ended. */
   fill(): void {
     const { id, forEach, allowFailure } = this.nodeState.node;
     if (this.isOverLimit) {
@@ -173,7 +171,7 @@ export class FanOut {
     };
   }
 
-  /** In item order. */
+  /** Returns how each item ended, in the order of the list. */
   ends(): (NodeEnd | undefined)[] {
     return this.items.map((_, item) => this.done.get(item) ?? this.failed.get(item));
   }

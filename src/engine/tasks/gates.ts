@@ -1,10 +1,17 @@
-// Whether files are still the ones that were hashed.
+// A gate's visit: it pins its files, asks for a decision, and once it is approved makes sure that the files and the texts
+// of its request are still the ones that the approvers saw.
 import { createHash } from 'node:crypto';
 import { messageOf } from '../../base/errors.js';
 import { type Json, asText, isObject, ownValue } from '../../base/json.js';
 import { quotedList } from '../../base/text.js';
-import { type Expression, LazyObject, type Read, type Scope } from '../../graph/formula.js';
-import type { Gate, NodeId } from '../../graph/model.js';
+import {
+  type Expression,
+  type Gate,
+  LazyObject,
+  type NodeId,
+  type Read,
+  type Scope,
+} from '../../graph/model.js';
 import type { FilesPinned, FilesSeen } from '../events.js';
 import type { GraphInstance, NodeState } from '../instance.js';
 import type { Answer, Decision, FileHashes, GateRequest, Revocation } from '../ports.js';
@@ -17,7 +24,7 @@ import { type Task, findTaskHalt } from './task.js';
 const mostNames = 50;
 
 /** The same as `sha256sum` of the files in path order, piped through `sha256sum`. */
-export function digestFiles(files: FileHashes): string | undefined {
+function digestFiles(files: FileHashes): string | undefined {
   const paths = Object.keys(files).sort();
   if (paths.length === 0) return undefined;
   return createHash('sha256')
@@ -39,7 +46,7 @@ export function describeChanges(before: FileHashes, now: FileHashes, countsNew =
 /** The files of a gate's latest request, and what has become of them since. */
 export class Pins {
   files: FileHashes;
-  /** The paths that nodes have been given leave to change, by node, until they are pinned anew. */
+  /** The paths that nodes are allowed to change, by node, until they are pinned anew. */
   readonly released = new Map<NodeId, readonly string[]>();
   /** New matches that appeared while a body was running, and those that appeared while none was. */
   private readonly made = new Set<string>();
@@ -97,10 +104,6 @@ export class Pins {
   }
 }
 
-// Whether a gate's request still says what it would say now that the setup nodes have run again.
-// Its texts are worked out twice from the moment of the request, with the old and the new results of setup nodes.
-// Both happen in this process, so nothing else that has changed since can make a difference.
-
 function valueRead(scope: Scope, { context, keys }: Read): Json | LazyObject | undefined {
   try {
     return keys.reduce((value, key) => {
@@ -128,7 +131,10 @@ function textAt(
   }
 }
 
-/** Why the gate's latest request has to be replaced, if it has to be. */
+/**
+ * Says why the gate's latest request must be replaced, if it must. Its texts are evaluated from the moment of the
+ * request with both the old and the new results of setup nodes, so no other change can make a difference.
+ */
 export function describeOutdated(instance: GraphInstance, nodeState: NodeState): string | undefined {
   const { node, askedAt: fresh } = nodeState;
   const original = fresh && instance.run.setups.beforeRepeats(fresh);
@@ -145,8 +151,6 @@ export function describeOutdated(instance: GraphInstance, nodeState: NodeState):
   const what = changed.length > 1 ? '"message" and "show" read' : `"${changed.join()}" reads`;
   return `its ${what} differently now that the setup nodes have run again`;
 }
-
-// A gate's visit: pin its files, ask, and once it is approved make sure that they are still the same.
 
 function requireGate(task: Task): Gate {
   const { gate, id } = task.nodeState.node;
@@ -209,13 +213,7 @@ function open(
   }
   if (difference === undefined) return endAttempt(transition, task, { output: decision });
   const failure = `${difference} after approval was requested`;
-  transition.emit({
-    type: 'error',
-    status: 'failed',
-    cause: 'node',
-    node: id,
-    reason: `"${id}" failed: ${failure}`,
-  });
+  transition.fail('node', `"${id}" failed: ${failure}`, { node: id });
   endTask(transition, task, 'failed', { failure });
 }
 
@@ -238,7 +236,7 @@ export function recoverGate(transition: Transition, task: Task): void {
   const hasTimeLeft = transition.now < (instance.record.node(task.name.node).request?.expires_at ?? 0);
   if (task.phase === 'waiting' && !(hasTimeLeft && describeOutdated(instance, task.nodeState)))
     return launch(transition, task);
-  // No event says so, and after a crash the next resume finds the request outdated too.
+  // No event records this move, since after a crash the next resume finds the request outdated too.
   run.tasks.move(task, 'running');
   hashGateFiles(transition, task, requireGate(task));
 }
@@ -271,13 +269,8 @@ export function takeAnswer(transition: Transition, task: Task, answer: Answer): 
     return;
   }
   if ('ending' in answer) {
-    return transition.emit({
-      type: 'error',
-      status: answer.ending,
-      cause: 'controller',
-      node,
-      reason: answer.reason,
-    });
+    const { ending: status, reason } = answer;
+    return transition.emit({ type: 'error', status, cause: 'controller', node, reason });
   }
   transition.emit({ type: 'gate_decision', node, ...answer });
   followDecision(transition, task, answer.decision);

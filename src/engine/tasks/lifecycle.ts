@@ -1,4 +1,5 @@
-// A task's attempts: starting one, stopping it, and what follows from its result.
+// Moving a task through its phases: starting an attempt, acting on its result, stopping work that is no longer wanted,
+// and holding work back for a checkpoint. One is taken before a request, and before and after a side effect.
 import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
 import type { Gate, Graph } from '../../graph/model.js';
@@ -169,15 +170,13 @@ export function endAttempt(transition: Transition, task: Task, result: AttemptRe
   endTask(transition, task, stop?.status ?? 'failed', { ...result, failure, isUnclear });
 }
 
-// What becomes of work under way when it is no longer wanted.
-
-/** The run stops, and the next resume asks again. */
+/** Ends a task whose doubt is still open. The next resume asks about it again. */
 export function leaveInDoubt(transition: Transition, task: Task, failure: string): void {
   transition.commands.push({ type: 'stop', task: task.label, signal: 'SIGTERM' });
   endTask(transition, task, 'cancelled', { failure, cutOff: true });
 }
 
-/** Under routed control, a node that does not run was simply not visited. */
+/** Settles a node that was halted before it started. */
 export function block(transition: Transition, { node }: NodeState, { reason, culprit }: Halt): void {
   const status = transition.instance.router.statusWhenHalted;
   transition.emit({ type: 'node_skip', node: node.id, status, reason, causes: culprit ? [culprit] : [] });
@@ -203,7 +202,7 @@ export function stopTask(transition: Transition, task: Task, halt: Halt): void {
   endTask(transition, task, 'cancelled', { failure: reason });
 }
 
-/** `latest` is what has just gone wrong. Only a signal stops the work of the ending itself, and only as it comes. */
+/** `latest` is what has just gone wrong. Handlers and `finally` nodes are stopped only by a signal that comes now. */
 export function stopUnwantedWork(transition: Transition, latest: Partial<Halt>): void {
   const { run, instance } = transition;
   instance.pendingStop = undefined;
@@ -218,8 +217,6 @@ export function stopUnwantedWork(transition: Transition, latest: Partial<Halt>):
   }
 }
 
-// When a checkpoint is taken: before a request, and before and after a side effect. What is due at once shares one.
-
 export function isSaved({ transient }: Run): boolean {
   return !transient.saving && !transient.effectIsUnsaved && transient.unsaved.size === 0;
 }
@@ -229,7 +226,7 @@ export function isSavingForRequest({ transient }: Run): boolean {
   return transient.saving?.some((task) => task.wait?.kind === 'approval') ?? false;
 }
 
-/** Plain work would change files while they are being packed. */
+/** No body starts during a save, since it could change files while they are being packed. */
 export function waitsForSave({ transient }: Run, task: Task): boolean {
   return transient.saving !== undefined || (transient.effectIsUnsaved && !task.hasEffect);
 }
@@ -251,7 +248,7 @@ export function takeSave(transition: Transition, problem: string | undefined): v
     return;
   }
   const failure = `the checkpoint could not be saved: ${problem}`;
-  transition.emit({ type: 'error', status: 'failed', cause: 'checkpoint', reason: failure });
+  transition.fail('checkpoint', failure);
   for (const task of released) {
     if (task.wait?.kind === 'doubt') leaveInDoubt(transition, task, failure);
     else endTask(transition, task, 'failed', { failure: `not started, because ${failure}` }, false);

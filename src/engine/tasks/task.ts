@@ -1,3 +1,18 @@
+// A task is one piece of work through all of its attempts: a node's body, an item of a `for_each`, a gate, a
+// compensation, or a setup node that runs again. The board holds the tasks that are under way, by phase.
+//
+//                   ┌────────────────────── node_start ─────────────────────┐
+//                   │   behind an open gate               node_start        ▼     node_end
+//   node_ready ─▶ queued ─────────────────▶ checking ───────────────────▶ running ─────────▶ (off the board)
+//                 ▲ ▲ ▲                                                   │ │ │ ▲
+//                 │ │ └─────────────────── node_restart ──────────────────┘ │ │ │ gate_decision, or a doubt
+//                 │ └── the delay is over ── backoff ◀─────── retry ────────┘ │ │ resolved as "assume-done"
+//                 │                                  gate_request, node_doubt ▼ │
+//                 └─────────────── a doubt resolved as "retry" ───────────── waiting
+//
+// A body holds one of the `concurrency` slots while it is checking or running. A gate is running while its files are
+// hashed, both before it asks and after it is approved. A task that is no longer wanted can end in any phase.
+// No event records the move to `checking` or the end of a backoff, so after a crash those steps are simply taken again.
 import { WorkQueue } from '../../base/collections.js';
 import type { Json } from '../../base/json.js';
 import type { Body, GraphNode, NodeId } from '../../graph/model.js';
@@ -9,7 +24,7 @@ import type { AttemptResult, Decision, StopSignal } from '../ports.js';
 import type { SetupAttempt } from '../setup-history.js';
 import type { Wait } from '../waits.js';
 
-/** What people and logs call a task. No two tasks that can be under way at once share one. */
+/** Returns the name by which people and logs know a task. No two tasks that can be under way at once share one. */
 export function labelOf({ node, role, item }: TaskName): string {
   const part = item === undefined ? node : `${node}[${item}]`;
   return role === undefined || role === 'renewal' ? part : `${part}:${role}`;
@@ -30,28 +45,26 @@ export function describeFailure(
   return `"${node}" ${{ failed: 'failed: ', rejected: 'was ', expired: '' }[status]}${reason}`;
 }
 
-/** A body or a gate that is to run, through all of its attempts. */
 export class Task {
   readonly label: string;
-  /** What is run: the node, or what undoes it. */
+  /** The node that is run, which for a compensation is the one that undoes the work. */
   readonly node: GraphNode;
   readonly item?: Json;
   readonly body?: Body;
   readonly hasEffect: boolean;
   /** If it is cut off, only a person can say whether it may run again. */
   readonly runsOnce: boolean;
-  /** A gate and a doubt are `waiting`, for a person. One that is `checking` holds a slot, and is in no event. */
   phase: 'queued' | 'checking' | 'running' | 'backoff' | 'waiting' = 'queued';
   attempts = 0;
   startedAt?: number;
   /** For a setup node, its current attempt or the one that it repeats. */
   setup?: SetupAttempt;
-  /** That of its current attempt: see `Attempt`. */
+  /** The wind-down that its current attempt belongs to: see `Attempt`. */
   windDownNumber?: number;
   /** When its backoff ends. */
   due = 0;
   stop?: NodeStop;
-  /** A gate's, while it is acted on. */
+  /** A gate's decision, while the engine acts on it. */
   decision?: Decision;
   /** The run's `idleMark` when a gate's files began to be hashed. */
   idleMark?: number;
@@ -166,10 +179,9 @@ export class TaskBoard {
   }
 }
 
-// Whether a node's work is still wanted.
-
+/** Says why a node's work is no longer wanted. */
 export interface Halt {
-  /** Short, since it stands beside every node that it holds up. */
+  /** The reason is short, since it is shown beside every node that it holds up. */
   reason: string;
   culprit?: NodeId;
   /** A person asked for it, so even side effects are stopped. */
@@ -206,10 +218,8 @@ export function findHalt(instance: GraphInstance, nodeState: NodeState): Halt | 
   return instance.router.findHalt(nodeState);
 }
 
-// What the way in which an attempt failed says about making another.
-
 const timeoutExitCode = 124;
-/** What `timeout` exits with, and a shell whose command got SIGINT, SIGKILL or SIGTERM. */
+/** The exit codes of `timeout`, and of a shell whose command got SIGINT, SIGKILL or SIGTERM. */
 const exitCodesOfKills = [timeoutExitCode, 130, 137, 143];
 
 /** Whether a failed attempt may have had its effect: it was killed, or did its work and left bad output. */
@@ -217,7 +227,7 @@ export function mayHaveWorked({ cutOff, exitCode = -1, failure }: AttemptResult)
   return cutOff === true || failure === undefined || exitCode === 0 || exitCodesOfKills.includes(exitCode);
 }
 
-/** The same from the journal, for an effect that must not happen twice. */
+/** Answers the same question from the journal, for an effect that must not happen twice. */
 export function mayHaveHadEffect({ sideEffects, idempotent }: GraphNode, end: NodeEnd): boolean {
   const result = { cutOff: end.cut_off, exitCode: end.exit_code, failure: end.reason };
   return sideEffects.length > 0 && !idempotent && mayHaveWorked(result);

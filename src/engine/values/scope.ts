@@ -17,16 +17,16 @@ import { type Exports, variablesIn } from './exports.js';
 /** Where an expression is evaluated. With nothing, it is the graph's own. */
 export interface EvalContext {
   nodeState?: NodeState;
-  /** Whose `env` applies, if not that of the flow's node. */
+  /** Whose `env` applies, if not that of `nodeState`. */
   node?: GraphNode;
   exports?: Exports;
   item?: Json;
   /** The item's place in its list. No expression can name it, but the library's functions read it. */
   index?: number;
   loop?: LoopRun;
-  /** What stands for the result of the flow's own node. */
+  /** Replaces the result of the node itself, for a compensation. */
   ownResult?: JsonObject;
-  /** Looks from this earlier point of the run. */
+  /** The expression sees the run as it was at this earlier point. */
   moment?: Moment;
   /** Replaces each context for which it returns a value. A dry run uses this for what only a run can know. */
   override?: Scope;
@@ -67,7 +67,7 @@ export function makeLazyObject(
   );
 }
 
-/** Those that have settled for good, or for a pass, by the time that the node runs. */
+/** Returns the nodes that have settled for good, or for a pass, by the time that the node runs. */
 export function nodesVisibleTo(
   instance: GraphInstance,
   { nodeState, moment }: EvalContext,
@@ -82,7 +82,7 @@ export function nodesVisibleTo(
   ]);
 }
 
-/** The checks hold a body's named reads to its `reads`. This holds a computed one, such as all of `state`. */
+/** Limits a body to its `reads`. Validation cannot do that for a computed read, such as all of `state`. */
 function fieldsVisibleTo(
   instance: GraphInstance,
   { nodeState, moment }: EvalContext,
@@ -113,57 +113,51 @@ export function failureAt(
 
 export function contextOf(
   instance: GraphInstance,
-  evalContext: EvalContext,
+  context: EvalContext,
   name: 'item' | 'loop' | 'failure',
 ): Json {
-  if (name === 'item') return evalContext.item ?? null;
-  if (name === 'failure') return failureAt(instance, evalContext) ?? null;
-  const iteration = iterationAt(instance, evalContext);
+  if (name === 'item') return context.item ?? null;
+  if (name === 'failure') return failureAt(instance, context) ?? null;
+  const iteration = iterationAt(instance, context);
   return iteration === undefined ? null : { iteration };
 }
 
-function scopeWith(
-  instance: GraphInstance,
-  variables: () => Variables,
-  evalContext: EvalContext = {},
-): Scope {
-  return (context) => {
-    const replacement = evalContext.override?.(context);
+function scopeWith(instance: GraphInstance, variables: () => Variables, context: EvalContext = {}): Scope {
+  return (root) => {
+    const replacement = context.override?.(root);
     if (replacement !== undefined) return replacement;
-    switch (context) {
+    switch (root) {
       case 'inputs':
         return instance.record.inputs;
       case 'github':
         return instance.run.context.github;
       case 'state':
-        return makeLazyObject(fieldsVisibleTo(instance, evalContext), (name) =>
-          fieldAt(instance, evalContext, name),
-        );
+        return makeLazyObject(fieldsVisibleTo(instance, context), (name) => fieldAt(instance, context, name));
       case 'env': {
         const all = variables();
         return makeLazyObject(all, (name) => all.get(name)?.());
       }
       case 'nodes':
         return new LazyObject(
-          () => nodesVisibleTo(instance, evalContext),
+          () => nodesVisibleTo(instance, context),
           (name) => {
             const source = instance.findIgnoringCase(name);
-            return source && resultOf(source, evalContext);
+            return source && resultOf(source, context);
           },
         );
       case 'index':
-        return evalContext.index;
+        return context.index;
       case 'item':
       case 'loop':
       case 'failure':
-        return contextOf(instance, evalContext, context);
+        return contextOf(instance, context, root);
       default:
         return undefined;
     }
   };
 }
 
-/** Evaluates a formula, and on failure says which one it was. */
+/** Evaluates an expression. If that fails, the error names it as `what`. */
 export function evaluateOrExplain(expression: Expression, scope: Scope, what: string): Json {
   try {
     return expression.evaluate(scope);
@@ -185,9 +179,9 @@ function bindVariables(formulas: ReadonlyMap<string, Expression>, scope: Scope):
  */
 export function buildEnvironment(
   instance: GraphInstance,
-  evalContext: EvalContext = {},
+  context: EvalContext = {},
 ): { set: Variables; scope: Scope } {
-  const { nodeState, moment, node = nodeState?.node, exports = (moment ?? nodeState)?.exports } = evalContext;
+  const { nodeState, moment, node = nodeState?.node, exports = (moment ?? nodeState)?.exports } = context;
   const over = (set: Variables) => (): Variables => {
     const inherited = Object.entries(instance.run.context.env).map(
       ([name, value]) => [name, () => value] as const,
@@ -198,13 +192,13 @@ export function buildEnvironment(
   const shared: Variables = new Map(
     bindVariables(
       instance.graph.env,
-      scopeWith(instance, over(new Map()), { moment, override: evalContext.override }),
+      scopeWith(instance, over(new Map()), { moment, override: context.override }),
     ),
   );
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
-  const own = node ? bindVariables(node.env, scopeWith(instance, over(shared), evalContext)) : [];
+  const own = node ? bindVariables(node.env, scopeWith(instance, over(shared), context)) : [];
   const set: Variables = new Map([...shared, ...own]);
-  return { set, scope: scopeWith(instance, over(set), evalContext) };
+  return { set, scope: scopeWith(instance, over(set), context) };
 }
 
 const longestTracedValue = 2000;
@@ -224,7 +218,7 @@ function evaluateGuard(guard: Expression, scope: Scope, what: string): Json {
   }
 }
 
-/** Asks a guard, and notes what it read. Throws if it has no trustworthy answer. */
+/** Evaluates a guard, and notes what it read. Throws if it has no trustworthy answer. */
 export function ask(guard: Expression, scope: Scope, owner: string): { holds: boolean; trace: GuardTrace } {
   const what = `the guard of ${owner}, ${guard.text.trim()},`;
   const value = evaluateGuard(guard, scope, what);

@@ -1,3 +1,4 @@
+// The graph's declared fields, and how a node's output is written to them.
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../base/json.js';
 import { TOO_LONG, isTooLong } from '../../base/numbers.js';
 import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
@@ -154,8 +155,6 @@ export class State {
     return scopes.flatMap((scope) => this.held.get(scope)?.get(name) ?? []);
   }
 }
-
-// How a node's output becomes state.
 
 const emptyValues: Partial<Record<Merge, Json>> = { append: [], union: [], merge: {}, sum: 0 };
 
