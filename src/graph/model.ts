@@ -35,9 +35,9 @@ export interface Graph {
   concurrency: number;
   /** Whether a failure stops all work. If not, it blocks only the nodes that come after the failed one. */
   failFast: boolean;
-  /** Patterns for the files that gates pin by default, and that no exclusion leaves out. Absent when the graph does not say. */
+  /** Patterns for the files that gates pin by default. A checkpoint keeps them even if they are excluded. */
   checkpointFiles?: readonly string[];
-  /** Patterns for what checkpoints leave out. Each is relative to the workspace, absolute, or starts with `$RUNNER_TEMP/` or `~/`. */
+  /** Patterns for what checkpoints leave out: relative, absolute, or starting with `$RUNNER_TEMP/` or `~/`. */
   checkpointExclude: readonly string[];
   timeout?: Milliseconds;
   /** Each loop comes before the loops that it contains. */

@@ -163,7 +163,7 @@ export function readCompensation(
       given.when === undefined
         ? undefined
         : parseGuard(given.when, [...at, 'when'], diagnostics, inherited.bare),
-    body: readBody(node.id, given, at, owner.shell ?? inherited.shell, diagnostics),
+    body: readBody(node.id, given, at, owner.shell ?? inherited.shell, diagnostics, inherited.bare),
     env: new Map([...node.env, ...readTemplates(given.env, [...at, 'env'], diagnostics, inherited.bare)]),
     workingDirectory: given.working_directory ?? node.workingDirectory,
     secrets: given.secrets ? readNames(given.secrets, at).map(({ name }) => name) : node.secrets,

@@ -1,6 +1,6 @@
 // The kinds of node, as one union, and the tables through which the rest of the code asks about a kind.
 // To add a kind, write its file in this folder and add its type to `Work`. The compiler then points to each table
-// that lacks it: the ones below, and the choice of a runner in runners/.
+// that lacks it: the ones below, the choice of a runner, and the settings that `graphgate diff` compares.
 import type * as z from 'zod/mini';
 import type { Diagnostic, Path } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
