@@ -1,8 +1,16 @@
 // The facts about a graph that several families of rules share.
 import type { Diagnostic, Path, Place } from '../../base/diagnostics.js';
 import type { Expression, Read } from '../../graph/formula.js';
-import type { Field, Graph, GraphNode, Input, Loop, NodeId } from '../../graph/model.js';
-import { nodeOf, nodesWhere } from '../../graph/model.js';
+import {
+  type Field,
+  type Graph,
+  type GraphNode,
+  type Input,
+  type Loop,
+  type NodeId,
+  nodeOf,
+  nodesWhere,
+} from '../../graph/model.js';
 import { Nesting } from '../../graph/nesting.js';
 import { type Site, sitesOf } from '../../graph/sites.js';
 import { topologicalOrder } from '../../graph/topology.js';
@@ -100,9 +108,9 @@ export class InvalidPaths {
 
   constructor(diagnostics: readonly Diagnostic[]) {
     for (const { place } of diagnostics.filter(({ severity }) => severity === 'error')) {
-      this.paths.add(settingKey(place.path));
+      this.paths.add(joinPath(place.path));
       // The key that was meant is missing too.
-      if (place.intendedKey) this.paths.add(settingKey(place.path.with(-1, place.intendedKey)));
+      if (place.intendedKey) this.paths.add(joinPath(place.path.with(-1, place.intendedKey)));
     }
   }
 
@@ -114,13 +122,11 @@ export class InvalidPaths {
 
   /** Whether the value at `path`, or a value that contains it, was invalid. */
   touches(path: Path): boolean {
-    return (
-      this.paths.size > 0 && path.some((_, index) => this.paths.has(settingKey(path.slice(0, index + 1))))
-    );
+    return this.paths.size > 0 && path.some((_, index) => this.paths.has(joinPath(path.slice(0, index + 1))));
   }
 }
 
-function settingKey(path: Path): string {
+function joinPath(path: Path): string {
   return path.slice(0, SETTING_DEPTH).join('\0');
 }
 

@@ -17,6 +17,8 @@ export interface ControlAnalysis {
   order: readonly NodeId[];
 }
 
+export const isEdge = ({ kind }: Move): boolean => kind === 'edge';
+
 export function analyseControl(graph: Graph, control: Control): ControlAnalysis {
   const moves = new Moves(graph, control);
   const order = finishingOrder({ nodes: [control.entry], from: (id) => moves.from(id) }).reverse();

@@ -16,6 +16,7 @@ import { topologicalOrder } from '../../graph/topology.js';
 import { type Analysis, withRelated } from '../analysis/analysis.js';
 import { findComponents } from '../analysis/components.js';
 import { type NodeSet, singleton, union } from '../analysis/node-set.js';
+import { describeUnsafeRepeat } from '../shared/bodies.js';
 
 const HOPS_IN_MESSAGE = 30;
 
@@ -85,17 +86,8 @@ function* repeatedEffects({ graph, nesting, invalid }: Analysis): Iterable<Diagn
   for (const { id, at, sideEffects, idempotent } of graph.nodes.values()) {
     const loop = nesting.around(id).at(-1);
     if (!loop || sideEffects.length === 0 || idempotent || invalid.touches([...at, 'idempotent'])) continue;
-    const [path, message, fix] = sideEffects.includes(IMPLIED_EFFECT)
-      ? [
-          at,
-          `"${id}" comes after a gate, so it is taken to have side effects, which the loop "${loop.id}" could repeat`,
-          'add "side_effects: []" if it has none, or "idempotent: true" if running it twice is safe',
-        ]
-      : [
-          [...at, 'side_effects'],
-          `"${id}" is not idempotent, so the loop "${loop.id}" could repeat its side effects (${sideEffects.join(', ')})`,
-          'take it out of the loop, or add "idempotent: true" if running it twice is safe',
-        ];
+    const { message, fix } = describeUnsafeRepeat(id, sideEffects, nameLoop(loop), 'take it out of the loop');
+    const path = sideEffects.includes(IMPLIED_EFFECT) ? at : [...at, 'side_effects'];
     yield errorAt({ path, key: true }, 'loop-repeats-unsafe-effect', message, fix);
   }
 }
@@ -153,12 +145,8 @@ function* splitLoops({ graph, nesting }: Analysis): Iterable<Diagnostic> {
 
 function describeSplitLoop({ from, to, edge }: LoopDependency, out: Edge): Diagnostic {
   const message = `${to} cannot start before ${from} has ended, which waits for that loop to exit`;
-  const diagnostic = errorAt(
-    { path: edge.at },
-    'node-between-members',
-    message,
-    `put ${from} in ${to}, or remove this dependency`,
-  );
+  const fix = `put ${from} in ${to}, or remove this dependency`;
+  const diagnostic = errorAt({ path: edge.at }, 'node-between-members', message, fix);
   return withRelated(diagnostic, { path: out.at }, `"${out.to}" comes after the member "${out.from}"`);
 }
 
@@ -177,10 +165,8 @@ export function* checkEndings(analysis: Analysis): Iterable<Diagnostic> {
     } else if (target === from) {
       yield backwardRoute(handler, `"${from.id}" cannot be its own handler`);
     } else if (target.incoming.length === 0 && (union(sources.map(setOf)) & setOf(target.id)) !== 0n) {
-      yield backwardRoute(
-        handler,
-        `"${target.id}" comes before "${(from ?? loop).id}", so it cannot be its handler`,
-      );
+      const message = `"${target.id}" comes before "${(from ?? loop).id}", so it cannot be its handler`;
+      yield backwardRoute(handler, message);
     }
   }
   for (const node of graph.nodes.values()) {

@@ -84,15 +84,15 @@ const CONTEXT_READ = /(^|[\s(!,])(inputs|nodes|state|loops|env|github|secrets|st
 const ITEM_READ = /(^|[\s(!,])item\b/;
 const SHELL_VARIABLE = /\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))/g;
 
+/** An expression in one of these roles needs no `${{ }}`. */
+const bareRoles = ['guard', 'exit', 'progress', 'route', 'loop', 'expectation'];
+
 const plainPieces = (text: string) => splitTemplate(text).filter((piece) => typeof piece === 'string');
 
 /** Reports text that its author expects to be filled in, but that would be passed on as it is written. */
 export function* checkPlaceholders({ graph, sites }: Analysis): Iterable<Diagnostic> {
   for (const { role, node, formula } of sites) {
-    if (
-      formula.text.includes('{{') &&
-      !['guard', 'exit', 'progress', 'route', 'loop', 'expectation'].includes(role)
-    )
+    if (formula.text.includes('{{') && !bareRoles.includes(role))
       yield* missingDollar(formula.text, formula.at, graph, node, false);
     if (role.endsWith('-env') && formula.text.includes('$')) yield* unexpandedVariable(formula);
   }
@@ -110,13 +110,8 @@ function* missingDollar(
 ): Iterable<Diagnostic> {
   for (const [written, inside = ''] of plainPieces(text).flatMap((piece) => [...piece.matchAll(BRACES)])) {
     const source = inside.trim();
-    const owner = isBody
-      ? undefined
-      : inputs.has(source)
-        ? 'inputs'
-        : fields.has(source)
-          ? 'state'
-          : undefined;
+    const declaredIn = inputs.has(source) ? 'inputs' : fields.has(source) ? 'state' : undefined;
+    const owner = isBody ? undefined : declaredIn;
     if (!owner && !CONTEXT_READ.test(source) && !(node?.forEach && ITEM_READ.test(source))) continue;
     const meant = `\${{ ${owner ? `${owner}.` : ''}${source} }}`;
     const fix = isBody
@@ -147,17 +142,17 @@ const OPENING = 'async () => { ';
 /** Finds a `script` that cannot even start, before the nodes ahead of it have run. */
 export function* checkScripts(analysis: Analysis): Iterable<Diagnostic> {
   const { graph, invalid } = analysis;
-  const sound = new Set<string>();
+  const compiled = new Set<string>();
   let afterWork: ReadonlySet<NodeId> | undefined;
   for (const node of workWhere(graph, ({ body }) => body?.kind === 'script')) {
     const body = node.body as ScriptBody;
     const { source } = body;
     if (invalid.touches(body.at)) continue;
     if ('code' in source) {
-      if (sound.has(source.code)) continue;
+      if (compiled.has(source.code)) continue;
       const diagnostic = checkSyntax(node.id, source.code, body);
       // `${{` has a rule of its own.
-      if (!diagnostic) sound.add(source.code);
+      if (!diagnostic) compiled.add(source.code);
       else if (!source.code.includes('${{')) yield diagnostic;
       continue;
     }
@@ -195,12 +190,8 @@ function checkSyntax(id: NodeId, code: string, { at }: ScriptBody): Diagnostic |
     const reported = Number(/^script:(\d+)/.exec(stack)?.[1] ?? 1);
     const line = Math.min(reported, lines.length);
     const text = lines[line - 1]?.trim() ?? '';
-    const occurrence = text
-      ? lines
-          .slice(0, line - 1)
-          .join('\n')
-          .split(text).length - 1
-      : 0;
+    const above = lines.slice(0, line - 1).join('\n');
+    const occurrence = text ? above.split(text).length - 1 : 0;
     const cause = reported > line ? 'it ends too soon, or its brackets do not match' : message;
     const fix = /^(import|export)\b/.test(text)
       ? 'use require() or await import(), or move it to a module and write "script: { file: PATH }"'
@@ -220,7 +211,7 @@ export function* checkSchemas({ graph }: Analysis): Iterable<Diagnostic> {
     const problem = problems.get(text);
     if (problem) yield badSchema(path, `is not a usable JSON Schema: ${problem}`);
   }
-  for (const { body } of nodesWhere(graph, (node) => node.body?.kind === 'agent')) {
+  for (const { body } of graph.nodes.values()) {
     if (body?.kind !== 'agent') continue;
     if (body.output !== undefined) yield* check(body.output, [...body.at, 'output']);
     for (const [name, { parameters }] of body.tools) {
@@ -251,21 +242,22 @@ export function* checkRetries({ graph, invalid }: Analysis): Iterable<Diagnostic
     const place = { path: [...at, 'retry', 'exit_codes'], key: true };
     yield errorAt(place, 'bad-value', message, 'remove "exit_codes"');
   }
-  const retried = workWhere(
-    graph,
-    ({ retry, sideEffects }) => retry.maxAttempts > 1 && sideEffects.length > 0,
-  );
-  for (const { id, at, sideEffects, idempotent } of retried) {
-    if (idempotent || invalid.touches([...at, 'idempotent'])) continue;
-    const [message, fix] = sideEffects.includes(IMPLIED_EFFECT)
-      ? [
-          `"${id}" comes after a gate, so it is taken to have side effects, which a retry could repeat`,
-          'add "side_effects: []" if it has none, or "idempotent: true" if running it twice is safe',
-        ]
-      : [
-          `"${id}" is not idempotent, so a retry could repeat its side effects (${sideEffects.join(', ')})`,
-          'remove "retry", or add "idempotent: true" if running it twice is safe',
-        ];
+  for (const { id, at, sideEffects, idempotent } of workWhere(graph, ({ retry }) => retry.maxAttempts > 1)) {
+    if (sideEffects.length === 0 || idempotent || invalid.touches([...at, 'idempotent'])) continue;
+    const { message, fix } = describeUnsafeRepeat(id, sideEffects, 'a retry', 'remove "retry"');
     yield errorAt({ path: [...at, 'retry'], key: true }, 'unsafe-retry', message, fix);
   }
+}
+
+/** Says that `cause`, a retry or a loop, could repeat the side effects of a node that is not idempotent. */
+export function describeUnsafeRepeat(id: NodeId, effects: readonly string[], cause: string, remedy: string) {
+  return effects.includes(IMPLIED_EFFECT)
+    ? {
+        message: `"${id}" comes after a gate, so it is taken to have side effects, which ${cause} could repeat`,
+        fix: 'add "side_effects: []" if it has none, or "idempotent: true" if running it twice is safe',
+      }
+    : {
+        message: `"${id}" is not idempotent, so ${cause} could repeat its side effects (${effects.join(', ')})`,
+        fix: `${remedy}, or add "idempotent: true" if running it twice is safe`,
+      };
 }

@@ -174,19 +174,17 @@ const contextRules = new Map<string, ContextRule>(
 
 function checkContext(site: Site, read: Read, analysis: Analysis): Diagnostic | undefined {
   const { context } = read;
-  const contextRule = contextRules.get(context);
+  const rule = contextRules.get(context);
   // In a Graph Spec, the routes decide where these two have a value.
-  if (!contextRule || (analysis.graph.control && (context === 'loop' || context === 'failure')))
-    return undefined;
-  if (!contextRule.holds(site, analysis)) {
-    const message = `"${context}" has no value here, only in ${contextRule.name}`;
-    return errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, contextRule.fix);
+  if (!rule || (analysis.graph.control && (context === 'loop' || context === 'failure'))) return undefined;
+  if (!rule.holds(site, analysis)) {
+    const message = `"${context}" has no value here, only in ${rule.name}`;
+    return errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, rule.fix);
   }
   const [key] = read.keys;
-  if (key === undefined || !contextRule.keys || contextRule.keys.includes(key.toLowerCase()))
-    return undefined;
-  const message = `"${context}" has no "${key}", only ${contextRule.keys.join(' and ')}`;
-  const fix = didYouMean(key, [...contextRule.keys]);
+  if (key === undefined || !rule.keys || rule.keys.includes(key.toLowerCase())) return undefined;
+  const message = `"${context}" has no "${key}", only ${rule.keys.join(' and ')}`;
+  const fix = didYouMean(key, [...rule.keys]);
   return errorAt(placeOfRead(site.formula, read), 'unknown-property', message, fix);
 }
 

@@ -3,8 +3,16 @@ import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
 import type { Branch, Overlap } from '../../graph/control/branches.js';
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
 import { MAX_NESTING } from '../../graph/limits.js';
-import type { Cycle, GraphNode, Group, NodeId } from '../../graph/model.js';
-import { type Control, type Graph, nodeOf, nodesWhere } from '../../graph/model.js';
+import {
+  type Control,
+  type Cycle,
+  type Graph,
+  type GraphNode,
+  type Group,
+  type NodeId,
+  nodeOf,
+  nodesWhere,
+} from '../../graph/model.js';
 import type { ControlAnalysis } from '../analysis/control-flow.js';
 import { firstFound, oncePerPlace, quoteKey, quoteNames } from './reporting.js';
 

@@ -2,10 +2,17 @@
 // able to end, and the graph's limits must leave room for its work.
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
-import { type Cycle, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import {
+  type Cycle,
+  type Graph,
+  type GraphNode,
+  type NodeId,
+  nodeOf,
+  nodesWhere,
+} from '../../graph/model.js';
 import type { InvalidPaths } from '../analysis/analysis.js';
 import { type Components, findComponents } from '../analysis/components.js';
-import type { ControlAnalysis } from '../analysis/control-flow.js';
+import { type ControlAnalysis, isEdge } from '../analysis/control-flow.js';
 import { firstFound, quoteKey, quoteNames } from './reporting.js';
 
 type Members = ReadonlySet<NodeId>;
@@ -62,14 +69,14 @@ function cycleThrough(last: Move, moves: Moves, follows: (move: Move) => boolean
 
 function* undeclaredCycle(component: Members, moves: Moves): Iterable<Diagnostic> {
   const isInside = ({ from, to }: Move) => component.has(from) && component.has(to);
-  const isEdge = (move: Move) => move.kind === 'edge' && isInside(move);
-  const [[start, byEdges] = []] = cyclicComponents(component, moves, isEdge);
+  const isInnerEdge = (move: Move) => isEdge(move) && isInside(move);
+  const [[start, byEdges] = []] = cyclicComponents(component, moves, isInnerEdge);
   const inside = [...component].flatMap((id) => moves.from(id).filter(isInside));
   const closing = inside.find(({ kind, from, to }) =>
     byEdges ? kind === 'edge' && to === start && byEdges.has(from) : kind !== 'edge',
   );
   if (!closing) return;
-  const path = cycleThrough(closing, moves, byEdges ? isEdge : isInside);
+  const path = cycleThrough(closing, moves, byEdges ? isInnerEdge : isInside);
   const [rule, subject] = byEdges
     ? ['cycle-not-declared', 'this edge']
     : ['recovery-cycle-not-declared', quoteKey(closing)];
@@ -163,20 +170,13 @@ function* constantExit(
   yield warningAt({ path: [...at, 'reads'] }, 'loop-exit-never-changes', message, fix);
 }
 
-export function* checkSteps({
-  graph,
-  control: { entry, maxSteps },
-  moves,
-}: ControlAnalysis): Iterable<Diagnostic> {
+export function* checkSteps({ graph, control, moves }: ControlAnalysis): Iterable<Diagnostic> {
+  const { entry, maxSteps } = control;
   if (maxSteps === undefined) return;
-  const reached = moves.reachableFrom([entry], ({ kind }) => kind === 'edge');
+  const reached = moves.reachableFrom([entry], isEdge);
   const nearest = [...reached].find((id) => nodeOf(graph, id).terminal);
   if (nearest === undefined) return;
-  const path = moves.pathTo(
-    nearest,
-    (id) => id === entry,
-    ({ kind }) => kind === 'edge',
-  );
+  const path = moves.pathTo(nearest, (id) => id === entry, isEdge);
   if (!path || path.length <= maxSteps) return;
   const message = `"max_steps" is ${maxSteps}, but the shortest way to a terminal takes ${path.length} steps: ${describePath(path)}`;
   const place = { path: ['graph', 'controls', 'max_steps'] };
@@ -185,9 +185,8 @@ export function* checkSteps({
 
 export function* checkTimeouts({ graph }: ControlAnalysis): Iterable<Diagnostic> {
   const limit = graph.timeout ?? Infinity;
-  const [first, ...others] = [...graph.nodes.values()].filter(
-    ({ kind, timeout = 0 }) => kind !== 'approval' && timeout > limit,
-  );
+  const outlasts = ({ kind, timeout = 0 }: GraphNode) => kind !== 'approval' && timeout > limit;
+  const [first, ...others] = nodesWhere(graph, outlasts);
   if (!first) return;
   const also = others.length > 0 ? `; likewise ${quoteNames(others.map(({ id }) => id))}` : '';
   const message = `the timeout of "${first.id}" is longer than the graph's, which would cut it off first${also}`;

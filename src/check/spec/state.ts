@@ -20,6 +20,7 @@ import {
   type ControlAnalysis,
   type Dominators,
   type OnEntry,
+  isEdge,
   onSomeRoute,
 } from '../analysis/control-flow.js';
 import { without } from '../analysis/node-set.js';
@@ -40,16 +41,14 @@ export function* checkData(analysis: ControlAnalysis, invalid: InvalidPaths): It
   yield* lostInPause(flow, written, reported);
 }
 
-/** Only edges count. An exhausted loop's route replaces an edge within the loop, which carries the same writes. */
-const mayFollowWrites = ({ kind }: Move): boolean => kind === 'edge';
-
 function fieldsWhere(flow: FieldFlow, test: (field: Field) => boolean): FieldSet {
   return flow.setOf([...flow.analysis.graph.fields.values()].filter(test));
 }
 
+/** Only edges count. An exhausted loop's route replaces an edge within the loop, which carries the same writes. */
 function mayBeWritten(flow: FieldFlow): OnEntry {
   return onSomeRoute(flow.analysis, (move, before) =>
-    mayFollowWrites(move) ? before | flow.writtenBy(move.from) : before,
+    isEdge(move) ? before | flow.writtenBy(move.from) : before,
   );
 }
 
@@ -59,7 +58,7 @@ function* secondWrites(flow: FieldFlow, written: OnEntry, reported: Set<string>)
     for (const { name, at } of nodeOf(flow.analysis.graph, id).writes) {
       if (reported.has(name) || !flow.has(once & written(id), name)) continue;
       reported.add(name);
-      const writes = (move: Move) => mayFollowWrites(move) && flow.has(flow.writtenBy(move.from), name);
+      const writes = (move: Move) => isEdge(move) && flow.has(flow.writtenBy(move.from), name);
       const path = describePath(flow.pathBeginning(id, writes, () => true));
       const message = `"${name}" may be written only once, but is written twice on ${path}`;
       const fix = 'write it in one place, or use "merge: replace"';

@@ -2,7 +2,7 @@
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { type Move, describePath } from '../../graph/control/moves.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
-import { type ControlAnalysis, solveDataflow } from '../analysis/control-flow.js';
+import { type ControlAnalysis, isEdge, solveDataflow } from '../analysis/control-flow.js';
 import { inAtLeast, singleton, union, without } from '../analysis/node-set.js';
 import { quoteNames } from './reporting.js';
 
@@ -127,8 +127,6 @@ interface Mistake {
   leftBehind: FieldSet;
   diagnostic: Diagnostic;
 }
-
-const isEdge = ({ kind }: Move): boolean => kind === 'edge';
 
 function* unmetNeeds(flow: FieldFlow, availability: Availability): Iterable<Need> {
   const { graph, loopAfter } = flow.analysis;

@@ -5,15 +5,15 @@ import { type Json, isObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import { findProtections } from '../../check/analysis/approvals.js';
 import { parseDuration } from '../../graph/duration.js';
-import { secretsNamedBy } from '../../graph/kinds/index.js';
 import type { LoadedGraph } from '../../graph/load.js';
 import { type Graph, gatesOf } from '../../graph/model.js';
 import { parse } from '../../graph/parse/parse.js';
 import { toJson } from '../../graph/parse/tree.js';
+import { secretsIn } from '../../graph/secrets.js';
 import type { Source } from '../../graph/source.js';
 import { someOf } from '../../report/markdown.js';
 import type { Part } from '../../report/summary/page.js';
-import { escapeCell, renderTable } from '../review/tables.js';
+import { escapeText, renderTable } from '../review/tables.js';
 import { NodeComparison, type Side, findRenames } from './nodes.js';
 import {
   type Change,
@@ -43,7 +43,7 @@ function compareParts(old: Version, now: Version, rename: Rename, redact: Redact
   // Two copies under different file names are the usual way to compare.
   const name = isNamedByFile(old) && isNamedByFile(now) ? now.graph.name : old.graph.name;
   const before = listParts({ ...old.graph, name }, rename);
-  const after = listParts(now.graph, (id) => id);
+  const after = listParts(now.graph);
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((subject): Change[] => {
     const [was, is] = [before.get(subject), after.get(subject)];
     if (was && is) return compareSettings(was.settings, is.settings, { subject }, redact);
@@ -52,11 +52,8 @@ function compareParts(old: Version, now: Version, rename: Rename, redact: Redact
       return [{ topic: 'secret', direction: 'loosens', subject, text: 'removed, and it was sensitive' }];
     // A new loop in a DAG repeats work. In a Graph Spec, the routes of a removed loop repeat with no bound.
     const repeatsMore = (was ?? is)?.isLoop && (is !== undefined) !== (now.graph.control !== undefined);
-    return [
-      repeatsMore
-        ? { topic: 'budget', direction: 'loosens', subject, text }
-        : { topic: 'other', direction: 'changes', subject, text },
-    ];
+    if (repeatsMore) return [{ topic: 'budget', direction: 'loosens', subject, text }];
+    return [{ topic: 'other', direction: 'changes', subject, text }];
   });
 }
 
@@ -108,16 +105,10 @@ export function tallyOfChanges(changes: readonly Change[]): string {
 
 const neverInherited = new Set(['GITHUB_TOKEN', 'ID_TOKEN']);
 
-function listSecrets({ nodes }: Graph): Set<string> {
-  return new Set(
-    [...nodes.values()].flatMap((node) => [...secretsNamedBy(node), ...(node.compensation?.secrets ?? [])]),
-  );
-}
-
 /** A variable is hidden from other nodes only while some node names it, so dropping its last mention exposes it. */
 function findReleasedSecrets(old: Graph, now: Graph): Change[] {
-  const kept = listSecrets(now);
-  return [...listSecrets(old)]
+  const kept = new Set(secretsIn(now));
+  return [...new Set(secretsIn(old))]
     .filter((name) => !kept.has(name) && !neverInherited.has(name))
     .map((name) => ({
       topic: 'secret',
@@ -214,7 +205,7 @@ export function changeParts(revisions: Revisions, redact: Redact): Part[] {
     const { lead, changes = [] } = describeRevision(revision, redact);
     const rows = changes.map((one) => [marks[one.direction], redact(one.subject), redact(one.text)]);
     const name = redact(revision.file);
-    const heading = `**${escapeCell(name)}**: ${escapeCell(redact(lead))}`;
+    const heading = `**${escapeText(name)}**: ${escapeText(redact(lead))}`;
     return {
       name,
       markdown:

@@ -23,6 +23,13 @@ import {
   settingKey,
 } from './settings.js';
 
+/** One version of the graph. */
+export interface Side {
+  graph: Graph;
+  faults: readonly Diagnostic[];
+  protections: Protections;
+}
+
 type Shift = [Direction, string];
 
 const NAMES = 5;
@@ -37,7 +44,7 @@ class GatingComparison {
   private readonly passed = new Map<NodeId, { own: NodeSet; renumbered: NodeSet }>();
 
   constructor(
-    { graph, protections: old }: { graph: Graph; protections: Protections },
+    { graph, protections: old }: Side,
     private readonly now: Protections,
     rename: Rename,
   ) {
@@ -77,56 +84,6 @@ class GatingComparison {
   private passedBy({ id }: GraphNode): NodeSet {
     return this.passed.get(id)?.renumbered ?? 0n;
   }
-}
-
-const MOST_DEPENDENCIES = 10;
-
-interface Swap {
-  text: string;
-  /** Whether the node can now start before something that it used to wait for. */
-  waitsForLess: boolean;
-}
-
-/** Says what it means that a node's `after` lost some names and gained others. */
-class DependencyComparison {
-  private precedence?: HappensBefore;
-
-  /** `graph` and `faults` are those of the new version. */
-  constructor(
-    private readonly graph: Graph,
-    private readonly faults: readonly Diagnostic[],
-    private readonly rename: Rename,
-  ) {}
-
-  /** Returns undefined unless one dependency went and another came. */
-  swapIn(was: GraphNode, node: GraphNode): Swap | undefined {
-    const before = new Set(was.incoming.map(({ from }) => this.rename(from)));
-    const after = new Set(node.incoming.map(({ from }) => from));
-    const dropped = [...before].filter((id) => !after.has(id));
-    const added = [...after].filter((id) => !before.has(id));
-    if (dropped.length === 0 || added.length === 0) return undefined;
-    const lost = dropped.filter((id) => !this.stillWaitsFor(id, node));
-    const meaning =
-      lost.length > 0
-        ? `so it can start without waiting for ${someOf(lost, MOST_DEPENDENCIES)}`
-        : `which it still waits for`;
-    return {
-      text: `now comes after ${someOf(added, MOST_DEPENDENCIES)} instead of ${someOf(dropped, MOST_DEPENDENCIES)}, ${meaning}`,
-      waitsForLess: lost.length > 0,
-    };
-  }
-
-  private stillWaitsFor(id: string, node: GraphNode): boolean {
-    const precedence = (this.precedence ??= analyse(this.graph, this.faults).precedence);
-    const earlier = this.graph.nodes.get(id);
-    return earlier !== undefined && precedence.knows(node) && precedence.settlesBefore(earlier, node);
-  }
-}
-
-export interface Side {
-  graph: Graph;
-  faults: readonly Diagnostic[];
-  protections: Protections;
 }
 
 const guardText = ({ when }: GraphNode) => when && normalizeGuard(when.text);
@@ -188,7 +145,7 @@ function describeAddition(node: GraphNode, { protections }: Side): Change[] {
 
 export class NodeComparison {
   private readonly gating: GatingComparison;
-  private readonly dependencies?: DependencyComparison;
+  private precedence?: HappensBefore;
 
   constructor(
     private readonly old: Side,
@@ -197,8 +154,6 @@ export class NodeComparison {
     private readonly redact: Redact,
   ) {
     this.gating = new GatingComparison(old, now.protections, rename);
-    const areBothDags = !old.graph.control && !now.graph.control;
-    if (areBothDags) this.dependencies = new DependencyComparison(now.graph, now.faults, rename);
   }
 
   changes(): Change[] {
@@ -232,14 +187,10 @@ export class NodeComparison {
       reported.push('gate');
     }
     if (!was.compensation !== !node.compensation) {
-      changes.push(
-        changeTo(
-          node,
-          'effect',
-          'loosens',
-          was.compensation ? 'compensate removed: it is no longer undone' : 'side effect added: compensate',
-        ),
-      );
+      const text = was.compensation
+        ? 'compensate removed: it is no longer undone'
+        : 'side effect added: compensate';
+      changes.push(changeTo(node, 'effect', 'loosens', text));
       if (was.compensation) reported.push('compensation');
     }
     if (node.gate && guardText(was) !== guardText(node)) {
@@ -252,20 +203,40 @@ export class NodeComparison {
     }
     const effects = new Set([...was.sideEffects, ...node.sideEffects]);
     if (changes.length > 0 && effects.size === 1 && effects.has(IMPLIED_EFFECT)) reported.push('sideEffects');
-    const swap = this.dependencies?.swapIn(was, node);
+    const swap = this.describeSwap(was, node, isEffect);
     if (swap) {
-      const loosens = swap.waitsForLess && (isEffect || node.gate);
-      changes.push(changeTo(node, 'route', loosens ? 'loosens' : 'changes', swap.text));
+      changes.push(swap);
       reported.push('incoming');
     }
     const subject = formatSubject(node.gate ? 'gate' : 'node', node.id);
     const formerGates = () => this.gating.formerGates(was, 3);
     const owner = { subject, isGate: node.gate !== undefined, hasEffects: isEffect, formerGates };
     const before = omitFields(listNodeSettings(was, this.old.graph, this.rename), reported);
-    const after = omitFields(
-      listNodeSettings(node, this.now.graph, (id) => id),
-      reported,
-    );
+    const after = omitFields(listNodeSettings(node, this.now.graph), reported);
     return [...changes, ...compareSettings(before, after, owner, this.redact)];
+  }
+
+  /** Says what it means that a node of a DAG lost some dependencies and gained others, if it did. */
+  private describeSwap(was: GraphNode, node: GraphNode, isEffect: boolean): Change | undefined {
+    if (this.old.graph.control || this.now.graph.control) return undefined;
+    const before = new Set(was.incoming.map(({ from }) => this.rename(from)));
+    const after = new Set(node.incoming.map(({ from }) => from));
+    const dropped = [...before].filter((id) => !after.has(id));
+    const added = [...after].filter((id) => !before.has(id));
+    if (dropped.length === 0 || added.length === 0) return undefined;
+    const lost = dropped.filter((id) => !this.stillWaitsFor(id, node));
+    const meaning =
+      lost.length > 0
+        ? `so it can start without waiting for ${someOf(lost, 10)}`
+        : 'which it still waits for';
+    const text = `now comes after ${someOf(added, 10)} instead of ${someOf(dropped, 10)}, ${meaning}`;
+    return changeTo(node, 'route', lost.length > 0 && (isEffect || node.gate) ? 'loosens' : 'changes', text);
+  }
+
+  private stillWaitsFor(id: NodeId, node: GraphNode): boolean {
+    const { graph, faults } = this.now;
+    const precedence = (this.precedence ??= analyse(graph, faults).precedence);
+    const earlier = graph.nodes.get(id);
+    return earlier !== undefined && precedence.knows(node) && precedence.settlesBefore(earlier, node);
   }
 }

@@ -24,6 +24,7 @@ export interface Change {
 
 /** Maps a node's id in the old version to its id in the new one. */
 export type Rename = (id: NodeId) => NodeId;
+const sameId: Rename = (id) => id;
 export type Redact = (text: string) => string;
 
 export function formatSubject(kind: string, name: string): string {
@@ -56,9 +57,10 @@ interface Treatment {
   whenEmpty?: string;
 }
 
-interface Setting extends Treatment {
+interface Setting {
+  treatment: Treatment;
   /** The keys that lead to it in the model. They match it with the same setting of the other version. */
-  path: readonly string[];
+  path: string[];
   /** Its name in a message. The default is its path. */
   label?: string;
   value: Value;
@@ -109,7 +111,7 @@ const ignored: Rule<unknown> = () => [];
 
 function defineRule<T>(toValue: (value: T, rename: Rename) => Value) {
   return (label: string, treatment: Treatment): Rule<T> =>
-    (value, rename) => [{ ...treatment, path: [], label, value: toValue(value, rename) }];
+    (value, rename) => [{ treatment, path: [], label, value: toValue(value, rename) }];
 }
 
 /** Defines a rule for a list in which order and repeats mean nothing. */
@@ -138,21 +140,26 @@ const duration = (label: string, treatment: Treatment) => scalar(label, { ...tre
 /** A later `!pattern` takes back an earlier one, so the order of such a list is a setting too. */
 function patterns(label: string, orderLabel: string, treatment: Treatment): Rule<readonly string[]> {
   return (items, rename) => {
-    const order = { ...judged(treatment.topic), path: ['order'], label: orderLabel, value: items.join(', ') };
+    const order = scalar(orderLabel, judged(treatment.topic))(items.join(', '), rename);
     const isOrdered = items.some((item) => item.startsWith('!'));
-    return [...(isOrdered ? [order] : []), ...list(label, treatment)(items, rename)];
+    return [...(isOrdered ? under('order', order) : []), ...list(label, treatment)(items, rename)];
   };
 }
 
-function under(key: string, settings: readonly Setting[]): Setting[] {
-  return settings.map((setting) => ({ ...setting, path: [key, ...setting.path] }));
+function under(key: string, settings: Setting[]): Setting[] {
+  for (const { path } of settings) path.unshift(key);
+  return settings;
 }
 
 function record<T extends object>(rules: Rules<T>): Rule<T> {
-  return (object, rename) =>
-    Object.entries(object).flatMap(([key, value]) =>
-      value === undefined ? [] : under(key, (rules[key as keyof T] as Rule<unknown>)(value, rename)),
-    );
+  return (object, rename) => {
+    const settings: Setting[] = [];
+    for (const key of Object.keys(object) as (keyof T & string)[]) {
+      if (object[key] !== undefined)
+        settings.push(...under(key, (rules[key] as Rule<unknown>)(object[key], rename)));
+    }
+    return settings;
+  };
 }
 
 /** For a map whose keys the user chose. Its settings are labelled by their paths, which hold those keys. */
@@ -391,7 +398,12 @@ export function settingKey({ path }: Setting): string {
 
 /** Guards are numbered in the order in which they are tried, which is all that priorities mean. */
 function listEdgeSettings({ outgoing }: GraphNode, rename: Rename): Setting[] {
-  const setting = (label: string, value: Value) => ({ ...ROUTE, path: ['outgoing', label], label, value });
+  const setting = (label: string, value: Value) => ({
+    treatment: ROUTE,
+    path: ['outgoing', label],
+    label,
+    value,
+  });
   const guarded = outgoing
     .flatMap(({ to, choice }) => (typeof choice === 'object' ? { to, ...choice } : []))
     .sort((a, b) => (a.priority ?? 0) - (b.priority ?? 0))
@@ -412,16 +424,19 @@ function listCompensationSettings(compensation: GraphNode, ofNode: Setting[], re
   return under('compensation', own);
 }
 
-export function listNodeSettings(node: GraphNode, { control }: Graph, rename: Rename): Setting[] {
+export function listNodeSettings(node: GraphNode, { control }: Graph, rename = sameId): Setting[] {
   const settings = record(nodeRules)(node, rename);
   if (node.compensation) settings.push(...listCompensationSettings(node.compensation, settings, rename));
   if (control) return [...settings, ...listEdgeSettings(node, rename)];
   const value = node.incoming.map(({ from }) => rename(from)).sort();
-  return [...settings, { ...judged('route', waitsForLess), path: ['incoming'], label: 'after', value }];
+  return [
+    ...settings,
+    { treatment: judged('route', waitsForLess), path: ['incoming'], label: 'after', value },
+  ];
 }
 
-export function omitFields(settings: readonly Setting[], fields: readonly (keyof GraphNode)[]): Setting[] {
-  return settings.filter(({ path }) => !fields.some((name) => name === path[0]));
+export function omitFields(settings: Setting[], fields: readonly (keyof GraphNode)[]): Setting[] {
+  return settings.filter(({ path }) => !fields.includes(path[0] as keyof GraphNode));
 }
 
 /** A part of a graph other than a node. */
@@ -432,7 +447,7 @@ interface Part {
 }
 
 /** Lists the graph's own settings, and those of its inputs, fields, loops and groups, by subject. */
-export function listParts(graph: Graph, rename: Rename): Map<string, Part> {
+export function listParts(graph: Graph, rename = sameId): Map<string, Part> {
   const { inputs, fields, loops, control, outputs } = graph;
   const form = control ? 'Graph Spec' : 'dependencies';
   const { finally: last, ...rest } = graph;
@@ -475,7 +490,7 @@ function excerpts(old: string, now: string): string[] {
   );
 }
 
-function describeValues({ format, whenEmpty }: Setting, old: Value, now: Value, redact: Redact): string {
+function describeValues({ format, whenEmpty }: Treatment, old: Value, now: Value, redact: Redact): string {
   if (format === 'hidden') return 'changed';
   if (typeof old === 'object' || typeof now === 'object') {
     const some = (items: readonly string[]) => someOf(items.map(redact), 10);
@@ -496,8 +511,8 @@ function describeValues({ format, whenEmpty }: Setting, old: Value, now: Value, 
 }
 
 function judgeChange(setting: Setting, old: Value, now: Value, owner: Owner, redact: Redact): Change {
-  const { topic, judge, affects, label = settingKey(setting) } = setting;
-  const text = `${label}: ${describeValues(setting, old, now, redact)}`;
+  const { topic, judge, affects } = setting.treatment;
+  const text = `${setting.label ?? settingKey(setting)}: ${describeValues(setting.treatment, old, now, redact)}`;
   const change = { topic, direction: judge(old, now, owner), subject: owner.subject, text };
   if (!owner.hasEffects || !affects) return change;
   if (affects === 'attempts')
@@ -507,13 +522,16 @@ function judgeChange(setting: Setting, old: Value, now: Value, owner: Owner, red
   return { ...change, topic: 'effect', text: `side effect changed ${place}, ${text}` };
 }
 
+const spellValue = (value: Value) =>
+  typeof value === 'object' && value.length === 0 ? undefined : JSON.stringify(value);
+
 export function compareSettings(old: Setting[], now: Setting[], owner: Owner, redact: Redact): Change[] {
   const byKey = (settings: Setting[]) => new Map(settings.map((one) => [settingKey(one), one]));
-  const spell = (value: Value) =>
-    typeof value === 'object' && value.length === 0 ? undefined : JSON.stringify(value);
   const [before, after] = [byKey(old), byKey(now)];
   return [...new Map([...before, ...after])].flatMap(([key, setting]) => {
     const [was, is] = [before.get(key)?.value, after.get(key)?.value];
-    return spell(was) === spell(is) ? [] : judgeChange(setting, was, is, owner, redact);
+    return was === is || spellValue(was) === spellValue(is)
+      ? []
+      : judgeChange(setting, was, is, owner, redact);
   });
 }

@@ -24,7 +24,7 @@ import { gravestFirst } from '../../report/findings/validation.js';
 import { gateNames } from '../../report/gate-names.js';
 import { clipped, codeSpan, someOf } from '../../report/markdown.js';
 import { severityMarks } from '../../report/summary/validation.js';
-import { MOST_ROWS, escapeCell, formatDuration, renderTable } from './tables.js';
+import { MOST_ROWS, escapeText, formatDuration, renderTable } from './tables.js';
 
 function findingsBlock(findings: readonly Finding[]): string {
   if (findings.length === 0) return 'None.';
@@ -69,8 +69,8 @@ export function review(loaded: LoadedGraph, findings: readonly Finding[]): strin
     : 'Nothing more can be said about it.';
   const sections = { Findings: findingsBlock(findings), ...(graph && buildSections(graph, loaded)) };
   const blocks = [
-    `# Review of ${escapeCell(graph?.name ?? file)}`,
-    graph?.description && escapeCell(graph.description),
+    `# Review of ${escapeText(graph?.name ?? file)}`,
+    graph?.description && escapeText(graph.description),
     graph && introduction(graph, file),
     errors > 0 && `**It has ${counted(errors, 'error')}.** ${consequence}`,
     ...Object.entries(sections).map(([title, body]) => body && `## ${title}\n\n${body}`),
@@ -80,8 +80,7 @@ export function review(loaded: LoadedGraph, findings: readonly Finding[]): strin
 
 /** Lists what the graph does that a job's steps cannot. Steps have an order, `if`, timeouts and `always()` too. */
 function listReasonsForGraph(graph: Graph): [string, string[]][] {
-  const nodes = [...graph.nodes.values()];
-  const where = (test: (node: GraphNode) => unknown) => nodes.filter(test).map(({ id }) => id);
+  const where = (test: (node: GraphNode) => unknown) => nodesWhere(graph, test).map(({ id }) => id);
   const roots = graph.control
     ? []
     : where(({ trigger, incoming }) => trigger.kind === 'dependencies' && incoming.length === 0);
@@ -89,19 +88,15 @@ function listReasonsForGraph(graph: Graph): [string, string[]][] {
   const overlaps = graph.concurrency > 1;
   const chooses = ({ outgoing, gate }: GraphNode) =>
     !gate && new Set(outgoing.filter(({ choice }) => choice).map(({ to }) => to)).size > 1;
+  const joinsEarly = ({ trigger, incoming }: GraphNode) =>
+    trigger.kind !== 'arrival' && trigger.need !== 'all' && incoming.length > 1;
   return [
     ['It waits for a person', where(({ gate }) => gate)],
     ['It repeats work in a loop', [...graph.loops, ...(graph.control?.cycles ?? [])].map(({ id }) => id)],
     ['It starts several nodes at once', overlaps && roots.length > 1 ? roots : []],
     ['It splits into branches after', overlaps ? forks : []],
     ['It chooses between routes at', where(chooses)],
-    [
-      'It goes on without some branches at',
-      where(
-        ({ trigger, incoming }) =>
-          trigger.kind !== 'arrival' && trigger.need !== 'all' && incoming.length > 1,
-      ),
-    ],
+    ['It goes on without some branches at', where(joinsEarly)],
     ['It runs a node for each item of a list', where(({ forEach }) => forEach)],
     ['It undoes work after a failure', where(({ compensation }) => compensation)],
     ['It retries', where(({ retry }) => retry.maxAttempts > 1)],
@@ -199,10 +194,7 @@ function describeBound({ maxIterations, timeout, maxTokens, progress }: Repetiti
 function describeLoops({ loops, control, timeout }: Graph): string {
   const rows = [...loops, ...(control?.cycles ?? [])].map((loop) => [
     loop.id,
-    someOf(
-      loop.members.map(({ name }) => name),
-      NAMES,
-    ),
+    formatNames(loop.members),
     loop.exitWhen?.text ?? '(no expression that can be evaluated)',
     describeBound(loop),
     loop.onExhausted?.name ?? 'no handler',

@@ -6,7 +6,7 @@ export const MOST_ROWS = 200;
 const ROWS_IN_VIEW = 25;
 const FEWEST_FOLDED = 5;
 
-export function escapeCell(words: string): string {
+export function escapeText(words: string): string {
   return escaped(clipped(words, 1000));
 }
 
@@ -33,7 +33,7 @@ export function renderTable(
   const isUsed = titles.map((_, column) => shown.some((row) => row[column]));
   const used = (cells: readonly string[]) => cells.filter((_, column) => isUsed[column]);
   const grid = (part: typeof rows) =>
-    [tableHead(used(titles)), ...part.map((row) => tableRow(used(row).map(escapeCell)))].join('\n');
+    [tableHead(used(titles)), ...part.map((row) => tableRow(used(row).map(escapeText)))].join('\n');
   const inView = shown.length - ROWS_IN_VIEW < FEWEST_FOLDED ? shown.length : ROWS_IN_VIEW;
   const blocks = [grid(shown.slice(0, inView))];
   const folded = shown.slice(inView);
