@@ -1,19 +1,19 @@
 // The facts about a graph that several families of rules share.
 import type { Diagnostic, Path, Place } from '../../base/diagnostics.js';
-import type { Expression, Read } from '../../graph/formula.js';
 import {
+  type Expression,
   type Field,
   type Graph,
   type GraphNode,
   type Input,
   type Loop,
   type NodeId,
+  type Read,
   nodeOf,
   nodesWhere,
 } from '../../graph/model.js';
-import { Nesting } from '../../graph/nesting.js';
 import { type Site, sitesOf } from '../../graph/sites.js';
-import { topologicalOrder } from '../../graph/topology.js';
+import { Nesting, topologicalOrder } from '../../graph/topology.js';
 import { HappensBefore } from './happens-before.js';
 
 export interface Analysis {

@@ -11,7 +11,7 @@ import {
   type NodeId,
   nodeOf,
 } from '../../graph/model.js';
-import { type Route, routesOf } from '../../graph/routes.js';
+import { type Route, routesOf } from '../../graph/topology.js';
 import { type Analysis, analyse } from './analysis.js';
 import {
   type Condition,

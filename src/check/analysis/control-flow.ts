@@ -1,6 +1,5 @@
 // The control flow of a Graph Spec, which its rules share: moves, branches, dataflow and dominators.
-import { Branches } from '../../graph/control/branches.js';
-import { type Move, Moves } from '../../graph/control/moves.js';
+import { Branches, type Move, Moves } from '../../graph/control-flow.js';
 import { type Control, type Cycle, type Graph, type Group, type NodeId, nodeOf } from '../../graph/model.js';
 import { finishingOrder } from './components.js';
 import { type NodeSet, has, highestRank, inAtLeast, singleton, union } from './node-set.js';

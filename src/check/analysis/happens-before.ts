@@ -1,6 +1,6 @@
 // Finds the nodes of a DAG that are sure to have settled when another is ready, whatever the timing and the guards.
 import type { Edge, GraphNode, Loop, NodeId } from '../../graph/model.js';
-import type { Nesting } from '../../graph/nesting.js';
+import type { Nesting } from '../../graph/topology.js';
 import { type NodeSet, has, highestRank, inAtLeast, ranksIn, singleton, union, without } from './node-set.js';
 
 /** The nodes that are sure to have settled at each state of one node. Every set but `ready` includes that node. */

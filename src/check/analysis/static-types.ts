@@ -6,8 +6,7 @@ import { type Json, type ValueType, asText, isObject, typeOf, valueTypes } from 
 import { evaluateTree, readsOf } from '../../graph/expression/compile.js';
 import { isCallTo } from '../../graph/expression/condition.js';
 import { memberOf } from '../../graph/expression/values.js';
-import type { Expression } from '../../graph/formula.js';
-import type { Field, Gate, GraphNode, Input } from '../../graph/model.js';
+import type { Expression, Field, Gate, GraphNode, Input } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, caseInsensitiveLookup, holdsOneValue } from './analysis.js';
 

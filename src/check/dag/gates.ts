@@ -2,7 +2,7 @@
 // says that it may.
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
-import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { type Analysis, findDescendants, withRelated } from '../analysis/analysis.js';
 import { Approvals } from '../analysis/approvals.js';

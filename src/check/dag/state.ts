@@ -2,8 +2,7 @@
 import { addTo } from '../../base/collections.js';
 import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
-import type { Read } from '../../graph/formula.js';
-import { type Field, type GraphNode, nodeOf, nodesWhere } from '../../graph/model.js';
+import { type Field, type GraphNode, type Read, nodeOf, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, holdsOneValue, placeOfRead, withRelated } from '../analysis/analysis.js';
 import { type Condition, conditionOf, implies, not } from '../analysis/conditions.js';

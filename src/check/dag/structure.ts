@@ -1,7 +1,7 @@
 // Rules about the shape of a DAG: its cycles, its loops, its handlers and its `finally` nodes.
 import { addTo } from '../../base/collections.js';
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
-import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
 import {
   type Edge,
   type Graph,
@@ -11,8 +11,7 @@ import {
   type Reference,
   nodeOf,
 } from '../../graph/model.js';
-import { routesOf } from '../../graph/routes.js';
-import { topologicalOrder } from '../../graph/topology.js';
+import { routesOf, topologicalOrder } from '../../graph/topology.js';
 import { type Analysis, withRelated } from '../analysis/analysis.js';
 import { findComponents } from '../analysis/components.js';
 import { type NodeSet, singleton, union } from '../analysis/node-set.js';

@@ -4,21 +4,21 @@ import { Script } from 'node:vm';
 import { type Diagnostic, type Path, errorAt, warningAt } from '../../base/diagnostics.js';
 import { messageOf } from '../../base/errors.js';
 import { type Json, isObject } from '../../base/json.js';
-import { workWhere } from '../../graph/compensation.js';
-import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
-import { type Placeholder, splitTemplate } from '../../graph/expression/template.js';
-import type { Expression } from '../../graph/formula.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
+import { type Placeholder, splitTemplate } from '../../graph/expression/compile.js';
 import { compileSchema } from '../../graph/json-schema.js';
 import { kindOf } from '../../graph/kinds/index.js';
 import {
   type Body,
+  type Expression,
   type Graph,
   type GraphNode,
   type NodeId,
   type ScriptBody,
   nodesWhere,
 } from '../../graph/model.js';
-import { subject } from '../../graph/shape/mismatch.js';
+import { subject } from '../../graph/shape/read.js';
+import { workWhere } from '../../graph/work.js';
 import { type Analysis, findDescendants } from '../analysis/analysis.js';
 
 const FINDINGS_PER_BODY = 20;

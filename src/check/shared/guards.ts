@@ -20,8 +20,7 @@ import {
   spelledBoolean,
 } from '../../graph/expression/condition.js';
 import { toData } from '../../graph/expression/values.js';
-import type { Expression } from '../../graph/formula.js';
-import { type Graph, type GraphNode, nodeOf } from '../../graph/model.js';
+import { type Expression, type Graph, type GraphNode, nodeOf } from '../../graph/model.js';
 import { type Site, isCondition } from '../../graph/sites.js';
 import type { Analysis } from '../analysis/analysis.js';
 import { type Infer, type StaticType, StaticTypes } from '../analysis/static-types.js';

@@ -2,11 +2,9 @@
 // checked before the run is checked here.
 import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
-import { secretFault } from '../../graph/expression/names.js';
-import type { Read } from '../../graph/formula.js';
-import { type GraphNode, type Loop, nodesWhere } from '../../graph/model.js';
-import { secretsIn } from '../../graph/secrets.js';
-import type { Site } from '../../graph/sites.js';
+import { secretFault } from '../../graph/expression/compile.js';
+import { type GraphNode, type Loop, type Read, nodesWhere } from '../../graph/model.js';
+import { type Site, secretsIn } from '../../graph/sites.js';
 import { type Analysis, caseInsensitiveLookup, placeOfRead } from '../analysis/analysis.js';
 import { has } from '../analysis/node-set.js';
 

@@ -1,7 +1,7 @@
 // Rules about the gates of a Graph Spec. What an approval allows must not also happen when the gate is rejected,
 // expires or fails.
 import type { Diagnostic } from '../../base/diagnostics.js';
-import { type Move, describePath } from '../../graph/control/moves.js';
+import { type Move, describePath } from '../../graph/control-flow.js';
 import { type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { type DecisionSide, findDecidedEdges, findGrantedEdges } from '../analysis/approvals.js';
 import {

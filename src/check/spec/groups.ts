@@ -1,7 +1,6 @@
 // Rules about the parallel groups of a Graph Spec, and about their joins and branches.
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
-import type { Branch, Overlap } from '../../graph/control/branches.js';
-import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
+import { type Branch, type Move, type Moves, type Overlap, describePath } from '../../graph/control-flow.js';
 import { MAX_NESTING } from '../../graph/limits.js';
 import {
   type Control,

@@ -1,7 +1,7 @@
 // Rules about the loops and limits of a Graph Spec. The declared loops must be exactly the graph's cycles, each must be
 // able to end, and the graph's limits must leave room for its work.
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
-import { type Move, type Moves, describePath } from '../../graph/control/moves.js';
+import { type Move, type Moves, describePath } from '../../graph/control-flow.js';
 import {
   type Cycle,
   type Graph,

@@ -1,7 +1,7 @@
 // Helps the rules of a Graph Spec to report each mistake once, and to word it.
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { quotedList } from '../../base/text.js';
-import type { Move } from '../../graph/control/moves.js';
+import type { Move } from '../../graph/control-flow.js';
 
 /** Returns the diagnostics of the first stage that has any. Later stages would mostly repeat them in other words. */
 export function firstFound(...stages: (() => Iterable<Diagnostic>)[]): Diagnostic[] {

@@ -1,15 +1,14 @@
 // Rules about the data of a Graph Spec: fields that are written twice, shared by branches or lost in a pause, and
 // results that an expression cannot see.
 import { type Diagnostic, type Path, errorAt, warningAt } from '../../base/diagnostics.js';
-import type { Branch } from '../../graph/control/branches.js';
-import { type Move, describePath } from '../../graph/control/moves.js';
-import type { Read } from '../../graph/formula.js';
+import { type Branch, type Move, describePath } from '../../graph/control-flow.js';
 import {
   type Cycle,
   type Field,
   type GraphNode,
   type Group,
   type NodeId,
+  type Read,
   type Reference,
   nodeOf,
 } from '../../graph/model.js';

@@ -1,6 +1,6 @@
 // Checks that every field that a Graph Spec reads has a value, by whichever route control came.
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
-import { type Move, describePath } from '../../graph/control/moves.js';
+import { type Move, describePath } from '../../graph/control-flow.js';
 import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
 import { type ControlAnalysis, isEdge, solveDataflow } from '../analysis/control-flow.js';
 import { inAtLeast, singleton, union, without } from '../analysis/node-set.js';

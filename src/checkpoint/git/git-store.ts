@@ -5,7 +5,7 @@ import type { RunEvent } from '../../engine/events.js';
 import { type Attempt, type AttemptResult, RunTaken } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import type { Graph } from '../../graph/model.js';
-import { oncePerTopic } from '../../logs/warnings.js';
+import { oncePerTopic } from '../../logs/printer.js';
 import { unmatched } from '../files.js';
 import type { Checkpoint, SavedRun, Store } from '../store.js';
 import { sizeLimit } from '../workspace/archives.js';

@@ -9,7 +9,7 @@ import { type ProcessMark, isAlive, markOf } from '../../base/processes.js';
 import { findComponents } from '../../check/analysis/components.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { RunRecord } from '../../engine/record.js';
-import { Moves } from '../../graph/control/moves.js';
+import { Moves } from '../../graph/control-flow.js';
 import type { Graph, NodeId, Policy } from '../../graph/model.js';
 import { readJournalFile } from '../journal.js';
 

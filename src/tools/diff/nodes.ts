@@ -5,10 +5,10 @@ import { analyse } from '../../check/analysis/analysis.js';
 import { type Protections, hasEffects } from '../../check/analysis/approvals.js';
 import type { HappensBefore } from '../../check/analysis/happens-before.js';
 import { type NodeSet, ranksIn, setOfRanks, without } from '../../check/analysis/node-set.js';
-import { IMPLIED_EFFECT } from '../../graph/dag/side-effects.js';
+import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
 import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { gateNames } from '../../report/gate-names.js';
 import { someOf } from '../../report/markdown.js';
+import { gateNames } from '../gate-names.js';
 import {
   type Change,
   type Direction,

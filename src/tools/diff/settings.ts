@@ -1,9 +1,8 @@
 // Turns a graph into flat settings, without its order or formatting, and judges a change to each of them.
 // Each type of the model has a table with a rule for every field, so a new field does not compile until it has one.
 import type { Json } from '../../base/json.js';
-import type { Expression } from '../../graph/formula.js';
 import type * as model from '../../graph/model.js';
-import type { Edge, Graph, GraphNode, NodeId, Reference } from '../../graph/model.js';
+import type { Edge, Expression, Graph, GraphNode, NodeId, Reference } from '../../graph/model.js';
 import { clipped, someOf } from '../../report/markdown.js';
 import { formatDuration } from '../review/tables.js';
 

@@ -20,10 +20,10 @@ import {
   nodesWhere,
 } from '../../graph/model.js';
 import { diagramBlock } from '../../report/diagram/mermaid.js';
-import { gravestFirst } from '../../report/findings/validation.js';
-import { gateNames } from '../../report/gate-names.js';
+import { gravestFirst } from '../../report/findings.js';
 import { clipped, codeSpan, someOf } from '../../report/markdown.js';
-import { severityMarks } from '../../report/summary/validation.js';
+import { gateNames } from '../gate-names.js';
+import { severityMarks } from '../validation-summary.js';
 import { MOST_ROWS, escapeText, formatDuration, renderTable } from './tables.js';
 
 function findingsBlock(findings: readonly Finding[]): string {
