@@ -30,6 +30,7 @@ test('a reason that begins with the name of a gate does not approve that gate', 
   const statusOfDb = (text) => verdict(db, [say('alice', text)], { requests: [dns] }).status;
   expect(statusOfDb('/approve dns db')).toBe('approved');
   expect(statusOfDb('/approve dns db later')).toBe('waiting');
+  expect(verdict(dns, [say('alice', '/approve dns db later')], { requests: [db] }).status).toBe('approved');
 });
 
 test('"cancel" at the end of a reason makes an approval a near miss, and changes no rejection', () => {

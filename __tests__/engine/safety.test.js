@@ -168,6 +168,12 @@ describe('a resume', () => {
     expect(run.eventsOf('gate_request').map(({ show }) => show)).toEqual(['staging', 'prod']);
   });
 
+  test('keeps the output of a setup node that fails when it is repeated', async () => {
+    const plan = { ...fails, output: { target: 'prod' } };
+    const run = await simulate(file, { journal: await cutOff(), results: { plan } });
+    expect([run.record.status, run.record.node('plan').output]).toEqual(['failed', { target: 'staging' }]);
+  });
+
   test('can be cancelled while a setup node waits to be retried', async () => {
     const run = await simulate(file, { journal: await cutOff(), results: { plan: fails }, signalAt: 500 });
     expect([run.record.status, run.started, run.events.at(-1).at]).toEqual([
@@ -200,12 +206,12 @@ test('a handler runs once, even if cleanup that fails afterwards names it too', 
 });
 
 test('an item that is waiting for a slot does not start once another has failed in its pass', async () => {
-  const nodes = withBodies({ deploy: { for_each: ['eu', 'us'], ...plain } });
+  const nodes = withBodies({ build: plain, deploy: { for_each: ['eu', 'us'], ...plain } });
   const run = await simulate(
-    { concurrency: 1, nodes, loops: onePass('deploy') },
-    { results: { deploy: fails } },
+    { concurrency: 2, nodes, loops: onePass('build', 'deploy') },
+    { results: { build: { takes: 500 }, deploy: fails } },
   );
-  expect([run.record.status, run.started]).toEqual(['failed', ['deploy[0]']]);
+  expect([run.record.status, run.started]).toEqual(['failed', ['build', 'deploy[0]']]);
 });
 
 test('a loop that has spent its tokens does not retry an agent', async () => {
