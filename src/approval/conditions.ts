@@ -114,11 +114,9 @@ function checkCommand(
 /** A command for an unposted request must name the run. Other runs cannot see the request, and would use it too. */
 function checkUnposted({ target }: Statement, { unposted }: ApprovalRequest): Objection | undefined {
   if (!unposted || target?.includes('/')) return undefined;
-  return {
-    cause: 'ambiguous',
-    reason:
-      'It does not name this run, which cannot post and so cannot tell whether it is meant for another.',
-  };
+  const reason =
+    'It does not name this run, which cannot post and so cannot tell whether it is meant for another.';
+  return { cause: 'ambiguous', reason };
 }
 
 function checkChannel(statement: Statement, { policy: { via } }: ApprovalRequest): Objection | undefined {
@@ -127,10 +125,8 @@ function checkChannel(statement: Statement, { policy: { via } }: ApprovalRequest
   if (isPlainReview(statement))
     return { cause: 'via', reason: 'This gate does not take reviews.', silent: true };
   if (via.includes('comment')) return undefined;
-  return {
-    cause: 'via',
-    reason: 'This gate takes only reviews: approve the pull request, or request changes.',
-  };
+  const reason = 'This gate takes only reviews: approve the pull request, or request changes.';
+  return { cause: 'via', reason };
 }
 
 /** An approval can be taken back even after the request would have expired. */
@@ -147,19 +143,15 @@ function checkSubject(statement: Statement, request: ApprovalRequest): Objection
     return { cause: 'contradicted', reason: 'It is in a review that requests changes.' };
   }
   if (fitsCommit(statement, request)) return undefined;
-  return {
-    cause: 'other-commit',
-    reason: `It is about another commit. This run is for ${request.commit.slice(0, 7)}.`,
-  };
+  const reason = `It is about another commit. This run is for ${request.commit.slice(0, 7)}.`;
+  return { cause: 'other-commit', reason };
 }
 
 function checkResolution(statement: Statement, request: ApprovalRequest): Objection | undefined {
   if (statement.edited) return EDITED;
   if (sinceRequest(statement, request) <= 0) {
-    return {
-      cause: 'before-request',
-      reason: 'It was written before the request, which says what is in doubt.',
-    };
+    const reason = 'It was written before the request, which says what is in doubt.';
+    return { cause: 'before-request', reason };
   }
   return statement.target === undefined ? { cause: 'ambiguous', reason: 'It names no node.' } : undefined;
 }
@@ -171,21 +163,15 @@ function checkApproval(statement: Statement, request: ApprovalRequest): Objectio
   }
   if (statement.edited && !isPlainReview(statement)) return EDITED;
   if (request.fromFork && !statement.review && statement.commit === undefined) {
-    return {
-      cause: 'commit-missing',
-      reason: 'On a pull request from a fork, an approval must name the commit.',
-    };
+    const reason = 'On a pull request from a fork, an approval must name the commit.';
+    return { cause: 'commit-missing', reason };
   }
-  if ((request.hasShow || request.round > 1) && sinceRequest(statement, request) <= 0) {
+  const isEarly = sinceRequest(statement, request) <= 0;
+  if ((request.hasShow || request.round > 1) && isEarly) {
     const reason = 'It was written before the request, which says what is being approved.';
     return { cause: 'before-request', reason };
   }
-  if (
-    request.headUnnamed &&
-    !statement.review &&
-    !statement.commit &&
-    sinceRequest(statement, request) <= 0
-  ) {
+  if (request.headUnnamed && !statement.review && !statement.commit && isEarly) {
     const reason =
       'It names no commit, and was written before the request, which says which one this run is for.';
     return { cause: 'before-request', reason };

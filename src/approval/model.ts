@@ -75,6 +75,7 @@ export const isSameGate = (a: ApprovalRequest, b: ApprovalRequest): boolean =>
 export const isSameRequest = (a: ApprovalRequest, b: ApprovalRequest): boolean =>
   isSameGate(a, b) && a.round === b.round;
 
+/** Whether the request is still waiting for a decision, with or without a running job. */
 export const isOpen = ({ state }: ApprovalRequest): boolean => state === 'waiting' || state === 'suspended';
 
 /** Whether a command could still change what its run does. */

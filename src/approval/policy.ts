@@ -29,7 +29,6 @@ import { type Statement, isPlainReview, letsRunGoOn, listStatements, postIdOf } 
 /** A `bystander` has write access but may not decide. `unread` may turn out to be anyone. */
 type Role = 'eligible' | 'bystander' | 'stranger' | 'unread';
 
-const listTeams = ({ approvers }: Policy) => approvers.filter(isTeam);
 const includesName = (names: readonly string[], wanted: string) =>
   names.some((name) => name.toLowerCase() === wanted.toLowerCase());
 
@@ -37,7 +36,7 @@ function findRole(author: Author, policy: Policy, access: Access = 'unreadable')
   if (includesName(policy.approvers, author.login)) return 'eligible';
   if (author.bot) return 'stranger';
   const isOpenToWriters = policy.approvers.length === 0;
-  const teams = listTeams(policy);
+  const teams = policy.approvers.filter(isTeam);
   if (access === 'unreadable') return isOpenToWriters || teams.length > 0 ? 'unread' : 'stranger';
   if (teams.some((team) => includesName(access.teams, team))) return 'eligible';
   if (!access.write) return 'stranger';
@@ -47,7 +46,7 @@ function findRole(author: Author, policy: Policy, access: Access = 'unreadable')
 /** Returns what to look up about the author, or undefined if the policy alone gives their role. */
 function buildAccessQuery(author: Author, policy: Policy): AccessQuery | undefined {
   if (author.bot || includesName(policy.approvers, author.login)) return undefined;
-  return { login: author.login.toLowerCase(), teams: listTeams(policy) };
+  return { login: author.login.toLowerCase(), teams: policy.approvers.filter(isTeam) };
 }
 
 export type Settlement = GateOutcome & { used: string[] };
@@ -184,12 +183,8 @@ function findRejectionOrAbort(decisions: Statement[]): Settlement | undefined {
   const aborts = withVerb(decisions, 'abort');
   const [abort] = aborts;
   if (abort) {
-    return {
-      status: 'aborted',
-      by: abort.author.login,
-      reason: abort.reason,
-      used: aborts.map(({ id }) => id),
-    };
+    const used = aborts.map(({ id }) => id);
+    return { status: 'aborted', by: abort.author.login, reason: abort.reason, used };
   }
   const rejections = withVerb(decisions, 'reject');
   return rejections.length > 0 ? decidedBy('rejected', rejections, {}) : undefined;
@@ -213,11 +208,8 @@ function settleGate(
   }
   if (readAt < request.expiresAt || unread.length > 0) return { status: 'waiting', used: [] };
   const at = new Date(request.expiresAt).toISOString();
-  return {
-    status: 'expired',
-    decision: { status: 'expired', by: [], reason: null, fields: {}, at },
-    used: [],
-  };
+  const decision: Decision = { status: 'expired', by: [], reason: null, fields: {}, at };
+  return { status: 'expired', decision, used: [] };
 }
 
 function decidedBy(
@@ -227,9 +219,8 @@ function decidedBy(
 ): Settlement {
   const by = statements.map(({ author }) => author.login);
   const reason = statements.flatMap((statement) => statement.reason ?? []).join('\n') || null;
-  const at = new Date(
-    statements.reduce((latest, statement) => Math.max(latest, statement.at), 0),
-  ).toISOString();
+  const time = statements.reduce((latest, statement) => Math.max(latest, statement.at), 0);
+  const at = new Date(time).toISOString();
   return { status, decision: { status, by, reason, fields, at }, used: statements.map(({ id }) => id) };
 }
 

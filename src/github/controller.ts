@@ -53,12 +53,12 @@ import type {
 } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
-import { type Warn, oncePerTopic } from '../logs/warnings.js';
+import { oncePerTopic } from '../logs/warnings.js';
 import { clippedInMiddle, redactedText } from '../report/markdown.js';
 import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { GitHubApi } from './api/client.js';
-import { GitHubError, failedAs } from './api/error.js';
+import { GitHubError, failedAs, withFallback } from './api/error.js';
 import { PollLoop, SuspendHandshake, SuspensionTimer } from './poll-loop.js';
 import { type PendingEffect, listApprovals } from './requests/gate-checks.js';
 import { GatePoll } from './requests/gate-poll.js';
@@ -105,6 +105,12 @@ export interface JobOutcome {
   resumable?: boolean;
 }
 
+interface CleanupTask {
+  work: () => Promise<unknown>;
+  pending: () => boolean;
+}
+
+const cleanupRetryPause = 250;
 /** How long GitHub may refuse a token that used to work before the gates fail. */
 const longestTokenOutage = 600_000;
 
@@ -150,7 +156,7 @@ export class GitHubController implements Controller {
     const run = { ...ownRun(options.github), checkout: options.checkout };
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
-    const spent = resumed?.spent ?? [];
+
     this.context = {
       api,
       run,
@@ -162,7 +168,7 @@ export class GitHubController implements Controller {
       standingFailures: () => this.record && describeStandingFailures(this.record),
       durable: Boolean(durable),
       isTiedToRunner: durable?.isTiedToRunner,
-      spent,
+      spent: resumed?.spent ?? [],
       redactor,
       note,
       warn,
@@ -258,8 +264,7 @@ export class GitHubController implements Controller {
     // The attempt that succeeded may have died before it could say so.
     this.started ||= status === 'succeeded' && this.options.gates.size > 0;
     if (!this.started || this.abandoned) return;
-    const complete = (task: CleanupTask) => runCleanupTask(task, this.context.warn, signal);
-    await complete({
+    await this.cleanUp(signal, {
       work: () => this.takeUp(signal),
       pending: () => !this.gates || this.skipped.size + this.given.length > 0,
     });
@@ -268,10 +273,32 @@ export class GitHubController implements Controller {
     queue.ended(status, reason);
     if (!parked)
       gates?.setUnwatched(true, describeEnding({ status, reason, resumable }, this.context.redactor));
-    const tasks = gates ? listCleanupTasks(gates, { parked, resumable }, signal) : [];
+    const tasks: CleanupTask[] = [];
+    if (gates) {
+      // A parked run leaves its requests as they are, and a run that can be resumed keeps its issue.
+      const { otherRuns, thread } = gates;
+      tasks.push(
+        { work: () => gates.poll(signal), pending: () => !parked && gates.pending },
+        { work: async () => otherRuns?.markOlder(signal), pending: () => otherRuns?.pending ?? false },
+        { work: () => thread.close(signal), pending: () => !resumable && thread.needsClosing },
+      );
+    }
     if (requestTarget)
       tasks.push({ work: () => queue.send(requestTarget.commit, signal), pending: () => queue.pending });
-    await Promise.all(tasks.map(complete));
+    await Promise.all(tasks.map((task) => this.cleanUp(signal, task)));
+  }
+
+  /** Repeats the task until nothing is pending. The run already has its result, so a failure is only a warning. */
+  private async cleanUp(signal: AbortSignal, { work, pending }: CleanupTask): Promise<void> {
+    try {
+      while (pending()) {
+        await withFallback(['transient'], undefined, work());
+        if (pending()) await sleep(cleanupRetryPause, undefined, { signal });
+      }
+    } catch (error) {
+      const why = signal.aborted ? 'It did not answer in time.' : messageOf(error);
+      this.context.warn('closing', `GitHub may not show that this run has ended. ${why}`);
+    }
   }
 
   private termsFor({ node }: GateRequest): PendingRequest['terms'] {
@@ -296,11 +323,12 @@ export class GitHubController implements Controller {
   private async connect(signal: AbortSignal): Promise<GatePoll> {
     const { api, run } = this.context;
     const requestTarget = (this.requestTarget ??= await readRequestTarget(api, run, this.began, signal));
-    return (this.gates ??= new GatePoll({
+    this.gates ??= new GatePoll({
       ...this.context,
       requestTarget,
       reader: await ThreadReader.open(api, signal),
-    }));
+    });
+    return this.gates;
   }
 
   /** Passes the requests, approvals, effects and skips that arrived since the last turn to the `GatePoll`. */
@@ -323,15 +351,13 @@ export class GitHubController implements Controller {
     return gates;
   }
 
-  /**
-   * Takes one turn of the poll loop, in which one failing step does not stop the rest. Returns true if work is left.
-   */
+  /** Takes one turn of the poll loop. A failing step does not stop the rest. Returns true if work is left. */
   private async turn(signal: AbortSignal): Promise<boolean> {
-    const task = (work?: Promise<void>) => work?.catch((error) => this.reportTrouble(error, signal));
+    const attempt = (work?: Promise<void>) => work?.catch((error) => this.reportTrouble(error, signal));
     let givenUp = false;
     try {
       const gates = await this.takeUp(signal);
-      if (this.requestTarget) await task(this.status.send(this.requestTarget.commit, signal));
+      if (this.requestTarget) await attempt(this.status.send(this.requestTarget.commit, signal));
       for (let pass = 0; pass < 4 && (await gates.poll(signal)); pass++);
       this.refusedSince = undefined;
     } catch (error) {
@@ -340,15 +366,9 @@ export class GitHubController implements Controller {
       else this.reportTrouble(error, signal);
     }
     const { gates } = this;
-    await task(gates?.otherRuns?.markOlder(signal));
-    return (
-      !givenUp &&
-      (!gates ||
-        gates.pending ||
-        gates.isWatching ||
-        this.status.pending ||
-        Boolean(gates.otherRuns?.pending))
-    );
+    await attempt(gates?.otherRuns?.markOlder(signal));
+    if (givenUp) return false;
+    return !gates || gates.pending || gates.isWatching || this.status.pending || !!gates.otherRuns?.pending;
   }
 
   private isHopeless(error: unknown, signal: AbortSignal): boolean {
@@ -367,45 +387,5 @@ export class GitHubController implements Controller {
     if (signal.aborted) return;
     const kind = error instanceof GitHubError ? error.kind : 'unexpected';
     this.context.warn(`${kind} failure`, `Will keep trying. ${messageOf(error)}`);
-  }
-}
-
-interface CleanupTask {
-  work: () => Promise<unknown>;
-  pending: () => boolean;
-}
-
-const retryAfter = 250;
-
-/** Lists what is left to do on the thread. A parked run keeps its requests, and a resumable run keeps its issue. */
-function listCleanupTasks(
-  gates: GatePoll,
-  { parked, resumable }: { parked: boolean; resumable?: boolean },
-  signal: AbortSignal,
-): CleanupTask[] {
-  const { otherRuns, thread } = gates;
-  return [
-    { work: () => gates.poll(signal), pending: () => !parked && gates.pending },
-    { work: async () => otherRuns?.markOlder(signal), pending: () => otherRuns?.pending ?? false },
-    { work: () => thread.close(signal), pending: () => !resumable && thread.needsClosing },
-  ];
-}
-
-/** Repeats the task until nothing is pending. The run already has its result, so a failure is only a warning. */
-async function runCleanupTask(
-  { work, pending }: CleanupTask,
-  warn: Warn,
-  signal: AbortSignal,
-): Promise<void> {
-  try {
-    while (pending()) {
-      await work().catch((error) => {
-        if (!failedAs(error, 'transient')) throw error;
-      });
-      if (pending()) await sleep(retryAfter, undefined, { signal });
-    }
-  } catch (error) {
-    const why = signal.aborted ? 'It did not answer in time.' : messageOf(error);
-    warn('closing', `GitHub may not show that this run has ended. ${why}`);
   }
 }

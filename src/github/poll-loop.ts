@@ -8,10 +8,6 @@ import type { Warn } from '../logs/warnings.js';
 import type { GatePoll } from './requests/gate-poll.js';
 import type { GateWait } from './requests/gate-wait.js';
 
-function pause(time: Milliseconds, signal: AbortSignal): Promise<void> {
-  return sleep(time, undefined, { signal }).catch(() => {});
-}
-
 /** Calls `turn` repeatedly, one call at a time, for as long as it returns true. `turn` must never reject. */
 export class PollLoop {
   private readonly cutOff = new AbortController();
@@ -65,7 +61,7 @@ export class PollLoop {
       this.alarm = new AbortController();
       const { signal } = this.alarm;
       if (await this.between(async (cutOff) => !this.stopped && this.turn(cutOff)))
-        await pause(this.interval, signal);
+        await sleep(this.interval, undefined, { signal }).catch(() => {});
       else if (!signal.aborted) break;
     }
     this.running = undefined;

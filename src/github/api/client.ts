@@ -1,25 +1,15 @@
 // The operations that we ask of GitHub. Each fails with a GitHubError, or with its signal's reason.
 // Reads are conditional, so asking again for what has not changed spends no rate limit.
 // Writes are sent once: after a transient failure, look for the effect before trying again.
-import type { z } from 'zod';
+
 import { type Clock, systemClock } from '../../base/clock.js';
 import { failedAs, refusals, withFallback } from './error.js';
 import { editQuery, operations } from './operations.js';
 import * as replies from './replies.js';
-import type {
-  Comment,
-  CommitStatus,
-  Issue,
-  Job,
-  Permission,
-  PullRequest,
-  Review,
-  User,
-  WorkflowRun,
-} from './replies.js';
+import type { Comment, CommitStatus, Issue, Job, Review, User, WorkflowRun } from './replies.js';
 import { type Call, Transport } from './transport.js';
 
-export type { Comment, CommitStatus, Issue, Job, Permission, PullRequest, Review, User, WorkflowRun };
+export type { Comment, CommitStatus, Issue, Job, Review, User, WorkflowRun };
 
 interface ApiSettings {
   token: string;
@@ -28,6 +18,8 @@ interface ApiSettings {
   repository: string;
   clock?: Clock;
 }
+
+type CallArguments<T> = [keyof typeof operations, Call<T>['parameters'], Call<T>['reply'], Call<T>['signal']];
 
 const longestDescription = 140;
 const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
@@ -57,22 +49,16 @@ export class GitHubApi {
 
   /** Returns the token's user, or null for a token that has none, such as GITHUB_TOKEN. */
   viewer(signal?: AbortSignal): Promise<User | null> {
-    return withFallback(
-      ['permission'],
-      null,
-      this.transport.read(this.call('viewer', {}, replies.account, signal)),
-    );
+    return withFallback(['permission'], null, this.read('viewer', {}, replies.account, signal));
   }
 
-  pullRequest(number: number, signal?: AbortSignal): Promise<PullRequest> {
-    return this.transport.read(
-      this.call('pullRequest', { pull_number: number }, replies.pullRequest, signal),
-    );
+  pullRequest(number: number, signal?: AbortSignal): Promise<replies.PullRequest> {
+    return this.read('pullRequest', { pull_number: number }, replies.pullRequest, signal);
   }
 
   /** A pull request is an issue too. */
   issue(number: number, signal?: AbortSignal): Promise<Issue> {
-    return this.transport.read(this.call('issue', { issue_number: number }, replies.issue, signal));
+    return this.read('issue', { issue_number: number }, replies.issue, signal);
   }
 
   openIssues(signal?: AbortSignal): Promise<Issue[]> {
@@ -85,29 +71,27 @@ export class GitHubApi {
   }
 
   createIssue(title: string, body: string, signal?: AbortSignal): Promise<Issue> {
-    return this.transport.write(this.call('createIssue', { title, body }, replies.issue, signal));
+    return this.write('createIssue', { title, body }, replies.issue, signal);
   }
 
   async closeIssue(number: number, signal?: AbortSignal): Promise<void> {
     const change = { issue_number: number, state: 'closed' };
-    await this.transport.write(this.call('closeIssue', change, replies.ignored, signal));
+    await this.write('closeIssue', change, replies.ignored, signal);
   }
 
   /** All the comments of an issue or pull request, in rising id. */
   comments(thread: number, signal?: AbortSignal): Promise<Comment[]> {
-    return this.transport.list(
-      this.call('comments', { issue_number: thread }, replies.pages.comments, signal),
-    );
+    return this.list('comments', { issue_number: thread }, replies.pages.comments, signal);
   }
 
   /** The comments of every thread that were written or edited at or after `since`, in rising id. */
   commentsSince(since: number, signal?: AbortSignal): Promise<Comment[]> {
     const query = { since: timestamp(since) };
-    return this.transport.list(this.call('commentsSince', query, replies.pages.comments, signal));
+    return this.list('commentsSince', query, replies.pages.comments, signal);
   }
 
   comment(id: number, signal?: AbortSignal): Promise<Comment> {
-    return this.transport.read(this.call('comment', { comment_id: id }, replies.comment, signal));
+    return this.read('comment', { comment_id: id }, replies.comment, signal);
   }
 
   /** Whether nobody has edited the comment since it was read. */
@@ -116,20 +100,16 @@ export class GitHubApi {
   }
 
   createComment(thread: number, body: string, signal?: AbortSignal): Promise<Comment> {
-    return this.transport.write(
-      this.call('createComment', { issue_number: thread, body }, replies.comment, signal),
-    );
+    return this.write('createComment', { issue_number: thread, body }, replies.comment, signal);
   }
 
   editComment(id: number, body: string, signal?: AbortSignal): Promise<Comment> {
-    return this.transport.write(this.call('editComment', { comment_id: id, body }, replies.comment, signal));
+    return this.write('editComment', { comment_id: id, body }, replies.comment, signal);
   }
 
   /** Lists the submitted reviews, leaving out drafts. */
   async reviews(pull: number, signal?: AbortSignal): Promise<Review[]> {
-    const reviews = await this.transport.list(
-      this.call('reviews', { pull_number: pull }, replies.pages.reviews, signal),
-    );
+    const reviews = await this.list('reviews', { pull_number: pull }, replies.pages.reviews, signal);
     return reviews.filter((review): review is Review => review.submittedAt !== null);
   }
 
@@ -148,76 +128,67 @@ export class GitHubApi {
     signal?: AbortSignal,
   ): Promise<void> {
     const request = { pull_number: pull, reviewers: users, team_reviewers: teams };
-    await this.transport.write(this.call('requestReviewers', request, replies.ignored, signal));
+    await this.write('requestReviewers', request, replies.ignored, signal);
   }
 
-  permission(login: string, signal?: AbortSignal): Promise<Permission> {
-    const call = this.call('permission', { username: login }, replies.permission, signal);
-    return withFallback(['not-found'], 'none', this.transport.read(call));
+  permission(login: string, signal?: AbortSignal): Promise<replies.Permission> {
+    const reply = this.read('permission', { username: login }, replies.permission, signal);
+    return withFallback(['not-found'], 'none', reply);
   }
 
   canSeeTeam(org: string, slug: string, signal?: AbortSignal): Promise<boolean> {
-    const call = this.call('team', { org, team_slug: slug }, replies.teamFound, signal);
-    return withFallback(['not-found', 'permission'], false, this.transport.read(call));
+    const reply = this.read('team', { org, team_slug: slug }, replies.teamFound, signal);
+    return withFallback(['not-found', 'permission'], false, reply);
   }
 
   teamMembers(org: string, slug: string, signal?: AbortSignal): Promise<User[]> {
-    return this.transport.list(
-      this.call('teamMembers', { org, team_slug: slug }, replies.pages.accounts, signal),
-    );
+    return this.list('teamMembers', { org, team_slug: slug }, replies.pages.accounts, signal);
   }
 
   /** Also returns false for a team that the token cannot see. `canSeeTeam` tells the two cases apart. */
   isTeamMember(org: string, slug: string, login: string, signal?: AbortSignal): Promise<boolean> {
-    const call = this.call(
-      'membership',
-      { org, team_slug: slug, username: login },
-      replies.activeMembership,
-      signal,
-    );
-    return withFallback(['not-found'], false, this.transport.read(call));
+    const member = { org, team_slug: slug, username: login };
+    const reply = this.read('membership', member, replies.activeMembership, signal);
+    return withFallback(['not-found'], false, reply);
   }
 
   /** Lists the hashes of a ref's latest commits, newest first. The list is empty if the token may not read them. */
   commits(ref: string, count: number, signal?: AbortSignal): Promise<string[]> {
-    const call = this.call('commits', { sha: ref, per_page: count }, replies.pages.commits, signal);
-    return withFallback(refusals, [], this.transport.read(call));
+    const reply = this.read('commits', { sha: ref, per_page: count }, replies.pages.commits, signal);
+    return withFallback(refusals, [], reply);
   }
 
   /** Lists a commit's statuses, newest first. The list is empty if the token may not read them. */
   statuses(sha: string, signal?: AbortSignal): Promise<CommitStatus[]> {
-    const call = this.call('statuses', { ref: sha }, replies.pages.statuses, signal);
-    return withFallback(refusals, [], this.transport.list(call));
+    const reply = this.list('statuses', { ref: sha }, replies.pages.statuses, signal);
+    return withFallback(refusals, [], reply);
   }
 
-  async setStatus(
-    sha: string,
-    { state, context, description, url }: CommitStatus,
-    signal?: AbortSignal,
-  ): Promise<void> {
-    const status = { sha, state, context, description: statusDescription(description), target_url: url };
-    await this.transport.write(this.call('setStatus', status, replies.ignored, signal));
+  async setStatus(sha: string, status: CommitStatus, signal?: AbortSignal): Promise<void> {
+    const { state, context, description, url } = status;
+    const body = { sha, state, context, description: statusDescription(description), target_url: url };
+    await this.write('setStatus', body, replies.ignored, signal);
   }
 
   /** Reads a workflow run as of its latest attempt. */
   run(id: number, signal?: AbortSignal): Promise<WorkflowRun> {
-    return this.transport.read(this.call('run', { run_id: id }, replies.workflowRun, signal));
+    return this.read('run', { run_id: id }, replies.workflowRun, signal);
   }
 
   attempt(runId: number, attempt: number, signal?: AbortSignal): Promise<WorkflowRun> {
     const which = { run_id: runId, attempt_number: attempt };
-    return this.transport.read(this.call('attempt', which, replies.workflowRun, signal));
+    return this.read('attempt', which, replies.workflowRun, signal);
   }
 
   jobs(runId: number, attempt: number, signal?: AbortSignal): Promise<Job[]> {
     const which = { run_id: runId, attempt_number: attempt };
-    return this.transport.list(this.call('jobs', which, replies.pages.jobs, signal));
+    return this.list('jobs', which, replies.pages.jobs, signal);
   }
 
   /** Re-runs a job. Returns GitHub's reason if it refuses, as it does when the run is still going. */
   async rerunJob(id: number, signal?: AbortSignal): Promise<string | undefined> {
     try {
-      await this.transport.write(this.call('rerunJob', { job_id: id }, replies.ignored, signal));
+      await this.write('rerunJob', { job_id: id }, replies.ignored, signal);
       return undefined;
     } catch (error) {
       // Such refusals have the same status as a missing permission, and differ only in wording.
@@ -229,38 +200,32 @@ export class GitHubApi {
 
   /** Whether the token may read runs. If it may, a run that is not found does not exist. */
   canSeeRuns(signal?: AbortSignal): Promise<boolean> {
-    const listing = this.transport.read(this.call('runs', { per_page: 1 }, replies.pages.runs, signal));
-    return withFallback(
-      ['not-found', 'permission'],
-      false,
-      listing.then(() => true),
-    );
+    const listing = this.read('runs', { per_page: 1 }, replies.pages.runs, signal);
+    return withFallback(['not-found', 'permission'], false, listing.then(Boolean));
   }
 
   /** The runs of the same workflow and head branch that were created no earlier than this one, newest first. */
-  async runsSince(
-    { workflowId, headBranch, createdAt }: WorkflowRun,
-    signal?: AbortSignal,
-  ): Promise<WorkflowRun[]> {
+  async runsSince(run: WorkflowRun, signal?: AbortSignal): Promise<WorkflowRun[]> {
+    const { workflowId, headBranch, createdAt } = run;
     if (workflowId === undefined) return [];
     const query = {
       workflow_id: workflowId,
       branch: headBranch || undefined,
       created: `>=${timestamp(createdAt)}`,
     };
-    return this.transport.list(this.call('workflowRuns', query, replies.pages.runs, signal));
+    return this.list('workflowRuns', query, replies.pages.runs, signal);
   }
 
   /** `file` is a name in .github/workflows/. GitHub still reports a workflow whose file was deleted. */
   async hasWorkflow(file: string, signal?: AbortSignal): Promise<boolean> {
-    const call = this.call('workflow', { workflow_id: file }, replies.workflowState, signal);
-    return (await withFallback(['not-found'], 'deleted', this.transport.read(call))) !== 'deleted';
+    const reply = this.read('workflow', { workflow_id: file }, replies.workflowState, signal);
+    return (await withFallback(['not-found'], 'deleted', reply)) !== 'deleted';
   }
 
   /** Returns false if the repository has no such workflow. Enabling an active workflow does nothing. */
   async enableWorkflow(file: string, signal?: AbortSignal): Promise<boolean> {
     try {
-      await this.transport.write(this.call('enableWorkflow', { workflow_id: file }, replies.ignored, signal));
+      await this.write('enableWorkflow', { workflow_id: file }, replies.ignored, signal);
       return true;
     } catch (error) {
       if (failedAs(error, 'not-found') || isNotActive(error)) return false;
@@ -270,9 +235,7 @@ export class GitHubApi {
 
   async disableWorkflow(file: string, signal?: AbortSignal): Promise<void> {
     try {
-      await this.transport.write(
-        this.call('disableWorkflow', { workflow_id: file }, replies.ignored, signal),
-      );
+      await this.write('disableWorkflow', { workflow_id: file }, replies.ignored, signal);
     } catch (error) {
       if (!isNotActive(error)) throw error;
     }
@@ -280,16 +243,23 @@ export class GitHubApi {
 
   /** Lists issues, oldest first, leaving out pull requests. */
   private async issues(filter: { state: string; since?: string }, signal?: AbortSignal): Promise<Issue[]> {
-    const call = this.call('issues', { ...filter, direction: 'asc' }, replies.pages.issues, signal);
-    return (await this.transport.list(call)).filter(({ isPullRequest }) => !isPullRequest);
+    const reply = this.list('issues', { ...filter, direction: 'asc' }, replies.pages.issues, signal);
+    return (await reply).filter(({ isPullRequest }) => !isPullRequest);
   }
 
-  private call<T>(
-    name: keyof typeof operations,
-    given: Record<string, unknown>,
-    reply: z.ZodType<T>,
-    signal: AbortSignal | undefined,
-  ): Call<T> {
+  private read<T>(...request: CallArguments<T>): Promise<T> {
+    return this.transport.read(this.call(...request));
+  }
+
+  private list<T>(...request: CallArguments<T[]>): Promise<T[]> {
+    return this.transport.list(this.call(...request));
+  }
+
+  private write<T>(...request: CallArguments<T>): Promise<T> {
+    return this.transport.write(this.call(...request));
+  }
+
+  private call<T>(...[name, given, reply, signal]: CallArguments<T>): Call<T> {
     const [route, action, permissions] = operations[name];
     const parameters = route.includes('{repo}') ? { ...this.repository, ...given } : given;
     return { route, action, permissions, parameters, reply, signal };

@@ -125,32 +125,23 @@ export const workflowRun = z
     created_at: time,
     run_started_at: time.nullish(),
   })
-  .transform(
-    ({
-      workflow_id,
-      head_sha,
-      head_branch,
-      head_repository,
-      run_attempt,
-      pull_requests,
-      created_at,
-      run_started_at,
-      ...same
-    }) => ({
-      ...same,
-      attempt: run_attempt,
-      workflowId: workflow_id,
-      headSha: head_sha,
-      /** The name of a branch or a tag. */
-      headBranch: head_branch,
-      headRepository: head_repository?.full_name,
-      /** Empty for a pull request from a fork. */
-      pullRequests: pull_requests?.map(({ number }) => number) ?? [],
-      createdAt: created_at,
-      /** When this attempt began. */
-      startedAt: run_started_at ?? created_at,
-    }),
-  );
+  .transform((run) => ({
+    id: run.id,
+    status: run.status,
+    conclusion: run.conclusion,
+    event: run.event,
+    attempt: run.run_attempt,
+    workflowId: run.workflow_id,
+    headSha: run.head_sha,
+    /** The name of a branch or a tag. */
+    headBranch: run.head_branch,
+    headRepository: run.head_repository?.full_name,
+    /** Empty for a pull request from a fork. */
+    pullRequests: run.pull_requests?.map(({ number }) => number) ?? [],
+    createdAt: run.created_at,
+    /** When this attempt began. */
+    startedAt: run.run_started_at ?? run.created_at,
+  }));
 export type WorkflowRun = z.output<typeof workflowRun>;
 
 export const workflowState = z.object({ state: z.string() }).transform((reply) => reply.state);

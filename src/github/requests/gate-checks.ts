@@ -70,12 +70,9 @@ export async function requestReviews(
       await api.requestReviewers(pull, { users, teams }, signal);
     } catch (error) {
       if (!failedAs(error, ...refusals)) throw error;
+      const who = names.join(', ');
       if (error.kind === 'invalid' && names.length > 1) for (const name of names) await ask([name]);
-      else
-        warn(
-          `review by ${names.join()}`,
-          `No review was requested from ${names.join(', ')}. ${error.message}`,
-        );
+      else warn(`review by ${who}`, `No review was requested from ${who}. ${error.message}`);
     }
   };
   const names = withoutSelf(request.policy.approvers, request);

@@ -15,7 +15,6 @@ import type { NodeId } from '../../graph/model.js';
 import { failedAs } from '../api/error.js';
 import {
   OtherRuns,
-  askedAgain,
   markStale,
   pullMoved,
   replaced,
@@ -155,10 +154,10 @@ export class GatePoll {
   }
 
   /** Returns the thread with this run's requests as they are in memory. */
-  private asKnown(snapshot: ThreadSnapshot, others: readonly RequestMarker[]): ThreadSnapshot {
+  private asKnown(snapshot: ThreadSnapshot, others: readonly ApprovalRequest[]): ThreadSnapshot {
     const own = this.waits.filter(({ admitted }) => admitted).map(({ comment }) => comment.request);
-    const rest = others.filter(({ request }) => !own.some((one) => isSameRequest(one, request)));
-    return { ...snapshot, requests: [...rest.map(({ request }) => request), ...own] };
+    const rest = others.filter((request) => !own.some((one) => isSameRequest(one, request)));
+    return { ...snapshot, requests: [...rest, ...own] };
   }
 
   /** Marks the approvals that a side effect may still rely on as revocable. Only a gate's latest approval can be. */
@@ -186,12 +185,7 @@ export class GatePoll {
 
     const threads = snapshot ? [snapshot] : [];
     for (const place of this.thread.former) threads.push(await this.context.reader.read(place, signal));
-    const snapshots = threads.map((thread) =>
-      this.asKnown(
-        thread,
-        thread.posted.map(({ marker }) => marker),
-      ),
-    );
+    const snapshots = threads.map((thread) => this.asKnown(thread, thread.requests));
     const stale = confirming.length > 0 ? await approvedGates.staleness(snapshot, signal) : undefined;
     for (const one of [...confirming]) {
       const veto = (await approvedGates.revocation(this.reliedOnBy(one.effect), snapshots, signal)) ?? stale;
@@ -222,9 +216,9 @@ export class GatePoll {
   }
 
   /** Returns the thread's other requests, after marking those that have gone stale. */
-  private async foreignRequests(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<RequestMarker[]> {
+  private async foreignRequests(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<ApprovalRequest[]> {
     const { api, name, run, runId, requestTarget } = this.context;
-    const markers: RequestMarker[] = [];
+    const requests: ApprovalRequest[] = [];
     for (const found of snapshot.posted) {
       const { marker, comment } = found;
       if (this.waits.some((wait) => isSameRequest(wait.comment.request, marker.request))) continue;
@@ -232,21 +226,19 @@ export class GatePoll {
       // An approved run may be in the middle of its effects, whatever has been pushed since.
       const moved = isOpen(marker.request) ? pullMoved(marker.request, snapshot) : undefined;
       const why = this.waits.map((wait) => wait.whyItReplaces(marker.request)).findLast(Boolean);
-      const stale = why ? askedAgain(why) : watched && (moved ?? startedOver(marker, name, run.origin));
+      const stale = why
+        ? ({ state: 'withdrawn', reason: `a new request has replaced it: ${why}` } as const)
+        : watched && (moved ?? startedOver(marker, name, run.origin));
       if (stale && !this.marked.has(comment.id)) {
-        this.marked.set(
-          comment.id,
-          await markStale(api, found, stale, why ? Date.now() : requestTarget.since, signal),
-        );
+        const staleSince = why ? Date.now() : requestTarget.since;
+        this.marked.set(comment.id, await markStale(api, found, stale, staleSince, signal));
       }
-      markers.push((stale && this.marked.get(comment.id)) || marker);
+      requests.push(((stale && this.marked.get(comment.id)) || marker).request);
     }
-    return markers;
+    return requests;
   }
 
-  /**
-   * Updates the commands that suspended requests suggest. Our request can change them, and their job is not running.
-   */
+  /** Updates the commands that suspended requests suggest, since our request can change what must be typed. */
   private async updateSuspended(snapshot: ThreadSnapshot, signal: AbortSignal): Promise<void> {
     const { api, runId } = this.context;
     const own = snapshot.requests.filter(({ run }) => run === runId);
@@ -290,14 +282,14 @@ export class GatePoll {
     else if (found?.marker.request.state === 'superseded') wait.end('superseded', replaced.reason);
   }
 
-  private othersThan(wait: GateWait, foreign: readonly RequestMarker[]): ApprovalRequest[] {
+  private othersThan(wait: GateWait, foreign: readonly ApprovalRequest[]): ApprovalRequest[] {
     const own = this.waits.filter((other) => other !== wait && other.admitted);
-    return [...foreign, ...own.map(({ comment }) => comment.marker)].map(({ request }) => request);
+    return [...foreign, ...own.map(({ comment }) => comment.request)];
   }
 
   private async postMissing(
     { place, closed }: ThreadSnapshot,
-    foreign: RequestMarker[],
+    foreign: ApprovalRequest[],
     signal: AbortSignal,
   ): Promise<boolean> {
     let posted = false;
@@ -332,7 +324,7 @@ export class GatePoll {
   private async decide(
     wait: GateWait,
     snapshot: ThreadSnapshot,
-    foreign: RequestMarker[],
+    foreign: ApprovalRequest[],
     signal: AbortSignal,
   ): Promise<boolean> {
     const { request, outdated } = wait.comment;
@@ -346,9 +338,7 @@ export class GatePoll {
     else if (isIdle(verdict) && isReplaced(own, others)) wait.end('superseded', replaced.reason);
     if (wait.over) return false;
     wait.hear(verdict);
-    const ahead = foreign.filter(
-      (other) => isOpen(other.request) && (other.request.commentId ?? 0) < (own.commentId ?? 0),
-    );
+    const ahead = foreign.filter((other) => isOpen(other) && (other.commentId ?? 0) < (own.commentId ?? 0));
     this.replies.owe(verdict.uncounted, 2 * Math.min(ahead.length, 5));
 
     if (verdict.status === 'waiting') {
@@ -382,13 +372,8 @@ export class GatePoll {
       if (isRejectedOrAborted(verdict)) break;
       // An approval that the run has used still overrules its author's earlier rejection.
       const old = await this.permissions.judge(unclaimed(earlier), { ...content, spent: [] }, signal);
-      if (isRejectedOrAborted(old))
-        verdict = {
-          ...old,
-          approvals: verdict.approvals,
-          heard: verdict.heard,
-          uncounted: verdict.uncounted,
-        };
+      const { approvals, heard, uncounted } = verdict;
+      if (isRejectedOrAborted(old)) verdict = { ...old, approvals, heard, uncounted };
       else if (old.unread.length > 0)
         verdict = { ...verdict, status: 'waiting', used: [], unread: [...verdict.unread, ...old.unread] };
     }

@@ -392,9 +392,7 @@ class RequestComment {
     );
   }
 
-  /**
-   * Checks a comment that was not listed, as lists can lag. If it exists, it is rewritten in case it lost its marker.
-   */
+  /** A listing can lag, so this reads the comment itself. One that exists is rewritten, to restore its marker. */
   private async checkNotDeleted(id: number, signal: AbortSignal): Promise<void> {
     try {
       await this.context.api.comment(id, signal);

@@ -124,7 +124,7 @@ export class PermissionCache {
   }
 
   private unreadable(login: string, cause: string): Access {
-    this.warn(`standing of ${login}`, `What ${login} wrote waits until their access is known. ${cause}`);
+    this.warn(`access of ${login}`, `What ${login} wrote waits until their access is known. ${cause}`);
     return 'unreadable';
   }
 }
@@ -244,9 +244,7 @@ export class ReplyQueue {
     }
   }
 
-  /**
-   * Posts the replies that are due. `snapshot` must be newer than the last call, whose failed post may have arrived.
-   */
+  /** Posts the due replies. `snapshot` must be newer than the last call, whose failed post may have arrived. */
   async send({ place, answered }: ThreadSnapshot, signal: AbortSignal): Promise<void> {
     const bySource = new Map<string, [Uncounted, ...Uncounted[]]>();
     for (const [id, entry] of this.owed) {

@@ -52,16 +52,22 @@ const requestSchema = z.object({
   unwatched: z.boolean().optional(),
 });
 
+const requestMarkerSchema = z.object({
+  kind: z.literal('request'),
+  /** The latest attempt that has taken the request up. */
+  origin: originSchema,
+  request: requestSchema,
+  onPull: z.boolean(),
+  /** The request's claim is written, but no later read of the thread has confirmed it. */
+  claiming: z.boolean(),
+  /** The job's name in the API, by which `wake` re-runs it. Absent when the job could not find itself. */
+  jobName: z.string().optional(),
+  /** The request's run had saved a checkpoint. */
+  checkpointed: z.boolean().optional(),
+});
+
 const markerSchema = z.discriminatedUnion('kind', [
-  z.object({
-    kind: z.literal('request'),
-    origin: originSchema,
-    request: requestSchema,
-    onPull: z.boolean(),
-    claiming: z.boolean(),
-    jobName: z.string().optional(),
-    checkpointed: z.boolean().optional(),
-  }),
+  requestMarkerSchema,
   z.object({ kind: z.literal('reply'), to: z.array(z.string()) }),
   z.object({ kind: z.literal('issue'), origin: originSchema, run: z.string(), name: z.string() }),
 ]);
@@ -69,19 +75,9 @@ const markerSchema = z.discriminatedUnion('kind', [
 /** The job that posted something. */
 export type JobOrigin = z.infer<typeof originSchema>;
 
-export interface RequestMarker {
-  kind: 'request';
-  /** The latest attempt that has taken the request up. */
-  origin: JobOrigin;
+export type RequestMarker = Omit<z.infer<typeof requestMarkerSchema>, 'request'> & {
   request: ApprovalRequest;
-  onPull: boolean;
-  /** The request's claim is written, but no later read of the thread has confirmed it. */
-  claiming: boolean;
-  /** The job's name in the API, by which `wake` re-runs it. Absent when the job could not find itself. */
-  jobName?: string;
-  /** The request's run had saved a checkpoint. */
-  checkpointed?: boolean;
-}
+};
 
 type Marker = RequestMarker | Exclude<z.infer<typeof markerSchema>, { kind: 'request' }>;
 
@@ -201,15 +197,11 @@ export class ThreadReader {
     if (known?.body === body && known.updatedAt === updatedAt && user) return known;
     // A comment with a marker is never a command, whoever wrote it: a run with a person's token posts the output of
     // nodes as that person.
-    const parse: ParsedComment = startsWithMarker(body)
-      ? { body, updatedAt, marker: this.markerOf(comment) }
-      : {
-          body,
-          updatedAt,
-          evidence: { id, nodeId, author: user ?? undefined, body, at, edited: updatedAt !== at },
-        };
-    this.parsedComments.set(id, parse);
-    return parse;
+    const parsed: ParsedComment = { body, updatedAt };
+    if (startsWithMarker(body)) parsed.marker = this.markerOf(comment);
+    else parsed.evidence = { id, nodeId, author: user ?? undefined, body, at, edited: updatedAt !== at };
+    this.parsedComments.set(id, parsed);
+    return parsed;
   }
 
   private isOurs({ body, user }: AuthoredText): boolean {
@@ -223,14 +215,11 @@ export class RunThread {
   place?: ThreadRef;
   /** Issues of the run that were closed after it had asked there. A rejection can still be written on them. */
   readonly former: ThreadRef[] = [];
-  private mayHaveOpened = false;
+  /** The run may have an open issue of its own. */
+  needsClosing = false;
 
   constructor(private readonly context: ConnectedContext) {
     this.place = context.requestTarget.place;
-  }
-
-  get needsClosing(): boolean {
-    return this.mayHaveOpened;
   }
 
   async open(signal: AbortSignal): Promise<ThreadRef> {
@@ -252,7 +241,7 @@ export class RunThread {
     const former = isLeft ? threads : threads.slice(0, -1);
     this.former.splice(0, Infinity, ...former.map((number) => ({ number, isPull: false })));
     if (isLeft) return undefined;
-    this.mayHaveOpened = issue.state === 'open';
+    this.needsClosing = issue.state === 'open';
     return (this.place = { number: issue.number, isPull: false });
   }
 
@@ -265,10 +254,10 @@ export class RunThread {
   }
 
   async close(signal: AbortSignal): Promise<void> {
-    if (!this.mayHaveOpened) return;
+    if (!this.needsClosing) return;
     const place = this.place ?? (await this.find(signal));
     if (place) await this.context.api.closeIssue(place.number, signal);
-    this.mayHaveOpened = false;
+    this.needsClosing = false;
   }
 
   private async find(signal: AbortSignal): Promise<ThreadRef | undefined> {
@@ -277,7 +266,7 @@ export class RunThread {
       const marker = reader.markerOf(candidate);
       return marker?.kind === 'issue' && marker.run === runId;
     });
-    if (issue) this.mayHaveOpened = true;
+    if (issue) this.needsClosing = true;
     return issue && { number: issue.number, isPull: false };
   }
 
@@ -288,7 +277,7 @@ export class RunThread {
       `${markerLine({ kind: 'issue', origin: run.origin, run: runId, name })}\n` +
       `[A run](${run.url}) of ${escaped(name)} on ${escaped(run.origin.ref)} asks for decisions below. ` +
       'It closes this issue when it is over. Closing it while a gate waits cancels the run.';
-    this.mayHaveOpened = true;
+    this.needsClosing = true;
     return { number: (await api.createIssue(title, body, signal)).number, isPull: false };
   }
 }

@@ -5,7 +5,7 @@ import type { NodeId } from '../../graph/model.js';
 import { redactedText } from '../../report/markdown.js';
 import type { CommitStatus } from '../api/client.js';
 import { failedAs, refusals } from '../api/error.js';
-import type { ControllerContext, OwnRun } from './own-run.js';
+import type { ControllerContext } from './own-run.js';
 
 const states: Partial<Record<RunStatus, CommitStatus['state']>> = {
   succeeded: 'success',
@@ -35,7 +35,8 @@ export class RunStatusQueue {
   }
 
   skipped(gate: NodeId): void {
-    this.add('pending', `Running, and skipped ${gate}`, skipUrl(this.context.run, gate));
+    const { url, origin } = this.context.run;
+    this.add('pending', `Running, and skipped ${gate}`, url + skipQuery(gate, origin.ref));
   }
 
   ended(status: RunStatus, reason?: string): void {
@@ -85,10 +86,6 @@ const statusContext = (name: string): string => `graphgate/${name}`;
 
 function skipQuery(gate: string, ref: string): string {
   return `?${new URLSearchParams({ skipped: gate, ref }).toString()}`;
-}
-
-function skipUrl(run: OwnRun, gate: string): string {
-  return run.url + skipQuery(gate, run.origin.ref);
 }
 
 /** Returns the statuses that newer runs of this name have set, in the order given. */

@@ -33,10 +33,6 @@ export function pullMoved(
 
 export const replaced: Staleness = { state: 'superseded', reason: 'a newer run has taken its place' };
 
-export function askedAgain(reason: string): Staleness {
-  return { state: 'withdrawn', reason: `a new request has replaced it: ${reason}` };
-}
-
 export function threadClosed({ isPull, number }: ThreadRef): Staleness {
   return { state: 'withdrawn', reason: `${isPull ? 'pull request' : 'issue'} #${number} was closed` };
 }
@@ -63,11 +59,8 @@ export async function markStale(
   const stoppedAt = Math.max(marker.request.at, staleSince);
   const marked = { ...marker, request: { ...marker.request, state, stoppedAt, revocable: undefined } };
   const progress = describeProgress(marked.request, `${state}, as ${reason}`);
-  await withFallback(
-    refusals,
-    undefined,
-    api.editComment(comment.id, restated(comment.body, marked, progress), signal),
-  );
+  const body = restated(comment.body, marked, progress);
+  await withFallback(refusals, undefined, api.editComment(comment.id, body, signal));
   return marked;
 }
 

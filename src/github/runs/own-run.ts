@@ -156,12 +156,10 @@ export async function readRequestTarget(
   run: OwnRun,
   began: RunBeginning,
   signal: AbortSignal,
-): Promise<RequestTarget> {
-  const requestTarget = await readEventTarget(api, run, began, signal);
-  const { checkout = requestTarget.commit } = run;
-  return checkout === requestTarget.commit
-    ? requestTarget
-    : { ...requestTarget, commit: checkout, head: requestTarget.commit };
+) {
+  const target = await readEventTarget(api, run, began, signal);
+  const { checkout = target.commit } = run;
+  return checkout === target.commit ? target : { ...target, commit: checkout, head: target.commit };
 }
 
 /** Reads the target as it would be if the job had checked out the commit that its event is about. */

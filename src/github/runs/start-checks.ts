@@ -58,9 +58,7 @@ export class StartChecks {
     }
   }
 
-  /**
-   * Throws if an earlier request says that there is a checkpoint. It withdraws that request, so it throws only once.
-   */
+  /** Throws if an earlier request claims a checkpoint. It withdraws that request, so the next re-run starts over. */
   async noneWasLost(hasKey: boolean): Promise<void> {
     const signal = AbortSignal.timeout(timeLimit);
     const look = async () => findCheckpointedRequests((await this.connect(signal)).context, signal);
@@ -148,12 +146,8 @@ async function withdrawCheckpointed(
 ) {
   const stopped = isOpen(marker.request) ? ({ state: 'withdrawn', stoppedAt: Date.now() } as const) : {};
   const marked = { ...marker, checkpointed: false, request: { ...marker.request, ...stopped } };
-  const statusText = `withdrawn, as the run's checkpoint is gone`;
-  await withFallback(
-    ['not-found'],
-    undefined,
-    api.editComment(comment.id, restated(comment.body, marked, statusText), signal),
-  );
+  const body = restated(comment.body, marked, `withdrawn, as the run's checkpoint is gone`);
+  await withFallback(['not-found'], undefined, api.editComment(comment.id, body, signal));
 }
 
 /** Finds the requests of this job's earlier attempts that claim a checkpoint, with a function that withdraws them. */

@@ -5,30 +5,20 @@ import { isReplaced } from '../../approval/addressing.js';
 import { type Verdict, isLive, isOpen } from '../../approval/model.js';
 import { type Settlement, isIdle } from '../../approval/policy.js';
 import { postIdOf } from '../../approval/statements.js';
-import type { Warn } from '../../logs/warnings.js';
+
 import { escaped } from '../../report/markdown.js';
-import type { Redactor } from '../../secrets/redactor.js';
-import type { GitHubApi, WorkflowRun } from '../api/client.js';
+
+import type { WorkflowRun } from '../api/client.js';
 import { failedAs, withFallback } from '../api/error.js';
 import { PermissionCache, ReplyQueue } from '../requests/judging.js';
 import { describeProgress, describeWait, restated } from '../requests/request-text.js';
-import {
-  type PostedRequest,
-  type ThreadReader,
-  type ThreadSnapshot,
-  markerLine,
-} from '../requests/thread.js';
+import { type PostedRequest, type ThreadSnapshot, markerLine } from '../requests/thread.js';
 import { OtherRuns, type Staleness, markStale, pullMoved, replaced } from '../runs/freshness.js';
-import type { OwnRun, ThreadRef } from '../runs/own-run.js';
+import { type OwnRun, type ThreadRef, type ConnectedContext } from '../runs/own-run.js';
 
-export interface WakeContext {
-  api: GitHubApi;
-  reader: ThreadReader;
+export interface WakeContext extends Pick<ConnectedContext, 'api' | 'reader' | 'redactor' | 'note' | 'warn'> {
   /** The wake workflow's own run. */
   run: OwnRun;
-  redactor: Redactor;
-  note: (text: string) => void;
-  warn: Warn;
   signal: AbortSignal;
 }
 
@@ -168,16 +158,14 @@ export async function tellOnce(
   text: string,
 ): Promise<void> {
   if (snapshot.answered.has(id)) return;
+  const { number } = snapshot.place;
   const body = `${markerLine({ kind: 'reply', to: [id] })}\n\n${escaped(text)}`;
   try {
-    await context.api.createComment(snapshot.place.number, body, context.signal);
+    await context.api.createComment(number, body, context.signal);
   } catch (error) {
     // A thread can stay locked for good, and must not fail every sweep.
     if (!failedAs(error, 'permission') || !/\blocked\b/i.test(error.reason)) throw error;
-    context.warn(
-      `${snapshot.place.number} ${id}`,
-      `#${snapshot.place.number} is locked, so it was not told: ${text}`,
-    );
+    context.warn(`${number} ${id}`, `#${number} is locked, so it was not told: ${text}`);
   }
   snapshot.answered.add(id);
 }

@@ -78,10 +78,8 @@ async function rerun(
   const { api, note, signal } = context;
   const newer = await findNewerRunGoing(context, run);
   if (newer) {
-    return {
-      state: 'busy',
-      reason: `Re-running run ${run.id} now could cancel the newer run ${newer.id}.`,
-    } as const;
+    const reason = `Re-running run ${run.id} now could cancel the newer run ${newer.id}.`;
+    return { state: 'busy', reason } as const;
   }
   // The comments are read again now that the run has ended, since the job's last poll may have found the decision.
   for (const { comment } of due) if (!(await api.isUnchanged(comment, signal))) return stillGoing(run);

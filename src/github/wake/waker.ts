@@ -134,12 +134,8 @@ async function look(context: Omit<WakeContext, 'reader'>, options: WakeOptions):
     if (comments.length === 0) return [];
     const reader = await withRetries(() => ThreadReader.open(api, signal), starting);
     // Newest first, as `groupByJob` orders the runs of one thread.
-    const threads = new Set(
-      reader
-        .requestsIn(comments)
-        .reverse()
-        .map(({ comment }) => comment.thread),
-    );
+    const requests = reader.requestsIn(comments).reverse();
+    const threads = new Set(requests.map(({ comment }) => comment.thread));
     return await new Waker({ ...context, reader }, options).visitAll([...threads]);
   } catch (error) {
     if (!(error instanceof GitHubError) && !signal.aborted) throw error;
