@@ -1,7 +1,7 @@
 // A job with checkpoints. Each attempt gets a new workspace; only GitHub, the remote and the trace outlive it.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { readMarker } from '../../src/github/threads/marker.js';
+import { readMarker } from '../../src/github/requests/thread.js';
 import { runAction } from '../support/action.js';
 import { Workspace } from '../support/workspace.js';
 

@@ -1,5 +1,5 @@
-import { graphInputs } from '../../src/action/graph-inputs.js';
-import { fittedOutputs } from '../../src/action/job-outputs.js';
+import { graphInputs } from '../../src/action/settings.js';
+import { fittedOutputs } from '../../src/action/step.js';
 import { UserError } from '../../src/base/errors.js';
 
 const declared = new Map([

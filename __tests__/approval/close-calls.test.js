@@ -1,7 +1,7 @@
 // Commands that come close to opening a gate, or to being lost, and must do neither.
 import { parseCommands } from '../../src/approval/commands.js';
 import { DecisionQueue } from '../../src/approval/decision-queue.js';
-import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
+import { VirtualClock } from '../../src/tools/scenarios/play.js';
 import { idAt, request, review, say, verdict } from './threads.js';
 
 const byReview = { policy: { via: ['comment', 'review'] } };

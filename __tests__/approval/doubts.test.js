@@ -1,4 +1,4 @@
-import { doubtTerms } from '../../src/approval/doubts.js';
+import { doubtTerms } from '../../src/approval/model.js';
 import { request, say, settled, verdict } from './threads.js';
 
 const doubt = (rest) => request({ ...doubtTerms, gate: 'deploy[2]', gates: ['deploy[2]'], ...rest });

@@ -1,7 +1,6 @@
 // A command answers one request, and what comes after a request is settled either stops its run or gets a reply.
 import { commandToType, isReplaced } from '../../src/approval/addressing.js';
-import { lateCommands, reconsider, secondThoughts } from '../../src/approval/late-commands.js';
-import { sift } from '../../src/approval/policy.js';
+import { lateCommands, reconsider, secondThoughts, sift } from '../../src/approval/policy.js';
 import { request, review, say, settled, thread, time, verdict } from './threads.js';
 
 const NEXT = 'b2'.repeat(20);

@@ -1,11 +1,11 @@
 import { findingsOf } from '../../src/check/check.js';
-import { ask } from '../../src/engine/values/guards.js';
-import { parseGuard, parseTemplate } from '../../src/graph/expression.js';
+import { ask } from '../../src/engine/values/scope.js';
+import { parseGuard, parseTemplate } from '../../src/graph/expression/compile.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { Workflow } from '../../src/library/index.js';
 import { simulate } from '../support/simulation.js';
-import { spec } from '../support/spec.js';
 import { play } from '../support/spec-scenes.js';
+import { spec } from '../support/spec.js';
 
 const check = (graph) => findingsOf(loadGraph('graph.json', JSON.stringify(graph, null, 1)));
 const rulesOf = (graph) => check(graph).map(({ rule }) => rule);

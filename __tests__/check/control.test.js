@@ -1,6 +1,5 @@
+import { conditionOf, implies } from '../../src/check/analysis/conditions.js';
 import { findingsOf } from '../../src/check/check.js';
-import { conditionOf } from '../../src/check/control/conditions.js';
-import { implies } from '../../src/check/control/implication.js';
 import { loadSpec } from '../support/spec.js';
 
 const rulesOf = (parts) => findingsOf(loadSpec(parts)).map(({ rule }) => rule);

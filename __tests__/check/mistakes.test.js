@@ -1,8 +1,8 @@
 // Mistakes that would otherwise pass in silence or get a misleading message, and the valid graphs that resemble them.
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { vetted } from '../../src/library/vetting.js';
-import { explainSpawnError } from '../../src/runners/command.js';
+import { vetted } from '../../src/library/checks.js';
+import { explainSpawnError } from '../../src/runners/processes.js';
 
 const check = (text) => findingsOf(loadGraph('graph.yml', text));
 const nodes = (...lines) => `nodes:\n${lines.map((line) => `  ${line}\n`).join('')}`;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { HappensBefore } from '../../src/check/precedence.js';
+import { HappensBefore } from '../../src/check/analysis/happens-before.js';
 
 const dags = (guards) =>
   fc

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraphFile } from '../../src/graph/load.js';
-import { findingsAsText } from '../../src/report/findings/findings.js';
+import { findingsAsText } from '../../src/report/findings.js';
 
 const folder = fileURLToPath(new URL('../fixtures/rules', import.meta.url));
 const rules = fs.readdirSync(folder).flatMap((name) => /^(.*)\.yml$/.exec(name)?.[1] ?? []);

@@ -1,6 +1,6 @@
 import os from 'node:os';
-import { RunLock } from '../../src/checkpoint/local/hold.js';
-import { isAlive, markOf } from '../../src/checkpoint/local/processes.js';
+import { isAlive, markOf } from '../../src/base/processes.js';
+import { RunLock } from '../../src/checkpoint/local/run-folder.js';
 import { Workspace, eventually } from '../support/workspace.js';
 
 const heldBy = (holder) => new RunLock(new Workspace(undefined, { 'holders/1': holder }).dir);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { isRunning } from '../../src/runners/process-groups.js';
+import { isRunning } from '../../src/runners/processes.js';
 import { onTerminal, terminalTest } from '../support/terminal.js';
 import { Workspace, eventually, heldUntil, programPath, traced } from '../support/workspace.js';
 

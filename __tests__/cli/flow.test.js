@@ -1,4 +1,4 @@
-import { isRunning } from '../../src/runners/process-groups.js';
+import { isRunning } from '../../src/runners/processes.js';
 import { gatedBranches, reviewLoop } from '../support/flows.js';
 import { Workspace, eventually, heldUntil, traced } from '../support/workspace.js';
 

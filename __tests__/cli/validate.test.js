@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { validateAll } from '../../src/session/validation.js';
-import { checkScenarioFile, scenarioFilesAt } from '../../src/tools/scenarios/files.js';
+import { validateAll } from '../../src/session/graph-files.js';
+import { checkScenarioFile, scenarioFilesAt } from '../../src/tools/scenarios/scenario-file.js';
 import { Workspace } from '../support/workspace.js';
 
 const good = 'nodes: { a: { run: touch ran } }\n';

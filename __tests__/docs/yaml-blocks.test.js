@@ -2,8 +2,7 @@
 import { parse, parseDocument } from 'yaml';
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { testAll } from '../../src/tools/scenarios/suite.js';
-import { findingsIn } from '../../src/tools/scenarios/views.js';
+import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
 import { manifest } from '../support/action.js';
 import { Workspace } from '../support/workspace.js';
 import { pages } from './pages.js';

@@ -1,6 +1,6 @@
 // Random DAG-form graphs that the checks accept, run through mishaps, crashes and resumes.
 import assert from 'node:assert/strict';
-import { labelOf } from '../../src/engine/task-name.js';
+import { labelOf } from '../../src/engine/tasks/task.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { ancestorsOf } from '../../src/graph/topology.js';
 import { diceOf } from '../support/dice.js';

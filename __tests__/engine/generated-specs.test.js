@@ -1,5 +1,5 @@
 import { RunRecord } from '../../src/engine/record.js';
-import { hasEffectsAhead } from '../../src/engine/tasks/revocation.js';
+import { hasEffectsAhead } from '../../src/engine/routing/lookahead.js';
 import { cutEverywhere } from '../support/crashes.js';
 import { simulate } from '../support/simulation.js';
 import { generateSpec } from '../support/spec-generator.js';

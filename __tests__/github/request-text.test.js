@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { parseCommands } from '../../src/approval/commands.js';
-import { readMarker } from '../../src/github/threads/marker.js';
-import { requestBody, restated } from '../../src/github/threads/request-text.js';
+import { requestBody, restated } from '../../src/github/requests/request-text.js';
+import { readMarker } from '../../src/github/requests/thread.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 /** Written by the first release's `requestBody`. Its `show` imitates the structure of a request. */

@@ -1,5 +1,5 @@
 // A run's controller, in this process, against the fake GitHub.
-import { githubContext } from '../../src/action/github-context.js';
+import { githubContext } from '../../src/action/settings.js';
 import { GitHubController } from '../../src/github/controller.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 

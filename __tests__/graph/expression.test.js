@@ -1,5 +1,5 @@
-import { parseGuard, parseTemplate, valueOfRead } from '../../src/graph/expression.js';
-import { LazyObject } from '../../src/graph/formula.js';
+import { parseGuard, parseTemplate, valueOfRead } from '../../src/graph/expression/compile.js';
+import { LazyObject } from '../../src/graph/model.js';
 
 const inputs = { n: 2, list: [{ id: 'a' }, { id: 'b' }], key: 'lower', KEY: 'upper', none: null };
 

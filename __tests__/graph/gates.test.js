@@ -1,5 +1,5 @@
 import { findingsOf } from '../../src/check/check.js';
-import { resolveFields } from '../../src/graph/inputs.js';
+import { resolveFields } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
 
 const load = (nodes, top) => loadGraph('graph.json', JSON.stringify({ ...top, nodes }));

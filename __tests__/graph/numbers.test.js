@@ -1,7 +1,7 @@
 import { parseKeepingDigits } from '../../src/base/json.js';
-import { changedInputs, resolveFields, resolveInputs } from '../../src/graph/inputs.js';
+import { changedInputs, resolveFields, resolveInputs } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { outputOf } from '../../src/runners/agent/reply.js';
+import { outputOf } from '../../src/runners/agent/conversation.js';
 import { answer } from '../../src/runners/agent/tools.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 

@@ -1,4 +1,4 @@
-import { resolveInputs } from '../../src/graph/inputs.js';
+import { resolveInputs } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { loadSpec, spec } from '../support/spec.js';
 

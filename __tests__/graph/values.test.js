@@ -1,7 +1,7 @@
 import { nearestName } from '../../src/base/text.js';
-import { parseDelay, parseDuration } from '../../src/graph/duration.js';
-import { resolveInputs } from '../../src/graph/inputs.js';
+import { resolveInputs } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
+import { parseDelay, parseDuration } from '../../src/graph/shape/values.js';
 
 test('durations chain, and only a delay may be zero', () => {
   expect(['1h30m', '1.5s', '5ms', '2d'].map(parseDuration)).toEqual([5_400_000, 1500, 5, 172_800_000]);

@@ -1,6 +1,6 @@
 import { findingsOf } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { findingsAsText } from '../../src/report/findings/findings.js';
+import { findingsAsText } from '../../src/report/findings.js';
 
 const textOf = (graph, colour = false) => findingsAsText(findingsOf(loadGraph('g.yml', graph)), colour);
 

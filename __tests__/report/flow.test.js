@@ -1,8 +1,8 @@
 import { RunRecord } from '../../src/engine/record.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { redactedEvent, runDocument } from '../../src/report/document.js';
 import { mermaid } from '../../src/report/diagram/mermaid.js';
-import { Narrator } from '../../src/report/narration/narrator.js';
+import { redactedEvent, runDocument } from '../../src/report/document.js';
+import { Narrator } from '../../src/report/log.js';
 import { runSummary } from '../../src/report/summary/run.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 

@@ -1,6 +1,5 @@
-import { criticalPath } from '../../src/report/history/critical-path.js';
 import { explanation } from '../../src/report/history/explain.js';
-import { RunHistory } from '../../src/report/history/history.js';
+import { RunHistory, criticalPath } from '../../src/report/history/history.js';
 import { timeline } from '../../src/report/summary/timeline.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 

@@ -1,14 +1,7 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { contained } from '../../src/report/summary/contained.js';
-import {
-  clipped,
-  clippedInMiddle,
-  codeBlock,
-  escaped,
-  tableHead,
-  tableRow,
-} from '../../src/report/markdown.js';
+import { clipped, clippedInMiddle, codeBlock, escaped, tableHead, tableRow } from '../../src/report/markdown.js';
+import { contained } from '../../src/report/summary/run.js';
 
 const parser = new MarkdownIt({ html: true });
 const pieces = [...'\\`*_[]()<>&|~$#@!-+=.:a1 \n', '```', '<!--', '&amp;', 'http://', '<b>', '1. '];

@@ -1,4 +1,4 @@
-import { parseKeyValues } from '../../src/runners/key-values.js';
+import { parseKeyValues } from '../../src/runners/attempt-files.js';
 
 test('reads pairs and blocks, with either line end', () => {
   const text = 'a=1\r\na=x=y<<z\n\nb<<E=F\r\none\r\n\r\nc=2\r\nE=F\r\nempty<<E\nE\n__proto__=p';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { windowsShell } from '../../src/runners/windows-shell.js';
+import { windowsShell } from '../../src/runners/commands.js';
 import { Workspace } from '../support/workspace.js';
 
 const hasPwsh = spawnSync('sh', ['-c', 'command -v pwsh']).status === 0;

@@ -1,5 +1,4 @@
-import { testAll } from '../../src/tools/scenarios/suite.js';
-import { findingsIn } from '../../src/tools/scenarios/views.js';
+import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 

@@ -3,8 +3,7 @@ import path from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { root } from '../../scripts/transpile.js';
-import { testAll } from '../../src/tools/scenarios/suite.js';
-import { findingsIn } from '../../src/tools/scenarios/views.js';
+import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 

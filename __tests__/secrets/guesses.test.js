@@ -1,8 +1,6 @@
-import { LineStream } from '../../src/logs/line-stream.js';
-import { LONGEST_FORMAT } from '../../src/secrets/formats.js';
-import { guessesIn } from '../../src/secrets/guesses.js';
-import { releaseOutputs } from '../../src/secrets/outputs.js';
-import { Redactor } from '../../src/secrets/redactor.js';
+import { LineStream } from '../../src/logs/node-log.js';
+import { LONGEST_FORMAT, guessesIn } from '../../src/secrets/detection.js';
+import { Redactor, releaseOutputs } from '../../src/secrets/redactor.js';
 
 // Tokens are joined here, so that no scanner takes this file for a leak.
 const filler = (length) => 'Ab3'.repeat(length).slice(0, length);

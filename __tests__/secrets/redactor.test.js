@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { LONGEST_FORMAT } from '../../src/secrets/formats.js';
+import { LONGEST_FORMAT } from '../../src/secrets/detection.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 function knowing(...secrets) {

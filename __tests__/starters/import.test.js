@@ -1,5 +1,5 @@
 import { loadGraph } from '../../src/graph/load.js';
-import { importJob } from '../../src/tools/import/graph-text.js';
+import { importJob } from '../../src/tools/import/job.js';
 import { Workspace, eventually } from '../support/workspace.js';
 
 function imported(job, workflow = {}) {

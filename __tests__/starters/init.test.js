@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/transpile.js';
+import { starterOf } from '../../src/tools/init/init.js';
 import { patterns } from '../../src/tools/init/patterns.js';
-import { starterOf } from '../../src/tools/init/starter.js';
 import { Workspace } from '../support/workspace.js';
 
 // In the package, examples/ lies two folders above the program.

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parse } from 'yaml';
 import { countMonth, minutesTable, readWorkflows, runnersFor } from '../../bench/minutes.js';
 import { root } from '../../scripts/transpile.js';
-import { starterOf } from '../../src/tools/init/starter.js';
+import { starterOf } from '../../src/tools/init/init.js';
 import { Workspace } from '../support/workspace.js';
 
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');

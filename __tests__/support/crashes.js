@@ -1,6 +1,6 @@
 // Cuts a run's journal after every event, resumes each prefix, and compares the outcome with the uncut run's.
 import assert from 'node:assert/strict';
-import { labelOf } from '../../src/engine/task-name.js';
+import { labelOf } from '../../src/engine/tasks/task.js';
 import { simulate } from './simulation.js';
 
 const startsOf = (events) => events.filter((event) => event.type === 'node_start' && event.once).map(labelOf);

@@ -5,8 +5,7 @@ import { apply } from '../../src/engine/apply.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { stubRunner } from '../../src/tools/scenarios/stub-runner.js';
-import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
+import { VirtualClock, stubRunner } from '../../src/tools/scenarios/play.js';
 
 export function errorsOf(loaded) {
   return findingsOf(loaded).filter(({ severity }) => severity === 'error');

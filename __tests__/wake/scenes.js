@@ -1,7 +1,7 @@
 // The real controller and the real wake, in this process, against the fake GitHub.
-import { githubContext } from '../../src/action/github-context.js';
+import { githubContext } from '../../src/action/settings.js';
 import { GitHubController } from '../../src/github/controller.js';
-import { readMarker } from '../../src/github/threads/marker.js';
+import { readMarker } from '../../src/github/requests/thread.js';
 import { wakeSuspended } from '../../src/github/wake/waker.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 

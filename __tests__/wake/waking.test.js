@@ -1,4 +1,4 @@
-import { markerLine, readMarker } from '../../src/github/threads/marker.js';
+import { markerLine, readMarker } from '../../src/github/requests/thread.js';
 import { fakeGitHub } from '../support/github/index.js';
 import { onSchedule, states, suspend, wake } from './scenes.js';
 

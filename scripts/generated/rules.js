@@ -8,7 +8,7 @@ const folder = '__tests__/fixtures/rules';
 async function readExamples(load) {
   const { loadGraphFile } = await load('graph/load.js');
   const { findingsOf } = await load('check/check.js');
-  const { findingsAsText } = await load('report/findings/findings.js');
+  const { findingsAsText } = await load('report/findings.js');
   const names = fs
     .readdirSync(path.join(root, folder))
     .flatMap((name) => /^(.*)\.yml$/.exec(name)?.[1] ?? []);

@@ -6,18 +6,17 @@ import glob from 'fast-glob';
 import { headCommit, queryGit, splitAtNul } from '../base/git.js';
 import { MAX_FILE_BYTES } from '../graph/limits.js';
 import { loadGraph, loadGraphFile } from '../graph/load.js';
-import { gravestFirst, validationAsText } from '../report/findings/validation.js';
-import { validationSummary } from '../report/summary/validation.js';
+import { gravestFirst, validationAsText } from '../report/findings.js';
 import { splitTargets, validateAll } from '../session/graph-files.js';
-import { isComparable } from '../tools/diff/diff.js';
-import type { Revision, Revisions } from '../tools/diff/summary.js';
-import { checkScenarioFile } from '../tools/scenarios/files.js';
+import { type Revision, type Revisions, isComparable } from '../tools/diff/diff.js';
+import { checkScenarioFile } from '../tools/scenarios/scenario-file.js';
+import { validationSummary } from '../tools/validation-summary.js';
 import { githubContext, strictInput, targetsInput } from './settings.js';
 import type { ActionStep } from './step.js';
 
 export async function test(step: ActionStep): Promise<void> {
   const { testAll } = await import('../tools/scenarios/suite.js');
-  const { findingsIn, suiteAsText, suiteSummary } = await import('../tools/scenarios/views.js');
+  const { findingsIn, suiteAsText, suiteSummary } = await import('../tools/scenarios/suite.js');
   const suite = await testAll(targetsInput('test'));
   step.print(suiteAsText(suite, false));
   step.annotations.findings(findingsIn(suite));

@@ -7,9 +7,9 @@ import { type Document, LineCounter, isAlias, isMap, isScalar, parseDocument, vi
 import { UserError, messageOf } from '../base/errors.js';
 import { type Json, type JsonObject, isObject } from '../base/json.js';
 import { readsBack } from '../base/numbers.js';
-import { parseDelay, parseDuration } from '../graph/duration.js';
+import { asDeclared } from '../graph/declarations.js';
 import type { Input, Milliseconds } from '../graph/model.js';
-import { asDeclared } from '../graph/typed-value.js';
+import { parseDelay, parseDuration } from '../graph/shape/values.js';
 
 export interface RunSettings {
   graph: string;

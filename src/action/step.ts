@@ -11,12 +11,10 @@ import type { RunRecord } from '../engine/record.js';
 import type { Graph } from '../graph/model.js';
 import { disarm } from '../logs/commands.js';
 import { redactedEvent } from '../report/document.js';
-import { findingsAsText } from '../report/findings/findings.js';
+import { findingsAsText } from '../report/findings.js';
 import { clipped, someOf } from '../report/markdown.js';
-import { crashSummary, refusalSummary, stoppedSummary } from '../report/summary/cut-short.js';
-import { type Rerun, runSummary } from '../report/summary/run.js';
-import { releaseOutputs } from '../secrets/outputs.js';
-import { Redactor } from '../secrets/redactor.js';
+import { type Rerun, crashSummary, refusalSummary, runSummary, stoppedSummary } from '../report/summary/run.js';
+import { Redactor, releaseOutputs } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 
 function newRunId(): string {

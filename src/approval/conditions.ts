@@ -1,18 +1,9 @@
 // The conditions that a command must meet in order to count, apart from its author being eligible. Each `check`
 // function returns an objection, or undefined if the command passes.
-import { resolveFields } from '../graph/inputs.js';
+import { resolveFields } from '../graph/declarations.js';
 import { AddressBook, type Objection, fits, fitsCommit } from './addressing.js';
 import { type ApprovalRequest, type ThreadContent, isSameRequest, resolvesDoubt } from './model.js';
-import {
-  type Statement,
-  isPlainReview,
-  isReviewDecision,
-  letsRunGoOn,
-  listStatements,
-  postIdOf,
-  predatesRun,
-  sinceRequest,
-} from './statements.js';
+import { type Statement, isPlainReview, isReviewDecision, letsRunGoOn, listStatements, postIdOf, predatesRun, sinceRequest } from './statements.js';
 
 export interface Examined {
   request: ApprovalRequest;

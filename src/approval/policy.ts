@@ -5,25 +5,11 @@
 // the side effects that have not started. `lateCommands` finds the other commands for settled requests. They get a
 // reply, so that nobody wrongly believes that they have decided something.
 import type { Decision } from '../engine/ports.js';
-import { resolveFields } from '../graph/inputs.js';
+import { resolveFields } from '../graph/declarations.js';
 import type { Policy } from '../graph/model.js';
 import { AddressBook, type Objection, commandToType, openedByAuthor } from './addressing.js';
 import { type Examined, examine } from './conditions.js';
-import {
-  type Access,
-  type AccessQuery,
-  type ApprovalRequest,
-  type Author,
-  type GateOutcome,
-  type ObjectionCause,
-  type Thread,
-  type ThreadContent,
-  type Uncounted,
-  type Verdict,
-  isLive,
-  isOpen,
-  isTeam,
-} from './model.js';
+import { type Access, type AccessQuery, type ApprovalRequest, type Author, type GateOutcome, type ObjectionCause, type Thread, type ThreadContent, type Uncounted, type Verdict, isLive, isOpen, isTeam } from './model.js';
 import { type Statement, isPlainReview, letsRunGoOn, listStatements, postIdOf } from './statements.js';
 
 /** A `bystander` has write access but may not decide. `unread` may turn out to be anyone. */

@@ -8,7 +8,7 @@ import { didYouMean, quotedList } from '../base/text.js';
 import { Inbox, type RunFolder } from '../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import { resolveFields } from '../graph/inputs.js';
+import { resolveFields } from '../graph/declarations.js';
 import { type Graph, type NodeId, type Policy, gatesOf } from '../graph/model.js';
 
 /** The values of a repeatable `NAME=VALUE` option. */

@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { UserError, messageOf } from '../base/errors.js';
 import { refusalDocument } from '../report/document.js';
-import { findingsAsJson } from '../report/findings/findings.js';
+import { findingsAsJson } from '../report/findings.js';
 import { exitCodes, printAside, printFindings, printJson } from './output.js';
 import { createProgram } from './program.js';
 

@@ -4,7 +4,7 @@ import { type Json, type JsonObject, asText, isObject } from '../base/json.js';
 import type { RunRecord } from '../engine/record.js';
 import type { NodeId } from '../graph/model.js';
 import { disarm } from '../logs/commands.js';
-import { findingsAsText } from '../report/findings/findings.js';
+import { findingsAsText } from '../report/findings.js';
 import { someOf } from '../report/markdown.js';
 import type { Gates } from './decisions.js';
 

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { PostedDecision } from '../approval/decision-queue.js';
 import type { JsonObject } from '../base/json.js';
 import type { GateRequest } from '../engine/ports.js';
-import { resolveFields } from '../graph/inputs.js';
-import { requestAsText } from '../report/request-text.js';
+import { resolveFields } from '../graph/declarations.js';
+import { requestAsText } from '../report/log.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { type Gates, findGate, localDecision } from './decisions.js';
 

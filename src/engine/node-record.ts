@@ -3,7 +3,7 @@ import type { Json } from '../base/json.js';
 import type { Effects, NodeEnd, NodeStatus, Retry, TaskName } from './events.js';
 import type { GateRequest, Usage } from './ports.js';
 import type { RunRecord } from './record.js';
-import { labelOf } from './task-name.js';
+import { labelOf } from './tasks/task.js';
 
 /** A node's own work, one of its items, or a compensation. */
 export interface WorkRecord {

@@ -40,20 +40,10 @@ import { slug } from '../approval/commands.js';
 import { messageOf } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
 import type { RunEvent, RunStatus } from '../engine/events.js';
-import type {
-  Answer,
-  Controller,
-  Doubt,
-  Effect,
-  Ending,
-  GateRequest,
-  GivenApproval,
-  Resolution,
-  Veto,
-} from '../engine/ports.js';
+import type { Answer, Controller, Doubt, Effect, Ending, GateRequest, GivenApproval, Resolution, Veto } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
-import { oncePerTopic } from '../logs/warnings.js';
+import { oncePerTopic } from '../logs/printer.js';
 import { clippedInMiddle, redactedText } from '../report/markdown.js';
 import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
@@ -65,16 +55,7 @@ import { GatePoll } from './requests/gate-poll.js';
 import { type PendingRequest, buildTerms, doubtAsRequest } from './requests/gate-wait.js';
 import { ThreadReader } from './requests/thread.js';
 import { RunStatusQueue } from './runs/commit-status.js';
-import {
-  type ControllerContext,
-  type JobClues,
-  type RequestTarget,
-  type RunBeginning,
-  findOwnJobName,
-  latestExpiry,
-  ownRun,
-  readRequestTarget,
-} from './runs/own-run.js';
+import { type ControllerContext, type JobClues, type RequestTarget, type RunBeginning, findOwnJobName, latestExpiry, ownRun, readRequestTarget } from './runs/own-run.js';
 import { StartChecks } from './runs/start-checks.js';
 
 interface ControllerOptions {

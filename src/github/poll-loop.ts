@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { systemClock } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import type { Milliseconds } from '../graph/model.js';
-import type { Warn } from '../logs/warnings.js';
+import type { Warn } from '../logs/printer.js';
 import type { GatePoll } from './requests/gate-poll.js';
 import type { GateWait } from './requests/gate-wait.js';
 

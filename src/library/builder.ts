@@ -6,21 +6,11 @@ import { graphOf } from '../graph/dag/graph.js';
 import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
 import { MAX_NODES } from '../graph/limits.js';
 import type { Graph, GraphNode, NodeId } from '../graph/model.js';
-import { Unreadable, tooManyNodes } from '../graph/parse/tree.js';
-import { NOWHERE, valueTree } from '../graph/parse/value-tree.js';
+import { NOWHERE, Unreadable, tooManyNodes, valueTree } from '../graph/parse/tree.js';
 import { readShape } from '../graph/shape/read.js';
 import { identifierPattern } from '../graph/shape/values.js';
 import { vetted } from './checks.js';
-import type {
-  AgentOptions,
-  CompensationOptions,
-  Duration,
-  FieldOptions,
-  GateOptions,
-  InputOptions,
-  LoopOptions,
-  RetryOptions,
-} from './options.js';
+import type { AgentOptions, CompensationOptions, Duration, FieldOptions, GateOptions, InputOptions, LoopOptions, RetryOptions } from './options.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
 import type { Workflow } from './workflow.js';
 

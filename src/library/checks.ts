@@ -5,7 +5,7 @@ import { UserError } from '../base/errors.js';
 import { checkGraph } from '../check/check.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import type { Source } from '../graph/source.js';
+import type { Source } from '../graph/parse/tree.js';
 import { refuseDesign } from '../session/core.js';
 import { WorkflowError } from './error.js';
 import type { GraphProblem, WorkflowErrorCode } from './types.js';

@@ -9,7 +9,7 @@ import type { Answer, Controller, Decision, Effect, GateRequest } from '../engin
 import { hasEffectsAhead } from '../engine/routing/lookahead.js';
 import type { Run } from '../engine/run.js';
 import { labelOf } from '../engine/tasks/task.js';
-import { resolveFields } from '../graph/inputs.js';
+import { resolveFields } from '../graph/declarations.js';
 import { type NodeId, nodeOf } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { WorkflowError } from './error.js';

@@ -9,7 +9,7 @@ import { Driver } from '../engine/driver.js';
 import type { RunError, RunEvent } from '../engine/events.js';
 import { keepsOutput } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
-import { resolveInputs } from '../graph/inputs.js';
+import { resolveInputs } from '../graph/declarations.js';
 import { type Field, type Graph, gatesOf } from '../graph/model.js';
 import { sitesOf } from '../graph/sites.js';
 import { LogPrinter } from '../logs/printer.js';
@@ -22,16 +22,7 @@ import { loadCheckedGraph, withErrorCode } from './checks.js';
 import type { WorkflowController } from './controller.js';
 import { WorkflowError } from './error.js';
 import { FunctionRunner, LiveValues, bindGraph, jsonView, notify } from './functions.js';
-import type {
-  InitialState,
-  NodeResult,
-  RunOptions,
-  WorkflowErrorCode,
-  WorkflowEvent,
-  WorkflowRun,
-  WorkflowState,
-  WorkflowStatus,
-} from './types.js';
+import type { InitialState, NodeResult, RunOptions, WorkflowErrorCode, WorkflowEvent, WorkflowRun, WorkflowState, WorkflowStatus } from './types.js';
 
 /** A graph that has passed its checks. It can be run many times, also at once. */
 export class Workflow {

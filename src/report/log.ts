@@ -4,7 +4,7 @@ import { counted, quotedList } from '../base/text.js';
 import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../engine/events.js';
 import type { GateRequest } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import { labelOf } from '../engine/task-name.js';
+import { labelOf } from '../engine/tasks/task.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { redactedText } from './markdown.js';

@@ -4,7 +4,7 @@ import type { RunStatus } from '../engine/events.js';
 import type { NodeRecord, WorkRecord } from '../engine/node-record.js';
 import type { Usage } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
-import { labelOf } from '../engine/task-name.js';
+import { labelOf } from '../engine/tasks/task.js';
 import type { NodeId } from '../graph/model.js';
 import { someOf } from './markdown.js';
 

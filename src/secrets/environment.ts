@@ -2,7 +2,7 @@
 import { type Json, type JsonObject, asText, asType, ownValue } from '../base/json.js';
 import { kindOf } from '../graph/kinds/index.js';
 import type { AgentBody, Field, Graph, GraphNode } from '../graph/model.js';
-import { secretsIn, sensitiveNamesIn } from '../graph/secrets.js';
+import { secretsIn, sensitiveNamesIn } from '../graph/sites.js';
 import { guessesIn } from './detection.js';
 import type { Redactor } from './redactor.js';
 

@@ -11,9 +11,8 @@ import type { Graph } from '../graph/model.js';
 import { sitesOf } from '../graph/sites.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { ProcessRunner, type RunnerOptions } from '../runners/process-runner.js';
-import { NodeEnvironment } from '../secrets/environment.js';
+import { NodeEnvironment, learnSensitive } from '../secrets/environment.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { learnSensitive } from '../secrets/sensitive.js';
 import { checkUnchanged } from './resuming.js';
 
 export interface CoreOptions {

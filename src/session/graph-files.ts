@@ -12,11 +12,10 @@ import { findingsOf } from '../check/check.js';
 import { dagSchema } from '../graph/dag/schema.js';
 import { bodyKeys } from '../graph/kinds/index.js';
 import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
-import { type ParsedFile, parseFile, parseText, peekAt } from '../graph/parse/file.js';
-import { withPlainSpaces } from '../graph/parse/pasting.js';
+import { type ParsedFile, parseFile, parseText, peekAt, withPlainSpaces } from '../graph/parse/file.js';
 import type { Mapping, Tree } from '../graph/parse/tree.js';
-import { isFreeKey } from '../graph/shape/unknown-key.js';
-import type { CheckedFile, PassedOver, Validation } from '../report/findings/validation.js';
+import { isFreeKey } from '../graph/shape/read.js';
+import type { CheckedFile, PassedOver, Validation } from '../report/findings.js';
 
 export interface GraphFile {
   file: string;

@@ -6,9 +6,9 @@ import type { RunEvent, RunOrigin } from '../engine/events.js';
 import type { FileHashes } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { describeChanges } from '../engine/tasks/gates.js';
-import { changedInputs } from '../graph/inputs.js';
+import { changedInputs } from '../graph/declarations.js';
 import type { Graph } from '../graph/model.js';
-import { guessesIn } from '../secrets/guesses.js';
+import { guessesIn } from '../secrets/detection.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 function describeDifference(

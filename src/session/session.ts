@@ -8,23 +8,16 @@ import type { Store } from '../checkpoint/store.js';
 import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import type {
-  AttemptResult,
-  Controller,
-  Ending,
-  Runner,
-  RunningAttempt,
-  StopSignal,
-} from '../engine/ports.js';
+import type { AttemptResult, Controller, Ending, Runner, RunningAttempt, StopSignal } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
 import type { Run } from '../engine/run.js';
 import { willReopen, windDownToTakeBack } from '../engine/setup-history.js';
 import { isSavingForRequest } from '../engine/tasks/lifecycle.js';
 import type { Opening } from '../engine/transition.js';
-import { resolveInputs } from '../graph/inputs.js';
+import { resolveInputs } from '../graph/declarations.js';
 import { loadGraphFile } from '../graph/load.js';
 import type { Graph } from '../graph/model.js';
-import { Narrator } from '../report/narration/narrator.js';
+import { Narrator } from '../report/log.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { type CoreOptions, prepareRun, refuseDesign } from './core.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';

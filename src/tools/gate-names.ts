@@ -1,4 +1,4 @@
-import { type NodeSet, ranksIn, sizeOf } from '../check/node-set.js';
+import { type NodeSet, ranksIn, sizeOf } from '../check/analysis/node-set.js';
 import type { NodeId } from '../graph/model.js';
 import { someOf } from '../report/markdown.js';
 

@@ -1,10 +1,8 @@
 // What dry runs and scenarios say about guards: which answers a guard can give, judging by the graph alone, and
 // why it gave the answer that it did.
-import { type Condition, conditionOf, guardedEdges, not } from '../check/control/conditions.js';
-import { implies } from '../check/control/implication.js';
+import { type Condition, conditionOf, guardedEdges, implies, not } from '../check/analysis/conditions.js';
 import type { GuardTrace } from '../engine/events.js';
-import type { Expression } from '../graph/formula.js';
-import type { Edge, GraphNode } from '../graph/model.js';
+import type { Edge, Expression, GraphNode } from '../graph/model.js';
 
 const either = [true, false];
 /** This limit keeps a wide router cheap to analyse. A dropped fact only leaves more answers possible. */

@@ -5,7 +5,7 @@ import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../repo
 import { clipped, escaped, redactedText, tableHead, tableRow } from '../report/markdown.js';
 import { type Part, page, summaryBytes } from '../report/summary/page.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { type Revisions, changeParts } from './diff/summary.js';
+import { type Revisions, changeParts } from './diff/diff.js';
 
 export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 

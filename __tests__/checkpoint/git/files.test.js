@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { packFiles, unpackFiles } from '../../../src/checkpoint/workspace/archives.js';
 import { readEntry } from '../../../src/checkpoint/workspace/snapshot.js';
-import { packFiles, unpackFiles } from '../../../src/checkpoint/workspace/tar.js';
 import { git, job, sh, start, suspend } from './runners.js';
 
 const list = `find . \\( -name .git -o -name 'checkpoint-*' \\) -prune -o -path './*' -printf '%p %y %m %l\\n' -type f -exec cksum {} + | sort`;

@@ -9,7 +9,7 @@ import { Inbox, type RunFacts, RunFolder, findOpenRevisits } from '../../checkpo
 import type { RunEvent } from '../../engine/events.js';
 import { RunRecord } from '../../engine/record.js';
 import { hasEffectsAhead } from '../../engine/routing/lookahead.js';
-import { nodesBehind } from '../../graph/behind.js';
+import { nodesBehind } from '../../graph/control-flow.js';
 import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';

@@ -9,24 +9,15 @@ import type { RunEvent } from '../../engine/events.js';
 import type { WorkRecord } from '../../engine/node-record.js';
 import { RunRecord } from '../../engine/record.js';
 import { runDocument } from '../../report/document.js';
-import { explanation } from '../../report/history/explain.js';
-import { statsAsText } from '../../report/history/stats-text.js';
-import { GraphTally } from '../../report/history/stats.js';
-import { Wording } from '../../report/history/wording.js';
+import { Wording, explanation } from '../../report/history/explain.js';
+import { GraphTally, statsAsText } from '../../report/history/stats.js';
+import { waitingRequests } from '../../report/log.js';
 import { plain } from '../../report/markdown.js';
-import { waitingRequests } from '../../report/request-text.js';
 import { compensationsOf, itemTally } from '../../report/tally.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { describeLateRejection, readUnusedPostings } from '../decisions.js';
-import {
-  describeNextSteps,
-  gateSteps,
-  printAside,
-  printJson,
-  printRunDocument,
-  printText,
-} from '../output.js';
+import { describeNextSteps, gateSteps, printAside, printJson, printRunDocument, printText } from '../output.js';
 
 export interface StatusOptions {
   stateDir: string;

@@ -6,13 +6,12 @@ import { UserError } from '../../base/errors.js';
 import { headCommit } from '../../base/git.js';
 import type { JsonObject } from '../../base/json.js';
 import { findingsOf } from '../../check/check.js';
-import { resolveInputs } from '../../graph/inputs.js';
+import { resolveInputs } from '../../graph/declarations.js';
 import { loadGraphFile } from '../../graph/load.js';
 import type { Graph } from '../../graph/model.js';
-import { printable } from '../../report/findings/findings.js';
-import { NodeEnvironment } from '../../secrets/environment.js';
+import { printable } from '../../report/findings.js';
+import { NodeEnvironment, learnSensitive } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
-import { learnSensitive } from '../../secrets/sensitive.js';
 import { gitContext } from '../../session/core.js';
 import { loadValidGraph } from '../../session/session.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
@@ -35,7 +34,7 @@ function resolveDryRunInputs(graph: Graph, given: JsonObject): JsonObject {
 }
 
 export async function dryRun(file: string, options: RunOptions): Promise<void> {
-  const { planAsText } = await import('../../tools/dry-run/plan-text.js');
+  const { planAsText } = await import('../../tools/dry-run/plan.js');
   const { planOf } = await import('../../tools/dry-run/plan.js');
   const graph = loadAndWarn(file, 'a run would be refused', options.strict);
   // A dry run needs no decisions, but it refuses the flags that `run` would refuse.
@@ -53,7 +52,7 @@ export async function dryRun(file: string, options: RunOptions): Promise<void> {
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
   const { testAll } = await import('../../tools/scenarios/suite.js');
-  const { suiteAsJson, suiteAsText } = await import('../../tools/scenarios/views.js');
+  const { suiteAsJson, suiteAsText } = await import('../../tools/scenarios/suite.js');
   const suite = await testAll(paths);
   if (json) printJson(suiteAsJson(suite));
   else printText(suiteAsText(suite, hasColour(process.stdout)));
@@ -61,9 +60,9 @@ export async function test(paths: string[], { json }: { json?: boolean }): Promi
 }
 
 export async function init(pattern: string, action: string | undefined): Promise<void> {
-  const { nextSteps } = await import('../../tools/init/next-steps.js');
-  const { starterOf } = await import('../../tools/init/starter.js');
-  const { writeNewFiles } = await import('../../tools/init/writing.js');
+  const { nextSteps } = await import('../../tools/init/init.js');
+  const { starterOf } = await import('../../tools/init/init.js');
+  const { writeNewFiles } = await import('../../tools/init/init.js');
   // The bundler would follow a path from import.meta.url, and copy the folder.
   const program = realpathSync(process.argv[1] ?? '');
   const starter = starterOf(path.resolve(path.dirname(program), '../../examples'), pattern, action);
@@ -73,7 +72,7 @@ export async function init(pattern: string, action: string | undefined): Promise
 }
 
 export async function printImport(file: string, job: string): Promise<void> {
-  const { importJob } = await import('../../tools/import/graph-text.js');
+  const { importJob } = await import('../../tools/import/job.js');
   const { text, notes } = importJob(file, job);
   process.stdout.write(text);
   for (const note of notes) printAside(`graphgate: ${note}`);

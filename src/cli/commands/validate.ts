@@ -1,9 +1,7 @@
-import { findingsAsJson } from '../../report/findings/findings.js';
-import { findingsAsSarif } from '../../report/findings/sarif.js';
-import { passedOverNotes, tallyOf, validationAsText } from '../../report/findings/validation.js';
-import { findingsAsCommands } from '../../report/findings/workflow-commands.js';
+import { findingsAsJson, passedOverNotes, tallyOf, validationAsText } from '../../report/findings.js';
+import { findingsAsCommands, findingsAsSarif } from '../../report/github-findings.js';
 import { validateAll } from '../../session/graph-files.js';
-import { checkScenarioFile } from '../../tools/scenarios/files.js';
+import { checkScenarioFile } from '../../tools/scenarios/scenario-file.js';
 import { exitCodes, hasColour, printAside, printJson, printText } from '../output.js';
 import type { ValidateOptions } from '../program.js';
 

@@ -1,11 +1,9 @@
 // What expressions and scripts see of a run.
 import { messageOf } from '../../base/errors.js';
 import { type Json, type JsonObject, asText } from '../../base/json.js';
-import { valueOfRead } from '../../graph/expression.js';
-import { evaluateCondition } from '../../graph/expression/compile.js';
+import { evaluateCondition, valueOfRead } from '../../graph/expression/compile.js';
 import { ConfusionError, spelledBoolean } from '../../graph/expression/condition.js';
-import { type Expression, LazyObject, type Scope } from '../../graph/formula.js';
-import type { GraphNode, NodeId } from '../../graph/model.js';
+import { type Expression, type GraphNode, LazyObject, type NodeId, type Scope } from '../../graph/model.js';
 import { ancestorsOf } from '../../graph/topology.js';
 import type { GuardTrace } from '../events.js';
 import type { GraphInstance, NodeState } from '../instance.js';

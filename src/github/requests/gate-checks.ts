@@ -4,7 +4,7 @@ import { type ApprovalRequest, isTeam, teamParts } from '../../approval/model.js
 import type { RunEvent } from '../../engine/events.js';
 import type { Effect, Ending, GivenApproval, Revocation, Veto } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
-import type { Warn } from '../../logs/warnings.js';
+import type { Warn } from '../../logs/printer.js';
 import type { GitHubApi } from '../api/client.js';
 import { failedAs, refusals, withFallback } from '../api/error.js';
 import { pullMoved } from '../runs/freshness.js';

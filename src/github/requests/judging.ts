@@ -1,30 +1,10 @@
 // Applies the approval policy to a thread, fetching what the policy needs to know: who has access, and which posts
 // were edited. Also replies to the commands that do not count. Running jobs and `wake` both judge through this file.
 import { type Examined, examine } from '../../approval/conditions.js';
-import {
-  type Access,
-  type AccessQuery,
-  type ApprovalRequest,
-  type Thread,
-  type ThreadComment,
-  type ThreadContent,
-  type ThreadReview,
-  type Uncounted,
-  type Verdict,
-  teamParts,
-} from '../../approval/model.js';
-import {
-  type Reconsidered,
-  isRejectedOrAborted,
-  judge,
-  lateCommands,
-  reconsider,
-  secondThoughts,
-  sift,
-  standingNeeded,
-} from '../../approval/policy.js';
+import { type Access, type AccessQuery, type ApprovalRequest, type Thread, type ThreadComment, type ThreadContent, type ThreadReview, type Uncounted, type Verdict, teamParts } from '../../approval/model.js';
+import { type Reconsidered, isRejectedOrAborted, judge, lateCommands, reconsider, secondThoughts, sift, standingNeeded } from '../../approval/policy.js';
 import { postIdOf } from '../../approval/statements.js';
-import type { Warn } from '../../logs/warnings.js';
+import type { Warn } from '../../logs/printer.js';
 import { clipped, codeBlock, escaped, redactedText } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi } from '../api/client.js';

@@ -3,7 +3,7 @@
 // types from the API client.
 import { type Json, type JsonObject, isObject } from '../../base/json.js';
 import type { NodeId } from '../../graph/model.js';
-import type { Warn } from '../../logs/warnings.js';
+import type { Warn } from '../../logs/printer.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi, Job } from '../api/client.js';
 import { GitHubError, failedAs } from '../api/error.js';

@@ -5,20 +5,13 @@ import { isRejectedOrAborted } from '../../approval/policy.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import type { Ending } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
-import type { Warn } from '../../logs/warnings.js';
+import type { Warn } from '../../logs/printer.js';
 import { failedAs, withFallback, withRetries } from '../api/error.js';
 import type { GatePoll } from '../requests/gate-poll.js';
 import { PermissionCache } from '../requests/judging.js';
 import { restated } from '../requests/request-text.js';
 import type { PostedRequest, ThreadSnapshot } from '../requests/thread.js';
-import {
-  type Staleness,
-  isEarlierAttempt,
-  markStale,
-  pullMoved,
-  replaced,
-  threadClosed,
-} from './freshness.js';
+import { type Staleness, isEarlierAttempt, markStale, pullMoved, replaced, threadClosed } from './freshness.js';
 import type { ConnectedContext } from './own-run.js';
 
 const timeLimit = 60_000;

@@ -8,7 +8,7 @@
 import { isOpen } from '../../approval/model.js';
 import { messageOf } from '../../base/errors.js';
 import type { JsonObject } from '../../base/json.js';
-import { oncePerTopic } from '../../logs/warnings.js';
+import { oncePerTopic } from '../../logs/printer.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type Comment, GitHubApi, type WorkflowRun } from '../api/client.js';
 import { GitHubError, failedAs, withRetries } from '../api/error.js';

@@ -1,8 +1,7 @@
 // What a graph's diagram consists of: its arrows, the boxes around parallel groups and loops, and for a big graph
 // the folds, each of which draws several nodes as one.
-import { finishingOrder } from '../../check/components.js';
-import { Branches } from '../../graph/control/branches.js';
-import { Moves } from '../../graph/control/moves.js';
+import { finishingOrder } from '../../check/analysis/components.js';
+import { Branches, Moves } from '../../graph/control-flow.js';
 import type { Control, Edge, Graph, NodeId, Reference, Repetition } from '../../graph/model.js';
 
 /** The ends of arrows that are not nodes. */

@@ -1,22 +1,11 @@
 // Draws a graph as a Mermaid flowchart that GitHub can show, with the statuses of a run if there is one.
 import { addTo } from '../../base/collections.js';
 import { counted } from '../../base/text.js';
-import { finishingOrder } from '../../check/components.js';
+import { finishingOrder } from '../../check/analysis/components.js';
 import type { NodeStatus } from '../../engine/events.js';
 import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
 import { clipped, codeBlock } from '../markdown.js';
-import {
-  type Arrow,
-  type Box,
-  type Folding,
-  type Places,
-  buildArrows,
-  buildBoxes,
-  foldedArrows,
-  foldings,
-  markers,
-  indexBoxes,
-} from './layout.js';
+import { type Arrow, type Box, type Folding, type Places, buildArrows, buildBoxes, foldedArrows, foldings, indexBoxes, markers } from './layout.js';
 
 interface View {
   /** Colours the nodes of a run. */

@@ -7,7 +7,7 @@ import { counted, didYouMean, quotedList } from '../../base/text.js';
 import type { EdgeSelected, GuardTrace, RunEvent } from '../../engine/events.js';
 import type { OutlineRoute } from '../../engine/outline.js';
 import { RunRecord } from '../../engine/record.js';
-import { taskNamed } from '../../engine/task-name.js';
+import { taskNamed } from '../../engine/tasks/task.js';
 import type { NodeId } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { clipped, redactedText } from '../markdown.js';

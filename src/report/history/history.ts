@@ -3,25 +3,10 @@
 import prettyMs from 'pretty-ms';
 import * as z from 'zod/mini';
 import { addTo } from '../../base/collections.js';
-import type {
-  DoubtResolved,
-  EdgeSelected,
-  GateRequested,
-  GroupOpen,
-  GuardTrace,
-  LoopCheck,
-  NodeDoubt,
-  NodeEnd,
-  NodeReady,
-  NodeSkip,
-  Retry,
-  RunError,
-  RunEvent,
-  TaskName,
-} from '../../engine/events.js';
+import type { DoubtResolved, EdgeSelected, GateRequested, GroupOpen, GuardTrace, LoopCheck, NodeDoubt, NodeEnd, NodeReady, NodeSkip, Retry, RunError, RunEvent, TaskName } from '../../engine/events.js';
 import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
 import type { Decision } from '../../engine/ports.js';
-import { labelOf } from '../../engine/task-name.js';
+import { labelOf } from '../../engine/tasks/task.js';
 import type { NodeId } from '../../graph/model.js';
 
 export interface Period {

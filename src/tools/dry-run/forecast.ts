@@ -5,23 +5,15 @@ import { messageOf } from '../../base/errors.js';
 import { type Json, type JsonObject, asType, describeType, ownValue, typeOf } from '../../base/json.js';
 import { readsBack } from '../../base/numbers.js';
 import { quotedList } from '../../base/text.js';
-import { finishingOrder } from '../../check/components.js';
+import { finishingOrder } from '../../check/analysis/components.js';
 import type { GraphInstance, NodeState } from '../../engine/instance.js';
 import { readsItem } from '../../engine/tasks/fan-out.js';
 import { ask, buildEnvironment, makeLazyObject } from '../../engine/values/scope.js';
 import { initialState } from '../../engine/values/state.js';
-import { valueOfRead } from '../../graph/expression.js';
-import { type Expression, LazyObject, type Scope } from '../../graph/formula.js';
+import { valueOfRead } from '../../graph/expression/compile.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
-import {
-  type Control,
-  type Edge,
-  type Graph,
-  type GraphNode,
-  type NodeId,
-  nodeOf,
-} from '../../graph/model.js';
-import { routesOf } from '../../graph/routes.js';
+import { type Control, type Edge, type Expression, type Graph, type GraphNode, LazyObject, type NodeId, type Scope, nodeOf } from '../../graph/model.js';
+import { routesOf } from '../../graph/topology.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { describeGuard, possibleEdgeAnswers } from '../guards.js';
 

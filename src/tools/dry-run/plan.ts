@@ -3,7 +3,7 @@ import type { JsonObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import { Run, type RunContext } from '../../engine/run.js';
 import { type Graph, type Repetition, nodeOf } from '../../graph/model.js';
-import { printable } from '../../report/findings/findings.js';
+import { printable } from '../../report/findings.js';
 import { someOf } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type NodeForecast, PartialEvaluator, forecastDag, forecastSpec } from './forecast.js';

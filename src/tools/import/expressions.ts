@@ -24,8 +24,7 @@ export function slugOf(text: string): string {
 
 import { type Token, TokenType } from '@actions/expressions/lexer';
 import { type Json, type JsonObject, asType, isObject, typeOf } from '../../base/json.js';
-import { compile, tokensOf } from '../../graph/expression/compile.js';
-import { splitTemplate } from '../../graph/expression/template.js';
+import { compile, splitTemplate, tokensOf } from '../../graph/expression/compile.js';
 import { type Job, type Workflow, valueAt } from './workflow.js';
 
 /** The value that an expression gives to something unset, for each type that it can be read as. */

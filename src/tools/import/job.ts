@@ -4,33 +4,12 @@ import { Document, isSeq, visit } from 'yaml';
 import { UserError } from '../../base/errors.js';
 import type { JsonObject } from '../../base/json.js';
 import { findingsOf } from '../../check/check.js';
-import { splitTemplate } from '../../graph/expression/template.js';
+import { splitTemplate } from '../../graph/expression/compile.js';
 import { loadGraph } from '../../graph/load.js';
 import { variableName } from '../../graph/shape/values.js';
-import {
-  type EarlierStep,
-  Names,
-  type Position,
-  Wiring,
-  anyFailed,
-  asExpression,
-  holdsSecret,
-  rewrite,
-  rewriteTemplate,
-  slugOf,
-  statusFunctionsIn,
-  wasCancelled,
-} from './expressions.js';
+import { type EarlierStep, Names, type Position, Wiring, anyFailed, asExpression, holdsSecret, rewrite, rewriteTemplate, slugOf, statusFunctionsIn, wasCancelled } from './expressions.js';
 import { DEFAULT_SHELL, buildBody } from './scripts.js';
-import {
-  type Job,
-  type Workflow,
-  type WorkflowStep,
-  jobShape,
-  readJob,
-  stepShape,
-  workflowShape,
-} from './workflow.js';
+import { type Job, type Workflow, type WorkflowStep, jobShape, readJob, stepShape, workflowShape } from './workflow.js';
 
 /** Returns the graph as YAML, and its notes: what was not carried over, and what the workflow must pass. */
 export function importJob(file: string, id: string): { text: string; notes: string[] } {

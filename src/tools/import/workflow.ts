@@ -4,9 +4,8 @@ import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { UserError } from '../../base/errors.js';
 import { type Json, isObject } from '../../base/json.js';
 import { parseFile } from '../../graph/parse/file.js';
-import type { Scalar, Tree } from '../../graph/parse/tree.js';
-import { subject } from '../../graph/shape/mismatch.js';
-import type { Source } from '../../graph/source.js';
+import type { Scalar, Source, Tree } from '../../graph/parse/tree.js';
+import { subject } from '../../graph/shape/read.js';
 
 const scalar = z.nullish(z.union([z.string(), z.number(), z.boolean()]));
 const variables = z.nullish(z.union([z.string(), z.record(z.string(), scalar)]));

@@ -8,37 +8,19 @@ import { type DeclaredType, type Json, isObject } from '../../base/json.js';
 import { apply } from '../../engine/apply.js';
 import { Driver } from '../../engine/driver.js';
 import type { RunEvent } from '../../engine/events.js';
-import type {
-  Answer,
-  Attempt,
-  AttemptResult,
-  Controller,
-  Decision,
-  Doubt,
-  GateRequest,
-  Resolution,
-  Runner,
-} from '../../engine/ports.js';
+import type { Answer, Attempt, AttemptResult, Controller, Decision, Doubt, GateRequest, Resolution, Runner } from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import { Run } from '../../engine/run.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
 import type { Opening } from '../../engine/transition.js';
-import { parseDelay } from '../../graph/duration.js';
-import { typeForMerge } from '../../graph/fields.js';
-import { resolveFields, resolveInputs } from '../../graph/inputs.js';
+import { resolveFields, resolveInputs, typeForMerge } from '../../graph/declarations.js';
 import { kindOf } from '../../graph/kinds/index.js';
 import { type Field, type Graph, type GraphNode, type Milliseconds, nodeOf } from '../../graph/model.js';
+import { parseDelay } from '../../graph/shape/values.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { withoutVolatile } from '../../session/volatile.js';
-import {
-  type Moment,
-  type Scenario,
-  type ScriptedDecision,
-  type Stub,
-  listStubParts,
-  listWithPaths,
-} from './scenario-file.js';
+import { type Moment, type Scenario, type ScriptedDecision, type Stub, listStubParts, listWithPaths } from './scenario-file.js';
 
 interface Timer {
   time: number;

@@ -9,22 +9,14 @@ import { type Json, asType, describeType } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
 import { findingsOf } from '../../check/check.js';
 import { taskNamed } from '../../engine/tasks/task.js';
-import { resolveFields, resolveInputs } from '../../graph/inputs.js';
+import { resolveFields, resolveInputs } from '../../graph/declarations.js';
 import { loadGraphFile } from '../../graph/load.js';
 import { type Gate, type Graph, type GraphNode, gatesOf } from '../../graph/model.js';
-import { type ParsedFile, parseFile, parseText, unusable } from '../../graph/parse/file.js';
-import { findPastingDamage } from '../../graph/parse/pasting.js';
+import { type ParsedFile, findPastingDamage, parseFile, parseText, unusable } from '../../graph/parse/file.js';
+import type { Source } from '../../graph/parse/tree.js';
 import { readShape } from '../../graph/shape/read.js';
 import * as is from '../../graph/shape/values.js';
-import type { Source } from '../../graph/source.js';
-import {
-  type GraphFile,
-  graphFilesAt,
-  looksLikeGraph,
-  looksLikeScenarios,
-  scenarioName,
-  splitTargets,
-} from '../../session/graph-files.js';
+import { type GraphFile, graphFilesAt, looksLikeGraph, looksLikeScenarios, scenarioName, splitTargets } from '../../session/graph-files.js';
 
 const byName = <T extends z.ZodMiniType>(value: T) => z.record(z.string(), value);
 const inOrder = <T extends z.ZodMiniType>(item: T) =>

@@ -4,24 +4,14 @@ import type { Diagnostic, Finding } from '../../base/diagnostics.js';
 import type { JsonObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import type { Graph } from '../../graph/model.js';
-import type { Source } from '../../graph/source.js';
-import { findingsAsJson, findingsAsText, printable } from '../../report/findings/findings.js';
+import type { Source } from '../../graph/parse/tree.js';
+import { findingsAsJson, findingsAsText, printable } from '../../report/findings.js';
 import { tableHead } from '../../report/markdown.js';
-import { textRow } from '../../report/summary/cells.js';
-import { page, summaryBytes } from '../../report/summary/page.js';
+import { page, summaryBytes, textRow } from '../../report/summary/page.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { type Goal, listGoalsMet, listGoals } from './coverage.js';
+import { type Goal, listGoals, listGoalsMet } from './coverage.js';
 import { play } from './play.js';
-import {
-  type Scenario,
-  type GraphUnderTest,
-  findGraphFile,
-  locateInScenario,
-  loadGraphUnderTest,
-  readScenarioFile,
-  checkReferences,
-  scenarioFilesAt,
-} from './scenario-file.js';
+import { type GraphUnderTest, type Scenario, checkReferences, findGraphFile, loadGraphUnderTest, locateInScenario, readScenarioFile, scenarioFilesAt } from './scenario-file.js';
 import { checkExpectations } from './verdict.js';
 
 export interface FileResult {

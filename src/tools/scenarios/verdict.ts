@@ -6,7 +6,7 @@ import { counted } from '../../base/text.js';
 import type { EdgeSelected, EventBody, LoopCheck, RunEvent } from '../../engine/events.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
 import { type NodeId, nodeOf } from '../../graph/model.js';
-import { subject } from '../../graph/shape/mismatch.js';
+import { subject } from '../../graph/shape/read.js';
 import { RunHistory } from '../../report/history/history.js';
 import { clipped } from '../../report/markdown.js';
 import { describeGuard } from '../guards.js';

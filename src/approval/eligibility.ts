@@ -1,3 +1,0 @@
-// MOVED
-export * from './policy.js';
-export * from './model.js';

@@ -1,3 +1,0 @@
-// MOVED
-export * from './statements.js';
-export * from './model.js';

@@ -1,2 +1,0 @@
-// MOVED
-export * from '../requests/request-text.js';

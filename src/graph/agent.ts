@@ -1,3 +1,0 @@
-// MOVED
-export * from './kinds/agent.js';
-export * from './kinds/index.js';
