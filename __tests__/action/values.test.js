@@ -1,5 +1,5 @@
-import { graphInputs } from '../../src/action/settings.js';
-import { fittedOutputs } from '../../src/action/step.js';
+import { parseGraphInputs } from '../../src/action/settings.js';
+import { fitOutputs } from '../../src/action/step.js';
 import { UserError } from '../../src/base/errors.js';
 
 const declared = new Map([
@@ -26,7 +26,7 @@ test.each([
   ['{"text": null}', {}],
   ['__proto__: 1', JSON.parse('{"__proto__": 1}')],
 ])('inputs %j', (text, expected) => {
-  expect(graphInputs(text, declared)).toEqual(expected);
+  expect(parseGraphInputs(text, declared)).toEqual(expected);
 });
 
 test.each([
@@ -37,18 +37,18 @@ test.each([
   ['text: *nowhere', /cannot be read/],
   ['list: &self [*self]', /cannot be read/],
 ])('inputs %j are refused', (text, message) => {
-  expect(() => graphInputs(text, declared)).toThrow(UserError);
-  expect(() => graphInputs(text, declared)).toThrow(message);
+  expect(() => parseGraphInputs(text, declared)).toThrow(UserError);
+  expect(() => parseGraphInputs(text, declared)).toThrow(message);
 });
 
 test("a big value is left out without the node's small ones", () => {
   const outputs = { build: { plan: 'x'.repeat(600_000), version: '1' }, list: ['y'.repeat(500_000)], n: 1 };
-  const { json, leftOut } = fittedOutputs(outputs, true);
+  const { json, leftOut } = fitOutputs(outputs, true);
   expect(JSON.parse(json)).toEqual({ build: { version: '1' }, n: 1 });
   expect(leftOut).toEqual(['build.plan', 'list']);
 });
 
 test('many small outputs are cut until they fit', () => {
   const entries = Array.from({ length: 20_000 }, (_, index) => [`${'node'.repeat(8)}${index}`, { a: '1' }]);
-  expect(fittedOutputs(Object.fromEntries(entries), true).json.length * 2).toBeLessThan(1_000_000);
+  expect(fitOutputs(Object.fromEntries(entries), true).json.length * 2).toBeLessThan(1_000_000);
 });

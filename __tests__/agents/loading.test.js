@@ -1,11 +1,11 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { modelFor } from '../../src/runners/agent/providers.js';
+import { createModel } from '../../src/runners/agent/providers.js';
 import { loadSpec } from '../support/spec.js';
 
 const agent = (settings) => ({ model: 'm', instruction: 'Go.', ...settings });
 const load = (node) => loadGraph('graph.json', JSON.stringify({ nodes: { a: node, b: {} } }));
-const rulesOf = (loaded) => findingsOf(loaded).map(({ rule }) => rule);
+const rulesOf = (loaded) => listFindings(loaded).map(({ rule }) => rule);
 
 test.each([
   ['missing-key', { model: undefined }],
@@ -48,6 +48,6 @@ test("a spec's instruction sees only the node's reads", () => {
 
 test("the provider's own host needs a key, and an empty base_url does not stand for it", () => {
   const { body } = load({ agent: agent() }).graph.nodes.get('a');
-  expect(() => modelFor(body, { model: 'm' })).toThrow('OPENAI_API_KEY is not set');
-  expect(() => modelFor(body, { model: 'm', baseUrl: '' }, 'key')).toThrow('"base_url" must');
+  expect(() => createModel(body, { model: 'm' })).toThrow('OPENAI_API_KEY is not set');
+  expect(() => createModel(body, { model: 'm', baseUrl: '' }, 'key')).toThrow('"base_url" must');
 });

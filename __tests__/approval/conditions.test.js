@@ -1,6 +1,6 @@
 import { commandToType } from '../../src/approval/addressing.js';
 import { examine } from '../../src/approval/conditions.js';
-import { standingNeeded } from '../../src/approval/policy.js';
+import { listAccessQueries } from '../../src/approval/policy.js';
 import { idAt, request, review, say, thread, time, verdict } from './threads.js';
 
 const APPROVE = '/approve review';
@@ -9,7 +9,7 @@ const reviews = { policy: { via: ['comment', 'review'] } };
 const region = {
   policy: { fields: [{ name: 'region', type: 'string', enum: ['eu', 'us'], default: 'us' }] },
 };
-const standings = { carol: { write: false, teams: ['acme/ops'] } };
+const accessByLogin = { carol: { write: false, teams: ['acme/ops'] } };
 
 test.each([
   ['a writer', {}, say('alice', APPROVE)],
@@ -27,7 +27,7 @@ test.each([
   ['the last second, read late', {}, say('alice', APPROVE, 999)],
   ['a bare command', {}, say('alice', '/approve')],
 ])('%s counts', (_, asked, written) => {
-  expect(verdict(request(asked), [written], { standings, readAt: 5000 }).status).toBe('approved');
+  expect(verdict(request(asked), [written], { accessByLogin, readAt: 5000 }).status).toBe('approved');
 });
 
 test.each([
@@ -103,7 +103,7 @@ test('an abort comes before any decision', () => {
 });
 
 test('an unread standing holds back the expiry, and an opening past a rejection', () => {
-  const unread = { standings: { bob: 'unreadable' }, readAt: 2000 };
+  const unread = { accessByLogin: { bob: 'unreadable' }, readAt: 2000 };
   const status = (...written) => verdict(request(), written, unread).status;
   expect(verdict(request(), [say('bob', APPROVE)], unread)).toMatchObject({
     status: 'waiting',
@@ -118,7 +118,7 @@ test('an unread standing holds back the expiry, and an opening past a rejection'
 test('standing is needed only for unnamed people who addressed this gate', () => {
   const written = ['alice', 'Bob', 'bob', 'ci[bot]'].map((login, index) => say(login, APPROVE, 200 + index));
   written.push(say('carol', 'Nice'), say('dan', '/approve docs/publish'));
-  expect(standingNeeded(examine(request(named('alice', 'acme/ops')), thread(written)))).toEqual([
+  expect(listAccessQueries(examine(request(named('alice', 'acme/ops')), thread(written)))).toEqual([
     { login: 'bob', teams: ['acme/ops'] },
   ]);
 });

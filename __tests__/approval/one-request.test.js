@@ -1,6 +1,6 @@
 // A command answers one request, and what comes after a request is settled either stops its run or gets a reply.
 import { commandToType, isReplaced } from '../../src/approval/addressing.js';
-import { lateCommands, reconsider, secondThoughts, sift } from '../../src/approval/policy.js';
+import { findLateCommands, findLateObjections, reconsider, sift } from '../../src/approval/policy.js';
 import { request, review, say, settled, thread, time, verdict } from './threads.js';
 
 const NEXT = 'b2'.repeat(20);
@@ -13,12 +13,12 @@ const statusOf = (asked, written, ...requests) => verdict(asked, written, { requ
 
 function replies(written, requests, rest = {}) {
   const whole = { ...thread(written, { requests }), ...rest };
-  return sift(lateCommands(whole, new Set()), whole).uncounted.filter(({ reply }) => reply);
+  return sift(findLateCommands(whole, new Set()), whole).uncounted.filter(({ reply }) => reply);
 }
 
 function refusal(asked, written, rest) {
   const whole = thread(written, { requests: [asked], ...rest });
-  return reconsider(asked, whole, secondThoughts(asked, whole));
+  return reconsider(asked, whole, findLateObjections(asked, whole));
 }
 
 test('a withdrawal takes back an approving review of the same second', () => {
@@ -175,8 +175,8 @@ describe('after the approval, while an effect has yet to start', () => {
   });
 
   test('a rejection whose author is unknown is held', () => {
-    const standings = { bob: 'unreadable' };
-    expect(refusal(open, [approval, say('bob', '/reject review')], { standings })).toEqual({
+    const accessByLogin = { bob: 'unreadable' };
+    expect(refusal(open, [approval, say('bob', '/reject review')], { accessByLogin })).toEqual({
       unread: ['bob'],
     });
   });

@@ -36,14 +36,14 @@ export function review(login, state, at = 200, rest = {}) {
   return { id: at, author: author(login), body: '', at: time(at), state, commit: HEAD, ...rest };
 }
 
-export function thread(written, { requests = [], standings = {}, readAt = 500 } = {}) {
+export function thread(written, { requests = [], accessByLogin = {}, readAt = 500 } = {}) {
   const writer = { write: true, teams: [] };
   const known = { alice: writer, bob: writer, author: writer, stranger: { write: false, teams: [] } };
   return {
     comments: written.filter((item) => !item.state),
     reviews: written.filter((item) => item.state),
     requests,
-    standings: new Map(Object.entries({ ...known, ...standings })),
+    accessByLogin: new Map(Object.entries({ ...known, ...accessByLogin })),
     readAt: time(readAt),
   };
 }

@@ -1,9 +1,9 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { ancestorsOf, topologicalOrder } from '../../src/graph/topology.js';
+import { findAncestors, topologicalOrder } from '../../src/graph/topology.js';
 
 const load = (graph) => loadGraph('graph.json', JSON.stringify(graph, null, 1));
-const check = (graph) => findingsOf(load(graph));
+const check = (graph) => listFindings(load(graph));
 const rulesOf = (graph) => check(graph).map(({ rule }) => rule);
 const reading = (expression) => ({ env: { X: `\${{ ${expression} }}` } });
 const writer = (more) => ({ run: 'true', writes: 'f', ...more });
@@ -142,5 +142,5 @@ test('the order takes the earliest-declared ready node, and leaves cycles out', 
   const nodes = { a: { after: 'c' }, b: { after: 'a' }, c: {}, d: {}, e: { after: 'e' }, f: { after: 'e' } };
   const { graph } = load({ nodes });
   expect(topologicalOrder(graph).map(({ id }) => id)).toEqual(['c', 'a', 'b', 'd']);
-  expect([...ancestorsOf(graph, 'b')]).toEqual(['a', 'c']);
+  expect([...findAncestors(graph, 'b')]).toEqual(['a', 'c']);
 });

@@ -1,4 +1,4 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { ask } from '../../src/engine/values/scope.js';
 import { parseGuard, parseTemplate } from '../../src/graph/expression/compile.js';
 import { loadGraph } from '../../src/graph/load.js';
@@ -7,7 +7,7 @@ import { simulate } from '../support/simulation.js';
 import { play } from '../support/spec-scenes.js';
 import { spec } from '../support/spec.js';
 
-const check = (graph) => findingsOf(loadGraph('graph.json', JSON.stringify(graph, null, 1)));
+const check = (graph) => listFindings(loadGraph('graph.json', JSON.stringify(graph, null, 1)));
 const rulesOf = (graph) => check(graph).map(({ rule }) => rule);
 const [MIXED, TEXT, NEVER] = ['boolean-compared-with-text', 'string-guard', 'impossible-guard'];
 

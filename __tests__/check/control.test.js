@@ -1,8 +1,8 @@
-import { conditionOf, implies } from '../../src/check/analysis/conditions.js';
-import { findingsOf } from '../../src/check/check.js';
+import { implies, parseCondition } from '../../src/check/analysis/conditions.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadSpec } from '../support/spec.js';
 
-const rulesOf = (parts) => findingsOf(loadSpec(parts)).map(({ rule }) => rule);
+const rulesOf = (parts) => listFindings(loadSpec(parts)).map(({ rule }) => rule);
 const when = (from, to, text, more) => ({ from, to, when: text, reads: [/\w+/.exec(text)[0]], ...more });
 const otherwise = (from, to) => ({ from, to, default: true });
 
@@ -22,7 +22,7 @@ test.each([
   ['x > 5', 'y > 2', false],
   ['x > 5 && x < 2', 'y', false],
 ])('%s implies %s: %s', (premise, conclusion, expected) => {
-  expect(implies(conditionOf({ text: premise }), conditionOf({ text: conclusion }))).toBe(expected);
+  expect(implies(parseCondition({ text: premise }), parseCondition({ text: conclusion }))).toBe(expected);
 });
 
 describe('refusals', () => {
@@ -158,7 +158,7 @@ test('of a thousand gates in one loop, only the one whose rejection goes on is r
       },
     ],
   });
-  expect(findingsOf(design).map(({ message }) => message)).toEqual([
+  expect(listFindings(design).map(({ message }) => message)).toEqual([
     expect.stringMatching(/^"e701" has side effects .*: g700 \(is rejected\) → e701$/),
   ]);
 });

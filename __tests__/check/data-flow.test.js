@@ -1,8 +1,8 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadSpec } from '../support/spec.js';
 
 const found = (parts) =>
-  findingsOf(loadSpec(parts)).map(({ severity, message }) => `${severity}: ${message}`);
+  listFindings(loadSpec(parts)).map(({ severity, message }) => `${severity}: ${message}`);
 const guarded = (from, to, field = 'x') => ({ from, to, when: `${field}.ok`, reads: [field] });
 const otherwise = (from, to) => ({ from, to, default: true });
 
@@ -39,7 +39,7 @@ describe('a read', () => {
   });
 
   test('of several fields, by several nodes, is one finding if one failure route is to blame', () => {
-    expect(findingsOf(loadSpec(afterFailure()))).toMatchObject([
+    expect(listFindings(loadSpec(afterFailure()))).toMatchObject([
       {
         message:
           '"post" reads "notes", which has no value on draft (fails) → pick → post; likewise "title", "tags"',
@@ -82,7 +82,7 @@ describe('a read', () => {
   test('of several fields that a join does not wait for is one finding', () => {
     const parts = fanOut({ strategy: 'any' }, 'a', { b: { writes: ['y'] }, c: { writes: ['z'] } });
     parts.nodes.meet.reads = ['x', 'y', 'z'];
-    expect(findingsOf(loadSpec(parts))).toMatchObject([
+    expect(listFindings(loadSpec(parts))).toMatchObject([
       {
         message: '"meet" reads "x", which has no value on fork → b → meet; likewise "y", "z"',
         fix: expect.stringContaining('"meet" does not wait'),
@@ -102,9 +102,11 @@ describe('a read', () => {
   test('is not blamed on a node or a join that has no part in it', () => {
     const parts = fanOut({ strategy: 'any' }, '');
     parts.nodes.done = { kind: 'terminal', writes: ['x'] };
-    expect(findingsOf(loadSpec(parts))).toMatchObject([{ fix: 'write it on that path, or make it initial' }]);
+    expect(listFindings(loadSpec(parts))).toMatchObject([
+      { fix: 'write it on that path, or make it initial' },
+    ]);
     const nodes = { a: {}, b: { reads: ['x'], writes: ['x'] } };
-    expect(findingsOf(loadSpec({ nodes, edges: ['a > b > done'] }))).toMatchObject([
+    expect(listFindings(loadSpec({ nodes, edges: ['a > b > done'] }))).toMatchObject([
       { fix: expect.stringContaining('"b" writes it only when it ends') },
     ]);
   });
@@ -174,7 +176,7 @@ test('a field that is not persistent may be read after a gate only if it is writ
 
 describe('a field that is not persistent', () => {
   const rulesFor = (resumed, read) =>
-    findingsOf(
+    listFindings(
       loadSpec({
         state: { kept: { initial: true }, x: { initial: true, persist: false } },
         nodes: {

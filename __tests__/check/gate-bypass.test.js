@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 
-const findingsIn = (nodes) => findingsOf(loadGraph('graph.json', JSON.stringify({ nodes })));
+const findingsIn = (nodes) => listFindings(loadGraph('graph.json', JSON.stringify({ nodes })));
 const when = 'github.ref';
 
 /** Only the last node has a side effect, so that no finding hides another. */

@@ -40,7 +40,7 @@ test('every rule has a fixture', () => {
 test('the schemas accept every example and fixture that loads, and refuse it with a misspelt key', () => {
   const forms = new Set();
   for (const file of filesAt('examples/*/*.yml', '__tests__/fixtures/**/*.yml')) {
-    if (loadGraphFile(file).faults.length > 0) continue;
+    if (loadGraphFile(file).diagnostics.length > 0) continue;
     const value = parse(read(file), { merge: true });
     const accepts = 'schema_version' in value ? spec : dag;
     forms.add(accepts);
@@ -59,5 +59,5 @@ test.each([
   ['{ run: x, retry: { delay: 1s } }', false],
 ])('the schema and the loader agree on %s', (node, valid) => {
   const text = `$schema: s.json\nx-top: 1\nname: 7\nnodes:\n  a:\n  b: ${node}\n`;
-  expect([dag(parse(text)), loadGraph('g.yml', text).faults.length === 0]).toEqual([valid, valid]);
+  expect([dag(parse(text)), loadGraph('g.yml', text).diagnostics.length === 0]).toEqual([valid, valid]);
 });

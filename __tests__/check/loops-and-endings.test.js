@@ -1,9 +1,9 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { topologicalOrder } from '../../src/graph/topology.js';
 
 const load = (graph) => loadGraph('graph.json', JSON.stringify(graph, null, 1));
-const rulesOf = (graph) => findingsOf(load(graph)).map(({ rule }) => rule);
+const rulesOf = (graph) => listFindings(load(graph)).map(({ rule }) => rule);
 const run = (more) => ({ run: 'true', ...more });
 const reading = (text, more) => run({ env: { V: `\${{ ${text} }}` }, ...more });
 const loop = (nodes, more) => ({ nodes, exit_when: 'true', max_iterations: 2, ...more });
@@ -11,11 +11,11 @@ const gate = (more) => ({ approval: {}, ...more });
 const either = (...after) => ({ after, join: 'any' });
 
 test('nested loops come parents first, and their members stay together in the order', () => {
-  const { graph, faults } = load({
+  const { graph, diagnostics } = load({
     nodes: { a: {}, next: { after: 'a' }, b: {}, c: {}, d: { after: 'early' }, early: {} },
     loops: { inner: loop(['b', 'd']), outer: loop(['a', 'inner', 'c']) },
   });
-  expect(faults).toEqual([]);
+  expect(diagnostics).toEqual([]);
   expect(graph.loops.map(({ id, parent, members }) => [id, parent?.id, members.length])).toEqual([
     ['outer', undefined, 4],
     ['inner', 'outer', 2],

@@ -1,10 +1,10 @@
 // Mistakes that would otherwise pass in silence or get a misleading message, and the valid graphs that resemble them.
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { vetted } from '../../src/library/checks.js';
+import { requireValidGraph } from '../../src/library/checks.js';
 import { explainSpawnError } from '../../src/runners/processes.js';
 
-const check = (text) => findingsOf(loadGraph('graph.yml', text));
+const check = (text) => listFindings(loadGraph('graph.yml', text));
 const nodes = (...lines) => `nodes:\n${lines.map((line) => `  ${line}\n`).join('')}`;
 const effect = 'side_effects: [prod], run: x';
 const loop = (members, bound) =>
@@ -71,5 +71,5 @@ test('a PATH that was not expanded is blamed, and not the shell', () => {
 
 test('the library refuses a loop whose only bound is never spent', () => {
   const { graph } = loadGraph('graph.yml', nodes('a: { run: x }') + loop('a', 'max_tokens: 9'));
-  expect(() => vetted(graph, [])).toThrow('token-budget-never-spent');
+  expect(() => requireValidGraph(graph, [])).toThrow('token-budget-never-spent');
 });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraphFile } from '../../src/graph/load.js';
 import { findingsAsText } from '../../src/report/findings.js';
 
@@ -11,7 +11,7 @@ const rules = fs.readdirSync(folder).flatMap((name) => /^(.*)\.yml$/.exec(name)?
 
 test.each(rules)('%s', (rule) => {
   const [input, output] = ['yml', 'out'].map((extension) => path.join(folder, `${rule}.${extension}`));
-  const findings = findingsOf(loadGraphFile(input)).map((finding) => ({ ...finding, file: 'graph.yml' }));
+  const findings = listFindings(loadGraphFile(input)).map((finding) => ({ ...finding, file: 'graph.yml' }));
   const text = `${findingsAsText(findings, false)}\n`;
 
   expect(fs.readFileSync(input, 'utf8')).toMatch(/^# .+\.\n/);

@@ -1,5 +1,5 @@
 import os from 'node:os';
-import { isAlive, markOf } from '../../src/base/processes.js';
+import { isAlive, markProcess } from '../../src/base/processes.js';
 import { RunLock } from '../../src/checkpoint/local/run-folder.js';
 import { Workspace, eventually } from '../support/workspace.js';
 
@@ -28,7 +28,7 @@ test('a zombie is dead', async () => {
   const workspace = new Workspace();
   const parent = workspace.spawn('sh', ['-c', 'sleep 60 & echo $!; exec sleep 60']);
   await eventually(() => parent.printed().includes('\n'));
-  const mark = markOf(Number(parent.printed()));
+  const mark = markProcess(Number(parent.printed()));
   expect(isAlive(mark)).toBe(true);
   process.kill(mark.pid, 'SIGKILL');
   await eventually(() => !isAlive(mark));

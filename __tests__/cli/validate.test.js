@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { validateAll } from '../../src/session/graph-files.js';
-import { checkScenarioFile, scenarioFilesAt } from '../../src/tools/scenarios/scenario-file.js';
+import { checkScenarioFile, findScenarioFiles } from '../../src/tools/scenarios/scenario-file.js';
 import { Workspace } from '../support/workspace.js';
 
 const good = 'nodes: { a: { run: touch ran } }\n';
@@ -108,7 +108,7 @@ describe('an ordinary repository', () => {
   });
 
   test('the search for scenarios does the same', () => {
-    expect(scenarioFilesAt(at(['.', '!wrong.*'])).map(short)).toEqual([
+    expect(findScenarioFiles(at(['.', '!wrong.*'])).map(short)).toEqual([
       'broken/flat.test.yml',
       'graph.test.yml',
     ]);

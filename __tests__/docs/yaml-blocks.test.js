@@ -1,8 +1,8 @@
 // Each YAML block of the manual is a workflow or its steps, scenarios for the graph above it, or else a whole graph.
 import { parse, parseDocument } from 'yaml';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
+import { listSuiteFindings, runScenarioFiles } from '../../src/tools/scenarios/suite.js';
 import { manifest } from '../support/action.js';
 import { Workspace } from '../support/workspace.js';
 import { pages } from './pages.js';
@@ -28,14 +28,16 @@ const ofKind = (wanted) => blocks.filter(({ kind }) => kind === wanted);
 
 test.each(ofKind('graph'))('the graph at $page:$line has no fault but those that it marks', ({ text }) => {
   const marked = [...text.matchAll(/# error: ([\w-]+)/g)].map(([, rule]) => rule);
-  const faults = findingsOf(loadGraph('graph.yml', text)).filter(({ severity }) => severity !== 'note');
-  expect(faults).toMatchObject(marked.map((rule) => ({ rule, severity: 'error' })));
+  const diagnostics = listFindings(loadGraph('graph.yml', text)).filter(
+    ({ severity }) => severity !== 'note',
+  );
+  expect(diagnostics).toMatchObject(marked.map((rule) => ({ rule, severity: 'error' })));
 });
 
 test.each(ofKind('scenarios'))('the scenarios at $page:$line pass', async ({ page, line, text }) => {
   const graph = ofKind('graph').findLast((block) => block.page === page && block.line < line);
-  const suite = await testAll([new Workspace(graph.text, { 'graph.test.yml': text }).dir]);
-  expect([findingsIn(suite), suite.failed]).toEqual([[], false]);
+  const suite = await runScenarioFiles([new Workspace(graph.text, { 'graph.test.yml': text }).dir]);
+  expect([listSuiteFindings(suite), suite.failed]).toEqual([[], false]);
 });
 
 test.each(ofKind('workflow'))(

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { loadGraph } from '../../src/graph/load.js';
-import { ancestorsOf } from '../../src/graph/topology.js';
+import { findAncestors } from '../../src/graph/topology.js';
 import { cutEverywhere } from '../support/crashes.js';
 import { errorsOf, simulate } from '../support/simulation.js';
 
@@ -185,7 +185,7 @@ test('with fail_fast: false or joins behind tolerated failures, a cut changes no
     fc.pre(errorsOf(loaded).length === 0);
     const { graph } = loaded;
     const isBehindRefusal = (id, { statuses }) =>
-      [...ancestorsOf(graph, id)].some((gate) => statuses[gate] === 'rejected');
+      [...findAncestors(graph, id)].some((gate) => statuses[gate] === 'rejected');
     // In these, what is under way at the failure is stopped, which is a matter of timing.
     const stopsWork = sketch.failFast || graph.loops.length > 0;
     const outcome = await cutEverywhere(graph, optionsOf(sketch), (resumed, uncut) => {
@@ -195,7 +195,7 @@ test('with fail_fast: false or joins behind tolerated failures, a cut changes no
       for (const { type, node, role, status } of resumed.events) {
         if (type === 'error' && status === 'rejected') refused.add(node);
         if (type === 'node_start' && !role)
-          expect([...ancestorsOf(graph, node)].filter((id) => refused.has(id))).toEqual([]);
+          expect([...findAncestors(graph, node)].filter((id) => refused.has(id))).toEqual([]);
       }
     });
     for (const { status, contained, reason = '' } of outcome.uncut.events) {
@@ -258,7 +258,7 @@ test('wherever a run is cut, no effect starts without a look, after a revocation
         },
       };
     };
-    const isGuarded = ({ id, sideEffects }) => sideEffects.length > 0 && ancestorsOf(graph, id).has('n0');
+    const isGuarded = ({ id, sideEffects }) => sideEffects.length > 0 && findAncestors(graph, id).has('n0');
     const check = ({ events, record }, length) => {
       reasons.add(/rejected|modifies|$/.exec(record.reason ?? '')[0]);
       let [isRevoked, isOpen, pinned, writtenAt] = [false, false, 'false', undefined];

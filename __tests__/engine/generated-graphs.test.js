@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { labelOf } from '../../src/engine/tasks/task.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { ancestorsOf } from '../../src/graph/topology.js';
+import { findAncestors } from '../../src/graph/topology.js';
 import { diceOf } from '../support/dice.js';
 import { errorsOf, simulate } from '../support/simulation.js';
 
@@ -104,7 +104,7 @@ function checkEffects({ graph, events }) {
     if (event.type !== 'node_start') continue;
     assert.ok(!event.once || !done.has(labelOf(event)), `${labelOf(event)} ran twice`);
     if (event.role || graph.nodes.get(event.node).sideEffects.length === 0) continue;
-    for (const id of ancestorsOf(graph, event.node))
+    for (const id of findAncestors(graph, event.node))
       assert.ok(!graph.nodes.get(id).gate || approved.has(id), `${event.node} started without ${id}`);
   }
 }

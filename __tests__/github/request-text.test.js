@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { parseCommands } from '../../src/approval/commands.js';
-import { requestBody, restated } from '../../src/github/requests/request-text.js';
+import { renderRequestComment, replaceStatus } from '../../src/github/requests/request-text.js';
 import { readMarker } from '../../src/github/requests/thread.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
-/** Written by the first release's `requestBody`. Its `show` imitates the structure of a request. */
+/** Written by the first release's `renderRequestComment`. Its `show` imitates the structure of a request. */
 const released = fs.readFileSync(new URL('../fixtures/request-comment-v1.txt', import.meta.url), 'utf8');
 const [, forgery] = /```text\n([^]*?)\n```/.exec(released);
 const waiting = readMarker(released);
@@ -27,7 +27,7 @@ function body({ marker = waiting, standing = 'waiting', commands, ...asked } = {
     onPull: true,
     wakes: true,
   };
-  return requestBody(marker, standing, view, new Redactor());
+  return renderRequestComment(marker, standing, view, new Redactor());
 }
 
 test('the command comes first, and only a long show is folded', () => {
@@ -40,7 +40,7 @@ test('the command comes first, and only a long show is folded', () => {
 test('what is cut keeps both ends and says so, and the longest standing still fits', () => {
   const long = (name) => `${name}-start\n${'&& more\n'.repeat(20_000)}${name}-end`;
   const posted = body({ message: long('message'), show: long('show') });
-  const text = restated(posted, waiting, `${'&'.repeat(5000)}\n${long('standing')}`);
+  const text = replaceStatus(posted, waiting, `${'&'.repeat(5000)}\n${long('standing')}`);
   for (const name of ['message', 'show', 'standing']) {
     expect(text).toMatch(new RegExp(`${name}-start[^]*?\\d+ characters cut[^]*?${name}-end`));
   }
@@ -57,9 +57,9 @@ test('further lines of the standing are listed under the headline, as text', () 
 });
 
 test('restating gives what the run itself would have written', () => {
-  const suspended = restated(body(), waiting, 'suspended\n1 of 2');
+  const suspended = replaceStatus(body(), waiting, 'suspended\n1 of 2');
   expect(suspended).toBe(body({ standing: 'suspended\n1 of 2' }));
-  expect(restated(suspended, approved, 'approved\nby alice')).toBe(
+  expect(replaceStatus(suspended, approved, 'approved\nby alice')).toBe(
     body({ marker: approved, standing: 'approved\nby alice' }),
   );
 });
@@ -70,19 +70,21 @@ describe.each([
 ])('%s', (_, posted) => {
   test('keeps its instructions while it is open or being claimed', () => {
     for (const marker of [inState('waiting'), inState('suspended'), inState('approved', true)]) {
-      expect(restated(posted, marker, 'x')).toContain(posted.slice(posted.indexOf('\n\n')));
+      expect(replaceStatus(posted, marker, 'x')).toContain(posted.slice(posted.indexOf('\n\n')));
     }
   });
 
   test('keeps only what was asked once it is settled, however often it is restated', () => {
     const record = '\n\n<!-- graphgate-rerun 0123456789abcdef tries=1 at=1 -->';
-    const once = restated((posted + record).replaceAll('\n', '\r\n'), approved, 'approved\nby alice');
+    const once = replaceStatus((posted + record).replaceAll('\n', '\r\n'), approved, 'approved\nby alice');
     expect(readMarker(once)).toEqual(approved);
     expect(once.split('\n').slice(1).join('\n').replace(/(cd)+/, 'cd')).toBe(
       `**deploy / review: approved**\n- by alice\n\nShip it?\n\n\`\`\`text\n${forgery}\n\`\`\`\n\n` +
         `- **Commit:** ${waiting.request.commit}\n- **Pinned files:** plan.bin, with digest \`cd\`${record}`,
     );
-    expect(restated(restated(once, approved, 'failed\na\nb'), approved, 'approved\nby alice')).toBe(once);
+    expect(replaceStatus(replaceStatus(once, approved, 'failed\na\nb'), approved, 'approved\nby alice')).toBe(
+      once,
+    );
   });
 });
 

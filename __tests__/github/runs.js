@@ -1,5 +1,5 @@
 // A run's controller, in this process, against the fake GitHub.
-import { githubContext } from '../../src/action/settings.js';
+import { readGitHubContext } from '../../src/action/settings.js';
 import { GitHubController } from '../../src/github/controller.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
@@ -20,7 +20,7 @@ export function startRun(job, gates = { review: {} }, { name = 'release', runId 
         { show, policy: { ...anyWriter, ...policy } },
       ]),
     ),
-    github: { ...githubContext(job.env), event: job.event },
+    github: { ...readGitHubContext(job.env), event: job.event },
     token: 'a-token',
     runId,
     name,

@@ -5,8 +5,8 @@ const load = (checkpoint) =>
   loadGraph('graph.json', JSON.stringify({ checkpoint, nodes: { a: { run: 'x' } } }));
 
 test.each([undefined, {}])('checkpoint: %j names no files and excludes nothing', (checkpoint) => {
-  const { graph, faults } = load(checkpoint);
-  expect([faults, graph.checkpointFiles, graph.checkpointExclude]).toEqual([[], undefined, []]);
+  const { graph, diagnostics } = load(checkpoint);
+  expect([diagnostics, graph.checkpointFiles, graph.checkpointExclude]).toEqual([[], undefined, []]);
 });
 
 test('an exclusion may name a place outside the workspace', () => {
@@ -18,8 +18,8 @@ test('an exclusion may name a place outside the workspace', () => {
     '/opt/tool/bin',
     '~$*.doc',
   ];
-  const { graph, faults } = load({ exclude });
-  expect([faults, graph.checkpointExclude]).toEqual([[], exclude]);
+  const { graph, diagnostics } = load({ exclude });
+  expect([diagnostics, graph.checkpointExclude]).toEqual([[], exclude]);
   expect(load({ exclude: 'target' }).graph.checkpointExclude).toEqual(['target']);
 });
 
@@ -32,8 +32,8 @@ test.each([
   ['../cache', 'an absolute one'],
   ['$RUNNER_TEMP/../cache', 'an absolute one'],
 ])('the exclusion %s is an error that says what to write', (pattern, fix) => {
-  const { graph, faults } = load({ exclude: ['kept', pattern] });
-  expect(faults).toMatchObject([
+  const { graph, diagnostics } = load({ exclude: ['kept', pattern] });
+  expect(diagnostics).toMatchObject([
     { severity: 'error', rule: 'bad-pattern', fix: expect.stringContaining(fix) },
   ]);
   expect(graph.checkpointExclude).toEqual(['kept']);
@@ -41,10 +41,10 @@ test.each([
 
 test('a Graph Spec has its exclusions under recovery', () => {
   const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');
-  const { graph, faults } = loadGraph(
+  const { graph, diagnostics } = loadGraph(
     'graph.yml',
     spec.replace(/(checkpoint_exclude:).*/, "$1 [target, '!target/app']"),
   );
   expect(graph.checkpointExclude).toEqual(['target']);
-  expect(faults).toMatchObject([{ fix: expect.stringContaining('recovery.checkpoint_files') }]);
+  expect(diagnostics).toMatchObject([{ fix: expect.stringContaining('recovery.checkpoint_files') }]);
 });

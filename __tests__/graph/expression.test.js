@@ -1,17 +1,17 @@
-import { parseGuard, parseTemplate, valueOfRead } from '../../src/graph/expression/compile.js';
+import { evaluateRead, parseGuard, parseTemplate } from '../../src/graph/expression/compile.js';
 import { LazyObject } from '../../src/graph/model.js';
 
 const inputs = { n: 2, list: [{ id: 'a' }, { id: 'b' }], key: 'lower', KEY: 'upper', none: null };
 
 function parsed(parse, value) {
-  const faults = [];
-  return { formula: parse(value, ['at'], faults), faults };
+  const diagnostics = [];
+  return { expression: parse(value, ['at'], diagnostics), diagnostics };
 }
 
 function evaluate(parse, value, contexts = { inputs }) {
-  const { formula, faults } = parsed(parse, value);
-  expect(faults).toEqual([]);
-  return formula.evaluate((name) => contexts[name]);
+  const { expression, diagnostics } = parsed(parse, value);
+  expect(diagnostics).toEqual([]);
+  return expression.evaluate((name) => contexts[name]);
 }
 
 test.each([
@@ -62,22 +62,22 @@ test.each([
   ['failure()', 'unknown-function', /allow_failure/],
   ['constructor()', 'unknown-function', /no function/],
 ])('bad guard %#', (guard, rule, advice) => {
-  const { formula, faults } = parsed(parseGuard, guard);
-  expect(formula).toBeUndefined();
-  expect(faults.map((fault) => fault.rule)).toEqual([rule]);
-  expect(`${faults[0].message} ${faults[0].fix}`).toMatch(advice);
+  const { expression, diagnostics } = parsed(parseGuard, guard);
+  expect(expression).toBeUndefined();
+  expect(diagnostics.map((fault) => fault.rule)).toEqual([rule]);
+  expect(`${diagnostics[0].message} ${diagnostics[0].fix}`).toMatch(advice);
 });
 
 test('a fault in a nested value has its own path', () => {
-  expect(parsed(parseTemplate, { a: [1, '${{ nope }}'] }).faults[0].place.path).toEqual(['at', 'a', 1]);
+  expect(parsed(parseTemplate, { a: [1, '${{ nope }}'] }).diagnostics[0].place.path).toEqual(['at', 'a', 1]);
 });
 
 test('reads stop at the first computed key, and are listed once', () => {
-  const { formula } = parsed(
+  const { expression } = parsed(
     parseGuard,
     "Nodes['a'].outputs[inputs.key].x && !(state.s).t && inputs.list.*.id && inputs.key",
   );
-  expect(formula.reads.map(({ context, keys }) => [context, ...keys].join('.'))).toEqual([
+  expect(expression.reads.map(({ context, keys }) => [context, ...keys].join('.'))).toEqual([
     'nodes.a.outputs',
     'inputs.key',
     'state.s.t',
@@ -101,7 +101,7 @@ test('only the path that is read is touched', () => {
   const outputs = Object.defineProperty({ list }, 'huge', { get: untouchable, enumerable: true });
   const nodes = new LazyObject(untouchable, (id) => (id === 'a' ? { outputs } : untouchable()));
   expect(evaluate(parseGuard, 'nodes.a.outputs.LIST[0]', { nodes })).toBe('first');
-  expect(valueOfRead({ context: 'nodes', keys: ['a', 'outputs', 'LIST', '0'] }, () => nodes)).toBe('first');
+  expect(evaluateRead({ context: 'nodes', keys: ['a', 'outputs', 'LIST', '0'] }, () => nodes)).toBe('first');
 });
 
 test('a lazy object read whole becomes plain, and a missing value is null', () => {
@@ -110,13 +110,13 @@ test('a lazy object read whole becomes plain, and a missing value is null', () =
     (key) => (key === 'a' ? 1 : undefined),
   );
   expect(evaluate(parseTemplate, '${{ state }}', { state })).toEqual({ a: 1 });
-  expect(valueOfRead({ context: 'state', keys: ['b', 'c'] }, () => state)).toBeNull();
+  expect(evaluateRead({ context: 'state', keys: ['b', 'c'] }, () => state)).toBeNull();
 });
 
 test("a node's output is also in the state", () => {
   const guard = "state['workflow:a'].x";
   expect(evaluate(parseGuard, guard, { state: {}, nodes: { a: { outputs: { x: 3 } } } })).toBe(3);
-  expect(parsed(parseGuard, guard).formula.reads).toEqual([
+  expect(parsed(parseGuard, guard).expression.reads).toEqual([
     { context: 'nodes', keys: ['a', 'outputs', 'x'] },
   ]);
 });

@@ -1,16 +1,16 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { resolveFields } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
 
 const load = (nodes, top) => loadGraph('graph.json', JSON.stringify({ ...top, nodes }));
-const rulesOf = (nodes) => findingsOf(load(nodes)).map(({ rule }) => rule);
+const rulesOf = (nodes) => listFindings(load(nodes)).map(({ rule }) => rule);
 
 test.each([{}, null])('approval: %j is a gate with the defaults', (approval) => {
-  const { graph, faults } = load(
+  const { graph, diagnostics } = load(
     { review: { approval } },
     { defaults: { timeout: '1m' }, checkpoint: { files: 'dist/**' } },
   );
-  expect(faults).toEqual([]);
+  expect(diagnostics).toEqual([]);
   expect(graph.nodes.get('review').gate).toMatchObject({
     expiry: 7 * 86_400_000,
     files: ['dist/**'],
@@ -28,8 +28,8 @@ test.each([
   { via: 'mail' },
   { minimum: 0 },
 ])('approval: %j is one error, and still a gate', (approval) => {
-  const { graph, faults } = load({ review: { approval } });
-  expect(faults.map(({ severity }) => severity)).toEqual(['error']);
+  const { graph, diagnostics } = load({ review: { approval } });
+  expect(diagnostics.map(({ severity }) => severity)).toEqual(['error']);
   expect(graph.nodes.get('review').gate).toBeDefined();
 });
 
@@ -59,7 +59,7 @@ test('work behind a gate cannot be retried unless it says that this is safe', ()
     join: { after: 'review' },
     work: { after: 'join', run: 'true', retry: { max_attempts: 2 }, ...more },
   });
-  expect(findingsOf(load(retried()))).toMatchObject([
+  expect(listFindings(load(retried()))).toMatchObject([
     {
       rule: 'unsafe-retry',
       message: expect.stringContaining('after a gate'),

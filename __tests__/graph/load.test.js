@@ -33,16 +33,16 @@ outputs:
 `;
 
 function findings(text, file = 'g.yml') {
-  const { source, faults } = loadGraph(file, text);
-  return faults.map((fault) => source.locate(fault));
+  const { source, diagnostics } = loadGraph(file, text);
+  return diagnostics.map((fault) => source.locate(fault));
 }
 
 const brief = (text, file) => findings(text, file).map((f) => `${f.line}:${f.column} ${f.rule}`);
 const plain = (graph) => JSON.stringify(graph, (_, value) => (value instanceof Map ? [...value] : value));
 
 test('a graph becomes the model, with defaults applied', () => {
-  const { graph, faults } = loadGraph('ci/release.yml', sample);
-  expect(faults).toEqual([]);
+  const { graph, diagnostics } = loadGraph('ci/release.yml', sample);
+  expect(diagnostics).toEqual([]);
   expect(graph).toMatchObject({ name: 'release', concurrency: 16 });
   expect(graph.fields.get('total').merge).toBe('sum');
   const { build, lint, both, ship } = Object.fromEntries(graph.nodes);
@@ -72,8 +72,11 @@ test('a BOM, CRLF and JSON give the same model', () => {
 });
 
 test('names from the prototype are ordinary names', () => {
-  const { graph, faults } = loadGraph('g.yml', 'nodes:\n  __proto__:\n  constructor: { after: __proto__ }');
-  expect(faults).toEqual([]);
+  const { graph, diagnostics } = loadGraph(
+    'g.yml',
+    'nodes:\n  __proto__:\n  constructor: { after: __proto__ }',
+  );
+  expect(diagnostics).toEqual([]);
   expect([...graph.nodes.keys()]).toEqual(['__proto__', 'constructor']);
   expect(brief('nodes: { a: { constructor: 1 } }')).toEqual(['1:15 unknown-key']);
 });
@@ -152,11 +155,11 @@ describe('limits', () => {
   const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
   test('20,000 nodes may share an anchor', () => {
-    const { graph, faults } = loadGraph(
+    const { graph, diagnostics } = loadGraph(
       'g.yml',
       `x-a: &a { run: x }\nnodes:\n${lines(20_000, (n) => `  n${n}: *a`)}`,
     );
-    expect(faults).toEqual([]);
+    expect(diagnostics).toEqual([]);
     expect(graph.nodes.size).toBe(20_000);
   });
 
@@ -186,9 +189,9 @@ test('files that cannot be read as a graph say why', () => {
     expect(() => loadGraphFile(file)).toThrow(/g\.yml: no such file/);
     expect(() => loadGraphFile(folder)).toThrow(/folder/);
     fs.writeFileSync(file, 'name: café', 'latin1');
-    expect(loadGraphFile(file).faults[0].message).toMatch(/UTF-8/);
+    expect(loadGraphFile(file).diagnostics[0].message).toMatch(/UTF-8/);
     fs.writeFileSync(file, '\uFEFFname: x', 'utf16le');
-    expect(loadGraphFile(file).faults[0].message).toMatch(/UTF-16/);
+    expect(loadGraphFile(file).diagnostics[0].message).toMatch(/UTF-16/);
     fs.truncateSync(file, 17 * 1024 * 1024);
     expect(() => loadGraphFile(file)).toThrow(/16 MiB/);
   } finally {
@@ -230,9 +233,9 @@ test('no mutation of a file makes loading or locating throw', () => {
       const at = position % text.length;
       text = text.slice(0, at) + insert + text.slice(at + length);
     }
-    const { source, graph, faults } = loadGraph(file, text);
-    expect(graph !== undefined || faults.length > 0).toBe(true);
-    for (const fault of faults) expect(source.locate(fault).column).toBeGreaterThan(0);
+    const { source, graph, diagnostics } = loadGraph(file, text);
+    expect(graph !== undefined || diagnostics.length > 0).toBe(true);
+    for (const fault of diagnostics) expect(source.locate(fault).column).toBeGreaterThan(0);
   });
   fc.assert(property, { seed: 7, numRuns: 1000 });
 });

@@ -1,6 +1,6 @@
 // However a valid file is spoilt, checking it gives findings with real lines, and never throws.
 import { stringify } from 'yaml';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { spec } from '../support/spec.js';
 
@@ -118,7 +118,7 @@ test.each([
   ['DAG form', dag],
   ['a Graph Spec', routed],
 ])('no mutation of %s crashes the checks', (_, valid) => {
-  expect(findingsOf(loadGraph('graph.json', JSON.stringify(valid)))).toEqual([]);
+  expect(listFindings(loadGraph('graph.json', JSON.stringify(valid)))).toEqual([]);
   const below = seeded(5);
   const rounds = 600;
   let refused = 0;
@@ -128,7 +128,7 @@ test.each([
     const isYaml = round % 10 === 0;
     const whole = isYaml ? stringify(document) : JSON.stringify(document, null, 1);
     const text = below(8) === 0 ? whole.slice(0, below(whole.length)) : whole;
-    const findings = findingsOf(loadGraph(isYaml ? 'graph.yml' : 'graph.json', text));
+    const findings = listFindings(loadGraph(isYaml ? 'graph.yml' : 'graph.json', text));
     const lines = text.split('\n').length;
     expect(findings.filter(({ line }) => !(line >= 1 && line <= lines))).toEqual([]);
     if (findings.some(({ severity }) => severity === 'error')) refused++;

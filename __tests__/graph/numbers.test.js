@@ -1,8 +1,8 @@
 import { parseKeepingDigits } from '../../src/base/json.js';
 import { changedInputs, resolveFields, resolveInputs } from '../../src/graph/declarations.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { outputOf } from '../../src/runners/agent/conversation.js';
-import { answer } from '../../src/runners/agent/tools.js';
+import { parseOutput } from '../../src/runners/agent/conversation.js';
+import { answerToolCall } from '../../src/runners/agent/tools.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 const ID = '1234567890123456789';
@@ -10,8 +10,8 @@ const ID = '1234567890123456789';
 const load = (inputs) => loadGraph('g.yml', `inputs: { ${inputs} }\nnodes: { a: { run: 'true' } }`);
 
 function graphWith(inputs) {
-  const { graph, faults } = load(inputs);
-  expect(faults).toEqual([]);
+  const { graph, diagnostics } = load(inputs);
+  expect(diagnostics).toEqual([]);
   return graph;
 }
 
@@ -48,7 +48,7 @@ describe('an input', () => {
 
   test('that is declared a number refuses to lose digits', () => {
     expect(() => resolveInputs(graphWith('v: { type: number }'), { v: ID })).toThrow(/more digits than/);
-    expect(load(`v: { type: number, default: ${ID} }`).faults[0].message).toMatch(/more digits than/);
+    expect(load(`v: { type: number, default: ${ID} }`).diagnostics[0].message).toMatch(/more digits than/);
   });
 });
 
@@ -99,7 +99,7 @@ describe("an agent's reply", () => {
     '{ a/b: { type: number, maximum: 1.0 }, id: { type: integer }, bounded: { maximum: 1.0 } }';
   const agent = `{ model: m, instruction: i, output: { type: object, properties: ${properties} } }`;
   const { output } = loadGraph('g.yml', `nodes: { a: { agent: ${agent} } }`).graph.nodes.get('a').body;
-  const read = (text) => outputOf({ text }, output, { quote: (words) => words });
+  const read = (text) => parseOutput({ text }, output, { quote: (words) => words });
 
   test('has numbers where its schema declares them', () => {
     expect(read(`{"a/b": 0.50, "version": 3.10, "ids": [${ID}]}`)).toEqual({
@@ -129,7 +129,7 @@ test('a tool does not run with an id that was rounded on its way', async () => {
     transcript: { say: asIs, quote: asIs, excerpt: asIs },
     launch: (_body, args) => (launched.push(args), { result: Promise.resolve({}) }),
   };
-  const call = (id) => answer({ toolCallId: '1', toolName: 'close', input: { ids: [id] } }, context);
+  const call = (id) => answerToolCall({ toolCallId: '1', toolName: 'close', input: { ids: [id] } }, context);
   expect((await call(Number(ID))).output.value).toMatch('give it as a string');
   await call(ID);
   expect(launched).toEqual([`{"ids":["${ID}"]}`]);

@@ -3,7 +3,7 @@ import { loadGraph } from '../../src/graph/load.js';
 import { loadSpec, spec } from '../support/spec.js';
 
 const simple = { nodes: { work: {} }, edges: ['work > done'] };
-const verdict = ({ faults }) => faults.map(({ severity, rule }) => `${severity} ${rule}`);
+const verdict = ({ diagnostics }) => diagnostics.map(({ severity, rule }) => `${severity} ${rule}`);
 
 function changed(change, parts = simple) {
   const document = spec(parts);
@@ -23,7 +23,7 @@ function guarded(when, { reads = ['review'], work, state } = {}) {
 }
 
 test('a spec becomes routed control', () => {
-  const { graph, faults } = loadSpec({
+  const { graph, diagnostics } = loadSpec({
     state: { commit: { initial: true, type: 'string' } },
     nodes: {
       start: { run: 'make', reads: ['commit'], env: { SHA: '${{ commit }}' } },
@@ -35,7 +35,7 @@ test('a spec becomes routed control', () => {
     edges: ['start > a > meet > ask > done', 'start > b > meet'],
     parallel_groups: [{ source: 'start', branches: ['a', 'b'], join: 'meet', timeout: '1s' }],
   });
-  expect(faults).toEqual([]);
+  expect(diagnostics).toEqual([]);
   expect(graph.control).toMatchObject({
     entry: 'start',
     intact: true,

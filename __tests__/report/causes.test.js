@@ -1,4 +1,4 @@
-import { redactedEvent } from '../../src/report/document.js';
+import { redactEvent } from '../../src/report/document.js';
 import { explanation } from '../../src/report/history/explain.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 import { broken, fanOut, play } from '../support/spec-scenes.js';
@@ -23,5 +23,5 @@ test('paths, and keys that no event declares, are redacted', () => {
   const redactor = new Redactor();
   redactor.add('hunter22');
   const event = { type: 'files_seen', node: 'hunter22', strays: ['hunter22.txt'], extra: 'hunter22', at: 1 };
-  expect(redactedEvent(event, redactor)).toEqual({ ...event, strays: ['***.txt'], extra: '***' });
+  expect(redactEvent(event, redactor)).toEqual({ ...event, strays: ['***.txt'], extra: '***' });
 });

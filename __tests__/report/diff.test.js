@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parse } from 'yaml';
 import { loadGraph } from '../../src/graph/load.js';
-import { changesBetween } from '../../src/tools/diff/diff.js';
+import { diffGraphs } from '../../src/tools/diff/diff.js';
 import { Workspace } from '../support/workspace.js';
 
 const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');
@@ -17,7 +17,7 @@ nodes:
 `;
 
 function diff(old, now) {
-  return changesBetween(loadGraph('old.yml', old), loadGraph('new.yml', now)).map(
+  return diffGraphs(loadGraph('old.yml', old), loadGraph('new.yml', now)).map(
     ({ direction, subject, text }) => `${direction} ${subject}: ${text}`,
   );
 }

@@ -1,8 +1,8 @@
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { findingsAsText } from '../../src/report/findings.js';
 
-const textOf = (graph, colour = false) => findingsAsText(findingsOf(loadGraph('g.yml', graph)), colour);
+const textOf = (graph, colour = false) => findingsAsText(listFindings(loadGraph('g.yml', graph)), colour);
 
 test('control characters in the file do not reach the terminal', () => {
   const text = textOf('nodes:\n  a: { after: "\\e[2J\\n::error::x" } # \u001b[31m\u009b\u202e\n');

@@ -1,7 +1,7 @@
 import { RunRecord } from '../../src/engine/record.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { mermaid } from '../../src/report/diagram/mermaid.js';
-import { redactedEvent, runDocument } from '../../src/report/document.js';
+import { redactEvent, runDocument } from '../../src/report/document.js';
 import { Narrator } from '../../src/report/log.js';
 import { runSummary } from '../../src/report/summary/run.js';
 import { Redactor } from '../../src/secrets/redactor.js';
@@ -84,7 +84,7 @@ test('no view of routes, items and checks shows a secret, and a long route is cu
   const record = RunRecord.of(events);
   const summary = runSummary(graph, record, redactor);
   const document = runDocument(record, redactor);
-  const journal = events.map((event) => redactedEvent(event, redactor));
+  const journal = events.map((event) => redactEvent(event, redactor));
   expect(JSON.stringify([summary, document, journal])).not.toMatch(/hunter2|737/);
   expect(summary).toMatch(
     /g: exhausted[^]*not to c[^]*201 steps are left out[^]*\| 301 \| branch 1 of g[^]*does not hold/,

@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { clipped, clippedInMiddle, codeBlock, escaped, tableHead, tableRow } from '../../src/report/markdown.js';
-import { contained } from '../../src/report/summary/run.js';
+import {
+  clipped,
+  clippedInMiddle,
+  codeBlock,
+  escaped,
+  tableHead,
+  tableRow,
+} from '../../src/report/markdown.js';
+import { closeOpenBlocks } from '../../src/report/summary/run.js';
 
 const parser = new MarkdownIt({ html: true });
 const pieces = [...'\\`*_[]()<>&|~$#@!-+=.:a1 \n', '```', '<!--', '&amp;', 'http://', '<b>', '1. '];
@@ -42,11 +49,12 @@ test.each([
   ['<!-- note', '\n\n<!-- -->'],
   ['<details>\n<table><!-- row', '\n\n<!-- -->\n\n</table>\n\n</details>'],
 ])('%j is closed with %j', (markdown, closers) => {
-  expect(contained(markdown)).toBe(markdown + closers);
+  expect(closeOpenBlocks(markdown)).toBe(markdown + closers);
 });
 
 test("what follows a node's Markdown is still seen", () => {
-  const isSeen = (text) => expect(parser.render(`${contained(text)}\n\n# Next`)).toMatch(/<h1>Next<\/h1>\n$/);
+  const isSeen = (text) =>
+    expect(parser.render(`${closeOpenBlocks(text)}\n\n# Next`)).toMatch(/<h1>Next<\/h1>\n$/);
   holds((text) => void isSeen(text));
   isSeen('<?php echo');
 });

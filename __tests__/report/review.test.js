@@ -1,14 +1,14 @@
 import fs from 'node:fs';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { review } from '../../src/tools/review/review.js';
+import { renderReview } from '../../src/tools/review/review.js';
 import { Workspace } from '../support/workspace.js';
 
 const spec = fs.readFileSync('examples/graph-spec/graph.yml', 'utf8');
 
 function reviewOf(text) {
   const loaded = loadGraph('graph.yml', text);
-  return review(loaded, findingsOf(loaded));
+  return renderReview(loaded, listFindings(loaded));
 }
 
 test('each effect has its gates, those without come first, and text stays text', () => {

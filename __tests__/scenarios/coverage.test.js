@@ -1,9 +1,9 @@
-import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
+import { listSuiteFindings, runScenarioFiles } from '../../src/tools/scenarios/suite.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 
 const suiteOf = (graph, one) =>
-  testAll([new Workspace(graph, { 'graph.test.yml': { scenarios: { one } } }).dir]);
+  runScenarioFiles([new Workspace(graph, { 'graph.test.yml': { scenarios: { one } } }).dir]);
 const missedBy = ({ coverage }) => coverage[0].missed.map(({ what }) => what).sort();
 const guarded = (to, when, priority) => ({ from: 'review', to, when, reads: ['decision'], priority });
 
@@ -56,7 +56,7 @@ test('a node that never runs anything cannot be stubbed', async () => {
     decisions: { review: 'approve' },
     expect: { status: 'failed' },
   });
-  expect(findingsIn(suite).map(({ rule }) => rule)).toEqual(['bad-stub']);
+  expect(listSuiteFindings(suite).map(({ rule }) => rule)).toEqual(['bad-stub']);
 });
 
 test('a dry run follows the edge that an approval is sure to take', async () => {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { root } from '../../scripts/transpile.js';
-import { findingsIn, testAll } from '../../src/tools/scenarios/suite.js';
+import { listSuiteFindings, runScenarioFiles } from '../../src/tools/scenarios/suite.js';
 import { spec } from '../support/spec.js';
 import { Workspace } from '../support/workspace.js';
 
@@ -19,16 +19,16 @@ nodes:
   tell: { after: deploy, run: x }
 `;
 
-const suiteOf = (subject, file) => testAll([new Workspace(subject, { 'graph.test.yml': file }).dir]);
+const suiteOf = (subject, file) => runScenarioFiles([new Workspace(subject, { 'graph.test.yml': file }).dir]);
 const findingsOf = async (scenario, subject = graph) =>
-  findingsIn(await suiteOf(subject, `scenarios:\n  one: ${scenario}\n`));
+  listSuiteFindings(await suiteOf(subject, `scenarios:\n  one: ${scenario}\n`));
 const deploys = 'stubs: { build: { writes: { count: 2 } } }, decisions: { review: approve }';
 
 test('every example has scenarios, which pass, fit the schema and cover every DAG', async () => {
   const examples = path.join(root, 'examples');
   const graphs = fs.readdirSync(examples).map((name) => path.join(examples, name, 'graph.yml'));
-  const suite = await testAll(graphs.filter((file) => fs.existsSync(file)));
-  expect(findingsIn(suite)).toEqual([]);
+  const suite = await runScenarioFiles(graphs.filter((file) => fs.existsSync(file)));
+  expect(listSuiteFindings(suite)).toEqual([]);
   const gaps = suite.coverage.filter(({ missed }) => missed.length > 0);
   expect(gaps.map((one) => path.basename(path.dirname(one.graph)))).toEqual(['graph-spec']);
   const read = (file) => parse(fs.readFileSync(file, 'utf8'));
@@ -135,7 +135,7 @@ test('a design is played with placeholders and its own reducer, and gaps in cove
     },
   };
   const suite = await suiteOf(design, { scenarios: { low } });
-  expect([findingsIn(suite), suite.failed]).toEqual([[], false]);
+  expect([listSuiteFindings(suite), suite.failed]).toEqual([[], false]);
   expect(suite.coverage[0].missed.map(({ what }) => what).sort()).toEqual([
     'the "on_cancel" of the graph',
     'the "on_failure" of judge',
@@ -151,5 +151,5 @@ test.each([
   ['scenarios: [', 'syntax-error'],
 ])('the file %j fails', async (text, rule) => {
   const suite = await suiteOf(graph, text);
-  expect([suite.failed, findingsIn(suite)[0].rule]).toEqual([true, rule]);
+  expect([suite.failed, listSuiteFindings(suite)[0].rule]).toEqual([true, rule]);
 });

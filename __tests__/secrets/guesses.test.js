@@ -1,5 +1,5 @@
 import { LineStream } from '../../src/logs/node-log.js';
-import { LONGEST_FORMAT, guessesIn } from '../../src/secrets/detection.js';
+import { LONGEST_FORMAT, guessSecrets } from '../../src/secrets/detection.js';
 import { Redactor, releaseOutputs } from '../../src/secrets/redactor.js';
 
 // Tokens are joined here, so that no scanner takes this file for a leak.
@@ -9,14 +9,14 @@ const keyEdge = (word) => `-----${word} RSA PRIVATE ${'KEY'}-----`;
 const shown = (text) => new Redactor().text(text);
 
 test('a name suggests a secret by its words', () => {
-  const isGuessed = (name) => guessesIn(name, 'some-value').length > 0;
+  const isGuessed = (name) => guessSecrets(name, 'some-value').length > 0;
   const secret = `DB_PASS GH_PAT GH_PAT_2 PGPASSWORD MYSQL_PWD AZURE_CREDENTIALS SLACK_WEBHOOK_URL API_TOKEN dbPass
     TOKEN_PROD SECRET_KEY_BASE APIKEY STRIPE_KEY2 TLS_KEY_B64 SENTRY_DSN npm_config__auth GPG_PASSPHRASE`;
   const harmless = `PATH PATTERN PASSED BYPASS COMPASS COMPAT PWD OLDPWD GITHUB_PATH SSH_AUTH_SOCK GIT_ASKPASS TOKEN_FILE
     SECRET_NAME TOKEN_URL KEYBOARD GIT_AUTHOR_NAME CACHE_KEY TOKENIZER MAX_TOKENS`;
   expect(secret.split(/\s+/).filter((name) => !isGuessed(name))).toEqual([]);
   expect(harmless.split(/\s+/).filter(isGuessed)).toEqual([]);
-  expect([guessesIn('DB_PASS', 'true'), guessesIn('DB_PASS', 'hunter2')]).toEqual([[], ['hunter2']]);
+  expect([guessSecrets('DB_PASS', 'true'), guessSecrets('DB_PASS', 'hunter2')]).toEqual([[], ['hunter2']]);
 });
 
 test.each([
@@ -27,7 +27,7 @@ test.each([
   ['https://registry:8443/@scope/name', []],
   ['docker://alpine:3.19.1-slim@sha256:abc', []],
 ])('the passwords in %s', (value, passwords) => {
-  expect([...new Set(guessesIn('ADDRESS', value))]).toEqual(passwords);
+  expect([...new Set(guessSecrets('ADDRESS', value))]).toEqual(passwords);
 });
 
 test.each([

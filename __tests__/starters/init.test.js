@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/transpile.js';
-import { starterOf } from '../../src/tools/init/init.js';
+import { buildStarter } from '../../src/tools/init/init.js';
 import { patterns } from '../../src/tools/init/patterns.js';
 import { Workspace } from '../support/workspace.js';
 
@@ -56,7 +56,7 @@ test('the review workflow is written only for a graph that takes reviews', () =>
   const examples = new Workspace();
   fs.cpSync(path.join(root, 'examples'), examples.dir, { recursive: true });
   const hasIt = () =>
-    starterOf(examples.dir, 'approval').files.some((file) => file.path.endsWith('wake-review.yml'));
+    buildStarter(examples.dir, 'approval').files.some((file) => file.path.endsWith('wake-review.yml'));
   expect(hasIt()).toBe(false);
   examples.write(
     'deploy/graph.yml',

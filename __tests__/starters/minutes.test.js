@@ -3,13 +3,13 @@ import path from 'node:path';
 import { parse } from 'yaml';
 import { countMonth, minutesTable, readWorkflows, runnersFor } from '../../bench/minutes.js';
 import { root } from '../../scripts/transpile.js';
-import { starterOf } from '../../src/tools/init/init.js';
+import { buildStarter } from '../../src/tools/init/init.js';
 import { Workspace } from '../support/workspace.js';
 
 const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
 
 function written() {
-  const { files } = starterOf(path.join(root, 'examples'), 'approval');
+  const { files } = buildStarter(path.join(root, 'examples'), 'approval');
   const texts = Object.fromEntries(files.map((file) => [file.path, file.text]));
   return readWorkflows(new Workspace(undefined, texts).dir);
 }

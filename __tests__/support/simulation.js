@@ -1,14 +1,14 @@
 // The real engine and driver on a virtual clock, with node results given by the test.
 import { DecisionQueue } from '../../src/approval/decision-queue.js';
-import { findingsOf } from '../../src/check/check.js';
+import { listFindings } from '../../src/check/check.js';
 import { apply } from '../../src/engine/apply.js';
 import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
-import { VirtualClock, stubRunner } from '../../src/tools/scenarios/play.js';
+import { VirtualClock, createStubRunner } from '../../src/tools/scenarios/play.js';
 
 export function errorsOf(loaded) {
-  return findingsOf(loaded).filter(({ severity }) => severity === 'error');
+  return listFindings(loaded).filter(({ severity }) => severity === 'error');
 }
 
 export function graphOf(file) {
@@ -26,7 +26,7 @@ function givenTo({ node, setupNumber, iteration, failure, env, path, state, idem
 }
 
 function recordingRunner(clock, results, attempts) {
-  return stubRunner(clock, (attempt) => {
+  return createStubRunner(clock, (attempt) => {
     attempts.push(attempt.node.setup ? { ...attempt, given: givenTo(attempt) } : attempt);
     const given =
       typeof results === 'function' ? results : (results[attempt.label] ?? results[attempt.node.id] ?? {});

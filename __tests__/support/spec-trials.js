@@ -4,12 +4,12 @@ import { diceOf } from './dice.js';
 import { graphOf, simulate } from './simulation.js';
 
 /** Notes in `misreads` each time that a formula is asked while a field that it declares is unset. */
-function watch(formula, fields, misreads) {
-  const { evaluate } = formula;
-  formula.evaluate = (scope) => {
+function watch(expression, fields, misreads) {
+  const { evaluate } = expression;
+  expression.evaluate = (scope) => {
     const unset = fields.filter((name) => scope('state').get(name) === undefined);
-    if (unset.length > 0) misreads.push(`${formula.text} read the unset ${unset}`);
-    return evaluate.call(formula, scope);
+    if (unset.length > 0) misreads.push(`${expression.text} read the unset ${unset}`);
+    return evaluate.call(expression, scope);
   };
 }
 

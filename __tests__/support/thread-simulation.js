@@ -15,7 +15,7 @@ import { World } from './github/world.js';
 
 const [source, firstSeed, count] = process.argv.slice(2);
 const load = (file) => import(pathToFileURL(path.resolve(source, `${file}.js`)));
-const { githubContext } = await load('action/settings');
+const { readGitHubContext } = await load('action/settings');
 const { apply } = await load('engine/apply');
 const { Driver } = await load('engine/driver');
 const { RunRecord } = await load('engine/record');
@@ -28,8 +28,8 @@ const { PollLoop } = await load('github/poll-loop');
 const { readMarker } = await load('github/requests/thread');
 const { wakeSuspended } = await load('github/wake/waker');
 const { loadGraph } = await load('graph/load');
-const { gatesOf } = await load('graph/model');
-const { ancestorsOf } = await load('graph/topology');
+const { listGates } = await load('graph/model');
+const { findAncestors } = await load('graph/topology');
 const { Redactor } = await load('secrets/redactor');
 
 const gate = (approval = {}, after = []) => ({ after, approval });
@@ -47,7 +47,7 @@ const ignore = () => {};
 // A refusal that is expected, such as that of a read-only token, would spend most of its time on its stack.
 Error.stackTraceLimit = 0;
 const redactor = new Redactor();
-const contextOf = ({ env, event }) => ({ ...githubContext(env), event });
+const contextOf = ({ env, event }) => ({ ...readGitHubContext(env), event });
 const totals = {};
 const tally = (what) => (totals[what] = (totals[what] ?? 0) + 1);
 
@@ -97,7 +97,7 @@ class Job {
     const { env } = pullRequestJob(hub, { run: this.run, job: this.name });
     const spent = resumed && [...record.decisions, ...record.resolutions].flatMap(({ used }) => used);
     const controller = new GitHubController({
-      ...{ gates: gatesOf(graph), github: contextOf({ env, event: this.event }), redactor },
+      ...{ gates: listGates(graph), github: contextOf({ env, event: this.event }), redactor },
       ...{ runId: this.runId, name: this.name, pollInterval: 1, note: ignore, warn: assertHarmless },
       token: this.isReadOnly ? 'read' : 'write',
       job: { runner: env.RUNNER_NAME },
@@ -182,7 +182,7 @@ class History {
     this.hub.url = 'http://github.invalid';
     this.hub.runs.clear();
     this.graph = this.pick(graphs);
-    this.gates = [...gatesOf(this.graph).keys()];
+    this.gates = [...listGates(this.graph).keys()];
     this.names = this.pick([['staging'], ['staging', 'production'], ['staging', 'production']]);
     this.readOnly = this.random() < 0.1 ? this.pick(this.names) : undefined;
   }
@@ -290,7 +290,7 @@ class History {
   /** The oracle. It goes by what was on the thread when each command was written, and not by the product's policy. */
   checkEffect(job, node) {
     tally('effects');
-    for (const id of this.gates.filter((one) => ancestorsOf(this.graph, node).has(one))) {
+    for (const id of this.gates.filter((one) => findAncestors(this.graph, node).has(one))) {
       const asked = { gate: id, name: job.name, commit: job.run.head };
       const isFor = ({ fits, answers, isClear, name, at }) => {
         if (job.isReadOnly) return fits(asked) && name === job.name && at >= job.run.createdAt;
@@ -309,7 +309,7 @@ class History {
           .map(({ login }) => login),
       );
       const where = `"${node}" of ${job.runId} started`;
-      if (approvers.size < gatesOf(this.graph).get(id).policy.minimum)
+      if (approvers.size < listGates(this.graph).get(id).policy.minimum)
         this.fail(new Error(`${where} without an approval of "${id}"`));
       const stands = (one) => one.verb === 'abort' || !isUndone(one, ({ verb }) => verb === 'approve');
       const isCertain = (one) => one.id && isSeen(one) && (one.answers || one.name) && one.at >= job.began.at;

@@ -1,12 +1,12 @@
 // The real controller and the real wake, in this process, against the fake GitHub.
-import { githubContext } from '../../src/action/settings.js';
+import { readGitHubContext } from '../../src/action/settings.js';
 import { GitHubController } from '../../src/github/controller.js';
 import { readMarker } from '../../src/github/requests/thread.js';
 import { wakeSuspended } from '../../src/github/wake/waker.js';
 import { Redactor } from '../../src/secrets/redactor.js';
 
 const anyWriter = { approvers: [], minimum: 1, allowSelf: false, via: ['comment'], fields: [] };
-const contextOf = ({ env, event }) => ({ ...githubContext(env), event });
+const contextOf = ({ env, event }) => ({ ...readGitHubContext(env), event });
 const ignore = () => {};
 
 /** An attempt of a job that waits at `gates`, or about the node `doubt`. `start` is its `{ env, event }`. */

@@ -7,7 +7,7 @@ const folder = '__tests__/fixtures/rules';
 
 async function readExamples(load) {
   const { loadGraphFile } = await load('graph/load.js');
-  const { findingsOf } = await load('check/check.js');
+  const { listFindings } = await load('check/check.js');
   const { findingsAsText } = await load('report/findings.js');
   const names = fs
     .readdirSync(path.join(root, folder))
@@ -15,7 +15,7 @@ async function readExamples(load) {
   return names.sort().map((rule) => {
     const file = path.join(root, folder, `${rule}.yml`);
     const input = fs.readFileSync(file, 'utf8');
-    const findings = findingsOf(loadGraphFile(file)).map((finding) => ({ ...finding, file: 'graph.yml' }));
+    const findings = listFindings(loadGraphFile(file)).map((finding) => ({ ...finding, file: 'graph.yml' }));
     const sentence = /^# (.+)/.exec(input)?.[1];
     const severity = findings.find((finding) => finding.rule === rule)?.severity;
     if (!sentence || !severity) throw new Error(`${file} must open with a comment, and break "${rule}"`);
@@ -47,7 +47,7 @@ function rulesPage(examples, { codeBlock, tableHead, tableRow }) {
 function catalogue(examples) {
   const entries = examples.map(({ rule, severity, sentence }) => [rule, { severity, sentence }]);
   return `// Written by \`npm run generate\`, from ${folder}.
-    import type { Severity } from '../graph/finding.js';
+    import type { Severity } from '../base/diagnostics.js';
 
     // prettier-ignore
 export const ruleCatalogue: Record<string, { severity: Severity; sentence: string }> = {

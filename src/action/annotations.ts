@@ -4,14 +4,14 @@ import { type AnnotationProperties, error, notice, warning } from '@actions/core
 import type { Finding, Severity } from '../base/diagnostics.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import { type Graph, type NodeId, nodeOf } from '../graph/model.js';
+import { type Graph, type NodeId, getNode } from '../graph/model.js';
 import { disarmBrackets } from '../logs/commands.js';
-import { clipped, someOf } from '../report/markdown.js';
+import { abbreviateList, clipped } from '../report/markdown.js';
 import {
-  type Labelled,
+  type LabelledWork,
   describeStandingFailures,
-  failedCompensationsOf,
-  ownFailuresOf,
+  listFailedCompensations,
+  listOwnFailures,
 } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 
@@ -27,7 +27,7 @@ function suspensionMessage(record: RunRecord): string {
     ? `Already gone wrong: ${failures}`
     : 'The step fails only to hold back what follows it.';
   return (
-    `The run is suspended, waiting for ${someOf(awaited, 10) || 'a decision'}. ${state} ` +
+    `The run is suspended, waiting for ${abbreviateList(awaited, 10) || 'a decision'}. ${state} ` +
     'After the decision, the wake workflow or the Re-run button resumes it.'
   );
 }
@@ -73,7 +73,7 @@ interface FailureNote {
   message: string;
 }
 
-function note([task, { reason }]: Labelled, excuse = ''): FailureNote {
+function note([task, { reason }]: LabelledWork, excuse = ''): FailureNote {
   const message = `"${task}" failed${excuse}: ${reason ?? 'no reason was given'}`;
   return { severity: excuse ? 'warning' : 'error', message };
 }
@@ -116,12 +116,12 @@ function earlierFailures(record: RunRecord, events: readonly RunEvent[]): Failur
 function failureNotes(graph: Graph, record: RunRecord, events: readonly RunEvent[]): FailureNote[] {
   const culprits = findCulprits(graph, record);
   const describeExcuse = (id: NodeId): string => {
-    if (nodeOf(graph, id).allowFailure) return ', which is allowed';
+    if (getNode(graph, id).allowFailure) return ', which is allowed';
     return culprits && !culprits.has(id) ? ', and the run went on' : '';
   };
   const latest = [...record.nodes].flatMap(([id, node]) => [
-    ...ownFailuresOf(id, node).map((failure) => note(failure, describeExcuse(id))),
-    ...failedCompensationsOf(id, node).map((failure) => note(failure)),
+    ...listOwnFailures(id, node).map((failure) => note(failure, describeExcuse(id))),
+    ...listFailedCompensations(id, node).map((failure) => note(failure)),
   ]);
   return [...latest, ...earlierFailures(record, events)];
 }

@@ -6,20 +6,20 @@ import glob from 'fast-glob';
 import { headCommit, queryGit, splitAtNul } from '../base/git.js';
 import { MAX_FILE_BYTES } from '../graph/limits.js';
 import { loadGraph, loadGraphFile } from '../graph/load.js';
-import { gravestFirst, validationAsText } from '../report/findings.js';
+import { sortBySeverity, validationAsText } from '../report/findings.js';
 import { splitTargets, validateAll } from '../session/graph-files.js';
 import { type Revision, type Revisions, isComparable } from '../tools/diff/diff.js';
 import { checkScenarioFile } from '../tools/scenarios/scenario-file.js';
 import { validationSummary } from '../tools/validation-summary.js';
-import { githubContext, strictInput, targetsInput } from './settings.js';
+import { readGitHubContext, strictInput, targetsInput } from './settings.js';
 import type { ActionStep } from './step.js';
 
 export async function test(step: ActionStep): Promise<void> {
-  const { testAll } = await import('../tools/scenarios/suite.js');
-  const { findingsIn, suiteAsText, suiteSummary } = await import('../tools/scenarios/suite.js');
-  const suite = await testAll(targetsInput('test'));
+  const { runScenarioFiles } = await import('../tools/scenarios/suite.js');
+  const { listSuiteFindings, suiteAsText, suiteSummary } = await import('../tools/scenarios/suite.js');
+  const suite = await runScenarioFiles(targetsInput('test'));
   step.print(suiteAsText(suite, false));
-  step.annotations.findings(findingsIn(suite));
+  step.annotations.findings(listSuiteFindings(suite));
 
   const total = suite.coverage.reduce((sum, graph) => sum + graph.total, 0);
   const missed = suite.coverage.reduce((sum, graph) => sum + graph.missed.length, 0);
@@ -33,7 +33,7 @@ export function validate(step: ActionStep): void {
   const { findings, failed } = validation;
 
   step.print(validationAsText(validation, false));
-  step.annotations.findings(gravestFirst(findings));
+  step.annotations.findings(sortBySeverity(findings));
   if (failed && findings.every(({ severity }) => severity !== 'error')) {
     step.annotations.add('error', 'The graphs have warnings, and "strict" is set.');
   }
@@ -58,7 +58,9 @@ function git(...args: string[]): string {
 }
 
 function findBaseCommit(): string | undefined {
-  const event = githubContext(process.env).event as { pull_request?: { base?: { sha?: unknown } } } | null;
+  const event = readGitHubContext(process.env).event as {
+    pull_request?: { base?: { sha?: unknown } };
+  } | null;
   const sha = event?.pull_request?.base?.sha;
   return typeof sha === 'string' && /^[\da-f]{40,64}$/.test(sha) ? sha : undefined;
 }

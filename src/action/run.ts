@@ -10,9 +10,9 @@ import { RunTaken } from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
 import { hasEffectsAhead } from '../engine/routing/lookahead.js';
 import type { GitHubController, JobOutcome } from '../github/controller.js';
-import { ownRun } from '../github/runs/own-run.js';
+import { readOwnRun } from '../github/runs/own-run.js';
 import { resolveInputs } from '../graph/declarations.js';
-import { type Graph, gatesOf } from '../graph/model.js';
+import { type Graph, listGates } from '../graph/model.js';
 import { LogPrinter } from '../logs/printer.js';
 import { findingsAsText } from '../report/findings.js';
 import { closingLine } from '../report/log.js';
@@ -21,7 +21,7 @@ import { checkResumable } from '../session/resuming.js';
 import { type SessionOptions, onStopSignal, openGraph, runSession } from '../session/session.js';
 import { type ActionOrigin, claim, openCheckpoint, savedOrigin, withTakenHandler } from './checkpoint.js';
 import { type Identity, idempotencyScope, identify } from './identity.js';
-import { type RunSettings, githubContext, graphInputs, readRunSettings } from './settings.js';
+import { type RunSettings, parseGraphInputs, readGitHubContext, readRunSettings } from './settings.js';
 import { type ActionStep, parseFirstAttempt } from './step.js';
 
 /**
@@ -64,9 +64,9 @@ async function openAndRun(
   if (findings.length > 0) printer.note(findingsAsText(findings, false));
   step.annotations.findings(findings);
 
-  const github = githubContext(process.env);
+  const github = readGitHubContext(process.env);
   const origin = { file: settings.graph, graph_hash: hash, commit: process.env.GITHUB_SHA || null };
-  const definition = { graph, origin, inputs: graphInputs(settings.inputs, graph.inputs) };
+  const definition = { graph, origin, inputs: parseGraphInputs(settings.inputs, graph.inputs) };
   const checkout = findCheckout(graph, settings.graph, github);
   const identity = await identify(graph, settings, github, token);
   const job = { ...identity, graph, step, settings, github, checkout, token, printer };
@@ -145,7 +145,7 @@ interface PreparedAttempt extends Pick<SessionOptions, 'origin' | 'saved' | 'end
 
 /** A job suspends by failing, which `fail-fast` answers by cancelling the other legs. */
 function refuseFailFast(graph: Graph, { strategy: { failFast, legs } }: RunSettings): void {
-  if (!failFast || legs === 1 || gatesOf(graph).size === 0) return;
+  if (!failFast || legs === 1 || listGates(graph).size === 0) return;
   throw new UserError(
     'This job suspends at a gate by failing, and GitHub would then cancel the other jobs of its matrix, ' +
       'even in the middle of a side effect. Add this line under the job\'s "strategy:"\n  fail-fast: false',
@@ -240,7 +240,7 @@ async function createController(
   saved?: RunRecord,
 ): Promise<GitHubController | undefined> {
   const { suspendAfter, jobId, pollInterval } = settings;
-  const gates = gatesOf(graph);
+  const gates = listGates(graph);
   if (gates.size === 0 && !store) return undefined;
   if (!token) {
     const why =
@@ -289,7 +289,7 @@ function findCheckout(graph: Graph, graphFile: string, github: JsonObject): stri
   const env = { GIT_CEILING_DIRECTORIES: path.dirname(process.cwd()) };
   const headIn = (cwd: string) => headCommit({ cwd, env, anyOwner: true }) ?? undefined;
   const commit = headIn('.') ?? headIn(path.dirname(graphFile));
-  if (commit || gatesOf(graph).size === 0 || !ownRun(github).thread?.isPull) return commit;
+  if (commit || listGates(graph).size === 0 || !readOwnRun(github).thread?.isPull) return commit;
   throw new UserError(
     'A comment on a pull request started this run, so its requests must name the commit that was checked out, ' +
       'but the workspace is not a git checkout. Use actions/checkout before this step, with git on PATH.',

@@ -168,7 +168,7 @@ function typedText(document: Document, name: string): string | undefined {
 }
 
 /** Parses the graph's inputs. One that is empty or null, as an unset workflow input is, counts as not given. */
-export function graphInputs(text: string, declared: ReadonlyMap<string, Input>): JsonObject {
+export function parseGraphInputs(text: string, declared: ReadonlyMap<string, Input>): JsonObject {
   const document = parseInputs(text);
   if (document.contents === null) return {};
   if (!isMap(document.contents)) {
@@ -207,7 +207,7 @@ function readEvent(file: string | undefined): Json {
  * Rebuilds the `github` context from the variables that the runner sets for every step. The workflow's own context
  * is not passed in, because it holds the token and its event can be too large for an environment variable.
  */
-export function githubContext(env: NodeJS.ProcessEnv): JsonObject {
+export function readGitHubContext(env: NodeJS.ProcessEnv): JsonObject {
   return {
     ...Object.fromEntries(properties.map((name) => [name, env[`GITHUB_${name.toUpperCase()}`] ?? ''])),
     ref_protected: env.GITHUB_REF_PROTECTED === 'true',

@@ -10,10 +10,16 @@ import type { RunEvent, RunStatus } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Graph } from '../graph/model.js';
 import { disarm } from '../logs/commands.js';
-import { redactedEvent } from '../report/document.js';
+import { redactEvent } from '../report/document.js';
 import { findingsAsText } from '../report/findings.js';
-import { clipped, someOf } from '../report/markdown.js';
-import { type Rerun, crashSummary, refusalSummary, runSummary, stoppedSummary } from '../report/summary/run.js';
+import { abbreviateList, clipped } from '../report/markdown.js';
+import {
+  type Rerun,
+  crashSummary,
+  refusalSummary,
+  runSummary,
+  stoppedSummary,
+} from '../report/summary/run.js';
 import { Redactor, releaseOutputs } from '../secrets/redactor.js';
 import { Annotations } from './annotations.js';
 
@@ -89,9 +95,9 @@ export class ActionStep {
   private jobOutputs(record: RunRecord): string {
     const byNode = !record.outputs;
     const kept = this.withoutSecrets('outputs', record.outputs ?? record.nodeOutputs(), byNode);
-    const { json, leftOut } = fittedOutputs(kept, byNode);
+    const { json, leftOut } = fitOutputs(kept, byNode);
     if (leftOut.length > 0) {
-      const names = someOf(leftOut, 20);
+      const names = abbreviateList(leftOut, 20);
       this.annotations.add('warning', `Too big for a job output, so left out of "outputs": ${names}.`);
     }
     return json;
@@ -100,7 +106,10 @@ export class ActionStep {
   private withoutSecrets(output: string, values: JsonObject, byNode: boolean): JsonObject {
     const { kept, withheld } = releaseOutputs(values, byNode, this.redactor);
     if (withheld.length > 0)
-      this.annotations.add('warning', `Holds a secret, so left out of "${output}": ${someOf(withheld, 20)}.`);
+      this.annotations.add(
+        'warning',
+        `Holds a secret, so left out of "${output}": ${abbreviateList(withheld, 20)}.`,
+      );
     return kept;
   }
 
@@ -141,7 +150,7 @@ export class ActionStep {
     const descriptor = fs.openSync(file, 'w');
     try {
       for (const event of this.events) {
-        fs.writeFileSync(descriptor, `${JSON.stringify(redactedEvent(event, this.redactor))}\n`);
+        fs.writeFileSync(descriptor, `${JSON.stringify(redactEvent(event, this.redactor))}\n`);
       }
     } finally {
       fs.closeSync(descriptor);
@@ -193,7 +202,7 @@ function dropLargest(whole: JsonObject, members: Member[]): string[] {
  * Drops the largest values until the outputs fit. With `byNode`, the values are nodes' outputs, and are dropped key
  * by key so that a node keeps its small ones.
  */
-export function fittedOutputs(outputs: JsonObject, byNode: boolean): { json: string; leftOut: string[] } {
+export function fitOutputs(outputs: JsonObject, byNode: boolean): { json: string; leftOut: string[] } {
   const kept = Object.fromEntries(
     Object.entries(outputs).map(([key, value]) => [key, isObject(value) ? { ...value } : value]),
   );

@@ -3,7 +3,7 @@ import { UserError } from '../base/errors.js';
 import { GitHubError } from '../github/api/error.js';
 import { wakeSuspended } from '../github/wake/waker.js';
 import { clipped, codeBlock, escaped, redactedText } from '../report/markdown.js';
-import { githubContext } from './settings.js';
+import { readGitHubContext } from './settings.js';
 import type { ActionStep } from './step.js';
 
 /** Long enough for a job that has just suspended to end. A run with other work to do is left to the schedule. */
@@ -44,7 +44,7 @@ export async function wake(step: ActionStep, token: string | undefined): Promise
 
   try {
     await wakeSuspended({
-      github: githubContext(process.env),
+      github: readGitHubContext(process.env),
       token,
       redactor,
       pause: createPause(),

@@ -3,7 +3,16 @@
 import { resolveFields } from '../graph/declarations.js';
 import { AddressBook, type Objection, fits, fitsCommit } from './addressing.js';
 import { type ApprovalRequest, type ThreadContent, isSameRequest, resolvesDoubt } from './model.js';
-import { type Statement, isPlainReview, isReviewDecision, letsRunGoOn, listStatements, postIdOf, predatesRun, sinceRequest } from './statements.js';
+import {
+  type Statement,
+  isPlainReview,
+  isReviewDecision,
+  letsRunGoOn,
+  listStatements,
+  postIdOf,
+  predatesRun,
+  sinceRequest,
+} from './statements.js';
 
 export interface Examined {
   request: ApprovalRequest;

@@ -16,7 +16,7 @@ import type {
   Resolution,
   Revocation,
 } from '../engine/ports.js';
-import { type Graph, type NodeId, gatesOf } from '../graph/model.js';
+import { type Graph, type NodeId, listGates } from '../graph/model.js';
 
 interface Posting {
   /** Unique in the run. */
@@ -255,8 +255,8 @@ export class DecisionQueue implements Controller {
 }
 
 /** Returns the controller for a run that was given none. Throws if the graph has gates. */
-export function nobody(graph: Graph): Controller {
-  const gates = [...gatesOf(graph).keys()];
+export function requireNoGates(graph: Graph): Controller {
+  const gates = [...listGates(graph).keys()];
   if (gates.length > 0) throw new UserError(`nobody can decide ${quotedList(gates)}, so nothing was run`);
   return noController;
 }

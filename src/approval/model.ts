@@ -159,13 +159,13 @@ export interface Thread {
   /** A pull request's head commit. */
   head?: string;
   /** People's access, by login in lower case. Someone who is missing here counts as `unreadable`. */
-  standings: ReadonlyMap<string, Access>;
+  accessByLogin: ReadonlyMap<string, Access>;
   /** When the read of the thread began. Everything written before then is included. */
   readAt: number;
 }
 
 /** A thread before anyone's access has been looked up. */
-export type ThreadContent = Omit<Thread, 'standings'>;
+export type ThreadContent = Omit<Thread, 'accessByLogin'>;
 
 export type ObjectionCause =
   | 'other-gate'

@@ -2,14 +2,28 @@
 // network, so that every job and every wake reaches the same verdict from the same thread.
 //
 // `judge` decides an open request. Once a request is approved, `reconsider` looks for a rejection, which still stops
-// the side effects that have not started. `lateCommands` finds the other commands for settled requests. They get a
+// the side effects that have not started. `findLateCommands` finds the other commands for settled requests. They get a
 // reply, so that nobody wrongly believes that they have decided something.
 import type { Decision } from '../engine/ports.js';
 import { resolveFields } from '../graph/declarations.js';
 import type { Policy } from '../graph/model.js';
 import { AddressBook, type Objection, commandToType, openedByAuthor } from './addressing.js';
 import { type Examined, examine } from './conditions.js';
-import { type Access, type AccessQuery, type ApprovalRequest, type Author, type GateOutcome, type ObjectionCause, type Thread, type ThreadContent, type Uncounted, type Verdict, isLive, isOpen, isTeam } from './model.js';
+import {
+  type Access,
+  type AccessQuery,
+  type ApprovalRequest,
+  type Author,
+  type GateOutcome,
+  type ObjectionCause,
+  type Thread,
+  type ThreadContent,
+  type Uncounted,
+  type Verdict,
+  isLive,
+  isOpen,
+  isTeam,
+} from './model.js';
 import { type Statement, isPlainReview, letsRunGoOn, listStatements, postIdOf } from './statements.js';
 
 /** A `bystander` has write access but may not decide. `unread` may turn out to be anyone. */
@@ -50,7 +64,7 @@ const BEYOND_RETYPING = new Set<ObjectionCause>([
 const MEANT_FOR_ANOTHER = new Set<ObjectionCause>(['not-eligible', 'no-approval']);
 
 /** Lists the people whose access could change a verdict or a reply, each once. */
-export function standingNeeded(examined: readonly Examined[]): AccessQuery[] {
+export function listAccessQueries(examined: readonly Examined[]): AccessQuery[] {
   const queries = new Map<string, AccessQuery>();
   for (const { request, statement, objection } of examined) {
     const query = objection?.silent ? undefined : buildAccessQuery(statement.author, request.policy);
@@ -67,7 +81,7 @@ export function sift(examined: readonly Examined[], thread: Thread) {
   const pending: Statement[] = [];
   const uncounted: Uncounted[] = [];
   for (const { request, statement, objection } of examined) {
-    const role = findRole(statement.author, request.policy, thread.standings.get(statement.person));
+    const role = findRole(statement.author, request.policy, thread.accessByLogin.get(statement.person));
     if (!objection && role === 'eligible') counted.push(statement);
     else if (!objection && role === 'unread') pending.push(statement);
     else {
@@ -221,7 +235,7 @@ function wasHeard({ id, at }: Statement, { used, heard, stoppedAt = 0 }: Approva
 }
 
 /** The rejections, aborts and withdrawals that an approved request has yet to act on. */
-export function secondThoughts(request: ApprovalRequest, thread: ThreadContent): Examined[] {
+export function findLateObjections(request: ApprovalRequest, thread: ThreadContent): Examined[] {
   const examined = examine(request, thread);
   const approvals = examined.filter(({ statement }) => request.used.includes(statement.id));
   const approvedAt = new Map(approvals.map(({ statement }) => [statement.person, statement.at]));
@@ -260,7 +274,7 @@ export interface Reconsidered {
   unread: string[];
 }
 
-/** Decides whether an approved request has been revoked. `examined` is the result of `secondThoughts`. */
+/** Decides whether an approved request has been revoked. `examined` is the result of `findLateObjections`. */
 export function reconsider(request: ApprovalRequest, thread: Thread, examined: Examined[]): Reconsidered {
   const { counted, pending } = sift(examined, thread);
   const withdrawals = onePerPerson(findWithdrawals(counted, request, thread));
@@ -298,7 +312,7 @@ const WITHDRAWN: Objection = {
 };
 
 /** The commands that answer a settled request and have had no reply, each with what its reply would say. */
-export function lateCommands(thread: ThreadContent, answered: ReadonlySet<string>): Examined[] {
+export function findLateCommands(thread: ThreadContent, answered: ReadonlySet<string>): Examined[] {
   const book = new AddressBook(thread);
   const suspendedRuns = new Set(
     thread.requests.filter(({ state, doubt }) => state === 'suspended' && !doubt).map(({ run }) => run),
@@ -316,7 +330,7 @@ export function lateCommands(thread: ThreadContent, answered: ReadonlySet<string
       const stopsAnother = thread.requests.some((other) => isOpen(other) && book.alsoStops(statement, other));
       return stopsAnother ? [] : [{ request, statement, objection: tooLate(statement, request, thread) }];
     }
-    const thought = secondThoughts(request, thread).find((one) => one.statement.id === statement.id);
+    const thought = findLateObjections(request, thread).find((one) => one.statement.id === statement.id);
     if (!thought) return [];
     // A running job acts on a rejection, and a suspended one is woken for it. After a failed job, only a reply can
     // show that the rejection will count.

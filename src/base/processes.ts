@@ -126,7 +126,7 @@ function readStatus(pid: number): { isZombie: boolean; birth: string } | undefin
   return { isZombie: state.startsWith('Z'), birth: started.join(' ') };
 }
 
-export function markOf(pid: number): ProcessMark {
+export function markProcess(pid: number): ProcessMark {
   return { pid, birth: isWindows ? String(Date.now()) : (readStatus(pid)?.birth ?? '') };
 }
 

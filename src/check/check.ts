@@ -39,8 +39,8 @@ export function checkGraph(graph: Graph, loaderDiagnostics: readonly Diagnostic[
 }
 
 /** Returns what the loader and the rules found, with lines, in the order of the file and without repeats. */
-export function findingsOf({ source, graph, faults }: LoadedGraph): Finding[] {
-  const findings = [...faults, ...(graph ? checkGraph(graph, faults) : [])].map((diagnostic) =>
+export function listFindings({ source, graph, diagnostics }: LoadedGraph): Finding[] {
+  const findings = [...diagnostics, ...(graph ? checkGraph(graph, diagnostics) : [])].map((diagnostic) =>
     source.locate(diagnostic),
   );
   const distinct = new Map(

@@ -9,7 +9,7 @@ import { Inbox, type RunFolder } from '../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import { resolveFields } from '../graph/declarations.js';
-import { type Graph, type NodeId, type Policy, gatesOf } from '../graph/model.js';
+import { type Graph, type NodeId, type Policy, listGates } from '../graph/model.js';
 
 /** The values of a repeatable `NAME=VALUE` option. */
 export type Pairs = [key: string, value: string][];
@@ -30,7 +30,7 @@ export interface DecisionOptions {
 }
 
 export function gateFields(graph: Graph): Gates {
-  return new Map([...gatesOf(graph)].map(([id, { policy }]) => [id, policy.fields]));
+  return new Map([...listGates(graph)].map(([id, { policy }]) => [id, policy.fields]));
 }
 
 export function localUser(): string {

@@ -5,7 +5,7 @@ import type { RunRecord } from '../engine/record.js';
 import type { NodeId } from '../graph/model.js';
 import { disarm } from '../logs/commands.js';
 import { findingsAsText } from '../report/findings.js';
-import { someOf } from '../report/markdown.js';
+import { abbreviateList } from '../report/markdown.js';
 import type { Gates } from './decisions.js';
 
 const CHUNK = 1024 * 1024;
@@ -69,7 +69,9 @@ export function printJson(document: Json): void {
 export function printRunDocument(document: JsonObject): void {
   const { withheld } = document;
   if (Array.isArray(withheld))
-    printAside(`Warning: holds a secret, so left out of the JSON: ${someOf(withheld.map(asText), 20)}.`);
+    printAside(
+      `Warning: holds a secret, so left out of the JSON: ${abbreviateList(withheld.map(asText), 20)}.`,
+    );
   printJson(document);
 }
 

@@ -24,7 +24,7 @@ import { conclude } from './ending.js';
 import { journalVersion } from './events.js';
 import { recoverOrFail, reportFailure } from './failures.js';
 import type { GraphInstance } from './instance.js';
-import { outlineOf } from './outline.js';
+import { buildOutline } from './outline.js';
 import type { StopSignal } from './ports.js';
 import { advanceResumption, beginResumption, cancelResumption, takeFileCheck } from './resume.js';
 import type { Deadline } from './routing/router.js';
@@ -64,7 +64,7 @@ function begin(transition: Transition, opening: Extract<Stimulus, { type: 'begin
     nodes: [...graph.nodes.keys()],
     state: initialState(graph, inputs),
     sensitive: sensitiveNamesIn(graph),
-    outline: outlineOf(graph),
+    outline: buildOutline(graph),
   };
   transition.emit({ type: 'run_start', version: journalVersion, run_id: runId, ...origin, inputs, ...facts });
 }

@@ -51,7 +51,7 @@ function loopRow({ id, members, maxIterations, timeout, maxTokens }: Repetition)
   return [id, members.map(({ name }) => name), maxIterations ?? null, timeout ?? null, maxTokens ?? null];
 }
 
-export function outlineOf(graph: Graph): Outline {
+export function buildOutline(graph: Graph): Outline {
   const nodes = [...graph.nodes.values()];
   const dependents = graph.control ? [] : nodes.filter(({ incoming }) => incoming.length > 0);
   return {

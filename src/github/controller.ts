@@ -40,7 +40,17 @@ import { slug } from '../approval/commands.js';
 import { messageOf } from '../base/errors.js';
 import type { JsonObject } from '../base/json.js';
 import type { RunEvent, RunStatus } from '../engine/events.js';
-import type { Answer, Controller, Doubt, Effect, Ending, GateRequest, GivenApproval, Resolution, Veto } from '../engine/ports.js';
+import type {
+  Answer,
+  Controller,
+  Doubt,
+  Effect,
+  Ending,
+  GateRequest,
+  GivenApproval,
+  Resolution,
+  Veto,
+} from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Gate, Milliseconds, NodeId } from '../graph/model.js';
 import { oncePerTopic } from '../logs/printer.js';
@@ -55,7 +65,16 @@ import { GatePoll } from './requests/gate-poll.js';
 import { type PendingRequest, buildTerms, doubtAsRequest } from './requests/gate-wait.js';
 import { ThreadReader } from './requests/thread.js';
 import { RunStatusQueue } from './runs/commit-status.js';
-import { type ControllerContext, type JobClues, type RequestTarget, type RunBeginning, findOwnJobName, latestExpiry, ownRun, readRequestTarget } from './runs/own-run.js';
+import {
+  type ControllerContext,
+  type JobClues,
+  type RequestTarget,
+  type RunBeginning,
+  findOwnJobName,
+  latestExpiry,
+  readOwnRun,
+  readRequestTarget,
+} from './runs/own-run.js';
 import { StartChecks } from './runs/start-checks.js';
 
 interface ControllerOptions {
@@ -134,7 +153,7 @@ export class GitHubController implements Controller {
 
   constructor(private readonly options: ControllerOptions) {
     const { token, runId, name, job, redactor, note, durable, resumed } = options;
-    const run = { ...ownRun(options.github), checkout: options.checkout };
+    const run = { ...readOwnRun(options.github), checkout: options.checkout };
     const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
     const warn = oncePerTopic(options.warn);
 

@@ -10,7 +10,7 @@ import {
   type Group,
   type NodeId,
   type Reference,
-  nodeOf,
+  getNode,
 } from './model.js';
 
 export interface Move {
@@ -208,11 +208,11 @@ function findReachable(starts: Iterable<NodeId>, next: (id: NodeId) => NodeId[])
   return reached;
 }
 
-const successorsIn = (graph: Graph) => (id: NodeId) => nodeOf(graph, id).outgoing.map(({ to }) => to);
-const predecessorsIn = (graph: Graph) => (id: NodeId) => nodeOf(graph, id).incoming.map(({ from }) => from);
+const successorsIn = (graph: Graph) => (id: NodeId) => getNode(graph, id).outgoing.map(({ to }) => to);
+const predecessorsIn = (graph: Graph) => (id: NodeId) => getNode(graph, id).incoming.map(({ from }) => from);
 
 /** Returns the nodes from which edges lead to a terminal whose outcome is not failure. */
-export function hopefulNodes(graph: Graph): Set<NodeId> {
+export function findNodesThatCanSucceed(graph: Graph): Set<NodeId> {
   const ends = [...graph.nodes.values()].filter(({ terminal }) => terminal && terminal.outcome !== 'failure');
   return findReachable(
     ends.map(({ id }) => id),
@@ -226,8 +226,8 @@ export function hopefulNodes(graph: Graph): Set<NodeId> {
  */
 function behindByRoutes(graph: Graph, control: Control, gate: NodeId): Set<NodeId> {
   const moves = new Moves(graph, control);
-  const canSucceed = hopefulNodes(graph);
-  const { routes } = nodeOf(graph, gate);
+  const canSucceed = findNodesThatCanSucceed(graph);
+  const { routes } = getNode(graph, gate);
   const exits = successorsIn(graph)(gate);
   const granted = exits.filter((to) => to !== routes.rejected?.name && to !== routes.expired?.name);
   const reached = moves.reachableFrom(

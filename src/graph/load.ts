@@ -3,15 +3,15 @@ import { parse as parsePath } from 'node:path';
 import type { Diagnostic } from '../base/diagnostics.js';
 import { readDag } from './dag/graph.js';
 import type { Graph } from './model.js';
-import { type ParsedFile, findPastingDamage, parseFile, parseText, unusable } from './parse/file.js';
-import { type Source, Unreadable } from './parse/tree.js';
+import { type ParsedFile, failedParse, findPastingDamage, parseFile, parseText } from './parse/file.js';
+import { ParseError, type Source } from './parse/tree.js';
 import { isSpec, readSpec } from './spec/graph.js';
 
 export interface LoadedGraph {
   source: Source;
   /** If there are errors, the graph can be checked but not run. Absent if nothing could be read. */
   graph?: Graph;
-  faults: Diagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 export function loadGraph(file: string, text: string): LoadedGraph {
@@ -27,20 +27,20 @@ export function loadParsedGraph(parsed: ParsedFile): LoadedGraph {
   const { file, text } = parsed.source;
   const damage = findPastingDamage(
     text,
-    loaded.faults,
-    (mended) => readGraph(parseText(file, mended)).faults,
+    loaded.diagnostics,
+    (mended) => readGraph(parseText(file, mended)).diagnostics,
   );
-  return damage ? unusable(file, text, damage) : loaded;
+  return damage ? failedParse(file, text, damage) : loaded;
 }
 
-function readGraph({ source, tree, faults }: ParsedFile): LoadedGraph {
-  if (!tree) return { source, faults };
+function readGraph({ source, tree, diagnostics }: ParsedFile): LoadedGraph {
+  if (!tree) return { source, diagnostics };
   const { file, text } = source;
   try {
     const read = isSpec(tree) ? readSpec : readDag;
-    return { source, graph: read(tree, { text, faults }, parsePath(file).name), faults };
+    return { source, graph: read(tree, { text, diagnostics }, parsePath(file).name), diagnostics };
   } catch (error) {
-    if (error instanceof Unreadable) return unusable(file, text, error);
+    if (error instanceof ParseError) return failedParse(file, text, error);
     throw error;
   }
 }

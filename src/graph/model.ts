@@ -276,7 +276,7 @@ export interface Expression {
   parts?: () => ExpressionPart[];
 }
 
-export function nodeOf(graph: Graph, id: NodeId): GraphNode {
+export function getNode(graph: Graph, id: NodeId): GraphNode {
   const node = graph.nodes.get(id);
   if (!node) throw new Error(`the graph has no node "${id}"`);
   return node;
@@ -287,6 +287,6 @@ export function nodesWhere({ nodes }: Pick<Graph, 'nodes'>, test: (node: GraphNo
   return [...nodes.values()].filter(test);
 }
 
-export function gatesOf(graph: Graph): Map<NodeId, Gate> {
+export function listGates(graph: Graph): Map<NodeId, Gate> {
   return new Map(nodesWhere(graph, ({ gate }) => gate).map(({ id, gate }) => [id, gate as Gate]));
 }

@@ -6,13 +6,13 @@ import {
   type Graph,
   type GraphNode,
   type Loop,
-  nodeOf,
+  getNode,
   nodesWhere,
 } from './model.js';
 import { workWhere } from './work.js';
 
 /** An expression, and where in the graph it is evaluated. */
-export type Site = { formula: Expression } & (
+export type Site = { expression: Expression } & (
   | { role: 'guard' | 'items' | 'node-env' | 'body' | 'request'; node: GraphNode }
   // A compensation's guard, its body, or what it adds to its node's env. `node` is the compensation.
   | { role: 'compensation-env'; node: GraphNode }
@@ -24,26 +24,26 @@ export type Site = { formula: Expression } & (
 );
 
 /** Whether the expression is used as true or false, as a guard, an `exit_when` and an `expect` are. */
-export function isCondition({ role, formula, node }: Site): boolean {
-  if (role === 'loop') return formula.at.at(-1) === 'exit_when';
-  return formula === node?.when || role === 'route' || role === 'exit' || role === 'expectation';
+export function isCondition({ role, expression, node }: Site): boolean {
+  if (role === 'loop') return expression.at.at(-1) === 'exit_when';
+  return expression === node?.when || role === 'route' || role === 'exit' || role === 'expectation';
 }
 
-export function* sitesOf(graph: Graph): Iterable<Site> {
-  for (const formula of graph.env.values()) yield { role: 'graph-env', formula };
+export function* listSites(graph: Graph): Iterable<Site> {
+  for (const expression of graph.env.values()) yield { role: 'graph-env', expression };
   for (const node of nodesWhere(graph, mayHoldExpression)) {
-    if (node.when) yield { role: 'guard', node, formula: node.when };
-    if (node.forEach) yield { role: 'items', node, formula: node.forEach.items };
-    for (const formula of node.env.values()) yield { role: 'node-env', node, formula };
-    for (const formula of expressionsIn(node.body)) yield { role: 'body', node, formula };
-    for (const formula of expressionsIn(node.gate)) yield { role: 'request', node, formula };
+    if (node.when) yield { role: 'guard', node, expression: node.when };
+    if (node.forEach) yield { role: 'items', node, expression: node.forEach.items };
+    for (const expression of node.env.values()) yield { role: 'node-env', node, expression };
+    for (const expression of expressionsIn(node.body)) yield { role: 'body', node, expression };
+    for (const expression of expressionsIn(node.gate)) yield { role: 'request', node, expression };
     yield* compensationSites(node);
   }
   for (const loop of graph.loops) {
-    if (loop.exitWhen) yield { role: 'exit', loop, formula: loop.exitWhen };
-    if (loop.progress) yield { role: 'progress', loop, formula: loop.progress };
+    if (loop.exitWhen) yield { role: 'exit', loop, expression: loop.exitWhen };
+    if (loop.progress) yield { role: 'progress', loop, expression: loop.progress };
   }
-  for (const formula of graph.outputs?.values() ?? []) yield { role: 'output', formula };
+  for (const expression of graph.outputs?.values() ?? []) yield { role: 'output', expression };
   if (graph.control) yield* controlSites(graph, graph.control);
 }
 
@@ -53,24 +53,24 @@ function mayHoldExpression({ when, forEach, env, body, gate, compensation }: Gra
 
 function* compensationSites({ env, when, compensation: node }: GraphNode): Iterable<Site> {
   if (!node) return;
-  if (node.when && node.when !== when) yield { role: 'compensation-env', node, formula: node.when };
-  for (const [name, formula] of node.env) {
-    if (formula !== env.get(name)) yield { role: 'compensation-env', node, formula };
+  if (node.when && node.when !== when) yield { role: 'compensation-env', node, expression: node.when };
+  for (const [name, expression] of node.env) {
+    if (expression !== env.get(name)) yield { role: 'compensation-env', node, expression };
   }
-  for (const formula of expressionsIn(node.body)) yield { role: 'compensation-env', node, formula };
+  for (const expression of expressionsIn(node.body)) yield { role: 'compensation-env', node, expression };
 }
 
 function* controlSites(graph: Graph, { cycles, checks }: Control): Iterable<Site> {
   for (const node of graph.nodes.values()) {
     for (const { choice } of node.outgoing) {
-      if (typeof choice === 'object' && choice.guard) yield { role: 'route', node, formula: choice.guard };
+      if (typeof choice === 'object' && choice.guard) yield { role: 'route', node, expression: choice.guard };
     }
   }
   for (const { evaluateAfter, exitWhen, progress } of cycles) {
-    const node = nodeOf(graph, evaluateAfter.name);
-    for (const formula of [exitWhen, progress]) if (formula) yield { role: 'loop', node, formula };
+    const node = getNode(graph, evaluateAfter.name);
+    for (const expression of [exitWhen, progress]) if (expression) yield { role: 'loop', node, expression };
   }
-  for (const { expect } of checks) if (expect) yield { role: 'expectation', formula: expect };
+  for (const { expect } of checks) if (expect) yield { role: 'expectation', expression: expect };
 }
 
 /** The variables that any node or compensation makes secret. */

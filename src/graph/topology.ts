@@ -7,7 +7,7 @@ import {
   type Loop,
   type NodeId,
   type Reference,
-  nodeOf,
+  getNode,
 } from './model.js';
 
 /** Which loops each node is in. */
@@ -109,10 +109,10 @@ function createItems(
 }
 
 /** Returns all the nodes that a node comes after, nearest first. */
-export function ancestorsOf(graph: Graph, id: NodeId): Set<NodeId> {
-  const ancestors = new Set(nodeOf(graph, id).incoming.map(({ from }) => from));
+export function findAncestors(graph: Graph, id: NodeId): Set<NodeId> {
+  const ancestors = new Set(getNode(graph, id).incoming.map(({ from }) => from));
   for (const ancestor of ancestors) {
-    for (const { from } of nodeOf(graph, ancestor).incoming) ancestors.add(from);
+    for (const { from } of getNode(graph, ancestor).incoming) ancestors.add(from);
   }
   return ancestors;
 }
@@ -122,7 +122,7 @@ export type Route = { handler: Reference } & (
   { from: GraphNode; loop?: undefined } | { from?: undefined; loop: Loop }
 );
 
-export function routesOf({ nodes, loops }: Graph): Route[] {
+export function listRoutes({ nodes, loops }: Graph): Route[] {
   const routes: Route[] = [];
   nodes.forEach((from) => {
     const { failed, rejected, expired } = from.routes;

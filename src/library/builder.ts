@@ -2,15 +2,24 @@
 // loader read that, so that both have the same defaults and rules. A function leaves a placeholder in the draft,
 // and is kept beside the graph.
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
-import { graphOf } from '../graph/dag/graph.js';
+import { buildDag } from '../graph/dag/graph.js';
 import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
 import { MAX_NODES } from '../graph/limits.js';
 import type { Graph, GraphNode, NodeId } from '../graph/model.js';
-import { NOWHERE, Unreadable, tooManyNodes, valueTree } from '../graph/parse/tree.js';
+import { NOWHERE, ParseError, tooManyNodes, valueTree } from '../graph/parse/tree.js';
 import { readShape } from '../graph/shape/read.js';
 import { identifierPattern } from '../graph/shape/values.js';
-import { vetted } from './checks.js';
-import type { AgentOptions, CompensationOptions, Duration, FieldOptions, GateOptions, InputOptions, LoopOptions, RetryOptions } from './options.js';
+import { requireValidGraph } from './checks.js';
+import type {
+  AgentOptions,
+  CompensationOptions,
+  Duration,
+  FieldOptions,
+  GateOptions,
+  InputOptions,
+  LoopOptions,
+  RetryOptions,
+} from './options.js';
 import type { Guard, NodeFunction, StateFunction } from './types.js';
 import type { Workflow } from './workflow.js';
 
@@ -57,7 +66,7 @@ function installFunction(node: GraphNode | undefined, call: NodeFunction | undef
 class Draft {
   readonly settings: Settings = {};
   readonly loopCode = new Map<string, LoopCode>();
-  private readonly faults: Diagnostic[] = [];
+  private readonly diagnostics: Diagnostic[] = [];
   private readonly sections = {
     nodes: new Map<string, NodeDraft>(),
     loops: new Map<string, Settings>(),
@@ -75,14 +84,14 @@ class Draft {
   }
 
   refuse(path: Path, message: string, rule = 'bad-value'): void {
-    this.faults.push(errorAt({ path }, rule, message));
+    this.diagnostics.push(errorAt({ path }, rule, message));
   }
 
   /** Checks the draft and returns its graph. Later changes to the draft do not affect the result. */
   toProgram(): Program {
-    const faults = [...this.faults];
-    const dag = this.toDag(faults);
-    const graph = dag && graphOf(dag, faults, 'workflow');
+    const diagnostics = [...this.diagnostics];
+    const dag = this.toDag(diagnostics);
+    const graph = dag && buildDag(dag, diagnostics, 'workflow');
     const nodes = new Map<NodeId, NodeCode>();
     this.sections.nodes.forEach(({ run, compensate, when, compensateWhen, items }, id) => {
       const node = graph?.nodes.get(id);
@@ -90,10 +99,10 @@ class Draft {
       if (compensate) installFunction(node?.compensation, compensate);
       if (when || compensateWhen || items) nodes.set(id, { when, compensateWhen, items });
     });
-    return { graph: vetted(graph, faults), code: { nodes, loops: new Map(this.loopCode) } };
+    return { graph: requireValidGraph(graph, diagnostics), code: { nodes, loops: new Map(this.loopCode) } };
   }
 
-  private toDag(faults: Diagnostic[]): DagText | undefined {
+  private toDag(diagnostics: Diagnostic[]): DagText | undefined {
     const drafts = this.sections.nodes;
     const unchecked = new Map<string, Settings>();
     drafts.forEach(({ settings }, id) => {
@@ -101,8 +110,8 @@ class Draft {
     });
     try {
       if (drafts.size > MAX_NODES) throw tooManyNodes(NOWHERE);
-      const tree = valueTree({ ...this.settings, ...this.sections, nodes: unchecked }, faults);
-      const dag = readShape(dagSchema, tree, { text: '', faults });
+      const tree = valueTree({ ...this.settings, ...this.sections, nodes: unchecked }, diagnostics);
+      const dag = readShape(dagSchema, tree, { text: '', diagnostics });
       const nodes = new Map<string, NodeText>();
       drafts.forEach(({ run, after, settings }, id) => {
         const text = (settings && dag?.nodes?.get(id)) ?? {};
@@ -112,8 +121,8 @@ class Draft {
       });
       return dag && { ...dag, nodes };
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-      return void faults.push(error.fault);
+      if (!(error instanceof ParseError)) throw error;
+      return void diagnostics.push(error.diagnostic);
     }
   }
 }

@@ -58,7 +58,11 @@ function createGraphError(problems: GraphProblem[]): WorkflowError {
 }
 
 /** Returns the graph if it passes every check, and otherwise throws a WorkflowError. */
-export function vetted(graph: Graph | undefined, diagnostics: readonly Diagnostic[], source?: Source): Graph {
+export function requireValidGraph(
+  graph: Graph | undefined,
+  diagnostics: readonly Diagnostic[],
+  source?: Source,
+): Graph {
   const errors = [...diagnostics, ...(graph ? checkGraph(graph, diagnostics) : [])].filter(
     ({ severity }) => severity === 'error',
   );
@@ -76,7 +80,7 @@ export function loadCheckedGraph(path: string | URL): Graph {
   return withErrorCode('invalid-graph', () => {
     const file = toFilePath(path);
     const loaded = loadGraphFile(file);
-    const graph = vetted(loaded.graph, loaded.faults, loaded.source);
+    const graph = requireValidGraph(loaded.graph, loaded.diagnostics, loaded.source);
     refuseDesign(graph, file);
     return graph;
   });

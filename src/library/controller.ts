@@ -10,7 +10,7 @@ import { hasEffectsAhead } from '../engine/routing/lookahead.js';
 import type { Run } from '../engine/run.js';
 import { labelOf } from '../engine/tasks/task.js';
 import { resolveFields } from '../graph/declarations.js';
-import { type NodeId, nodeOf } from '../graph/model.js';
+import { type NodeId, getNode } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { WorkflowError } from './error.js';
 import { jsonView, notify } from './functions.js';
@@ -75,7 +75,7 @@ const createRejection = (reason?: string, details?: { by?: string }) =>
 function withCheckedFields(decision: Decision, { graph }: Run, nodeId: NodeId): Decision {
   if (decision.status !== 'approved') return decision;
   const { values, problems } = resolveFields(
-    nodeOf(graph, nodeId).gate?.policy.fields ?? [],
+    getNode(graph, nodeId).gate?.policy.fields ?? [],
     decision.fields,
   );
   if (problems.length === 0) return { ...decision, fields: structuredClone(values) };

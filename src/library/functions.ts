@@ -7,7 +7,15 @@ import type { NodeEnd, RunEvent } from '../engine/events.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/tasks/task.js';
-import { type Expression, type Graph, type GraphNode, type Loop, type NodeId, type Scope, nodeOf } from '../graph/model.js';
+import {
+  type Expression,
+  type Graph,
+  type GraphNode,
+  type Loop,
+  type NodeId,
+  type Scope,
+  getNode,
+} from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
 import type { LoopCode, NodeCode, Program } from './builder.js';
 import type { NodeContext, NodeFunction, WorkflowState } from './types.js';
@@ -191,7 +199,7 @@ function bindLoop(loop: Loop, { exitWhen, progress }: LoopCode, values: LiveValu
 export function bindGraph({ graph, code }: Program, values: LiveValues): Graph {
   if (!code || code.nodes.size + code.loops.size === 0) return graph;
   const nodes = new Map(graph.nodes);
-  for (const [id, own] of code.nodes) nodes.set(id, bindNode(nodeOf(graph, id), own, values));
+  for (const [id, own] of code.nodes) nodes.set(id, bindNode(getNode(graph, id), own, values));
   const loops = new Map<Loop | undefined, Loop>();
   for (const loop of graph.loops) {
     loops.set(loop, {

@@ -10,19 +10,28 @@ import type { RunError, RunEvent } from '../engine/events.js';
 import { keepsOutput } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import { resolveInputs } from '../graph/declarations.js';
-import { type Field, type Graph, gatesOf } from '../graph/model.js';
-import { sitesOf } from '../graph/sites.js';
+import { type Field, type Graph, listGates } from '../graph/model.js';
+import { listSites } from '../graph/sites.js';
 import { LogPrinter } from '../logs/printer.js';
-import { redactedEvent } from '../report/document.js';
+import { redactEvent } from '../report/document.js';
 import { Redactor } from '../secrets/redactor.js';
-import { gitContext, prepareRun } from '../session/core.js';
-import { withoutVolatile } from '../session/volatile.js';
+import { buildLocalContext, prepareRun } from '../session/core.js';
+import { createVolatileFilter } from '../session/volatile.js';
 import { type Program, WorkflowBuilder } from './builder.js';
 import { loadCheckedGraph, withErrorCode } from './checks.js';
 import type { WorkflowController } from './controller.js';
 import { WorkflowError } from './error.js';
 import { FunctionRunner, LiveValues, bindGraph, jsonView, notify } from './functions.js';
-import type { InitialState, NodeResult, RunOptions, WorkflowErrorCode, WorkflowEvent, WorkflowRun, WorkflowState, WorkflowStatus } from './types.js';
+import type {
+  InitialState,
+  NodeResult,
+  RunOptions,
+  WorkflowErrorCode,
+  WorkflowEvent,
+  WorkflowRun,
+  WorkflowState,
+  WorkflowStatus,
+} from './types.js';
 
 /** A graph that has passed its checks. It can be run many times, also at once. */
 export class Workflow {
@@ -59,7 +68,7 @@ function checkRunArguments(
   controller: WorkflowController | undefined,
   { signal, concurrency = 1 }: RunOptions,
 ): void {
-  const gates = controller?.broker ? [] : [...gatesOf(graph).keys()];
+  const gates = controller?.broker ? [] : [...listGates(graph).keys()];
   if (gates.length > 0) {
     const message = `nobody can decide ${quotedList(gates)}, so nothing was run: use runWith and a WorkflowController`;
     throw new WorkflowError('approval-without-controller', message, { nodeId: gates[0] });
@@ -79,7 +88,7 @@ function checkRunArguments(
 
 /** Returns true if the graph may read outputs as JSON: in an expression, a write or a body that is not a function. */
 function readsOutputs(graph: Graph): boolean {
-  for (const { formula } of sitesOf(graph)) if (formula.reads.length > 0) return true;
+  for (const { expression } of listSites(graph)) if (expression.reads.length > 0) return true;
   return [...graph.nodes.values()].some(
     ({ body, writes }) => writes.length > 0 || (body && body.kind !== 'function'),
   );
@@ -107,11 +116,11 @@ function forwardEvents(
   redactor: Redactor,
   warn: (message: string) => void,
 ) {
-  const storable = withoutVolatile(graph);
+  const storable = createVolatileFilter(graph);
   return (events: readonly RunEvent[]): void => {
     if (!listener) return;
     for (const event of storable(events)) {
-      notify(listener, structuredClone(redactedEvent(event, redactor)) as WorkflowEvent, warn);
+      notify(listener, structuredClone(redactEvent(event, redactor)) as WorkflowEvent, warn);
     }
   };
 }
@@ -131,7 +140,7 @@ async function runProgram(
   const graph = { ...bindGraph(program, values), fields };
   const redactor = new Redactor();
   const printer = createPrinter(options.log, redactor);
-  const github = isRead ? gitContext(graph) : {};
+  const github = isRead ? buildLocalContext(graph) : {};
   const { run, processes, ports } = prepareRun({ graph, inputs, concurrency, github, redactor, printer });
   const served = controller?.broker?.serve({ run, redactor, warn: ports.warn });
   run.observer = (event) => {

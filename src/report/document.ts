@@ -23,7 +23,7 @@ function redactKeys(object: object, keys: Keys, redactor: Redactor): JsonObject 
   return Object.fromEntries(entries);
 }
 
-export function redactedEvent(event: RunEvent, redactor: Redactor): JsonObject {
+export function redactEvent(event: RunEvent, redactor: Redactor): JsonObject {
   return redactKeys(event, eventKeys[event.type], redactor);
 }
 

@@ -96,11 +96,11 @@ export interface Validation {
 
 const severities: readonly Severity[] = ['error', 'warning', 'note'];
 
-export function gravestFirst(findings: readonly Finding[]): Finding[] {
+export function sortBySeverity(findings: readonly Finding[]): Finding[] {
   return severities.flatMap((kind) => findings.filter(({ severity }) => severity === kind));
 }
 
-export function tallyOf({ checked, findings }: Validation): string {
+export function validationTally({ checked, findings }: Validation): string {
   const counts = severities.flatMap((kind) => {
     const { length } = findings.filter(({ severity }) => severity === kind);
     return length > 0 ? counted(length, kind) : [];
@@ -113,6 +113,6 @@ export function passedOverNotes({ passedOver }: Validation): string[] {
 }
 
 export function validationAsText(validation: Validation, colour: boolean): string {
-  const closing = [...passedOverNotes(validation), tallyOf(validation)].join('\n');
+  const closing = [...passedOverNotes(validation), validationTally(validation)].join('\n');
   return [findingsAsText(validation.findings, colour), closing].filter(Boolean).join('\n\n');
 }

@@ -5,7 +5,7 @@ import type { Finding, Location } from '../base/diagnostics.js';
 import type { JsonObject } from '../base/json.js';
 import { ruleCatalogue } from '../check/catalogue.js';
 import { disarmBrackets } from '../logs/commands.js';
-import { gravestFirst, printable } from './findings.js';
+import { printable, sortBySeverity } from './findings.js';
 
 const commands = { error: 'error', warning: 'warning', note: 'notice' };
 
@@ -19,7 +19,7 @@ function escapedProperty(value: string | number): string {
 
 /** Files are named from `root`, the top of the repository. */
 export function findingsAsCommands(findings: readonly Finding[], root: string): string[] {
-  return gravestFirst(findings).map(({ file, line, column, length, severity, rule, message, fix }) => {
+  return sortBySeverity(findings).map(({ file, line, column, length, severity, rule, message, fix }) => {
     const properties = Object.entries({
       file: path.relative(root, file).replaceAll(path.sep, '/'),
       line,
@@ -60,7 +60,7 @@ function sarifRule({ rule, severity }: Finding): JsonObject {
     id: rule,
     shortDescription: description,
     fullDescription: description,
-    help: sarifMessage(`graphgate's docs/rules.md has an example of ${rule}.`),
+    help: sarifMessage(`graphgate's docs/reference/rules.md has an example of ${rule}.`),
     defaultConfiguration: { level: known?.severity ?? severity },
   };
 }

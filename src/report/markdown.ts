@@ -87,7 +87,11 @@ export function clippedInMiddle(text: string, length: number, separator = '\n'):
 }
 
 /** "a, b, c and 4 more". */
-export function someOf(names: readonly string[], count: number, styled = (name: string) => name): string {
+export function abbreviateList(
+  names: readonly string[],
+  count: number,
+  styled = (name: string) => name,
+): string {
   const shown = names.slice(0, count).map((name) => styled(clipped(name, 80)));
   return shown.join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
 }

@@ -6,9 +6,9 @@ import type { Usage } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/tasks/task.js';
 import type { NodeId } from '../graph/model.js';
-import { someOf } from './markdown.js';
+import { abbreviateList } from './markdown.js';
 
-export type Labelled = [task: string, work: WorkRecord];
+export type LabelledWork = [task: string, work: WorkRecord];
 
 /** "5 items: 3 succeeded, 1 failed, 1 not started". */
 export function itemTally(items: readonly WorkRecord[]): string {
@@ -31,13 +31,13 @@ export function describeStandingFailures({ contained, error }: RunRecord): strin
   const failures = contained.map(
     ({ node, loop, status }) => `"${node ?? loop}" ${failureVerbs[status] ?? status}`,
   );
-  return `${someOf([...new Set(failures)], 10)}. The run will end unsuccessfully whatever is decided, and any compensations run then.`;
+  return `${abbreviateList([...new Set(failures)], 10)}. The run will end unsuccessfully whatever is decided, and any compensations run then.`;
 }
 
-export function compensationsOf(
+export function listCompensations(
   node: NodeId,
   { compensations, skippedCompensations }: NodeRecord,
-): Labelled[] {
+): LabelledWork[] {
   return [...(compensations ?? []), ...(skippedCompensations ?? [])].map(([item, work]) => [
     labelOf({ node, item, role: 'compensation' }),
     work,
@@ -45,15 +45,15 @@ export function compensationsOf(
 }
 
 /** Lists the node's failed items, or the node itself if it failed and no item did. */
-export function ownFailuresOf(node: NodeId, work: NodeRecord): Labelled[] {
-  const items = (work.items ?? []).flatMap((one, item): Labelled[] =>
+export function listOwnFailures(node: NodeId, work: NodeRecord): LabelledWork[] {
+  const items = (work.items ?? []).flatMap((one, item): LabelledWork[] =>
     one.status === 'failed' ? [[labelOf({ node, item }), one]] : [],
   );
   return items.length === 0 && work.status === 'failed' ? [[node, work]] : items;
 }
 
-export function failedCompensationsOf(node: NodeId, work: NodeRecord): Labelled[] {
-  return compensationsOf(node, work).filter(([, { status }]) => status === 'failed');
+export function listFailedCompensations(node: NodeId, work: NodeRecord): LabelledWork[] {
+  return listCompensations(node, work).filter(([, { status }]) => status === 'failed');
 }
 
 export function usageByNode({ nodes }: RunRecord): [string, Usage][] {

@@ -172,7 +172,7 @@ function decoded(text: string): string {
 }
 
 /** Finds a variable's likely secrets: its whole value if the name suggests one, and the passwords in its URLs. */
-export function guessesIn(name: string, value: string): string[] {
+export function guessSecrets(name: string, value: string): string[] {
   if (value.length < SHORTEST_PASSWORD) return [];
   const passwords = [...value.matchAll(URL_PASSWORD), ...value.matchAll(PARAMETER)]
     .flatMap(([, password = '']) => [password, decoded(password)])

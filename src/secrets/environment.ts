@@ -3,7 +3,7 @@ import { type Json, type JsonObject, asText, asType, ownValue } from '../base/js
 import { kindOf } from '../graph/kinds/index.js';
 import type { AgentBody, Field, Graph, GraphNode } from '../graph/model.js';
 import { secretsIn, sensitiveNamesIn } from '../graph/sites.js';
-import { guessesIn } from './detection.js';
+import { guessSecrets } from './detection.js';
 import type { Redactor } from './redactor.js';
 
 /** These are known to be secret, whether or not a node lists them. A short value is a placeholder. */
@@ -99,7 +99,7 @@ export class NodeEnvironment {
   }
 
   private guess(name: string, value: string): void {
-    for (const guess of guessesIn(name, value)) this.redactor.addGuess(guess);
+    for (const guess of guessSecrets(name, value)) this.redactor.addGuess(guess);
   }
 }
 

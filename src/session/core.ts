@@ -8,7 +8,7 @@ import { quotedList } from '../base/text.js';
 import type { SavedRun } from '../checkpoint/store.js';
 import { Run } from '../engine/run.js';
 import type { Graph } from '../graph/model.js';
-import { sitesOf } from '../graph/sites.js';
+import { listSites } from '../graph/sites.js';
 import type { LogPrinter } from '../logs/printer.js';
 import { ProcessRunner, type RunnerOptions } from '../runners/process-runner.js';
 import { NodeEnvironment, learnSensitive } from '../secrets/environment.js';
@@ -75,8 +75,8 @@ export function refuseDesign({ control, nodes }: Graph, file: string): void {
 }
 
 /** The `github` context of a local run. Asking git takes time, so a graph that never reads it gets none. */
-export function gitContext(graph: Graph, commit?: string | null): JsonObject {
-  const reads = [...sitesOf(graph)].flatMap(({ formula }) => formula.reads);
+export function buildLocalContext(graph: Graph, commit?: string | null): JsonObject {
+  const reads = [...listSites(graph)].flatMap(({ expression }) => expression.reads);
   if (!reads.some(({ context }) => context === 'github')) return {};
   const git = (...args: string[]) => queryGit(args)?.trim() ?? null;
   const branch = git('symbolic-ref', '--quiet', '--short', 'HEAD');

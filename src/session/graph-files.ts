@@ -8,7 +8,7 @@ import { type Finding, failsCheck } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { queryGit, splitAtNul } from '../base/git.js';
 import { nearestName } from '../base/text.js';
-import { findingsOf } from '../check/check.js';
+import { listFindings } from '../check/check.js';
 import { dagSchema } from '../graph/dag/schema.js';
 import { bodyKeys } from '../graph/kinds/index.js';
 import { loadGraphFile, loadParsedGraph } from '../graph/load.js';
@@ -127,7 +127,7 @@ export function splitTargets(given: readonly string[]): {
 }
 
 /** Lists the files that a target leads to. A path that exists is taken literally, even if it looks like a glob. */
-export function graphFilesAt(target: string, kind: 'graphs' | 'scenarios' = 'graphs'): GraphFile[] {
+export function findGraphFiles(target: string, kind: 'graphs' | 'scenarios' = 'graphs'): GraphFile[] {
   const stat = tryStat(target);
   const pattern = asPattern(target);
   const isSearch = stat ? stat.isDirectory() : target !== '' && glob.isDynamicPattern(pattern);
@@ -229,7 +229,7 @@ function checkFile(
   if (found !== 'graph' && holdsScenarios(found.parsed))
     return { file, holdsScenarios: true, findings: checkScenarios(found.parsed) };
   const loaded = found === 'graph' ? loadGraphFile(file) : loadParsedGraph(found.parsed);
-  return { file, graph: loaded.graph, findings: findingsOf(loaded) };
+  return { file, graph: loaded.graph, findings: listFindings(loaded) };
 }
 
 /** Checks each file once. Every target must lead to a graph, so that a mistyped one cannot pass. */
@@ -242,7 +242,7 @@ export function validateAll(
   const results = new Map<string, CheckedFile | PassedOver>();
   for (const target of targets) {
     let isMatched = false;
-    for (const entry of graphFilesAt(target)) {
+    for (const entry of findGraphFiles(target)) {
       if (isExcluded(entry.file)) {
         isMatched = true;
         continue;

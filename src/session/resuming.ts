@@ -8,7 +8,7 @@ import type { RunRecord } from '../engine/record.js';
 import { describeChanges } from '../engine/tasks/gates.js';
 import { changedInputs } from '../graph/declarations.js';
 import type { Graph } from '../graph/model.js';
-import { guessesIn } from '../secrets/detection.js';
+import { guessSecrets } from '../secrets/detection.js';
 import type { Redactor } from '../secrets/redactor.js';
 
 function describeDifference(
@@ -55,7 +55,7 @@ export function learnSecrets(events: readonly RunEvent[], redactor: Redactor): v
     if (event.type === 'run_start') for (const name of event.sensitive ?? []) redactor.addField(name);
     // An older graphgate may have written the journal, and recognised fewer values as secrets.
     for (const [name, value] of Object.entries((event.type === 'node_end' && event.env) || {})) {
-      for (const guess of guessesIn(name, value)) redactor.addGuess(guess);
+      for (const guess of guessSecrets(name, value)) redactor.addGuess(guess);
     }
   }
 }

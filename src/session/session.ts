@@ -1,14 +1,21 @@
 // One run of a graph file with real processes and an optional store, as the CLI and the action both need it.
 import { createHash } from 'node:crypto';
-import { nobody } from '../approval/decision-queue.js';
+import { requireNoGates } from '../approval/decision-queue.js';
 import { type Finding, failsCheck } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
-import { findingsOf } from '../check/check.js';
+import { listFindings } from '../check/check.js';
 import type { Store } from '../checkpoint/store.js';
 import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
-import type { AttemptResult, Controller, Ending, Runner, RunningAttempt, StopSignal } from '../engine/ports.js';
+import type {
+  AttemptResult,
+  Controller,
+  Ending,
+  Runner,
+  RunningAttempt,
+  StopSignal,
+} from '../engine/ports.js';
 import { RunRecord } from '../engine/record.js';
 import type { Run } from '../engine/run.js';
 import { willReopen, windDownToTakeBack } from '../engine/setup-history.js';
@@ -21,12 +28,12 @@ import { Narrator } from '../report/log.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { type CoreOptions, prepareRun, refuseDesign } from './core.js';
 import { checkResumable, checkUnchanged, learnSecrets } from './resuming.js';
-import { withoutVolatile } from './volatile.js';
+import { createVolatileFilter } from './volatile.js';
 
 /** Loads and checks a graph. If the check fails, it throws a UserError whose message ends with `consequence`. */
 export function loadValidGraph(file: string, consequence: string, strict = false) {
   const loaded = loadGraphFile(file);
-  const findings = findingsOf(loaded);
+  const findings = listFindings(loaded);
   if (failsCheck(findings, strict) || !loaded.graph)
     throw new UserError(`${file} has faults, so ${consequence}`, findings);
   return { graph: loaded.graph, findings, source: loaded.source };
@@ -96,12 +103,12 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
 
   const result: SessionResult = { record: run.record, events };
   const narrator = new Narrator(graph);
-  const storable = withoutVolatile(graph);
+  const storable = createVolatileFilter(graph);
   const writer = store && new CheckpointWriter(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
     runner: store?.beforeAttempt ? withStoreHooks(processes, store) : processes,
-    controller: options.controller ?? nobody(graph),
+    controller: options.controller ?? requireNoGates(graph),
     save: writer && (() => writer.save()),
     onEvents(live) {
       const batch = storable(live);

@@ -1,9 +1,9 @@
 // Keeps the values of `persist: false` fields out of what is stored.
 import { type JsonObject, isObject } from '../base/json.js';
 import type { GuardTrace, RunEvent } from '../engine/events.js';
-import { type Graph, nodeOf } from '../graph/model.js';
+import { type Graph, getNode } from '../graph/model.js';
 
-export function withoutVolatile(graph: Graph): (events: readonly RunEvent[]) => readonly RunEvent[] {
+export function createVolatileFilter(graph: Graph): (events: readonly RunEvent[]) => readonly RunEvent[] {
   const volatile = new Set(
     [...graph.fields.values()].filter(({ persist }) => !persist).map(({ name }) => name),
   );
@@ -31,7 +31,7 @@ export function withoutVolatile(graph: Graph): (events: readonly RunEvent[]) => 
       case 'state_delta':
         return volatile.has(event.field) ? [] : [event];
       case 'node_end': {
-        const writes = nodeOf(graph, event.node).writes.some(({ name }) => volatile.has(name));
+        const writes = getNode(graph, event.node).writes.some(({ name }) => volatile.has(name));
         return [writes && isObject(event.output) ? { ...event, output: omit(event.output) } : event];
       }
       case 'edge_selected':

@@ -1,6 +1,6 @@
 // What dry runs and scenarios say about guards: which answers a guard can give, judging by the graph alone, and
 // why it gave the answer that it did.
-import { type Condition, conditionOf, guardedEdges, implies, not } from '../check/analysis/conditions.js';
+import { type Condition, guardedEdges, implies, not, parseCondition } from '../check/analysis/conditions.js';
 import type { GuardTrace } from '../engine/events.js';
 import type { Edge, Expression, GraphNode } from '../graph/model.js';
 
@@ -21,7 +21,7 @@ export function possibleAnswers(guard: Expression | undefined): readonly boolean
 /** Returns what is known when a node's edges are tried: a gate follows its edges only if it was approved. */
 function factsAt({ gate }: GraphNode): Condition[] {
   const field = gate?.decisionField?.name;
-  const approved = field && conditionOf({ text: `state['${field}'].status == 'approved'` });
+  const approved = field && parseCondition({ text: `state['${field}'].status == 'approved'` });
   return approved ? [approved] : [];
 }
 
@@ -38,7 +38,7 @@ export function possibleEdgeAnswers(node: GraphNode): Map<Edge, readonly boolean
   const facts = factsAt(node);
   for (const edge of edges) {
     const { guard } = edge.choice;
-    const condition = guard?.reads.length ? conditionOf(edge.choice) : undefined;
+    const condition = guard?.reads.length ? parseCondition(edge.choice) : undefined;
     const own = condition ? answersGiven(facts, condition) : possibleAnswers(guard);
     answers.set(edge, own);
     if (!own.includes(false)) break;

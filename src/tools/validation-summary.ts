@@ -1,11 +1,11 @@
 // The job summary of `command: validate`.
 import type { Finding } from '../base/diagnostics.js';
 import { diagramBlock } from '../report/diagram/mermaid.js';
-import { type Validation, gravestFirst, passedOverNotes, tallyOf } from '../report/findings.js';
+import { type Validation, passedOverNotes, sortBySeverity, validationTally } from '../report/findings.js';
 import { clipped, escaped, redactedText, tableHead, tableRow } from '../report/markdown.js';
-import { type Part, page, summaryBytes } from '../report/summary/page.js';
+import { type Part, renderPage, summaryBytes } from '../report/summary/page.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { type Revisions, changeParts } from './diff/diff.js';
+import { type Revisions, buildChangeParts } from './diff/diff.js';
 
 export const severityMarks = { error: '❌', warning: '⚠️', note: 'ℹ️' };
 
@@ -36,7 +36,7 @@ export function validationSummary(validation: Validation, redactor: Redactor, re
   const notes = passedOverNotes(validation).map((note) => ({ name: redact(note), markdown: shown(note) }));
   const lead = [
     `## ${validation.failed ? '❌ graphgate validate: failed' : '✅ graphgate validate: succeeded'}`,
-    `${tallyOf(validation)} Nothing was run.`,
+    `${validationTally(validation)} Nothing was run.`,
     `**${nextStep(validation)}**`,
   ];
   const sections = [
@@ -44,11 +44,11 @@ export function validationSummary(validation: Validation, redactor: Redactor, re
       title: 'Findings',
       importance: 4,
       tableHead: tableHead(['Where', 'Severity', 'Rule', 'Finding']),
-      parts: gravestFirst(validation.findings).map(row),
+      parts: sortBySeverity(validation.findings).map(row),
     },
-    { title: 'Changes', importance: 3, parts: revisions ? changeParts(revisions, redact) : [] },
+    { title: 'Changes', importance: 3, parts: revisions ? buildChangeParts(revisions, redact) : [] },
     { title: 'Graphs', importance: 2, parts: diagrams },
     { title: 'Not graphs', importance: 1, parts: notes },
   ];
-  return page(lead.join('\n\n'), sections, summaryBytes);
+  return renderPage(lead.join('\n\n'), sections, summaryBytes);
 }

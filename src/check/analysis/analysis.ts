@@ -9,10 +9,10 @@ import {
   type Loop,
   type NodeId,
   type Read,
-  nodeOf,
+  getNode,
   nodesWhere,
 } from '../../graph/model.js';
-import { type Site, sitesOf } from '../../graph/sites.js';
+import { type Site, listSites } from '../../graph/sites.js';
 import { Nesting, topologicalOrder } from '../../graph/topology.js';
 import { HappensBefore } from './happens-before.js';
 
@@ -43,7 +43,7 @@ export function analyse(graph: Graph, loaderDiagnostics: readonly Diagnostic[]):
   const hasInvalidLoops = invalid.touchesAny('loops', 'nodes');
   // Nothing evaluates a design's expressions, so its contexts may hold whatever its author has in mind.
   const isDesign = graph.control && ![...graph.nodes.values()].some(({ body }) => body);
-  const sites = isDesign ? [] : [...sitesOf(graph)];
+  const sites = isDesign ? [] : [...listSites(graph)];
   return {
     graph,
     invalid,
@@ -75,9 +75,9 @@ function buildPrecedence({ order, invalid, nesting, phases }: Omit<Analysis, 'pr
 }
 
 /** Points at a read's context and its first `depth` keys. */
-export function placeOfRead(formula: Expression, { context, keys }: Read, depth = 1): Place {
+export function placeOfRead(expression: Expression, { context, keys }: Read, depth = 1): Place {
   const dotted = [context, ...keys.slice(0, depth)].join('.');
-  return { path: formula.at, text: formula.text.includes(dotted) ? dotted : keys[depth - 1] };
+  return { path: expression.at, text: expression.text.includes(dotted) ? dotted : keys[depth - 1] };
 }
 
 export function withRelated(diagnostic: Diagnostic, place: Place, message: string): Diagnostic {
@@ -154,7 +154,7 @@ class Phases {
   }
 
   seesFailure(id: NodeId): boolean {
-    return this.handling.has(id) || nodeOf(this.graph, id).trigger.kind === 'finally';
+    return this.handling.has(id) || getNode(this.graph, id).trigger.kind === 'finally';
   }
 
   /** Sorts nodes by phase. A topological order stays one, provided that no node in `finally` has dependencies. */
@@ -171,7 +171,7 @@ class Phases {
     const reached = new Set(roots);
     const entered = new Set<Loop>();
     for (const id of reached) {
-      for (const { to } of nodeOf(this.graph, id).outgoing) reached.add(to);
+      for (const { to } of getNode(this.graph, id).outgoing) reached.add(to);
       const [loop] = this.nesting.around(id);
       if (!loop || entered.has(loop)) continue;
       entered.add(loop);
@@ -196,6 +196,6 @@ export function findDescendants(graph: Graph, nesting: Nesting, starts: readonly
     }
   };
   starts.forEach(follow);
-  for (const id of after) follow(nodeOf(graph, id));
+  for (const id of after) follow(getNode(graph, id));
   return after;
 }

@@ -9,18 +9,18 @@ import {
   type GraphNode,
   type Loop,
   type NodeId,
-  nodeOf,
+  getNode,
 } from '../../graph/model.js';
-import { type Route, routesOf } from '../../graph/topology.js';
+import { type Route, listRoutes } from '../../graph/topology.js';
 import { type Analysis, analyse } from './analysis.js';
 import {
   type Condition,
   type Test,
-  conditionOf,
   guardedEdges,
   implies,
   listTests,
   not,
+  parseCondition,
 } from './conditions.js';
 import { Dominators, analyseControl, onSomeRoute } from './control-flow.js';
 import { HappensBefore } from './happens-before.js';
@@ -71,7 +71,7 @@ function findSpecProtections(graph: Graph, control: Control, gates: GraphNode[])
   const proofs = approvalsProved(graph, gates);
   const dominators = new Dominators(analysis, ({ edge }) => (edge && proofs.get(edge)) ?? []);
   const earlier = onSomeRoute(analysis, ({ from }, before) =>
-    nodeOf(graph, from).gate ? before | dominators.setOf([from]) : before,
+    getNode(graph, from).gate ? before | dominators.setOf([from]) : before,
   );
   return {
     ids: analysis.order,
@@ -87,7 +87,7 @@ function approvalsProved(graph: Graph, gates: GraphNode[]): Map<Edge, NodeId[]> 
   const proofs = new Map<Edge, NodeId[]>();
   const add = (edge: Edge, gate: NodeId) => {
     // A rejection or expiry goes to its target whatever the guard on the edge says.
-    const { rejected, expired } = nodeOf(graph, edge.from).routes;
+    const { rejected, expired } = getNode(graph, edge.from).routes;
     if (edge.to !== rejected?.name && edge.to !== expired?.name)
       proofs.set(edge, [...(proofs.get(edge) ?? []), gate]);
   };
@@ -121,7 +121,7 @@ export class Approvals {
 
   constructor(analysis: Analysis) {
     const precedence = (this.precedence = buildSuccessOrder(analysis));
-    for (const route of routesOf(analysis.graph)) addTo(this.routesTo, route.handler.name, route);
+    for (const route of listRoutes(analysis.graph)) addTo(this.routesTo, route.handler.name, route);
     const forced = this.findForcedGates();
     const unskippable = this.setOf(
       precedence.order.filter((node) => node.gate && !precedence.canBeSkipped(node)),
@@ -192,7 +192,7 @@ export class Approvals {
 function buildSuccessOrder({ graph, nesting, phases, precedence }: Analysis): HappensBefore {
   const followsMember = (loop: Loop) =>
     loop.members.some(({ name }) =>
-      nodeOf(graph, name).incoming.some(
+      getNode(graph, name).incoming.some(
         ({ from }) => nesting.shareLoop(from, name) && !nesting.around(from).includes(loop),
       ),
     );
@@ -220,7 +220,7 @@ function findEdgeSides(node: GraphNode, field: string | undefined): Map<Edge, De
   if (field === undefined) return sides;
   const failures: Condition[] = [];
   for (const edge of guardedEdges(node)) {
-    const condition = edge.choice.text.includes(field) ? conditionOf(edge.choice) : undefined;
+    const condition = edge.choice.text.includes(field) ? parseCondition(edge.choice) : undefined;
     if (!condition) continue;
     failures.push(not(condition));
     const side = findSide(condition, field);

@@ -2,7 +2,7 @@
 import { type Expr, Parser, data } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { TokenType } from '@actions/expressions/lexer';
-import { tokensOf } from '../../graph/expression/compile.js';
+import { tokenize } from '../../graph/expression/compile.js';
 import type { Edge, GraphNode, GuardedChoice } from '../../graph/model.js';
 
 type Relation = '==' | '<' | '<=' | '>' | '>=';
@@ -25,9 +25,9 @@ export function guardedEdges({ outgoing }: GraphNode): GuardedEdge[] {
 }
 
 /** Returns undefined if the guard is not a valid expression, as in a design that uses another language. */
-export function conditionOf({ text }: { text: string }): Condition | undefined {
+export function parseCondition({ text }: { text: string }): Condition | undefined {
   try {
-    const tokens = tokensOf(text.trim().replace(/^\$\{\{(.*)\}\}$/s, '$1'));
+    const tokens = tokenize(text.trim().replace(/^\$\{\{(.*)\}\}$/s, '$1'));
     const names = tokens.filter(({ type }) => type === TokenType.IDENTIFIER).map(({ lexeme }) => lexeme);
     return toCondition(new Parser(tokens, names, []).parse());
   } catch {

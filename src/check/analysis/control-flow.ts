@@ -1,6 +1,6 @@
 // The control flow of a Graph Spec, which its rules share: moves, branches, dataflow and dominators.
 import { Branches, type Move, Moves } from '../../graph/control-flow.js';
-import { type Control, type Cycle, type Graph, type Group, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Control, type Cycle, type Graph, type Group, type NodeId, getNode } from '../../graph/model.js';
 import { finishingOrder } from './components.js';
 import { type NodeSet, has, highestRank, inAtLeast, singleton, union } from './node-set.js';
 
@@ -124,7 +124,7 @@ export class Dominators {
 
   private atJoin(group: Group, known: OnEntry): NodeSet {
     const { graph, moves, branches } = this.analysis;
-    const { id, trigger } = nodeOf(graph, group.join.name);
+    const { id, trigger } = getNode(graph, group.join.name);
     const arrivals = branches.of(group).map(({ members }) => {
       const own = [...members].flatMap((member) => moves.from(member).filter(({ to }) => to === id));
       return this.byAll(own, known);

@@ -63,7 +63,7 @@ export function setOfRanks(ranks: readonly number[]): NodeSet {
   return BigInt(`0x${bytes.reverse().toString('hex')}`);
 }
 
-export function sizeOf(set: NodeSet): number {
+export function countNodes(set: NodeSet): number {
   const digits = set.toString(16);
   let size = 0;
   for (const byte of Buffer.from(digits.length % 2 ? `0${digits}` : digits, 'hex')) {

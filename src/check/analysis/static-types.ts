@@ -3,9 +3,9 @@ import type { Expr } from '@actions/expressions';
 import * as ast from '@actions/expressions/ast';
 import { addTo } from '../../base/collections.js';
 import { type Json, type ValueType, asText, isObject, typeOf, valueTypes } from '../../base/json.js';
-import { evaluateTree, readsOf } from '../../graph/expression/compile.js';
+import { evaluateTree, findReads } from '../../graph/expression/compile.js';
 import { isCallTo } from '../../graph/expression/condition.js';
-import { memberOf } from '../../graph/expression/values.js';
+import { getMember } from '../../graph/expression/values.js';
 import type { Expression, Field, Gate, GraphNode, Input } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, caseInsensitiveLookup, holdsOneValue } from './analysis.js';
@@ -40,7 +40,7 @@ function fromValues(values: readonly Json[]): StaticType {
   return {
     type: other ? undefined : type,
     values,
-    member: (key) => fromValues(values.map((value) => memberOf(value, key) ?? null)),
+    member: (key) => fromValues(values.map((value) => getMember(value, key) ?? null)),
     items: () => fromValues(values.flatMap((value) => (Array.isArray(value) ? value : []))),
   };
 }
@@ -82,7 +82,7 @@ function fromSchema(schema: Json | undefined, agent: GraphNode): StaticType {
   return {
     type,
     closed: isClosed ? { keys: Object.keys(properties), agent } : undefined,
-    member: (key) => fromSchema(memberOf(properties, key), agent),
+    member: (key) => fromSchema(getMember(properties, key), agent),
     items: () => (schema.prefixItems ? {} : fromSchema(schema.items, agent)),
   };
 }
@@ -116,7 +116,7 @@ export class StaticTypes {
     if (tree instanceof ast.Grouping) return this.infer(tree.group, site);
     if (tree instanceof ast.Unary || tree instanceof ast.Binary) return BOOLEAN;
     if (tree instanceof ast.ContextAccess) return this.inferContext(tree.name.lexeme.toLowerCase(), site);
-    if (readsOf(tree).length === 0) return fromConstant((scope) => evaluateTree(tree, scope));
+    if (findReads(tree).length === 0) return fromConstant((scope) => evaluateTree(tree, scope));
     if (tree instanceof ast.Logical) {
       const [type, ...others] = tree.args.map((arg) => this.infer(arg, site).type);
       return others.every((other) => other === type) ? { type } : {};
@@ -130,9 +130,9 @@ export class StaticTypes {
     return (holder.type === 'array' && /^\d+$/.test(key) ? holder.items?.() : holder.member?.(key)) ?? {};
   }
 
-  private inferFormula(formula: Expression): StaticType {
-    if (formula.syntax) return this.infer(formula.syntax());
-    return formula.reads.length === 0 ? fromConstant((scope) => formula.evaluate(scope)) : {};
+  private inferFormula(expression: Expression): StaticType {
+    if (expression.syntax) return this.infer(expression.syntax());
+    return expression.reads.length === 0 ? fromConstant((scope) => expression.evaluate(scope)) : {};
   }
 
   private inferContext(context: string, site?: Site): StaticType {
@@ -186,9 +186,9 @@ export class StaticTypes {
 
   private inferVariable(name: string, site?: Site): StaticType {
     const layers = site ? [site.node?.env, this.analysis.graph.env] : [];
-    const formula = layers.map((env) => env && caseInsensitiveLookup(env)(name)).find(Boolean);
-    if (!formula) return TEXT;
-    const { type, values, initial = values?.[0] } = this.inferFormula(formula);
+    const expression = layers.map((env) => env && caseInsensitiveLookup(env)(name)).find(Boolean);
+    if (!expression) return TEXT;
+    const { type, values, initial = values?.[0] } = this.inferFormula(expression);
     // A boolean that can be false becomes the text 'false'.
     const sample = type === 'boolean' && !values ? false : (initial ?? null);
     return { ...TEXT, initial: asText(sample) };

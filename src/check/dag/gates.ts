@@ -3,7 +3,7 @@
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
-import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
+import { type GraphNode, type NodeId, type Reference, getNode } from '../../graph/model.js';
 import { type Analysis, findDescendants, withRelated } from '../analysis/analysis.js';
 import { Approvals } from '../analysis/approvals.js';
 import type { HappensBefore } from '../analysis/happens-before.js';
@@ -39,7 +39,7 @@ export function* checkGates(analysis: Analysis): Iterable<Diagnostic> {
 
 function findAncestors(nodes: readonly GraphNode[], { graph }: Analysis): Set<NodeId> {
   const ancestors = new Set(nodes.flatMap(({ incoming }) => incoming.map(({ from }) => from)));
-  for (const id of ancestors) for (const { from } of nodeOf(graph, id).incoming) ancestors.add(from);
+  for (const id of ancestors) for (const { from } of getNode(graph, id).incoming) ancestors.add(from);
   return ancestors;
 }
 

@@ -2,10 +2,10 @@
 import { addTo } from '../../base/collections.js';
 import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
-import { type Field, type GraphNode, type Read, nodeOf, nodesWhere } from '../../graph/model.js';
+import { type Field, type GraphNode, type Read, getNode, nodesWhere } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, holdsOneValue, placeOfRead, withRelated } from '../analysis/analysis.js';
-import { type Condition, conditionOf, implies, not } from '../analysis/conditions.js';
+import { type Condition, implies, not, parseCondition } from '../analysis/conditions.js';
 
 /** Guards are compared pair by pair, so with more writers than this they all count as independent. */
 const MOST_COMPARED = 32;
@@ -119,7 +119,7 @@ function* racingReads(analysis: Analysis, writers: Map<Field, Writers>): Iterabl
   const { graph, sites, fieldNamed } = analysis;
   const readsOf = new Map<Field | 'all', StateRead[]>();
   for (const site of sites.filter(({ role }) => racingRoles.has(role))) {
-    for (const read of site.formula.reads.filter(({ context }) => context === 'state')) {
+    for (const read of site.expression.reads.filter(({ context }) => context === 'state')) {
       const field = read.keys[0] === undefined ? 'all' : fieldNamed(read.keys[0]);
       if (field) addTo(readsOf, field, { site, read });
     }
@@ -150,7 +150,7 @@ function* races(
     const fix = site.node
       ? 'put one after the other'
       : 'move this variable to the env of the nodes that need it';
-    yield warningAt(placeOfRead(site.formula, read), 'racing-read', message, fix);
+    yield warningAt(placeOfRead(site.expression, read), 'racing-read', message, fix);
   }
 }
 
@@ -185,10 +185,11 @@ class Exclusion {
     for (const { incoming } of chain) {
       const [edge, another] = incoming;
       if (edge && !another && chain.length < LONGEST_CHAIN)
-        chain.push(nodeOf(this.analysis.graph, edge.from));
+        chain.push(getNode(this.analysis.graph, edge.from));
     }
     const parts = chain.flatMap(
-      ({ when }) => (when?.reads.every((read) => this.isFixed(read)) ? conditionOf(when) : undefined) ?? [],
+      ({ when }) =>
+        (when?.reads.every((read) => this.isFixed(read)) ? parseCondition(when) : undefined) ?? [],
     );
     const condition: Condition = { needs: 'all', parts };
     this.conditions.set(last, condition);

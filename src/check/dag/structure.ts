@@ -9,9 +9,9 @@ import {
   type Loop,
   type NodeId,
   type Reference,
-  nodeOf,
+  getNode,
 } from '../../graph/model.js';
-import { routesOf, topologicalOrder } from '../../graph/topology.js';
+import { listRoutes, topologicalOrder } from '../../graph/topology.js';
 import { type Analysis, withRelated } from '../analysis/analysis.js';
 import { findComponents } from '../analysis/components.js';
 import { type NodeSet, singleton, union } from '../analysis/node-set.js';
@@ -24,8 +24,8 @@ export function* checkCycles({ graph, order }: Analysis): Iterable<Diagnostic> {
   if (order.length === graph.nodes.size) return;
   const components = findComponents({
     nodes: graph.nodes.keys(),
-    from: (id) => nodeOf(graph, id).outgoing,
-    into: (id) => nodeOf(graph, id).incoming,
+    from: (id) => getNode(graph, id).outgoing,
+    into: (id) => getNode(graph, id).incoming,
   });
   const seen = new Set<ReadonlySet<NodeId>>();
   for (const id of graph.nodes.keys()) {
@@ -42,7 +42,7 @@ function shortestCycle(graph: Graph, start: NodeId, component: ReadonlySet<NodeI
   const reachedBy = new Map<NodeId, Edge>();
   const queue = [start];
   for (const id of queue) {
-    for (const edge of nodeOf(graph, id).incoming) {
+    for (const edge of getNode(graph, id).incoming) {
       if (!component.has(edge.from) || reachedBy.has(edge.from)) continue;
       reachedBy.set(edge.from, edge);
       queue.push(edge.from);
@@ -155,9 +155,9 @@ export function* checkEndings(analysis: Analysis): Iterable<Diagnostic> {
   if (!analysis.phases.hasEnding) return;
   const upstream = handlersUpstream(analysis);
   const setOf = (id: NodeId) => upstream.get(id) ?? 0n;
-  for (const { from, loop, handler } of routesOf(graph)) {
+  for (const { from, loop, handler } of listRoutes(graph)) {
     const sources = from ? [from.id] : loop.members.map(({ name }) => name);
-    const target = nodeOf(graph, handler.name);
+    const target = getNode(graph, handler.name);
     if (target.trigger.kind === 'finally') {
       const message = `"${target.id}" is in "finally", so it cannot be a handler too`;
       yield errorAt({ path: handler.at }, 'misplaced-handler', message, 'it runs anyway: remove this route');

@@ -17,7 +17,7 @@ import {
   type ScriptBody,
   nodesWhere,
 } from '../../graph/model.js';
-import { subject } from '../../graph/shape/read.js';
+import { quotePath } from '../../graph/shape/read.js';
 import { workWhere } from '../../graph/work.js';
 import { type Analysis, findDescendants } from '../analysis/analysis.js';
 
@@ -91,10 +91,10 @@ const plainPieces = (text: string) => splitTemplate(text).filter((piece) => type
 
 /** Reports text that its author expects to be filled in, but that would be passed on as it is written. */
 export function* checkPlaceholders({ graph, sites }: Analysis): Iterable<Diagnostic> {
-  for (const { role, node, formula } of sites) {
-    if (formula.text.includes('{{') && !bareRoles.includes(role))
-      yield* missingDollar(formula.text, formula.at, graph, node, false);
-    if (role.endsWith('-env') && formula.text.includes('$')) yield* unexpandedVariable(formula);
+  for (const { role, node, expression } of sites) {
+    if (expression.text.includes('{{') && !bareRoles.includes(role))
+      yield* missingDollar(expression.text, expression.at, graph, node, false);
+    if (role.endsWith('-env') && expression.text.includes('$')) yield* unexpandedVariable(expression);
   }
   for (const node of workWhere(graph, ({ body }) => body && inlineCode(body).includes('{{'))) {
     if (node.body) yield* missingDollar(inlineCode(node.body), node.body.at, graph, node, true);
@@ -223,7 +223,7 @@ export function* checkSchemas({ graph }: Analysis): Iterable<Diagnostic> {
 }
 
 function badSchema(path: Path, problem: string): Diagnostic {
-  return errorAt({ path, key: true }, 'bad-schema', `${subject(path)} ${problem}`);
+  return errorAt({ path, key: true }, 'bad-schema', `${quotePath(path)} ${problem}`);
 }
 
 function findSchemaProblem(schema: Json): string | undefined {

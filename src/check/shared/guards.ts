@@ -8,7 +8,7 @@ import { type Json, asText } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
 import {
   type Confusion,
-  type Use,
+  type OperandUse,
   describeFalseText,
   describeMixedComparison,
   describeMixedMembership,
@@ -20,7 +20,7 @@ import {
   spelledBoolean,
 } from '../../graph/expression/condition.js';
 import { toData } from '../../graph/expression/values.js';
-import { type Expression, type Graph, type GraphNode, nodeOf } from '../../graph/model.js';
+import { type Expression, type Graph, type GraphNode, getNode } from '../../graph/model.js';
 import { type Site, isCondition } from '../../graph/sites.js';
 import type { Analysis } from '../analysis/analysis.js';
 import { type Infer, type StaticType, StaticTypes } from '../analysis/static-types.js';
@@ -37,13 +37,13 @@ const statusComparison = new RegExp(
 export function* checkGuards(analysis: Analysis): Iterable<Diagnostic> {
   const types = new StaticTypes(analysis);
   for (const site of analysis.sites) {
-    yield* unknownStatuses(site.formula);
+    yield* unknownStatuses(site.expression);
     const infer: Infer = (tree) => types.infer(tree, site);
-    if (!site.formula.syntax || !isCondition(site)) {
-      yield* checkTemplate(site.formula, infer);
+    if (!site.expression.syntax || !isCondition(site)) {
+      yield* checkTemplate(site.expression, infer);
       continue;
     }
-    for (const use of findUses(site.formula.syntax())) {
+    for (const use of findUses(site.expression.syntax())) {
       const confusion = findConfusion(use, infer);
       if (!confusion) {
         yield* checkCanHold(use, site, infer, analysis);
@@ -51,17 +51,17 @@ export function* checkGuards(analysis: Analysis): Iterable<Diagnostic> {
       }
       const rule = use.kind === 'truth' ? 'string-guard' : 'boolean-compared-with-text';
       const message = `${nameCondition(site)} ${confusion.problem}`;
-      yield errorAt(placeOfPart(site.formula, use.tree), rule, message, `write ${confusion.rewrite}`);
+      yield errorAt(placeOfPart(site.expression, use.tree), rule, message, `write ${confusion.rewrite}`);
     }
   }
 }
 
-function* checkTemplate(formula: Expression, infer: Infer): Iterable<Diagnostic> {
-  for (const { tree, at } of formula.parts?.() ?? []) {
+function* checkTemplate(expression: Expression, infer: Infer): Iterable<Diagnostic> {
+  for (const { tree, at } of expression.parts?.() ?? []) {
     for (const use of findComparisons(tree)) {
       const confusion = findConfusion(use, infer);
       if (!confusion) continue;
-      const place = placeOfPart({ ...formula, at }, use.tree);
+      const place = placeOfPart({ ...expression, at }, use.tree);
       const message = `this expression ${confusion.problem}`;
       yield errorAt(place, 'boolean-compared-with-text', message, `write ${confusion.rewrite}`);
     }
@@ -75,7 +75,7 @@ function nameCondition(site: Site): string {
   return site.node ? `the guard of "${site.node.id}"` : 'this "expect"';
 }
 
-function findConfusion(use: Use, infer: Infer): Confusion | undefined {
+function findConfusion(use: OperandUse, infer: Infer): Confusion | undefined {
   if (use.kind === 'member') return undefined;
   if (use.kind === 'truth') {
     const { values = [], initial } = infer(use.tree);
@@ -102,15 +102,15 @@ function canSpellBoolean({ type, values }: StaticType): boolean {
   return type === 'string' && (values?.some((value) => spelledBoolean(value) !== undefined) ?? true);
 }
 
-function* unknownStatuses(formula: Expression): Iterable<Diagnostic> {
-  if (!formula.reads.some(({ keys }) => keys[1]?.toLowerCase() === 'status')) return;
-  for (const [, after, before] of formula.text.matchAll(statusComparison)) {
+function* unknownStatuses(expression: Expression): Iterable<Diagnostic> {
+  if (!expression.reads.some(({ keys }) => keys[1]?.toLowerCase() === 'status')) return;
+  for (const [, after, before] of expression.text.matchAll(statusComparison)) {
     const word = after ?? before ?? '';
     if (statuses.includes(word.toLowerCase())) continue;
     const meant = statusFor.get(word.toLowerCase());
     const fix = meant ? `write '${meant}'` : `use one of ${statuses.join(', ')}`;
     const message = `a node's status is never '${word}'`;
-    yield errorAt({ path: formula.at, text: word }, 'unknown-status', message, fix);
+    yield errorAt({ path: expression.at, text: word }, 'unknown-status', message, fix);
   }
 }
 
@@ -130,7 +130,7 @@ function placeOfPart({ at, text }: Expression, part: Expr): Place {
 }
 
 /** Reports a part of a condition whose answer the graph already decides, which is nearly always a mistake. */
-function* checkCanHold(use: Use, site: Site, infer: Infer, analysis: Analysis): Iterable<Diagnostic> {
+function* checkCanHold(use: OperandUse, site: Site, infer: Infer, analysis: Analysis): Iterable<Diagnostic> {
   if (use.kind === 'member') {
     yield* checkKey(use.tree, site, infer);
     return;
@@ -162,7 +162,11 @@ function quote(value: Json): string {
   return typeof value === 'string' ? `'${value}'` : JSON.stringify(value);
 }
 
-function* checkEnum({ subject, constants }: Equality, { formula }: Site, infer: Infer): Iterable<Diagnostic> {
+function* checkEnum(
+  { subject, constants }: Equality,
+  { expression }: Site,
+  infer: Infer,
+): Iterable<Diagnostic> {
   const known = infer(subject);
   const values = known.isEnum ? known.values : known.type === 'boolean' && [true, false];
   if (!values) return;
@@ -176,11 +180,11 @@ function* checkEnum({ subject, constants }: Equality, { formula }: Site, infer: 
     const choices = values.map(quote).join(', ');
     const fix = didYouMean(asText(constant), values.map(asText)) ?? `use one of ${choices}`;
     const message = `${name} is never ${quote(constant)}: it is one of ${choices}`;
-    yield warningAt(placeOfPart(formula, subject), RULE, message, fix);
+    yield warningAt(placeOfPart(expression, subject), RULE, message, fix);
   }
 }
 
-function* checkKey(tree: ast.IndexAccess, { formula }: Site, infer: Infer): Iterable<Diagnostic> {
+function* checkKey(tree: ast.IndexAccess, { expression }: Site, infer: Infer): Iterable<Diagnostic> {
   if (!(tree.index instanceof ast.Literal)) return;
   const key = tree.index.literal.coerceString();
   const { closed, type } = infer(tree.expr);
@@ -193,7 +197,12 @@ function* checkKey(tree: ast.IndexAccess, { formula }: Site, infer: Infer): Iter
           `the schema of "${agent.id}" allows no "${key}" there`,
           didYouMean(key, [...keys]) ?? `add "${key}" to the schema's "properties"`,
         ];
-  yield warningAt(placeOfPart(formula, tree), RULE, `${printExpression(tree)} is always null: ${cause}`, fix);
+  yield warningAt(
+    placeOfPart(expression, tree),
+    RULE,
+    `${printExpression(tree)} is always null: ${cause}`,
+    fix,
+  );
 }
 
 function* checkStatus(
@@ -210,7 +219,7 @@ function* checkStatus(
     return;
   const message = `the status of "${node.id}" is never '${status}' here: this is not asked once "${node.id}" has ${status === 'rejected' ? 'been rejected' : status}`;
   const fix = suggestRoute(node, status, analysis.graph);
-  yield warningAt(placeOfPart(site.formula, equality.subject), RULE, message, fix);
+  yield warningAt(placeOfPart(site.expression, equality.subject), RULE, message, fix);
 }
 
 function suggestRoute({ id, gate }: GraphNode, status: string, graph: Graph): string {
@@ -240,7 +249,7 @@ function isBlockedBy(ancestor: GraphNode, node: GraphNode, graph: Graph): boolea
     if (trigger.need !== 'all') continue;
     for (const { from } of incoming) {
       if (from === ancestor.id) return true;
-      reached.add(nodeOf(graph, from));
+      reached.add(getNode(graph, from));
     }
   }
   return false;

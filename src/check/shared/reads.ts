@@ -2,7 +2,7 @@
 // checked before the run is checked here.
 import { type Diagnostic, type Place, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
-import { secretFault } from '../../graph/expression/compile.js';
+import { secretReadError } from '../../graph/expression/compile.js';
 import { type GraphNode, type Loop, type Read, nodesWhere } from '../../graph/model.js';
 import { type Site, secretsIn } from '../../graph/sites.js';
 import { type Analysis, caseInsensitiveLookup, placeOfRead } from '../analysis/analysis.js';
@@ -14,7 +14,7 @@ const workflowProperties = new Set(['result', 'outcome', 'conclusion']);
 export function* checkReads(analysis: Analysis): Iterable<Diagnostic> {
   const rules = new ReadRules(analysis);
   for (const site of analysis.sites) {
-    for (const read of site.formula.reads) yield* rules.ofExpression(site, read);
+    for (const read of site.expression.reads) yield* rules.ofExpression(site, read);
   }
   for (const node of nodesWhere(analysis.graph, ({ readsNodes }) => readsNodes.length > 0))
     yield* rules.ofReadsList(node);
@@ -33,13 +33,13 @@ class ReadRules {
       return;
     }
     if (name === undefined) return;
-    const place = placeOfRead(site.formula, read);
+    const place = placeOfRead(site.expression, read);
     if (context === 'nodes') {
       yield* this.ofNode(site, read, name, place);
     } else if (context === 'inputs' && !inputNamed(name) && !invalid.touches(['inputs', name])) {
       const fix = didYouMean(name, graph.inputs) ?? 'declare it under "inputs"';
       yield errorAt(place, 'unknown-input', `the graph has no input "${name}"`, fix);
-    } else if (context === 'state' && !fieldNamed(name) && !invalid.touches(site.formula.at)) {
+    } else if (context === 'state' && !fieldNamed(name) && !invalid.touches(site.expression.at)) {
       yield* this.ofUndeclaredField(name, place);
     }
   }
@@ -84,7 +84,7 @@ class ReadRules {
     const fix =
       didYouMean(meant, [...nodeProperties]) ?? `for an output, read nodes.${name}.outputs.${property}`;
     const message = `a node has no "${property}", only outputs, status, exit_code and log`;
-    yield errorAt(placeOfRead(site.formula, read, 2), 'unknown-property', message, fix);
+    yield errorAt(placeOfRead(site.expression, read, 2), 'unknown-property', message, fix);
   }
 
   private *unsettledAt(site: Site, node: GraphNode, place: Place): Iterable<Diagnostic> {
@@ -177,13 +177,13 @@ function checkContext(site: Site, read: Read, analysis: Analysis): Diagnostic | 
   if (!rule || (analysis.graph.control && (context === 'loop' || context === 'failure'))) return undefined;
   if (!rule.holds(site, analysis)) {
     const message = `"${context}" has no value here, only in ${rule.name}`;
-    return errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message, rule.fix);
+    return errorAt(placeOfRead(site.expression, read, 0), 'unavailable-context', message, rule.fix);
   }
   const [key] = read.keys;
   if (key === undefined || !rule.keys || rule.keys.includes(key.toLowerCase())) return undefined;
   const message = `"${context}" has no "${key}", only ${rule.keys.join(' and ')}`;
   const fix = didYouMean(key, [...rule.keys]);
-  return errorAt(placeOfRead(site.formula, read), 'unknown-property', message, fix);
+  return errorAt(placeOfRead(site.expression, read), 'unknown-property', message, fix);
 }
 
 /** Reports variables that look as if an expression could read them, but that it cannot. */
@@ -191,24 +191,24 @@ export function* checkEnvironment({ graph, sites }: Analysis): Iterable<Diagnost
   if (sites.length === 0) return;
   const secretNamed = caseInsensitiveLookup(new Map(secretsIn(graph).map((name) => [name, name])));
   const sharedNamed = caseInsensitiveLookup(graph.env);
-  for (const { role, node, formula } of sites) {
-    const isGuard = formula === node?.when;
-    for (const read of formula.reads) {
+  for (const { role, node, expression } of sites) {
+    const isGuard = expression === node?.when;
+    for (const read of expression.reads) {
       const [name] = read.keys;
       if (name === undefined) continue;
       if (read.context === 'github' && name.toLowerCase() === 'token') {
-        yield secretFault(placeOfRead(formula, read), 'github.token', 'GITHUB_TOKEN');
+        yield secretReadError(placeOfRead(expression, read), 'github.token', 'GITHUB_TOKEN');
       }
       if (read.context !== 'env') continue;
       const own = (node ?? graph).env.get(name);
       if ((role !== 'graph-env' && sharedNamed(name)) || (isGuard && own)) continue;
       const secret = secretNamed(name);
       if (secret) {
-        yield secretFault(placeOfRead(formula, read), `env.${name}`, secret);
-      } else if (role !== 'body' && own && own !== formula) {
+        yield secretReadError(placeOfRead(expression, read), `env.${name}`, secret);
+      } else if (role !== 'body' && own && own !== expression) {
         const message = `env.${name} is not the ${name} set beside it: variables of one env do not see each other`;
         const fix = `repeat its value here${node ? `, or move ${name} to the graph's env` : ''}`;
-        yield warningAt(placeOfRead(formula, read), 'sibling-variable', message, fix);
+        yield warningAt(placeOfRead(expression, read), 'sibling-variable', message, fix);
       }
     }
   }

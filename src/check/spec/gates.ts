@@ -2,7 +2,7 @@
 // expires or fails.
 import type { Diagnostic } from '../../base/diagnostics.js';
 import { type Move, describePath } from '../../graph/control-flow.js';
-import { type Edge, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Edge, type GraphNode, type NodeId, getNode } from '../../graph/model.js';
 import { type DecisionSide, findDecidedEdges, findGrantedEdges } from '../analysis/approvals.js';
 import {
   type ControlAnalysis,
@@ -124,7 +124,7 @@ class GateRoutes {
     );
     // What has always run before a gate is asked does not depend on its answer, though a loop may lead back to it.
     const later = this.gatesSureToBeLater();
-    const effects = order.filter((id) => nodeOf(graph, id).sideEffects.length > 0);
+    const effects = order.filter((id) => getNode(graph, id).sideEffects.length > 0);
     return new Map(effects.map((id) => [id, without(approved(id), later(id))]));
   }
 

@@ -9,7 +9,7 @@ import {
   type GraphNode,
   type Group,
   type NodeId,
-  nodeOf,
+  getNode,
   nodesWhere,
 } from '../../graph/model.js';
 import type { ControlAnalysis } from '../analysis/control-flow.js';
@@ -32,7 +32,7 @@ export function checkGroupDepth(graph: Graph, { entry, groups }: Control): Diagn
         const fix = 'make the inner branches part of an outer group';
         return errorAt({ path: group.at }, 'limit-exceeded', message, fix);
       }
-      for (const { to } of nodeOf(graph, id).outgoing)
+      for (const { to } of getNode(graph, id).outgoing)
         line.push([to, depth + Number(group !== undefined) - Number(joins.has(to))]);
     }
   }
@@ -66,7 +66,7 @@ function* sharedEnds(groups: readonly Group[]): Iterable<Diagnostic> {
 }
 
 function* checkGroupSource(graph: Graph, { id, at, source, branches }: Group): Iterable<Diagnostic> {
-  const targets = plainTargets(nodeOf(graph, source.name));
+  const targets = plainTargets(getNode(graph, source.name));
   const heads = new Set(branches.map(({ name }) => name));
   const stray = branches.find(({ name }) => !targets.has(name));
   const unlisted = [...targets].filter((target) => !heads.has(target));
@@ -84,7 +84,7 @@ function* checkGroupSource(graph: Graph, { id, at, source, branches }: Group): I
 }
 
 function* checkGroupJoin(graph: Graph, { id, join }: Group): Iterable<Diagnostic> {
-  if (nodeOf(graph, join.name).kind === 'join') return;
+  if (getNode(graph, join.name).kind === 'join') return;
   const message = `"${join.name}" is the join of "${id}", but its kind is not join`;
   yield errorAt({ path: join.at }, 'group-join-not-join', message, 'name the join where the branches meet');
 }

@@ -7,7 +7,7 @@ import {
   type Graph,
   type GraphNode,
   type NodeId,
-  nodeOf,
+  getNode,
   nodesWhere,
 } from '../../graph/model.js';
 import type { InvalidPaths } from '../analysis/analysis.js';
@@ -137,7 +137,7 @@ function* missingExit(
   members: Members,
   graph: Graph,
 ): Iterable<Diagnostic> {
-  if ([...members].some((member) => nodeOf(graph, member).outgoing.some(({ to }) => !members.has(to))))
+  if ([...members].some((member) => getNode(graph, member).outgoing.some(({ to }) => !members.has(to))))
     return;
   const message = `no edge leaves the loop "${id}", so it can only fail or be exhausted`;
   const fix = `"exit_when" chooses no route: add an edge with that guard from "${evaluateAfter.name}"`;
@@ -146,7 +146,7 @@ function* missingExit(
 
 function* repeatedEffects(loop: Cycle, graph: Graph, invalid: InvalidPaths): Iterable<Diagnostic> {
   for (const member of loop.members) {
-    const { id, at, sideEffects, idempotent, retry } = nodeOf(graph, member.name);
+    const { id, at, sideEffects, idempotent, retry } = getNode(graph, member.name);
     if (sideEffects.length === 0 || idempotent || invalid.touches([...at, 'idempotent'])) continue;
     // A node with retries is already reported as `unsafe-retry`.
     if (retry.maxAttempts > 1) continue;
@@ -164,7 +164,7 @@ function* constantExit(
   const read = new Set(readsFields.map(({ name }) => name));
   const mayWrite = (node: GraphNode) =>
     node.writes.some(({ name }) => read.has(name)) || invalid.touches([...node.at, 'writes']);
-  if (invalid.touches([...at, 'reads']) || members.some(({ name }) => mayWrite(nodeOf(graph, name)))) return;
+  if (invalid.touches([...at, 'reads']) || members.some(({ name }) => mayWrite(getNode(graph, name)))) return;
   const message = `no node of the loop "${id}" writes ${quoteNames([...read])}, so another pass cannot change whether it exits`;
   const fix = 'have one of its nodes write what "exit_when" reads';
   yield warningAt({ path: [...at, 'reads'] }, 'loop-exit-never-changes', message, fix);
@@ -174,7 +174,7 @@ export function* checkSteps({ graph, control, moves }: ControlAnalysis): Iterabl
   const { entry, maxSteps } = control;
   if (maxSteps === undefined) return;
   const reached = moves.reachableFrom([entry], isEdge);
-  const nearest = [...reached].find((id) => nodeOf(graph, id).terminal);
+  const nearest = [...reached].find((id) => getNode(graph, id).terminal);
   if (nearest === undefined) return;
   const path = moves.pathTo(nearest, (id) => id === entry, isEdge);
   if (!path || path.length <= maxSteps) return;

@@ -1,17 +1,17 @@
 // Rules about the edges of a Graph Spec. Every node can be reached, and after it control has somewhere to go and only
 // one way to choose it.
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
-import { type Edge, type GraphNode, type GuardedChoice, nodeOf } from '../../graph/model.js';
+import { type Edge, type GraphNode, type GuardedChoice, getNode } from '../../graph/model.js';
 import { type InvalidPaths, withRelated } from '../analysis/analysis.js';
 import { finishingOrder } from '../analysis/components.js';
 import {
   type Condition,
   type GuardedEdge,
   type Test,
-  conditionOf,
   guardedEdges,
   implies,
   listTests,
+  parseCondition,
 } from '../analysis/conditions.js';
 import type { ControlAnalysis } from '../analysis/control-flow.js';
 import { firstFound, quoteNames } from './reporting.js';
@@ -158,7 +158,7 @@ function inOrderTried(node: GraphNode): Guard[] {
   return edges
     .sort((a, b) => Number(a.choice.priority) - Number(b.choice.priority))
     .flatMap((edge) => {
-      const condition = conditionOf(edge.choice);
+      const condition = parseCondition(edge.choice);
       return condition ? { edge, condition } : [];
     });
 }
@@ -189,7 +189,7 @@ export function* checkReachability({ graph, control, moves }: ControlAnalysis): 
     for (const one of lost) covered.add(one);
     const behind = lost.length > 1 ? `, and so none to ${quoteNames(lost.slice(1))}` : '';
     const message = `no route leads from the entry "${control.entry}" to "${id}"${behind}`;
-    const place = { path: [...nodeOf(graph, id).at, 'id'] };
+    const place = { path: [...getNode(graph, id).at, 'id'] };
     yield errorAt(place, 'unreachable-node', message, 'add an edge to it, or remove it');
   }
 }

@@ -10,7 +10,7 @@ import {
   type NodeId,
   type Read,
   type Reference,
-  nodeOf,
+  getNode,
 } from '../../graph/model.js';
 import type { Site } from '../../graph/sites.js';
 import { type Analysis, type InvalidPaths, holdsOneValue, placeOfRead } from '../analysis/analysis.js';
@@ -54,7 +54,7 @@ function mayBeWritten(flow: FieldFlow): OnEntry {
 function* secondWrites(flow: FieldFlow, written: OnEntry, reported: Set<string>): Iterable<Diagnostic> {
   const once = fieldsWhere(flow, ({ merge }) => merge === 'reject-conflict');
   for (const id of flow.analysis.order) {
-    for (const { name, at } of nodeOf(flow.analysis.graph, id).writes) {
+    for (const { name, at } of getNode(flow.analysis.graph, id).writes) {
       if (reported.has(name) || !flow.has(once & written(id), name)) continue;
       reported.add(name);
       const writes = (move: Move) => isEdge(move) && flow.has(flow.writtenBy(move.from), name);
@@ -84,7 +84,7 @@ function* lostInPause(flow: FieldFlow, written: OnEntry, reported: Set<string>):
   if (volatile === 0n) return;
   const initial = fieldsWhere(flow, (field) => field.initial);
   const replaced = fieldsWhere(flow, holdsOneValue);
-  const droppedAt = (id: NodeId) => (nodeOf(graph, id).gate ? volatile & (initial | written(id)) : 0n);
+  const droppedAt = (id: NodeId) => (getNode(graph, id).gate ? volatile & (initial | written(id)) : 0n);
   const renewedBy = (move: Move) =>
     flow.surelyFollowsWrites(move) ? replaced & flow.writtenBy(move.from) : 0n;
   const lost = onSomeRoute(flow.analysis, (move, before) =>
@@ -92,7 +92,7 @@ function* lostInPause(flow: FieldFlow, written: OnEntry, reported: Set<string>):
   );
 
   for (const id of flow.analysis.order) {
-    const node = nodeOf(graph, id);
+    const node = getNode(graph, id);
     const ofLoop = loopAfter.get(id)?.readsFields.filter(({ name }) => !flow.has(flow.writtenBy(id), name));
     for (const { name, at } of [...(node.readsFields ?? []), ...(ofLoop ?? [])]) {
       if (reported.has(name) || !flow.has(lost(id), name)) continue;
@@ -190,18 +190,18 @@ export function* checkVisibleResults(
     (loops.has(id) && loops.get(id) === loops.get(node.id)) ||
     dominators.ranBefore(id, node.id);
   for (const site of sites) {
-    for (const read of site.formula.reads) {
+    for (const read of site.expression.reads) {
       const other = read.context === 'nodes' ? nodeNamed(read.keys[0] ?? '') : undefined;
       if (other && site.node && !sees(site, other.id)) yield unsettledRead(site, read, other.id);
       if (read.context !== 'loop' || (site.node && loops.has(site.node.id))) continue;
       const message = '"loop" has no value here, only in a loop';
-      yield errorAt(placeOfRead(site.formula, read, 0), 'unavailable-context', message);
+      yield errorAt(placeOfRead(site.expression, read, 0), 'unavailable-context', message);
     }
   }
 }
 
-function unsettledRead({ node, formula }: NodeSite, read: Read, other: NodeId): Diagnostic {
+function unsettledRead({ node, expression }: NodeSite, read: Read, other: NodeId): Diagnostic {
   const message = `"${node.id}" reads "${other}", which is not sure to have run by then`;
   const fix = `read a node that every route to "${node.id}" passes, or pass the value in a state field`;
-  return errorAt(placeOfRead(formula, read), 'unsettled-read', message, fix);
+  return errorAt(placeOfRead(expression, read), 'unsettled-read', message, fix);
 }

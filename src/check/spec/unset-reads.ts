@@ -1,7 +1,7 @@
 // Checks that every field that a Graph Spec reads has a value, by whichever route control came.
 import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
 import { type Move, describePath } from '../../graph/control-flow.js';
-import { type GraphNode, type NodeId, type Reference, nodeOf } from '../../graph/model.js';
+import { type GraphNode, type NodeId, type Reference, getNode } from '../../graph/model.js';
 import { type ControlAnalysis, isEdge, solveDataflow } from '../analysis/control-flow.js';
 import { inAtLeast, singleton, union, without } from '../analysis/node-set.js';
 import { quoteNames } from './reporting.js';
@@ -36,7 +36,7 @@ export class FieldFlow {
   surelyFollowsWrites({ kind, from, cycle }: Move): boolean {
     if (kind === 'edge') return true;
     if (!cycle || cycle.timeout !== undefined) return false;
-    const onFailure = nodeOf(this.analysis.graph, from).routes.failed?.name;
+    const onFailure = getNode(this.analysis.graph, from).routes.failed?.name;
     return !this.analysis.moves.from(onFailure ?? '').some((move) => move.cycle === cycle);
   }
 
@@ -72,7 +72,7 @@ class Availability {
     const all = flow.setOf(fields);
     this.onEntry = solveDataflow(flow.analysis, all, (id, known) => {
       if (id === control.entry) return initial;
-      const node = nodeOf(graph, id);
+      const node = getNode(graph, id);
       const carried = (move: Move) => (isTaken(move) ? this.carriedBy(move, known) : all);
       if (node.trigger.kind === 'branches') return this.atJoin(node, carried);
       return intersectionOf(moves.into(id).map(carried));
@@ -86,7 +86,7 @@ class Availability {
 
   /** The fields that a join lacks only because it does not wait for every branch. */
   leftBehindBy(id: NodeId): FieldSet {
-    const node = nodeOf(this.flow.analysis.graph, id);
+    const node = getNode(this.flow.analysis.graph, id);
     if (node.trigger.kind !== 'branches' || node.trigger.need === 'all') return 0n;
     const waiting: GraphNode = { ...node, trigger: { kind: 'branches', need: 'all' } };
     return without(
@@ -131,7 +131,7 @@ interface Mistake {
 function* unmetNeeds(flow: FieldFlow, availability: Availability): Iterable<Need> {
   const { graph, loopAfter } = flow.analysis;
   for (const id of flow.analysis.order) {
-    const node = nodeOf(graph, id);
+    const node = getNode(graph, id);
     const cycle = loopAfter.get(id);
     let met = availability.onEntry(id);
     const lists = [

@@ -1,4 +1,4 @@
-// The checkpoint's format and its encryption. docs/checkpoints.md describes both.
+// The checkpoint's format and its encryption. docs/internals/checkpoint-format.md describes both.
 import { createCipheriv, createDecipheriv, createHash, hkdfSync, randomBytes } from 'node:crypto';
 import { UserError } from '../../base/errors.js';
 

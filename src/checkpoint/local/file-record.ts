@@ -7,7 +7,7 @@ import type { WorkRecord } from '../../engine/node-record.js';
 import type { FileHashes } from '../../engine/ports.js';
 import { RunRecord } from '../../engine/record.js';
 import { labelOf } from '../../engine/tasks/task.js';
-import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Graph, type NodeId, getNode } from '../../graph/model.js';
 import { hashPaths, matchingFiles } from '../files.js';
 import type { Checkpoint } from '../store.js';
 import {
@@ -80,7 +80,7 @@ function isEffectToCome(graph: Graph, record: RunRecord, assumedDone: ReadonlySe
 /** Drops the files of gates whose loop has begun another pass, since those gates will ask again. */
 function stillApproved(pinned: FileHashes, graph: Graph, events: readonly RunEvent[]): FileHashes {
   const gatesIn = new Map(
-    graph.loops.map(({ id, members }) => [id, members.filter(({ name }) => nodeOf(graph, name).gate)]),
+    graph.loops.map(({ id, members }) => [id, members.filter(({ name }) => getNode(graph, name).gate)]),
   );
   const requests = new Map<NodeId, FileHashes>();
   for (const event of events) {

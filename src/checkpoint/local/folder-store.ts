@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../base/errors.js';
-import { type ProcessMark, listSurvivors, markOf } from '../../base/processes.js';
+import { type ProcessMark, listSurvivors, markProcess } from '../../base/processes.js';
 import type { RunEvent } from '../../engine/events.js';
 import { labelOf } from '../../engine/tasks/task.js';
 import { journalChunks } from '../journal.js';
@@ -122,7 +122,7 @@ export class FolderStore implements Store {
 }
 
 function noteLeader(run: RunFolder, task: string, leader: number): void {
-  const { pid, birth } = markOf(leader);
+  const { pid, birth } = markProcess(leader);
   // The line break comes first, so that a half-written line cannot corrupt the next.
   fs.appendFileSync(run.file('processes'), `\n${task}\t${pid}\t${birth}`, { mode: PRIVATE_FILE });
 }

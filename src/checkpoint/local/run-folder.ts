@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { UserError, messageOf } from '../../base/errors.js';
-import { type ProcessMark, isAlive, markOf } from '../../base/processes.js';
+import { type ProcessMark, isAlive, markProcess } from '../../base/processes.js';
 import { findComponents } from '../../check/analysis/components.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { RunRecord } from '../../engine/record.js';
@@ -182,7 +182,7 @@ export class RunLock {
   }
 
   take(): void {
-    const self: Holder = { ...markOf(process.pid), host: os.hostname() };
+    const self: Holder = { ...markProcess(process.pid), host: os.hostname() };
     while (this.own === undefined) {
       const latest = this.latest();
       this.refuseIfHeld(this.holderFile(latest));

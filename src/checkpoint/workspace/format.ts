@@ -1,4 +1,4 @@
-// What a checkpoint holds besides its journal. docs/checkpoints.md describes the format.
+// What a checkpoint holds besides its journal. docs/internals/checkpoint-format.md describes the format.
 import type { Part } from '../git/format.js';
 
 export interface SavedHistory {

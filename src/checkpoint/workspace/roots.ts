@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
-import { type Graph, gatesOf } from '../../graph/model.js';
+import { type Graph, listGates } from '../../graph/model.js';
 import { matchingFiles } from '../files.js';
 import type { RootPaths } from './format.js';
 
@@ -56,7 +56,7 @@ export class Roots {
     this.exclusions = graph.checkpointExclude.map((pattern) =>
       micromatch.makeRe(pattern.replace(/^\.\/|\/+$/g, ''), { dot: true }),
     );
-    const pinned = [...gatesOf(graph).values()].map(({ files }) => files);
+    const pinned = [...listGates(graph).values()].map(({ files }) => files);
     this.namedPatterns = new Set([graph.checkpointFiles ?? [], ...pinned].filter(({ length }) => length > 0));
   }
 

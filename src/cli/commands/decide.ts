@@ -10,7 +10,7 @@ import type { RunEvent } from '../../engine/events.js';
 import { RunRecord } from '../../engine/record.js';
 import { hasEffectsAhead } from '../../engine/routing/lookahead.js';
 import { nodesBehind } from '../../graph/control-flow.js';
-import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Graph, type NodeId, getNode } from '../../graph/model.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { openGraph } from '../../session/session.js';
@@ -73,7 +73,7 @@ function refuseIfClosed(answer: RequestDecision, run: StoredRun, suggest: Sugges
 /** The side effects behind the gate that have been started at least once. */
 function findStartedEffects(graph: Graph, { record }: StoredRun, gate: NodeId): NodeId[] {
   return [...nodesBehind(graph, gate)].filter((id) => {
-    const { body, sideEffects } = nodeOf(graph, id);
+    const { body, sideEffects } = getNode(graph, id);
     return body && sideEffects.length > 0 && record.node(id).visits > 0;
   });
 }

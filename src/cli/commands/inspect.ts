@@ -9,15 +9,22 @@ import type { RunEvent } from '../../engine/events.js';
 import type { WorkRecord } from '../../engine/node-record.js';
 import { RunRecord } from '../../engine/record.js';
 import { runDocument } from '../../report/document.js';
-import { Wording, explanation } from '../../report/history/explain.js';
+import { TerminalText, explanation } from '../../report/history/explain.js';
 import { GraphTally, statsAsText } from '../../report/history/stats.js';
 import { waitingRequests } from '../../report/log.js';
 import { plain } from '../../report/markdown.js';
-import { compensationsOf, itemTally } from '../../report/tally.js';
+import { itemTally, listCompensations } from '../../report/tally.js';
 import { Redactor } from '../../secrets/redactor.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { describeLateRejection, readUnusedPostings } from '../decisions.js';
-import { describeNextSteps, gateSteps, printAside, printJson, printRunDocument, printText } from '../output.js';
+import {
+  describeNextSteps,
+  gateSteps,
+  printAside,
+  printJson,
+  printRunDocument,
+  printText,
+} from '../output.js';
 
 export interface StatusOptions {
   stateDir: string;
@@ -38,7 +45,7 @@ function nodeLines(record: RunRecord, isLive: boolean, redactor: Redactor): stri
     `${status === 'running' && !isLive ? 'cut off' : status}${reason ? `: ${redactor.text(reason)}` : ''}`;
   return [...record.nodes].flatMap(([id, node]) => [
     `  ${id.padEnd(width)}  ${standing(node)}${node.items ? ` (${itemTally(node.items)})` : ''}`,
-    ...compensationsOf(id, node).map(([task, work]) => `    ${task}  ${standing(work)}`),
+    ...listCompensations(id, node).map(([task, work]) => `    ${task}  ${standing(work)}`),
   ]);
 }
 
@@ -133,7 +140,7 @@ export async function stats(given: string[], { stateDir, json }: StatsOptions): 
     });
   }
 
-  const words = new Wording(redactor);
+  const words = new TerminalText(redactor);
   const tallies = new Map<string, GraphTally>();
   for (const { file } of longest.values()) {
     await withEventsOf(file, (events) => {

@@ -1,13 +1,24 @@
 // The `run` command, and what `resume` shares with it: a session that is shown on this terminal, takes decisions
 // from the inbox and the prompt, and is kept in a run folder.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DecisionQueue, type Posted, type QueueOptions, RequestHistory } from '../../approval/decision-queue.js';
+import {
+  DecisionQueue,
+  type Posted,
+  type QueueOptions,
+  RequestHistory,
+} from '../../approval/decision-queue.js';
 import { systemClock } from '../../base/clock.js';
 import { messageOf } from '../../base/errors.js';
 import { headCommit } from '../../base/git.js';
 import type { JsonObject } from '../../base/json.js';
 import { FolderStore } from '../../checkpoint/local/folder-store.js';
-import { Inbox, type Journal, type RunFacts, RunFolder, findRevisits } from '../../checkpoint/local/run-folder.js';
+import {
+  Inbox,
+  type Journal,
+  type RunFacts,
+  RunFolder,
+  findRevisits,
+} from '../../checkpoint/local/run-folder.js';
 import type { SavedRun } from '../../checkpoint/store.js';
 import type { RunEvent } from '../../engine/events.js';
 import type { Answer, Controller, Doubt, Effect, GateRequest, Resolution, Veto } from '../../engine/ports.js';
@@ -19,9 +30,17 @@ import { runDocument } from '../../report/document.js';
 import { closingLine, waitingRequests } from '../../report/log.js';
 import { describeStandingFailures } from '../../report/tally.js';
 import { Redactor } from '../../secrets/redactor.js';
-import { gitContext } from '../../session/core.js';
+import { buildLocalContext } from '../../session/core.js';
 import { openGraph, runSession } from '../../session/session.js';
-import { type DecisionOptions, type Pairs, createPostingFilter, decisionsFromFlags, describeLateRejection, gateFields, refuseUndecided } from '../decisions.js';
+import {
+  type DecisionOptions,
+  type Pairs,
+  createPostingFilter,
+  decisionsFromFlags,
+  describeLateRejection,
+  gateFields,
+  refuseUndecided,
+} from '../decisions.js';
 import { describeNextSteps, exitCodes, hasColour, printFindings, printRunDocument } from '../output.js';
 import type { Progress } from '../progress.js';
 import type { Prompt, Screen } from '../prompt.js';
@@ -135,7 +154,7 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     inputs: local.inputs,
     runId: folder.id,
     concurrency: flags.concurrency,
-    github: gitContext(graph, commit),
+    github: buildLocalContext(graph, commit),
     controller,
     store,
     saved,

@@ -5,14 +5,14 @@ import { failsCheck } from '../../base/diagnostics.js';
 import { UserError } from '../../base/errors.js';
 import { headCommit } from '../../base/git.js';
 import type { JsonObject } from '../../base/json.js';
-import { findingsOf } from '../../check/check.js';
+import { listFindings } from '../../check/check.js';
 import { resolveInputs } from '../../graph/declarations.js';
 import { loadGraphFile } from '../../graph/load.js';
 import type { Graph } from '../../graph/model.js';
 import { printable } from '../../report/findings.js';
 import { NodeEnvironment, learnSensitive } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
-import { gitContext } from '../../session/core.js';
+import { buildLocalContext } from '../../session/core.js';
 import { loadValidGraph } from '../../session/session.js';
 import { decisionsFromFlags, gateFields } from '../decisions.js';
 import { exitCodes, hasColour, printAside, printFindings, printJson, printText } from '../output.js';
@@ -35,7 +35,7 @@ function resolveDryRunInputs(graph: Graph, given: JsonObject): JsonObject {
 
 export async function dryRun(file: string, options: RunOptions): Promise<void> {
   const { planAsText } = await import('../../tools/dry-run/plan.js');
-  const { planOf } = await import('../../tools/dry-run/plan.js');
+  const { planDryRun } = await import('../../tools/dry-run/plan.js');
   const graph = loadAndWarn(file, 'a run would be refused', options.strict);
   // A dry run needs no decisions, but it refuses the flags that `run` would refuse.
   decisionsFromFlags(gateFields(graph), options);
@@ -43,7 +43,7 @@ export async function dryRun(file: string, options: RunOptions): Promise<void> {
   const redactor = new Redactor();
   learnSensitive(graph, inputs, redactor);
   const env = new NodeEnvironment(graph, process.env, redactor).shared;
-  const plan = planOf(graph, inputs, { env, github: gitContext(graph, headCommit()) }, redactor);
+  const plan = planDryRun(graph, inputs, { env, github: buildLocalContext(graph, headCommit()) }, redactor);
   if (options.json) printJson({ dry_run: true, ...plan });
   else printText(planAsText(plan));
   const fails = plan.steps.some(({ outcome }) => outcome === 'fail');
@@ -51,24 +51,24 @@ export async function dryRun(file: string, options: RunOptions): Promise<void> {
 }
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
-  const { testAll } = await import('../../tools/scenarios/suite.js');
+  const { runScenarioFiles } = await import('../../tools/scenarios/suite.js');
   const { suiteAsJson, suiteAsText } = await import('../../tools/scenarios/suite.js');
-  const suite = await testAll(paths);
+  const suite = await runScenarioFiles(paths);
   if (json) printJson(suiteAsJson(suite));
   else printText(suiteAsText(suite, hasColour(process.stdout)));
   process.exitCode = suite.failed ? exitCodes.unsuccessful : exitCodes.succeeded;
 }
 
 export async function init(pattern: string, action: string | undefined): Promise<void> {
-  const { nextSteps } = await import('../../tools/init/init.js');
-  const { starterOf } = await import('../../tools/init/init.js');
+  const { describeNextSteps } = await import('../../tools/init/init.js');
+  const { buildStarter } = await import('../../tools/init/init.js');
   const { writeNewFiles } = await import('../../tools/init/init.js');
   // The bundler would follow a path from import.meta.url, and copy the folder.
   const program = realpathSync(process.argv[1] ?? '');
-  const starter = starterOf(path.resolve(path.dirname(program), '../../examples'), pattern, action);
+  const starter = buildStarter(path.resolve(path.dirname(program), '../../examples'), pattern, action);
   const written = writeNewFiles(starter.files);
   for (const file of starter.files) console.log(`${written.includes(file) ? 'Wrote' : 'Kept '} ${file.path}`);
-  console.log(`\n${nextSteps(starter, written)}`);
+  console.log(`\n${describeNextSteps(starter, written)}`);
 }
 
 export async function printImport(file: string, job: string): Promise<void> {
@@ -84,23 +84,23 @@ export async function printDiagram(file: string): Promise<void> {
 }
 
 export async function printReview(file: string): Promise<void> {
-  const { review } = await import('../../tools/review/review.js');
+  const { renderReview } = await import('../../tools/review/review.js');
   const loaded = loadGraphFile(file);
-  const findings = findingsOf(loaded);
-  printText(review(loaded, findings));
+  const findings = listFindings(loaded);
+  printText(renderReview(loaded, findings));
   if (failsCheck(findings)) process.exitCode = exitCodes.unsuccessful;
 }
 
 export async function printDiff(old: string, now: string): Promise<void> {
-  const { changesBetween, isComparable, tallyOfChanges } = await import('../../tools/diff/diff.js');
+  const { diffGraphs, isComparable, summarizeChanges } = await import('../../tools/diff/diff.js');
   function loadVersion(file: string) {
     const loaded = loadGraphFile(file);
-    if (!isComparable(loaded)) throw new UserError(`${file} cannot be read as a graph`, findingsOf(loaded));
+    if (!isComparable(loaded)) throw new UserError(`${file} cannot be read as a graph`, listFindings(loaded));
     return loaded;
   }
-  const changes = changesBetween(loadVersion(old), loadVersion(now));
+  const changes = diffGraphs(loadVersion(old), loadVersion(now));
   const lines = changes.map(({ direction, subject, text }) =>
     printable(`${direction.padEnd(9)} ${subject}: ${text}`.replaceAll('\n', ' ')),
   );
-  printText([lines.join('\n'), tallyOfChanges(changes)].filter(Boolean).join('\n\n'));
+  printText([lines.join('\n'), summarizeChanges(changes)].filter(Boolean).join('\n\n'));
 }

@@ -1,4 +1,4 @@
-import { findingsAsJson, passedOverNotes, tallyOf, validationAsText } from '../../report/findings.js';
+import { findingsAsJson, passedOverNotes, validationAsText, validationTally } from '../../report/findings.js';
 import { findingsAsCommands, findingsAsSarif } from '../../report/github-findings.js';
 import { validateAll } from '../../session/graph-files.js';
 import { checkScenarioFile } from '../../tools/scenarios/scenario-file.js';
@@ -14,7 +14,7 @@ export function validate(paths: string[], { strict = false, format }: ValidateOp
   } else {
     for (const note of passedOverNotes(validation)) printAside(note);
     if (format === 'github')
-      console.log([...findingsAsCommands(findings, root), tallyOf(validation)].join('\n'));
+      console.log([...findingsAsCommands(findings, root), validationTally(validation)].join('\n'));
     else printJson(format === 'json' ? findingsAsJson(findings) : findingsAsSarif(findings, root));
   }
   process.exitCode = validation.failed ? exitCodes.unsuccessful : exitCodes.succeeded;

@@ -1,6 +1,6 @@
 // Whether work behind a gate may still start. An approval can be revoked for as long as a side effect may.
 import { Moves, nodesBehind } from '../../graph/control-flow.js';
-import { type Control, type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Control, type Graph, type GraphNode, type NodeId, getNode } from '../../graph/model.js';
 import type { WorkRecord } from '../node-record.js';
 import type { RunRecord } from '../record.js';
 
@@ -11,7 +11,7 @@ function mayAttempt(graph: Graph, { id, retry, outgoing }: GraphNode, record: Ru
   const work = record.node(id);
   // A resume repeats a tolerated failure only for a join that it put out of reach.
   const isNeeded = outgoing.some(
-    ({ to }) => nodeOf(graph, to).trigger.need !== 'all' && record.node(to).status !== 'succeeded',
+    ({ to }) => getNode(graph, to).trigger.need !== 'all' && record.node(to).status !== 'succeeded',
   );
   if (work.status === 'failed' && work.isTolerated && !isNeeded) return false;
   return work.status === 'running' && work.items ? work.items.some(isOpen) : isOpen(work);
@@ -41,7 +41,7 @@ function reachableByControl(graph: Graph, control: Control, record: RunRecord, g
   const current = [...latest, ...unfinished];
   const onward = current.flatMap((id) => moves.from(id).map(({ to }) => to));
   const reached = moves.reachableFrom(onward, ({ from }) => from !== gate);
-  for (const id of current) if (mayAttempt(graph, nodeOf(graph, id), record)) reached.add(id);
+  for (const id of current) if (mayAttempt(graph, getNode(graph, id), record)) reached.add(id);
   return reached;
 }
 
@@ -54,7 +54,7 @@ export function hasWorkAhead(
 ): boolean {
   if (record.status === 'succeeded' || record.isOver) return false;
   const work = [...nodesBehind(graph, gate)]
-    .map((id) => nodeOf(graph, id))
+    .map((id) => getNode(graph, id))
     .filter((node) => node.body && counts(node));
   if (!graph.control)
     return work.some((node) => mayAttempt(graph, node, record) || mayRepeat(graph, record, node.id, gate));

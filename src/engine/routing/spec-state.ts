@@ -1,7 +1,7 @@
 // Where control stands in a Graph Spec, and what each event does to that. A lane is a line of control: the run has a main
 // lane, and each open parallel group has one for each branch.
 import { TimedSet, WorkQueue } from '../../base/collections.js';
-import { type Branch, Branches, Moves, hopefulNodes } from '../../graph/control-flow.js';
+import { type Branch, Branches, Moves, findNodesThatCanSucceed } from '../../graph/control-flow.js';
 import type { Control, Cycle, Group, NodeId } from '../../graph/model.js';
 import type {
   BranchEnd,
@@ -173,7 +173,7 @@ export class SpecState implements Course {
     this.groupsBySource = new Map(plan.groups.map((group) => [group.source.name, group]));
     for (const cycle of plan.cycles.map((loop) => new CycleRun(loop)))
       for (const id of cycle.members) this.cycles.set(id, cycle);
-    this.hopeful = hopefulNodes(graph);
+    this.hopeful = findNodesThatCanSucceed(graph);
   }
 
   groupRun(id: string): GroupRun {

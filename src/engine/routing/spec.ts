@@ -2,7 +2,14 @@
 // graph-wide recovery begins, and what reaching a terminal means. The state that it reads is in spec-state.ts.
 import prettyMilliseconds from 'pretty-ms';
 import { messageOf } from '../../base/errors.js';
-import { type Check, type Edge, type GraphNode, type NodeId, type Scope, nodeOf } from '../../graph/model.js';
+import {
+  type Check,
+  type Edge,
+  type GraphNode,
+  type NodeId,
+  type Scope,
+  getNode,
+} from '../../graph/model.js';
 import type { EdgeSelected, GroupStop, RunError } from '../events.js';
 import { type Trouble, recoverOrFail } from '../failures.js';
 import type { GraphInstance, NodeState } from '../instance.js';
@@ -276,7 +283,7 @@ export class SpecRouter extends SpecState implements Router {
 
   private isOutOfSteps(transition: Transition, targets: readonly NodeId[]): boolean {
     const { maxSteps = Infinity } = this.plan;
-    const steps = targets.filter((id) => !nodeOf(this.instance.graph, id).terminal).length;
+    const steps = targets.filter((id) => !getNode(this.instance.graph, id).terminal).length;
     if (this.recovery || this.steps + steps <= maxSteps) return false;
     recoverOrFail(transition, { cause: 'steps', reason: `the graph has used its ${maxSteps} steps` });
     return true;
@@ -284,7 +291,7 @@ export class SpecRouter extends SpecState implements Router {
 
   private advanceGroup(transition: Transition, groupRun: GroupRun): void {
     const { group, counts, lanes, stop, parent, lastNode } = groupRun;
-    const { need } = nodeOf(this.instance.graph, group.join.name).trigger;
+    const { need } = getNode(this.instance.graph, group.join.name).trigger;
     const needed = need === 'all' ? lanes.length : need;
     if (!stop && counts.arrived >= needed) {
       const reason = `"${group.join.name}" has the branches that it needs`;

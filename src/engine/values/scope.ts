@@ -1,10 +1,10 @@
 // What expressions and scripts see of a run.
 import { messageOf } from '../../base/errors.js';
 import { type Json, type JsonObject, asText } from '../../base/json.js';
-import { evaluateCondition, valueOfRead } from '../../graph/expression/compile.js';
+import { evaluateCondition, evaluateRead } from '../../graph/expression/compile.js';
 import { ConfusionError, spelledBoolean } from '../../graph/expression/condition.js';
 import { type Expression, type GraphNode, LazyObject, type NodeId, type Scope } from '../../graph/model.js';
-import { ancestorsOf } from '../../graph/topology.js';
+import { findAncestors } from '../../graph/topology.js';
 import type { GuardTrace } from '../events.js';
 import type { GraphInstance, NodeState } from '../instance.js';
 import type { Failure } from '../ports.js';
@@ -72,7 +72,7 @@ export function nodesVisibleTo(
 ): Iterable<NodeId> {
   if (!nodeState || (moment?.seesAllNodes ?? seesAllNodes(instance, nodeState)))
     return instance.graph.nodes.keys();
-  const before = [nodeState.node.id, ...ancestorsOf(instance.graph, nodeState.node.id)];
+  const before = [nodeState.node.id, ...findAncestors(instance.graph, nodeState.node.id)];
   const outermost = new Set(before.map((id) => loopsAround(instance.nodeState(id)).at(-1)));
   return new Set([
     ...before.slice(1),
@@ -229,7 +229,7 @@ export function ask(guard: Expression, scope: Scope, owner: string): { holds: bo
   const values = guard.reads.map((read): [string, Json] => {
     const name = [read.context, ...read.keys].join('.');
     try {
-      return [name, traced(valueOfRead(read, scope))];
+      return [name, traced(evaluateRead(read, scope))];
     } catch {
       // The guard had a value, so it never came to this read.
       return [name, null];

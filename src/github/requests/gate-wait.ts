@@ -27,8 +27,8 @@ import {
   describeOutcome,
   describeProgress,
   describeWait,
+  renderRequestComment,
   requestAsText,
-  requestBody,
 } from './request-text.js';
 import type { PostedRequest, RequestMarker, ThreadSnapshot } from './thread.js';
 
@@ -438,6 +438,6 @@ class RequestComment {
 
   private body(): string {
     const progress = describeProgress(this.request, this.headline, this.ending);
-    return requestBody(this.marker, progress, this.view(), this.context.redactor);
+    return renderRequestComment(this.marker, progress, this.view(), this.context.redactor);
   }
 }

@@ -1,8 +1,28 @@
 // Applies the approval policy to a thread, fetching what the policy needs to know: who has access, and which posts
 // were edited. Also replies to the commands that do not count. Running jobs and `wake` both judge through this file.
 import { type Examined, examine } from '../../approval/conditions.js';
-import { type Access, type AccessQuery, type ApprovalRequest, type Thread, type ThreadComment, type ThreadContent, type ThreadReview, type Uncounted, type Verdict, teamParts } from '../../approval/model.js';
-import { type Reconsidered, isRejectedOrAborted, judge, lateCommands, reconsider, secondThoughts, sift, standingNeeded } from '../../approval/policy.js';
+import {
+  type Access,
+  type AccessQuery,
+  type ApprovalRequest,
+  type Thread,
+  type ThreadComment,
+  type ThreadContent,
+  type ThreadReview,
+  type Uncounted,
+  type Verdict,
+  teamParts,
+} from '../../approval/model.js';
+import {
+  type Reconsidered,
+  findLateCommands,
+  findLateObjections,
+  isRejectedOrAborted,
+  judge,
+  listAccessQueries,
+  reconsider,
+  sift,
+} from '../../approval/policy.js';
 import { postIdOf } from '../../approval/statements.js';
 import type { Warn } from '../../logs/printer.js';
 import { clipped, codeBlock, escaped, redactedText } from '../../report/markdown.js';
@@ -52,7 +72,7 @@ export class PermissionCache {
     content: ThreadContent,
     signal: AbortSignal,
   ): Promise<Reconsidered> {
-    const examined = secondThoughts(request, content);
+    const examined = findLateObjections(request, content);
     return reconsider(request, await this.withAccess(content, examined, signal), examined);
   }
 
@@ -61,7 +81,7 @@ export class PermissionCache {
     content: ThreadContent & { answered: ReadonlySet<string> },
     signal: AbortSignal,
   ): Promise<Uncounted[]> {
-    const examined = lateCommands(content, content.answered);
+    const examined = findLateCommands(content, content.answered);
     return sift(examined, await this.withAccess(content, examined, signal)).uncounted;
   }
 
@@ -75,14 +95,14 @@ export class PermissionCache {
     signal: AbortSignal,
   ): Promise<Thread> {
     const times = latestPostTimes(content);
-    const standings = new Map<string, Access>();
-    for (const query of standingNeeded(examined)) {
+    const accessByLogin = new Map<string, Access>();
+    for (const query of listAccessQueries(examined)) {
       const key = JSON.stringify([query, times.get(query.login)]);
       const access = this.known.get(key) ?? (await this.read(query, signal));
       if (access !== 'unreadable') this.known.set(key, access);
-      standings.set(query.login, access);
+      accessByLogin.set(query.login, access);
     }
-    return { ...content, standings };
+    return { ...content, accessByLogin };
   }
 
   private async read({ login, teams }: AccessQuery, signal: AbortSignal): Promise<Access> {

@@ -1,10 +1,10 @@
 // The text of a request's comment: its marker, its status, what to type, the message, `show`, and a list of facts.
-// Only `show` can hold arbitrary lines, so `restated` finds the other parts from the two ends of the comment.
+// Only `show` can hold arbitrary lines, so `replaceStatus` finds the other parts from the two ends of the comment.
 // src/approval/mail.ts recognises this wording in mailed replies, and must follow any change to it.
 import { type ApprovalRequest, type GateOutcome, isOpen } from '../../approval/model.js';
 import { counted } from '../../base/text.js';
 import type { GateRequest } from '../../engine/ports.js';
-import { clippedInMiddle, codeBlock, escaped, redactedText, someOf } from '../../report/markdown.js';
+import { abbreviateList, clippedInMiddle, codeBlock, escaped, redactedText } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type RequestMarker, markerLine } from './thread.js';
 
@@ -88,7 +88,8 @@ function renderFacts(view: RequestView, redactor: Redactor): string {
   });
   return [
     `- **Commit:** ${describeCommit(view)}`,
-    asked.digest && `- **Pinned files:** ${escaped(someOf(files, 10))}, with digest \`${asked.digest}\``,
+    asked.digest &&
+      `- **Pinned files:** ${escaped(abbreviateList(files, 10))}, with digest \`${asked.digest}\``,
     asked.replaces && `- **Replaces:** the gate's earlier request, as ${escaped(asked.replaces.reason)}`,
     view.failures && `- **Already gone wrong:** ${escaped(redactedText(view.failures, redactor))}`,
     `- **Who may ${request.doubt ? 'decide' : 'approve'}:** ${whoMayApprove(request, mention)}`,
@@ -158,7 +159,7 @@ function withoutInstructions(content: string): string {
 }
 
 /** Renders a request's comment. The first line of `statusText` is the headline, and the rest are listed under it. */
-export function requestBody(
+export function renderRequestComment(
   marker: RequestMarker,
   statusText: string,
   view: RequestView,
@@ -185,7 +186,7 @@ export function requestBody(
 }
 
 /** Replaces the marker and the status in an existing comment. `statusText` is already redacted. */
-export function restated(body: string, marker: RequestMarker, statusText: string): string {
+export function replaceStatus(body: string, marker: RequestMarker, statusText: string): string {
   // A comment that was edited in a browser comes back with CRLF.
   const text = body.replaceAll('\r\n', '\n').trimEnd();
   const record = rerunRecord.exec(text)?.[0] ?? '';

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../base/json.js';
 import { GitHubApi, type Job } from '../api/client.js';
 import { GitHubError, failedAs, withRetries } from '../api/error.js';
 import { ThreadReader } from '../requests/thread.js';
-import { type JobClues, type OwnRun, ownRun, possibleOwnJobs } from './own-run.js';
+import { type JobClues, type OwnRun, possibleOwnJobs, readOwnRun } from './own-run.js';
 
 type CallerSearch =
   /** `caller` is empty if the job is not in a reusable workflow. */
@@ -27,7 +27,7 @@ export class Callers {
   private readonly run: OwnRun;
 
   constructor(github: JsonObject, token: string) {
-    this.run = ownRun(github);
+    this.run = readOwnRun(github);
     this.api = new GitHubApi({ token, apiUrl: this.run.apiUrl, repository: this.run.repository });
   }
 

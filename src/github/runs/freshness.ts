@@ -7,7 +7,7 @@ import { type ApprovalRequest, isLive, isOpen } from '../../approval/model.js';
 import type { NodeId } from '../../graph/model.js';
 import type { GitHubApi } from '../api/client.js';
 import { failedAs, refusals, withFallback } from '../api/error.js';
-import { describeProgress, restated, withCommands } from '../requests/request-text.js';
+import { describeProgress, replaceStatus, withCommands } from '../requests/request-text.js';
 import type { JobOrigin, PostedRequest, RequestMarker, ThreadSnapshot } from '../requests/thread.js';
 import { findNewerSkipper } from './commit-status.js';
 import type { ConnectedContext, ThreadRef } from './own-run.js';
@@ -59,7 +59,7 @@ export async function markStale(
   const stoppedAt = Math.max(marker.request.at, staleSince);
   const marked = { ...marker, request: { ...marker.request, state, stoppedAt, revocable: undefined } };
   const progress = describeProgress(marked.request, `${state}, as ${reason}`);
-  const body = restated(comment.body, marked, progress);
+  const body = replaceStatus(comment.body, marked, progress);
   await withFallback(refusals, undefined, api.editComment(comment.id, body, signal));
   return marked;
 }

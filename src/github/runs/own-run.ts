@@ -79,7 +79,7 @@ function readEventTime(event: Json | undefined): number | undefined {
 }
 
 /** Reads the workflow run from the workflow's `github` context. */
-export function ownRun(github: JsonObject): OwnRun {
+export function readOwnRun(github: JsonObject): OwnRun {
   const text = (name: string) => textAt(github, name) ?? '';
   const workflowRun = Number(text('run_id')) || 0;
   const attempt = Number(text('run_attempt')) || 1;

@@ -9,9 +9,16 @@ import type { Warn } from '../../logs/printer.js';
 import { failedAs, withFallback, withRetries } from '../api/error.js';
 import type { GatePoll } from '../requests/gate-poll.js';
 import { PermissionCache } from '../requests/judging.js';
-import { restated } from '../requests/request-text.js';
+import { replaceStatus } from '../requests/request-text.js';
 import type { PostedRequest, ThreadSnapshot } from '../requests/thread.js';
-import { type Staleness, isEarlierAttempt, markStale, pullMoved, replaced, threadClosed } from './freshness.js';
+import {
+  type Staleness,
+  isEarlierAttempt,
+  markStale,
+  pullMoved,
+  replaced,
+  threadClosed,
+} from './freshness.js';
 import type { ConnectedContext } from './own-run.js';
 
 const timeLimit = 60_000;
@@ -139,7 +146,7 @@ async function withdrawCheckpointed(
 ) {
   const stopped = isOpen(marker.request) ? ({ state: 'withdrawn', stoppedAt: Date.now() } as const) : {};
   const marked = { ...marker, checkpointed: false, request: { ...marker.request, ...stopped } };
-  const body = restated(comment.body, marked, `withdrawn, as the run's checkpoint is gone`);
+  const body = replaceStatus(comment.body, marked, `withdrawn, as the run's checkpoint is gone`);
   await withFallback(['not-found'], undefined, api.editComment(comment.id, body, signal));
 }
 

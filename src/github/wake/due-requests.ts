@@ -5,16 +5,14 @@ import { isReplaced } from '../../approval/addressing.js';
 import { type Verdict, isLive, isOpen } from '../../approval/model.js';
 import { type Settlement, isIdle } from '../../approval/policy.js';
 import { postIdOf } from '../../approval/statements.js';
-
 import { escaped } from '../../report/markdown.js';
-
 import type { WorkflowRun } from '../api/client.js';
 import { failedAs, withFallback } from '../api/error.js';
 import { PermissionCache, ReplyQueue } from '../requests/judging.js';
-import { describeProgress, describeWait, restated } from '../requests/request-text.js';
+import { describeProgress, describeWait, replaceStatus } from '../requests/request-text.js';
 import { type PostedRequest, type ThreadSnapshot, markerLine } from '../requests/thread.js';
 import { OtherRuns, type Staleness, markStale, pullMoved, replaced } from '../runs/freshness.js';
-import { type OwnRun, type ThreadRef, type ConnectedContext } from '../runs/own-run.js';
+import type { ConnectedContext, OwnRun, ThreadRef } from '../runs/own-run.js';
 
 export interface WakeContext extends Pick<ConnectedContext, 'api' | 'reader' | 'redactor' | 'note' | 'warn'> {
   /** The wake workflow's own run. */
@@ -64,7 +62,11 @@ async function showApprovals({ api, signal }: WakeContext, posted: PostedRequest
   if (!(await api.isUnchanged(comment, signal))) return;
   posted.marker = { ...marker, request: { ...marker.request, approvals, heard } };
   const progress = describeProgress(posted.marker.request, describeWait(posted.marker.request));
-  posted.comment = await api.editComment(comment.id, restated(comment.body, posted.marker, progress), signal);
+  posted.comment = await api.editComment(
+    comment.id,
+    replaceStatus(comment.body, posted.marker, progress),
+    signal,
+  );
 }
 
 /** Finds a rejection of a gate that the suspended run has already passed, which also ends that run. */

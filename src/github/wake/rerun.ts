@@ -1,7 +1,7 @@
 // Re-runs one suspended job. GitHub accepts only one re-run of an attempt, which decides between wakes that race.
 import { createHash } from 'node:crypto';
 import type { Job, WorkflowRun } from '../api/client.js';
-import { restated } from '../requests/request-text.js';
+import { replaceStatus } from '../requests/request-text.js';
 import type { PostedRequest, ThreadSnapshot } from '../requests/thread.js';
 import {
   type DueRequest,
@@ -206,7 +206,11 @@ async function wasOverruled(
 async function recordRerun(context: WakeContext, due: DueRequest): Promise<void> {
   const { comment, marker, grounds } = due;
   const tries = (readRerunRecord(due)?.tries ?? 0) + 1;
-  const body = restated(comment.body.replace(recordLine, ''), marker, 'the job has been re-run, to resume');
+  const body = replaceStatus(
+    comment.body.replace(recordLine, ''),
+    marker,
+    'the job has been re-run, to resume',
+  );
   const line = `<!-- graphgate-rerun ${digest(grounds)} tries=${tries} at=${Date.now()} -->`;
   if (await context.api.isUnchanged(comment, context.signal))
     await context.api.editComment(comment.id, `${body}\n\n${line}`, context.signal);

@@ -13,7 +13,7 @@ import type { Redactor } from '../../secrets/redactor.js';
 import { type Comment, GitHubApi, type WorkflowRun } from '../api/client.js';
 import { GitHubError, failedAs, withRetries } from '../api/error.js';
 import { ThreadReader, type ThreadSnapshot, readMarker } from '../requests/thread.js';
-import { type OwnRun, ownRun, rerunPeriod } from '../runs/own-run.js';
+import { type OwnRun, readOwnRun, rerunPeriod } from '../runs/own-run.js';
 import { type WakeContext, findDueRequests, findRun, tellOnce } from './due-requests.js';
 import { groupByJob, wakeJob } from './rerun.js';
 
@@ -147,7 +147,7 @@ async function look(context: Omit<WakeContext, 'reader'>, options: WakeOptions):
 /** Rejects with a GitHubError only when it cannot switch the frequent schedule. */
 export async function wakeSuspended(options: WakeOptions): Promise<void> {
   const { github, token, redactor, note } = options;
-  const run = ownRun(github);
+  const run = readOwnRun(github);
   const api = new GitHubApi({ token, apiUrl: run.apiUrl, repository: run.repository });
   const warn = oncePerTopic(options.warn);
   const context = { api, run, redactor, note, warn, signal: AbortSignal.timeout(timeLimit) };

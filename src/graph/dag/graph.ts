@@ -25,10 +25,10 @@ import { type DagText, type FieldText, type LoopText, dagSchema } from './schema
 
 export function readDag(tree: Tree, reading: ShapeContext, defaultName: string): Graph | undefined {
   const dag = readShape(dagSchema, tree, reading);
-  return dag && graphOf(dag, reading.faults, defaultName);
+  return dag && buildDag(dag, reading.diagnostics, defaultName);
 }
 
-export function graphOf(dag: DagText, diagnostics: Diagnostic[], defaultName: string): Graph {
+export function buildDag(dag: DagText, diagnostics: Diagnostic[], defaultName: string): Graph {
   const loader = new DagLoader(dag, diagnostics);
   if (dag.nodes?.size === 0) {
     loader.error({ path: ['nodes'] }, 'bad-value', '"nodes" is empty, but a graph needs at least one');

@@ -19,7 +19,7 @@ import type {
   Trigger,
 } from '../model.js';
 import { readNames, readTimeout } from '../shape/values.js';
-import { routesOf } from '../topology.js';
+import { listRoutes } from '../topology.js';
 import { readBody, readCompensation, readRetry, readSetup, readTemplates } from '../work.js';
 import type { DagText, NodeText } from './schema.js';
 
@@ -277,7 +277,7 @@ export function assignRoles(graph: Graph): void {
     const node = graph.nodes.get(id);
     if (node) node.trigger = { ...node.trigger, kind };
   };
-  for (const { handler } of routesOf(graph)) assign(handler.name, 'handler');
+  for (const { handler } of listRoutes(graph)) assign(handler.name, 'handler');
   for (const id of graph.finally) assign(id, 'finally');
 }
 

@@ -9,8 +9,14 @@ import { messageOf } from '../../base/errors.js';
 import { type Json, asText, isObject } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
 import { type Expression, type ExpressionPart, LazyObject, type Read, type Scope } from '../model.js';
-import { CheckingEvaluator, ConfusionError, type Use, findComparisons, findUses } from './condition.js';
-import { fromData, functions, keysOf, memberOf, resolveLazy, toData } from './values.js';
+import {
+  CheckingEvaluator,
+  ConfusionError,
+  type OperandUse,
+  findComparisons,
+  findUses,
+} from './condition.js';
+import { fromData, functions, getMember, keysOf, resolveLazy, toData } from './values.js';
 
 const STRING_LITERAL = /'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 
@@ -68,8 +74,8 @@ export function parseTemplate(
   return template && createExpression(text, at, template);
 }
 
-export function valueOfRead({ context, keys }: Read, scope: Scope): Json {
-  return resolveLazy(keys.reduce(memberOf, scope(context)));
+export function evaluateRead({ context, keys }: Read, scope: Scope): Json {
+  return resolveLazy(keys.reduce(getMember, scope(context)));
 }
 
 function createExpression(
@@ -181,8 +187,8 @@ function stateWithOutputs(scope: Scope): LazyObject {
     (key) => {
       const id = nodeInStateKey(key);
       return id === undefined
-        ? memberOf(scope('state'), key)
-        : memberOf(memberOf(scope('nodes'), id), 'outputs');
+        ? getMember(scope('state'), key)
+        : getMember(getMember(scope('nodes'), id), 'outputs');
     },
   );
 }
@@ -199,13 +205,13 @@ export function compile(
   bare?: BareFields,
 ): CompiledExpression | undefined {
   try {
-    const tokens = bare ? qualified(tokensOf(source), bare) : tokensOf(source);
+    const tokens = bare ? qualified(tokenize(source), bare) : tokenize(source);
     const misnamed = checkNames(tokens, contexts, at);
     if (misnamed.length > 0) return void diagnostics.push(...misnamed);
     const tree = new Parser(tokens, contexts, []).parse();
-    let comparisons: Use[] | undefined;
+    let comparisons: OperandUse[] | undefined;
     return {
-      reads: readsOf(tree),
+      reads: findReads(tree),
       evaluate: (scope) => evaluateTemplate(tree, scope, (comparisons ??= findComparisons(tree))),
       syntax: () => tree,
       parts: () => [{ tree, at }],
@@ -224,7 +230,7 @@ export function evaluateCondition(tree: Expr, scope: Scope): Json {
   return fromData(new CheckingEvaluator(tree, new Contexts(scope), findUses(tree)).evaluate());
 }
 
-function evaluateTemplate(tree: Expr, scope: Scope, comparisons: readonly Use[]): Json {
+function evaluateTemplate(tree: Expr, scope: Scope, comparisons: readonly OperandUse[]): Json {
   if (comparisons.length === 0) return evaluateTree(tree, scope);
   try {
     return fromData(new CheckingEvaluator(tree, new Contexts(scope), comparisons).evaluate());
@@ -242,7 +248,7 @@ function describeSyntaxError(problem: string, source: string, path: Path): Diagn
   return errorAt(place, 'expression-syntax', `this is not a valid expression: ${cause}`, fix);
 }
 
-export function tokensOf(source: string): Token[] {
+export function tokenize(source: string): Token[] {
   if (!source.trim()) throw new Error('it is empty');
   if (source.length > MAX_EXPRESSION_LENGTH) {
     throw new Error(
@@ -277,7 +283,7 @@ function singleQuoted(literal: string): string {
   }
 }
 
-export function readsOf(tree: Expr): Read[] {
+export function findReads(tree: Expr): Read[] {
   const reads: Read[] = [];
   const pending = [tree];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -347,7 +353,7 @@ function unknownRoot(
 ): Diagnostic {
   const place = { path, text: key ? `${name}.${key}` : name };
   const context = name.toLowerCase();
-  if (context === 'secrets') return secretFault(place, place.text, key ?? 'NAME');
+  if (context === 'secrets') return secretReadError(place, place.text, key ?? 'NAME');
   if (context === 'steps' || context === 'needs') {
     const fix = `read nodes.${key ?? '<id>'}.outputs or nodes.${key ?? '<id>'}.status`;
     return errorAt(place, 'unknown-context', `a graph has "nodes" where a workflow has "${name}"`, fix);
@@ -360,7 +366,7 @@ function unknownRoot(
   return errorAt(place, 'unknown-context', `an expression has no context "${name}"`, fix);
 }
 
-export function secretFault(place: Place, read: string, secret: string): Diagnostic {
+export function secretReadError(place: Place, read: string, secret: string): Diagnostic {
   const fix = `give the node "secrets: [${secret}]", and read the variable ${secret} in its body`;
   const message = `expressions never see secrets, so ${read} has no value`;
   return errorAt(place, 'secret-in-expression', message, fix);

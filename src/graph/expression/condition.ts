@@ -15,7 +15,7 @@ export interface TruthTest {
   negated: boolean;
 }
 
-export type Use =
+export type OperandUse =
   | TruthTest
   | { kind: 'comparison'; tree: ast.Binary }
   | { kind: 'membership'; tree: ast.FunctionCall; list: Expr; item: Expr }
@@ -80,8 +80,8 @@ function findPairedTests({ operator, args }: ast.Logical): Expr[] {
 }
 
 /** In `(env.DRY || 'true') == 'true'`, `||` only supplies a default, so its operands are not truth tests. */
-export function findUses(condition: Expr): Use[] {
-  const uses: Use[] = [];
+export function findUses(condition: Expr): OperandUse[] {
+  const uses: OperandUse[] = [];
   const paired = new Set<Expr>();
   /** `negated` is undefined where the value itself is wanted, and not its truth. */
   const visit = (tree: Expr, negated?: boolean): void => {
@@ -115,7 +115,7 @@ export function findUses(condition: Expr): Use[] {
 }
 
 /** Finds the uses to check in a template. Truth tests are left out, since `x && format('-x {0}', x)` is sound. */
-export function findComparisons(template: Expr): Use[] {
+export function findComparisons(template: Expr): OperandUse[] {
   return findUses(template).filter(({ kind }) => kind === 'comparison' || kind === 'membership');
 }
 
@@ -231,9 +231,9 @@ function scalarIn(value: data.ExpressionData | undefined): string | boolean | un
 /** Throws a ConfusionError at the first confusion. Operands that `&&` or `||` skips are not checked. */
 export class CheckingEvaluator extends Evaluator {
   private readonly values = new Map<Expr, data.ExpressionData>();
-  private readonly uses = new Map<Expr, Use[]>();
+  private readonly uses = new Map<Expr, OperandUse[]>();
 
-  constructor(expression: Expr, contexts: data.Dictionary, uses: readonly Use[]) {
+  constructor(expression: Expr, contexts: data.Dictionary, uses: readonly OperandUse[]) {
     super(expression, contexts, functions);
     for (const use of uses) this.uses.set(use.tree, [...(this.uses.get(use.tree) ?? []), use]);
   }
@@ -248,7 +248,7 @@ export class CheckingEvaluator extends Evaluator {
     return value;
   }
 
-  private findConfusion(use: Use): Confusion | undefined {
+  private findConfusion(use: OperandUse): Confusion | undefined {
     const scalar = (tree: Expr) => scalarIn(this.values.get(tree));
     const spelled = (tree: Expr) => spelledBoolean(scalar(tree));
     const isBoolean = (tree: Expr) => typeof scalar(tree) === 'boolean';

@@ -20,7 +20,7 @@ export function keysOf(object: Value | undefined): string[] {
 }
 
 /** Keys ignore letter case, but one that matches exactly wins. */
-export function memberOf(value: Value | undefined, key: string): Json | undefined {
+export function getMember(value: Value | undefined, key: string): Json | undefined {
   if (value instanceof LazyObject) return value.get(key);
   if (Array.isArray(value)) return value[Math.floor(Number(key))];
   if (!isObject(value)) return undefined;
@@ -41,12 +41,12 @@ class ObjectView extends data.Dictionary {
   }
 
   override get(key: string): data.ExpressionData | undefined {
-    const member = memberOf(this.source, key);
+    const member = getMember(this.source, key);
     return member === undefined ? undefined : toData(member);
   }
 
   override values(): data.ExpressionData[] {
-    return keysOf(this.source).map((key) => toData(memberOf(this.source, key)));
+    return keysOf(this.source).map((key) => toData(getMember(this.source, key)));
   }
 }
 

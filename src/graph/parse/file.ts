@@ -7,7 +7,7 @@ import type { Diagnostic } from '../../base/diagnostics.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import { MAX_FILE_BYTES } from '../limits.js';
 import { parseJson } from './json.js';
-import { type ExactPlace, Source, type Span, type Tree, Unreadable } from './tree.js';
+import { type ExactPlace, ParseError, Source, type Span, type Tree } from './tree.js';
 import { parseYaml } from './yaml.js';
 
 const TOO_LARGE = `is larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`;
@@ -17,23 +17,23 @@ const START = { start: 0, end: 0 };
 export interface ParsedFile {
   source: Source;
   tree?: Tree;
-  faults: Diagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 export function parseText(file: string, text: string): ParsedFile {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
-    return unusable(file, '', new Unreadable('limit-exceeded', `the file ${TOO_LARGE}`, START));
+    return failedParse(file, '', new ParseError('limit-exceeded', `the file ${TOO_LARGE}`, START));
   }
   if (text.includes('\0')) {
     const message = 'the file holds NUL bytes, so it is UTF-16 or binary';
-    return unusable(file, '', new Unreadable('bad-encoding', message, START, 'save it as UTF-8'));
+    return failedParse(file, '', new ParseError('bad-encoding', message, START, 'save it as UTF-8'));
   }
   const clean = normalize(text);
   try {
-    const { tree, faults } = parse(file, clean);
-    return { source: new Source(file, clean, tree), tree, faults };
+    const { tree, diagnostics } = parse(file, clean);
+    return { source: new Source(file, clean, tree), tree, diagnostics };
   } catch (error) {
-    if (error instanceof Unreadable) return unusable(file, clean, error);
+    if (error instanceof ParseError) return failedParse(file, clean, error);
     throw error;
   }
 }
@@ -47,7 +47,7 @@ export function parseFile(file: string): ParsedFile {
   const start = clean.indexOf('\uFFFD');
   const span = { start, end: start + 1 };
   const message = 'this is not UTF-8 text';
-  return unusable(file, clean, new Unreadable('bad-encoding', message, span, 'save it as UTF-8'));
+  return failedParse(file, clean, new ParseError('bad-encoding', message, span, 'save it as UTF-8'));
 }
 
 /** Reads a file even if it is too large or badly encoded. `isWhole` is true if it is neither. */
@@ -63,8 +63,8 @@ function normalize(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 }
 
-export function unusable(file: string, text: string, { fault }: Unreadable): ParsedFile {
-  return { source: new Source(file, text), faults: [fault] };
+export function failedParse(file: string, text: string, { diagnostic }: ParseError): ParsedFile {
+  return { source: new Source(file, text), diagnostics: [diagnostic] };
 }
 
 /** The buffer is reused, because one for each of hundreds of files keeps the garbage collector busy. */
@@ -93,39 +93,39 @@ function readUpTo(file: string, limit: number): Buffer {
 }
 
 /** Returns the tree, with any errors that did not stop the parser. Throws if one did. */
-export function parse(file: string, text: string): { tree: Tree; faults: Diagnostic[] } {
+export function parse(file: string, text: string): { tree: Tree; diagnostics: Diagnostic[] } {
   const namedJson = /\.json$/i.test(file);
   if (namedJson || /^\s*\{\s*"/.test(text)) {
     try {
       return parseWith(parseJson, text);
     } catch (error) {
       // YAML in flow style can start just like JSON.
-      const mayBeYaml = !namedJson && error instanceof Unreadable && error.fault.rule === 'syntax-error';
+      const mayBeYaml = !namedJson && error instanceof ParseError && error.diagnostic.rule === 'syntax-error';
       if (!mayBeYaml) throw error;
     }
   }
   try {
     return parseWith(parseYaml, text);
   } catch (error) {
-    throw (error instanceof Unreadable && missingDollar(text, error)) || error;
+    throw (error instanceof ParseError && missingDollar(text, error)) || error;
   }
 }
 
 /** To YAML, an unquoted `{{ x }}` is a map whose key is a map. */
-function missingDollar(text: string, { fault }: Unreadable): Unreadable | undefined {
-  const start = (fault.place as ExactPlace).span.start - 1;
+function missingDollar(text: string, { diagnostic }: ParseError): ParseError | undefined {
+  const start = (diagnostic.place as ExactPlace).span.start - 1;
   const written = /^\{\{[^{}\n]+\}\}/.exec(text.slice(Math.max(start, 0)))?.[0];
   if (!written || start < 0 || text[start - 1] === '$') return undefined;
   const span = { start, end: start + written.length };
   const message = `${written} has no "$", so YAML takes it for a map`;
-  return new Unreadable('syntax-error', message, span, `write $${written}`);
+  return new ParseError('syntax-error', message, span, `write $${written}`);
 }
 
-function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; faults: Diagnostic[] } {
-  const faults: Diagnostic[] = [];
-  const tree = parser(text, faults);
-  if (tree) return { tree, faults };
-  throw new Unreadable('empty-file', 'the file is empty', { start: 0, end: 0 }, 'a graph needs "nodes"');
+function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; diagnostics: Diagnostic[] } {
+  const diagnostics: Diagnostic[] = [];
+  const tree = parser(text, diagnostics);
+  if (tree) return { tree, diagnostics };
+  throw new ParseError('empty-file', 'the file is empty', { start: 0, end: 0 }, 'a graph needs "nodes"');
 }
 
 const WIDE = '\\u00A0\\u2000-\\u200A\\u202F\\u205F\\u3000';
@@ -143,10 +143,10 @@ const spanOf = ({ index, 0: text }: RegExpExecArray): Span => ({ start: index, e
 /** Finds a code fence or an odd space that caused the errors. The callback parses a mended text again. */
 export function findPastingDamage(
   text: string,
-  faults: readonly Diagnostic[],
+  diagnostics: readonly Diagnostic[],
   faultsIn: (text: string) => readonly Diagnostic[],
-): Unreadable | undefined {
-  const errors = faults.filter(({ severity }) => severity === 'error');
+): ParseError | undefined {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
   if (errors.length === 0) return undefined;
   const isCuredBy = (mended: string) => {
     const gist = ({ rule, message }: Diagnostic) => `${rule} ${withPlainSpaces(message)}`;
@@ -158,7 +158,7 @@ export function findPastingDamage(
   if (fence && errors.some(({ rule }) => rule === 'syntax-error')) {
     const message = 'this line is a Markdown code fence, which is neither YAML nor JSON';
     const fix = 'delete the fences, and any text outside them';
-    return new Unreadable('syntax-error', message, spanOf(fence), fix);
+    return new ParseError('syntax-error', message, spanOf(fence), fix);
   }
 
   const odd = MISPLACED.exec(text) ?? new RegExp(ODD).exec(text);
@@ -166,7 +166,7 @@ export function findPastingDamage(
   const code = odd[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   const isInvisible = withPlainSpaces(odd[0]) === '';
   const space = ['00A0', '202F'].includes(code) ? 'a non-breaking space' : 'a typographic space';
-  return new Unreadable(
+  return new ParseError(
     'syntax-error',
     `this is ${isInvisible ? 'an invisible character' : space} (U+${code}), which is read as part of a word`,
     spanOf(odd),

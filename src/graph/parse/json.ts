@@ -5,10 +5,10 @@ import { MAX_NESTING } from '../limits.js';
 import {
   type List,
   type Mapping,
+  ParseError,
   type Scalar,
   type Span,
   type Tree,
-  Unreadable,
   addEntry,
   createScalar,
   tooDeep,
@@ -59,7 +59,7 @@ export function parseJson(text: string, diagnostics: Diagnostic[]): Tree | undef
       onError(code, start, length) {
         const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
         const span = { start, end: start + length };
-        throw new Unreadable('syntax-error', `this is not valid JSON: ${cause.toLowerCase()}`, span);
+        throw new ParseError('syntax-error', `this is not valid JSON: ${cause.toLowerCase()}`, span);
       },
     },
     { allowEmptyContent: true },

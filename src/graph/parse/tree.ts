@@ -52,22 +52,22 @@ function exactly(span: Span): ExactPlace {
 }
 
 /** An error that ends parsing, so that nothing in the file is usable. */
-export class Unreadable extends Error {
-  readonly fault: Diagnostic;
+export class ParseError extends Error {
+  readonly diagnostic: Diagnostic;
 
   constructor(rule: string, message: string, span: Span, fix?: string) {
     super(message);
-    this.fault = { rule, severity: 'error', message, place: exactly(span), ...(fix && { fix }) };
+    this.diagnostic = { rule, severity: 'error', message, place: exactly(span), ...(fix && { fix }) };
   }
 }
 
-export function tooDeep(span: Span): Unreadable {
-  return new Unreadable('limit-exceeded', `nesting is deeper than the limit of ${MAX_NESTING} levels`, span);
+export function tooDeep(span: Span): ParseError {
+  return new ParseError('limit-exceeded', `nesting is deeper than the limit of ${MAX_NESTING} levels`, span);
 }
 
-export function tooManyNodes(span: Span): Unreadable {
+export function tooManyNodes(span: Span): ParseError {
   const message = `the graph has more than the limit of ${MAX_NODES.toLocaleString('en-US')} nodes`;
-  return new Unreadable('limit-exceeded', message, span, 'split it into several graphs');
+  return new ParseError('limit-exceeded', message, span, 'split it into several graphs');
 }
 
 /** Adds an entry to the map at `at`. Of two equal keys the first is kept and the second reported. */
@@ -170,8 +170,8 @@ export class Source {
     private readonly tree?: Tree,
   ) {}
 
-  locate({ place, related, ...fault }: Diagnostic): Finding {
-    const finding: Finding = { file: this.file, ...this.locationOf(place), ...fault };
+  locate({ place, related, ...diagnostic }: Diagnostic): Finding {
+    const finding: Finding = { file: this.file, ...this.locationOf(place), ...diagnostic };
     if (related)
       finding.related = related.map(({ place, message }) => ({ ...this.locationOf(place), message }));
     return finding;

@@ -17,10 +17,10 @@ import type { Diagnostic, Path } from '../../base/diagnostics.js';
 import { MAX_EXPANDED_VALUES, MAX_NESTING, MAX_NODES } from '../limits.js';
 import {
   type Mapping,
+  ParseError,
   type Scalar,
   type Span,
   type Tree,
-  Unreadable,
   addEntry,
   createScalar,
   tooDeep,
@@ -69,7 +69,7 @@ class TreeBuilder {
     if (node.tag && !node.tag.startsWith('tag:yaml.org,2002:')) {
       // Left alone, `when: ! inputs.dry` would silently lose its negation.
       const message = 'YAML takes a value that starts with "!" as a tag';
-      throw new Unreadable('syntax-error', message, span, 'put the whole value in quotes');
+      throw new ParseError('syntax-error', message, span, 'put the whole value in quotes');
     }
     this.values++;
     if (isScalar(node)) {
@@ -95,7 +95,7 @@ class TreeBuilder {
       else addEntry(map, at, name, { key, value }, this.diagnostics);
     }
     for (const source of merged.flatMap((tree) => (tree.kind === 'list' ? tree.items : [tree]))) {
-      if (source.kind !== 'map') throw new Unreadable('syntax-error', '"<<" can only merge maps', source);
+      if (source.kind !== 'map') throw new ParseError('syntax-error', '"<<" can only merge maps', source);
       for (const [name, entry] of source.entries) {
         if (!map.entries.has(name)) addEntry(map, at, name, entry, this.diagnostics);
       }
@@ -107,7 +107,7 @@ class TreeBuilder {
     const tree = this.build(key, at);
     if (tree.kind === 'scalar') return isScalar(key) ? key.source : (tree.numeral ?? String(tree.value));
     const fix = 'if this is an expression, put the whole value in quotes';
-    throw new Unreadable('syntax-error', 'a key must be text, not a list or a map', spanOf(key), fix);
+    throw new ParseError('syntax-error', 'a key must be text, not a list or a map', spanOf(key), fix);
   }
 
   private resolve(alias: Alias.Parsed, at: Path): Tree {
@@ -115,16 +115,16 @@ class TreeBuilder {
     const anchor = this.anchors.get(alias.source);
     if (!anchor) {
       const message = `the alias "*${alias.source}" has no anchor before it`;
-      throw new Unreadable('syntax-error', message, span, 'if this is text, put it in quotes');
+      throw new ParseError('syntax-error', message, span, 'if this is text, put it in quotes');
     }
     if (!anchor.tree) {
-      throw new Unreadable('syntax-error', `the alias "*${alias.source}" is inside its own anchor`, span);
+      throw new ParseError('syntax-error', `the alias "*${alias.source}" is inside its own anchor`, span);
     }
     this.descendTo(at.length + anchor.height, span);
     this.values += anchor.values;
     if (this.values > MAX_EXPANDED_VALUES) {
       const limit = MAX_EXPANDED_VALUES.toLocaleString('en-US');
-      throw new Unreadable('limit-exceeded', `aliases expand past the limit of ${limit} values`, span);
+      throw new ParseError('limit-exceeded', `aliases expand past the limit of ${limit} values`, span);
     }
     return anchor.tree;
   }
@@ -163,14 +163,14 @@ function parseDocument(text: string): ParsedNode | null {
     if (error) {
       const span = { start: error.pos[0], end: error.pos[1] };
       const fix = fixes[error.code];
-      throw new Unreadable('syntax-error', `this is not valid YAML: ${error.message}`, span, fix);
+      throw new ParseError('syntax-error', `this is not valid YAML: ${error.message}`, span, fix);
     }
     const range = document.contents?.range;
     if (!range || range[0] === range[1]) continue;
     if (contents) {
       const span = { start: document.range[0], end: range[1] };
       const message = 'the file holds several YAML documents';
-      throw new Unreadable('syntax-error', message, span, 'keep one graph in each file');
+      throw new ParseError('syntax-error', message, span, 'keep one graph in each file');
     }
     contents = document.contents;
   }

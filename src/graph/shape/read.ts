@@ -18,7 +18,7 @@ export type PartiallyParsed<T> = T extends (infer Item)[]
 
 export interface ShapeContext {
   text: string;
-  faults: Diagnostic[];
+  diagnostics: Diagnostic[];
   /** An unknown key is a warning and is ignored, unless it is a misspelling of a required key. */
   toleratesUnknownKeys?: boolean;
 }
@@ -64,8 +64,8 @@ function takingAsWritten(read: Reader): Reader {
 function createReader(schema: Schema): Reader {
   const def = definitionOf(schema);
   const { fewest = 0, reportedByLoader } = wording.get(schema) ?? {};
-  const reject: Reader = (tree, { at, faults }) =>
-    void (reportedByLoader || faults.push(mismatch(schema, tree, [...at])));
+  const reject: Reader = (tree, { at, diagnostics }) =>
+    void (reportedByLoader || diagnostics.push(mismatch(schema, tree, [...at])));
   switch (def.type) {
     case 'unknown':
       return schema === schemaValue ? toJsonWithNumbers : toJson;
@@ -124,7 +124,7 @@ function choiceReader(options: readonly Schema[], reject: Reader): Reader {
 function listReader(readItem: Reader, fewest: number, reject: Reader): Reader {
   return (tree, walk) => {
     if (tree.kind !== 'list') return reject(tree, walk);
-    if (tree.items.length < fewest) return void walk.faults.push(tooFew(fewest, [...walk.at]));
+    if (tree.items.length < fewest) return void walk.diagnostics.push(tooFew(fewest, [...walk.at]));
     return tree.items.map((item, index) => readAt(index, readItem, item, walk));
   };
 }
@@ -135,7 +135,7 @@ function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, reject: Reade
     if (tree.kind !== 'map') return reject(tree, walk);
     const values = new Map<string, unknown>();
     tree.entries.forEach(({ value }, name) => {
-      if (!isName(name)) walk.faults.push(badName(keyType, name, walk.at));
+      if (!isName(name)) walk.diagnostics.push(badName(keyType, name, walk.at));
       values.set(name, readAt(name, getReader(valueType), value, walk));
     });
     return values;
@@ -156,7 +156,7 @@ function keysReader(shape: z.core.$ZodShape, reject: Reader): Reader {
       if (schema) values[key] = readAt(key, getReader(schema), value, walk);
       else if (!isFreeKey(key)) Object.assign(values, readUnknownKey(key, value, tree, schemas, walk));
     });
-    requiredKeys.forEach((key) => key in values || walk.faults.push(missingKey(key, [...walk.at])));
+    requiredKeys.forEach((key) => key in values || walk.diagnostics.push(missingKey(key, [...walk.at])));
     return values;
   };
 }
@@ -171,12 +171,12 @@ function readUnknownKey(
 ): object {
   const known = [...schemas.keys()];
   const meant = intendedKey(key, known);
-  const fault = unknownKey(key, meant, known, walk.at);
+  const diagnostic = unknownKey(key, meant, known, walk.at);
   const absent = meant && !map.entries.has(meant) ? schemas.get(meant) : undefined;
   const isTolerated = walk.toleratesUnknownKeys && !isRequired(absent);
-  walk.faults.push(isTolerated ? { ...fault, severity: 'warning' } : fault);
+  walk.diagnostics.push(isTolerated ? { ...diagnostic, severity: 'warning' } : diagnostic);
   if (!meant || !absent || isTolerated) return {};
-  return { [meant]: readAt(key, getReader(absent), value, { ...walk, faults: [] }) };
+  return { [meant]: readAt(key, getReader(absent), value, { ...walk, diagnostics: [] }) };
 }
 
 /** The names that other tools have for our keys. */
@@ -226,7 +226,7 @@ function fits(schema: Schema, tree: Tree): boolean {
 
 function mismatch(schema: Schema, tree: Tree, at: Path): Diagnostic {
   const rule = wording.get(schema)?.rule ?? (fits(schema, tree) ? 'bad-value' : 'wrong-type');
-  const message = `${subject(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
+  const message = `${quotePath(at)} must be ${expectation(schema)}, but is ${describe(tree)}`;
   const word = tree.kind === 'scalar' && typeof tree.value === 'string' ? tree.value : undefined;
   const fix = (word && didYouMean(word, choicesOf(schema))) || mapForm(schema, tree, at);
   return errorAt({ path: at }, rule, message, fix);
@@ -251,22 +251,22 @@ function mapForm(schema: Schema, tree: Tree, at: Path): string | undefined {
 }
 
 function tooFew(fewest: number, at: Path): Diagnostic {
-  const message = `${subject(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
+  const message = `${quotePath(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
   return errorAt({ path: at }, 'bad-value', message);
 }
 
 function badName(schema: Schema, name: string, at: Path): Diagnostic {
-  const message = `"${name}" is not a valid name in ${subject(at)}`;
+  const message = `"${name}" is not a valid name in ${quotePath(at)}`;
   return errorAt({ path: [...at, name], key: true }, 'bad-identifier', message, `use ${expectation(schema)}`);
 }
 
 function missingKey(key: string, at: Path): Diagnostic {
-  return errorAt({ path: at, key: true }, 'missing-key', `${subject(at)} needs "${key}"`);
+  return errorAt({ path: at, key: true }, 'missing-key', `${quotePath(at)} needs "${key}"`);
 }
 
 function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Diagnostic {
   const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
-  const message = `unknown key "${key}" in ${subject(at)}`;
+  const message = `unknown key "${key}" in ${quotePath(at)}`;
   const place = { path: [...at, key], key: true, ...(meant && { intendedKey: meant }) };
   return errorAt(place, 'unknown-key', message, fix);
 }
@@ -283,7 +283,7 @@ function choicesOf(schema: Schema): string[] {
   return Array.from(schema._zod.values ?? [], String);
 }
 
-export function subject(at: Path): string {
+export function quotePath(at: Path): string {
   const steps = at.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
   return at.length === 0 ? 'the graph' : `"${steps.join('').slice(1)}"`;
 }

@@ -7,7 +7,7 @@ import { bodyKeys } from '../kinds/index.js';
 import { DEFAULT_CONCURRENCY, MAX_NODES } from '../limits.js';
 import type { Check, Control, Cycle, Graph, GraphNode, Group } from '../model.js';
 import { type Tree, tooManyNodes } from '../parse/tree.js';
-import { type ShapeContext, readShape, subject } from '../shape/read.js';
+import { type ShapeContext, quotePath, readShape } from '../shape/read.js';
 import { readTimeout } from '../shape/values.js';
 import { type Declaration, SpecLoader } from './loader.js';
 import { type LoadedNodes, linkNodes, needsBody, readNodes } from './nodes.js';
@@ -29,10 +29,10 @@ export function isSpec(tree: Tree): boolean {
 export function readSpec(tree: Tree, reading: ShapeContext, defaultName: string): Graph | undefined {
   const hasBodies = findNodeTrees(tree).some((node) => bodyKeys.some((key) => childOf(node, key)));
   const spec = readShape(specSchema, tree, { ...reading, toleratesUnknownKeys: !hasBodies }) ?? {};
-  const loader = new SpecLoader(spec, hasBodies, reading.faults);
+  const loader = new SpecLoader(spec, hasBodies, reading.diagnostics);
   const { checkpoint_files: files, checkpoint_exclude: exclude } = spec.recovery ?? {};
-  const checkpointFiles = readPatterns(files, ['recovery', 'checkpoint_files'], reading.faults);
-  const checkpointExclude = readExclusions(exclude, ['recovery', 'checkpoint_exclude'], reading.faults);
+  const checkpointFiles = readPatterns(files, ['recovery', 'checkpoint_files'], reading.diagnostics);
+  const checkpointExclude = readExclusions(exclude, ['recovery', 'checkpoint_exclude'], reading.diagnostics);
   const fields = readFields(loader);
   const loaded = readNodes(checkpointFiles ?? [], loader);
   linkNodes(loaded, loader);
@@ -188,7 +188,7 @@ function checkAdvisedSections({ spec, diagnostics }: SpecLoader): void {
   ];
   for (const [path, section, consequence] of sections) {
     if (section) continue;
-    const message = `${subject(path)} is absent or not a map, so ${consequence}`;
+    const message = `${quotePath(path)} is absent or not a map, so ${consequence}`;
     diagnostics.push(warningAt({ path, key: true }, 'advised-section-missing', message));
   }
 }

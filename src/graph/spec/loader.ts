@@ -2,7 +2,7 @@
 import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import type { Reference } from '../model.js';
-import { subject } from '../shape/read.js';
+import { quotePath } from '../shape/read.js';
 import { readNames } from '../shape/values.js';
 import type { FieldText, GroupText, LoopText, NodeText, SpecText } from './schema.js';
 
@@ -94,7 +94,7 @@ class Registry<Text extends { id?: string; name?: string }> {
     if (name === undefined) return undefined;
     if (this.declared.has(name)) return { name, at };
     if (!this.complete) return undefined;
-    const message = `${subject(at)} names "${name}", which is not a ${this.kind}`;
+    const message = `${quotePath(at)} names "${name}", which is not a ${this.kind}`;
     const fix = didYouMean(name, this.declared) ?? `declare it under "${sections[this.kind].section}"`;
     this.diagnostics.push(errorAt({ path: at }, `unknown-${this.kind}`, message, fix));
     return undefined;
@@ -113,7 +113,7 @@ class Registry<Text extends { id?: string; name?: string }> {
     given?.forEach((name, index) => {
       if (name === undefined) return;
       if (seen.has(name)) {
-        const message = `${subject(at)} names "${name}" more than once`;
+        const message = `${quotePath(at)} names "${name}" more than once`;
         const place = { path: [...at, index] };
         this.diagnostics.push(errorAt(place, 'repeated-list-item', message, 'remove the repeat'));
         list.complete = false;

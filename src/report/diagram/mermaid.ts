@@ -3,9 +3,20 @@ import { addTo } from '../../base/collections.js';
 import { counted } from '../../base/text.js';
 import { finishingOrder } from '../../check/analysis/components.js';
 import type { NodeStatus } from '../../engine/events.js';
-import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Graph, type GraphNode, type NodeId, getNode } from '../../graph/model.js';
 import { clipped, codeBlock } from '../markdown.js';
-import { type Arrow, type Box, type Folding, type Places, buildArrows, buildBoxes, foldedArrows, foldings, indexBoxes, markers } from './layout.js';
+import {
+  type Arrow,
+  type Box,
+  type Folding,
+  type Places,
+  buildArrows,
+  buildBoxes,
+  foldedArrows,
+  foldings,
+  indexBoxes,
+  markers,
+} from './layout.js';
 
 interface View {
   /** Colours the nodes of a run. */
@@ -131,7 +142,7 @@ interface Drawing {
 
 function groupByFigure(graph: Graph, folding: Folding): Drawing['figures'] {
   const figures: Drawing['figures'] = new Map();
-  for (const [id, leader] of folding) addTo(figures, leader, nodeOf(graph, id));
+  for (const [id, leader] of folding) addTo(figures, leader, getNode(graph, id));
   return figures;
 }
 

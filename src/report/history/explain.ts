@@ -17,7 +17,7 @@ const mostValues = 10;
 const mostLogLines = 8;
 
 /** Redacts users' text, and fits it into one line of a terminal. */
-export class Wording {
+export class TerminalText {
   constructor(private readonly redactor: Redactor) {}
 
   /** Redacts before it joins lines or cuts, because either could hide a secret from the redactor. */
@@ -61,7 +61,7 @@ function describeOutcome(visit: Visit): string {
   return startedAt === undefined ? 'is ready, and has not started' : 'has started, and has not ended';
 }
 
-function headline(visit: Visit, words: Wording): string {
+function headline(visit: Visit, words: TerminalText): string {
   const { label, passes, skip, end, doubt, resolution, decision } = visit;
   const where = passes.map(({ loop, pass }) => `pass ${pass} of ${loop}`).join(', ');
   const isDecided = decision && decision.status !== 'approved';
@@ -74,7 +74,7 @@ function headline(visit: Visit, words: Wording): string {
   return `${name} ${describeOutcome(visit)}${reason ? `: ${words.line(reason)}` : ''}`;
 }
 
-function gateLines({ request, decision, end }: Visit, words: Wording): string[] {
+function gateLines({ request, decision, end }: Visit, words: TerminalText): string[] {
   if (!request) return [];
   const question = request.message ? [`it asked: ${words.line(request.message)}`] : [];
   const expiry = new Date(request.expires_at).toJSON();
@@ -89,7 +89,7 @@ function gateLines({ request, decision, end }: Visit, words: Wording): string[] 
   ];
 }
 
-function doubtLines({ label, doubt, resolution, end }: Visit, words: Wording): string[] {
+function doubtLines({ label, doubt, resolution, end }: Visit, words: TerminalText): string[] {
   if (resolution)
     return [
       words.line(`it was in doubt, and ${resolution.by.join(', ') || 'a person'} chose ${resolution.action}`),
@@ -103,7 +103,7 @@ function doubtLines({ label, doubt, resolution, end }: Visit, words: Wording): s
     : [];
 }
 
-function itemLines({ ready, whole, item }: Visit, words: Wording): string[] {
+function itemLines({ ready, whole, item }: Visit, words: TerminalText): string[] {
   const value = whole?.ready?.items?.[item ?? -1];
   if (value !== undefined) return [words.value('item', value)];
   if (!ready?.items) return [];
@@ -113,7 +113,7 @@ function itemLines({ ready, whole, item }: Visit, words: Wording): string[] {
   ];
 }
 
-function outcomeLines(visit: Visit, words: Wording): string[] {
+function outcomeLines(visit: Visit, words: TerminalText): string[] {
   const { skip, end, retry } = visit;
   const wentWrong = end?.status === 'failed' || end?.status === 'cancelled';
   return [
@@ -142,14 +142,18 @@ function joinCauses(causes: readonly Cause[]): Cause {
 }
 
 /** `lead` says where control went. */
-function choiceLines(lead: string, edge: EdgeSelected, words: Wording): string[] {
+function choiceLines(lead: string, edge: EdgeSelected, words: TerminalText): string[] {
   const { route, reason } = edge;
   if (route === 'guard') return words.guard(`${lead}, as this held`, edge);
   if (route === 'default') return [`${lead}, as no guard held`];
   return [route?.startsWith('on_') ? `${lead} by ${route}${reason ? `: ${words.line(reason)}` : ''}` : lead];
 }
 
-function arrivalLines({ arrival, sources, node }: Visit, { shape }: RunHistory, words: Wording): string[] {
+function arrivalLines(
+  { arrival, sources, node }: Visit,
+  { shape }: RunHistory,
+  words: TerminalText,
+): string[] {
   if (!arrival) return [];
   if (arrival.type === 'group_open')
     return [`"${arrival.from}" started it as a branch of "${arrival.group}"`];
@@ -183,7 +187,7 @@ function explainDependencies({ node, sources, arrival }: Visit, { shape }: RunHi
   return { lines, next: taken };
 }
 
-function passLines({ passes, sources, node }: Visit, words: Wording): string[] {
+function passLines({ passes, sources, node }: Visit, words: TerminalText): string[] {
   const { loop, after } = passes.at(-1) ?? {};
   const isLedInto = sources.some(
     (one) => one.node !== node && one.passes.some((pass) => pass.after === after),
@@ -192,7 +196,7 @@ function passLines({ passes, sources, node }: Visit, words: Wording): string[] {
   return words.guard(`exit_when of "${loop}" was false after pass ${after.pass}`, after);
 }
 
-function explainError({ error }: Visit, history: RunHistory, words: Wording): Cause {
+function explainError({ error }: Visit, history: RunHistory, words: TerminalText): Cause {
   if (!error) return { lines: [], next: [] };
   const culprit = error.cause === 'node' ? history.latest.get(error.node ?? '') : undefined;
   const check = history.checks.get(error.loop ?? '');
@@ -203,7 +207,7 @@ function explainError({ error }: Visit, history: RunHistory, words: Wording): Ca
   };
 }
 
-function explainStart(visit: Visit, history: RunHistory, words: Wording): Cause {
+function explainStart(visit: Visit, history: RunHistory, words: TerminalText): Cause {
   const { role, whole, guard, earlier, isRedone, arrival } = visit;
   if (whole) return { lines: [], next: [whole] };
   if (role === 'setup') return { lines: ['it is a setup node, so a resume ran it again'], next: [] };
@@ -226,7 +230,7 @@ function explainStart(visit: Visit, history: RunHistory, words: Wording): Cause 
 }
 
 /** A skip that has neither causes nor a guard is due to the run's error. */
-function explainSkip(visit: Visit, history: RunHistory, words: Wording): Cause {
+function explainSkip(visit: Visit, history: RunHistory, words: TerminalText): Cause {
   const { skip, sources } = visit;
   if (skip?.guard !== undefined || sources.length > 0) return { lines: [], next: sources };
   return explainError(visit, history, words);
@@ -246,7 +250,7 @@ function routesByTarget({ shape, events }: RunHistory): ReadonlyMap<NodeId, Outl
   return routes;
 }
 
-function missedLines([, to, route, guard]: OutlineRoute, taken: EdgeSelected, words: Wording): string[] {
+function missedLines([, to, route, guard]: OutlineRoute, taken: EdgeSelected, words: TerminalText): string[] {
   if (route === 'default') return [`the route to "${to}" is the default, for when no guard holds`];
   if (route !== 'guard') return [];
   const declined = taken.declined?.find((one) => one.to === to && one.guard === guard);
@@ -256,7 +260,7 @@ function missedLines([, to, route, guard]: OutlineRoute, taken: EdgeSelected, wo
   );
 }
 
-function explainFork(route: OutlineRoute, source: Visit | undefined, words: Wording): Cause {
+function explainFork(route: OutlineRoute, source: Visit | undefined, words: TerminalText): Cause {
   const [, to, kind] = route;
   if (!source) return { lines: [`the run never took ${kind}, which leads to "${to}"`], next: [] };
   const { departure, label, end } = source;
@@ -279,7 +283,7 @@ function explainFork(route: OutlineRoute, source: Visit | undefined, words: Word
 }
 
 /** Follows routes backwards from the node to the nearest visited nodes, and says which way control went there. */
-function explainUnvisited(node: NodeId, history: RunHistory, words: Wording): Cause {
+function explainUnvisited(node: NodeId, history: RunHistory, words: TerminalText): Cause {
   const routesTo = routesByTarget(history);
   const forks: [OutlineRoute, Visit | undefined][] = [];
   const unvisited = new Set([node]);
@@ -333,7 +337,7 @@ class Explanation {
 
   constructor(
     private readonly history: RunHistory,
-    private readonly words: Wording,
+    private readonly words: TerminalText,
   ) {
     for (const visit of history.visits) if (visit.whole) addTo(this.items, visit.whole, visit);
     this.open = history.visits.filter((visit) => isOpen(visit) && !visit.whole);
@@ -416,7 +420,7 @@ class Explanation {
   }
 }
 
-function explainTask(name: string, record: RunRecord, history: RunHistory, words: Wording): string[] {
+function explainTask(name: string, record: RunRecord, history: RunHistory, words: TerminalText): string[] {
   const explanation = new Explanation(history, words);
   if (record.nodes.has(name)) return explanation.lines(explanation.findHop(name));
   const { node, item, role } = taskNamed(name);
@@ -436,7 +440,7 @@ export function explanation(events: readonly RunEvent[], name: string, redactor:
   const lines = [
     `${record.name}, run ${record.runId}: ${record.status ?? 'not ended'}`,
     '',
-    ...explainTask(name, record, history, new Wording(redactor)),
+    ...explainTask(name, record, history, new TerminalText(redactor)),
     ...(history.shape.isKnown
       ? []
       : ['', 'This journal has no outline of its graph, so the trail may stop short.']),

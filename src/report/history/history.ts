@@ -3,7 +3,22 @@
 import prettyMs from 'pretty-ms';
 import * as z from 'zod/mini';
 import { addTo } from '../../base/collections.js';
-import type { DoubtResolved, EdgeSelected, GateRequested, GroupOpen, GuardTrace, LoopCheck, NodeDoubt, NodeEnd, NodeReady, NodeSkip, Retry, RunError, RunEvent, TaskName } from '../../engine/events.js';
+import type {
+  DoubtResolved,
+  EdgeSelected,
+  GateRequested,
+  GroupOpen,
+  GuardTrace,
+  LoopCheck,
+  NodeDoubt,
+  NodeEnd,
+  NodeReady,
+  NodeSkip,
+  Retry,
+  RunError,
+  RunEvent,
+  TaskName,
+} from '../../engine/events.js';
 import type { Outline, OutlineLoop, OutlineRoute } from '../../engine/outline.js';
 import type { Decision } from '../../engine/ports.js';
 import { labelOf } from '../../engine/tasks/task.js';

@@ -16,7 +16,7 @@ import type { OutlineRoute } from '../../engine/outline.js';
 import type { RunRecord } from '../../engine/record.js';
 import type { NodeId } from '../../graph/model.js';
 import { clipped } from '../markdown.js';
-import type { Wording } from './explain.js';
+import type { TerminalText } from './explain.js';
 import { RunHistory, Shape, type Stretch, criticalPath, formatDuration, sumTimes } from './history.js';
 
 /** What a loop used between one entry and the exit that followed. */
@@ -150,7 +150,7 @@ export class GraphTally {
   private outlined = { at: -Infinity, shape: new Shape() };
 
   /** `words` knows this run's secrets. */
-  add(events: readonly RunEvent[], record: RunRecord, words: Wording): void {
+  add(events: readonly RunEvent[], record: RunRecord, words: TerminalText): void {
     const history = new RunHistory(events);
     const path = criticalPath(history);
     const status = words.line(record.status ?? 'unfinished');
@@ -178,7 +178,7 @@ export class GraphTally {
   }
 
   /** Nodes, routes and budgets are those of the latest run. */
-  result(words: Wording): GraphStats {
+  result(words: TerminalText): GraphStats {
     const { id, name, file, nodes } = this.latest;
     const { shape } = this.outlined;
     return {
@@ -219,7 +219,7 @@ export class GraphTally {
     };
   }
 
-  private neverTaken({ routes, guards }: Shape, words: Wording): GraphStats['routes_never_taken'] {
+  private neverTaken({ routes, guards }: Shape, words: TerminalText): GraphStats['routes_never_taken'] {
     const closed = [...guards].filter(([node]) => !this.taken.has(routeKey([null, node, 'when', null])));
     return [
       ...closed.map(([node, guard]): OutlineRoute => [null, node, 'when', guard]),

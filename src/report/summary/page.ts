@@ -2,7 +2,7 @@
 // Users' text is redacted first, then clipped, then escaped.
 import type { NodeStatus, RunStatus } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { clipped, escaped, redactedText, someOf, tableRow } from '../markdown.js';
+import { abbreviateList, clipped, escaped, redactedText, tableRow } from '../markdown.js';
 
 /** A part is kept or left out whole, so that a cut never splits a fence, a row or a character. */
 export interface Part {
@@ -44,13 +44,15 @@ function fitSection(section: Section, room: number): { markdown: string; spent: 
   const blocks = [`### ${section.title}`];
   if (kept.length > 0) blocks.push((section.tableHead ? [section.tableHead, ...kept] : kept).join(separator));
   if (leftOut.length > 0) {
-    blocks.push(`_Cut to fit GitHub's size limit. Left out:_ ${escaped(someOf(leftOut, namesInNote))}`);
+    blocks.push(
+      `_Cut to fit GitHub's size limit. Left out:_ ${escaped(abbreviateList(leftOut, namesInNote))}`,
+    );
   }
   return { markdown: blocks.join('\n\n'), spent };
 }
 
 /** Renders `lead` and then the sections that have parts, in their order, within `bytes` of UTF-8. */
-export function page(lead: string, sections: readonly Section[], bytes: number): string {
+export function renderPage(lead: string, sections: readonly Section[], bytes: number): string {
   const shown = sections.filter(({ parts }) => parts.length > 0);
   const texts = new Map<Section, string>();
   let room = bytes - Buffer.byteLength(lead) - shown.length * frameBytes;

@@ -13,24 +13,24 @@ import type {
 } from '../../engine/events.js';
 import type { NodeRecord } from '../../engine/node-record.js';
 import type { RunRecord } from '../../engine/record.js';
-import { type Graph, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Graph, type NodeId, getNode } from '../../graph/model.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { findingsAsText } from '../findings.js';
 import { describeFailure } from '../log.js';
 import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
 import {
-  type Labelled,
-  compensationsOf,
+  type LabelledWork,
   describeStandingFailures,
-  failedCompensationsOf,
   itemTally,
+  listCompensations,
+  listFailedCompensations,
+  listOwnFailures,
   nodeTally,
-  ownFailuresOf,
-  usageByNode,
   totalUsage,
+  usageByNode,
 } from '../tally.js';
-import { type Part, type Section, marks, page, shown, summaryBytes, textRow } from './page.js';
+import { type Part, type Section, marks, renderPage, shown, summaryBytes, textRow } from './page.js';
 import { timeline } from './timeline.js';
 
 const parser = new MarkdownIt({ html: true });
@@ -59,7 +59,7 @@ function closingTags(html: string): string[] {
 }
 
 /** Closes whatever a node's Markdown leaves open, so that it cannot swallow the rest of the page. If that fails, shows it as text. */
-export function contained(markdown: string): string {
+export function closeOpenBlocks(markdown: string): string {
   const text = markdown.replace(/^\uFEFF/, '').trimEnd();
   const open = findOpenBlock(text);
   const fenced = open?.type === 'fence' ? `${text}\n${open.markup}` : text;
@@ -69,7 +69,7 @@ export function contained(markdown: string): string {
 
 const lastLines = 40;
 
-function failurePart([task, work]: Labelled, redactor: Redactor, classification?: string): Part {
+function failurePart([task, work]: LabelledWork, redactor: Redactor, classification?: string): Part {
   const log = redactedText(work.log ?? '', redactor).trimEnd();
   const markdown = [
     `#### ${shown(task, redactor)}`,
@@ -96,11 +96,11 @@ function usageSection(record: RunRecord, redactor: Redactor): Section {
 function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
   const nodes = [...record.nodes];
   const compensations = nodes
-    .flatMap(([id, node]) => compensationsOf(id, node))
+    .flatMap(([id, node]) => listCompensations(id, node))
     .sort(([, a], [, b]) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
   const failures = nodes.flatMap(([id, node]) => [
-    ...ownFailuresOf(id, node).map((one) => failurePart(one, redactor, nodeOf(graph, id).classification)),
-    ...failedCompensationsOf(id, node).map((one) => failurePart(one, redactor)),
+    ...listOwnFailures(id, node).map((one) => failurePart(one, redactor, getNode(graph, id).classification)),
+    ...listFailedCompensations(id, node).map((one) => failurePart(one, redactor)),
   ]);
   return [
     {
@@ -285,7 +285,7 @@ function diagram(graph: Graph, record: RunRecord, redactor: Redactor): Part {
 }
 
 function nodeRow(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): string {
-  const allowed = node.status === 'failed' && nodeOf(graph, id).allowFailure;
+  const allowed = node.status === 'failed' && getNode(graph, id).allowFailure;
   return tableRow([
     shown(id, redactor),
     `${marks[node.status]} ${node.status}${allowed ? ' (allowed)' : ''}${node.visits > 1 ? `, visit ${node.visits}` : ''}`,
@@ -332,7 +332,7 @@ function doubtRows(record: RunRecord, redactor: Redactor): Part[] {
 function outputRows(graph: Graph, record: RunRecord, redactor: Redactor): Part[] {
   const byKey = ([id, output]: [NodeId, Json]): [string, Json][] => {
     // A gate's output is shown under Decisions.
-    if (nodeOf(graph, id).gate) return [];
+    if (getNode(graph, id).gate) return [];
     if (isObject(output)) return Object.entries(output).map(([key, value]) => [`${id}.${key}`, value]);
     return output === null ? [] : [[id, output]];
   };
@@ -360,7 +360,7 @@ export function runSummary(
   const rows = perNode((id, node) => nodeRow(graph, id, node, redactor));
   const summaries = perNode(
     (id, { summary }) =>
-      summary?.trim() && `#### ${shown(id, redactor)}\n\n${contained(redactedText(summary, redactor))}`,
+      summary?.trim() && `#### ${shown(id, redactor)}\n\n${closeOpenBlocks(redactedText(summary, redactor))}`,
   );
   const nodeColumns = tableHead(['Node', 'Status', 'Time', 'Attempts', 'Reason']);
   const outputColumns = tableHead(['Name', 'Value']);
@@ -391,7 +391,7 @@ export function runSummary(
     { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(graph, record, redactor) },
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
-  return page(lead(record, redactor, rerun), sections, summaryBytes);
+  return renderPage(lead(record, redactor, rerun), sections, summaryBytes);
 }
 
 export function refusalSummary(error: UserError, redactor: Redactor): string {
@@ -404,7 +404,7 @@ export function refusalSummary(error: UserError, redactor: Redactor): string {
     name: `line ${finding.line}`,
     markdown: codeBlock(clipped(redactedText(findingsAsText([finding], false), redactor).trimEnd(), 10_000)),
   }));
-  return page(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
+  return renderPage(opening.join('\n\n'), [{ title: 'Findings', importance: 1, parts }], summaryBytes);
 }
 
 export function crashSummary(message: string, redactor: Redactor): string {

@@ -12,8 +12,8 @@ import type { Assignment, Usage } from '../../engine/ports.js';
 import { compileSchema, withDeclaredNumbers } from '../../graph/json-schema.js';
 import { checkNesting } from '../attempt-files.js';
 import type { TokenMeter, Transcript } from './attempt.js';
-import { explainCallFailure, modelFor } from './providers.js';
-import { type ToolContext, answer, declaredTools, redactedSchema } from './tools.js';
+import { createModel, explainCallFailure } from './providers.js';
+import { type ToolContext, answerToolCall, declaredTools, redactedSchema } from './tools.js';
 
 interface Conversation extends ToolContext {
   assignment: Assignment;
@@ -62,7 +62,7 @@ async function useTools({ toolCalls }: Reply, conversation: Conversation): Promi
   const content: ToolResultPart[] = [];
   for (const call of toolCalls) {
     conversation.signal.throwIfAborted();
-    content.push(await answer(call, conversation));
+    content.push(await answerToolCall(call, conversation));
   }
   return { role: 'tool', content };
 }
@@ -70,7 +70,7 @@ async function useTools({ toolCalls }: Reply, conversation: Conversation): Promi
 /** Runs the conversation and returns the node's output. Throws if there is none. */
 export async function converse(conversation: Conversation): Promise<Json> {
   const { body, assignment, meter, transcript, signal } = conversation;
-  const model = modelFor(body, assignment, conversation.key);
+  const model = createModel(body, assignment, conversation.key);
   if (assignment.instruction.trim() === '') throw new Error('"instruction" is empty');
   const messages: ModelMessage[] = [
     { role: 'user', content: conversation.redactor.text(assignment.instruction) },
@@ -81,7 +81,7 @@ export async function converse(conversation: Conversation): Promise<Json> {
     const reply = await ask(model, messages, conversation);
     recordUsage(reply, turn, conversation);
     checkComplete(reply, transcript);
-    if (reply.toolCalls.length === 0) return outputOf(reply, body.output, transcript);
+    if (reply.toolCalls.length === 0) return parseOutput(reply, body.output, transcript);
     // Stop before running tools whose results the model would never see.
     if (turn >= body.maxTurns)
       throw new Error(`ran out of turns: max_turns is ${turn}, and it had not answered`);
@@ -154,7 +154,7 @@ function jsonIn(text: string): string | undefined {
   return only?.[1] && !second && isJson(only[1]) ? only[1] : undefined;
 }
 
-export function outputOf({ text }: Reply, schema: Json | undefined, transcript: Transcript): Json {
+export function parseOutput({ text }: Reply, schema: Json | undefined, transcript: Transcript): Json {
   if (text.trim() === '') throw new Error('the reply was empty');
   if (schema === undefined) return text;
   const json = jsonIn(text.trim());

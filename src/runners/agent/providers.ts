@@ -19,7 +19,7 @@ function withCompletionTokens({ max_tokens, ...request }: Record<string, unknown
 }
 
 /** Creates the SDK's model without calling it. Throws if the settings are not valid. */
-export function modelFor(body: AgentBody, assignment: Assignment, apiKey?: string): LanguageModel {
+export function createModel(body: AgentBody, assignment: Assignment, apiKey?: string): LanguageModel {
   const { provider, keyVariable } = body;
   const baseURL = assignment.baseUrl?.trim() ?? OWN_ADDRESS[provider];
   const problem = addressProblem(baseURL);

@@ -81,7 +81,7 @@ async function callTool({ toolName, input, invalid }: ToolCall, context: ToolCon
 }
 
 /** Runs one tool call. A failure is reported to the model, and does not fail the node. */
-export async function answer(call: ToolCall, context: ToolContext): Promise<ToolResultPart> {
+export async function answerToolCall(call: ToolCall, context: ToolContext): Promise<ToolResultPart> {
   const { transcript, redactor } = context;
   const { toolCallId, toolName } = call;
   const label = `tool ${transcript.excerpt(toolName)}`;

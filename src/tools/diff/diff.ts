@@ -5,12 +5,12 @@ import { type Json, isObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import { findProtections } from '../../check/analysis/approvals.js';
 import type { LoadedGraph } from '../../graph/load.js';
-import { type Graph, gatesOf } from '../../graph/model.js';
+import { type Graph, listGates } from '../../graph/model.js';
 import { parse } from '../../graph/parse/file.js';
 import { type Source, toJson } from '../../graph/parse/tree.js';
 import { parseDuration } from '../../graph/shape/values.js';
 import { secretsIn } from '../../graph/sites.js';
-import { someOf } from '../../report/markdown.js';
+import { abbreviateList } from '../../report/markdown.js';
 import type { Part } from '../../report/summary/page.js';
 import { escapeText, renderTable } from '../review/tables.js';
 import { NodeComparison, type Side, findRenames } from './nodes.js';
@@ -30,12 +30,12 @@ export function isComparable(loaded: LoadedGraph): loaded is Version {
   return Boolean(loaded.graph?.nodes.size);
 }
 
-const toSide = ({ graph, faults }: Version): Side => ({
+const toSide = ({ graph, diagnostics }: Version): Side => ({
   graph,
-  faults,
-  protections: findProtections(graph, faults),
+  diagnostics,
+  protections: findProtections(graph, diagnostics),
 });
-const hasErrors = ({ faults }: Version) => faults.some(({ severity }) => severity === 'error');
+const hasErrors = ({ diagnostics }: Version) => diagnostics.some(({ severity }) => severity === 'error');
 const isNamedByFile = ({ graph, source }: Version) => graph.name === path.parse(source.file).name;
 
 function compareParts(old: Version, now: Version, rename: Rename, redact: Redact): Change[] {
@@ -71,7 +71,7 @@ function caveats(old: Version, now: Version): Change[] {
   });
 }
 
-export function changesBetween(old: Version, now: Version, redact: Redact = (text) => text): Change[] {
+export function diffGraphs(old: Version, now: Version, redact: Redact = (text) => text): Change[] {
   const renames = findRenames(old.graph, now.graph);
   const rename: Rename = (id) => renames.get(id) ?? id;
   const changes = [
@@ -89,14 +89,14 @@ export function changesBetween(old: Version, now: Version, redact: Redact = (tex
 function changesInNew(now: Version, redact: Redact): Change[] {
   const empty: Side = {
     graph: { ...now.graph, nodes: new Map() },
-    faults: [],
+    diagnostics: [],
     protections: { ids: [], of: () => undefined },
   };
   const changes = new NodeComparison(empty, toSide(now), (id) => id, redact).changes();
   return sortByDanger(changes.filter(({ direction }) => direction === 'loosens'));
 }
 
-export function tallyOfChanges(changes: readonly Change[]): string {
+export function summarizeChanges(changes: readonly Change[]): string {
   if (changes.length === 0) return 'No change.';
   const loosening = changes.filter(({ direction }) => direction === 'loosens').length;
   return `${counted(changes.length, 'change')}, ${loosening || 'none'} marked as loosening.`;
@@ -164,7 +164,7 @@ function compareText(old: Source, now: Source, known: readonly Change[]): Change
     const differing = [...new Set([...earlier.keys(), ...keys.keys()])].filter(
       (key) => earlier.get(key)?.sort().join() !== keys.get(key)?.sort().join(),
     );
-    const text = `changed under ${someOf(differing, 10)}`;
+    const text = `changed under ${abbreviateList(differing, 10)}`;
     return differing.length > 0 ? [{ topic: 'other', direction: 'changes', subject, text }] : [];
   });
 }
@@ -183,20 +183,22 @@ const marks = { loosens: '⚠️\u00a0loosens', changes: 'changes', tightens: 't
 
 function describeRevision({ old, now }: Revision, redact: Redact): { lead: string; changes?: Change[] } {
   if (!now) {
-    const gates = old?.graph ? [...gatesOf(old.graph).keys()] : [];
-    return { lead: gates.length > 0 ? `Deleted, and with it the gates ${someOf(gates, 10)}.` : 'Deleted.' };
+    const gates = old?.graph ? [...listGates(old.graph).keys()] : [];
+    return {
+      lead: gates.length > 0 ? `Deleted, and with it the gates ${abbreviateList(gates, 10)}.` : 'Deleted.',
+    };
   }
   if (!isComparable(now)) return { lead: 'It cannot be compared until its errors are fixed.' };
   if (old && isComparable(old)) {
-    const changes = changesBetween(old, now, redact);
-    return { lead: tallyOfChanges(changes), changes };
+    const changes = diffGraphs(old, now, redact);
+    return { lead: summarizeChanges(changes), changes };
   }
   const lead = old ? 'The base version cannot be read as a graph, so it counts as new.' : 'A new graph.';
   return { lead, changes: changesInNew(now, redact) };
 }
 
 /** Builds the part of the job summary that says what a pull request does to its graphs. */
-export function changeParts(revisions: Revisions, redact: Redact): Part[] {
+export function buildChangeParts(revisions: Revisions, redact: Redact): Part[] {
   if (typeof revisions === 'string') return [{ name: 'changes', markdown: revisions }];
   if (revisions.length === 0)
     return [{ name: 'changes', markdown: 'No graph file differs from the base commit.' }];

@@ -6,8 +6,8 @@ import { type Protections, hasEffects } from '../../check/analysis/approvals.js'
 import type { HappensBefore } from '../../check/analysis/happens-before.js';
 import { type NodeSet, ranksIn, setOfRanks, without } from '../../check/analysis/node-set.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
-import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
-import { someOf } from '../../report/markdown.js';
+import { type Graph, type GraphNode, type NodeId, getNode } from '../../graph/model.js';
+import { abbreviateList } from '../../report/markdown.js';
 import { gateNames } from '../gate-names.js';
 import {
   type Change,
@@ -26,7 +26,7 @@ import {
 /** One version of the graph. */
 export interface Side {
   graph: Graph;
-  faults: readonly Diagnostic[];
+  diagnostics: readonly Diagnostic[];
   protections: Protections;
 }
 
@@ -54,7 +54,7 @@ class GatingComparison {
     const newRanks = renamed.map((id) => ranks.get(id) ?? 0);
     for (const id of old.ids) {
       // A node stands behind much the same gates as the one before it, so only the difference is renumbered.
-      const node = nodeOf(graph, id);
+      const node = getNode(graph, id);
       const base = node.incoming.map(({ from }) => this.passed.get(from)).find(Boolean);
       const own = old.of(node)?.passed ?? 0n;
       const differing = ranksIn(own ^ (base?.own ?? 0n)).map((rank) => newRanks[rank] ?? 0);
@@ -127,7 +127,9 @@ function describeRemoval(node: GraphNode): Change {
 function describeAddition(node: GraphNode, { protections }: Side): Change[] {
   const secrets = [...new Set([...node.secrets, ...(node.compensation?.secrets ?? [])])];
   const changes =
-    secrets.length > 0 ? [changeTo(node, 'secret', 'loosens', `secrets: added ${someOf(secrets, 10)}`)] : [];
+    secrets.length > 0
+      ? [changeTo(node, 'secret', 'loosens', `secrets: added ${abbreviateList(secrets, 10)}`)]
+      : [];
   if (node.allowFailure) changes.push(changeTo(node, 'failure', 'loosens', 'added with allow_failure'));
   if (node.gate) return [changeTo(node, 'gate', 'tightens', 'added'), ...changes];
   if (!hasEffectOrCompensation(node)) return [changeTo(node, 'route', 'changes', 'added'), ...changes];
@@ -136,7 +138,7 @@ function describeAddition(node: GraphNode, { protections }: Side): Change[] {
     ? `behind ${gateNames(passed, protections.ids, NAMES)}`
     : 'with no gate that it is sure to pass';
   const skips = skippable ? `; it may skip ${gateNames(skippable, protections.ids, NAMES)}` : '';
-  const what = someOf(node.sideEffects, NAMES) || 'not named';
+  const what = abbreviateList(node.sideEffects, NAMES) || 'not named';
   return [
     changeTo(node, passed ? 'effect' : 'gate', 'loosens', `side effect (${what}) added ${place}${skips}`),
     ...changes,
@@ -227,15 +229,15 @@ export class NodeComparison {
     const lost = dropped.filter((id) => !this.stillWaitsFor(id, node));
     const meaning =
       lost.length > 0
-        ? `so it can start without waiting for ${someOf(lost, 10)}`
+        ? `so it can start without waiting for ${abbreviateList(lost, 10)}`
         : 'which it still waits for';
-    const text = `now comes after ${someOf(added, 10)} instead of ${someOf(dropped, 10)}, ${meaning}`;
+    const text = `now comes after ${abbreviateList(added, 10)} instead of ${abbreviateList(dropped, 10)}, ${meaning}`;
     return changeTo(node, 'route', lost.length > 0 && (isEffect || node.gate) ? 'loosens' : 'changes', text);
   }
 
   private stillWaitsFor(id: NodeId, node: GraphNode): boolean {
-    const { graph, faults } = this.now;
-    const precedence = (this.precedence ??= analyse(graph, faults).precedence);
+    const { graph, diagnostics } = this.now;
+    const precedence = (this.precedence ??= analyse(graph, diagnostics).precedence);
     const earlier = graph.nodes.get(id);
     return earlier !== undefined && precedence.knows(node) && precedence.settlesBefore(earlier, node);
   }

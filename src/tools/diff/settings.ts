@@ -3,7 +3,7 @@
 import type { Json } from '../../base/json.js';
 import type * as model from '../../graph/model.js';
 import type { Edge, Expression, Graph, GraphNode, NodeId, Reference } from '../../graph/model.js';
-import { clipped, someOf } from '../../report/markdown.js';
+import { abbreviateList, clipped } from '../../report/markdown.js';
 import { formatDuration } from '../review/tables.js';
 
 /** The most dangerous topic comes first. */
@@ -492,7 +492,7 @@ function excerpts(old: string, now: string): string[] {
 function describeValues({ format, whenEmpty }: Treatment, old: Value, now: Value, redact: Redact): string {
   if (format === 'hidden') return 'changed';
   if (typeof old === 'object' || typeof now === 'object') {
-    const some = (items: readonly string[]) => someOf(items.map(redact), 10);
+    const some = (items: readonly string[]) => abbreviateList(items.map(redact), 10);
     const [before, after] = [listIn(old), listIn(now)];
     if (whenEmpty && (format === 'whole' || before.length === 0 || after.length === 0))
       return [before, after].map((items) => some(items) || whenEmpty).join(' → ');

@@ -10,10 +10,20 @@ import type { GraphInstance, NodeState } from '../../engine/instance.js';
 import { readsItem } from '../../engine/tasks/fan-out.js';
 import { ask, buildEnvironment, makeLazyObject } from '../../engine/values/scope.js';
 import { initialState } from '../../engine/values/state.js';
-import { valueOfRead } from '../../graph/expression/compile.js';
+import { evaluateRead } from '../../graph/expression/compile.js';
 import { MAX_ITEMS } from '../../graph/limits.js';
-import { type Control, type Edge, type Expression, type Graph, type GraphNode, LazyObject, type NodeId, type Scope, nodeOf } from '../../graph/model.js';
-import { routesOf } from '../../graph/topology.js';
+import {
+  type Control,
+  type Edge,
+  type Expression,
+  type Graph,
+  type GraphNode,
+  LazyObject,
+  type NodeId,
+  type Scope,
+  getNode,
+} from '../../graph/model.js';
+import { listRoutes } from '../../graph/topology.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { describeGuard, possibleEdgeAnswers } from '../guards.js';
 
@@ -68,7 +78,7 @@ export class PartialEvaluator {
     const scope = this.scopeAt(where);
     const known = this.attempt(() => expression.evaluate(scope));
     if (known) return known;
-    const unknown = expression.reads.filter((read) => !this.attempt(() => valueOfRead(read, scope)));
+    const unknown = expression.reads.filter((read) => !this.attempt(() => evaluateRead(read, scope)));
     const names = unknown.map(({ context, keys }) => [context, ...keys].join('.'));
     return { dependsOn: names.length > 0 ? names : [expression.text.trim()] };
   }
@@ -81,7 +91,7 @@ export class PartialEvaluator {
     const result = this.value(guard, where);
     if (!('value' in result)) return result;
     const scope = this.scopeAt(where);
-    const reads = guard.reads.filter((read) => this.attempt(() => valueOfRead(read, scope)));
+    const reads = guard.reads.filter((read) => this.attempt(() => evaluateRead(read, scope)));
     try {
       const { holds, trace } = ask({ ...guard, reads }, scope, owner);
       const values = this.redactor.json(trace.values);
@@ -240,7 +250,7 @@ function applyGuardAndItems(
 
 function findHandlerSources({ graph }: GraphInstance): Map<NodeId, string[]> {
   const callers = new Map<NodeId, string[]>();
-  for (const { handler, from, loop } of routesOf(graph)) addTo(callers, handler.name, (from ?? loop).id);
+  for (const { handler, from, loop } of listRoutes(graph)) addTo(callers, handler.name, (from ?? loop).id);
   return callers;
 }
 
@@ -355,7 +365,7 @@ export function forecastSpec(graph: Graph, control: Control, evaluator: PartialE
   const reached = new Set([...forecasts.keys(), ...listHandlerTargets(control, forecasts)]);
   for (const node of reached) {
     if (!forecasts.has(node)) forecasts.set(node, { node, outcome: 'handler' });
-    for (const { name } of Object.values(nodeOf(graph, node).routes)) reached.add(name);
+    for (const { name } of Object.values(getNode(graph, node).routes)) reached.add(name);
     for (const to of exits(node).open) reached.add(to);
   }
   const closed = new Map([...reached].flatMap((id) => exits(id).closed));

@@ -2,9 +2,9 @@
 import type { JsonObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import { Run, type RunContext } from '../../engine/run.js';
-import { type Graph, type Repetition, nodeOf } from '../../graph/model.js';
+import { type Graph, type Repetition, getNode } from '../../graph/model.js';
 import { printable } from '../../report/findings.js';
-import { someOf } from '../../report/markdown.js';
+import { abbreviateList } from '../../report/markdown.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type NodeForecast, PartialEvaluator, forecastDag, forecastSpec } from './forecast.js';
 
@@ -42,7 +42,7 @@ function planLoop(
   };
 }
 
-export function planOf(graph: Graph, inputs: JsonObject, context: RunContext, redactor: Redactor): Plan {
+export function planDryRun(graph: Graph, inputs: JsonObject, context: RunContext, redactor: Redactor): Plan {
   const { root } = new Run(graph, context);
   const evaluator = new PartialEvaluator(root, inputs, redactor);
   const forecasts = graph.control
@@ -54,8 +54,8 @@ export function planOf(graph: Graph, inputs: JsonObject, context: RunContext, re
     reason: reason ? redactor.text(reason) : null,
     depends_on: [...new Set(dependsOn)],
     items: items ?? null,
-    gate: nodeOf(graph, node).gate !== undefined,
-    side_effects: [...nodeOf(graph, node).sideEffects],
+    gate: getNode(graph, node).gate !== undefined,
+    side_effects: [...getNode(graph, node).sideEffects],
   }));
   const loops = [...graph.loops, ...(graph.control?.cycles ?? [])];
   return { name: graph.name, steps, loops: loops.map((loop) => planLoop(loop, evaluator)) };
@@ -63,7 +63,7 @@ export function planOf(graph: Graph, inputs: JsonObject, context: RunContext, re
 
 const verbs = { run: 'run', skip: 'skip', depends: 'maybe', handler: 'maybe', fail: 'FAIL' };
 
-const describeDependence = (names: string[]) => names.length > 0 && `depends on ${someOf(names, 10)}`;
+const describeDependence = (names: string[]) => names.length > 0 && `depends on ${abbreviateList(names, 10)}`;
 
 function stepLine(step: PlannedNode, width: number): string {
   const notes = [
@@ -79,7 +79,7 @@ function stepLine(step: PlannedNode, width: number): string {
 
 function loopLine({ loop, nodes, exit_when, depends_on, max_iterations }: PlannedLoop): string {
   const notes = [
-    `repeats ${someOf(nodes, 10)} until ${exit_when ?? 'its exit_when holds'}`,
+    `repeats ${abbreviateList(nodes, 10)} until ${exit_when ?? 'its exit_when holds'}`,
     max_iterations !== null && `max_iterations ${max_iterations}`,
     describeDependence(depends_on),
   ];

@@ -24,7 +24,7 @@ export function slugOf(text: string): string {
 
 import { type Token, TokenType } from '@actions/expressions/lexer';
 import { type Json, type JsonObject, asType, isObject, typeOf } from '../../base/json.js';
-import { compile, splitTemplate, tokensOf } from '../../graph/expression/compile.js';
+import { compile, splitTemplate, tokenize } from '../../graph/expression/compile.js';
 import { type Job, type Workflow, valueAt } from './workflow.js';
 
 /** The value that an expression gives to something unset, for each type that it can be read as. */
@@ -158,7 +158,7 @@ function keyAt(tokens: Token[], at: number): { key: string; length: number } | u
 function parseTerms(source: string): Term[] {
   let tokens: Token[];
   try {
-    tokens = tokensOf(source).filter(({ type }) => type !== TokenType.EOF);
+    tokens = tokenize(source).filter(({ type }) => type !== TokenType.EOF);
   } catch {
     return [];
   }

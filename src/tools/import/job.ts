@@ -3,13 +3,34 @@
 import { Document, isSeq, visit } from 'yaml';
 import { UserError } from '../../base/errors.js';
 import type { JsonObject } from '../../base/json.js';
-import { findingsOf } from '../../check/check.js';
+import { listFindings } from '../../check/check.js';
 import { splitTemplate } from '../../graph/expression/compile.js';
 import { loadGraph } from '../../graph/load.js';
 import { variableName } from '../../graph/shape/values.js';
-import { type EarlierStep, Names, type Position, Wiring, anyFailed, asExpression, holdsSecret, rewrite, rewriteTemplate, slugOf, statusFunctionsIn, wasCancelled } from './expressions.js';
+import {
+  type EarlierStep,
+  Names,
+  type Position,
+  Wiring,
+  anyFailed,
+  asExpression,
+  holdsSecret,
+  rewrite,
+  rewriteTemplate,
+  slugOf,
+  statusFunctionsIn,
+  wasCancelled,
+} from './expressions.js';
 import { DEFAULT_SHELL, buildBody } from './scripts.js';
-import { type Job, type Workflow, type WorkflowStep, jobShape, readJob, stepShape, workflowShape } from './workflow.js';
+import {
+  type Job,
+  type Workflow,
+  type WorkflowStep,
+  jobShape,
+  readJob,
+  stepShape,
+  workflowShape,
+} from './workflow.js';
 
 /** Returns the graph as YAML, and its notes: what was not carried over, and what the workflow must pass. */
 export function importJob(file: string, id: string): { text: string; notes: string[] } {
@@ -22,7 +43,7 @@ export function importJob(file: string, id: string): { text: string; notes: stri
   const notes = [...respellings, ...imported.notes, ...wiringNotes(imported.wiring)].map(oneLine);
   const comments = [oneLine(`Imported from job "${id}" of ${file}.`), ...notes].map((line) => `# ${line}\n`);
   const text = comments.join('') + toYaml(graph);
-  const errors = findingsOf(loadGraph('imported.yml', text)).filter(({ severity }) => severity === 'error');
+  const errors = listFindings(loadGraph('imported.yml', text)).filter(({ severity }) => severity === 'error');
   if (errors.length > 0) throw new UserError(`job "${id}" of ${file} does not make a valid graph`, errors);
   return { text, notes };
 }

@@ -101,7 +101,15 @@ function withShellVariables(marked: string): string {
 import type { JsonObject } from '../../base/json.js';
 import { splitTemplate } from '../../graph/expression/compile.js';
 import { shell as shellShape } from '../../graph/work.js';
-import { Names, type Position, holdsSecret, rewrite, rewriteTemplate, slugOf, soleKeyOf } from './expressions.js';
+import {
+  Names,
+  type Position,
+  holdsSecret,
+  rewrite,
+  rewriteTemplate,
+  slugOf,
+  soleKeyOf,
+} from './expressions.js';
 
 interface Language {
   /** Matches comments and string literals. The first group captures a literal. */

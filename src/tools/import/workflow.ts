@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.js';
 import { type Json, isObject } from '../../base/json.js';
 import { parseFile } from '../../graph/parse/file.js';
 import type { Scalar, Source, Tree } from '../../graph/parse/tree.js';
-import { subject } from '../../graph/shape/read.js';
+import { quotePath } from '../../graph/shape/read.js';
 
 const scalar = z.nullish(z.union([z.string(), z.number(), z.boolean()]));
 const variables = z.nullish(z.union([z.string(), z.record(z.string(), scalar)]));
@@ -53,15 +53,15 @@ export function valueAt(root: unknown, ...keys: string[]): Json | undefined {
 
 /** The `notes` that it returns name the values that GitHub does not take as they are written. */
 export function readJob(file: string, id: string): { workflow: Workflow; job: Job; notes: string[] } {
-  const { source, tree, faults } = parseFile(file);
-  if (!tree || faults.length > 0) throw unreadableError(source, faults);
+  const { source, tree, diagnostics } = parseFile(file);
+  if (!tree || diagnostics.length > 0) throw unreadableError(source, diagnostics);
   const notes: string[] = [];
   const document = readAsGitHub(tree, (at, { start, end }, text) => {
     const written = source.text.slice(start, end);
     const isOfOtherJob = at[0] === 'jobs' && String(at[1]).toLowerCase() !== id.toLowerCase();
     if (written === text || isOfOtherJob) return;
     notes.push(
-      `${subject(at)}: GitHub reads ${written} as ${text}, and so does the graph; quote it to keep it`,
+      `${quotePath(at)}: GitHub reads ${written} as ${text}, and so does the graph; quote it to keep it`,
     );
   });
   if (!isObject(valueAt(document, 'jobs')))
@@ -80,8 +80,8 @@ export function readJob(file: string, id: string): { workflow: Workflow; job: Jo
   return { workflow, job: parseWith(jobShape, workflow.jobs[key], source, ['jobs', key]), notes };
 }
 
-function unreadableError(source: Source, faults: readonly Diagnostic[]): UserError {
-  const findings = faults.map((fault) => source.locate(fault));
+function unreadableError(source: Source, diagnostics: readonly Diagnostic[]): UserError {
+  const findings = diagnostics.map((fault) => source.locate(fault));
   return new UserError(`${source.file} cannot be read as a workflow`, findings);
 }
 
@@ -90,7 +90,7 @@ function parseWith<T>(shape: z.ZodMiniType<T>, value: unknown, source: Source, a
   if (result.success) return result.data;
   const path = [...at, ...((result.error.issues[0]?.path ?? []) as Path)];
   throw unreadableError(source, [
-    errorAt({ path }, 'wrong-type', `${subject(path)} is missing or has the wrong type`),
+    errorAt({ path }, 'wrong-type', `${quotePath(path)} is missing or has the wrong type`),
   ]);
 }
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { UserError, messageOf } from '../../base/errors.js';
 import { loadGraphFile } from '../../graph/load.js';
-import { gatesOf } from '../../graph/model.js';
+import { listGates } from '../../graph/model.js';
 import { patterns } from './patterns.js';
 
 const ACTION_PLACEHOLDER = 'OWNER/graphgate@REF';
@@ -25,7 +25,7 @@ export interface Starter {
   hasOwnWake: boolean;
 }
 
-export function starterOf(examples: string, pattern: string, action: string | undefined): Starter {
+export function buildStarter(examples: string, pattern: string, action: string | undefined): Starter {
   const name = patterns.get(pattern.toLowerCase());
   if (!name) {
     throw new UserError(
@@ -56,7 +56,7 @@ export function starterOf(examples: string, pattern: string, action: string | un
 
 function takesReviews(file: string): boolean {
   const { graph } = loadGraphFile(file);
-  return [...(graph ? gatesOf(graph).values() : [])].some(({ policy }) => policy.via.includes('review'));
+  return [...(graph ? listGates(graph).values() : [])].some(({ policy }) => policy.via.includes('review'));
 }
 
 function readFiles(folder: string): StarterFile[] {
@@ -133,7 +133,10 @@ function findConflict(file: string): string | undefined {
   return reached;
 }
 
-export function nextSteps({ folder, files, durable, hasOwnWake }: Starter, written: StarterFile[]): string {
+export function describeNextSteps(
+  { folder, files, durable, hasOwnWake }: Starter,
+  written: StarterFile[],
+): string {
   const holding = (text: string) =>
     written.filter((file) => file.text.includes(text)).map(({ path }) => path);
   const graph = files.find(({ path }) => path === `${folder}/graph.yml`)?.text ?? '';

@@ -16,19 +16,19 @@ import {
   type GraphNode,
   type Reference,
   type Repetition,
-  gatesOf,
+  listGates,
   nodesWhere,
 } from '../../graph/model.js';
 import { diagramBlock } from '../../report/diagram/mermaid.js';
-import { gravestFirst } from '../../report/findings.js';
-import { clipped, codeSpan, someOf } from '../../report/markdown.js';
+import { sortBySeverity } from '../../report/findings.js';
+import { abbreviateList, clipped, codeSpan } from '../../report/markdown.js';
 import { gateNames } from '../gate-names.js';
 import { severityMarks } from '../validation-summary.js';
 import { MOST_ROWS, escapeText, formatDuration, renderTable } from './tables.js';
 
 function findingsBlock(findings: readonly Finding[]): string {
   if (findings.length === 0) return 'None.';
-  const rows = gravestFirst(findings).map(({ severity, line, rule, message, fix }) => [
+  const rows = sortBySeverity(findings).map(({ severity, line, rule, message, fix }) => [
     `${severityMarks[severity]}\u00a0${severity}`,
     String(line),
     rule,
@@ -46,10 +46,10 @@ function introduction({ nodes, control }: Graph, file: string): string {
   return `${codeSpan(file)} is ${form} with ${counted(nodes.size, 'node')}.`;
 }
 
-function buildSections(graph: Graph, { faults }: LoadedGraph): Record<string, string | undefined> {
+function buildSections(graph: Graph, { diagnostics }: LoadedGraph): Record<string, string | undefined> {
   return {
     'Is a graph warranted?': describeNeedForGraph(graph),
-    'Side effects': describeEffects(graph, findProtections(graph, faults)),
+    'Side effects': describeEffects(graph, findProtections(graph, diagnostics)),
     Gates: describeGates(graph),
     Loops: describeLoops(graph),
     Diagram: diagramBlock(graph, {}),
@@ -60,7 +60,7 @@ function buildSections(graph: Graph, { faults }: LoadedGraph): Record<string, st
   };
 }
 
-export function review(loaded: LoadedGraph, findings: readonly Finding[]): string {
+export function renderReview(loaded: LoadedGraph, findings: readonly Finding[]): string {
   const graph = loaded.graph?.nodes.size ? loaded.graph : undefined;
   const { file } = loaded.source;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
@@ -109,7 +109,7 @@ function describeNeedForGraph(graph: Graph): string {
   if (reasons.length === 0) {
     return '**A plain list of steps would do.** The nodes run one after another, with no gate, loop, choice of route, fan-out, retry or undoing.';
   }
-  const lines = reasons.map(([reason, names]) => `- ${reason}: ${someOf(names, 5, codeSpan)}`);
+  const lines = reasons.map(([reason, names]) => `- ${reason}: ${abbreviateList(names, 5, codeSpan)}`);
   return `**A graph is warranted.**\n\n${lines.join('\n')}`;
 }
 
@@ -149,33 +149,33 @@ function describeEffects(graph: Graph, protections: Protections): string {
     .slice(0, MOST_ROWS)
     .map(({ name, node, risk, passed, skippable }) => [
       name,
-      someOf(node.sideEffects, NAMES),
+      abbreviateList(node.sideEffects, NAMES),
       verdicts[risk] ?? '',
       gateNames(passed, protections.ids, NAMES),
       gateNames(skippable, protections.ids, NAMES),
       node.idempotent ? 'yes' : 'no',
     ]);
   return [
-    ...(open.length > 0 ? [`**Can run with no approval:** ${someOf(open, 20, codeSpan)}`] : []),
+    ...(open.length > 0 ? [`**Can run with no approval:** ${abbreviateList(open, 20, codeSpan)}`] : []),
     renderTable(['Node', 'Effects', 'Approval', 'Guarded by', 'May skip', 'Idempotent'], rows, all.length),
   ].join('\n\n');
 }
 
 function describeGates(graph: Graph): string | undefined {
-  const rows = Array.from(gatesOf(graph), ([id, { policy, expiry, files }]) => [
+  const rows = Array.from(listGates(graph), ([id, { policy, expiry, files }]) => [
     id,
-    someOf(policy.approvers, NAMES) || 'anyone with write access',
+    abbreviateList(policy.approvers, NAMES) || 'anyone with write access',
     String(policy.minimum),
     policy.allowSelf ? 'allowed' : 'no',
     policy.via.join(', '),
     formatDuration(expiry),
-    someOf(files, NAMES),
+    abbreviateList(files, NAMES),
   ]);
   const titles = ['Gate', 'Approvers', 'Minimum', 'Self-approval', 'Via', 'Expires after', 'Pinned files'];
   if (rows.length === 0) return undefined;
   const modifiers = nodesWhere(graph, ({ modifies }) => modifies?.length).map(({ id, modifies = [] }) => [
     id,
-    someOf(modifies, NAMES),
+    abbreviateList(modifies, NAMES),
   ]);
   const changes = modifiers.length > 0 ? [renderTable(['Node', 'May change after approval'], modifiers)] : [];
   return [renderTable(titles, rows), ...changes].join('\n\n');
@@ -214,7 +214,7 @@ function describeLoops({ loops, control, timeout }: Graph): string {
 const SOURCES = 25;
 
 function formatNames(references: readonly Reference[]): string {
-  return someOf(
+  return abbreviateList(
     references.map(({ name }) => name),
     NAMES,
   );
@@ -236,7 +236,7 @@ function describeState({ inputs, fields, nodes }: Graph): string {
   const fieldRows = Array.from(fields.values(), (field) => [
     field.name,
     field.type,
-    someOf([...(field.initial ? ['the caller'] : []), ...(writers.get(field.name) ?? [])], NAMES),
+    abbreviateList([...(field.initial ? ['the caller'] : []), ...(writers.get(field.name) ?? [])], NAMES),
     field.merge,
     [field.sensitive && 'sensitive', !field.persist && 'not stored'].filter(Boolean).join(', '),
     field.description ?? '',
@@ -287,7 +287,7 @@ function describeNodes(graph: Graph): string {
     clipped(node.description ?? '', 200),
     formatNames(node.readsFields ?? []),
     formatNames(node.writes),
-    someOf(node.secrets, NAMES),
+    abbreviateList(node.secrets, NAMES),
     notesOn(node),
   ]);
   return renderTable(['Node', 'Kind', 'Purpose', 'Reads', 'Writes', 'Secrets', 'Notes'], rows);
@@ -307,7 +307,7 @@ function recoveryRows(all: readonly GraphNode[], kind: keyof GraphNode['routes']
     if (to !== undefined) addTo(sources, to, id);
   }
   return Array.from(sources, ([to, ids]) => [
-    someOf(ids, SOURCES),
+    abbreviateList(ids, SOURCES),
     to,
     `${ids.length > 1 ? 'one of them' : ids[0]} ${verb}`,
   ]);

@@ -1,7 +1,7 @@
 // Coverage: which of a graph's edges, guards, failure routes and handlers its scenarios have exercised.
 import type { Path } from '../../base/diagnostics.js';
 import type { EdgeSelected, RunEvent } from '../../engine/events.js';
-import { type Graph, type GraphNode, type NodeId, nodeOf } from '../../graph/model.js';
+import { type Graph, type GraphNode, type NodeId, getNode } from '../../graph/model.js';
 import { possibleAnswers, possibleEdgeAnswers } from '../guards.js';
 import { listRoute } from './verdict.js';
 
@@ -34,7 +34,7 @@ function* edgeGoals(graph: Graph, node: GraphNode): Iterable<Goal> {
     const { from, to, choice, at } = one;
     if (typeof choice === 'object')
       yield* guardGoals(edgeGuardName(from, to, choice.text), at, answers.get(one) ?? []);
-    else if (canAllDecline && canStart(node) && canStart(nodeOf(graph, to)))
+    else if (canAllDecline && canStart(node) && canStart(getNode(graph, to)))
       yield { kind: 'edge', what: edge(from, to, choice), at };
   }
 }
@@ -138,6 +138,6 @@ export function* listGoalsMet(graph: Graph, events: readonly RunEvent[]): Iterab
   for (const label of new Set(listRoute(events))) {
     yield label.replace(/\[\d+\]:/, ':');
     if (graph.control || !graph.nodes.has(label)) continue;
-    for (const { from } of nodeOf(graph, label).incoming) if (passed.has(from)) yield edge(from, label);
+    for (const { from } of getNode(graph, label).incoming) if (passed.has(from)) yield edge(from, label);
   }
 }

@@ -8,19 +8,36 @@ import { type DeclaredType, type Json, isObject } from '../../base/json.js';
 import { apply } from '../../engine/apply.js';
 import { Driver } from '../../engine/driver.js';
 import type { RunEvent } from '../../engine/events.js';
-import type { Answer, Attempt, AttemptResult, Controller, Decision, Doubt, GateRequest, Resolution, Runner } from '../../engine/ports.js';
+import type {
+  Answer,
+  Attempt,
+  AttemptResult,
+  Controller,
+  Decision,
+  Doubt,
+  GateRequest,
+  Resolution,
+  Runner,
+} from '../../engine/ports.js';
 import type { RunRecord } from '../../engine/record.js';
 import { Run } from '../../engine/run.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
 import type { Opening } from '../../engine/transition.js';
 import { resolveFields, resolveInputs, typeForMerge } from '../../graph/declarations.js';
 import { kindOf } from '../../graph/kinds/index.js';
-import { type Field, type Graph, type GraphNode, type Milliseconds, nodeOf } from '../../graph/model.js';
+import { type Field, type Graph, type GraphNode, type Milliseconds, getNode } from '../../graph/model.js';
 import { parseDelay } from '../../graph/shape/values.js';
 import { NodeEnvironment } from '../../secrets/environment.js';
 import { Redactor } from '../../secrets/redactor.js';
-import { withoutVolatile } from '../../session/volatile.js';
-import { type Moment, type Scenario, type ScriptedDecision, type Stub, listStubParts, listWithPaths } from './scenario-file.js';
+import { createVolatileFilter } from '../../session/volatile.js';
+import {
+  type Moment,
+  type Scenario,
+  type ScriptedDecision,
+  type Stub,
+  listStubParts,
+  listWithPaths,
+} from './scenario-file.js';
 
 interface Timer {
   time: number;
@@ -71,7 +88,7 @@ export class VirtualClock implements Clock {
 type StubbedResult = AttemptResult & { takes: Milliseconds };
 
 /** Returns a runner that starts nothing. Each attempt ends with the given result, once its time has passed. */
-export function stubRunner(clock: Clock, resultOf: (attempt: Attempt) => StubbedResult): Runner {
+export function createStubRunner(clock: Clock, resultOf: (attempt: Attempt) => StubbedResult): Runner {
   return {
     start(attempt) {
       const { takes, ...outcome } = resultOf(attempt);
@@ -228,7 +245,7 @@ class ScriptedApprover implements Controller {
     const time = Math.min(due, request.expires_at);
     const at = new Date(time).toISOString();
     if (due > time) return { time, decision: { status: 'expired', by: [], reason: null, fields: {}, at } };
-    const declared = nodeOf(this.run.graph, request.node).gate?.policy.fields ?? [];
+    const declared = getNode(this.run.graph, request.node).gate?.policy.fields ?? [];
     const fields = approve ? resolveFields(declared, Object.fromEntries(approve)).values : {};
     const status = approve ? 'approved' : 'rejected';
     return { time, decision: { status, by: [by].flat(), reason: reject || null, fields, at } };
@@ -344,7 +361,7 @@ class ScenarioPlayer {
   private restart(): void {
     this.clock = new VirtualClock(this.clock.now());
     this.run = this.newRun();
-    const stored = JSON.stringify(withoutVolatile(this.graph)(this.events));
+    const stored = JSON.stringify(createVolatileFilter(this.graph)(this.events));
     for (const event of JSON.parse(stored) as RunEvent[]) apply(this.run, event);
   }
 
@@ -359,7 +376,7 @@ class ScenarioPlayer {
       crash: () => this.pending.delete('crash') && die(new SimulatedCrash()),
     };
     const driver: Driver = new Driver(run, {
-      runner: stubRunner(clock, (attempt) =>
+      runner: createStubRunner(clock, (attempt) =>
         this.stubs.resultFor(attempt, run.record.node(attempt.node.id).visits),
       ),
       clock,

@@ -7,16 +7,29 @@ import { type Diagnostic, type Finding, type Path, type Place, errorAt } from '.
 import { UserError, messageOf } from '../../base/errors.js';
 import { type Json, asType, describeType } from '../../base/json.js';
 import { didYouMean } from '../../base/text.js';
-import { findingsOf } from '../../check/check.js';
+import { listFindings } from '../../check/check.js';
 import { taskNamed } from '../../engine/tasks/task.js';
 import { resolveFields, resolveInputs } from '../../graph/declarations.js';
 import { loadGraphFile } from '../../graph/load.js';
-import { type Gate, type Graph, type GraphNode, gatesOf } from '../../graph/model.js';
-import { type ParsedFile, findPastingDamage, parseFile, parseText, unusable } from '../../graph/parse/file.js';
+import { type Gate, type Graph, type GraphNode, listGates } from '../../graph/model.js';
+import {
+  type ParsedFile,
+  failedParse,
+  findPastingDamage,
+  parseFile,
+  parseText,
+} from '../../graph/parse/file.js';
 import type { Source } from '../../graph/parse/tree.js';
 import { readShape } from '../../graph/shape/read.js';
 import * as is from '../../graph/shape/values.js';
-import { type GraphFile, graphFilesAt, looksLikeGraph, looksLikeScenarios, scenarioName, splitTargets } from '../../session/graph-files.js';
+import {
+  type GraphFile,
+  findGraphFiles,
+  looksLikeGraph,
+  looksLikeScenarios,
+  scenarioName,
+  splitTargets,
+} from '../../session/graph-files.js';
 
 const byName = <T extends z.ZodMiniType>(value: T) => z.record(z.string(), value);
 const inOrder = <T extends z.ZodMiniType>(item: T) =>
@@ -160,14 +173,14 @@ export function listStubParts(stub: Stub, at: Path, stopsAt?: (part: Stub) => bo
 const keyAt = (...path: Path): Place => ({ path, key: true });
 
 class ReferenceChecker {
-  readonly faults: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[] = [];
 
   constructor(private readonly graph: Graph) {}
 
   check(scenario: Scenario): void {
     this.inputs(scenario);
     for (const [id, stub] of scenario.stubs ?? []) this.stub(id, stub);
-    const gates = gatesOf(this.graph);
+    const gates = listGates(this.graph);
     for (const [id, decisions] of scenario.decisions ?? []) {
       const gate = this.find('gate', id, gates, keyAt('decisions', id));
       if (!gate) continue;
@@ -181,7 +194,7 @@ class ReferenceChecker {
   }
 
   private add(place: Place, rule: string, message: string, fix?: string): void {
-    this.faults.push(errorAt(place, rule, message, fix));
+    this.diagnostics.push(errorAt(place, rule, message, fix));
   }
 
   private find<T>(kind: string, name: string, known: ReadonlyMap<string, T>, place: Place): T | undefined {
@@ -310,7 +323,7 @@ class ReferenceChecker {
 export function checkReferences(graph: Graph, scenario: Scenario): Diagnostic[] {
   const checker = new ReferenceChecker(graph);
   checker.check(scenario);
-  return checker.faults;
+  return checker.diagnostics;
 }
 
 export interface GraphUnderTest {
@@ -328,7 +341,7 @@ function findWithExtension(stem: string): string[] {
 function scenarioFilesFor(entry: GraphFile): GraphFile[] {
   if (scenarioName.test(entry.file) || !fs.existsSync(entry.file)) return [entry];
   const { dir, name } = path.parse(entry.file);
-  return findWithExtension(path.join(dir, `${name}.test`)).flatMap((file) => graphFilesAt(file));
+  return findWithExtension(path.join(dir, `${name}.test`)).flatMap((file) => findGraphFiles(file));
 }
 
 /** Other tools also name their files NAME.test.yml. One that is beside a graph counts, even if it is broken. */
@@ -341,12 +354,12 @@ function isScenarioFile({ file, named }: GraphFile): boolean {
 }
 
 /** Finds the scenario files. Every target must match one, so that a mistyped target cannot pass. */
-export function scenarioFilesAt(given: readonly string[]): string[] {
+export function findScenarioFiles(given: readonly string[]): string[] {
   const { targets, isExcluded } = splitTargets(given);
   const noMatchError = (target: string) =>
     new UserError(`no scenario file matches ${target}. The scenarios of NAME.yml go in NAME.test.yml`);
   const files = targets.flatMap((target) => {
-    const entries = graphFilesAt(target, 'scenarios');
+    const entries = findGraphFiles(target, 'scenarios');
     const kept = entries.filter(({ file }) => !isExcluded(file));
     const found = kept.filter(isScenarioFile).flatMap(scenarioFilesFor);
     if (found.length === 0 && kept.length === entries.length) throw noMatchError(target);
@@ -365,7 +378,7 @@ function rewordForScenarios(fault: Diagnostic): Diagnostic {
 interface ParsedScenarios {
   source: Source;
   content?: ScenarioFile;
-  faults: Diagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 export function readScenarioFile(file: string, parsed = parseFile(file)): ParsedScenarios {
@@ -373,20 +386,20 @@ export function readScenarioFile(file: string, parsed = parseFile(file)): Parsed
   const { text } = parsed.source;
   const damage = findPastingDamage(
     text,
-    reading.faults,
-    (mended) => readScenarios(parseText(file, mended)).faults,
+    reading.diagnostics,
+    (mended) => readScenarios(parseText(file, mended)).diagnostics,
   );
-  return damage ? unusable(file, text, damage) : reading;
+  return damage ? failedParse(file, text, damage) : reading;
 }
 
-function readScenarios({ source, tree, faults }: ParsedFile): ParsedScenarios {
-  const content = tree && readShape(scenarioFileSchema, tree, { text: source.text, faults });
+function readScenarios({ source, tree, diagnostics }: ParsedFile): ParsedScenarios {
+  const content = tree && readShape(scenarioFileSchema, tree, { text: source.text, diagnostics });
   if (content?.scenarios?.size === 0) {
-    faults.push(errorAt({ path: ['scenarios'], key: true }, 'no-scenarios', 'the file has no scenario'));
+    diagnostics.push(errorAt({ path: ['scenarios'], key: true }, 'no-scenarios', 'the file has no scenario'));
   }
-  return faults.length > 0
-    ? { source, faults: faults.map(rewordForScenarios) }
-    : { source, content: content as ScenarioFile, faults };
+  return diagnostics.length > 0
+    ? { source, diagnostics: diagnostics.map(rewordForScenarios) }
+    : { source, content: content as ScenarioFile, diagnostics };
 }
 
 export function findGraphFile(source: Source, { graph }: ScenarioFile): string {
@@ -405,7 +418,7 @@ export function findGraphFile(source: Source, { graph }: ScenarioFile): string {
 
 export function loadGraphUnderTest(file: string): GraphUnderTest {
   const loaded = loadGraphFile(file);
-  const errors = findingsOf(loaded).filter(({ severity }) => severity === 'error');
+  const errors = listFindings(loaded).filter(({ severity }) => severity === 'error');
   return { source: loaded.source, graph: errors.length === 0 ? loaded.graph : undefined, errors };
 }
 
@@ -424,8 +437,8 @@ export function locateInScenario(
 
 /** Checks a scenario file's shape, and the names that it takes from its graph, without playing it. */
 export function checkScenarioFile(parsed: ParsedFile): Finding[] {
-  const { source, content, faults } = readScenarioFile(parsed.source.file, parsed);
-  if (!content) return faults.map((fault) => source.locate(fault));
+  const { source, content, diagnostics } = readScenarioFile(parsed.source.file, parsed);
+  if (!content) return diagnostics.map((fault) => source.locate(fault));
   try {
     const { graph, source: graphSource } = loadGraphUnderTest(findGraphFile(source, content));
     if (!graph) {

@@ -7,11 +7,20 @@ import type { Graph } from '../../graph/model.js';
 import type { Source } from '../../graph/parse/tree.js';
 import { findingsAsJson, findingsAsText, printable } from '../../report/findings.js';
 import { tableHead } from '../../report/markdown.js';
-import { page, summaryBytes, textRow } from '../../report/summary/page.js';
+import { renderPage, summaryBytes, textRow } from '../../report/summary/page.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type Goal, listGoals, listGoalsMet } from './coverage.js';
 import { play } from './play.js';
-import { type GraphUnderTest, type Scenario, checkReferences, findGraphFile, loadGraphUnderTest, locateInScenario, readScenarioFile, scenarioFilesAt } from './scenario-file.js';
+import {
+  type GraphUnderTest,
+  type Scenario,
+  checkReferences,
+  findGraphFile,
+  findScenarioFiles,
+  loadGraphUnderTest,
+  locateInScenario,
+  readScenarioFile,
+} from './scenario-file.js';
 import { checkExpectations } from './verdict.js';
 
 export interface FileResult {
@@ -46,8 +55,8 @@ async function testScenario(graph: Graph, scenario: Scenario, met: Set<string>):
 }
 
 async function testFile(file: string, graphs: LoadedGraphs): Promise<FileResult> {
-  const { source, content, faults } = readScenarioFile(file);
-  if (!content) return { file, findings: faults.map((fault) => source.locate(fault)), scenarios: [] };
+  const { source, content, diagnostics } = readScenarioFile(file);
+  if (!content) return { file, findings: diagnostics.map((fault) => source.locate(fault)), scenarios: [] };
   const graphFile = findGraphFile(source, content);
   const tested = graphs.get(path.resolve(graphFile)) ?? { ...loadGraphUnderTest(graphFile), met: new Set() };
   graphs.set(path.resolve(graphFile), tested);
@@ -76,10 +85,10 @@ function measureCoverage(graph: Graph, source: Source, met: ReadonlySet<string>)
   return { graph: source.file, total: goals.length, missed: missed.sort((a, b) => a.line - b.line) };
 }
 
-export async function testAll(targets: readonly string[]): Promise<Suite> {
+export async function runScenarioFiles(targets: readonly string[]): Promise<Suite> {
   const graphs: LoadedGraphs = new Map();
   const files: FileResult[] = [];
-  for (const file of scenarioFilesAt(targets)) files.push(await testFile(file, graphs));
+  for (const file of findScenarioFiles(targets)) files.push(await testFile(file, graphs));
   const scenarios = files.flatMap((file) => file.scenarios);
   const failed = scenarios.filter(({ findings }) => findings.length > 0).length;
   const unusable = files.filter((file) => file.scenarios.length === 0).length;
@@ -99,7 +108,7 @@ const statusOf = ({ findings }: { findings: Finding[] }) => (findings.length > 0
 const formatShare = ({ total, missed }: Coverage) => `${total - missed.length} of ${total}`;
 
 /** Lists each finding once, although several files may share one faulty graph. */
-export function findingsIn({ files }: Suite): Finding[] {
+export function listSuiteFindings({ files }: Suite): Finding[] {
   return [...new Set(files.flatMap((file) => [file, ...file.scenarios].flatMap(({ findings }) => findings)))];
 }
 
@@ -131,7 +140,7 @@ export function suiteAsText(suite: Suite, colour: boolean): string {
   const blocks = [
     block(suite.files.flatMap(fileLines)),
     block(suite.coverage.flatMap(coverageLines)),
-    findingsAsText(findingsIn(suite), colour),
+    findingsAsText(listSuiteFindings(suite), colour),
     formatTotals(suite),
   ];
   return blocks.filter(Boolean).join('\n\n');
@@ -144,7 +153,7 @@ export function suiteAsJson(suite: Suite): JsonObject {
     scenarios: suite.files.flatMap(({ file, scenarios }) =>
       scenarios.map((one) => ({ file, name: one.name, status: statusOf(one) })),
     ),
-    ...findingsAsJson(findingsIn(suite)),
+    ...findingsAsJson(listSuiteFindings(suite)),
     coverage: suite.coverage.map(({ graph, total, missed }) => ({
       graph,
       total,
@@ -161,7 +170,7 @@ export function suiteSummary(suite: Suite, redactor: Redactor): string {
     tableHead: tableHead(head),
     parts: rows.map((cells) => textRow(cells, redactor)),
   });
-  const faults = findingsIn(suite).map(({ file, line, message, fix = '' }) => [
+  const diagnostics = listSuiteFindings(suite).map(({ file, line, message, fix = '' }) => [
     `${file}:${line}`,
     message,
     fix,
@@ -175,10 +184,10 @@ export function suiteSummary(suite: Suite, redactor: Redactor): string {
   );
   const heading = suite.failed ? '❌ graphgate test: failed' : '✅ graphgate test: succeeded';
   const sections = [
-    table('Failures', 4, ['Where', 'What', 'Details'], faults),
+    table('Failures', 4, ['Where', 'What', 'Details'], diagnostics),
     table('Coverage', 3, ['Graph', 'Covered'], shares),
     table('Not covered', 2, ['Where', 'Kind', 'What'], gaps),
     table('Scenarios', 1, ['Scenario', 'File', 'Result'], scenarios),
   ];
-  return page(`## ${heading}\n\n${formatTotals(suite)} Every node was a stub.`, sections, summaryBytes);
+  return renderPage(`## ${heading}\n\n${formatTotals(suite)} Every node was a stub.`, sections, summaryBytes);
 }

@@ -5,8 +5,8 @@ import { type Json, ownValue, standsFor } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import type { EdgeSelected, EventBody, LoopCheck, RunEvent } from '../../engine/events.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
-import { type NodeId, nodeOf } from '../../graph/model.js';
-import { subject } from '../../graph/shape/read.js';
+import { type NodeId, getNode } from '../../graph/model.js';
+import { quotePath } from '../../graph/shape/read.js';
 import { RunHistory } from '../../report/history/history.js';
 import { clipped } from '../../report/markdown.js';
 import { describeGuard } from '../guards.js';
@@ -46,7 +46,7 @@ class Causes {
     this.history = new RunHistory(events);
     for (const event of events) {
       if (event.type !== 'edge_selected' || describeChoice(event).length === 0) continue;
-      const others = graph.control ? event.from.flatMap((id) => nodeOf(graph, id).outgoing) : [];
+      const others = graph.control ? event.from.flatMap((id) => getNode(graph, id).outgoing) : [];
       for (const { to } of [...others, event]) this.choices.set(to, event);
     }
   }
@@ -81,7 +81,7 @@ class Causes {
     for (const one of skipped) {
       const lines = describeEvent(graph.control ? this.choices.get(one) : this.history.latest.get(one)?.skip);
       if (lines.length > 0) return lines;
-      for (const { from } of nodeOf(graph, one).incoming)
+      for (const { from } of getNode(graph, one).incoming)
         if (record.node(from).status === 'skipped') skipped.add(from);
     }
     return [];
@@ -120,7 +120,7 @@ function formatRouteNear(route: readonly string[], place: number): string {
 }
 
 class Verdict {
-  readonly faults: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[] = [];
   private readonly causes: Causes;
   private readonly itemCounts: ReadonlyMap<NodeId, number>;
 
@@ -182,7 +182,7 @@ class Verdict {
       ...this.causes.ofRun().map((line) => `why: ${line}`),
       `if this is meant, add "status: ${status}"`,
     ];
-    this.faults.push(
+    this.diagnostics.push(
       errorAt({ path: ['expect'], key: true }, 'expectation-failed', message, lines.join('\n')),
     );
   }
@@ -200,14 +200,18 @@ class Verdict {
         ]
       : [`the run ended ${this.played.record.status}`, ...this.causes.ofRun()];
     const fix = why.map((line) => `why: ${line}`).join('\n');
-    this.faults.push(errorAt({ path, key: true }, 'never-used', `${subject(path)} was never used`, fix));
+    this.diagnostics.push(
+      errorAt({ path, key: true }, 'never-used', `${quotePath(path)} was never used`, fix),
+    );
   }
 
   private differs(path: Path, expected: string, actual: string, why: string[]): void {
     const lines = [`expected: ${expected}`, `actual:   ${actual}`];
     for (const line of new Set(why)) lines.push(`why:      ${line}`);
-    const message = `${subject(path)} is not as expected`;
-    this.faults.push(errorAt({ path: ['expect', ...path] }, 'expectation-failed', message, lines.join('\n')));
+    const message = `${quotePath(path)} is not as expected`;
+    this.diagnostics.push(
+      errorAt({ path: ['expect', ...path] }, 'expectation-failed', message, lines.join('\n')),
+    );
   }
 
   private compare(path: Path, expected: Json, actual: Json | undefined, why: () => string[]): void {
@@ -246,7 +250,7 @@ class Verdict {
     const cause =
       count === undefined ? 'never came to its list' : `had ${counted(count, 'item')}, counted from 0`;
     const message = `"${label}" could not have run: "${node}" ${cause}`;
-    this.faults.push(
+    this.diagnostics.push(
       errorAt({ path }, 'expects-nothing', message, 'name one of its items, or the whole node'),
     );
   }
@@ -258,5 +262,5 @@ export function checkExpectations(played: PlayedRun, scenario: Scenario): Diagno
   const verdict = new Verdict(played);
   verdict.expectations(scenario.expect);
   verdict.unusedParts(scenario);
-  return verdict.faults;
+  return verdict.diagnostics;
 }
