@@ -67,24 +67,6 @@ function addDecide(program: Command, verb: string, status: 'approved' | 'rejecte
     );
 }
 
-function addHistory(program: Command): void {
-  withRunOptions(program.command('explain'))
-    .description('Trace why a node ran, or why it did not.')
-    .argument('<node>', "a node's id, or an item such as deploy[2]")
-    .addHelpText('after', '\nExample:\n  graphgate explain deploy')
-    .action(async (node: string, options: StatusOptions) =>
-      (await import('./commands/inspect.js')).explain(node, options),
-    );
-  withStateDir(program.command('stats'))
-    .description('Show what past runs took, and where they failed.')
-    .argument('[journal...]', 'journal files (default: the local runs)')
-    .option('--json', 'print it as JSON')
-    .addHelpText('after', '\nExample:\n  graphgate stats journals/*.jsonl')
-    .action(async (files: string[], options: StatsOptions) =>
-      (await import('./commands/inspect.js')).stats(files, options),
-    );
-}
-
 function addRunCommands(program: Command): void {
   withStateDir(withSessionOptions(program.command('run')))
     .description('Check a graph, then run it.')
@@ -109,7 +91,21 @@ function addRunCommands(program: Command): void {
     .option('--json', 'print it as JSON')
     .addHelpText('after', '\nExample:\n  graphgate status --json')
     .action(async (options: StatusOptions) => (await import('./commands/inspect.js')).status(options));
-  addHistory(program);
+  withRunOptions(program.command('explain'))
+    .description('Trace why a node ran, or why it did not.')
+    .argument('<node>', "a node's id, or an item such as deploy[2]")
+    .addHelpText('after', '\nExample:\n  graphgate explain deploy')
+    .action(async (node: string, options: StatusOptions) =>
+      (await import('./commands/inspect.js')).explain(node, options),
+    );
+  withStateDir(program.command('stats'))
+    .description('Show what past runs took, and where they failed.')
+    .argument('[journal...]', 'journal files (default: the local runs)')
+    .option('--json', 'print it as JSON')
+    .addHelpText('after', '\nExample:\n  graphgate stats journals/*.jsonl')
+    .action(async (files: string[], options: StatsOptions) =>
+      (await import('./commands/inspect.js')).stats(files, options),
+    );
 }
 
 const formats = ['text', 'json', 'sarif', 'github'] as const;
@@ -119,7 +115,7 @@ export interface ValidateOptions {
   format: (typeof formats)[number];
 }
 
-function addValidate(program: Command): void {
+function addToolCommands(program: Command): void {
   program
     .command('validate')
     .description('Check graphs without running anything.')
@@ -130,9 +126,7 @@ function addValidate(program: Command): void {
     .action(async (paths: string[], options: ValidateOptions) =>
       (await import('./commands/validate.js')).validate(paths, options),
     );
-}
 
-function addTest(program: Command): void {
   program
     .command('test')
     .description('Run scenario files against stubbed nodes.')
@@ -145,9 +139,7 @@ function addTest(program: Command): void {
     .action(async (paths: string[], options: { json?: boolean }) =>
       (await import('./commands/tools.js')).test(paths, options),
     );
-}
 
-function addStarters(program: Command): void {
   program
     .command('init')
     .description('Write a starter graph, its scenarios and its workflows.')
@@ -166,27 +158,21 @@ function addStarters(program: Command): void {
     .action(async (file: string, { job }: { job: string }) =>
       (await import('./commands/tools.js')).printImport(file, job),
     );
-}
 
-function addDiagram(program: Command): void {
   program
     .command('diagram')
     .description('Print a graph as a Mermaid flowchart.')
     .argument('<file>', 'the graph, in YAML or JSON')
     .addHelpText('after', '\nExample:\n  graphgate diagram release.yml > release.mmd')
     .action(async (file: string) => (await import('./commands/tools.js')).printDiagram(file));
-}
 
-function addReview(program: Command): void {
   program
     .command('review')
     .description('Describe a graph for a reviewer, in Markdown.')
     .argument('<file>', 'a graph or a design')
     .addHelpText('after', '\nExample:\n  graphgate review deploy.yml > review.md')
     .action(async (file: string) => (await import('./commands/tools.js')).printReview(file));
-}
 
-function addDiff(program: Command): void {
   program
     .command('diff')
     .description('Say what a change to a graph means, most dangerous first.')
@@ -204,6 +190,6 @@ export function createProgram(): Command {
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
   addRunCommands(program);
-  for (const add of [addValidate, addTest, addStarters, addDiagram, addReview, addDiff]) add(program);
+  addToolCommands(program);
   return program;
 }

@@ -11,7 +11,9 @@ import {
   type NodeId,
   type Reference,
   getNode,
+  nodesWhere,
 } from './model.js';
+import { findAncestors, findReachable } from './topology.js';
 
 export interface Move {
   kind: 'edge' | 'failure' | 'partial-failure' | 'exhaustion' | 'recovery';
@@ -138,11 +140,9 @@ export interface Overlap {
 }
 
 function reachingJoin({ source, join }: Group, moves: Moves): Set<NodeId> {
-  const reaching = new Set([join.name]);
-  for (const id of reaching) {
-    for (const { kind, from } of moves.into(id))
-      if (kind === 'edge' && from !== source.name) reaching.add(from);
-  }
+  const reaching = findReachable([join.name], (id) =>
+    moves.into(id).flatMap(({ kind, from }) => (kind === 'edge' && from !== source.name ? from : [])),
+  );
   reaching.delete(join.name);
   return reaching;
 }
@@ -202,22 +202,14 @@ export class Branches {
 
 const behindCache = new WeakMap<Graph['nodes'], Map<NodeId, ReadonlySet<NodeId>>>();
 
-function findReachable(starts: Iterable<NodeId>, next: (id: NodeId) => NodeId[]): Set<NodeId> {
-  const reached = new Set(starts);
-  for (const id of reached) for (const other of next(id)) reached.add(other);
-  return reached;
-}
-
 const successorsIn = (graph: Graph) => (id: NodeId) => getNode(graph, id).outgoing.map(({ to }) => to);
-const predecessorsIn = (graph: Graph) => (id: NodeId) => getNode(graph, id).incoming.map(({ from }) => from);
 
 /** Returns the nodes from which edges lead to a terminal whose outcome is not failure. */
 export function findNodesThatCanSucceed(graph: Graph): Set<NodeId> {
-  const ends = [...graph.nodes.values()].filter(({ terminal }) => terminal && terminal.outcome !== 'failure');
-  return findReachable(
-    ends.map(({ id }) => id),
-    predecessorsIn(graph),
+  const ends = nodesWhere(graph, ({ terminal }) => terminal && terminal.outcome !== 'failure').map(
+    ({ id }) => id,
   );
+  return new Set([...ends, ...findAncestors(graph, ends)]);
 }
 
 /**
@@ -235,7 +227,7 @@ function behindByRoutes(graph: Graph, control: Control, gate: NodeId): Set<NodeI
     ({ kind, from, to }) => from !== gate && (kind === 'edge' || canSucceed.has(to)),
   );
   const withoutGate = moves.reachableFrom([control.entry], ({ from }) => from !== gate);
-  const leadingToGate = findReachable([gate], predecessorsIn(graph));
+  const leadingToGate = findAncestors(graph, gate).add(gate);
   return new Set([...reached].filter((id) => !(withoutGate.has(id) && leadingToGate.has(id))));
 }
 

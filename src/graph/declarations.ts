@@ -107,9 +107,11 @@ export const typeForMerge: Partial<Record<Merge, ValueType>> = {
   max: 'number',
 };
 
+type FieldHead = Pick<Field, 'name' | 'at' | 'type'>;
+
 /** A field whose merge is invalid gets `append`, which allows any writers, so that they are not reported too. */
 export function createField(
-  { name, at, type }: Pick<Field, 'name' | 'at' | 'type'>,
+  { name, at, type }: FieldHead,
   {
     description,
     sensitive = false,
@@ -120,12 +122,7 @@ export function createField(
   return { name, at, description, type, merge, sensitive, persist, initial: false };
 }
 
-export function checkMerge({
-  name,
-  at,
-  type,
-  merge,
-}: Pick<Field, 'name' | 'at' | 'type' | 'merge'>): Diagnostic[] {
+export function checkMerge({ name, at, type, merge }: FieldHead & { merge: Merge }): Diagnostic[] {
   const needed = typeForMerge[merge];
   if (!needed || needed === type) return [];
   const message = `"${merge}" works on ${describeType(needed)}, but "${name}" is ${describeType(type)}`;
@@ -239,15 +236,12 @@ function resolve(input: Declared, given: Json | undefined): { value: Json } | { 
   const value = typedValue(input, given);
   if (value === undefined) {
     if (input.type === 'number' && isTooLong(given)) return { problem: `${TOO_LONG}; declare it a string` };
-    const form = {
-      any: '',
-      string: '',
-      number: '',
+    const forms: Record<string, string> = {
       boolean: ': true or false',
       object: ', as JSON',
       array: ', as JSON',
     };
-    return { problem: `must be ${describeType(input.type)}${form[input.type]}` };
+    return { problem: `must be ${describeType(input.type)}${forms[input.type] ?? ''}` };
   }
   if (!input.enum || input.enum.some((choice) => isDeepStrictEqual(choice, value))) return { value };
   const choices = input.enum.map(asText);

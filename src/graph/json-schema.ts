@@ -23,25 +23,17 @@ type Compiler = Pick<Ajv, 'compile'>;
 let draft7: Compiler | undefined;
 let draft2020: Compiler | undefined;
 
-function compilerFor(dialect: Json | undefined): Compiler {
-  if (typeof dialect === 'string' && dialect.includes('draft-07')) {
-    return (draft7 ??= ajvDraft7(OPTIONS));
-  }
-  return (draft2020 ??= ajvDraft2020(OPTIONS));
-}
-
-/** Returns how a value breaks the schema, or undefined if the value is valid. */
-export type SchemaCheck = (value: Json) => string | undefined;
-
 function compileValidator(schema: Json): ValidateFunction {
   if (!isObject(schema)) throw new Error('it must be a map, such as { type: object }');
   // Ajv would then return a promise, which is truthy, so every value would pass.
   if ('$async' in schema) throw new Error('"$async" is not a keyword of JSON Schema');
-  return compilerFor(schema.$schema).compile(schema);
+  const isDraft7 = typeof schema.$schema === 'string' && schema.$schema.includes('draft-07');
+  const compiler = isDraft7 ? (draft7 ??= ajvDraft7(OPTIONS)) : (draft2020 ??= ajvDraft2020(OPTIONS));
+  return compiler.compile(schema);
 }
 
-/** Throws if the schema itself is not valid. */
-export function compileSchema(schema: Json): SchemaCheck {
+/** Throws if the schema itself is not valid. The result says how a value breaks the schema, if it does. */
+export function compileSchema(schema: Json): (value: Json) => string | undefined {
   const validate = compileValidator(schema);
   return (value) => (validate(value) ? undefined : (validate.errors ?? []).map(describe).join('; '));
 }

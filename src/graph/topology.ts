@@ -108,13 +108,17 @@ function createItems(
   return steps;
 }
 
-/** Returns all the nodes that a node comes after, nearest first. */
-export function findAncestors(graph: Graph, id: NodeId): Set<NodeId> {
-  const ancestors = new Set(getNode(graph, id).incoming.map(({ from }) => from));
-  for (const ancestor of ancestors) {
-    for (const { from } of getNode(graph, ancestor).incoming) ancestors.add(from);
-  }
-  return ancestors;
+/** Returns the starts and all that `next` leads to from them, nearest first. */
+export function findReachable(starts: Iterable<NodeId>, next: (id: NodeId) => NodeId[]): Set<NodeId> {
+  const reached = new Set(starts);
+  for (const id of reached) for (const other of next(id)) reached.add(other);
+  return reached;
+}
+
+/** Returns all the nodes that any of the given nodes comes after, nearest first. */
+export function findAncestors(graph: Graph, ids: NodeId | readonly NodeId[]): Set<NodeId> {
+  const dependencies = (id: NodeId) => getNode(graph, id).incoming.map(({ from }) => from);
+  return findReachable([ids].flat().flatMap(dependencies), dependencies);
 }
 
 /** A route to a handler, from a node that does not succeed or from a loop that is exhausted. */

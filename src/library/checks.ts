@@ -27,20 +27,6 @@ export function withErrorCode<T>(code: WorkflowErrorCode, work: () => T): T {
   }
 }
 
-function toProblem(diagnostic: Diagnostic, source?: Source): GraphProblem {
-  const { rule, message, fix, place } = diagnostic;
-  const [section, id] = place.path;
-  const problem = {
-    rule,
-    message,
-    fix,
-    nodeId: section === 'nodes' && typeof id === 'string' ? id : undefined,
-  };
-  if (!source) return problem;
-  const { file, line, column } = source.locate(diagnostic);
-  return { ...problem, file, line, column };
-}
-
 function formatProblem({ file, line, column, rule, message, fix }: GraphProblem): string {
   return `${file ? `${file}:${line}:${column} ` : ''}${rule}: ${message}${fix ? ` (${fix})` : ''}`;
 }
@@ -67,7 +53,14 @@ export function requireValidGraph(
     ({ severity }) => severity === 'error',
   );
   if (graph && errors.length === 0) return graph;
-  throw createGraphError(errors.map((diagnostic) => toProblem(diagnostic, source)));
+  const problems = errors.map((diagnostic): GraphProblem => {
+    const { rule, message, fix, place } = diagnostic;
+    const [section, id] = place.path;
+    const nodeId = section === 'nodes' && typeof id === 'string' ? id : undefined;
+    const at = source?.locate(diagnostic);
+    return { rule, message, fix, nodeId, ...(at && { file: at.file, line: at.line, column: at.column }) };
+  });
+  throw createGraphError(problems);
 }
 
 function toFilePath(path: string | URL): string {

@@ -6,7 +6,7 @@ import { UserError } from '../base/errors.js';
 import { type JsonObject, asType, describeType } from '../base/json.js';
 import { quotedList } from '../base/text.js';
 import { Driver } from '../engine/driver.js';
-import type { RunError, RunEvent } from '../engine/events.js';
+import type { RunError } from '../engine/events.js';
 import { keepsOutput } from '../engine/node-record.js';
 import type { RunRecord } from '../engine/record.js';
 import { resolveInputs } from '../graph/declarations.js';
@@ -110,21 +110,6 @@ function createPrinter(log: RunOptions['log'], redactor: Redactor): LogPrinter {
   return new LogPrinter({ output, mode: 'live', inActions: false, colour: false, redactor });
 }
 
-function forwardEvents(
-  listener: RunOptions['onEvent'],
-  graph: Graph,
-  redactor: Redactor,
-  warn: (message: string) => void,
-) {
-  const storable = createVolatileFilter(graph);
-  return (events: readonly RunEvent[]): void => {
-    if (!listener) return;
-    for (const event of storable(events)) {
-      notify(listener, structuredClone(redactEvent(event, redactor)) as WorkflowEvent, warn);
-    }
-  };
-}
-
 async function runProgram(
   program: Program,
   given: InitialState | undefined,
@@ -147,11 +132,16 @@ async function runProgram(
     values.follow(event, run.record);
     served?.follow(event);
   };
+  const storable = createVolatileFilter(graph);
   const driver = new Driver(run, {
     ...ports,
     runner: new FunctionRunner(values, redactor, processes),
     controller: served ?? noController,
-    onEvents: forwardEvents(onEvent, graph, redactor, ports.warn),
+    onEvents(events) {
+      if (!onEvent) return;
+      for (const event of storable(events))
+        notify(onEvent, structuredClone(redactEvent(event, redactor)) as WorkflowEvent, ports.warn);
+    },
   });
   // A listener may abort while the driver is in the middle of a step.
   const cancel = () => queueMicrotask(() => driver.cancel('SIGTERM', CANCELLED));

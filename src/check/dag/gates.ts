@@ -3,7 +3,8 @@
 import { type Diagnostic, errorAt, warningAt } from '../../base/diagnostics.js';
 import { didYouMean } from '../../base/text.js';
 import { IMPLIED_EFFECT } from '../../graph/dag/nodes.js';
-import { type GraphNode, type NodeId, type Reference, getNode } from '../../graph/model.js';
+import type { GraphNode, NodeId, Reference } from '../../graph/model.js';
+import { findAncestors } from '../../graph/topology.js';
 import { type Analysis, findDescendants, withRelated } from '../analysis/analysis.js';
 import { Approvals } from '../analysis/approvals.js';
 import type { HappensBefore } from '../analysis/happens-before.js';
@@ -37,29 +38,20 @@ export function* checkGates(analysis: Analysis): Iterable<Diagnostic> {
   }
 }
 
-function findAncestors(nodes: readonly GraphNode[], { graph }: Analysis): Set<NodeId> {
-  const ancestors = new Set(nodes.flatMap(({ incoming }) => incoming.map(({ from }) => from)));
-  for (const id of ancestors) for (const { from } of getNode(graph, id).incoming) ancestors.add(from);
-  return ancestors;
-}
-
 /**
  * Reports a gate that nothing waits for, if a side effect has no gate: the gate was probably meant to guard it.
  * Otherwise a last gate is fine, since it may sign off what came before it.
  */
-function* idleGates(analysis: Analysis): Iterable<Diagnostic> {
-  const { graph, order, nesting, phases, invalid } = analysis;
+function* idleGates({ graph, order, nesting, phases, invalid }: Analysis): Iterable<Diagnostic> {
   const gates = order.filter(({ gate }) => gate);
-  const awaited = findAncestors(
-    order.filter(({ body, gate }) => body ?? gate),
-    analysis,
-  );
+  const idsOf = (nodes: GraphNode[]) => nodes.map(({ id }) => id);
+  const awaited = findAncestors(graph, idsOf(order.filter(({ body, gate }) => body ?? gate)));
   // A gate in a loop holds back the next pass, and all that follows the loop.
   const idle = gates.filter(
     ({ id }) => !awaited.has(id) && phases.isOrdinary(id) && nesting.around(id).length === 0,
   );
   if (idle.length === 0 || order.length < graph.nodes.size || invalid.touchesAny('nodes', 'after')) return;
-  const [guarded, signedOff] = [findDescendants(graph, nesting, gates), findAncestors(idle, analysis)];
+  const [guarded, signedOff] = [findDescendants(graph, nesting, gates), findAncestors(graph, idsOf(idle))];
   const effect = order.find(
     ({ id, sideEffects }) =>
       sideEffects.length > 0 && phases.isOrdinary(id) && !guarded.has(id) && !signedOff.has(id),

@@ -135,18 +135,14 @@ function* splitLoops({ graph, nesting }: Analysis): Iterable<Diagnostic> {
   for (const loop of graph.loops) {
     const component = components.get(nameLoop(loop));
     const back = entering.get(nameLoop(loop))?.find(({ from }) => component?.has(from));
-    const out = leaving.get(nameLoop(loop))?.find(({ to }) => component?.has(to));
+    const out = leaving.get(nameLoop(loop))?.find(({ to }) => component?.has(to))?.edge;
     if (!back || !out || reported.has(component)) continue;
     reported.add(component);
-    yield describeSplitLoop(back, out.edge);
+    const message = `${back.to} cannot start before ${back.from} has ended, which waits for that loop to exit`;
+    const fix = `put ${back.from} in ${back.to}, or remove this dependency`;
+    const diagnostic = errorAt({ path: back.edge.at }, 'node-between-members', message, fix);
+    yield withRelated(diagnostic, { path: out.at }, `"${out.to}" comes after the member "${out.from}"`);
   }
-}
-
-function describeSplitLoop({ from, to, edge }: LoopDependency, out: Edge): Diagnostic {
-  const message = `${to} cannot start before ${from} has ended, which waits for that loop to exit`;
-  const fix = `put ${from} in ${to}, or remove this dependency`;
-  const diagnostic = errorAt({ path: edge.at }, 'node-between-members', message, fix);
-  return withRelated(diagnostic, { path: out.at }, `"${out.to}" comes after the member "${out.from}"`);
 }
 
 /** Handlers and `finally` nodes run as the run ends, so nothing else may say when they run. */
@@ -170,17 +166,15 @@ export function* checkEndings(analysis: Analysis): Iterable<Diagnostic> {
   }
   for (const node of graph.nodes.values()) {
     yield* misplacements(node, analysis);
-    if (node.compensation && !analysis.phases.isOrdinary(node.id)) yield lateCompensation(node);
+    if (node.compensation && !analysis.phases.isOrdinary(node.id)) {
+      const message = `"${node.id}" runs with the handlers or "finally", when compensations are over, so it cannot have one`;
+      const place = { path: [...node.at, 'compensate'], key: true };
+      yield errorAt(place, 'misplaced-compensation', message, 'remove "compensate"');
+    }
     if (!node.routes.failed || !node.allowFailure) continue;
     const message = `"${node.id}" has "allow_failure", so its "on_failure" is never taken`;
     yield warningAt({ path: node.routes.failed.at }, 'handler-never-runs', message, 'remove one of the two');
   }
-}
-
-function lateCompensation({ id, at }: GraphNode): Diagnostic {
-  const message = `"${id}" runs with the handlers or "finally", when compensations are over, so it cannot have one`;
-  const place = { path: [...at, 'compensate'], key: true };
-  return errorAt(place, 'misplaced-compensation', message, 'remove "compensate"');
 }
 
 function backwardRoute({ at }: Reference, message: string): Diagnostic {

@@ -1,6 +1,6 @@
 // Rules about the parallel groups of a Graph Spec, and about their joins and branches.
 import { type Diagnostic, errorAt } from '../../base/diagnostics.js';
-import { type Branch, type Move, type Moves, type Overlap, describePath } from '../../graph/control-flow.js';
+import { type Branch, type Moves, type Overlap, describePath } from '../../graph/control-flow.js';
 import { MAX_NESTING } from '../../graph/limits.js';
 import {
   type Control,
@@ -43,7 +43,7 @@ export function checkGroupDepth(graph: Graph, { entry, groups }: Control): Diagn
 export function checkGroups({ graph, control: { groups } }: ControlAnalysis): Diagnostic[] {
   return firstFound(
     () => sharedEnds(groups),
-    () => groups.flatMap((group) => [...checkGroupSource(graph, group), ...checkGroupJoin(graph, group)]),
+    () => groups.flatMap((group) => [...checkGroupEnds(graph, group)]),
     () => undeclaredFanOuts(graph, groups),
   );
 }
@@ -65,7 +65,7 @@ function* sharedEnds(groups: readonly Group[]): Iterable<Diagnostic> {
   }
 }
 
-function* checkGroupSource(graph: Graph, { id, at, source, branches }: Group): Iterable<Diagnostic> {
+function* checkGroupEnds(graph: Graph, { id, at, source, branches, join }: Group): Iterable<Diagnostic> {
   const targets = plainTargets(getNode(graph, source.name));
   const heads = new Set(branches.map(({ name }) => name));
   const stray = branches.find(({ name }) => !targets.has(name));
@@ -81,9 +81,7 @@ function* checkGroupSource(graph: Graph, { id, at, source, branches }: Group): I
     const fix = `list exactly ${quoteNames([...targets])}, or change the edges`;
     yield errorAt({ path: stray?.at ?? [...at, 'branches'] }, 'branch-list-mismatch', message, fix);
   }
-}
 
-function* checkGroupJoin(graph: Graph, { id, join }: Group): Iterable<Diagnostic> {
   if (getNode(graph, join.name).kind === 'join') return;
   const message = `"${join.name}" is the join of "${id}", but its kind is not join`;
   yield errorAt({ path: join.at }, 'group-join-not-join', message, 'name the join where the branches meet');
@@ -219,27 +217,20 @@ function* waysOut(
     const { members, group } = branch;
     for (const move of [...members].flatMap((id) => moves.from(id).filter(({ to }) => !members.has(to)))) {
       const { kind, to, cycle } = move;
-      if (kind === 'edge' && to !== group.join.name) yield edgeOut(branch, move);
+      if (kind === 'edge' && to !== group.join.name) {
+        const message = `the edge ${describePath([move])} leaves ${nameBranch(branch)} without passing its join`;
+        const fix = `lead it to "${group.join.name}", and choose the route after that`;
+        yield errorAt({ path: move.at }, 'edge-out-of-branch', message, fix);
+      }
       if (kind === 'edge' || kind === 'recovery' || to === group.onPartialFailure.name) continue;
       // A loop around the group is exhausted as a whole, which is not one branch leaving its siblings behind.
       if (wrongHandlers.has(to) || (cycle && loops.get(cycle)?.has(group.source.name))) continue;
       wrongHandlers.add(to);
-      yield failureOut(branch, move);
+      const message = `${quoteKey(move)} leaves ${nameBranch(branch)} without its "on_partial_failure": ${describePath([move])}`;
+      const fix = `name "${group.onPartialFailure.name}", or a handler that leads back to "${group.join.name}"`;
+      yield errorAt({ path: move.at }, 'branch-failure-bypasses-group', message, fix);
     }
   }
-}
-
-function edgeOut(branch: Branch, move: Move): Diagnostic {
-  const message = `the edge ${describePath([move])} leaves ${nameBranch(branch)} without passing its join`;
-  const fix = `lead it to "${branch.group.join.name}", and choose the route after that`;
-  return errorAt({ path: move.at }, 'edge-out-of-branch', message, fix);
-}
-
-function failureOut(branch: Branch, move: Move): Diagnostic {
-  const { join, onPartialFailure } = branch.group;
-  const message = `${quoteKey(move)} leaves ${nameBranch(branch)} without its "on_partial_failure": ${describePath([move])}`;
-  const fix = `name "${onPartialFailure.name}", or a handler that leads back to "${join.name}"`;
-  return errorAt({ path: move.at }, 'branch-failure-bypasses-group', message, fix);
 }
 
 function strayArrivals({ id, join }: Group, branches: readonly Branch[], moves: Moves): Diagnostic[] {

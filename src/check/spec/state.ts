@@ -8,7 +8,6 @@ import {
   type GraphNode,
   type Group,
   type NodeId,
-  type Read,
   type Reference,
   getNode,
 } from '../../graph/model.js';
@@ -28,7 +27,10 @@ import { FieldFlow, type FieldSet, unsetReads } from './unset-reads.js';
 /** Runs the rules about fields, which need valid groups. Each field is reported under one rule at most. */
 export function* checkData(analysis: ControlAnalysis, invalid: InvalidPaths): Iterable<Diagnostic> {
   const flow = new FieldFlow(analysis);
-  const written = mayBeWritten(flow);
+  // Only edges count. An exhausted loop's route replaces an edge within the loop, which carries the same writes.
+  const written = onSomeRoute(analysis, (move, before) =>
+    isEdge(move) ? before | flow.writtenBy(move.from) : before,
+  );
   const unset = unsetReads(flow);
   const reported = new Set(unset.flatMap(({ fields }) => fields));
   yield* unset.map(({ diagnostic }) => diagnostic);
@@ -42,13 +44,6 @@ export function* checkData(analysis: ControlAnalysis, invalid: InvalidPaths): It
 
 function fieldsWhere(flow: FieldFlow, test: (field: Field) => boolean): FieldSet {
   return flow.setOf([...flow.analysis.graph.fields.values()].filter(test));
-}
-
-/** Only edges count. An exhausted loop's route replaces an edge within the loop, which carries the same writes. */
-function mayBeWritten(flow: FieldFlow): OnEntry {
-  return onSomeRoute(flow.analysis, (move, before) =>
-    isEdge(move) ? before | flow.writtenBy(move.from) : before,
-  );
 }
 
 function* secondWrites(flow: FieldFlow, written: OnEntry, reported: Set<string>): Iterable<Diagnostic> {
@@ -192,16 +187,14 @@ export function* checkVisibleResults(
   for (const site of sites) {
     for (const read of site.expression.reads) {
       const other = read.context === 'nodes' ? nodeNamed(read.keys[0] ?? '') : undefined;
-      if (other && site.node && !sees(site, other.id)) yield unsettledRead(site, read, other.id);
+      if (other && site.node && !sees(site, other.id)) {
+        const message = `"${site.node.id}" reads "${other.id}", which is not sure to have run by then`;
+        const fix = `read a node that every route to "${site.node.id}" passes, or pass the value in a state field`;
+        yield errorAt(placeOfRead(site.expression, read), 'unsettled-read', message, fix);
+      }
       if (read.context !== 'loop' || (site.node && loops.has(site.node.id))) continue;
       const message = '"loop" has no value here, only in a loop';
       yield errorAt(placeOfRead(site.expression, read, 0), 'unavailable-context', message);
     }
   }
-}
-
-function unsettledRead({ node, expression }: NodeSite, read: Read, other: NodeId): Diagnostic {
-  const message = `"${node.id}" reads "${other}", which is not sure to have run by then`;
-  const fix = `read a node that every route to "${node.id}" passes, or pass the value in a state field`;
-  return errorAt(placeOfRead(expression, read), 'unsettled-read', message, fix);
 }

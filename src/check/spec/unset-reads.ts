@@ -252,19 +252,6 @@ class Mistakes {
   }
 }
 
-function describeMistake({ need, others, diagnostic }: Mistake): {
-  fields: string[];
-  diagnostic: Diagnostic;
-} {
-  const fields = [...new Set([need, ...others].map(({ field }) => field.name))];
-  const message =
-    fields.length > 1 ? `${diagnostic.message}; likewise ${quoteNames(fields.slice(1))}` : diagnostic.message;
-  const related = others
-    .filter(({ node }) => node !== need.node)
-    .map(({ field, phrase }) => ({ place: { path: field.at }, message: `${phrase} "${field.name}" too` }));
-  return { fields, diagnostic: { ...diagnostic, message, ...(related.length > 0 && { related }) } };
-}
-
 /** Each diagnostic comes with its fields, so that other rules do not report them again. */
 export function unsetReads(flow: FieldFlow): { fields: string[]; diagnostic: Diagnostic }[] {
   const availability = new Availability(flow);
@@ -272,5 +259,13 @@ export function unsetReads(flow: FieldFlow): { fields: string[]; diagnostic: Dia
   if (needs.length === 0) return [];
   const mistakes = new Mistakes(flow, availability);
   for (const need of needs) mistakes.add(need);
-  return mistakes.found.map(describeMistake);
+  return mistakes.found.map(({ need, others, diagnostic }) => {
+    const fields = [...new Set([need, ...others].map(({ field }) => field.name))];
+    const message =
+      diagnostic.message + (fields.length > 1 ? `; likewise ${quoteNames(fields.slice(1))}` : '');
+    const related = others
+      .filter(({ node }) => node !== need.node)
+      .map(({ field, phrase }) => ({ place: { path: field.at }, message: `${phrase} "${field.name}" too` }));
+    return { fields, diagnostic: { ...diagnostic, message, ...(related.length > 0 && { related }) } };
+  });
 }

@@ -247,7 +247,7 @@ async function findOtherWaitingRuns({ folder: newest }: StoredRun, gate: string)
 async function chooseRun(
   verb: 'approve' | 'reject',
   gate: string,
-  { stateDir, run: id }: { stateDir: string; run?: string },
+  { stateDir, run: id }: DecideOptions,
 ): Promise<StoredRun> {
   const chosen = await readRun(RunFolder.find(stateDir, id));
   if (id !== undefined) return chosen;

@@ -98,26 +98,18 @@ function canPrompt({ suspend }: DecisionOptions): boolean {
 }
 
 /** A run that commits, as `npm version` does, must be able to resume at its own commit. */
-function noteHead(folder: RunFolder, before: string | null, printer: LogPrinter): void {
+function noteHead(folder: RunFolder, before: string | null): void {
   const head = headCommit();
-  try {
-    if (head && head !== before) folder.noteMovedHead(head);
-  } catch (error) {
-    printer.note(`Warning: ${messageOf(error)}`);
-  }
+  if (head && head !== before) folder.noteMovedHead(head);
 }
 
 /** Whoever watches a run succeed should know that someone tried to stop it. */
 function warnOfLateRejections(folder: RunFolder, events: readonly RunEvent[], printer: LogPrinter): void {
-  try {
-    const history = new RequestHistory(events);
-    const late = new Inbox<Posted>(folder.path)
-      .collect()
-      .flatMap((posted) => ('gate' in posted && history.revokes(posted) ? [posted.gate] : []));
-    for (const gate of new Set(late)) printer.note(`Warning: ${describeLateRejection(gate)}`);
-  } catch (error) {
-    printer.note(`Warning: ${messageOf(error)}`);
-  }
+  const history = new RequestHistory(events);
+  const late = new Inbox<Posted>(folder.path)
+    .collect()
+    .flatMap((posted) => ('gate' in posted && history.revokes(posted) ? [posted.gate] : []));
+  for (const gate of new Set(late)) printer.note(`Warning: ${describeLateRejection(gate)}`);
 }
 
 export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<void> {
@@ -171,8 +163,12 @@ export async function runLocally(local: LocalRun, flags: SessionFlags): Promise<
     store.close();
   });
 
-  if (record.status !== 'succeeded') noteHead(folder, head, display.printer);
-  if (record.status === 'succeeded') warnOfLateRejections(folder, events, display.printer);
+  try {
+    if (record.status === 'succeeded') warnOfLateRejections(folder, events, display.printer);
+    else noteHead(folder, head);
+  } catch (error) {
+    display.printer.note(`Warning: ${messageOf(error)}`);
+  }
   const requests = record.status === 'suspended' ? waitingRequests(record, redactor) : [];
   const steps = describeNextSteps(record, { ...flags, run: folder.id, gates });
   display.printer.note([...requests.map((text) => `${text}\n`), closingLine(record), ...steps].join('\n'));
@@ -249,10 +245,7 @@ interface Display extends Screen {
 }
 
 /** Where a run is shown: stdout, unless that is kept for JSON. */
-async function openDisplay(
-  { json, log }: { json?: boolean; log: 'live' | 'grouped' },
-  redactor: Redactor,
-): Promise<Display> {
+async function openDisplay({ json, log }: SessionFlags, redactor: Redactor): Promise<Display> {
   const stream = json ? process.stderr : process.stdout;
   const inActions = process.env.GITHUB_ACTIONS === 'true';
   const isLive = stream.isTTY && !inActions && process.env.TERM !== 'dumb';

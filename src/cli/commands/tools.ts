@@ -34,8 +34,7 @@ function resolveDryRunInputs(graph: Graph, given: JsonObject): JsonObject {
 }
 
 export async function dryRun(file: string, options: RunOptions): Promise<void> {
-  const { planAsText } = await import('../../tools/dry-run/plan.js');
-  const { planDryRun } = await import('../../tools/dry-run/plan.js');
+  const { planAsText, planDryRun } = await import('../../tools/dry-run/plan.js');
   const graph = loadAndWarn(file, 'a run would be refused', options.strict);
   // A dry run needs no decisions, but it refuses the flags that `run` would refuse.
   decisionsFromFlags(gateFields(graph), options);
@@ -51,8 +50,7 @@ export async function dryRun(file: string, options: RunOptions): Promise<void> {
 }
 
 export async function test(paths: string[], { json }: { json?: boolean }): Promise<void> {
-  const { runScenarioFiles } = await import('../../tools/scenarios/suite.js');
-  const { suiteAsJson, suiteAsText } = await import('../../tools/scenarios/suite.js');
+  const { runScenarioFiles, suiteAsJson, suiteAsText } = await import('../../tools/scenarios/suite.js');
   const suite = await runScenarioFiles(paths);
   if (json) printJson(suiteAsJson(suite));
   else printText(suiteAsText(suite, hasColour(process.stdout)));
@@ -60,9 +58,7 @@ export async function test(paths: string[], { json }: { json?: boolean }): Promi
 }
 
 export async function init(pattern: string, action: string | undefined): Promise<void> {
-  const { describeNextSteps } = await import('../../tools/init/init.js');
-  const { buildStarter } = await import('../../tools/init/init.js');
-  const { writeNewFiles } = await import('../../tools/init/init.js');
+  const { buildStarter, describeNextSteps, writeNewFiles } = await import('../../tools/init/init.js');
   // The bundler would follow a path from import.meta.url, and copy the folder.
   const program = realpathSync(process.argv[1] ?? '');
   const starter = buildStarter(path.resolve(path.dirname(program), '../../examples'), pattern, action);

@@ -182,24 +182,21 @@ function readMembers(loader: DagLoader): Map<string, Reference[]> {
 function readList(id: string, given: LoopText['nodes'], loader: DagLoader): Reference[] {
   const { nodes, loops } = loader.dag;
   const at = ['loops', id, 'nodes'];
-  if (Array.isArray(given)) loader.diagnostics.push(...checkMemberList(id, given));
+  if (Array.isArray(given)) {
+    if (given.length === 0) loader.error({ path: at }, 'bad-value', `the loop "${id}" has no nodes`);
+    const seen = new Set<string | undefined>();
+    for (const [index, name] of given.entries()) {
+      if (name !== undefined && seen.has(name)) {
+        const message = `the loop "${id}" names "${name}" twice`;
+        loader.error({ path: [...at, index] }, 'repeated-list-item', message, 'remove one');
+      }
+      seen.add(name);
+    }
+  }
   return readNames(given, at).filter(({ name, at: path }) => {
     if (nodes?.has(name) || loops?.has(name)) return true;
     const message = `the loop "${id}" names "${name}", which is neither a node nor a loop`;
     if (nodes) loader.error({ path }, 'unknown-node', message, didYouMean(name, nodes));
     return false;
   });
-}
-
-function* checkMemberList(id: string, names: (string | undefined)[]): Iterable<Diagnostic> {
-  const at = ['loops', id, 'nodes'];
-  if (names.length === 0) yield errorAt({ path: at }, 'bad-value', `the loop "${id}" has no nodes`);
-  const seen = new Set<string | undefined>();
-  for (const [index, name] of names.entries()) {
-    if (name !== undefined && seen.has(name)) {
-      const message = `the loop "${id}" names "${name}" twice`;
-      yield errorAt({ path: [...at, index] }, 'repeated-list-item', message, 'remove one');
-    }
-    seen.add(name);
-  }
 }

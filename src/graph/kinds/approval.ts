@@ -1,6 +1,6 @@
 // The `approval` kind: a gate, which waits for people to decide. Each form of graph adds keys of its own to these.
 import * as z from 'zod/mini';
-import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { type Diagnostic, type Path, errorAt, warningAt } from '../../base/diagnostics.js';
 import type { Json } from '../../base/json.js';
 import { input, readInput, reportCaseClashes } from '../declarations.js';
 import { type BareFields, parseTemplate } from '../expression/compile.js';
@@ -126,13 +126,9 @@ function readApprovers(given: PolicyText, at: Path, diagnostics: Diagnostic[]): 
   const { minimum = 1 } = given;
   const areAllPeople = ![given.approvers].flat().some((name) => name === undefined || name.includes('/'));
   if (areAllPeople && approvers.length > 0 && approvers.length < minimum) {
-    diagnostics.push({
-      rule: 'unreachable-minimum',
-      severity: 'warning',
-      message: `"minimum" is ${minimum}, but "approvers" names only ${approvers.length}, so on GitHub the gate will fail`,
-      place: { path: [...at, 'minimum'] },
-      fix: 'lower "minimum", or name more approvers',
-    });
+    const message = `"minimum" is ${minimum}, but "approvers" names only ${approvers.length}, so on GitHub the gate will fail`;
+    const fix = 'lower "minimum", or name more approvers';
+    diagnostics.push(warningAt({ path: [...at, 'minimum'] }, 'unreachable-minimum', message, fix));
   }
   return approvers;
 }

@@ -7,11 +7,10 @@ import type { Diagnostic } from '../../base/diagnostics.js';
 import { UserError, messageOf } from '../../base/errors.js';
 import { MAX_FILE_BYTES } from '../limits.js';
 import { parseJson } from './json.js';
-import { type ExactPlace, ParseError, Source, type Span, type Tree } from './tree.js';
+import { type ExactPlace, NOWHERE, ParseError, Source, type Span, type Tree } from './tree.js';
 import { parseYaml } from './yaml.js';
 
 const TOO_LARGE = `is larger than the limit of ${MAX_FILE_BYTES / 1024 / 1024} MiB`;
-const START = { start: 0, end: 0 };
 
 /** A file whose syntax has been parsed. If there is no tree, the diagnostics say why. */
 export interface ParsedFile {
@@ -22,11 +21,11 @@ export interface ParsedFile {
 
 export function parseText(file: string, text: string): ParsedFile {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
-    return failedParse(file, '', new ParseError('limit-exceeded', `the file ${TOO_LARGE}`, START));
+    return failedParse(file, '', new ParseError('limit-exceeded', `the file ${TOO_LARGE}`, NOWHERE));
   }
   if (text.includes('\0')) {
     const message = 'the file holds NUL bytes, so it is UTF-16 or binary';
-    return failedParse(file, '', new ParseError('bad-encoding', message, START, 'save it as UTF-8'));
+    return failedParse(file, '', new ParseError('bad-encoding', message, NOWHERE, 'save it as UTF-8'));
   }
   const clean = normalize(text);
   try {
@@ -39,7 +38,7 @@ export function parseText(file: string, text: string): ParsedFile {
 }
 
 export function parseFile(file: string): ParsedFile {
-  const bytes = readUpTo(file, MAX_FILE_BYTES + 1);
+  const bytes = readUpToLimit(file);
   if (bytes.length > MAX_FILE_BYTES) throw new UserError(`${file} ${TOO_LARGE}`);
   const text = bytes.toString();
   if (isUtf8(bytes) || text.includes('\0')) return parseText(file, text);
@@ -52,7 +51,7 @@ export function parseFile(file: string): ParsedFile {
 
 /** Reads a file even if it is too large or badly encoded. `isWhole` is true if it is neither. */
 export function peekAt(file: string): { text: string; isWhole: boolean } {
-  const bytes = readUpTo(file, MAX_FILE_BYTES + 1);
+  const bytes = readUpToLimit(file);
   const isWhole = bytes.length <= MAX_FILE_BYTES && isUtf8(bytes) && !bytes.includes(0);
   const text = normalize(bytes.toString());
   // Without its NULs and its byte order mark, UTF-16 reads well enough to be recognised.
@@ -70,8 +69,9 @@ export function failedParse(file: string, text: string, { diagnostic }: ParseErr
 /** The buffer is reused, because one for each of hundreds of files keeps the garbage collector busy. */
 let readBuffer: Buffer | undefined;
 
-/** Reads at most `limit` bytes. It does not ask for the size, because a pipe has none. */
-function readUpTo(file: string, limit: number): Buffer {
+/** Reads at most one byte more than a file may have. It does not ask for the size, because a pipe has none. */
+function readUpToLimit(file: string): Buffer {
+  const limit = MAX_FILE_BYTES + 1;
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, 'r');
@@ -125,7 +125,7 @@ function parseWith(parser: typeof parseYaml, text: string): { tree: Tree; diagno
   const diagnostics: Diagnostic[] = [];
   const tree = parser(text, diagnostics);
   if (tree) return { tree, diagnostics };
-  throw new ParseError('empty-file', 'the file is empty', { start: 0, end: 0 }, 'a graph needs "nodes"');
+  throw new ParseError('empty-file', 'the file is empty', NOWHERE, 'a graph needs "nodes"');
 }
 
 const WIDE = '\\u00A0\\u2000-\\u200A\\u202F\\u205F\\u3000';

@@ -124,7 +124,10 @@ function choiceReader(options: readonly Schema[], reject: Reader): Reader {
 function listReader(readItem: Reader, fewest: number, reject: Reader): Reader {
   return (tree, walk) => {
     if (tree.kind !== 'list') return reject(tree, walk);
-    if (tree.items.length < fewest) return void walk.diagnostics.push(tooFew(fewest, [...walk.at]));
+    if (tree.items.length < fewest) {
+      const message = `${quotePath(walk.at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
+      return void walk.diagnostics.push(errorAt({ path: [...walk.at] }, 'bad-value', message));
+    }
     return tree.items.map((item, index) => readAt(index, readItem, item, walk));
   };
 }
@@ -135,7 +138,11 @@ function namesReader({ keyType, valueType }: z.core.$ZodRecordDef, reject: Reade
     if (tree.kind !== 'map') return reject(tree, walk);
     const values = new Map<string, unknown>();
     tree.entries.forEach(({ value }, name) => {
-      if (!isName(name)) walk.diagnostics.push(badName(keyType, name, walk.at));
+      if (!isName(name)) {
+        const place = { path: [...walk.at, name], key: true };
+        const message = `"${name}" is not a valid name in ${quotePath(walk.at)}`;
+        walk.diagnostics.push(errorAt(place, 'bad-identifier', message, `use ${expectation(keyType)}`));
+      }
       values.set(name, readAt(name, getReader(valueType), value, walk));
     });
     return values;
@@ -156,7 +163,11 @@ function keysReader(shape: z.core.$ZodShape, reject: Reader): Reader {
       if (schema) values[key] = readAt(key, getReader(schema), value, walk);
       else if (!isFreeKey(key)) Object.assign(values, readUnknownKey(key, value, tree, schemas, walk));
     });
-    requiredKeys.forEach((key) => key in values || walk.diagnostics.push(missingKey(key, [...walk.at])));
+    for (const key of requiredKeys) {
+      if (key in values) continue;
+      const message = `${quotePath(walk.at)} needs "${key}"`;
+      walk.diagnostics.push(errorAt({ path: [...walk.at], key: true }, 'missing-key', message));
+    }
     return values;
   };
 }
@@ -171,7 +182,9 @@ function readUnknownKey(
 ): object {
   const known = [...schemas.keys()];
   const meant = intendedKey(key, known);
-  const diagnostic = unknownKey(key, meant, known, walk.at);
+  const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
+  const place = { path: [...walk.at, key], key: true, ...(meant && { intendedKey: meant }) };
+  const diagnostic = errorAt(place, 'unknown-key', `unknown key "${key}" in ${quotePath(walk.at)}`, fix);
   const absent = meant && !map.entries.has(meant) ? schemas.get(meant) : undefined;
   const isTolerated = walk.toleratesUnknownKeys && !isRequired(absent);
   walk.diagnostics.push(isTolerated ? { ...diagnostic, severity: 'warning' } : diagnostic);
@@ -248,27 +261,6 @@ function mapForm(schema: Schema, tree: Tree, at: Path): string | undefined {
       : 'write "approval: {}", or "approval: { approvers: [alice, bob] }" to say who may approve';
   }
   return undefined;
-}
-
-function tooFew(fewest: number, at: Path): Diagnostic {
-  const message = `${quotePath(at)} needs at least ${fewest === 1 ? 'one item' : `${fewest} items`}`;
-  return errorAt({ path: at }, 'bad-value', message);
-}
-
-function badName(schema: Schema, name: string, at: Path): Diagnostic {
-  const message = `"${name}" is not a valid name in ${quotePath(at)}`;
-  return errorAt({ path: [...at, name], key: true }, 'bad-identifier', message, `use ${expectation(schema)}`);
-}
-
-function missingKey(key: string, at: Path): Diagnostic {
-  return errorAt({ path: at, key: true }, 'missing-key', `${quotePath(at)} needs "${key}"`);
-}
-
-function unknownKey(key: string, meant: string | undefined, known: string[], at: Path): Diagnostic {
-  const fix = meant ? `did you mean "${meant}"?` : `the keys here are ${known.join(', ')}`;
-  const message = `unknown key "${key}" in ${quotePath(at)}`;
-  const place = { path: [...at, key], key: true, ...(meant && { intendedKey: meant }) };
-  return errorAt(place, 'unknown-key', message, fix);
 }
 
 function expectation(schema: Schema): string {

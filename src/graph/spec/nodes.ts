@@ -244,19 +244,17 @@ function readChoice(
     loader.routingError({ path: [...at, 'default'], key: true }, 'guard-and-default', message, fix);
     return 'default';
   }
-  const reads = readGuardReads(given, at, loader);
+  const path = [...at, 'reads'];
+  const hasReads = 'reads' in given && given.reads?.length !== 0;
+  if (!hasReads) {
+    const message = 'an edge with "when" needs "reads", naming at least one field';
+    const fix = 'list the fields that the guard uses';
+    loader.error({ path }, given.reads ? 'bad-value' : 'missing-key', message, fix);
+  }
+  const reads = loader.fields.referAll(hasReads ? given.reads : undefined, path);
   const guard = readGuard(given.when, [...at, 'when'], reads, loader);
   if (source) checkOnSource(reads, source, loader);
   return { text: given.when, guard, priority: given.priority };
-}
-
-function readGuardReads(given: EdgeText, at: Path, loader: SpecLoader): NameList {
-  const path = [...at, 'reads'];
-  if ('reads' in given && given.reads?.length !== 0) return loader.fields.referAll(given.reads, path);
-  const message = 'an edge with "when" needs "reads", naming at least one field';
-  const fix = 'list the fields that the guard uses';
-  loader.error({ path }, given.reads ? 'bad-value' : 'missing-key', message, fix);
-  return loader.fields.referAll(undefined, path);
 }
 
 function checkOnSource(

@@ -229,13 +229,6 @@ function explainStart(visit: Visit, history: RunHistory, words: TerminalText): C
   return isForLoop ? joinCauses([own, explainError(visit, history, words)]) : own;
 }
 
-/** A skip that has neither causes nor a guard is due to the run's error. */
-function explainSkip(visit: Visit, history: RunHistory, words: TerminalText): Cause {
-  const { skip, sources } = visit;
-  if (skip?.guard !== undefined || sources.length > 0) return { lines: [], next: sources };
-  return explainError(visit, history, words);
-}
-
 const mostForks = 4;
 
 /** Without an outline, the guards that were declined are the only routes known. */
@@ -382,10 +375,11 @@ class Explanation {
   private why(visit: Visit, isSubject: boolean): Cause {
     const { history, words } = this;
     if (visit.skip) {
-      const isUnrouted = !visit.ready && visit.sources.length === 0 && visit.skip.status === 'skipped';
-      return isUnrouted && visit.skip.guard === undefined
-        ? explainUnvisited(visit.node, history, words)
-        : explainSkip(visit, history, words);
+      if (visit.skip.guard !== undefined || visit.sources.length > 0)
+        return { lines: [], next: visit.sources };
+      const isUnrouted = !visit.ready && visit.skip.status === 'skipped';
+      // Any other skip that has neither causes nor a guard is due to the run's error.
+      return isUnrouted ? explainUnvisited(visit.node, history, words) : explainError(visit, history, words);
     }
     const troubled = (this.items.get(visit) ?? []).filter((item) => !item.end || hasGoneWrong(item));
     const stopper = hasGoneWrong(visit) && visit.stoppedBy;

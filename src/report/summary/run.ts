@@ -79,46 +79,39 @@ function failurePart([task, work]: LabelledWork, redactor: Redactor, classificat
   return { name: redactedText(task, redactor), markdown };
 }
 
-function usageSection(record: RunRecord, redactor: Redactor): Section {
+function table(title: string, importance: number, columns: string[], parts: Part[]): Section {
+  return { title, importance, tableHead: tableHead(columns), parts };
+}
+
+function usageRows(record: RunRecord, redactor: Redactor): Part[] {
   const rows = usageByNode(record);
   const total = totalUsage(record);
   if (total && rows.length > 1) rows.push(['All nodes', total]);
-  return {
-    title: 'Model tokens',
-    importance: 3,
-    tableHead: tableHead(['Node', 'Input', 'Output']),
-    parts: rows.map(([id, usage]) =>
-      textRow([id, `${usage.input_tokens}`, `${usage.output_tokens}`], redactor),
-    ),
-  };
+  return rows.map(([id, usage]) =>
+    textRow([id, `${usage.input_tokens}`, `${usage.output_tokens}`], redactor),
+  );
 }
 
 function workSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
   const nodes = [...record.nodes];
   const compensations = nodes
     .flatMap(([id, node]) => listCompensations(id, node))
-    .sort(([, a], [, b]) => (a.startedAt ?? 0) - (b.startedAt ?? 0));
+    .sort(([, a], [, b]) => (a.startedAt ?? 0) - (b.startedAt ?? 0))
+    .map(([task, { status, reason = '' }]) =>
+      textRow([task, `${marks[status]} ${status}`, reason], redactor),
+    );
   const failures = nodes.flatMap(([id, node]) => [
     ...listOwnFailures(id, node).map((one) => failurePart(one, redactor, getNode(graph, id).classification)),
     ...listFailedCompensations(id, node).map((one) => failurePart(one, redactor)),
   ]);
+  const tallies = nodes.flatMap(([id, { items }]) =>
+    items ? textRow([id, itemTally(items)], redactor) : [],
+  );
   return [
-    {
-      title: 'Items',
-      importance: 6,
-      tableHead: tableHead(['Node', 'Items']),
-      parts: nodes.flatMap(([id, { items }]) => (items ? [textRow([id, itemTally(items)], redactor)] : [])),
-    },
-    {
-      title: 'Compensations',
-      importance: 7,
-      tableHead: tableHead(['Compensation', 'Status', 'Reason']),
-      parts: compensations.map(([task, { status, reason = '' }]) =>
-        textRow([task, `${marks[status]} ${status}`, reason], redactor),
-      ),
-    },
+    table('Items', 6, ['Node', 'Items'], tallies),
+    table('Compensations', 7, ['Compensation', 'Status', 'Reason'], compensations),
     { title: 'Failures', importance: 8, parts: failures },
-    usageSection(record, redactor),
+    table('Model tokens', 3, ['Node', 'Input', 'Output'], usageRows(record, redactor)),
   ];
 }
 
@@ -208,29 +201,6 @@ function evaluationRow(check: Evaluation, redactor: Redactor): Part {
   return textRow([`${check.scope} ${check.target}`, check.metric, result, grounds], redactor);
 }
 
-function flowSections(graph: Graph, record: RunRecord, redactor: Redactor): Section[] {
-  return [
-    {
-      title: 'Loops',
-      importance: 9,
-      tableHead: tableHead(['Loop', 'Passes', 'Exit condition']),
-      parts: loopRows(graph, record, redactor),
-    },
-    {
-      title: 'Route taken',
-      importance: 3,
-      tableHead: tableHead(['Step', 'From', 'To', 'Why']),
-      parts: routeRows(record, redactor),
-    },
-    {
-      title: 'Evaluation',
-      importance: 9,
-      tableHead: tableHead(['Of', 'Metric', 'Result', 'Expected']),
-      parts: record.evaluations.map((check) => evaluationRow(check, redactor)),
-    },
-  ];
-}
-
 /** What a re-run of the job would do, or why it would be refused. */
 export type Rerun = 'starts over' | 'resumes' | { obstacle: string };
 
@@ -274,14 +244,6 @@ function lead(record: RunRecord, redactor: Redactor, rerun: Rerun): string {
     ...(failures ? [`**Already gone wrong:** ${shown(failures, redactor)}`] : []),
     `Nodes: ${nodeTally(record)}. Time: ${elapsed(record)}. Run: ${shown(record.runId, redactor)}.`,
   ].join('\n\n');
-}
-
-function diagram(graph: Graph, record: RunRecord, redactor: Redactor): Part {
-  const markdown = diagramBlock(graph, {
-    statusOf: (id) => record.node(id).status,
-    redact: (text) => redactor.text(text),
-  });
-  return { name: 'the diagram', markdown };
 }
 
 function nodeRow(graph: Graph, id: NodeId, node: NodeRecord, redactor: Redactor): string {
@@ -362,33 +324,26 @@ export function runSummary(
     (id, { summary }) =>
       summary?.trim() && `#### ${shown(id, redactor)}\n\n${closeOpenBlocks(redactedText(summary, redactor))}`,
   );
-  const nodeColumns = tableHead(['Node', 'Status', 'Time', 'Attempts', 'Reason']);
-  const outputColumns = tableHead(['Name', 'Value']);
+  const waiting = perNode((id, node) => waitingRow(id, node, redactor));
+  const doubts = rerun === 'resumes' ? doubtRows(record, redactor) : [];
+  const decisions = record.decisions.map((decided) => decisionRow(decided, redactor));
+  const checks = record.evaluations.map((check) => evaluationRow(check, redactor));
+  const diagram = diagramBlock(graph, {
+    statusOf: (id) => record.node(id).status,
+    redact: (text) => redactor.text(text),
+  });
   const sections = [
-    {
-      title: 'Waiting',
-      importance: 11,
-      tableHead: tableHead(['Gate', 'Message', 'Expires']),
-      parts: perNode((id, node) => waitingRow(id, node, redactor)),
-    },
-    {
-      title: 'In doubt',
-      importance: 12,
-      tableHead: tableHead(['Node', 'Why', 'Once asked, comment']),
-      parts: rerun === 'resumes' ? doubtRows(record, redactor) : [],
-    },
-    {
-      title: 'Decisions',
-      importance: 10,
-      tableHead: tableHead(['Gate', 'Decision', 'By', 'When', 'Reason', 'Fields']),
-      parts: record.decisions.map((decided) => decisionRow(decided, redactor)),
-    },
-    { title: 'Graph', importance: 5, parts: [diagram(graph, record, redactor)] },
-    { title: 'Nodes', importance: 4, tableHead: nodeColumns, parts: rows },
+    table('Waiting', 11, ['Gate', 'Message', 'Expires'], waiting),
+    table('In doubt', 12, ['Node', 'Why', 'Once asked, comment'], doubts),
+    table('Decisions', 10, ['Gate', 'Decision', 'By', 'When', 'Reason', 'Fields'], decisions),
+    { title: 'Graph', importance: 5, parts: [{ name: 'the diagram', markdown: diagram }] },
+    table('Nodes', 4, ['Node', 'Status', 'Time', 'Attempts', 'Reason'], rows),
     { title: 'Timeline', importance: 3, parts: timeline(events, redactor) },
     ...workSections(graph, record, redactor),
-    ...flowSections(graph, record, redactor),
-    { title: 'Outputs', importance: 2, tableHead: outputColumns, parts: outputRows(graph, record, redactor) },
+    table('Loops', 9, ['Loop', 'Passes', 'Exit condition'], loopRows(graph, record, redactor)),
+    table('Route taken', 3, ['Step', 'From', 'To', 'Why'], routeRows(record, redactor)),
+    table('Evaluation', 9, ['Of', 'Metric', 'Result', 'Expected'], checks),
+    table('Outputs', 2, ['Name', 'Value'], outputRows(graph, record, redactor)),
     { title: 'From the nodes', importance: 1, parts: summaries },
   ];
   return renderPage(lead(record, redactor, rerun), sections, summaryBytes);
