@@ -15,8 +15,8 @@ import { readGitHubContext, strictInput, targetsInput } from './settings.js';
 import type { ActionStep } from './step.js';
 
 export async function test(step: ActionStep): Promise<void> {
-  const { runScenarioFiles } = await import('../tools/scenarios/suite.js');
-  const { listSuiteFindings, suiteAsText, suiteSummary } = await import('../tools/scenarios/suite.js');
+  const { listSuiteFindings, runScenarioFiles, suiteAsText, suiteSummary } =
+    await import('../tools/scenarios/suite.js');
   const suite = await runScenarioFiles(targetsInput('test'));
   step.print(suiteAsText(suite, false));
   step.annotations.findings(listSuiteFindings(suite));

@@ -33,12 +33,6 @@ export function parseFirstAttempt(runId: string): number {
   return Number(runId.split('-').at(-2)) || 1;
 }
 
-interface CommandResult {
-  failed: boolean;
-  summary: string;
-  outputs?: JsonObject;
-}
-
 export class ActionStep {
   /** A resumed run keeps the id that it began with. */
   runId = newRunId();
@@ -55,7 +49,15 @@ export class ActionStep {
   }
 
   /** For the commands that run no graph, and so have no journal. */
-  reported({ failed, summary, outputs = {} }: CommandResult): void {
+  reported({
+    failed,
+    summary,
+    outputs = {},
+  }: {
+    failed: boolean;
+    summary: string;
+    outputs?: JsonObject;
+  }): void {
     this.finish(failed ? 'failed' : 'succeeded', JSON.stringify(outputs), summary, { hasJournal: false });
   }
 

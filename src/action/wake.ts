@@ -11,11 +11,6 @@ const longestWait = 20_000;
 const interval = 1000;
 const linesShown = 200;
 
-function createPause(): () => Promise<boolean> {
-  let deadline: number | undefined;
-  return async () => Date.now() < (deadline ??= Date.now() + longestWait) && sleep(interval, true);
-}
-
 function formatSummary(lines: readonly string[]): string {
   const shown = lines
     .slice(0, linesShown)
@@ -30,6 +25,8 @@ export async function wake(step: ActionStep, token: string | undefined): Promise
   const { redactor, annotations } = step;
   const said = new Set<string>();
   let failed = false;
+  let deadline: number | undefined;
+  const pause = async () => Date.now() < (deadline ??= Date.now() + longestWait) && sleep(interval, true);
   const once = (tell: (line: string) => void) => (text: string) => {
     const line = clipped(redactedText(text, redactor), 2000);
     if (!said.has(line)) tell(line);
@@ -47,7 +44,7 @@ export async function wake(step: ActionStep, token: string | undefined): Promise
       github: readGitHubContext(process.env),
       token,
       redactor,
-      pause: createPause(),
+      pause,
       note,
       warn,
       fail,

@@ -13,3 +13,15 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The code of a system error, such as ENOENT. It is empty for any other error. */
+export const errorCode = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
+
+/** Returns what `work` gives, or undefined if it throws. */
+export function tryOrUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
+import { errorCode } from '../base/errors.js';
 import type { FileHashes } from '../engine/ports.js';
 
 /** Files and symbolic links, in order, by their paths from `root`. A pattern that matches a folder takes all of it. */
@@ -51,7 +52,7 @@ export async function hashPaths(root: string, paths: readonly string[]): Promise
     try {
       hashes.push([file, await hashFile(path.join(root, file))]);
     } catch (error) {
-      if (!['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      if (!['ENOENT', 'ENOTDIR'].includes(errorCode(error))) throw error;
     }
   }
   return Object.fromEntries(hashes);

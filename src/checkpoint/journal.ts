@@ -1,27 +1,18 @@
 // Reads and writes a journal as bytes, with one JSON event on each line.
 import fs from 'node:fs';
-import { UserError } from '../base/errors.js';
-import { type Json, type JsonObject, isObject, ownValue } from '../base/json.js';
+import { UserError, tryOrUndefined } from '../base/errors.js';
+import { type Json, type JsonObject, isObject, ownValue, typeOf } from '../base/json.js';
 import { type Keys, type RunEvent, commonKeys, eventKeys, journalVersion } from '../engine/events.js';
 
 const NEWLINE = 0x0a;
 const CHUNK = 1024 * 1024;
 
-function kindOf(value: Json | undefined): string {
-  if (value === null) return 'null';
-  return Array.isArray(value) ? 'array' : typeof value;
-}
-
 const decoder = new TextDecoder('utf-8', { fatal: true });
 
 /** Discards the parser's error, because its message would quote the line, which may hold a secret. */
 function parseObject(line: Buffer): JsonObject | undefined {
-  try {
-    const value = JSON.parse(decoder.decode(line)) as Json;
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryOrUndefined(() => JSON.parse(decoder.decode(line)) as Json);
+  return isObject(value) ? value : undefined;
 }
 
 /** Takes a journal a piece at a time. Throws a UserError that names the first damaged line. */
@@ -75,7 +66,7 @@ export class JournalReader {
   private checkKeys(event: JsonObject, keys: Keys): void {
     for (const name in keys) {
       const kind = keys[name]?.required;
-      if (kind && kindOf(ownValue(event, name)) !== kind)
+      if (kind && typeOf(ownValue(event, name) as Json) !== kind)
         this.refuse(`is damaged: "${name}" is missing or wrong`);
     }
   }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
 import { type Finding, failsCheck } from '../base/diagnostics.js';
-import { UserError, messageOf } from '../base/errors.js';
+import { UserError, messageOf, tryOrUndefined } from '../base/errors.js';
 import { queryGit, splitAtNul } from '../base/git.js';
 import { nearestName } from '../base/text.js';
 import { listFindings } from '../check/check.js';
@@ -32,13 +32,7 @@ const unsearched = ['node_modules', '.git', '.graphgate', '.github/workflows'];
 const listing = { dot: true, onlyFiles: false, followSymbolicLinks: false };
 
 /** Returns undefined if the file cannot be reached. The cause is reported later, when it is opened. */
-function tryStat(file: string): fs.BigIntStats | undefined {
-  try {
-    return fs.statSync(file, { bigint: true });
-  } catch {
-    return undefined;
-  }
-}
+const tryStat = (file: string) => tryOrUndefined(() => fs.statSync(file, { bigint: true }));
 
 function toGraphFile(file: string, named: boolean): GraphFile {
   const stat = tryStat(file);

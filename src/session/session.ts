@@ -4,7 +4,7 @@ import { requireNoGates } from '../approval/decision-queue.js';
 import { type Finding, failsCheck } from '../base/diagnostics.js';
 import { UserError, messageOf } from '../base/errors.js';
 import { listFindings } from '../check/check.js';
-import type { Store } from '../checkpoint/store.js';
+import type { Checkpoint, Store } from '../checkpoint/store.js';
 import { apply } from '../engine/apply.js';
 import { Driver } from '../engine/driver.js';
 import type { RunEvent, RunOrigin } from '../engine/events.js';
@@ -104,15 +104,14 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   const result: SessionResult = { record: run.record, events };
   const narrator = new Narrator(graph);
   const storable = createVolatileFilter(graph);
-  const writer = store && new CheckpointWriter(store, run, redactor);
   const driver = new Driver(run, {
     ...ports,
     runner: store?.beforeAttempt ? withStoreHooks(processes, store) : processes,
     controller: options.controller ?? requireNoGates(graph),
-    save: writer && (() => writer.save()),
+    save: store && (() => store.save(describeCheckpoint(run))),
     onEvents(live) {
       const batch = storable(live);
-      writer?.append(batch);
+      store?.append(withMasks(batch, redactor));
       for (const event of batch) {
         events.push(event);
         const line = narrator.tell(event);
@@ -134,42 +133,33 @@ export async function runSession(options: SessionOptions): Promise<SessionResult
   return result;
 }
 
-/** Passes a run's events, secrets and files to its store. */
-class CheckpointWriter {
-  constructor(
-    private readonly store: Store,
-    private readonly run: Run,
-    private readonly redactor: Redactor,
-  ) {}
+/** Masks go first, so that no prefix of the journal holds a secret without its mask. */
+function withMasks(events: readonly RunEvent[], redactor: Redactor): RunEvent[] {
+  const at = events[0]?.at ?? 0;
+  const secrets = redactor.secretsToStore(() => JSON.stringify(events));
+  const masks = secrets.map((secret): RunEvent => ({
+    type: 'mask',
+    secret,
+    ...(redactor.isGuess(secret) && { guessed: true }),
+    at,
+  }));
+  return [...masks, ...events];
+}
 
-  /** Masks go first, so that no prefix of the journal holds a secret without its mask. */
-  append(events: readonly RunEvent[]): void {
-    const at = events[0]?.at ?? 0;
-    const secrets = this.redactor.secretsToStore(() => JSON.stringify(events));
-    const masks = secrets.map((secret): RunEvent => ({
-      type: 'mask',
-      secret,
-      ...(this.redactor.isGuess(secret) && { guessed: true }),
-      at,
-    }));
-    this.store.append([...masks, ...events]);
-  }
-
-  save(): Promise<void> {
-    const { record, graph, pins } = this.run.root;
-    const all = [...pins.values()];
-    const released = new Set(all.flatMap((one) => [...one.released.values()].flat()));
-    const approved = all.filter(({ request }) => record.node(request.node).status === 'succeeded');
-    const pinned = new Set(approved.flatMap(({ files }) => Object.keys(files)));
-    return this.store.save({
-      record,
-      patterns: graph.checkpointFiles ?? [],
-      pinned: [...pinned].filter((path) => !released.has(path)),
-      willReopen: willReopen(this.run),
-      takesBack: windDownToTakeBack(this.run),
-      isForRequest: isSavingForRequest(this.run),
-    });
-  }
+function describeCheckpoint(run: Run): Checkpoint {
+  const { record, graph, pins } = run.root;
+  const all = [...pins.values()];
+  const released = new Set(all.flatMap((one) => [...one.released.values()].flat()));
+  const approved = all.filter(({ request }) => record.node(request.node).status === 'succeeded');
+  const pinned = new Set(approved.flatMap(({ files }) => Object.keys(files)));
+  return {
+    record,
+    patterns: graph.checkpointFiles ?? [],
+    pinned: [...pinned].filter((path) => !released.has(path)),
+    willReopen: willReopen(run),
+    takesBack: windDownToTakeBack(run),
+    isForRequest: isSavingForRequest(run),
+  };
 }
 
 /** Lets a store that saves files see the workspace before and after each attempt. */

@@ -38,8 +38,6 @@ export interface GitStoreOptions {
 
 type Content = Omit<Manifest, 'attempt'>;
 
-type SavedWork = Omit<Content, 'journal'>;
-
 const nothing: Content = { journal: [], parts: [] };
 
 /** Whether a resume would only have to conclude the run, so that listing the files again is wasted time. */
@@ -49,8 +47,9 @@ function hasNoWorkLeft({ loops, control }: Graph, { nodes, error }: RunRecord): 
 }
 
 export class GitStore implements Store {
+  /** The journal that an earlier attempt saved. */
+  events?: RunEvent[];
   private readonly remote: RemoteRef;
-  private savedEvents?: RunEvent[];
   private savedAttempt = 0;
   private content = nothing;
   private journal: RunEvent[] = [];
@@ -69,11 +68,8 @@ export class GitStore implements Store {
     const { workspace, temp, graph } = options;
     const note = oncePerTopic(options.note);
     this.noteOnce = (text) => note(text, text);
-    this.history = new WorkspaceHistory(
-      new Roots({ workspace, temp }, repository.folder, graph),
-      blobs,
-      this.noteOnce,
-    );
+    const roots = new Roots({ workspace, temp }, repository.folder, graph);
+    this.history = new WorkspaceHistory(roots, blobs, this.noteOnce);
     this.remote = new RemoteRef(repository, checkpointRef(options));
   }
 
@@ -89,9 +85,8 @@ export class GitStore implements Store {
       return store;
     } catch (error) {
       await repository?.remove();
-      throw error instanceof UserError
-        ? error
-        : new UserError(`cannot open the checkpoint: ${messageOf(error)}`);
+      if (error instanceof UserError) throw error;
+      throw new UserError(`cannot open the checkpoint: ${messageOf(error)}`);
     }
   }
 
@@ -103,11 +98,6 @@ export class GitStore implements Store {
     } finally {
       await repository.remove();
     }
-  }
-
-  /** The journal that an earlier attempt saved. */
-  get events(): RunEvent[] | undefined {
-    return this.savedEvents;
   }
 
   /** Why no other runner could carry on from the last save. */
@@ -144,7 +134,7 @@ export class GitStore implements Store {
       this.blobs.release();
       this.workspaceIsCurrent = true;
     };
-    return { events: this.savedEvents ?? [], files: {}, afterSetup };
+    return { events: this.events ?? [], files: {}, afterSetup };
   }
 
   beforeAttempt(attempt: Attempt): Promise<Attempt> {
@@ -157,7 +147,7 @@ export class GitStore implements Store {
 
   /** Forgets the saved run. The next push replaces it. */
   startOver(): void {
-    this.savedEvents = undefined;
+    this.events = undefined;
     this.journal = [];
     this.content = nothing;
     this.workspaceIsCurrent = true;
@@ -230,15 +220,11 @@ export class GitStore implements Store {
     this.savedAttempt = attempt;
     this.content = content;
     if (content.journal.length === 0) return;
-    this.savedEvents = await readJournal(
-      this.blobs,
-      content.journal,
-      `the checkpoint at ${this.remote.name}`,
-    );
-    this.journal = [...this.savedEvents];
+    this.events = await readJournal(this.blobs, content.journal, `the checkpoint at ${this.remote.name}`);
+    this.journal = [...this.events];
     this.workspaceIsCurrent = false;
     if (!old?.index) return;
-    const history = await readFormat1(this.blobs, old, this.savedEvents, this.options.graph);
+    const history = await readFormat1(this.blobs, old, this.events, this.options.graph);
     this.content = { ...content, ...(await this.writeHistory(history)) };
   }
 
@@ -247,7 +233,7 @@ export class GitStore implements Store {
     this.content = content;
   }
 
-  private async saveWork(checkpoint: Checkpoint, room: number): Promise<SavedWork | CannotSave> {
+  private async saveWork(checkpoint: Checkpoint, room: number) {
     const history = await this.history.save(checkpoint);
     if (history instanceof CannotSave) return history;
     const work = await this.writeHistory(history);

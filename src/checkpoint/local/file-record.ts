@@ -19,15 +19,10 @@ import {
   writingTo,
 } from './run-folder.js';
 
-interface FileRecord {
-  /** How many events the journal had when the hashes were taken. */
-  events: number;
-  files: FileHashes;
-  pinned: FileHashes;
-}
-
 const hashes = z.record(z.string(), z.string());
+/** `events` is how many events the journal had when the hashes were taken. */
 const recordShape = z.object({ events: z.int(), files: hashes, pinned: hashes });
+type FileRecord = z.infer<typeof recordShape>;
 
 export async function recordFiles(run: RunFolder, checkpoint: Checkpoint, events: number): Promise<void> {
   const root = process.cwd();

@@ -76,7 +76,11 @@ export class FolderStore implements Store {
 
   noteProcess(task: string, leader: number): void {
     try {
-      writingTo(this.run.path, () => noteLeader(this.run, task, leader));
+      writingTo(this.run.path, () => {
+        const { pid, birth } = markProcess(leader);
+        // The line break comes first, so that a half-written line cannot corrupt the next.
+        fs.appendFileSync(this.run.file('processes'), `\n${task}\t${pid}\t${birth}`, { mode: PRIVATE_FILE });
+      });
     } catch (error) {
       // The body has started, and stopping it now would only put it in doubt.
       this.options.note(`Warning: ${(error as Error).message}`);
@@ -119,12 +123,6 @@ export class FolderStore implements Store {
     for (const folder of [this.run.path, path.dirname(this.run.path), this.run.stateDir]) syncFolder(folder);
     this.areFoldersSynced = true;
   }
-}
-
-function noteLeader(run: RunFolder, task: string, leader: number): void {
-  const { pid, birth } = markProcess(leader);
-  // The line break comes first, so that a half-written line cannot corrupt the next.
-  fs.appendFileSync(run.file('processes'), `\n${task}\t${pid}\t${birth}`, { mode: PRIVATE_FILE });
 }
 
 function latestLeaders(run: RunFolder): Map<string, ProcessMark> {

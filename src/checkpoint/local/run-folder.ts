@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
-import { UserError, messageOf } from '../../base/errors.js';
+import { UserError, errorCode, messageOf } from '../../base/errors.js';
 import { type ProcessMark, isAlive, markProcess } from '../../base/processes.js';
 import { findComponents } from '../../check/analysis/components.js';
 import type { RunEvent } from '../../engine/events.js';
@@ -106,9 +106,8 @@ export class RunFolder {
     try {
       return await readJournalFile(this.journalFile);
     } catch (error) {
-      throw error instanceof UserError
-        ? error
-        : new UserError(`cannot read the journal: ${messageOf(error)}`);
+      if (error instanceof UserError) throw error;
+      throw new UserError(`cannot read the journal: ${messageOf(error)}`);
     }
   }
 
@@ -279,10 +278,6 @@ const causes: Record<string, string> = {
   EACCES: 'permission is denied',
 };
 
-export function errorCode(error: unknown): string {
-  return (error as NodeJS.ErrnoException).code ?? '';
-}
-
 /** Calls `work`, and turns a file system error into a UserError that says what is wrong with the disk. */
 export function writingTo<T>(place: string, work: () => T): T {
   try {
@@ -297,7 +292,7 @@ export function writingTo<T>(place: string, work: () => T): T {
 }
 
 /** Goes a level at a time, since a recursive `mkdir` reports a read-only or full disk as ENOENT. */
-export function makeFolder(folder: string): void {
+function makeFolder(folder: string): void {
   const parent = path.dirname(folder);
   if (parent !== folder && !fs.existsSync(parent)) makeFolder(parent);
   try {

@@ -122,11 +122,7 @@ const readFlags = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants
 /** The streams of tar-stream behave as Node's do, but are not declared so. */
 const writable = (stream: unknown) => stream as NodeJS.WritableStream;
 
-function addEntry(
-  pack: tar.Pack,
-  header: Partial<tar.Header> & { name: string },
-  content: Buffer,
-): Promise<void> {
+function addEntry(pack: tar.Pack, header: Parameters<tar.Pack['entry']>[0], content: Buffer): Promise<void> {
   return new Promise((resolve, reject) => {
     pack.entry(header, content, (error) => (error ? reject(error) : resolve()));
   });
@@ -163,7 +159,7 @@ async function addLink(pack: tar.Pack, name: string, file: string): Promise<bool
 }
 
 /** `packed` fills as `content` is read, and holds the files that are in the tar whole. */
-export function packFiles(roots: Pick<Roots, 'pathOf'>, files: ReadonlyMap<string, Entry>) {
+export function packFiles(roots: Pick<Roots, 'pathOf'>, files: Files) {
   const pack = tar.pack();
   const packed = new Set<string>();
   async function addAll() {

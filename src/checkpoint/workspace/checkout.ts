@@ -125,10 +125,8 @@ export class Checkout {
   /** The blob ids of the files that are as the index has them, by path. */
   async listCleanFiles({ entries }: CheckoutState): Promise<[string, string][]> {
     const modified = new Set(splitAtNul(await this.git(['ls-files', '--modified', '-z'])));
-    const files: [string, string][] = [];
-    for (const [, id = '', file = ''] of entries.matchAll(/(?:^|\0)H 100\d+ (\w+) 0\t([^\0]+)/g))
-      if (!modified.has(file)) files.push([file, id]);
-    return files;
+    const rows = [...entries.matchAll(/(?:^|\0)H 100\d+ (\w+) 0\t([^\0]+)/g)];
+    return rows.flatMap(([, id = '', file = '']) => (modified.has(file) ? [] : [[file, id]]));
   }
 
   /** The blobs that the index has, and HEAD has not. */

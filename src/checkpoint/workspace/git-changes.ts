@@ -21,7 +21,9 @@ function listNewlyNoted(start: CheckoutState, now: CheckoutState): string[] {
 
 /** Follows one repository through a step. */
 export class GitChanges {
-  private latest: { state: CheckoutState; saved: SavedRepository };
+  /** What the last `update` saved. */
+  saved: SavedRepository;
+  private latest: CheckoutState;
   private readonly inherited?: GitWork;
 
   /** `restored` is what an earlier attempt saved of this step. It has brought the repository to `start`. */
@@ -34,20 +36,15 @@ export class GitChanges {
   ) {
     const base = restored?.base ?? { commit: start.commit, tree: start.tree };
     this.inherited = restored?.work;
-    const { refs, gitFiles } = start;
-    this.latest = { state: start, saved: { folder, base, refs, gitFiles, work: this.inherited } };
-  }
-
-  /** What the last `update` saved. */
-  get saved(): SavedRepository {
-    return this.latest.saved;
+    this.latest = start;
+    this.saved = { folder, base, refs: start.refs, gitFiles: start.gitFiles, work: this.inherited };
   }
 
   async update(room: number): Promise<void> {
     const { start } = this;
     const where = describeRepository(this.folder);
     const state = await this.checkout.readState();
-    if (isDeepStrictEqual(state, this.latest.state)) return;
+    if (isDeepStrictEqual(state, this.latest)) return;
     if (state.unfinished && !start.unfinished) {
       throw new CannotSave(
         `a checkpoint cannot carry the unfinished ${state.unfinished} in ${where}. ` +
@@ -58,10 +55,11 @@ export class GitChanges {
       throw new CannotSave(`a checkpoint cannot carry the stash of ${where}. Pop it before the gate`);
     // A fetch that brings nothing new does not count as work, so it does not tie the run to the current commit.
     const { gitFiles, refs } = state;
-    const hasMoved = !isDeepStrictEqual(state, { ...this.latest.state, gitFiles });
+    const hasMoved = !isDeepStrictEqual(state, { ...this.latest, gitFiles });
     const hasWork = hasMoved || listNewlyNoted(start, state).length > 0;
     const work = hasWork ? await this.pack(state, room).catch(refuse) : this.saved.work;
-    this.latest = { state, saved: { ...this.saved, refs, gitFiles, work } };
+    this.latest = state;
+    this.saved = { ...this.saved, refs, gitFiles, work };
 
     function refuse(error: unknown): never {
       if (!(error instanceof OutOfRoom || error instanceof GitFailure)) throw error;
@@ -84,15 +82,9 @@ export class GitChanges {
     // If a shallow clone was deepened, a new runner has the starting commits but not their history, so that is packed
     // too.
     const isDeepened = start.shallow.split('\n').some((commit) => !now.shallow.includes(commit));
-    let objects = await checkout.listObjects(
-      distinct([
-        now.commit,
-        ...staged,
-        ...listNewlyNoted(start, now),
-        ...(isDeepened ? Object.values(now.refs) : moved),
-      ]),
-      isDeepened ? known.map((id) => `${id}^{tree}`) : known,
-    );
+    const tips = isDeepened ? Object.values(now.refs) : moved;
+    const wanted = distinct([now.commit, ...staged, ...listNewlyNoted(start, now), ...tips]);
+    let objects = await checkout.listObjects(wanted, isDeepened ? known.map((id) => `${id}^{tree}`) : known);
     // Once the run has pushed its branch, a shallow checkout of that branch lacks the commit that the run began on.
     const isOnShallowBranch = start.shallow && now.branch && now.branch === start.branch;
     if (isOnShallowBranch && base?.commit && now.commit !== base.commit)

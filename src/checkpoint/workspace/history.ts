@@ -24,10 +24,8 @@ type UnsavedStep = StepPlace & { reason: CannotSave };
 
 function toUnsavedStep(place: StepPlace, error: unknown): UnsavedStep {
   if (error instanceof CannotSave) return { ...place, reason: error };
-  return {
-    ...place,
-    reason: new CannotSave(`the nodes' changes could not be read (${causeInOneLine(error)})`),
-  };
+  const reason = new CannotSave(`the nodes' changes could not be read (${causeInOneLine(error)})`);
+  return { ...place, reason };
 }
 
 export class WorkspaceHistory {

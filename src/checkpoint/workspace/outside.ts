@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { tryOrUndefined } from '../../base/errors.js';
 import { quotedList } from '../../base/text.js';
 import type { AttemptResult } from '../../engine/ports.js';
 import { splitConfig } from './checkout.js';
@@ -30,15 +31,7 @@ const loginFiles: [place: string, variable?: string, files?: string[]][] = [
 ];
 
 /** A file that cannot be read counts as absent. */
-function tryRead<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-const tryStat = (file: string) => tryRead(() => fs.statSync(file, { throwIfNoEntry: false }));
+const tryStat = (file: string) => tryOrUndefined(() => fs.statSync(file, { throwIfNoEntry: false }));
 
 export class OutsideFiles {
   private readonly places = new Set<string>();
@@ -132,10 +125,10 @@ export class OutsideFiles {
     const stats = tryStat(place);
     const isConfig = this.configs.has(place);
     if (!stats || (!isConfig && this.roots.nameOf(place) !== undefined)) return [];
-    const children = stats.isDirectory() ? (tryRead(() => fs.readdirSync(place)) ?? []) : [''];
+    const children = stats.isDirectory() ? (tryOrUndefined(() => fs.readdirSync(place)) ?? []) : [''];
     return children.flatMap((child) => {
       const file = path.join(place, child);
-      const content = tryStat(file)?.isFile() && tryRead(() => fs.readFileSync(file, 'latin1'));
+      const content = tryStat(file)?.isFile() && tryOrUndefined(() => fs.readFileSync(file, 'latin1'));
       return content ? [[file, isConfig ? splitConfig(content).rest : content]] : [];
     });
   }

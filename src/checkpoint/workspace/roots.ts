@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
+import { errorCode } from '../../base/errors.js';
 import { type Graph, listGates } from '../../graph/model.js';
 import { matchingFiles } from '../files.js';
 import type { RootPaths } from './format.js';
@@ -16,8 +17,7 @@ export function unlessGone<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch (error) {
-    const { code = '' } = error as NodeJS.ErrnoException;
-    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL'].includes(code)) return undefined;
+    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL'].includes(errorCode(error))) return undefined;
     throw error;
   }
 }

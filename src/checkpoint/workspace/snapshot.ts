@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import glob from 'fast-glob';
+import { errorCode, tryOrUndefined } from '../../base/errors.js';
 import { Checkout, type CheckoutState } from './checkout.js';
 import type { Fingerprint } from './format.js';
 import { type Roots, childName, parentName, tempName, unlessGone } from './roots.js';
@@ -49,8 +50,7 @@ export function readEntry(file: string, known?: Entry): Entry | undefined {
     stats = fs.lstatSync(file);
   } catch (error) {
     // A name that is not UTF-8 is listed with a replacement character, and then not found.
-    const isThere = (error as NodeJS.ErrnoException).code === 'EACCES' || file.includes('\uFFFD');
-    return isThere ? unreadable : undefined;
+    return errorCode(error) === 'EACCES' || file.includes('\uFFFD') ? unreadable : undefined;
   }
   if (known?.ctimeMs === stats.ctimeMs && known.ino === stats.ino) return known;
   const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() && 'link';
@@ -87,9 +87,7 @@ function walk(roots: Roots, before: Listing | undefined): Listing['entries'] {
 function findCheckouts(roots: Roots): Listing['entries'] {
   const options = { dot: true, onlyDirectories: true, followSymbolicLinks: false, suppressErrors: true };
   const folders = ['', ...glob.sync(['*', '*/*'], { ...options, cwd: roots.workspace })];
-  const names = folders
-    .filter((folder) => !roots.excludes(folder))
-    .map((folder) => childName(folder, '.git'));
+  const names = folders.flatMap((folder) => (roots.excludes(folder) ? [] : childName(folder, '.git')));
   const wanted = names.filter((name) => fs.existsSync(roots.pathOf(name)));
   return new Map(wanted.map((name) => [name, { kind: 'repository', ...noStats }]));
 }
@@ -115,12 +113,8 @@ export async function listFiles(roots: Roots, isOpening: boolean, before?: Listi
 function hashAsBlob(file: string, size: number, algorithm = 'sha1'): string | undefined {
   const hash = createHash(algorithm).update(`blob ${size}\0`);
   const chunk = Buffer.allocUnsafe(Math.min(size, 2 ** 20) || 1);
-  let fd;
-  try {
-    fd = fs.openSync(file, 'r');
-  } catch {
-    return undefined;
-  }
+  const fd = tryOrUndefined(() => fs.openSync(file, 'r'));
+  if (fd === undefined) return undefined;
   for (let count; (count = fs.readSync(fd, chunk)) > 0;) hash.update(chunk.subarray(0, count));
   fs.closeSync(fd);
   return hash.digest('hex');
@@ -131,7 +125,7 @@ export class Snapshot {
   readonly takenAt = Date.now();
   readonly repositories = new Map<string, { checkout: Checkout; state: CheckoutState }>();
   /** The blob ids of the files that are as git's index has them. */
-  private readonly clean = new Map<string, string>();
+  readonly clean = new Map<string, string>();
   private readonly hashed = new Map<string, string | undefined>();
 
   private constructor(
@@ -146,10 +140,6 @@ export class Snapshot {
       if (kind === 'repository') await snapshot.addRepository(parentName(name));
     if (!isOpening) snapshot.hashUntracked();
     return snapshot;
-  }
-
-  isClean(name: string): boolean {
-    return this.clean.has(name);
   }
 
   /** What the file held when the snapshot was taken. */

@@ -104,9 +104,8 @@ export class StepRecorder {
     const isUntouched = !this.latest && !this.hasWorked;
     this.hasWorked = false;
     try {
-      const { roots } = this.context;
       const before = this.snapshot.listing;
-      const listing = isUntouched ? before : await listFiles(roots, false, before);
+      const listing = isUntouched ? before : await listFiles(this.context.roots, false, before);
       return (this.latest = await this.pack(listing, isUntouched, room));
     } catch (error) {
       this.hasWorked ||= !isUntouched;
@@ -138,7 +137,7 @@ export class StepRecorder {
     // What was approved must come back even if a setup node or an earlier step makes it differently next time.
     for (const name of listing.named) {
       const entry = listing.entries.get(name);
-      if (entry?.kind !== 'file' || written.has(name) || snapshot.isClean(name)) continue;
+      if (entry?.kind !== 'file' || written.has(name) || snapshot.clean.has(name)) continue;
       if (context.carried.get(name) === changeStamp(entry)) continue;
       written.set(name, entry);
       records.set(name, { ...dateEntry(name, entry, snapshot), same: snapshot.fingerprint(name, entry) });
@@ -148,10 +147,15 @@ export class StepRecorder {
     // Earlier removals are kept: a file that this runner never had may be there on the next one.
     const allRemoved = [...new Set([...(restored?.files.removed ?? []), ...removed])];
     const packed = archives.flatMap(({ members }) => members.flatMap((name) => records.get(name) ?? []));
-    const removedFrom = [
-      ...new Map([...countSiblings(snapshot, removed), ...(restored?.files.removedFrom ?? [])]),
-    ];
-    const files = { removed: allRemoved, removedFrom, folders, written: packed, modes, archives };
+    const counts = new Map([...countSiblings(snapshot, removed), ...(restored?.files.removedFrom ?? [])]);
+    const files = {
+      removed: allRemoved,
+      removedFrom: [...counts],
+      folders,
+      written: packed,
+      modes,
+      archives,
+    };
     const step: SavedStep = { ...this.place, files, repositories: [] };
     for (const [folder, changes] of this.repositories) {
       if (listing.entries.get(childName(folder, '.git'))?.kind !== 'repository') continue;

@@ -1,4 +1,6 @@
 // How a call to GitHub fails, and the two ways to handle that: fall back on a value, or try again.
+import { setTimeout as sleep } from 'node:timers/promises';
+
 type FailureKind = 'transient' | 'permission' | 'not-found' | 'credentials' | 'invalid';
 
 /** What a call is for, in the words of an error message, and the `permissions:` lines that allow it. */
@@ -54,8 +56,6 @@ export function kindOfStatus(status: number): FailureKind {
   // GraphQL reports its rate limit and its own faults with a 200.
   return status >= 500 || status === 408 || status === 200 ? 'transient' : 'invalid';
 }
-
-import { setTimeout as sleep } from 'node:timers/promises';
 
 const retryAfter = 250;
 const longestPause = 4000;
