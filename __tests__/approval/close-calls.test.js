@@ -1,8 +1,10 @@
 // Commands that come close to opening a gate, or to being lost, and must do neither.
+import { isReplaced } from '../../src/approval/addressing.js';
 import { parseCommands } from '../../src/approval/commands.js';
 import { DecisionQueue } from '../../src/approval/decision-queue.js';
+import { findLateObjections, reconsider } from '../../src/approval/policy.js';
 import { VirtualClock } from '../../src/tools/scenarios/play.js';
-import { idAt, request, review, say, verdict } from './threads.js';
+import { idAt, request, review, say, settled, thread, time, verdict } from './threads.js';
 
 const byReview = { policy: { via: ['comment', 'review'] } };
 
@@ -42,6 +44,52 @@ test('a rejection counts for a request that is not on the thread, although it an
   const unposted = request({ unposted: true, commentId: undefined });
   const later = request({ run: 'run-2', at: 150 });
   expect(verdict(unposted, [say('bob', '/reject review')], { requests: [later] }).status).toBe('rejected');
+});
+
+test('a later run replaces an ordinary request, but not a doubt or a request that is not on the thread', () => {
+  const later = [request({ run: 'run-2', at: 150 })];
+  expect(isReplaced(request(), later)).toBe(true);
+  expect(isReplaced(request({ doubt: true }), later)).toBe(false);
+  expect(isReplaced(request({ unposted: true, commentId: undefined }), later)).toBe(false);
+});
+
+test('a rejection that names no gate, written before any was waiting, is answered and not counted', () => {
+  expect(verdict(request(), [say('bob', '/reject', 50)])).toMatchObject({
+    status: 'waiting',
+    uncounted: [{ cause: 'ambiguous', retype: ['/reject review'] }],
+  });
+});
+
+test('a request for an earlier commit makes no approval ambiguous, however late it is marked superseded', () => {
+  const stale = request({ commit: 'f'.repeat(40), state: 'superseded', stoppedAt: time(300) });
+  const current = request({ run: 'run-2', since: time(120), at: 150 });
+  expect(verdict(current, [say('alice', '/approve')], { requests: [stale] }).status).toBe('approved');
+});
+
+describe('after a gate has opened', () => {
+  const approval = say('alice', '/approve staging', 120);
+  const asked = request({ gate: 'staging' });
+  const staging = {
+    ...settled(asked, verdict(asked, [approval]), 125),
+    revocable: true,
+    approvals: [{ login: 'alice', at: time(120) }],
+  };
+  const production = request({ gate: 'production', at: 150, policy: { approvers: ['carol'] } });
+  function reconsiderStaging(comment, accessByLogin) {
+    const content = thread([approval, comment], { requests: [staging, production], accessByLogin });
+    return reconsider(staging, content, findLateObjections(staging, content));
+  }
+
+  test('a rejection that names no gate revokes it, if its author opened it and may not decide the next', () => {
+    expect(reconsiderStaging(say('alice', '/reject')).refusal).toMatchObject({ status: 'rejected' });
+    expect(reconsiderStaging(say('bob', '/reject')).refusal).toBeUndefined();
+  });
+
+  test('a person whose access cannot be read holds up its effects by a rejection, but not by an approval', () => {
+    const unreadAfter = (text) => reconsiderStaging(say('bob', text), { bob: 'unreadable' }).unread;
+    expect(unreadAfter('/reject staging')).toEqual(['bob']);
+    expect(unreadAfter('/approve staging')).toEqual([]);
+  });
 });
 
 describe('the queue of local decisions', () => {

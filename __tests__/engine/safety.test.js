@@ -1,5 +1,6 @@
 // Safety rules that apply only when two things coincide, which generated graphs seldom bring about.
 import { simulate, withBodies } from '../support/simulation.js';
+import { spec } from '../support/spec.js';
 
 const fails = { failure: 'exited with code 1' };
 const gate = { approval: {} };
@@ -168,6 +169,18 @@ describe('a resume', () => {
     expect(run.eventsOf('gate_request').map(({ show }) => show)).toEqual(['staging', 'prod']);
   });
 
+  test('does not ask a rejected gate again because its text has changed', async () => {
+    const withBuild = { fail_fast: false, nodes: { ...file.nodes, ...withBodies({ build: plain }) } };
+    const first = await simulate(withBuild, {
+      results: { ...planFor('staging'), build: { takes: 500 } },
+      decisions: [[50, 'review', 'rejected']],
+    });
+    const journal = first.journal.filter(({ at }) => at < 500);
+    const second = await simulate(withBuild, { journal, results: planFor('prod'), suspends: true });
+    expect(second.eventsOf('gate_request').map(({ show }) => show)).toEqual(['staging']);
+    expect([second.record.status, second.started]).toEqual(['rejected', ['plan:setup', 'build']]);
+  });
+
   test('keeps the output of a setup node that fails when it is repeated', async () => {
     const plan = { ...fails, output: { target: 'prod' } };
     const run = await simulate(file, { journal: await cutOff(), results: { plan } });
@@ -229,4 +242,115 @@ test('a run that succeeded has nothing to resume, and a re-run may report its re
   const run = await simulate({ nodes: withBodies({ deploy: effect }) });
   expect(run.events.at(-1)).toMatchObject({ type: 'run_end', status: 'succeeded', resumable: false });
   expect(run.record.isOver).toBe(false);
+});
+
+test('a run pins modified files before it suspends, so that a later change to them is found', async () => {
+  const file = {
+    nodes: withBodies({
+      review: { approval: { files: ['plan'] } },
+      signoff: gate,
+      stamp: { after: 'review', modifies: ['plan'], ...plain },
+      deploy: { after: ['stamp', 'signoff'], ...effect },
+    }),
+  };
+  const first = await simulate(file, {
+    hash: (_, __, events) => ({
+      plan: events.some(({ type, node }) => type === 'node_end' && node === 'stamp') ? 'stamped' : 'new',
+    }),
+    delays: { hash: 100 },
+    decisions: [[0, 'review', 'approved']],
+    controller: (clock) => ({ suspension: () => new Promise((done) => clock.at(clock.now() + 50, done)) }),
+  });
+  expect([first.record.status, first.started]).toEqual(['suspended', ['stamp']]);
+
+  const second = await simulate(file, {
+    journal: first.journal,
+    hash: () => ({ plan: 'swapped' }),
+    decisions: [[1000, 'signoff', 'approved']],
+  });
+  expect([second.record.status, second.started]).toEqual(['failed', []]);
+  expect(second.record.reason).toContain('"plan" changed');
+});
+
+test('a compensation whose condition has no value fails, and leaves nothing to resume', async () => {
+  const compensate = { run: 'true', when: 'fromJSON(nodes.deploy.outputs.undo)' };
+  const nodes = withBodies({ deploy: { compensate, ...effect }, smoke: { after: 'deploy', ...plain } });
+  const run = await simulate({ nodes }, { results: { deploy: { output: { undo: '{' } }, smoke: fails } });
+  expect(run.eventsOf('node_end').at(-1)).toMatchObject({ role: 'compensation', status: 'failed' });
+  expect(run.events.at(-1)).toMatchObject({ type: 'run_end', status: 'failed', resumable: false });
+});
+
+test('a resume asks nothing about items that were killed, if their failure was tolerated', async () => {
+  const file = {
+    nodes: withBodies({
+      notify: { for_each: ['eu', 'us'], fail_fast: true, allow_failure: true, ...effect },
+      smoke: { after: 'notify', ...plain },
+    }),
+  };
+  const killed = { failure: 'exited with code 137', exitCode: 137 };
+  const first = await simulate(file, { results: { notify: killed, smoke: fails } });
+  expect(first.started).toEqual(['notify[0]', 'notify[1]', 'smoke']);
+
+  const second = await simulate(file, { journal: first.journal, suspends: true });
+  expect([second.record.status, second.started]).toEqual(['succeeded', ['smoke']]);
+});
+
+test('a gate that was approved is not reported as blocked when its renewal is never asked', async () => {
+  const file = { nodes: withBodies({ review: gate, deploy: { after: 'review', ...effect } }) };
+  const first = await simulate(file, { results: { deploy: fails }, decisions: [[50, 'review', 'approved']] });
+  const second = await simulate(file, {
+    journal: first.journal,
+    at: first.eventsOf('gate_request')[0].expires_at,
+    ending: { ending: 'superseded', reason: 'there is a newer commit' },
+  });
+  expect([second.record.status, second.started]).toEqual(['superseded', []]);
+  expect(second.statuses).toEqual({ review: 'succeeded', deploy: 'blocked' });
+});
+
+test('an expired approval is asked for again after a crash in the middle of a cancellation', async () => {
+  const nodes = withBodies({ review: gate, build: plain, deploy: { after: ['review', 'build'], ...effect } });
+  const first = await simulate(
+    { nodes },
+    { results: { build: { takes: 500 } }, decisions: [[50, 'review', 'approved']], signalAt: 100 },
+  );
+  const journal = first.journal.slice(0, first.journal.findIndex(({ type }) => type === 'error') + 1);
+  const at = first.eventsOf('gate_request')[0].expires_at;
+  const second = await simulate({ nodes }, { journal, at, suspends: true });
+  expect([second.record.status, second.eventsOf('gate_request').length]).toEqual(['suspended', 2]);
+  expect(second.started).not.toContain('deploy');
+});
+
+test('a gate that control has just come back to asks only once, though its text has changed', async () => {
+  const show = '${{ nodes.plan.outputs.target }}';
+  const file = spec({
+    nodes: {
+      plan: { run: 'true', setup: true, writes: ['target'] },
+      review: { approval: { decision_state: 'decision', resume_state: ['target'], show } },
+      deploy: { run: 'true', writes: ['live'], ...effect },
+    },
+    state: { target: { type: 'string' }, live: { type: 'boolean' } },
+    edges: [
+      'plan > review',
+      { from: 'review', to: 'deploy', when: "decision.status == 'approved'", reads: ['decision'] },
+      { from: 'review', to: 'failed', default: true },
+      { from: 'deploy', to: 'done', when: 'live == true', reads: ['live'] },
+      { from: 'deploy', to: 'review', default: true },
+    ],
+    loops: [
+      { nodes: ['review', 'deploy'], evaluate_after: 'deploy', reads: ['live'], exit_when: 'live == true' },
+    ],
+  });
+  const first = await simulate(file, {
+    results: { plan: { output: { target: 'staging' } }, deploy: { output: { live: false } } },
+    decisions: [[50, 'review', 'approved']],
+    controller: (clock) => ({ suspension: () => new Promise((done) => clock.at(clock.now() + 100, done)) }),
+  });
+  const cut = first.journal.findLastIndex(({ type, node }) => type === 'node_ready' && node === 'review');
+  const second = await simulate(file, {
+    journal: first.journal.slice(0, cut),
+    results: { plan: { output: { target: 'prod' } }, deploy: { output: { live: true } } },
+    decisions: [[200, 'review', 'approved']],
+  });
+  expect(second.eventsOf('gate_request').map(({ show }) => show)).toEqual(['staging', 'prod']);
+  expect([second.record.status, second.started]).toEqual(['succeeded', ['plan:setup', 'deploy']]);
 });
