@@ -3,7 +3,7 @@ import { parse as parsePath } from 'node:path';
 import type { Diagnostic } from '../base/diagnostics.js';
 import { readDag } from './dag/graph.js';
 import type { Graph } from './model.js';
-import { type ParsedFile, failedParse, findPastingDamage, parseFile, parseText } from './parse/file.js';
+import { type ParsedFile, failedParse, parseFile, parseText, readOrBlamePasting } from './parse/file.js';
 import { ParseError, type Source } from './parse/tree.js';
 import { isSpec, readSpec } from './spec/graph.js';
 
@@ -23,14 +23,7 @@ export function loadGraphFile(file: string): LoadedGraph {
 }
 
 export function loadParsedGraph(parsed: ParsedFile): LoadedGraph {
-  const loaded = readGraph(parsed);
-  const { file, text } = parsed.source;
-  const damage = findPastingDamage(
-    text,
-    loaded.diagnostics,
-    (mended) => readGraph(parseText(file, mended)).diagnostics,
-  );
-  return damage ? failedParse(file, text, damage) : loaded;
+  return readOrBlamePasting(parsed, readGraph);
 }
 
 function readGraph({ source, tree, diagnostics }: ParsedFile): LoadedGraph {

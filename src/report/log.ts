@@ -1,5 +1,6 @@
 // graphgate's own lines in a run's log: one for each event that people need to see, and a gate's request as text.
 import prettyMilliseconds from 'pretty-ms';
+import { addTo } from '../base/collections.js';
 import { counted, quotedList } from '../base/text.js';
 import type { BranchEnd, EdgeSelected, Evaluation, RunEvent } from '../engine/events.js';
 import type { GateRequest } from '../engine/ports.js';
@@ -115,7 +116,7 @@ export class Narrator {
 
   constructor(graph: Graph) {
     for (const { id, members } of [...graph.loops, ...(graph.control?.cycles ?? [])]) {
-      for (const { name } of members) this.loopsByNode.set(name, [...(this.loopsByNode.get(name) ?? []), id]);
+      for (const { name } of members) addTo(this.loopsByNode, name, id);
     }
   }
 

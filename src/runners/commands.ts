@@ -53,8 +53,11 @@ function withScript(arg: string, script: string, extension: string): string {
 }
 
 function scriptText(command: string, extension: string): string {
-  // Without a BOM, Windows PowerShell reads a script in the system's code page.
-  if (extension === '.ps1') return `\ufeff${strictPowerShell(command)}`;
+  if (extension === '.ps1') {
+    // Without a BOM, Windows PowerShell reads a script in the system's code page. Left alone, it also runs on after
+    // an error and forgets a program's exit code.
+    return `\ufeff$ErrorActionPreference = 'Stop'\n${command}\nif (Test-Path variable:LASTEXITCODE) { exit $LASTEXITCODE }\n`;
+  }
   return extension === '.cmd' ? `@echo off\n${command}`.replace(/\r?\n/g, '\r\n') : command;
 }
 
@@ -63,11 +66,6 @@ function locate(program: string, searchPath: string): string {
   return process.platform === 'win32' && isPosixShell
     ? windowsShell(program, searchPath.split(path.delimiter))
     : program;
-}
-
-/** Left alone, PowerShell runs on after an error and forgets a program's exit code. */
-function strictPowerShell(command: string): string {
-  return `$ErrorActionPreference = 'Stop'\n${command}\nif (Test-Path variable:LASTEXITCODE) { exit $LASTEXITCODE }\n`;
 }
 
 /** Hosted runners have `python`, but macOS and Debian have only `python3`. */

@@ -1,4 +1,5 @@
 // Hides secrets in text and JSON, and withholds the outputs that hold one.
+import { addTo } from '../base/collections.js';
 import { type Json, type JsonObject, isObject } from '../base/json.js';
 import { LONGEST_FORMAT, type Span, findFormats, listEncodings, splitSecret } from './detection.js';
 import { MultiStringMatcher } from './matcher.js';
@@ -144,16 +145,11 @@ export class Redactor {
     this.unstored.add(secret);
     for (const encoding of listEncodings(secret)) {
       encodings.add(encoding);
-      this.noteOwner(JSON.stringify(encoding).slice(1, -1), secret);
+      const jsonEncoding = JSON.stringify(encoding).slice(1, -1);
+      addTo(this.owners, jsonEncoding, secret);
+      this.jsonEncodings.add(jsonEncoding);
       this.longestEncoding = Math.max(this.longestEncoding, encoding.length);
     }
-  }
-
-  private noteOwner(jsonEncoding: string, secret: string): void {
-    const owners = this.owners.get(jsonEncoding) ?? [];
-    owners.push(secret);
-    this.owners.set(jsonEncoding, owners);
-    this.jsonEncodings.add(jsonEncoding);
   }
 
   private isSensitive(key: string, reach: Reach): boolean {

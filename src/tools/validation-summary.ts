@@ -2,8 +2,8 @@
 import type { Finding } from '../base/diagnostics.js';
 import { diagramBlock } from '../report/diagram/mermaid.js';
 import { type Validation, passedOverNotes, sortBySeverity, validationTally } from '../report/findings.js';
-import { clipped, escaped, redactedText, tableHead, tableRow } from '../report/markdown.js';
-import { type Part, renderPage, summaryBytes } from '../report/summary/page.js';
+import { clipped, escaped, redactedText, tableRow } from '../report/markdown.js';
+import { type Part, renderPage, summaryBytes, table } from '../report/summary/page.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { type Revisions, buildChangeParts } from './diff/diff.js';
 
@@ -39,13 +39,9 @@ export function validationSummary(validation: Validation, redactor: Redactor, re
     `${validationTally(validation)} Nothing was run.`,
     `**${nextStep(validation)}**`,
   ];
+  const findings = sortBySeverity(validation.findings).map(row);
   const sections = [
-    {
-      title: 'Findings',
-      importance: 4,
-      tableHead: tableHead(['Where', 'Severity', 'Rule', 'Finding']),
-      parts: sortBySeverity(validation.findings).map(row),
-    },
+    table('Findings', 4, ['Where', 'Severity', 'Rule', 'Finding'], findings),
     { title: 'Changes', importance: 3, parts: revisions ? buildChangeParts(revisions, redact) : [] },
     { title: 'Graphs', importance: 2, parts: diagrams },
     { title: 'Not graphs', importance: 1, parts: notes },

@@ -60,8 +60,8 @@ function findDagProtections(graph: Graph, loaderDiagnostics: readonly Diagnostic
     ids: precedence.order.map(({ id }) => id),
     of(node) {
       if (!precedence.knows(node)) return undefined;
-      const skippable = approvals.avoidable(node);
-      return { passed: without(approvals.before(node), skippable), skippable };
+      const { before, avoidable } = approvals.of(node);
+      return { passed: without(before, avoidable), skippable: avoidable };
     },
   };
 }
@@ -88,8 +88,7 @@ function approvalsProved(graph: Graph, gates: GraphNode[]): Map<Edge, NodeId[]> 
   const add = (edge: Edge, gate: NodeId) => {
     // A rejection or expiry goes to its target whatever the guard on the edge says.
     const { rejected, expired } = getNode(graph, edge.from).routes;
-    if (edge.to !== rejected?.name && edge.to !== expired?.name)
-      proofs.set(edge, [...(proofs.get(edge) ?? []), gate]);
+    if (edge.to !== rejected?.name && edge.to !== expired?.name) addTo(proofs, edge, gate);
   };
   for (const gate of gates) for (const edge of findGrantedEdges(gate)) add(edge, gate.id);
   for (const { edge, gate, field, side } of findDecidedEdges(graph)) {
@@ -128,8 +127,8 @@ export class Approvals {
     );
     for (const node of precedence.order) {
       const dependencies = precedence.dependenciesOf(node);
-      const before = union(dependencies.map((one) => this.before(one) | this.ownSet(one)));
-      const entailments = dependencies.map((one) => this.gatesOf(one).entailed);
+      const before = union(dependencies.map((one) => this.of(one).before | this.ownSet(one)));
+      const entailments = dependencies.map((one) => this.of(one).entailed);
       const inherited =
         entailments.length === 0
           ? unskippable | this.entailedByRoutes(node)
@@ -139,16 +138,8 @@ export class Approvals {
     }
   }
 
-  before(node: GraphNode): NodeSet {
-    return this.gatesOf(node).before;
-  }
-
-  avoidable(node: GraphNode): NodeSet {
-    return this.gatesOf(node).avoidable;
-  }
-
-  entailed(node: GraphNode): NodeSet {
-    return this.gatesOf(node).entailed;
+  of({ id }: GraphNode): Gates {
+    return this.gates.get(id) as Gates;
   }
 
   setOf(nodes: readonly GraphNode[]): NodeSet {
@@ -163,10 +154,6 @@ export class Approvals {
 
   private ownSet(node: GraphNode): NodeSet {
     return node.gate ? this.setOf([node]) : 0n;
-  }
-
-  private gatesOf({ id }: GraphNode): Gates {
-    return this.gates.get(id) as Gates;
   }
 
   /** Maps each node to the gates that no guard can skip once it has succeeded. A gate's set includes itself. */

@@ -29,10 +29,10 @@ export function* checkGates(analysis: Analysis): Iterable<Diagnostic> {
     yield* diagnostics;
     const excused =
       diagnostics.length > 0 || invalid.touches([...node.at, 'may_skip'])
-        ? approvals.before(node)
+        ? approvals.of(node).before
         : approvals.setOf(node.maySkip.flatMap(({ name }) => graph.nodes.get(name) ?? []));
     const quiet = union([excused, ...node.incoming.map(({ from }) => dealtWith.get(from) ?? 0n)]);
-    const bypassed = node.sideEffects.length > 0 ? without(approvals.avoidable(node), quiet) : 0n;
+    const bypassed = node.sideEffects.length > 0 ? without(approvals.of(node).avoidable, quiet) : 0n;
     dealtWith.set(node.id, quiet | bypassed);
     if (bypassed !== 0n && reported++ < MOST_BYPASSES) yield describeBypass(node, bypassed, approvals);
   }
@@ -81,7 +81,7 @@ function checkMaySkip(
     );
   if (!named) return diagnostic('is not a node', didYouMean(name, graph.nodes));
   if (!named.gate) return diagnostic('is not a gate');
-  const isBefore = precedence.knows(named) && has(approvals.before(node), precedence.rankOf(name));
+  const isBefore = precedence.knows(named) && has(approvals.of(node).before, precedence.rankOf(name));
   return isBefore ? undefined : diagnostic('does not come before it');
 }
 
@@ -117,7 +117,7 @@ class Bypass {
     private readonly approvals: Approvals,
   ) {
     this.rank = precedence.rankOf(gate.id);
-    const open = this.walkBack(node, (one) => has(approvals.avoidable(one), this.rank));
+    const open = this.walkBack(node, (one) => has(approvals.of(one).avoidable, this.rank));
     this.opening = open.at(-1) ?? node;
     const guarded = this.walkBack(this.opening, (one) => this.isThroughGate(one));
     this.hops = [...open, ...guarded.slice(1)].reverse();
@@ -134,7 +134,7 @@ class Bypass {
     const { gate, opening } = this;
     const { need } = opening.trigger;
     const others = this.waysRound();
-    const other = others.find((one) => !has(this.approvals.entailed(one), this.rank)) ?? others[0];
+    const other = others.find((one) => !has(this.approvals.of(one).entailed, this.rank)) ?? others[0];
     if (need !== 'all') {
       const join = need === 1 ? '"join: any"' : `a quorum of ${need}`;
       return `"${opening.id}" has ${join}, which "${other?.id}" can ${need === 1 ? 'meet' : 'help meet'} with no approval`;
@@ -169,7 +169,7 @@ class Bypass {
   }
 
   private isThroughGate(node: GraphNode): boolean {
-    return node === this.gate || has(this.approvals.before(node), this.rank);
+    return node === this.gate || has(this.approvals.of(node).before, this.rank);
   }
 
   private walkBack(

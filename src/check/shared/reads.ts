@@ -40,7 +40,13 @@ class ReadRules {
       const fix = didYouMean(name, graph.inputs) ?? 'declare it under "inputs"';
       yield errorAt(place, 'unknown-input', `the graph has no input "${name}"`, fix);
     } else if (context === 'state' && !fieldNamed(name) && !invalid.touches(site.expression.at)) {
-      yield* this.ofUndeclaredField(name, place);
+      if (invalid.touches(['state', name])) return;
+      const node = this.analysis.nodeNamed(name);
+      const otherwise = node
+        ? `for the node's output, read nodes.${node.id}.outputs`
+        : 'declare it under "state"';
+      const fix = didYouMean(name, graph.fields) ?? otherwise;
+      yield errorAt(place, 'unknown-field', `the graph has no state field "${name}"`, fix);
     }
   }
 
@@ -56,17 +62,6 @@ class ReadRules {
         yield errorAt({ path: at }, 'unknown-node', message, fix);
       }
     }
-  }
-
-  private *ofUndeclaredField(name: string, place: Place): Iterable<Diagnostic> {
-    const { graph, invalid } = this.analysis;
-    if (invalid.touches(['state', name])) return;
-    const node = this.analysis.nodeNamed(name);
-    const otherwise = node
-      ? `for the node's output, read nodes.${node.id}.outputs`
-      : 'declare it under "state"';
-    const fix = didYouMean(name, graph.fields) ?? otherwise;
-    yield errorAt(place, 'unknown-field', `the graph has no state field "${name}"`, fix);
   }
 
   private *ofNode(site: Site, read: Read, name: string, place: Place): Iterable<Diagnostic> {

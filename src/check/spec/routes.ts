@@ -146,8 +146,12 @@ function* shadowedGuards(node: GraphNode): Iterable<Diagnostic> {
     const earlier = rivals
       .concat(pairs > MOST_PAIRS ? [] : others)
       .find((rival) => implies(condition, rival.condition));
-    if (earlier) yield describeShadowedGuard(edge, earlier.edge);
-    else if (isEquality(condition)) equalities.set(valueKey(condition), guard);
+    if (earlier) {
+      const message = `the edge ${edge.from} → ${edge.to} is never taken: whenever its guard holds, so does that of the edge to "${earlier.edge.to}", which is tried first`;
+      const fix = 'give the narrower guard the lower "priority"';
+      const diagnostic = warningAt({ path: [...edge.at, 'when'] }, 'shadowed-guard', message, fix);
+      yield withRelated(diagnostic, { path: [...earlier.edge.at, 'when'] }, 'this guard is tried first');
+    } else if (isEquality(condition)) equalities.set(valueKey(condition), guard);
     else others.push(guard);
   }
 }
@@ -169,13 +173,6 @@ function isEquality(condition: Condition): condition is Test {
 
 function valueKey({ subject, comparison }: Test): string {
   return JSON.stringify([subject, comparison?.value]);
-}
-
-function describeShadowedGuard({ from, to, at }: GuardedEdge, earlier: GuardedEdge): Diagnostic {
-  const message = `the edge ${from} → ${to} is never taken: whenever its guard holds, so does that of the edge to "${earlier.to}", which is tried first`;
-  const fix = 'give the narrower guard the lower "priority"';
-  const diagnostic = warningAt({ path: [...at, 'when'] }, 'shadowed-guard', message, fix);
-  return withRelated(diagnostic, { path: [...earlier.at, 'when'] }, 'this guard is tried first');
 }
 
 /** Reports each node that has no way in, but not the nodes that are only cut off behind it. */

@@ -20,7 +20,7 @@ import type { Tree } from '../parse/tree.js';
 import { type ShapeContext, readShape } from '../shape/read.js';
 import { readNames, readTimeout } from '../shape/values.js';
 import { readTemplates } from '../work.js';
-import { DagLoader, assignRoles, readFinally, readNodes } from './nodes.js';
+import { DagLoader, assignRoles, readNodes } from './nodes.js';
 import { type DagText, type FieldText, type LoopText, dagSchema } from './schema.js';
 
 export function readDag(tree: Tree, reading: ShapeContext, defaultName: string): Graph | undefined {
@@ -48,7 +48,9 @@ export function buildDag(dag: DagText, diagnostics: Diagnostic[], defaultName: s
     nodes: readNodes(checkpointFiles ?? [], loader),
     outputs: dag.outputs && readTemplates(dag.outputs, ['outputs'], diagnostics),
     loops: readLoops(loader),
-    finally: readFinally(loader),
+    finally: readNames(dag.finally, ['finally'])
+      .filter(({ name, at }) => loader.referToNode(name, at, 'finally'))
+      .map(({ name }) => name),
     concurrency: dag.concurrency ?? DEFAULT_CONCURRENCY,
     failFast: dag.fail_fast ?? true,
     checkpointFiles,

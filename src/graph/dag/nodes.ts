@@ -266,12 +266,6 @@ function readRoutes(id: NodeId, given: NodeText, loader: DagLoader): GraphNode['
   return routes;
 }
 
-export function readFinally(loader: DagLoader): NodeId[] {
-  return readNames(loader.dag.finally, ['finally'])
-    .filter(({ name, at }) => loader.referToNode(name, at, 'finally'))
-    .map(({ name }) => name);
-}
-
 export function assignRoles(graph: Graph): void {
   const assign = (id: NodeId, kind: 'handler' | 'finally') => {
     const node = graph.nodes.get(id);

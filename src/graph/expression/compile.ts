@@ -206,7 +206,7 @@ export function compile(
 ): CompiledExpression | undefined {
   try {
     const tokens = bare ? qualified(tokenize(source), bare) : tokenize(source);
-    const misnamed = checkNames(tokens, contexts, at);
+    const misnamed = checkNames(tokens, at);
     if (misnamed.length > 0) return void diagnostics.push(...misnamed);
     const tree = new Parser(tokens, contexts, []).parse();
     let comparisons: OperandUse[] | undefined;
@@ -325,14 +325,14 @@ const insteadOfFunction = new Map([
 
 const workflowContexts = new Set(['vars', 'matrix', 'strategy', 'runner', 'job', 'jobs']);
 
-function checkNames(tokens: Token[], roots: readonly string[], path: Path): Diagnostic[] {
+function checkNames(tokens: Token[], path: Path): Diagnostic[] {
   return tokens.flatMap(({ type, lexeme: name }, index) => {
     if (type !== TokenType.IDENTIFIER || tokens[index - 1]?.type === TokenType.DOT) return [];
     const next = tokens[index + 1]?.type;
     const wanted = name.toLowerCase();
     if (next === TokenType.LEFT_PAREN) return functions.has(wanted) ? [] : unknownFunction(name, path);
-    if (roots.some((root) => root.toLowerCase() === wanted)) return [];
-    return unknownRoot(name, next === TokenType.DOT ? tokens[index + 2]?.lexeme : undefined, roots, path);
+    if (contexts.includes(wanted)) return [];
+    return unknownRoot(name, next === TokenType.DOT ? tokens[index + 2]?.lexeme : undefined, path);
   });
 }
 
@@ -345,12 +345,7 @@ function unknownFunction(name: string, path: Path): Diagnostic {
   return errorAt(place, 'unknown-function', `there is no function "${name}"`, fix);
 }
 
-function unknownRoot(
-  name: string,
-  key: string | undefined,
-  roots: readonly string[],
-  path: Path,
-): Diagnostic {
+function unknownRoot(name: string, key: string | undefined, path: Path): Diagnostic {
   const place = { path, text: key ? `${name}.${key}` : name };
   const context = name.toLowerCase();
   if (context === 'secrets') return secretReadError(place, place.text, key ?? 'NAME');
@@ -362,7 +357,7 @@ function unknownRoot(
     const fix = 'pass the value to the graph as an input, and read inputs.<name>';
     return errorAt(place, 'unknown-context', `"${name}" exists only in workflows`, fix);
   }
-  const fix = didYouMean(name, [...roots]) ?? `put text in quotes, or start from ${roots.join(', ')}`;
+  const fix = didYouMean(name, [...contexts]) ?? `put text in quotes, or start from ${contexts.join(', ')}`;
   return errorAt(place, 'unknown-context', `an expression has no context "${name}"`, fix);
 }
 

@@ -140,8 +140,20 @@ export function withPlainSpaces(text: string): string {
 
 const spanOf = ({ index, 0: text }: RegExpExecArray): Span => ({ start: index, end: index + text.length });
 
+/** Reads a parsed file with `read`. If pasting caused its errors, that one cause is reported in their place. */
+export function readOrBlamePasting<T extends { diagnostics: Diagnostic[] }>(
+  parsed: ParsedFile,
+  read: (parsed: ParsedFile) => T,
+): T | ParsedFile {
+  const result = read(parsed);
+  const { file, text } = parsed.source;
+  const faultsIn = (mended: string) => read(parseText(file, mended)).diagnostics;
+  const damage = findPastingDamage(text, result.diagnostics, faultsIn);
+  return damage ? failedParse(file, text, damage) : result;
+}
+
 /** Finds a code fence or an odd space that caused the errors. The callback parses a mended text again. */
-export function findPastingDamage(
+function findPastingDamage(
   text: string,
   diagnostics: readonly Diagnostic[],
   faultsIn: (text: string) => readonly Diagnostic[],

@@ -177,7 +177,7 @@ export class Source {
     return finding;
   }
 
-  private locationOf(place: Place | ExactPlace): Location {
+  locationOf(place: Place | ExactPlace): Location {
     const span = 'span' in place ? place.span : this.spanOf(place);
     // An error at the very end of the file is shown on the last line, not after its line break.
     const start = Math.min(span.start, this.text.length - (this.text.endsWith('\n') ? 1 : 0));

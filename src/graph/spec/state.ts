@@ -4,7 +4,7 @@ import { type DeclaredType, type ValueType, describeType } from '../../base/json
 import { didYouMean } from '../../base/text.js';
 import { checkMerge, createField, reducers, typeForMerge } from '../declarations.js';
 import { type BareFields, contexts, parseGuard } from '../expression/compile.js';
-import type { Expression, Field, Input, Merge, Read, Reference } from '../model.js';
+import type { Expression, Field, Input, Merge, Read } from '../model.js';
 import type { Declaration, NameList, SpecLoader } from './loader.js';
 import type { LoadedNodes } from './nodes.js';
 import type { FieldText } from './schema.js';
@@ -66,7 +66,15 @@ export function checkWriters(nodes: LoadedNodes, loader: SpecLoader): void {
   for (const { name, at, given } of loader.fields.declared.values()) {
     const writers = loader.nodes.referOnceEach(given.writers, [...at, 'writers']);
     writersOf.set(name, writers);
-    for (const writer of writers.references) checkWrites(writer, name, nodes, loader);
+    for (const { name: id, at: path } of writers.references) {
+      const writer = nodes.get(id);
+      if (!writer?.writes.complete || writer.writes.names.has(name)) continue;
+      // A gate that does not write its decision has already been reported.
+      if (writer.node.gate?.decisionField?.name === name) continue;
+      const message = `"${id}" is one of the "writers" of "${name}", but does not write it`;
+      const fix = `add "${name}" to the "writes" of "${id}", or remove it here`;
+      loader.routingError({ path }, 'listed-writer-does-not-write', message, fix);
+    }
   }
   for (const [id, { writes }] of nodes) {
     for (const { name, at } of writes.references) {
@@ -77,21 +85,6 @@ export function checkWriters(nodes: LoadedNodes, loader: SpecLoader): void {
       loader.routingError({ path: at }, 'writer-not-listed', message, fix);
     }
   }
-}
-
-function checkWrites(
-  { name: id, at }: Reference,
-  field: string,
-  nodes: LoadedNodes,
-  loader: SpecLoader,
-): void {
-  const writer = nodes.get(id);
-  if (!writer?.writes.complete || writer.writes.names.has(field)) return;
-  // A gate that does not write its decision has already been reported.
-  if (writer.node.gate?.decisionField?.name === field) return;
-  const message = `"${id}" is one of the "writers" of "${field}", but does not write it`;
-  const fix = `add "${field}" to the "writes" of "${id}", or remove it here`;
-  loader.routingError({ path: at }, 'listed-writer-does-not-write', message, fix);
 }
 
 export function checkPersistence(nodes: LoadedNodes, loader: SpecLoader): void {

@@ -2,7 +2,7 @@
 // the folds, each of which draws several nodes as one.
 import { finishingOrder } from '../../check/analysis/components.js';
 import { Branches, Moves } from '../../graph/control-flow.js';
-import type { Control, Edge, Graph, NodeId, Reference, Repetition } from '../../graph/model.js';
+import type { Edge, Graph, NodeId, Reference, Repetition } from '../../graph/model.js';
 
 /** The ends of arrows that are not nodes. */
 export const markers = { start: Symbol('start'), anywhere: Symbol('any node'), ending: Symbol('any ending') };
@@ -20,15 +20,6 @@ function edgeArrow({ from, to, choice }: Edge): Arrow {
 
 function route(from: Arrow['from'], target: Reference | undefined, text: string): Arrow[] {
   return target ? [{ from, to: target.name, text, dashed: true }] : [];
-}
-
-function endingArrows({ loops, finally: last }: Graph): Arrow[] {
-  return [
-    ...loops.flatMap(({ members, onExhausted }) =>
-      route(members.at(-1)?.name ?? markers.anywhere, onExhausted, 'exhausted'),
-    ),
-    ...last.map((to) => ({ from: markers.ending, to, text: 'finally', dashed: true })),
-  ];
 }
 
 /** Every node of a spec names a failure route, and mostly the same one. An arrow for each would bury the rest. */
@@ -49,7 +40,13 @@ export function buildArrows(graph: Graph): Arrow[] {
       status === 'failed' && target.name === usual?.name ? [] : route(id, target, status),
     ),
   ]);
-  if (!control) return [...own, ...endingArrows(graph)];
+  if (!control) {
+    const exhaustions = graph.loops.flatMap(({ members, onExhausted }) =>
+      route(members.at(-1)?.name ?? markers.anywhere, onExhausted, 'exhausted'),
+    );
+    const endings = graph.finally.map((to) => ({ from: markers.ending, to, text: 'finally', dashed: true }));
+    return [...own, ...exhaustions, ...endings];
+  }
   return [
     { from: markers.start, to: control.entry },
     ...own,
@@ -85,21 +82,21 @@ function loopRegion({ id, members, maxIterations }: Repetition): Region {
   };
 }
 
-function findRegions(graph: Graph, control: Control): Region[] {
+function findRegions(graph: Graph): Region[] {
+  const { control, loops } = graph;
+  if (!control) return loops.map(loopRegion);
   const branches = new Branches(control, new Moves(graph, control));
-  return [
-    ...control.cycles.map(loopRegion),
-    ...control.groups.map((group) => ({
-      title: `parallel ${group.id}`,
-      members: branches.of(group).flatMap(({ head, members }) => [...new Set([head, ...members])]),
-    })),
-  ];
+  const groups = control.groups.map((group) => ({
+    title: `parallel ${group.id}`,
+    members: branches.of(group).flatMap(({ head, members }) => [...new Set([head, ...members])]),
+  }));
+  return [...control.cycles.map(loopRegion), ...groups];
 }
 
 /** The whole graph as one box. Boxes can only nest, so one that crosses another keeps just the part on one side. */
 export function buildBoxes(graph: Graph): Box {
   const whole: Box = { key: 'box', title: graph.name, nodes: new Set(graph.nodes.keys()), boxes: [] };
-  const regions = graph.control ? findRegions(graph, graph.control) : graph.loops.map(loopRegion);
+  const regions = findRegions(graph);
   const innermost = new Map<NodeId | undefined, Box>();
   for (const { title, members } of regions.sort((a, b) => b.members.length - a.members.length)) {
     const parent = innermost.get(members[0]) ?? whole;

@@ -8,7 +8,6 @@ import { clipped, codeBlock } from '../markdown.js';
 import {
   type Arrow,
   type Box,
-  type Folding,
   type Places,
   buildArrows,
   buildBoxes,
@@ -92,17 +91,9 @@ function nodeShape(node: GraphNode, view: View): string {
 
 function foldShape(nodes: readonly GraphNode[], view: View): string {
   const count = (test: (node: GraphNode) => unknown) => nodes.filter(test).length;
-  const contents = [
-    counted(nodes.length, 'node'),
-    counted(
-      count(({ gate }) => gate),
-      'gate',
-    ),
-    counted(
-      count(({ sideEffects }) => sideEffects.length),
-      'side effect',
-    ),
-  ];
+  const gates = count(({ gate }) => gate);
+  const effects = count(({ sideEffects }) => sideEffects.length);
+  const contents = [counted(nodes.length, 'node'), counted(gates, 'gate'), counted(effects, 'side effect')];
   const ends = statuses.map((status) => `${count(({ id }) => view.statusOf?.(id) === status)} ${status}`);
   const line = (parts: string[]) => parts.filter((part) => !part.startsWith('0 ')).join(', ');
   return `[/${label([line(contents), `${nodes[0]?.id} … ${nodes.at(-1)?.id}`, line(ends)], view)}/]`;
@@ -120,11 +111,6 @@ function figure(nodes: readonly GraphNode[], view: View): string {
   return status ? `${shape}:::${status}` : shape;
 }
 
-/** The text's colour is fixed with the fill, so that it can be read in a dark theme. */
-function styleLine(status: NodeStatus): string {
-  return `classDef ${status} ${styles[status]},color:#1f2328`;
-}
-
 /** If a chart reaches either limit, GitHub shows an error in place of the picture. */
 const limits = { characters: 50_000, edges: 500 };
 /** GitHub shrinks a picture to the width of the page, so a longer row of nodes could not be read. */
@@ -138,12 +124,6 @@ interface Drawing {
   arrows: Arrow[];
   whole: Box;
   places: Places;
-}
-
-function groupByFigure(graph: Graph, folding: Folding): Drawing['figures'] {
-  const figures: Drawing['figures'] = new Map();
-  for (const [id, leader] of folding) addTo(figures, leader, getNode(graph, id));
-  return figures;
 }
 
 /** Finds a box that holds all of `nodes`. */
@@ -188,7 +168,8 @@ function drawChart(drawing: Drawing, view: View): string {
     ...[...used].map((marker) => `${keys.get(marker)}(("${marker.description}"))`),
     ...boxLines(whole),
     ...arrows.map(arrowLine),
-    ...[...statuses].map(styleLine),
+    // The text's colour is fixed with the fill, so that it can be read in a dark theme.
+    ...[...statuses].map((status) => `classDef ${status} ${styles[status]},color:#1f2328`),
   ].join('\n  ');
 }
 
@@ -200,7 +181,8 @@ export function mermaid(graph: Graph, view: View = {}): string {
   for (const folding of foldings(subject, findLandmarks([...graph.nodes.values()], view))) {
     const arrows = foldedArrows(subject.arrows, folding, limits.edges - 1);
     if (!arrows) continue;
-    const figures = groupByFigure(graph, folding);
+    const figures: Drawing['figures'] = new Map();
+    for (const [id, leader] of folding) addTo(figures, leader, getNode(graph, id));
     chart = drawChart({ figures, arrows, whole, places: subject.places }, view);
     if (figures.size < graph.nodes.size) chart += foldComment;
     if (chart.length < limits.characters) break;

@@ -170,9 +170,7 @@ export class RunHistory {
 
   constructor(readonly events: readonly RunEvent[]) {
     for (const event of events) {
-      this.applyToRun(event);
-      this.applyToFlow(event);
-      this.applyToWork(event);
+      this.apply(event);
       if (event.type !== 'mask' && event.type !== 'run_reopen') this.now = event.at;
     }
     for (const visit of this.underWay.keys()) this.switchStretch(visit, this.now);
@@ -183,7 +181,7 @@ export class RunHistory {
     return this.visits.filter(({ startedAt, whole }) => startedAt !== undefined && !whole);
   }
 
-  private applyToRun(event: RunEvent): void {
+  private apply(event: RunEvent): void {
     switch (event.type) {
       case 'run_start':
         this.shape = new Shape(event.outline);
@@ -207,12 +205,7 @@ export class RunHistory {
         for (const [visit, { kind }] of this.underWay)
           if (kind === 'work') this.switchStretch(visit, this.now);
         return;
-      default:
-    }
-  }
 
-  private applyToFlow(event: RunEvent): void {
-    switch (event.type) {
       case 'edge_selected':
         return this.follow(event);
       case 'group_open':
@@ -232,12 +225,7 @@ export class RunHistory {
       case 'group_close':
         this.stopper = undefined;
         return;
-      default:
-    }
-  }
 
-  private applyToWork(event: RunEvent): void {
-    switch (event.type) {
       case 'node_ready':
         this.beginVisit(event).ready = event;
         return;

@@ -1,14 +1,4 @@
 // `graphgate stats`: the times, failure rates, unused routes and loop budgets of a graph's runs, as JSON or as text.
-type Spread = { median: number; worst: number };
-
-function summarize(values: readonly number[]): Spread | null {
-  if (values.length === 0) return null;
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  const median = ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
-  return { median, worst: sorted.at(-1) ?? 0 };
-}
-
 import { addTo } from '../../base/collections.js';
 import { counted } from '../../base/text.js';
 import type { RunEvent } from '../../engine/events.js';
@@ -18,6 +8,16 @@ import type { NodeId } from '../../graph/model.js';
 import { clipped } from '../markdown.js';
 import type { TerminalText } from './explain.js';
 import { RunHistory, Shape, type Stretch, criticalPath, formatDuration, sumTimes } from './history.js';
+
+type Spread = { median: number; worst: number };
+
+function summarize(values: readonly number[]): Spread | null {
+  if (values.length === 0) return null;
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  const median = ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+  return { median, worst: sorted.at(-1) ?? 0 };
+}
 
 /** What a loop used between one entry and the exit that followed. */
 interface LoopUse {

@@ -2,7 +2,7 @@
 // Users' text is redacted first, then clipped, then escaped.
 import type { NodeStatus, RunStatus } from '../../engine/events.js';
 import type { Redactor } from '../../secrets/redactor.js';
-import { abbreviateList, clipped, escaped, redactedText, tableRow } from '../markdown.js';
+import { abbreviateList, clipped, escaped, redactedText, tableHead, tableRow } from '../markdown.js';
 
 /** A part is kept or left out whole, so that a cut never splits a fence, a row or a character. */
 export interface Part {
@@ -18,6 +18,10 @@ export interface Section {
   /** Makes the parts the rows of a table. */
   tableHead?: string;
   parts: readonly Part[];
+}
+
+export function table(title: string, importance: number, columns: string[], parts: Part[]): Section {
+  return { title, importance, tableHead: tableHead(columns), parts };
 }
 
 /** GitHub shows nothing of a summary that is larger than this. */

@@ -18,7 +18,7 @@ import type { Redactor } from '../../secrets/redactor.js';
 import { diagramBlock } from '../diagram/mermaid.js';
 import { findingsAsText } from '../findings.js';
 import { describeFailure } from '../log.js';
-import { clipped, codeBlock, redactedText, tableHead, tableRow } from '../markdown.js';
+import { clipped, codeBlock, redactedText, tableRow } from '../markdown.js';
 import {
   type LabelledWork,
   describeStandingFailures,
@@ -30,7 +30,7 @@ import {
   totalUsage,
   usageByNode,
 } from '../tally.js';
-import { type Part, type Section, marks, renderPage, shown, summaryBytes, textRow } from './page.js';
+import { type Part, type Section, marks, renderPage, shown, summaryBytes, table, textRow } from './page.js';
 import { timeline } from './timeline.js';
 
 const parser = new MarkdownIt({ html: true });
@@ -77,10 +77,6 @@ function failurePart([task, work]: LabelledWork, redactor: Redactor, classificat
     log ? codeBlock(log.split('\n').slice(-lastLines).join('\n')) : 'It printed nothing.',
   ].join('\n\n');
   return { name: redactedText(task, redactor), markdown };
-}
-
-function table(title: string, importance: number, columns: string[], parts: Part[]): Section {
-  return { title, importance, tableHead: tableHead(columns), parts };
 }
 
 function usageRows(record: RunRecord, redactor: Redactor): Part[] {

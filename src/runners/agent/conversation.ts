@@ -50,14 +50,6 @@ async function ask(
   }
 }
 
-function recordUsage(reply: Reply, turn: number, { meter, transcript }: Conversation): void {
-  const usage = measureUsage(reply);
-  meter.add(usage);
-  const note = usage.estimated ? ' (estimated, since the server did not say)' : '';
-  transcript.say(`turn ${turn}: ${usage.input_tokens} tokens in, ${usage.output_tokens} out${note}`);
-  meter.checkWithinOwn();
-}
-
 async function useTools({ toolCalls }: Reply, conversation: Conversation): Promise<ModelMessage> {
   const content: ToolResultPart[] = [];
   for (const call of toolCalls) {
@@ -79,7 +71,11 @@ export async function converse(conversation: Conversation): Promise<Json> {
   for (let turn = 1; ; turn++) {
     signal.throwIfAborted();
     const reply = await ask(model, messages, conversation);
-    recordUsage(reply, turn, conversation);
+    const usage = measureUsage(reply);
+    meter.add(usage);
+    const note = usage.estimated ? ' (estimated, since the server did not say)' : '';
+    transcript.say(`turn ${turn}: ${usage.input_tokens} tokens in, ${usage.output_tokens} out${note}`);
+    meter.checkWithinOwn();
     checkComplete(reply, transcript);
     if (reply.toolCalls.length === 0) return parseOutput(reply, body.output, transcript);
     // Stop before running tools whose results the model would never see.

@@ -197,20 +197,6 @@ function withUnknownResult(
   };
 }
 
-function applyGuard(
-  forecast: NodeForecast,
-  when: Expression,
-  evaluator: PartialEvaluator,
-  where: PartialContext,
-): NodeForecast {
-  const result = evaluator.guard(when, where, `"${forecast.node}"`);
-  if (!('value' in result)) return withUnknownResult(forecast, result, `when ${when.text.trim()}`);
-  const { holds, why } = result.value;
-  return holds
-    ? { ...forecast, reason: forecast.reason ?? why }
-    : { node: forecast.node, outcome: 'skip', reason: why };
-}
-
 function applyItems(
   forecast: NodeForecast,
   { items, when }: { items: Expression; when?: Expression },
@@ -243,21 +229,23 @@ function applyGuardAndItems(
 ): NodeForecast {
   const { when, forEach } = nodeState.node;
   const itemGuard = when && forEach && readsItem(when, { nodeState }) ? when : undefined;
-  const guarded = when && !itemGuard ? applyGuard(start, when, evaluator, where) : start;
-  if (!forEach || guarded.outcome === 'skip' || guarded.outcome === 'fail') return guarded;
+  let guarded = start;
+  if (when && !itemGuard) {
+    const result = evaluator.guard(when, where, `"${start.node}"`);
+    if (!('value' in result)) guarded = withUnknownResult(start, result, `when ${when.text.trim()}`);
+    else if (result.value.holds) guarded = { ...start, reason: start.reason ?? result.value.why };
+    else return { node: start.node, outcome: 'skip', reason: result.value.why };
+  }
+  if (!forEach || guarded.outcome === 'fail') return guarded;
   return applyItems(guarded, { items: forEach.items, when: itemGuard }, evaluator, where);
-}
-
-function findHandlerSources({ graph }: GraphInstance): Map<NodeId, string[]> {
-  const callers = new Map<NodeId, string[]>();
-  for (const { handler, from, loop } of listRoutes(graph)) addTo(callers, handler.name, (from ?? loop).id);
-  return callers;
 }
 
 export function forecastDag(instance: GraphInstance, evaluator: PartialEvaluator): NodeForecast[] {
   const forecasts = new Map<NodeId, NodeForecast>();
   const mayExport = new Set<NodeId>();
-  const callers = findHandlerSources(instance);
+  const callers = new Map<NodeId, string[]>();
+  for (const { handler, from, loop } of listRoutes(instance.graph))
+    addTo(callers, handler.name, (from ?? loop).id);
   for (const nodeState of [...instance.nodeStates.values()].sort((a, b) => a.rank - b.rank)) {
     const { node } = nodeState;
     // A handler or `finally` node gets what any earlier node has exported.

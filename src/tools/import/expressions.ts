@@ -1,5 +1,10 @@
 // Rewrites a workflow's expressions for a graph. Step results and status functions become tests of node statuses,
 // and whatever only the workflow knows becomes an input of the graph.
+import { type Token, TokenType } from '@actions/expressions/lexer';
+import { type Json, type JsonObject, asType, isObject, typeOf } from '../../base/json.js';
+import { compile, splitTemplate, tokenize } from '../../graph/expression/compile.js';
+import { type Job, type Workflow, valueAt } from './workflow.js';
+
 /** Hands out identifiers that differ from each other by more than letter case. */
 export class Names {
   private readonly taken: Set<string>;
@@ -21,11 +26,6 @@ export class Names {
 export function slugOf(text: string): string {
   return (text.match(/[a-z\d]+/gi) ?? []).slice(0, 6).join('_');
 }
-
-import { type Token, TokenType } from '@actions/expressions/lexer';
-import { type Json, type JsonObject, asType, isObject, typeOf } from '../../base/json.js';
-import { compile, splitTemplate, tokenize } from '../../graph/expression/compile.js';
-import { type Job, type Workflow, valueAt } from './workflow.js';
 
 /** The value that an expression gives to something unset, for each type that it can be read as. */
 const UNSET: JsonObject = { string: '', boolean: false, number: 0 };

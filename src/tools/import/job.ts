@@ -97,7 +97,8 @@ class JobImport {
   }
 
   graph(name: string): JsonObject {
-    this.noteWhatStays();
+    this.noteWhatStays('the workflow', otherKeys(this.workflow, workflowShape));
+    this.noteWhatStays('the job', otherKeys(this.job, jobShape));
     const position = this.positionAt('the job');
     const env = [...this.variables]
       .filter(([variable]) => !position.secretVariables.has(variable.toLowerCase()))
@@ -130,13 +131,8 @@ class JobImport {
     return (text) => void this.notes.add(`${label}: ${text}`);
   }
 
-  private noteWhatStays(): void {
-    const note = (label: string, keys: string[]) => {
-      if (keys.length > 0)
-        this.noteOn(label)(`not carried over, so keep in the workflow: ${keys.join(', ')}`);
-    };
-    note('the workflow', otherKeys(this.workflow, workflowShape));
-    note('the job', otherKeys(this.job, jobShape));
+  private noteWhatStays(label: string, keys: string[]): void {
+    if (keys.length > 0) this.noteOn(label)(`not carried over, so keep in the workflow: ${keys.join(', ')}`);
   }
 
   private positionAt(label: string, own: [string, string][] = [], isFinal = false): Position {

@@ -1,5 +1,18 @@
 // Turns a step's script into a node's body. Each `${{ }}` moves to an environment variable, and the script reads
 // that variable in the way that suits its language and the quotes around it.
+import type { JsonObject } from '../../base/json.js';
+import { splitTemplate } from '../../graph/expression/compile.js';
+import { shell as shellShape } from '../../graph/work.js';
+import {
+  Names,
+  type Position,
+  holdsSecret,
+  rewrite,
+  rewriteTemplate,
+  slugOf,
+  soleKeyOf,
+} from './expressions.js';
+
 /** A variable's name between two of these marks stands for its value. No workflow can contain this character. */
 const MARK = '\0';
 const MARKED = /\0(\w+)\0/g;
@@ -93,24 +106,6 @@ class ShellRewriter {
   }
 }
 
-/** A value outside quotes stays outside them, so that it splits into words as the pasted text did. */
-function withShellVariables(marked: string): string {
-  return new ShellRewriter(marked).rewritten();
-}
-
-import type { JsonObject } from '../../base/json.js';
-import { splitTemplate } from '../../graph/expression/compile.js';
-import { shell as shellShape } from '../../graph/work.js';
-import {
-  Names,
-  type Position,
-  holdsSecret,
-  rewrite,
-  rewriteTemplate,
-  slugOf,
-  soleKeyOf,
-} from './expressions.js';
-
 interface Language {
   /** Matches comments and string literals. The first group captures a literal. */
   tokens: RegExp;
@@ -163,7 +158,8 @@ function withVariables(marked: string, shell: string, note: (text: string) => vo
   if (!marked.includes(MARK)) return marked;
   if (isPosix(shell)) {
     if (/\$\{?\0\w/.test(marked)) note('a ${{ }} right after $ named a shell variable; it is now only text');
-    return withShellVariables(marked);
+    // A value outside quotes stays outside them, so that it splits into words as the pasted text did.
+    return new ShellRewriter(marked).rewritten();
   }
   const language = languages.get(findProgramName(shell));
   if (!language) return undefined;
@@ -194,14 +190,12 @@ class BodyBuilder {
   readonly prelude: string[] = [];
   private readonly moved = new Map<string, string>();
   private readonly names: Names;
-  private readonly position: Position;
 
   constructor(
     private readonly work: StepScript,
-    position: Position,
+    private readonly position: Position,
   ) {
     this.names = new Names([...work.jobVariables.keys(), ...work.variables.keys()]);
-    this.position = position;
     for (const [name, value] of work.variables) {
       if (holdsSecret(value, position.secretVariables)) this.setSecretVariable(name, value);
       else this.env.set(name, rewriteTemplate(value, position));

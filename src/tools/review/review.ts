@@ -2,12 +2,7 @@
 import { addTo } from '../../base/collections.js';
 import type { Finding } from '../../base/diagnostics.js';
 import { counted } from '../../base/text.js';
-import {
-  type Protection,
-  type Protections,
-  findProtections,
-  hasEffects,
-} from '../../check/analysis/approvals.js';
+import { type Protections, findProtections, hasEffects } from '../../check/analysis/approvals.js';
 import { describeKind } from '../../graph/kinds/index.js';
 import type { LoadedGraph } from '../../graph/load.js';
 import {
@@ -37,15 +32,6 @@ function findingsBlock(findings: readonly Finding[]): string {
   return renderTable(['Severity', 'Line', 'Rule', 'Finding'], rows);
 }
 
-function introduction({ nodes, control }: Graph, file: string): string {
-  const form = !control
-    ? 'a graph'
-    : control.unbuilt.length > 0
-      ? 'a design, which cannot run yet,'
-      : 'a Graph Spec';
-  return `${codeSpan(file)} is ${form} with ${counted(nodes.size, 'node')}.`;
-}
-
 function buildSections(graph: Graph, { diagnostics }: LoadedGraph): Record<string, string | undefined> {
   return {
     'Is a graph warranted?': describeNeedForGraph(graph),
@@ -67,11 +53,17 @@ export function renderReview(loaded: LoadedGraph, findings: readonly Finding[]):
   const consequence = graph
     ? 'What follows the findings may be incomplete.'
     : 'Nothing more can be said about it.';
+  const control = graph?.control;
+  const form = !control
+    ? 'a graph'
+    : control.unbuilt.length > 0
+      ? 'a design, which cannot run yet,'
+      : 'a Graph Spec';
   const sections = { Findings: findingsBlock(findings), ...(graph && buildSections(graph, loaded)) };
   const blocks = [
     `# Review of ${escapeText(graph?.name ?? file)}`,
     graph?.description && escapeText(graph.description),
-    graph && introduction(graph, file),
+    graph && `${codeSpan(file)} is ${form} with ${counted(graph.nodes.size, 'node')}.`,
     errors > 0 && `**It has ${counted(errors, 'error')}.** ${consequence}`,
     ...Object.entries(sections).map(([title, body]) => body && `## ${title}\n\n${body}`),
   ];
@@ -121,27 +113,20 @@ const verdicts = [
   '✅ gated',
 ] as const;
 
-interface Effect extends Protection {
-  name: string;
-  node: GraphNode;
-  /** An index into `verdicts`. */
-  risk: number;
-}
-
-function listEffects(node: GraphNode, protections: Protections): Effect[] {
-  const protection = protections.of(node);
-  const { passed = 0n, skippable = 0n } = protection ?? {};
-  const gating = { passed, skippable, risk: !protection ? 2 : passed ? 3 : skippable ? 1 : 0 };
-  return [
-    ...(hasEffects(node) ? [{ name: node.id, node, ...gating }] : []),
-    ...(node.compensation ? [{ name: `${node.id} (compensation)`, node: node.compensation, ...gating }] : []),
-  ];
-}
-
 function describeEffects(graph: Graph, protections: Protections): string {
   const all = [...graph.nodes.values()]
     .filter((node) => hasEffects(node) || node.compensation)
-    .flatMap((node) => listEffects(node, protections))
+    .flatMap((node) => {
+      const protection = protections.of(node);
+      const { passed = 0n, skippable = 0n } = protection ?? {};
+      // `risk` is an index into `verdicts`.
+      const gating = { passed, skippable, risk: !protection ? 2 : passed ? 3 : skippable ? 1 : 0 };
+      const undo = node.compensation;
+      return [
+        ...(hasEffects(node) ? [{ name: node.id, node, ...gating }] : []),
+        ...(undo ? [{ name: `${node.id} (compensation)`, node: undo, ...gating }] : []),
+      ];
+    })
     .sort((a, b) => a.risk - b.risk);
   if (all.length === 0) return 'No node declares a side effect. What its commands really do is not examined.';
   const open = all.filter(({ risk }) => risk < 2).map(({ name }) => name);

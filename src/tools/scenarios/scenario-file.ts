@@ -12,13 +12,7 @@ import { taskNamed } from '../../engine/tasks/task.js';
 import { resolveFields, resolveInputs } from '../../graph/declarations.js';
 import { loadGraphFile } from '../../graph/load.js';
 import { type Gate, type Graph, type GraphNode, listGates } from '../../graph/model.js';
-import {
-  type ParsedFile,
-  failedParse,
-  findPastingDamage,
-  parseFile,
-  parseText,
-} from '../../graph/parse/file.js';
+import { type ParsedFile, readOrBlamePasting } from '../../graph/parse/file.js';
 import type { Source } from '../../graph/parse/tree.js';
 import { readShape } from '../../graph/shape/read.js';
 import * as is from '../../graph/shape/values.js';
@@ -157,16 +151,13 @@ export function listWithPaths<T>(given: T | T[] | undefined): [value: T, steps: 
   return Array.isArray(given) ? given.map((value, index) => [value, [index]]) : [[given, []]];
 }
 
-function listInnerStubs(stub: Stub, at: Path): [Stub, Path][] {
+/** Lists a stub and the stubs nested in it, with their paths. It does not look inside one that `stopsAt` accepts. */
+export function listStubParts(stub: Stub, at: Path, stopsAt?: (part: Stub) => boolean): [Stub, Path][] {
+  if (stopsAt?.(stub)) return [[stub, at]];
   const inner = (['visits', 'items', 'attempts'] as const).flatMap((key) =>
     [...(stub[key]?.entries() ?? [])].map(([step, part]): [Stub, Path] => [part, [...at, key, step]]),
   );
-  return stub.compensation ? [...inner, [stub.compensation, [...at, 'compensation']]] : inner;
-}
-
-/** Lists a stub and the stubs nested in it, with their paths. It does not look inside one that `stopsAt` accepts. */
-export function listStubParts(stub: Stub, at: Path, stopsAt?: (part: Stub) => boolean): [Stub, Path][] {
-  const inner = stopsAt?.(stub) ? [] : listInnerStubs(stub, at);
+  if (stub.compensation) inner.push([stub.compensation, [...at, 'compensation']]);
   return [[stub, at], ...inner.flatMap(([part, path]) => listStubParts(part, path, stopsAt))];
 }
 
@@ -381,15 +372,8 @@ interface ParsedScenarios {
   diagnostics: Diagnostic[];
 }
 
-export function readScenarioFile(file: string, parsed = parseFile(file)): ParsedScenarios {
-  const reading = readScenarios(parsed);
-  const { text } = parsed.source;
-  const damage = findPastingDamage(
-    text,
-    reading.diagnostics,
-    (mended) => readScenarios(parseText(file, mended)).diagnostics,
-  );
-  return damage ? failedParse(file, text, damage) : reading;
+export function readScenarioFile(parsed: ParsedFile): ParsedScenarios {
+  return readOrBlamePasting(parsed, readScenarios);
 }
 
 function readScenarios({ source, tree, diagnostics }: ParsedFile): ParsedScenarios {
@@ -437,7 +421,7 @@ export function locateInScenario(
 
 /** Checks a scenario file's shape, and the names that it takes from its graph, without playing it. */
 export function checkScenarioFile(parsed: ParsedFile): Finding[] {
-  const { source, content, diagnostics } = readScenarioFile(parsed.source.file, parsed);
+  const { source, content, diagnostics } = readScenarioFile(parsed);
   if (!content) return diagnostics.map((fault) => source.locate(fault));
   try {
     const { graph, source: graphSource } = loadGraphUnderTest(findGraphFile(source, content));

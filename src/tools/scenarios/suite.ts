@@ -4,10 +4,10 @@ import type { Diagnostic, Finding } from '../../base/diagnostics.js';
 import type { JsonObject } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import type { Graph } from '../../graph/model.js';
+import { parseFile } from '../../graph/parse/file.js';
 import type { Source } from '../../graph/parse/tree.js';
 import { findingsAsJson, findingsAsText, printable } from '../../report/findings.js';
-import { tableHead } from '../../report/markdown.js';
-import { renderPage, summaryBytes, textRow } from '../../report/summary/page.js';
+import { renderPage, summaryBytes, table, textRow } from '../../report/summary/page.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import { type Goal, listGoals, listGoalsMet } from './coverage.js';
 import { play } from './play.js';
@@ -55,7 +55,7 @@ async function testScenario(graph: Graph, scenario: Scenario, met: Set<string>):
 }
 
 async function testFile(file: string, graphs: LoadedGraphs): Promise<FileResult> {
-  const { source, content, diagnostics } = readScenarioFile(file);
+  const { source, content, diagnostics } = readScenarioFile(parseFile(file));
   if (!content) return { file, findings: diagnostics.map((fault) => source.locate(fault)), scenarios: [] };
   const graphFile = findGraphFile(source, content);
   const tested = graphs.get(path.resolve(graphFile)) ?? { ...loadGraphUnderTest(graphFile), met: new Set() };
@@ -73,15 +73,7 @@ function measureCoverage(graph: Graph, source: Source, met: ReadonlySet<string>)
   const goals = [...listGoals(graph)];
   const missed = goals
     .filter(({ what }) => !met.has(what))
-    .map(({ kind, what, at }) => {
-      const { line } = source.locate({
-        rule: kind,
-        severity: 'note',
-        message: what,
-        place: { path: at, key: true },
-      });
-      return { kind, what, line };
-    });
+    .map(({ kind, what, at }) => ({ kind, what, line: source.locationOf({ path: at, key: true }).line }));
   return { graph: source.file, total: goals.length, missed: missed.sort((a, b) => a.line - b.line) };
 }
 
@@ -164,12 +156,7 @@ export function suiteAsJson(suite: Suite): JsonObject {
 }
 
 export function suiteSummary(suite: Suite, redactor: Redactor): string {
-  const table = (title: string, importance: number, head: string[], rows: string[][]) => ({
-    title,
-    importance,
-    tableHead: tableHead(head),
-    parts: rows.map((cells) => textRow(cells, redactor)),
-  });
+  const rows = (all: string[][]) => all.map((cells) => textRow(cells, redactor));
   const diagnostics = listSuiteFindings(suite).map(({ file, line, message, fix = '' }) => [
     `${file}:${line}`,
     message,
@@ -184,10 +171,10 @@ export function suiteSummary(suite: Suite, redactor: Redactor): string {
   );
   const heading = suite.failed ? '❌ graphgate test: failed' : '✅ graphgate test: succeeded';
   const sections = [
-    table('Failures', 4, ['Where', 'What', 'Details'], diagnostics),
-    table('Coverage', 3, ['Graph', 'Covered'], shares),
-    table('Not covered', 2, ['Where', 'Kind', 'What'], gaps),
-    table('Scenarios', 1, ['Scenario', 'File', 'Result'], scenarios),
+    table('Failures', 4, ['Where', 'What', 'Details'], rows(diagnostics)),
+    table('Coverage', 3, ['Graph', 'Covered'], rows(shares)),
+    table('Not covered', 2, ['Where', 'Kind', 'What'], rows(gaps)),
+    table('Scenarios', 1, ['Scenario', 'File', 'Result'], rows(scenarios)),
   ];
   return renderPage(`## ${heading}\n\n${formatTotals(suite)} Every node was a stub.`, sections, summaryBytes);
 }

@@ -1,11 +1,11 @@
 // Compares a played run with its scenario's expectations, and explains each difference.
 import { addTo } from '../../base/collections.js';
-import { type Diagnostic, type Path, errorAt } from '../../base/diagnostics.js';
+import { type Diagnostic, type Path, type Place, errorAt } from '../../base/diagnostics.js';
 import { type Json, ownValue, standsFor } from '../../base/json.js';
 import { counted } from '../../base/text.js';
 import type { EdgeSelected, EventBody, LoopCheck, RunEvent } from '../../engine/events.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
-import { type NodeId, getNode } from '../../graph/model.js';
+import { type NodeId, getNode, nodesWhere } from '../../graph/model.js';
 import { quotePath } from '../../graph/shape/read.js';
 import { RunHistory } from '../../report/history/history.js';
 import { clipped } from '../../report/markdown.js';
@@ -149,8 +149,7 @@ class Verdict {
     for (const [name, value] of expect.graph_outputs ?? [])
       this.compare(['graph_outputs', name], value, ownValue(record.outputs ?? {}, name), ofRun);
     for (const [name, value] of expect.state ?? []) {
-      const writers = () =>
-        [...graph.nodes.values()].filter(({ writes }) => writes.some((one) => one.name === name));
+      const writers = () => nodesWhere(graph, ({ writes }) => writes.some((one) => one.name === name));
       const why = () =>
         writers()
           .slice(0, 5)
@@ -175,6 +174,10 @@ class Verdict {
     for (const label of doubts?.keys() ?? []) if (!resolved.has(label)) this.unused(['doubts', label], label);
   }
 
+  private add(place: Place, rule: string, message: string, fix: string): void {
+    this.diagnostics.push(errorAt(place, rule, message, fix));
+  }
+
   private unexpectedEnding(): void {
     const { status } = this.played.record;
     const message = `the run ended ${status}, and without a "status" it must succeed`;
@@ -182,9 +185,7 @@ class Verdict {
       ...this.causes.ofRun().map((line) => `why: ${line}`),
       `if this is meant, add "status: ${status}"`,
     ];
-    this.diagnostics.push(
-      errorAt({ path: ['expect'], key: true }, 'expectation-failed', message, lines.join('\n')),
-    );
+    this.add({ path: ['expect'], key: true }, 'expectation-failed', message, lines.join('\n'));
   }
 
   private why(label: string): string[] {
@@ -200,18 +201,14 @@ class Verdict {
         ]
       : [`the run ended ${this.played.record.status}`, ...this.causes.ofRun()];
     const fix = why.map((line) => `why: ${line}`).join('\n');
-    this.diagnostics.push(
-      errorAt({ path, key: true }, 'never-used', `${quotePath(path)} was never used`, fix),
-    );
+    this.add({ path, key: true }, 'never-used', `${quotePath(path)} was never used`, fix);
   }
 
   private differs(path: Path, expected: string, actual: string, why: string[]): void {
     const lines = [`expected: ${expected}`, `actual:   ${actual}`];
     for (const line of new Set(why)) lines.push(`why:      ${line}`);
     const message = `${quotePath(path)} is not as expected`;
-    this.diagnostics.push(
-      errorAt({ path: ['expect', ...path] }, 'expectation-failed', message, lines.join('\n')),
-    );
+    this.add({ path: ['expect', ...path] }, 'expectation-failed', message, lines.join('\n'));
   }
 
   private compare(path: Path, expected: Json, actual: Json | undefined, why: () => string[]): void {
@@ -250,9 +247,7 @@ class Verdict {
     const cause =
       count === undefined ? 'never came to its list' : `had ${counted(count, 'item')}, counted from 0`;
     const message = `"${label}" could not have run: "${node}" ${cause}`;
-    this.diagnostics.push(
-      errorAt({ path }, 'expects-nothing', message, 'name one of its items, or the whole node'),
-    );
+    this.add({ path }, 'expects-nothing', message, 'name one of its items, or the whole node');
   }
 }
 
