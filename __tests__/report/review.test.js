@@ -67,6 +67,13 @@ test('a graph with errors is still described, with exit code 1', async () => {
   expect(results[0].stdout).toMatch(/## Findings[^]*cycle[^]*unknown until the errors are fixed[^]*mermaid/);
 });
 
+test.each(['on_failure: report', 'on_rejected: draft', 'on_expired: abandoned'])(
+  'a spec is still described when "%s" is misspelt',
+  (route) => {
+    expect(reviewOf(spec.replace(route, `${route}x`))).toMatch(/## Findings[^]*unknown-node[^]*mermaid/);
+  },
+);
+
 test('the diagram precedes the tables, routes to one handler share a row, and ids in prose are code', () => {
   const markdown = reviewOf(spec);
   expect(markdown).toMatch(/Guarded by[^]*## Diagram[^]*## State[^]*## Nodes[^]*## Edges/);

@@ -85,12 +85,11 @@ function readWork({ name, at, given }: Declaration<NodeText>, { diagnostics, fie
 function readRoutes({ at, given }: Declaration<NodeText>, loader: SpecLoader): GraphNode['routes'] {
   if (given.kind === 'terminal') return {};
   const failed = loader.neededNode(given.failure ?? {}, [...at, 'failure'], 'on_failure');
-  if (given.kind !== 'approval') return { failed };
-  return {
-    failed,
-    rejected: loader.neededNode(given.approval ?? {}, [...at, 'approval'], 'on_rejected'),
-    expired: loader.neededNode(given.approval ?? {}, [...at, 'approval'], 'on_expired'),
-  };
+  const [rejected, expired] = (['on_rejected', 'on_expired'] as const).map((key) =>
+    given.kind === 'approval' ? loader.neededNode(given.approval ?? {}, [...at, 'approval'], key) : undefined,
+  );
+  // A route that could not be read is left out, since a graph with errors is still reviewed.
+  return { ...(failed && { failed }), ...(rejected && { rejected }), ...(expired && { expired }) };
 }
 
 function readSideEffects({ name, at, given }: Declaration<NodeText>, { diagnostics }: SpecLoader): string[] {
