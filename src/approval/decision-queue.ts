@@ -164,12 +164,8 @@ export class DecisionQueue implements Controller {
     // Another gate hears of a revocation only once, since it may be part of the ending that follows.
     const endsTheRun = (gate: NodeId) =>
       gate === node || (!this.revoked.has(gate) && (this.options.hasEffectsAhead?.(gate) ?? true));
-    return this.wait(
-      node,
-      signal,
-      () => this.reportRevocation(endsTheRun) ?? this.takeAnswer(request),
-      expiry,
-    );
+    const find = () => this.reportRevocation(endsTheRun) ?? this.takeAnswer(request);
+    return this.wait(node, signal, find, expiry);
   }
 
   resolve({ task }: Doubt, signal: AbortSignal): Promise<Resolution> {

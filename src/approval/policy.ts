@@ -43,12 +43,6 @@ function findRole(author: Author, policy: Policy, access: Access = 'unreadable')
   return isOpenToWriters ? 'eligible' : 'bystander';
 }
 
-/** Returns what to look up about the author, or undefined if the policy alone gives their role. */
-function buildAccessQuery(author: Author, policy: Policy): AccessQuery | undefined {
-  if (author.bot || includesName(policy.approvers, author.login)) return undefined;
-  return { login: author.login.toLowerCase(), teams: policy.approvers.filter(isTeam) };
-}
-
 export type Settlement = GateOutcome & { used: string[] };
 
 const BEYOND_RETYPING = new Set<ObjectionCause>([
@@ -67,10 +61,12 @@ const MEANT_FOR_ANOTHER = new Set<ObjectionCause>(['not-eligible', 'no-approval'
 export function listAccessQueries(examined: readonly Examined[]): AccessQuery[] {
   const queries = new Map<string, AccessQuery>();
   for (const { request, statement, objection } of examined) {
-    const query = objection?.silent ? undefined : buildAccessQuery(statement.author, request.policy);
-    if (!query) continue;
-    const teams = [...new Set([...(queries.get(query.login)?.teams ?? []), ...query.teams])];
-    queries.set(query.login, { ...query, teams });
+    const { author, person: login } = statement;
+    const { approvers } = request.policy;
+    // The policy alone gives the role of a bot, and of someone whom it names.
+    if (objection?.silent || author.bot || includesName(approvers, login)) continue;
+    const teams = [...new Set([...(queries.get(login)?.teams ?? []), ...approvers.filter(isTeam)])];
+    queries.set(login, { login, teams });
   }
   return [...queries.values()];
 }

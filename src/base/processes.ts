@@ -1,6 +1,7 @@
 // What the operating system says of its processes, and how to recognise one later, when its id may have been reused.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { errorCode, tryOrUndefined } from './errors.js';
 
 export interface ProcessStatus {
   pid: number;
@@ -21,21 +22,18 @@ function bootId(): string {
 
 /** Undefined if the process has gone, or this is not Linux. */
 export function linuxStatus(pid: number): ProcessStatus | undefined {
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
-    // The program's name may itself hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const [state, , group, session] = fields;
-    return {
-      pid,
-      isZombie: state === 'Z',
-      group: Number(group),
-      session: Number(session),
-      started: Number(fields[19]),
-    };
-  } catch {
-    return undefined;
-  }
+  const stat = tryOrUndefined(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  if (stat === undefined) return undefined;
+  // The program's name may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const [state, , group, session] = fields;
+  return {
+    pid,
+    isZombie: state === 'Z',
+    group: Number(group),
+    session: Number(session),
+    started: Number(fields[19]),
+  };
 }
 
 function listLiving(): ProcessStatus[] {
@@ -49,11 +47,7 @@ export function livingIn(sessions: ReadonlySet<number>): ProcessStatus[] {
 }
 
 function startedWith(text: string, { pid }: ProcessStatus): boolean {
-  try {
-    return fs.readFileSync(`/proc/${pid}/environ`).includes(text);
-  } catch {
-    return false;
-  }
+  return tryOrUndefined(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(text) ?? false;
 }
 
 /**
@@ -78,7 +72,7 @@ export function exists(target: number): boolean {
   try {
     return process.kill(target, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
+    return errorCode(error) === 'EPERM';
   }
 }
 

@@ -13,7 +13,7 @@ import {
 } from './events.js';
 import { contain, enterEnding, noteRoute } from './failures.js';
 import type { GraphInstance, NodeState } from './instance.js';
-import { applyReopen } from './resume.js';
+import { applyReopen, queueRenewal } from './resume.js';
 import { recount, settle } from './routing/tokens.js';
 import type { Run } from './run.js';
 import { type SetupAttempt, replaceResult, takeMoment } from './setup-history.js';
@@ -153,12 +153,9 @@ function beginAttempt(instance: GraphInstance, event: NodeStart & { at: number }
 
 /** Treats a revocation as a rejected renewal, which no loop or route of the gate's can get round. */
 function beginRevocation(instance: GraphInstance, node: string): void {
-  const nodeState = instance.nodeState(node);
   const asking = instance.run.tasks.find(node);
   if (asking) instance.run.tasks.remove(asking);
-  nodeState.failure = undefined;
-  instance.run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
-  instance.lapsed.add(node);
+  queueRenewal(instance, node);
   instance.isRevoked = instance.run.beyondResuming = true;
 }
 
@@ -220,13 +217,9 @@ function takeUsage(instance: GraphInstance, { node, usage }: NodeEnd | Retry): v
 function noteRouteFrom(instance: GraphInstance, { node, failure }: NodeState, fallbackReason = ''): void {
   const status = failure?.status ?? 'failed';
   if (status === 'succeeded' || status === 'cancelled') return;
+  const route = status === 'failed' ? 'on_failure' : (`on_${status}` as const);
   const handledFailure = { node: node.id, reason: failure?.reason ?? fallbackReason };
-  noteRoute(
-    instance,
-    node.routes[status]?.name,
-    status === 'failed' ? 'on_failure' : `on_${status}`,
-    handledFailure,
-  );
+  noteRoute(instance, node.routes[status]?.name, route, handledFailure);
 }
 
 /** Queues the failure for `decide` to act on, unless the router handles it or the run has already stopped. */

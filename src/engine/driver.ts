@@ -3,7 +3,6 @@
 import type { Clock } from '../base/clock.js';
 import { messageOf } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
-import type { Milliseconds } from '../graph/model.js';
 import { decide } from './decide.js';
 import type { RunEvent } from './events.js';
 import {
@@ -196,20 +195,16 @@ export class Driver {
   private start({ task, values }: Extract<Command, { type: 'start' }>): void {
     const started = this.run.tasks.get(task);
     const { timeout } = started.node;
-    const running = this.ports.runner.start(buildAttempt(started.nodeState.instance, started, values));
+    const { runner, clock } = this.ports;
+    const running = runner.start(buildAttempt(started.nodeState.instance, started, values));
     this.underWay.set(task, running);
-    const cancelAlarm = timeout === undefined ? undefined : this.limit(task, timeout);
+    const timeOut = () => this.tell({ type: 'attempt_overdue', task });
+    const cancelAlarm = timeout === undefined ? undefined : this.alarms.set(clock.now() + timeout, timeOut);
     void running.result.then((result) => {
       cancelAlarm?.();
       this.underWay.delete(task);
       this.tell({ type: 'attempt_ended', task, result });
     });
-  }
-
-  private limit(task: string, timeout: Milliseconds): () => void {
-    return this.alarms.set(this.ports.clock.now() + timeout, () =>
-      this.tell({ type: 'attempt_overdue', task }),
-    );
   }
 
   /** Does work for a gate or a wait. The engine ends such a task when it stops it, so a later result is dropped. */

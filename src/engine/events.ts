@@ -378,20 +378,15 @@ type Bodies = {
   [Type in keyof typeof eventKeys]: Flatten<{ type: Type } & Described<(typeof eventKeys)[Type]>>;
 };
 
-export type RunStart = Bodies['run_start'];
-export type RunSuspend = Bodies['run_suspend'];
-export type RunResume = Bodies['run_resume'];
 export type ResumeFailed = Bodies['resume_failed'];
 export type RunReopen = Bodies['run_reopen'];
 export type RunError = Bodies['error'];
-export type RunEnd = Bodies['run_end'];
 export type NodeReady = Bodies['node_ready'];
 export type NodeSkip = Bodies['node_skip'];
 export type NodeStart = Bodies['node_start'];
 export type Retry = Bodies['retry'];
 export type NodeStop = Bodies['node_stop'];
 export type NodeEnd = Bodies['node_end'];
-export type NodeRestart = Bodies['node_restart'];
 export type NodeDoubt = Bodies['node_doubt'];
 export type DoubtResolved = Bodies['doubt_resolved'];
 export type GateRequested = Bodies['gate_request'];
@@ -399,17 +394,13 @@ export type GateDecided = Bodies['gate_decision'];
 export type FilesPinned = Bodies['files_pinned'];
 export type FilesSeen = Bodies['files_seen'];
 export type EdgeSelected = Bodies['edge_selected'];
-export type LoopPass = Bodies['loop_pass'];
 export type LoopCheck = Bodies['loop_check'];
-export type LoopExit = Bodies['loop_exit'];
 export type GroupOpen = Bodies['group_open'];
 export type GroupStop = Bodies['group_stop'];
 export type BranchEnd = Bodies['branch_end'];
-export type GroupClose = Bodies['group_close'];
 export type RecoveryBegin = Bodies['recovery_begin'];
 export type StateDelta = Bodies['state_delta'];
 export type Evaluation = Bodies['evaluation'];
-export type Mask = Bodies['mask'];
 
 export type EventBody = Bodies[keyof Bodies];
 

@@ -56,11 +56,9 @@ export function buildOutline(graph: Graph): Outline {
   const dependents = graph.control ? [] : nodes.filter(({ incoming }) => incoming.length > 0);
   return {
     after: dependents.map(({ id, incoming }) => [id, incoming.map(({ from }) => from)]),
-    quorums: nodes
-      .filter(({ trigger }) => trigger.need !== 'all')
-      .flatMap(({ id, trigger: { kind, need } }) =>
-        need !== 'all' && (kind === 'dependencies' || kind === 'branches') ? [[id, need]] : [],
-      ),
+    quorums: nodes.flatMap(({ id, trigger: { kind, need } }) =>
+      need !== 'all' && (kind === 'dependencies' || kind === 'branches') ? [[id, need]] : [],
+    ),
     guards: nodes.filter(({ when }) => when).map(({ id, when }) => [id, when?.text ?? '']),
     routes: listRoutes(graph),
     loops: (graph.control?.cycles ?? graph.loops).map(loopRow),

@@ -151,11 +151,8 @@ function reopen(transition: Transition, resumption: Resumption): void {
   const { run, instance } = transition;
   const { router, record } = instance;
   if (!instance.canReopen) {
-    const renew = lapsedGatesBefore(
-      transition,
-      Array.from(run.doubtful, ({ nodeState }) => nodeState),
-      resumption,
-    );
+    const inDoubt = Array.from(run.doubtful, ({ nodeState }) => nodeState);
+    const renew = lapsedGatesBefore(transition, inDoubt, resumption);
     return transition.emit({ type: 'run_reopen', nodes: [], renew, only_doubts: true });
   }
   const nodeStates = listNodesToReopen(instance);
@@ -234,14 +231,11 @@ function reviveItems(nodeState: NodeState): void {
 }
 
 /** Forgets how an earlier renewal ended, or a rejection of this one would count as already reported. */
-function askAgain(instance: GraphInstance, gates: RunReopen['renew']): void {
-  instance.lapsed.clear();
-  for (const node of gates) {
-    const nodeState = instance.nodeState(node);
-    nodeState.failure = undefined;
-    instance.lapsed.add(node);
-    instance.run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
-  }
+export function queueRenewal(instance: GraphInstance, node: NodeId): void {
+  const nodeState = instance.nodeState(node);
+  nodeState.failure = undefined;
+  instance.lapsed.add(node);
+  instance.run.tasks.add(new Task({ node, role: 'renewal' }, nodeState));
 }
 
 export function applyReopen(instance: GraphInstance, event: RunReopen): void {
@@ -279,5 +273,6 @@ export function applyReopen(instance: GraphInstance, event: RunReopen): void {
     if (loop.loop.timeout !== undefined) instance.timedLoops.add(loop);
   }
   recount(instance, instance.nodeStates.values(), instance.loops.values());
-  askAgain(instance, event.renew);
+  instance.lapsed.clear();
+  for (const gate of event.renew) queueRenewal(instance, gate);
 }

@@ -59,7 +59,7 @@ import { describeStandingFailures } from '../report/tally.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { GitHubApi } from './api/client.js';
 import { GitHubError, failedAs, withFallback } from './api/error.js';
-import { PollLoop, SuspendHandshake, SuspensionTimer } from './poll-loop.js';
+import { PollLoop, SuspendHandshake } from './poll-loop.js';
 import { type PendingEffect, listApprovals } from './requests/gate-checks.js';
 import { GatePoll } from './requests/gate-poll.js';
 import { type PendingRequest, buildTerms, doubtAsRequest } from './requests/gate-wait.js';
@@ -178,8 +178,7 @@ export class GitHubController implements Controller {
     this.status = new RunStatusQueue(this.context, options.gates.size === 0);
     this.loop = new PollLoop(options.pollInterval, (signal) => this.turn(signal));
     if (!durable) return;
-    const timer = new SuspensionTimer(durable.suspendAfter, options.pollInterval);
-    const parking = (this.parking = new SuspendHandshake(timer, this.loop, warn));
+    const parking = (this.parking = new SuspendHandshake(durable.suspendAfter, this.loop, warn));
     this.suspension = (signal) =>
       parking.due(() => (this.asking.length === 0 ? this.gates : undefined), signal);
   }

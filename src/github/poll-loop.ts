@@ -17,7 +17,7 @@ export class PollLoop {
   private busy: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly interval: Milliseconds,
+    readonly interval: Milliseconds,
     private readonly turn: (signal: AbortSignal) => Promise<boolean>,
   ) {}
 
@@ -71,29 +71,6 @@ export class PollLoop {
 const firstRetry = 1000;
 const longestRetry = 900_000;
 
-/** Says when to try suspending. Each try that leaves the run in place doubles the wait for the next. */
-export class SuspensionTimer {
-  private tries = 0;
-
-  constructor(
-    private readonly suspendAfter: Milliseconds,
-    private readonly pollInterval: Milliseconds,
-  ) {}
-
-  /** Resolves once the time is up and `isReady` holds. Rejects when `signal` is aborted. */
-  async due(isReady: () => boolean, signal: AbortSignal): Promise<void> {
-    const retry = Math.max(firstRetry, this.pollInterval) * 2 ** (this.tries - 1);
-    await sleepFor(Math.max(this.suspendAfter, this.tries > 0 ? Math.min(retry, longestRetry) : 0), signal);
-    while (!isReady()) await sleepFor(Math.min(this.pollInterval, 100), signal);
-    this.tries++;
-  }
-
-  /** Resets the backoff. The last try left the run in place because a decision arrived, which is no failure. */
-  reset(): void {
-    this.tries = 0;
-  }
-}
-
 /** Sleeps on the system clock, because `suspend-after` may be longer than setTimeout can count. */
 async function sleepFor(time: Milliseconds, signal: AbortSignal): Promise<void> {
   const alarm = new EventTarget();
@@ -122,9 +99,11 @@ export class SuspendHandshake {
   /** The waits that the suspension is being saved with. */
   private waits: GateWait[] = [];
   private readonly stopped = new AbortController();
+  /** Each try that leaves the run in place doubles the wait for the next. */
+  private tries = 0;
 
   constructor(
-    private readonly timer: SuspensionTimer,
+    private readonly suspendAfter: Milliseconds,
     private readonly loop: PollLoop,
     private readonly warn: Warn,
   ) {}
@@ -134,12 +113,17 @@ export class SuspendHandshake {
    * is failing. `gates` returns undefined while a new request has yet to be passed to the `GatePoll`.
    */
   async due(gates: () => GatePoll | undefined, signal: AbortSignal): Promise<void> {
-    await this.timer.due(() => gates()?.waiting.every(canHandOver) ?? false, signal);
+    const { suspendAfter, tries, loop } = this;
+    const retry = Math.max(firstRetry, loop.interval) * 2 ** (tries - 1);
+    await sleepFor(Math.max(suspendAfter, tries > 0 ? Math.min(retry, longestRetry) : 0), signal);
+    while (!gates()?.waiting.every(canHandOver)) await sleepFor(Math.min(loop.interval, 100), signal);
+    this.tries++;
     this.waits = gates()?.waiting ?? [];
   }
 
+  /** Resets the backoff. The last try left the run in place because a decision arrived, which is no failure. */
   runMovedOn(): void {
-    this.timer.reset();
+    this.tries = 0;
   }
 
   async park(gates: GatePoll | undefined): Promise<boolean> {

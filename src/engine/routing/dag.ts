@@ -41,15 +41,16 @@ function endIfExhausted(
 }
 
 function check(transition: Transition, loopRun: LoopRun): void {
+  const { loop, budget } = loopRun;
   try {
     checkLoop(
       transition,
-      loopRun.loop,
-      loopRun.budget.passes,
+      loop,
+      budget.passes,
       buildEnvironment(transition.instance, { loop: loopRun }).scope,
     );
   } catch (error) {
-    transition.fail('guard', messageOf(error), { loop: loopRun.loop.id });
+    transition.fail('guard', messageOf(error), { loop: loop.id });
   }
 }
 
@@ -74,12 +75,10 @@ function endPass(transition: Transition, loopRun: LoopRun): void {
 }
 
 function advanceLoop(transition: Transition, loopRun: LoopRun): void {
-  const isExempt = [...loopRun.members.values()].every((nodeState) => nodeState.exempt);
-  const isHeldBack = [...loopRun.members.values()].every((nodeState) =>
-    transition.instance.heldBack.has(nodeState),
-  );
-  if ((transition.instance.record.error || isHeldBack) && !isExempt)
-    transition.instance.dueLoops.delete(loopRun);
+  const { heldBack, record, dueLoops } = transition.instance;
+  const members = [...loopRun.members.values()];
+  const isStopped = record.error !== undefined || members.every((nodeState) => heldBack.has(nodeState));
+  if (isStopped && !members.every(({ exempt }) => exempt)) dueLoops.delete(loopRun);
   else if (loopRun.phase === 'waiting') start(transition, loopRun);
   else endPass(transition, loopRun);
 }

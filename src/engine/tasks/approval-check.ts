@@ -197,10 +197,9 @@ function mayStart(
   }
   const judged = new Set<NodeState>();
   for (const task of tasks) {
-    const changes = judged.has(task.nodeState)
-      ? undefined
-      : describeUnapproved(transition.instance, task.nodeState, hashesOf);
+    if (judged.has(task.nodeState)) continue;
     judged.add(task.nodeState);
+    const changes = describeUnapproved(transition.instance, task.nodeState, hashesOf);
     if (changes === undefined) continue;
     failUnstarted(transition, task, 'node', changes);
     return false;

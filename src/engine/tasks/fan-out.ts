@@ -41,29 +41,24 @@ export function planItems(
   }
   const plan = { items, ...(context.nodeState?.node.forEach?.failFast === false && { all_items: true }) };
   if (!guard) return plan;
+  const id = context.nodeState?.node.id;
   const isSelected = (item: Json, index: number): boolean =>
-    ask(
-      guard,
-      buildEnvironment(instance, { ...context, item }).scope,
-      `"${context.nodeState?.node.id}[${index}]"`,
-    ).holds;
+    ask(guard, buildEnvironment(instance, { ...context, item }).scope, `"${id}[${index}]"`).holds;
   return { ...plan, left_out: items.flatMap((item, index) => (isSelected(item, index) ? [] : [index])) };
 }
 
 export function gather(transition: Transition, fanOut: FanOut): void {
   const node = fanOut.nodeState.node.id;
-  const common = {
-    type: 'node_end',
-    node,
-    latency_ms: transition.now - (transition.instance.record.node(node).startedAt ?? transition.now),
-  } as const;
+  const { startedAt = transition.now } = transition.instance.record.node(node);
   const failure = fanOut.outcome();
   const ends = fanOut.ends();
   // The good items keep their results, unless the node was cut short.
   const hasResults =
     !fanOut.failure || (fanOut.failure.tolerated && fanOut.failed.size > 0 && !fanOut.isOverLimit);
   transition.emit({
-    ...common,
+    type: 'node_end',
+    node,
+    latency_ms: transition.now - startedAt,
     status: 'succeeded',
     ...failure,
     output: hasResults ? ends.map((_, item) => fanOut.done.get(item)?.output ?? null) : undefined,

@@ -1,7 +1,7 @@
 // A gate's visit: it pins its files, asks for a decision, and once it is approved makes sure that the files and the texts
 // of its request are still the ones that the approvers saw.
 import { createHash } from 'node:crypto';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, tryOrUndefined } from '../../base/errors.js';
 import { type Json, asText, isObject, ownValue } from '../../base/json.js';
 import { quotedList } from '../../base/text.js';
 import {
@@ -105,15 +105,11 @@ export class Pins {
 }
 
 function valueRead(scope: Scope, { context, keys }: Read): Json | LazyObject | undefined {
-  try {
-    return keys.reduce((value, key) => {
-      if (value instanceof LazyObject) return value.get(key);
-      if (!isObject(value)) return value;
-      return Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1];
-    }, scope(context));
-  } catch {
-    return undefined;
-  }
+  return keys.reduce((value, key) => {
+    if (value instanceof LazyObject) return value.get(key);
+    if (!isObject(value)) return value;
+    return Object.entries(value).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1];
+  }, scope(context));
 }
 
 /** A text that has lost its value, as it may with a field that is not stored, is judged by what it reads. */
@@ -127,7 +123,7 @@ function textAt(
   try {
     return asText(expression.evaluate(scope));
   } catch {
-    return JSON.stringify(expression.reads.map((read) => valueRead(scope, read)));
+    return JSON.stringify(expression.reads.map((read) => tryOrUndefined(() => valueRead(scope, read))));
   }
 }
 

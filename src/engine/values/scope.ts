@@ -1,5 +1,5 @@
 // What expressions and scripts see of a run.
-import { messageOf } from '../../base/errors.js';
+import { messageOf, tryOrUndefined } from '../../base/errors.js';
 import { type Json, type JsonObject, asText } from '../../base/json.js';
 import { evaluateCondition, evaluateRead } from '../../graph/expression/compile.js';
 import { ConfusionError, spelledBoolean } from '../../graph/expression/condition.js';
@@ -187,12 +187,8 @@ export function buildEnvironment(
     // An ancestor may have exported a secret, which only the runner may hand on.
     return new Map([...inherited, ...[...set].filter(([name]) => !instance.secretNames.has(name))]);
   };
-  const shared: Variables = new Map(
-    bindVariables(
-      instance.graph.env,
-      scopeWith(instance, over(new Map()), { moment, override: context.override }),
-    ),
-  );
+  const graphScope = scopeWith(instance, over(new Map()), { moment, override: context.override });
+  const shared: Variables = new Map(bindVariables(instance.graph.env, graphScope));
   for (const [name, value] of exports ? variablesIn(exports) : []) shared.set(name, () => value);
   const own = node ? bindVariables(node.env, scopeWith(instance, over(shared), context)) : [];
   const set: Variables = new Map([...shared, ...own]);
@@ -228,12 +224,8 @@ export function ask(guard: Expression, scope: Scope, owner: string): { holds: bo
   }
   const values = guard.reads.map((read): [string, Json] => {
     const name = [read.context, ...read.keys].join('.');
-    try {
-      return [name, traced(evaluateRead(read, scope))];
-    } catch {
-      // The guard had a value, so it never came to this read.
-      return [name, null];
-    }
+    // The guard had a value, so it never came to a read that throws.
+    return [name, tryOrUndefined(() => traced(evaluateRead(read, scope))) ?? null];
   });
   return { holds: Boolean(value), trace: { guard: guard.text, values: Object.fromEntries(values) } };
 }

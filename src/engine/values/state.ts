@@ -1,4 +1,5 @@
 // The graph's declared fields, and how a node's output is written to them.
+import { addTo } from '../../base/collections.js';
 import { type Json, type JsonObject, asType, describeType, isObject, ownValue } from '../../base/json.js';
 import { TOO_LONG, isTooLong } from '../../base/numbers.js';
 import type { Field, Graph, GraphNode, Merge } from '../../graph/model.js';
@@ -146,9 +147,8 @@ export class State {
 
   private hold(delta: StateDelta, scope: string): void {
     const byField = this.held.get(scope) ?? new Map<string, StateDelta[]>();
-    const writes = byField.get(delta.field) ?? [];
-    this.held.set(scope, byField.set(delta.field, writes));
-    writes.push(delta);
+    this.held.set(scope, byField);
+    addTo(byField, delta.field, delta);
   }
 
   private heldIn(scopes: readonly string[], name: string): StateDelta[] {
@@ -237,17 +237,8 @@ export function buildWrites(
       const supplied = gate ? decisionAs(field, one) : suppliedFor(field, one);
       const value = supplied === undefined ? undefined : asType(supplied, field.type);
       if (value === undefined) return [];
-      return [
-        {
-          type: 'state_delta',
-          node: id,
-          field: field.name,
-          merge: field.merge,
-          value,
-          order,
-          scope,
-        } as const,
-      ];
+      const { name, merge } = field;
+      return { type: 'state_delta', node: id, field: name, merge, value, order, scope } as const;
     }),
   );
 }

@@ -101,7 +101,7 @@ export function listApprovals(record: RunRecord): GivenApproval[] {
 
 export class ApprovedGates {
   /** An effect may itself push to the pull request, so a new head supersedes the run only before the first one. */
-  private hasConfirmed = false;
+  hasConfirmed = false;
   private mayReadRun = true;
 
   constructor(
@@ -134,10 +134,6 @@ export class ApprovedGates {
     const stale = pullMoved(this.context.requestTarget, { head, base: snapshot?.base });
     if (stale) return { ending: 'superseded', reason: stale.reason };
     return (await this.isCancelled(signal)) ? { interrupted: 'the workflow run was cancelled' } : undefined;
-  }
-
-  noteConfirmed(): void {
-    this.hasConfirmed = true;
   }
 
   /**

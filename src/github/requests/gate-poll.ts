@@ -190,7 +190,7 @@ export class GatePoll {
     for (const one of [...confirming]) {
       const veto = (await approvedGates.revocation(this.reliedOnBy(one.effect), snapshots, signal)) ?? stale;
       if (veto === UNKNOWN) continue;
-      if (!veto) approvedGates.noteConfirmed();
+      if (!veto) approvedGates.hasConfirmed = true;
       this.confirming = this.confirming.filter((other) => other !== one);
       one.resolve(veto);
     }

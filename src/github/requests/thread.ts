@@ -5,6 +5,7 @@
 // or wake can read it back. Markers outlive releases, so their keys must not change.
 import { z } from 'zod';
 import type { ApprovalRequest, Thread } from '../../approval/model.js';
+import { tryOrUndefined } from '../../base/errors.js';
 import { clipped, escaped } from '../../report/markdown.js';
 import type { Comment, GitHubApi, Review, User } from '../api/client.js';
 import type { ConnectedContext, ThreadRef } from '../runs/own-run.js';
@@ -88,19 +89,12 @@ export function markerLine(data: Marker): string {
   return `${markerStart}${Buffer.from(JSON.stringify(data)).toString('base64')} -->`;
 }
 
-function startsWithMarker(body: string): boolean {
-  return body.startsWith(markerStart);
-}
-
 /** Returns undefined if the marker is missing or damaged. Anyone with write access can edit our comments. */
 export function readMarker(body: string): Marker | undefined {
-  if (!startsWithMarker(body)) return undefined;
+  if (!body.startsWith(markerStart)) return undefined;
   const encoded = body.slice(markerStart.length, body.indexOf(' -->'));
-  try {
-    return markerSchema.parse(JSON.parse(Buffer.from(encoded, 'base64').toString())) as Marker;
-  } catch {
-    return undefined;
-  }
+  const text = Buffer.from(encoded, 'base64').toString();
+  return tryOrUndefined(() => markerSchema.parse(JSON.parse(text)) as Marker);
 }
 
 export interface PostedRequest {
@@ -118,8 +112,6 @@ export interface ThreadSnapshot extends Pick<Thread, 'comments' | 'reviews' | 'r
   head?: string;
   base?: string;
 }
-
-type AuthoredText = Pick<Comment, 'body' | 'user'>;
 
 const reviewStates = ['approved', 'changes_requested', 'dismissed'] as const;
 
@@ -187,8 +179,10 @@ export class ThreadReader {
     });
   }
 
-  markerOf(post: AuthoredText): Marker | undefined {
-    return this.isOurs(post) ? readMarker(post.body) : undefined;
+  /** Returns the post's marker, if the post is ours. */
+  markerOf({ body, user }: Pick<Comment, 'body' | 'user'>): Marker | undefined {
+    const isOurs = this.viewer ? user?.login.toLowerCase() === this.viewer.login.toLowerCase() : user?.bot;
+    return isOurs ? readMarker(body) : undefined;
   }
 
   private parse(comment: Comment): ParsedComment {
@@ -198,15 +192,10 @@ export class ThreadReader {
     // A comment with a marker is never a command, whoever wrote it: a run with a person's token posts the output of
     // nodes as that person.
     const parsed: ParsedComment = { body, updatedAt };
-    if (startsWithMarker(body)) parsed.marker = this.markerOf(comment);
+    if (body.startsWith(markerStart)) parsed.marker = this.markerOf(comment);
     else parsed.evidence = { id, nodeId, author: user ?? undefined, body, at, edited: updatedAt !== at };
     this.parsedComments.set(id, parsed);
     return parsed;
-  }
-
-  private isOurs({ body, user }: AuthoredText): boolean {
-    if (!user || !startsWithMarker(body)) return false;
-    return this.viewer ? user.login.toLowerCase() === this.viewer.login.toLowerCase() : user.bot;
   }
 }
 

@@ -6,7 +6,7 @@ import type { NodeId } from '../../graph/model.js';
 import type { Warn } from '../../logs/printer.js';
 import type { Redactor } from '../../secrets/redactor.js';
 import type { GitHubApi, Job } from '../api/client.js';
-import { GitHubError, failedAs } from '../api/error.js';
+import { GitHubError, failedAs, withFallback } from '../api/error.js';
 import type { JobOrigin, ThreadReader } from '../requests/thread.js';
 
 interface EventThread {
@@ -129,15 +129,10 @@ export interface RequestTarget {
 const day = 86_400_000;
 
 async function fetchRunTimes(api: GitHubApi, { origin }: OwnRun, attempt: number, signal: AbortSignal) {
-  try {
-    const first = await api.run(origin.workflowRun, signal);
-    const current = first.attempt === attempt;
-    const { startedAt } = current ? first : await api.attempt(origin.workflowRun, attempt, signal);
-    return { createdAt: first.createdAt, startedAt };
-  } catch (error) {
-    if (failedAs(error, 'permission', 'not-found')) return undefined;
-    throw error;
-  }
+  const first = await api.run(origin.workflowRun, signal);
+  const current = first.attempt === attempt;
+  const { startedAt } = current ? first : await api.attempt(origin.workflowRun, attempt, signal);
+  return { createdAt: first.createdAt, startedAt };
 }
 
 /** When the graph's run began, which for a resumed run was in an earlier attempt. */
@@ -171,8 +166,9 @@ async function readEventTarget(
 ): Promise<RequestTarget> {
   const { thread, eventAt } = run;
   const rerun = began.attempt > 1;
-  const times =
-    rerun || !eventAt || !thread?.isPull ? await fetchRunTimes(api, run, began.attempt, signal) : undefined;
+  const askForTimes = () =>
+    withFallback(['permission', 'not-found'], undefined, fetchRunTimes(api, run, began.attempt, signal));
+  const times = rerun || !eventAt || !thread?.isPull ? await askForTimes() : undefined;
   const since = (rerun ? times?.startedAt : (eventAt ?? times?.createdAt)) ?? began.at;
   const searchSince = times?.createdAt ?? since - (rerun ? 30 * day : day);
   const self = [...new Set([thread?.isPull ? (thread.author ?? '') : '', run.actor])].filter(Boolean);
