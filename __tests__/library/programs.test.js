@@ -53,7 +53,7 @@ outputs: { twice: '\${{ nodes.script.outputs }}' }`;
     lines: ['[shell] hello ***\n'],
     handlers: 0,
     refused: 'invalid-input',
-    diagnostics: [
+    faults: [
       expect.stringMatching(/^unknown-dependency bad.yml:2:15 /),
       expect.stringMatching(/^invalid-graph cannot open/),
     ],

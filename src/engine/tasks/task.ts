@@ -15,8 +15,8 @@
 // No event records the move to `checking` or the end of a backoff, so after a crash those steps are simply taken again.
 import { WorkQueue } from '../../base/collections.js';
 import type { Json } from '../../base/json.js';
+import { nodesBehind } from '../../graph/control-flow.js';
 import type { Body, GraphNode, NodeId } from '../../graph/model.js';
-import { findAncestors } from '../../graph/topology.js';
 import type { NodeEnd, NodeStop, RunError, TaskName } from '../events.js';
 import type { Compensable } from '../failures.js';
 import type { GraphInstance, NodeState } from '../instance.js';
@@ -196,7 +196,7 @@ export function haltFromError({ cause, node, status, reason, signal }: RunError)
 }
 
 function isBehindLapsedGate({ graph, lapsed }: GraphInstance, { node }: NodeState): boolean {
-  return lapsed.size > 0 && [...findAncestors(graph, node.id)].some((id) => lapsed.has(id));
+  return lapsed.size > 0 && [...lapsed].some((gate) => nodesBehind(graph, gate).has(node.id));
 }
 
 /** A renewal is for the work behind its gate, so it outlives the branch that the gate was in. */
