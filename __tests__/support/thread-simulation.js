@@ -111,7 +111,7 @@ class Job {
     for (const event of events) apply(run, event);
     const live = (this.live = { controller, run, working: [] });
     if (controller.parking) {
-      controller.parking.timer.due = (isReady, signal) =>
+      controller.parking.sleepUntilReady = (isReady, signal) =>
         new Promise((resolve) => (live.suspend = () => !signal.aborted && isReady() && resolve()));
     }
     const runner = {

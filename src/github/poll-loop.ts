@@ -113,11 +113,7 @@ export class SuspendHandshake {
    * is failing. `gates` returns undefined while a new request has yet to be passed to the `GatePoll`.
    */
   async due(gates: () => GatePoll | undefined, signal: AbortSignal): Promise<void> {
-    const { suspendAfter, tries, loop } = this;
-    const retry = Math.max(firstRetry, loop.interval) * 2 ** (tries - 1);
-    await sleepFor(Math.max(suspendAfter, tries > 0 ? Math.min(retry, longestRetry) : 0), signal);
-    while (!gates()?.waiting.every(canHandOver)) await sleepFor(Math.min(loop.interval, 100), signal);
-    this.tries++;
+    await this.sleepUntilReady(() => gates()?.waiting.every(canHandOver) ?? false, signal);
     this.waits = gates()?.waiting ?? [];
   }
 
@@ -144,6 +140,14 @@ export class SuspendHandshake {
 
   stop(): void {
     this.stopped.abort();
+  }
+
+  private async sleepUntilReady(isReady: () => boolean, signal: AbortSignal): Promise<void> {
+    const { suspendAfter, tries, loop } = this;
+    const retry = Math.max(firstRetry, loop.interval) * 2 ** (tries - 1);
+    await sleepFor(Math.max(suspendAfter, tries > 0 ? Math.min(retry, longestRetry) : 0), signal);
+    while (!isReady()) await sleepFor(Math.min(loop.interval, 100), signal);
+    this.tries++;
   }
 
   /** Marks the requests as suspended and polls. If the poll finds anything new, it marks them as waiting again. */
