@@ -63,6 +63,7 @@ describe('an ordinary repository', () => {
   const broken = {
     'broken/fenced.yml': `\`\`\`yaml\n${cycle}\`\`\`\n`,
     'broken/flat.yml': 'nodes:\na: { run: x }\n',
+    'broken/listed.yml': '- nodes: { a: { run: x } }\n',
     'broken/pasted.yml': 'name: x\nnodes:\n\u00a0\u00a0a: { run: x }\n',
     'broken/typo.yml': 'ndoes: { a: { run: x } }\n',
     'broken/unclosed.yml': 'name: x\nnodes:\n  a: { run: x\n',

@@ -187,7 +187,9 @@ function recognizeGraph(file: string): Recognition {
   if (!LIKELY_KEY.test(text)) return 'other';
   const parsed = parseText(file, text);
   const { tree } = parsed;
-  if (tree?.kind === 'map' && hasShapeOfGraph(tree))
+  // A graph that has been wrapped in a list is a broken graph.
+  const root = tree?.kind === 'list' && tree.items.length === 1 ? tree.items[0] : tree;
+  if (root?.kind === 'map' && hasShapeOfGraph(root))
     return isWhole && text === written ? { parsed } : 'graph';
   const nodes = getChild(tree, 'nodes');
   if (tree ? !nodes : !hasTopKey(text, 'nodes')) return 'other';
