@@ -75,12 +75,12 @@ export class GitStore implements Store {
 
   /** Reads and authenticates the checkpoint, if there is one. Changes nothing on the remote or in the workspace. */
   static async open(options: GitStoreOptions): Promise<GitStore> {
-    const keys = new Cipher(options.key, checkpointRef(options));
+    const cipher = new Cipher(options.key, checkpointRef(options));
     let repository: Repository | undefined;
     try {
       await checkGitVersion(options.workspace);
       repository = await Repository.create(options.temp, parseAddress(options));
-      const store = new GitStore(options, repository, new EncryptedBlobStore(repository, keys));
+      const store = new GitStore(options, repository, new EncryptedBlobStore(repository, cipher));
       await store.read();
       return store;
     } catch (error) {
@@ -177,8 +177,9 @@ export class GitStore implements Store {
       throw new UserError('the checkpoint is too large: its journal alone is over 90 MiB compressed');
     for (const pattern of suspended ? await unmatched(this.options.workspace, patterns) : [])
       this.noteOnce(`The checkpoint.files pattern "${pattern}" matches nothing.`);
-    const keepsFiles = isLast || !this.workspaceIsCurrent;
-    const work = finished ? nothing : keepsFiles ? this.content : await this.saveWork(checkpoint, room);
+    if (finished) return this.push({ ...nothing, journal });
+    if (isLast || !this.workspaceIsCurrent) return this.push({ ...this.content, journal });
+    const work = await this.saveWork(checkpoint, room);
     if (!(work instanceof CannotSave)) return this.push({ ...work, journal });
     if (suspended || (isForRequest && work.needsFix)) throw new UserError(work.message);
     // Other saves go ahead: the run can still finish here, and its journal keeps effects from repeating.

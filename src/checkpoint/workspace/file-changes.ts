@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addTo } from '../../base/collections.js';
 import { quotedList } from '../../base/text.js';
 import type { EncryptedBlobStore } from '../git/blobs.js';
 import { unpackFiles } from './archives.js';
@@ -99,16 +100,19 @@ export function countSiblings({ listing }: Snapshot, names: readonly string[]): 
 
 /** Throws if a file that a node removed is absent and another has taken its place, as happens with random names. */
 export function checkRemovals(snapshot: Snapshot, { removed, removedFrom }: FileChanges): void {
-  const missing = removed.filter((name) => !snapshot.listing.entries.has(name));
-  const [before, now] = [new Map(removedFrom), countSiblings(snapshot, missing)];
-  const absent = (folder: string) => missing.filter((name) => parentName(name) === folder);
-  const [folder] =
-    [...now].find(([one, count]) => count + absent(one).length > (before.get(one) ?? Infinity)) ?? [];
-  if (folder === undefined) return;
-  throw new Error(
-    `a node removed ${quotedList(absent(folder))}, and this time a setup node or an earlier step has made files ` +
-      'with other names there. Remove them in a node with "setup: true". Then start a new workflow run',
-  );
+  const absent = removed.filter((name) => !snapshot.listing.entries.has(name));
+  const absentByFolder = new Map<string, string[]>();
+  for (const name of absent) addTo(absentByFolder, parentName(name), name);
+  const countsBefore = new Map(removedFrom);
+  const countsNow = countSiblings(snapshot, absent);
+  for (const [folder, names] of absentByFolder) {
+    const expected = (countsBefore.get(folder) ?? Infinity) - names.length;
+    if ((countsNow.get(folder) ?? 0) <= expected) continue;
+    throw new Error(
+      `a node removed ${quotedList(names)}, and this time a setup node or an earlier step has made files ` +
+        'with other names there. Remove them in a node with "setup: true". Then start a new workflow run',
+    );
+  }
 }
 
 /** Throws if an edit would be put on top of another file than the one that it was made to. */

@@ -59,19 +59,13 @@ export class WorkspaceHistory {
 
   /** Returns the attempt with its paths adjusted to this runner. Rejects if the steps before it cannot be replayed. */
   beforeAttempt(given: Attempt): Promise<Attempt> {
-    const { authors, outside, roots } = this.context;
-    const { env, path, state, item, setupNumber, windDownNumber } = given;
+    const { roots } = this.context;
+    const { env, path, state, item, setupNumber } = given;
     const scriptScope = () => roots.relocate(given.scriptScope());
     const attempt = { ...given, ...roots.relocate({ env, path, state, item }), scriptScope };
     return this.enqueue(async () => {
-      if (setupNumber !== undefined) await this.beforeSetup(setupNumber);
-      this.windDown = windDownNumber;
-      if (setupNumber !== undefined) return attempt;
-      await this.beginStep();
-      outside.watchLogins(attempt.env);
-      outside.scan();
-      authors.start(attempt.label);
-      this.open?.noteWork();
+      if (setupNumber === undefined) await this.beforeOrdinary(attempt);
+      else await this.beforeSetup(setupNumber, attempt.windDownNumber);
       return attempt;
     });
   }
@@ -103,12 +97,23 @@ export class WorkspaceHistory {
     });
   }
 
-  private async beforeSetup(setupNumber: number): Promise<void> {
+  private async beforeOrdinary({ env, label, windDownNumber }: Attempt): Promise<void> {
+    const { authors, outside } = this.context;
+    this.windDown = windDownNumber;
+    await this.beginStep();
+    outside.watchLogins(env);
+    outside.scan();
+    authors.start(label);
+    this.open?.noteWork();
+  }
+
+  private async beforeSetup(setupNumber: number, windDown: number | undefined): Promise<void> {
     if (this.replay) await this.replayUpTo(setupNumber);
     else if (!this.open && this.closed.length === 0) await this.openStep({ after: 0, isOpening: true });
     await this.closeStep();
     this.setups.started = Math.max(this.setups.started, setupNumber + 1);
     this.setups.running++;
+    this.windDown = windDown;
   }
 
   private async beginStep(): Promise<void> {

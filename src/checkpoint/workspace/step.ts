@@ -76,8 +76,10 @@ export class StepRecorder {
       await returnToBase(blobs, checkout, repository, work, after === 0);
     }
     const snapshot = await Snapshot.take(roots, isOpening === true);
-    if (mustMatch) checkEdits(roots, snapshot, files);
-    if (mustMatch) checkRemovals(snapshot, files);
+    if (mustMatch) {
+      checkEdits(roots, snapshot, files);
+      checkRemovals(snapshot, files);
+    }
     await restoreFiles(roots, blobs, snapshot, files);
 
     const step = new StepRecorder(context, { after, windDown, isOpening }, snapshot, saved);
