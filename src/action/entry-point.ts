@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { listActionUses } from '../actions/catalog.js';
 import { UserError } from '../base/errors.js';
+import { pathInside } from '../base/files.js';
 import type { Graph } from '../graph/model.js';
 
 /** A JavaScript action's variables keep the hyphens of its inputs. The root's have underscores, as a shell needs. */
@@ -18,8 +19,8 @@ function findOwnReference(env: NodeJS.ProcessEnv): [name: string, ref: string] {
   if (name) return [name, `@${ref}`];
   if (env.GITHUB_ACTION_REPOSITORY)
     return [env.GITHUB_ACTION_REPOSITORY, `@${env.GITHUB_ACTION_REF || 'REF'}`];
-  const local = path.relative('.', folder).replaceAll('\\', '/');
-  return folder && !local.startsWith('..') ? [`./${local}`, ''] : ['OWNER/graphgate', '@REF'];
+  const local = pathInside('.', folder);
+  return folder && local !== undefined ? [`./${local}`, ''] : ['OWNER/graphgate', '@REF'];
 }
 
 /** Under the root, actions/cache would succeed and do nothing, and jobs could hand nothing on, so both are refused. */

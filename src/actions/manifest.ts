@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Document, LineCounter, isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { UserError, messageOf } from '../base/errors.js';
+import { pathInside } from '../base/files.js';
 
 export interface ActionManifest {
   /** The path of the file that was read. */
@@ -77,8 +78,8 @@ export function readManifest(folder: string): ActionManifest {
 
 /** A path inside the workspace is shown from there. */
 export function displayPath(file: string): string {
-  const relative = path.relative('.', file);
-  return relative.startsWith('..') ? file : relative || '.';
+  const inside = pathInside('.', file);
+  return inside === undefined ? file : inside || '.';
 }
 
 function parseYaml(text: string) {

@@ -2,7 +2,7 @@
 // another repository by the environment. `queryGit` asks a quick question about the user's own repository.
 import { spawn, spawnSync } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { buffer, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { messageOf } from './errors.js';
 import { signalFamily } from './processes.js';
 
@@ -86,7 +86,8 @@ export async function streamGit<T>(
 }
 
 export async function git(args: readonly string[], options: GitOptions): Promise<string> {
-  return (await streamGit(args, options, buffer)).output.toString();
+  const { output } = await streamGit(args, options, (stdout) => stdout.toArray());
+  return Buffer.concat(output as Buffer[]).toString();
 }
 
 /** An older git ignores configuration in the environment, and would not know the remote. */

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Finding, Location } from '../base/diagnostics.js';
+import { pathInside } from '../base/files.js';
 import type { JsonObject } from '../base/json.js';
 import { ruleCatalogue } from '../check/catalogue.js';
 import { disarmBrackets } from '../logs/commands.js';
@@ -42,10 +43,7 @@ function sarifMessage(text: string): JsonObject {
 }
 
 function sarifUri(file: string, root: string): string {
-  const relative = path.relative(root, file);
-  const steps = relative.split(path.sep);
-  const isOutside = steps[0] === '..' || path.isAbsolute(relative);
-  return isOutside ? pathToFileURL(file).href : steps.map(encodeURIComponent).join('/');
+  return pathInside(root, file)?.split('/').map(encodeURIComponent).join('/') ?? pathToFileURL(file).href;
 }
 
 function sarifLocation(uri: string, { line, column, length }: Location): JsonObject {

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { pathInside } from '../base/files.js';
 
 const IS_WINDOWS = process.platform === 'win32';
 const FOLLOW = '--follow-symbolic-links';
@@ -64,11 +65,7 @@ function parsePattern(line: string, workspace: string): Pattern {
 }
 
 /** Returns the names that lead from `folder` to `file`, or undefined if the file is not in it. */
-function namesBelow(folder: string, file: string): string[] | undefined {
-  const relative = path.relative(folder, file);
-  const names = relative ? relative.split(path.sep) : [];
-  return names[0] === '..' || path.isAbsolute(relative) ? undefined : names;
-}
+const namesBelow = (folder: string, file: string) => pathInside(folder, file)?.split('/').filter(Boolean);
 
 /** Whether the pattern matches the file or a folder above it. For a folder, whether it could match something inside. */
 function matches({ base, segments, needsFolder }: Pattern, file: string, isFolder: boolean): boolean {
