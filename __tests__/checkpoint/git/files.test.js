@@ -132,6 +132,20 @@ test('a folder that was made anew holds nothing of the old one', async () => {
   expect((await resumed(2, {}, fetch)).sh('ls dist')).toBe('new');
 });
 
+test('changes in folders that setup made read-only come back, and the folders stay read-only', async () => {
+  const { runner, resumed } = job();
+  const install = `mkdir -p edited pruned cache/inner
+    for f in edited/a pruned/a pruned/b cache/inner/a; do echo 1 > $f; done; chmod 555 edited pruned cache/inner cache`;
+  const first = await runner(1);
+  await first.setup(install);
+  await first.work(`echo 2 > edited/a; chmod u+w pruned; rm pruned/a; chmod u-w pruned
+    chmod -R u+w cache; rm -r cache; echo 1 > cache`);
+  await first.save([start, suspend]);
+  const second = await resumed(2, {}, install);
+  expect(second.sh(tree)).toBe(first.sh(tree));
+  for (const one of [first, second]) one.sh('chmod u+w edited pruned');
+});
+
 test('restored files are newer than what setup made and keep their order, unless their time was set', async () => {
   const { runner, resumed } = job();
   const first = await runner(1);
@@ -216,6 +230,20 @@ describe('a file that setup makes differently each time', () => {
     const stopped = resumed(2, {}, login);
     await expect(stopped).rejects.toThrow(`resumed: "configure" edited "${file}"`);
     await expect(stopped).rejects.toThrow(/setup: true.*exclude/);
+  });
+
+  // Git tells a change by a file's size and by the second of its times, and here neither differs from the index.
+  test.each([
+    ['', 'true'],
+    [', and the index is written again', 'echo 1 > other; git add other'],
+  ])('stops the resume if it changed in the second in which it was staged%s', async (_, next) => {
+    const { runner, resumed } = job();
+    const login = `echo 0 > tracked; git add tracked; echo $ATTEMPT > tracked; sleep 1; ${next}`;
+    const first = await runner(1);
+    await first.setup(login);
+    await first.work('echo edit >> tracked');
+    await first.save([start, suspend]);
+    await expect(resumed(2, {}, login)).rejects.toThrow('"build" edited "tracked"');
   });
 
   test('stops the resume if a node has removed it and its name differs, but not if it is just missing', async () => {

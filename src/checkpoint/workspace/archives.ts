@@ -4,10 +4,11 @@ import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import tar from 'tar-stream';
+import { unlessGone } from '../../base/files.js';
 import { type Chunks, consumeThrough } from '../../base/streams.js';
 import { type EncryptedBlobStore, OutOfRoom, chunkSize, joinChunks, totalBytes } from '../git/blobs.js';
 import { CannotSave, type SavedArchive } from './format.js';
-import { type Roots, parentName, tempName, unlessGone } from './roots.js';
+import { type Roots, parentName, tempName } from './roots.js';
 import { type Entry, changeStamp } from './snapshot.js';
 
 const mebibyte = 2 ** 20;
@@ -58,7 +59,7 @@ function tooLarge(roots: Roots, files: Files, limit = '90 MiB compressed'): Cann
 export class Archives {
   private archives: readonly SavedArchive[] = [];
   /** The stamp that each member had when it was packed or restored. */
-  private stamps = new Map<string, string>();
+  stamps = new Map<string, string>();
 
   constructor(
     private readonly blobs: EncryptedBlobStore,
@@ -66,9 +67,9 @@ export class Archives {
   ) {}
 
   /** Takes over `archives`, whose members are now on disk as `files`. */
-  adopt(archives: readonly SavedArchive[], files: Files): void {
+  adopt(archives: readonly SavedArchive[], files: ReadonlyMap<string, Entry | undefined>): void {
     this.archives = archives;
-    this.stamps = new Map(Array.from(files, ([name, entry]) => [name, changeStamp(entry)]));
+    this.stamps = new Map(Array.from(files, ([name, entry]) => [name, entry ? changeStamp(entry) : '']));
   }
 
   /** Whether the file is as it was last packed or restored. */

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { type GitConfig, GitFailure, type GitOptions, git, splitAtNul, streamGit } from '../../base/git.js';
+import { tryStat, unlessGone } from '../../base/files.js';
+import { type GitConfig, type GitOptions, git, splitAtNul, streamGit } from '../../base/git.js';
 import type { Chunks } from '../../base/streams.js';
 import type { GitWork, Refs } from './format.js';
-import { unlessGone } from './roots.js';
 
 export interface CheckoutState {
   /** Empty when HEAD is detached. */
@@ -82,13 +82,10 @@ export class Checkout {
     // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
     const options = { cwd, config: settings, env: { GIT_DIR: '.git' } };
     const asked = ['index', 'shallow', 'config', ...gitFiles].flatMap((file) => ['--git-path', file]);
-    let answer;
-    try {
-      answer = await git(['rev-parse', '--git-dir', ...asked], options);
-    } catch (error) {
-      if (error instanceof GitFailure && /not a git repository|gitfile/.test(error.message)) return undefined;
-      throw error;
-    }
+    const answer = await git(['rev-parse', '--git-dir', ...asked], options).catch((error: Error) => {
+      if (!/not a git repository|gitfile/.test(error.message)) throw error;
+    });
+    if (!answer) return undefined;
     const paths = answer.split('\n').map((file) => path.resolve(cwd, file));
     const [folder = '', index = '', shallow = '', config = '', ...others] = paths;
     const files = { git: folder, index, shallow, config, indexCopy: path.join(scratch, 'index') };
@@ -122,11 +119,13 @@ export class Checkout {
     return { ...head, ...texts, branch: branch.trim(), refs, atHead, stash, unfinished };
   }
 
-  /** Visits the files that are as the index has them, with their blob ids. */
-  async forEachCleanFile({ entries }: CheckoutState, visit: (file: string, id: string) => void) {
-    const modified = new Set(splitAtNul(await this.git(['ls-files', '--modified', '-z'])));
-    for (const [, id = '', file = ''] of entries.matchAll(/(?:^|\0)H 100\d+ (\w+) 0\t([^\0]+)/g))
-      if (!modified.has(file)) visit(file, id);
+  /**
+   * Lists the files that differ from the index. Git reads every file that is dated in the same second as the index, in
+   * case it changed afterwards. If the tracked files' `lastChange` rules that out, a newer copy spares git the reading.
+   */
+  async listModified(lastChange: number): Promise<string[]> {
+    const options = lastChange < (tryStat(this.files.index)?.mtimeMs ?? 0) ? this.copyIndex() : this.options;
+    return splitAtNul(await git(['ls-files', '--modified', '-z'], options));
   }
 
   /** The blobs that the index has, and HEAD has not. */
@@ -158,14 +157,11 @@ export class Checkout {
 
   /** Returns a self-contained copy of the index, since a split index keeps most of its entries in another file. */
   async readIndex(): Promise<Chunks> {
-    const { index, indexCopy } = this.files;
     // A repository has no index until something is checked out or added.
-    const hasIndex = fs.existsSync(index);
-    if (hasIndex) fs.copyFileSync(index, indexCopy);
+    const hasIndex = fs.existsSync(this.files.index);
     const command = hasIndex ? ['update-index', '--no-split-index'] : ['read-tree', '--empty'];
-    const env = { ...this.options.env, GIT_INDEX_FILE: indexCopy };
-    await git(['-c', 'core.splitIndex=false', ...command], { ...this.options, env });
-    return fs.createReadStream(indexCopy);
+    await git(['-c', 'core.splitIndex=false', ...command], this.copyIndex());
+    return fs.createReadStream(this.files.indexCopy);
   }
 
   async receive(pack: Buffer): Promise<void> {
@@ -208,9 +204,15 @@ export class Checkout {
     await this.git(refreshIndex);
   }
 
+  /** Copies the index, and gives the options that have git use the copy. */
+  private copyIndex(): GitOptions {
+    unlessGone(() => fs.copyFileSync(this.files.index, this.files.indexCopy));
+    return { ...this.options, env: { ...this.options.env, GIT_INDEX_FILE: this.files.indexCopy } };
+  }
+
   /** A large index is slow to list, and most nodes leave it alone. */
   private listIndex(): Promise<string> {
-    const stats = fs.statSync(this.files.index, { throwIfNoEntry: false });
+    const stats = tryStat(this.files.index);
     const stamp = [this.files.index, stats?.ino, stats?.size, stats?.ctimeMs].join();
     if (lastIndex?.stamp !== stamp)
       lastIndex = { stamp, entries: this.git(['ls-files', '--stage', '-v', '-z']) };

@@ -127,13 +127,25 @@ async function setTimes(roots: Roots, entries: readonly Dated[]): Promise<void> 
   if (entries.length > 0) await awaitTick(start + times.length * timeStep - Date.now());
 }
 
+/** Lists the read-only folders that nodes have changed the content of, and those that they have removed. */
+function findReadOnly({ listing }: Snapshot, { removed, written }: FileChanges) {
+  const gone = new Set(removed);
+  const isGone = (name: string): boolean => name !== '' && (gone.has(name) || isGone(parentName(name)));
+  const parents = new Set([...removed, ...written.map(({ name }) => name)].map(parentName));
+  return [...listing.folders.keys()].flatMap((name) => {
+    const { mode = 0o200 } = listing.get(name) ?? {};
+    return !(mode & 0o200) && (parents.has(name) || isGone(name)) ? { name, mode, stays: !isGone(name) } : [];
+  });
+}
+
 /** Writes inside the roots only: a link where a folder should be is replaced, never followed. */
 export async function restoreFiles(
   roots: Roots,
   blobs: EncryptedBlobStore,
   snapshot: Snapshot,
-  { removed, folders, written, modes, archives }: FileChanges,
+  changes: FileChanges,
 ): Promise<void> {
+  const { removed, folders, written, modes, archives } = changes;
   const isDirect = (name: string) => roots.nameOf(roots.pathOf(name)) === name;
   const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });
   const relocate = (target: string) => roots.relocate(target);
@@ -148,6 +160,8 @@ export async function restoreFiles(
     fs.mkdirSync(file);
   }
 
+  const readOnly = findReadOnly(snapshot, changes);
+  for (const { name, mode } of readOnly) fs.chmodSync(roots.pathOf(name), mode | 0o200);
   for (const name of removed.filter(isDirect)) remove(roots.pathOf(name));
   for (const { name, mode } of folders) {
     makeFolder(name);
@@ -171,5 +185,6 @@ export async function restoreFiles(
     if (readEntry(file)?.kind === 'file' && isDirect(name)) fs.chmodSync(file, mode);
   }
   await setTimes(roots, [...wanted, ...folders]);
+  for (const { name, mode, stays } of readOnly) if (stays) fs.chmodSync(roots.pathOf(name), mode);
   for (const { name, mode } of folders.toReversed()) fs.chmodSync(roots.pathOf(name), mode);
 }

@@ -4,11 +4,12 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { tryOrUndefined } from '../../base/errors.js';
+import { pathInside, tryStat } from '../../base/files.js';
 import { quotedList } from '../../base/text.js';
 import type { AttemptResult } from '../../engine/ports.js';
 import { splitConfig } from './checkout.js';
 import { CannotSave } from './format.js';
-import { type Roots, childName, pathInside } from './roots.js';
+import { type Roots, childName } from './roots.js';
 
 /** Each tool's place in the home folder, the variable that moves it, and the files in it that matter. */
 const loginFiles: [place: string, variable?: string, files?: string[]][] = [
@@ -29,9 +30,6 @@ const loginFiles: [place: string, variable?: string, files?: string[]][] = [
   ['.netrc'],
   ['.ssh'],
 ];
-
-/** A file that cannot be read counts as absent. */
-const tryStat = (file: string) => tryOrUndefined(() => fs.statSync(file, { throwIfNoEntry: false }));
 
 export class OutsideFiles {
   private readonly places = new Set<string>();

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import glob from 'fast-glob';
 import micromatch from 'micromatch';
-import { errorCode } from '../../base/errors.js';
+import { pathInside, unlessGone } from '../../base/files.js';
 import { listGraphs } from '../../graph/address.js';
 import { type Graph, listGates } from '../../graph/model.js';
 import { matchingFiles } from '../files.js';
@@ -12,16 +12,6 @@ import type { RootPaths } from './format.js';
 
 export const tempName = '$RUNNER_TEMP';
 const runnersOwn = /^\$RUNNER_TEMP\/(_runner_file_commands|_github_\w+)(\/|$)/;
-
-/** Calls `look`, and returns undefined if the file has meanwhile been removed or replaced by another kind. */
-export function unlessGone<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL'].includes(errorCode(error))) return undefined;
-    throw error;
-  }
-}
 
 /** The name of the folder that holds an entry. It is empty for the workspace. */
 export function parentName(name: string): string {
@@ -32,12 +22,6 @@ export function parentName(name: string): string {
 export function childName(folder: string, child: string): string {
   if (folder) return `${folder}/${child}`;
   return child === tempName ? `./${child}` : child;
-}
-
-/** The path from `root` to `file`, or undefined if that leads out of it. */
-export function pathInside(root: string, file: string): string | undefined {
-  const steps = path.relative(root, file).split(path.sep);
-  return steps[0] === '..' || path.isAbsolute(steps.join(path.sep)) ? undefined : steps.join('/');
 }
 
 export class Roots {

@@ -5,9 +5,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import glob from 'fast-glob';
 import { errorCode, tryOrUndefined } from '../../base/errors.js';
+import { unlessGone } from '../../base/files.js';
 import { Checkout, type CheckoutState } from './checkout.js';
 import type { Fingerprint } from './format.js';
-import { type Roots, childName, parentName, tempName, unlessGone } from './roots.js';
+import { type Roots, childName, parentName, tempName } from './roots.js';
 
 /**
  * Git already has hashes of clean files. Other files are hashed up to these limits, shallowest first, and the rest
@@ -18,9 +19,11 @@ const hashing = { files: 2000, bytes: 32 * 2 ** 20 };
 export interface Entry extends Readonly<typeof noStats> {
   /** A `repository` is a `.git` whose content is left to git. */
   kind: 'file' | 'folder' | 'link' | 'repository' | 'unreadable';
+  /** The blob id of a file that a snapshot found to be as git's index has it. */
+  cleanId?: string;
 }
 
-const ownName = (name: string) => (parentName(name) ? path.posix.basename(name) : name);
+const ownName = (name: string) => (parentName(name) ? name.slice(name.lastIndexOf('/') + 1) : name);
 
 export class Listing {
   /** What each folder holds, outermost folders first. A later listing shares the map of an unchanged folder. */
@@ -74,8 +77,9 @@ export function readEntry(file: string, known?: Entry): Entry | undefined {
   }
   if (known?.ctimeMs === stats.ctimeMs && known.ino === stats.ino) return known;
   const kind = stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() && 'link';
+  if (!kind) return undefined;
   const { ino, mode, size, mtimeMs, ctimeMs, birthtimeMs } = stats;
-  return kind ? { kind, ino, mode: mode & 0o7777, size, mtimeMs, ctimeMs, birthtimeMs } : undefined;
+  return { kind, ino, mode: mode & 0o7777, size, mtimeMs, ctimeMs, birthtimeMs, cleanId: undefined };
 }
 
 /** A repository that `before` lacks was made by a node since, so its `.git` is listed like any other folder. */
@@ -153,29 +157,26 @@ function hashAsBlob(file: string, size: number, algorithm = 'sha1'): string | un
 export class Snapshot {
   readonly takenAt = Date.now();
   readonly repositories = new Map<string, { checkout: Checkout; state: CheckoutState }>();
-  /** The blob ids of the files that are as git's index has them. */
-  readonly clean = new Map<string, string>();
   private readonly hashed = new Map<string, string | undefined>();
 
   private constructor(
     private readonly roots: Roots,
     readonly listing: Listing,
-    readonly isOpening: boolean,
   ) {}
 
   static async take(roots: Roots, isOpening: boolean): Promise<Snapshot> {
-    const snapshot = new Snapshot(roots, await listFiles(roots, isOpening), isOpening);
+    const snapshot = new Snapshot(roots, await listFiles(roots, isOpening));
     const nextTick = awaitTick();
     for (const [folder, entries] of snapshot.listing.folders)
-      if (entries.get('.git')?.kind === 'repository') await snapshot.addRepository(folder);
+      if (entries.get('.git')?.kind === 'repository') await snapshot.addRepository(folder, isOpening);
     await nextTick;
     if (!isOpening) snapshot.hashUntracked();
     return snapshot;
   }
 
   /** What the file held when the snapshot was taken. */
-  recall(name: string, { size }: Entry): Fingerprint {
-    return { size, id: this.clean.get(name) ?? this.hashed.get(name) };
+  recall(name: string, { size, cleanId }: Entry): Fingerprint {
+    return { size, id: cleanId ?? this.hashed.get(name) };
   }
 
   /** Hashes a file, which must not have changed since the snapshot. */
@@ -188,7 +189,7 @@ export class Snapshot {
   holds(name: string, content: Fingerprint): boolean {
     const entry = this.listing.get(name);
     if (entry?.kind !== 'file' || entry.size !== content.size) return false;
-    return content.id === this.clean.get(name) || this.holdsNow(name, content);
+    return content.id === entry.cleanId || this.holdsNow(name, content);
   }
 
   /** Whether the file on disk has this content now. The caller must have compared the sizes. */
@@ -196,21 +197,29 @@ export class Snapshot {
     return !id || id === hashAsBlob(this.roots.pathOf(name), size, id.length === 64 ? 'sha256' : 'sha1');
   }
 
-  private async addRepository(folder: string): Promise<void> {
+  private async addRepository(folder: string, isOpening: boolean): Promise<void> {
     const checkout = await Checkout.open(this.roots.pathOf(folder), this.roots.scratch);
     if (!checkout) return;
     const state = await checkout.readState();
     this.repositories.set(folder, { checkout, state });
-    if (this.isOpening && this.listing.named.size === 0) return;
-    await checkout.forEachCleanFile(state, (file, id) => this.clean.set(childName(folder, file), id));
+    if (isOpening && this.listing.named.size === 0) return;
+    let lastChange = 0;
+    const mark = (file: string, cleanId?: string) => {
+      const entry = this.listing.get(childName(folder, file));
+      if (entry?.kind !== 'file') return;
+      entry.cleanId = cleanId;
+      lastChange = Math.max(lastChange, entry.ctimeMs);
+    };
+    for (const [, id, file = ''] of state.entries.matchAll(/(?:^|\0)H 100\d+ (\w+) 0\t([^\0]+)/g))
+      mark(file, id);
+    for (const file of await checkout.listModified(lastChange)) mark(file);
   }
 
   private hashUntracked(): void {
     let { bytes } = hashing;
     for (const [folder, entries] of this.listing.folders) {
-      const untracked = [...entries].filter(([child]) => !this.clean.has(childName(folder, child)));
-      for (const [child, entry] of untracked) {
-        if (entry.kind !== 'file' || entry.size > bytes) continue;
+      for (const [child, entry] of entries) {
+        if (entry.kind !== 'file' || entry.cleanId || entry.size > bytes) continue;
         this.fingerprint(childName(folder, child), entry);
         bytes -= entry.size;
         if (this.hashed.size === hashing.files) return;

@@ -7,15 +7,7 @@ import { type SavedStep, type WrittenFile, listParts } from './format.js';
 import { GitChanges, restoreRepository, returnToBase } from './git-changes.js';
 import type { Authors, OutsideFiles } from './outside.js';
 import { type Roots, childName, parentName } from './roots.js';
-import {
-  type Entry,
-  type Listing,
-  Snapshot,
-  awaitTick,
-  changeStamp,
-  listFiles,
-  readEntry,
-} from './snapshot.js';
+import { type Listing, Snapshot, awaitTick, changeStamp, listFiles, readEntry } from './snapshot.js';
 
 export interface StepContext {
   roots: Roots;
@@ -33,7 +25,6 @@ export class StepRecorder {
   private readonly archives: Archives;
   private readonly repositories = new Map<string, GitChanges>();
   private latest?: SavedStep;
-  private written: ReadonlyMap<string, Entry> = new Map();
   /** A node has run since the files were last listed. */
   private hasWorked = false;
 
@@ -92,8 +83,7 @@ export class StepRecorder {
       step.repositories.set(folder, new GitChanges(blobs, folder, found.checkout, state, restored));
     }
     const entries = files.written.map(({ name }) => [name, readEntry(roots.pathOf(name))] as const);
-    step.written = new Map(entries.flatMap(([name, entry]) => (entry ? [[name, entry]] : [])));
-    step.archives.adopt(files.archives, step.written);
+    step.archives.adopt(files.archives, new Map(entries));
     return step;
   }
 
@@ -120,7 +110,7 @@ export class StepRecorder {
   /** Saves the step for the last time. */
   async close(room: number): Promise<SavedStep> {
     const saved = await this.save(room);
-    for (const [name, entry] of this.written) this.context.carried.set(name, changeStamp(entry));
+    for (const [name, stamp] of this.archives.stamps) this.context.carried.set(name, stamp);
     return saved;
   }
 
@@ -141,13 +131,12 @@ export class StepRecorder {
     // What was approved must come back even if a setup node or an earlier step makes it differently next time.
     for (const name of listing.named) {
       const entry = listing.get(name);
-      if (entry?.kind !== 'file' || written.has(name) || snapshot.clean.has(name)) continue;
+      if (entry?.kind !== 'file' || written.has(name) || snapshot.listing.get(name)?.cleanId) continue;
       if (context.carried.get(name) === changeStamp(entry)) continue;
       written.set(name, entry);
       records.set(name, { ...dateEntry(name, entry, snapshot), same: snapshot.fingerprint(name, entry) });
     }
     const archives = await this.archives.save(written, room);
-    this.written = written;
     // Earlier removals are kept: a file that this runner never had may be there on the next one.
     const removed = [...new Set([...(restored?.files.removed ?? []), ...changes.removed])];
     const counts = changes.removed.map(parentName).map((one) => [one, snapshot.listing.count(one)] as const);
