@@ -1,6 +1,5 @@
 // The action has two entry points to this one program: the composite action at the root, and the JavaScript action
 // in js/. Only a JavaScript action gets the runner's own Node and its credentials for caches and artifacts.
-import path from 'node:path';
 import { listActionUses } from '../actions/catalog.js';
 import { UserError } from '../base/errors.js';
 import { pathInside } from '../base/files.js';
