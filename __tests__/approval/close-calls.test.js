@@ -3,7 +3,7 @@ import { isReplaced } from '../../src/approval/addressing.js';
 import { parseCommands } from '../../src/approval/commands.js';
 import { DecisionQueue } from '../../src/approval/decision-queue.js';
 import { findLateObjections, reconsider } from '../../src/approval/policy.js';
-import { VirtualClock } from '../../src/tools/scenarios/play.js';
+import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
 import { idAt, request, review, say, settled, thread, time, verdict } from './threads.js';
 
 const byReview = { policy: { via: ['comment', 'review'] } };

@@ -6,7 +6,8 @@ import { Driver } from '../../src/engine/driver.js';
 import { Run } from '../../src/engine/run.js';
 import { loadGraph } from '../../src/graph/load.js';
 import { parseText } from '../../src/graph/parse/file.js';
-import { VirtualClock, createStubRunner } from '../../src/tools/scenarios/play.js';
+import { createStubRunner } from '../../src/tools/scenarios/stubs.js';
+import { VirtualClock } from '../../src/tools/scenarios/virtual-clock.js';
 
 export function errorsOf(loaded) {
   return listFindings(loaded).filter(({ severity }) => severity === 'error');

@@ -14,8 +14,8 @@ import { findNode } from '../graph/address.js';
 import { resolveFields } from '../graph/declarations.js';
 import type { NodeId } from '../graph/model.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { WorkflowError } from './error.js';
-import { jsonView, notify } from './functions.js';
+import { WorkflowError, notify } from './error.js';
+import { jsonView } from './live-values.js';
 import type { Approval, ApprovalRequest } from './types.js';
 
 /**

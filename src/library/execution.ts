@@ -19,9 +19,11 @@ import { redactEvent } from '../report/document.js';
 import { Redactor } from '../secrets/redactor.js';
 import { buildLocalContext, jobStatusAtEnd, openActions, prepareRun } from '../session/core.js';
 import { createVolatileFilter } from '../session/volatile.js';
+import { bindGraph } from './binding.js';
 import type { Program } from './builder.js';
-import { WorkflowError } from './error.js';
-import { type Enclosure, FunctionRunner, type LiveValues, bindGraph, jsonView, notify } from './functions.js';
+import { WorkflowError, notify } from './error.js';
+import { type Enclosure, FunctionRunner } from './functions.js';
+import { type LiveValues, jsonView } from './live-values.js';
 import type {
   InitialState,
   NodeResult,

@@ -4,7 +4,7 @@ import type { Json } from '../base/json.js';
 import type { RunEvent, StateChange } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Address } from '../graph/address.js';
-import { LiveValues } from './functions.js';
+import { LiveValues } from './live-values.js';
 import type { WorkflowState } from './types.js';
 
 /** Describes a value that JSON would refuse or change. Returns undefined if it is none, whatever its members are. */

@@ -18,7 +18,7 @@ import {
   isAnyOutputRead,
   prepareState,
 } from './execution.js';
-import { LiveValues } from './functions.js';
+import { LiveValues } from './live-values.js';
 import type { DurableOptions, DurableRuns, InitialState, RunOptions, WorkflowRun } from './types.js';
 
 /** A graph that has passed its checks. It can be run many times, also at once. */

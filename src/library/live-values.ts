@@ -1,0 +1,152 @@
+// The engine handles only JSON, so a program's own values are kept beside it.
+import type { Json } from '../base/json.js';
+import type { NodeEnd, RunEvent } from '../engine/events.js';
+import type { RunRecord } from '../engine/record.js';
+import { labelOf } from '../engine/tasks/task.js';
+import type { Address } from '../graph/address.js';
+import type { NodeContext, WorkflowState } from './types.js';
+
+/** Copies a value as JSON, for expressions and events. A cycle or a value with no JSON form becomes null. */
+export function jsonView(value: unknown): Json {
+  const ancestors: unknown[] = [];
+  function replace(this: unknown, _key: string, part: unknown): unknown {
+    if (typeof part === 'bigint') return String(part);
+    if (typeof part !== 'object' || part === null) return part;
+    ancestors.length = ancestors.lastIndexOf(this) + 1;
+    if (ancestors.includes(part)) return null;
+    ancestors.push(part);
+    return part;
+  }
+  try {
+    return JSON.parse(JSON.stringify(value, replace) ?? 'null') as Json;
+  } catch {
+    // A getter that throws must not fail a node that has done its work.
+    return null;
+  }
+}
+
+/** Holds the program's own values for one run, and keeps them in step with the engine's events. */
+export class LiveValues {
+  /** What each task's latest attempt returned or threw, by label. A `forEach` node has a list of results. */
+  readonly returned = new Map<string, unknown>();
+  readonly thrown = new Map<string, unknown>();
+  /** The items of `forEach` nodes whose list came from the program. */
+  readonly lists = new Map<Address, readonly unknown[]>();
+  /** The thrown value that made each node fail, and the first one that a guard threw. */
+  readonly causes = new Map<Address, unknown>();
+  guardCause?: unknown;
+  /** Each call has a state of its own, by its address. */
+  private readonly calledStates = new Map<Address, WorkflowState>();
+
+  /** Values are copied as JSON only if `isObserving` is set, since copying takes time and calls getters. */
+  constructor(
+    readonly state: WorkflowState,
+    readonly isObserving: boolean,
+  ) {}
+
+  /** The state of the graph at `call`. For the run's own graph, that is empty or absent. */
+  stateOf(call: Address | undefined): WorkflowState {
+    return (call && this.calledStates.get(call)) || this.state;
+  }
+
+  view(value: unknown): Json {
+    return this.isObserving ? jsonView(value) : null;
+  }
+
+  /** Takes what a function of the graph at `call` has returned, and gives the engine's copy. Throws if it refuses. */
+  keepOutput(task: string, value: unknown, _call: Address): Json | undefined {
+    this.returned.set(task, value);
+    return this.view(value);
+  }
+
+  /** Is told that a failed function, or an agent's tools, may have changed the state of the graph at `call`. */
+  keepState(_call: Address): void {}
+
+  /** Returns the value that the task's function returned, or else the output that the engine recorded. */
+  outputOf(task: string, recorded: unknown): unknown {
+    return this.returned.has(task) ? this.returned.get(task) : recorded;
+  }
+
+  follow(event: RunEvent, record: RunRecord): void {
+    const { call } = event;
+    const state = this.stateOf(call);
+    switch (event.type) {
+      case 'call_start': {
+        const first = structuredClone({ ...event.state, ...event.inputs });
+        return void this.calledStates.set(event.address, this.createState(Object.entries(first)));
+      }
+      case 'run_start':
+      case 'run_end':
+        for (const [name, value] of Object.entries(record.state.snapshot())) this.state.set(name, value);
+        return;
+      case 'state_delta':
+        return void state.set(
+          event.field,
+          ((call && record.calls.get(call)) || record).state.read(event.field),
+        );
+      case 'node_ready':
+        return void this.causes.delete(event.node);
+      case 'node_skip':
+        return event.role ? undefined : void state.delete(toStateKey(event));
+      case 'node_end':
+        return event.role ? undefined : this.recordEnd(event, record, state);
+      default:
+    }
+  }
+
+  protected createState(first: Iterable<[string, unknown]>): WorkflowState {
+    return new Map(first);
+  }
+
+  private recordEnd(event: NodeEnd & { call?: Address }, record: RunRecord, state: WorkflowState): void {
+    const { node, status, output } = event;
+    if (status === 'failed' && !this.causes.has(node))
+      this.causes.set(node, this.findCause(labelOf(event), record));
+    if (event.item !== undefined) return;
+    if (status !== 'succeeded' && output === undefined) return void state.delete(toStateKey(event));
+    const items = record
+      .node(node)
+      .items?.map((work, item) =>
+        work.status === 'succeeded'
+          ? this.outputOf(labelOf({ node, item, key: work.key }), work.output)
+          : null,
+      );
+    if (items) this.returned.set(node, items);
+    state.set(toStateKey(event), this.outputOf(node, output));
+  }
+
+  /** The cause of a call's failure is that of the node which failed inside it. */
+  private findCause(task: string, record: RunRecord): unknown {
+    const culprit = record.calls.get(task)?.error?.node;
+    return culprit === undefined ? this.thrown.get(task) : this.causes.get(toAddress(task, culprit));
+  }
+}
+
+export const toAddress = (call: Address, id: string): Address => (call ? `${call}.${id}` : id);
+
+const OUTPUT_PREFIX = 'workflow:';
+
+function toStateKey({ node, call }: { node: Address; call?: Address }): string {
+  return OUTPUT_PREFIX + (call ? node.slice(call.length + 1) : node);
+}
+
+/** Shows the outputs in a state by their nodes' ids. */
+export function viewOutputs(state: WorkflowState): NodeContext['outputs'] {
+  const has = (id: string | symbol) => typeof id === 'string' && state.has(OUTPUT_PREFIX + id);
+  const get = (id: string | symbol): unknown =>
+    typeof id === 'string' ? state.get(OUTPUT_PREFIX + id) : undefined;
+  return new Proxy(
+    {},
+    {
+      get: (_target, id) => get(id),
+      has: (_target, id) => has(id),
+      set: () => false,
+      ownKeys: () =>
+        [...state.keys()].flatMap((key) =>
+          String(key).startsWith(OUTPUT_PREFIX) ? key.slice(OUTPUT_PREFIX.length) : [],
+        ),
+      getOwnPropertyDescriptor: (_target, id) =>
+        has(id) ? { value: get(id), enumerable: true, configurable: true } : undefined,
+    },
+  );
+}
