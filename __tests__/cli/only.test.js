@@ -41,7 +41,9 @@ test('a member brings its whole loop, and a dry run shows the same', async () =>
   const { stdout } = await workspace.cli(['run', 'graph.yml', '--dry-run', '--json', ...only]);
   const skipped = JSON.parse(stdout).steps.filter(({ outcome }) => outcome === 'skip');
   expect(skipped.map(({ node }) => node).sort()).toEqual(['announce', 'ask', 'deploy', 'other', 'review']);
-  expect((await workspace.run(only)).code).toBe(0);
+  const { code, json } = await workspace.run(only);
+  expect(code).toBe(0);
+  expect(json.nodes.other.reason).toBe('its condition was false: it is needed for --only write, build');
   expect(workspace.trace().sort()).toEqual(['build', 'judge', 'judge', 'tidy-skipped', 'write', 'write']);
 });
 

@@ -242,24 +242,28 @@ export class FolderRuns implements DurableRuns {
     return run.own(work);
   }
 
-  /** A cancellation stops most functions, which can then wait for the end. The run goes on waiting for any other. */
+  /**
+   * Cancels a run that is waiting for the calling function. If the cancellation stops that function's attempt, the
+   * function can wait for the run's end. Otherwise, as in a `finally` node, it gets the run as it stands.
+   */
   private async cancelFromWithin(
     run: StoredRun,
     end: (onWait: () => void) => Promise<DurableRun>,
   ): Promise<DurableRun> {
-    let onWait!: () => void;
-    const isRequested = new Promise<void>((resolve) => (onWait = resolve));
-    const ended = end(onWait);
+    let onRequested!: () => void;
+    const isRequested = new Promise<void>((resolve) => (onRequested = resolve));
+    const ended = end(onRequested);
     await Promise.race([isRequested, ended]);
     announceCancellation(run.folder);
+    // By the next turn the run has stopped every attempt that it is going to stop.
     await nextTurn();
-    const leave = () => {
+    const returnEarly = () => {
       ended.catch((error: unknown) =>
         process.emitWarning(`Cancelling ${nameRun(run)} failed: ${messageOf(error)}`, 'GraphgateWarning'),
       );
       return this.describeLive(run);
     };
-    return waitForRun(run.folder, () => ended, leave);
+    return waitForRun(run.folder, () => ended, returnEarly);
   }
 
   private async describeLive(run: StoredRun): Promise<DurableRun> {

@@ -8,6 +8,14 @@ const partVersion = 1;
 const shortestKey = 32;
 const algorithm = 'aes-256-gcm';
 
+/** `input` names the action's input that gave the key. */
+export function checkKeyLength(input: string, key: string): void {
+  if (key.length >= shortestKey) return;
+  throw new UserError(
+    `${input} is too short: it needs at least ${shortestKey} characters. Make one with: openssl rand -base64 32`,
+  );
+}
+
 /** A compressed and encrypted blob. */
 export interface Part {
   blob: string;
@@ -54,11 +62,7 @@ export class Cipher {
     readonly ref: string,
   ) {
     const material = secret.trim();
-    if (material.length < shortestKey) {
-      throw new UserError(
-        `checkpoint-key is too short: it needs at least ${shortestKey} characters. Make one with: openssl rand -base64 32`,
-      );
-    }
+    checkKeyLength('checkpoint-key', material);
     const derive = (use: string, bytes: number) =>
       Buffer.from(hkdfSync('sha256', material, ref, `graphgate checkpoint ${use}`, bytes));
     this.key = derive('key', 32);

@@ -7,6 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import zlib from 'node:zlib';
 import { UserError, messageOf, tryOrUndefined } from '../../base/errors.js';
 import { type Chunks, consumeThrough } from '../../base/streams.js';
+import { checkKeyLength } from '../../checkpoint/git/format.js';
 import type { Sender } from './output.js';
 
 const magic = 'graphgate-handover';
@@ -14,7 +15,6 @@ const formatVersion = '1';
 const algorithm = 'aes-256-gcm';
 const tagBytes = 16;
 const longestHeader = 4096;
-const shortestKey = 32;
 /** Larger chunks are no faster, and leave more garbage between collections. */
 const chunkSize = 2 ** 17;
 const compression = { chunkSize, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } };
@@ -31,10 +31,8 @@ const formatBinding = ({ run, job, leg, holds }: Binding) =>
 /** Returns the key without the white space around it, or undefined if there is none. */
 export function readKey(given = ''): string | undefined {
   const key = given.trim();
-  if (key.length >= shortestKey || key === '') return key || undefined;
-  throw new UserError(
-    `artifact-key is too short: it needs at least ${shortestKey} characters. Make one with: openssl rand -base64 32`,
-  );
+  if (key) checkKeyLength('artifact-key', key);
+  return key || undefined;
 }
 
 /** Each envelope has its own salt, and so its own key. `check` tells a wrong key from damage. */
