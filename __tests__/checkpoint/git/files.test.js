@@ -134,14 +134,16 @@ test('a folder that was made anew holds nothing of the old one', async () => {
 
 test('changes in folders that setup made read-only come back, and the folders stay read-only', async () => {
   const { runner, resumed } = job();
-  const install = `mkdir -p edited pruned cache/inner
-    for f in edited/a pruned/a pruned/b cache/inner/a; do echo 1 > $f; done; chmod 555 edited pruned cache/inner cache`;
-  const first = await runner(1);
+  const install = `mkdir -p edited pruned cache/inner cache/excluded/inner
+    for f in edited/a pruned/a pruned/b cache/inner/a; do echo 1 > $f; done; chmod -R a-w edited/ pruned cache
+    chmod u+w edited/a`;
+  const settings = checkpoint({ exclude: ['cache/excluded'] });
+  const first = await runner(1, settings);
   await first.setup(install);
   await first.work(`echo 2 > edited/a; chmod u+w pruned; rm pruned/a; chmod u-w pruned
     chmod -R u+w cache; rm -r cache; echo 1 > cache`);
   await first.save([start, suspend]);
-  const second = await resumed(2, {}, install);
+  const second = await resumed(2, settings, install);
   expect(second.sh(tree)).toBe(first.sh(tree));
   for (const one of [first, second]) one.sh('chmod u+w edited pruned');
 });

@@ -183,25 +183,23 @@ export interface Destination {
   relocate(linkTarget: string): string;
 }
 
-async function extractAll(entries: tar.Extract, destination: Destination): Promise<void> {
-  for await (const entry of entries) {
-    const { name, type, linkname, mode } = entry.header;
-    const file = destination.prepare(name);
-    if (file === undefined || type === 'symlink') {
-      if (file) fs.symlinkSync(destination.relocate(linkname), file);
-      entry.resume();
-      continue;
-    }
-    const fd = fs.openSync(file, 'wx', 0o600);
-    try {
-      for await (const chunk of entry as Chunks) fs.writeFileSync(fd, chunk);
-      fs.fchmodSync(fd, mode & 0o7777);
-    } finally {
-      fs.closeSync(fd);
-    }
-  }
-}
-
 export function unpackFiles(content: Chunks, destination: Destination): Promise<void> {
-  return consumeThrough(content, tar.extract(), (entries) => extractAll(entries, destination));
+  return consumeThrough(content, tar.extract(), async (entries) => {
+    for await (const entry of entries) {
+      const { name, type, linkname, mode } = entry.header;
+      const file = destination.prepare(name);
+      if (file === undefined || type === 'symlink') {
+        if (file) fs.symlinkSync(destination.relocate(linkname), file);
+        entry.resume();
+        continue;
+      }
+      const fd = fs.openSync(file, 'wx', 0o600);
+      try {
+        for await (const chunk of entry as Chunks) fs.writeFileSync(fd, chunk);
+        fs.fchmodSync(fd, mode & 0o7777);
+      } finally {
+        fs.closeSync(fd);
+      }
+    }
+  });
 }

@@ -47,6 +47,7 @@ const operations = {
 
 /** These decide what later commands do, yet are neither refs nor the config. */
 const gitFiles = ['FETCH_HEAD', 'ORIG_HEAD', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
+const locatedFiles = ['index', 'shallow', 'config', ...gitFiles, ...Object.keys(operations)];
 /** Updates the file times in the index. */
 const refreshIndex = ['update-index', '-q', '--unmerged', '--refresh'];
 
@@ -72,8 +73,9 @@ function writeText(file: string, text: string): void {
 export class Checkout {
   private constructor(
     private readonly options: GitOptions,
-    readonly files: { git: string; index: string; shallow: string; config: string; indexCopy: string },
-    private readonly gitFiles: readonly (readonly [name: string, file: string])[],
+    /** Gives the path of one of `locatedFiles`. */
+    readonly pathOf: (name: string) => string,
+    private readonly indexCopy: string,
   ) {}
 
   /** Undefined if the folder has no repository, or only looks as if it had. */
@@ -81,16 +83,13 @@ export class Checkout {
     if (!fs.existsSync(path.join(cwd, '.git'))) return undefined;
     // Before 2.38, git takes safe.directory only from files. It does not check the owner of a repository that is named.
     const options = { cwd, config: settings, env: { GIT_DIR: '.git' } };
-    const asked = ['index', 'shallow', 'config', ...gitFiles].flatMap((file) => ['--git-path', file]);
-    const answer = await git(['rev-parse', '--git-dir', ...asked], options).catch((error: Error) => {
+    const asked = locatedFiles.flatMap((file) => ['--git-path', file]);
+    const answer = await git(['rev-parse', ...asked], options).catch((error: Error) => {
       if (!/not a git repository|gitfile/.test(error.message)) throw error;
     });
     if (!answer) return undefined;
-    const paths = answer.split('\n').map((file) => path.resolve(cwd, file));
-    const [folder = '', index = '', shallow = '', config = '', ...others] = paths;
-    const files = { git: folder, index, shallow, config, indexCopy: path.join(scratch, 'index') };
-    const named = gitFiles.map((name, place) => [name, others[place] ?? ''] as const);
-    return new Checkout(options, files, named);
+    const pathOf = (name: string) => path.resolve(cwd, answer.split('\n')[locatedFiles.indexOf(name)] ?? '');
+    return new Checkout(options, pathOf, path.join(scratch, 'index'));
   }
 
   async readHead(): Promise<{ commit: string; tree: string }> {
@@ -112,10 +111,10 @@ export class Checkout {
     );
     const atHead = rows.flatMap(([, name = '', id, peeled]) => ((peeled || id) === head.commit ? name : []));
     const [, unfinished] =
-      Object.entries(operations).find(([file]) => fs.existsSync(path.join(this.files.git, file))) ?? [];
-    const { carried: config } = splitConfig(readText(this.files.config));
-    const gitFiles = Object.fromEntries(this.gitFiles.map(([name, file]) => [name, readText(file)]));
-    const texts = { entries, config, shallow: readText(this.files.shallow), gitFiles };
+      Object.entries(operations).find(([file]) => fs.existsSync(this.pathOf(file))) ?? [];
+    const { carried: config } = splitConfig(readText(this.pathOf('config')));
+    const others = Object.fromEntries(gitFiles.map((name) => [name, readText(this.pathOf(name))]));
+    const texts = { entries, config, shallow: readText(this.pathOf('shallow')), gitFiles: others };
     return { ...head, ...texts, branch: branch.trim(), refs, atHead, stash, unfinished };
   }
 
@@ -124,7 +123,8 @@ export class Checkout {
    * case it changed afterwards. If the tracked files' `lastChange` rules that out, a newer copy spares git the reading.
    */
   async listModified(lastChange: number): Promise<string[]> {
-    const options = lastChange < (tryStat(this.files.index)?.mtimeMs ?? 0) ? this.copyIndex() : this.options;
+    const { mtimeMs = 0 } = tryStat(this.pathOf('index')) ?? {};
+    const options = lastChange < mtimeMs ? this.copyIndex() : this.options;
     return splitAtNul(await git(['ls-files', '--modified', '-z'], options));
   }
 
@@ -157,11 +157,9 @@ export class Checkout {
 
   /** Returns a self-contained copy of the index, since a split index keeps most of its entries in another file. */
   async readIndex(): Promise<Chunks> {
-    // A repository has no index until something is checked out or added.
-    const hasIndex = fs.existsSync(this.files.index);
-    const command = hasIndex ? ['update-index', '--no-split-index'] : ['read-tree', '--empty'];
+    const command = ['update-index', '--no-split-index', '--force-write-index'];
     await git(['-c', 'core.splitIndex=false', ...command], this.copyIndex());
-    return fs.createReadStream(this.files.indexCopy);
+    return fs.createReadStream(this.indexCopy);
   }
 
   async receive(pack: Buffer): Promise<void> {
@@ -170,13 +168,13 @@ export class Checkout {
 
   /** Sets where a shallow history ends, if that has changed. Fails if the tips build on objects that it lacks. */
   async connect(tips: readonly string[], shallow: string | undefined): Promise<void> {
-    if (shallow !== undefined) writeText(this.files.shallow, shallow);
+    if (shallow !== undefined) writeText(this.pathOf('shallow'), shallow);
     await this.git(['rev-list', '--objects', '--quiet', '--stdin', '--not', '--all'], lines(tips));
   }
 
   /** Takes the branch, the index and the files back to a commit whose parents it may lack. Keeps local edits. */
   async rewindTo(commit: string): Promise<void> {
-    if (fs.existsSync(this.files.shallow)) fs.appendFileSync(this.files.shallow, `${commit}\n`);
+    if (fs.existsSync(this.pathOf('shallow'))) fs.appendFileSync(this.pathOf('shallow'), `${commit}\n`);
     await this.git(refreshIndex);
     await this.git(['reset', '--quiet', '--keep', commit]);
   }
@@ -189,31 +187,32 @@ export class Checkout {
   }
 
   setGitFiles(texts: Record<string, string>): void {
-    for (const [name, file] of this.gitFiles) writeText(file, texts[name] ?? '');
+    for (const name of gitFiles) writeText(this.pathOf(name), texts[name] ?? '');
   }
 
   /** Restores HEAD, the config and the index. The objects, the refs and the files must be in place. */
   async moveTo({ branch, commit, config }: GitWork, index: Buffer | undefined): Promise<void> {
-    const { files } = this;
+    const configFile = this.pathOf('config');
     if (branch) await this.git(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
     else await this.updateRefs([`update HEAD ${commit}`]);
-    if (config !== undefined) writeText(files.config, splitConfig(readText(files.config)).rest + config);
-    if (index) fs.writeFileSync(files.index, index);
+    if (config !== undefined) writeText(configFile, splitConfig(readText(configFile)).rest + config);
+    if (index) fs.writeFileSync(this.pathOf('index'), index);
     // An index names trees that may be in no commit, and so in no pack. With a conflict in it they cannot be made.
     if (index) await this.git(['write-tree', '--missing-ok']).catch(() => {});
     await this.git(refreshIndex);
   }
 
-  /** Copies the index, and gives the options that have git use the copy. */
+  /** Copies the index, if there is one yet, and gives the options that have git use the copy. */
   private copyIndex(): GitOptions {
-    unlessGone(() => fs.copyFileSync(this.files.index, this.files.indexCopy));
-    return { ...this.options, env: { ...this.options.env, GIT_INDEX_FILE: this.files.indexCopy } };
+    fs.rmSync(this.indexCopy, { force: true });
+    unlessGone(() => fs.copyFileSync(this.pathOf('index'), this.indexCopy));
+    return { ...this.options, env: { ...this.options.env, GIT_INDEX_FILE: this.indexCopy } };
   }
 
   /** A large index is slow to list, and most nodes leave it alone. */
   private listIndex(): Promise<string> {
-    const stats = tryStat(this.files.index);
-    const stamp = [this.files.index, stats?.ino, stats?.size, stats?.ctimeMs].join();
+    const stats = tryStat(this.pathOf('index'));
+    const stamp = [this.pathOf('index'), stats?.ino, stats?.size, stats?.ctimeMs].join();
     if (lastIndex?.stamp !== stamp)
       lastIndex = { stamp, entries: this.git(['ls-files', '--stage', '-v', '-z']) };
     return lastIndex.entries;

@@ -127,15 +127,11 @@ async function setTimes(roots: Roots, entries: readonly Dated[]): Promise<void> 
   if (entries.length > 0) await awaitTick(start + times.length * timeStep - Date.now());
 }
 
-/** Lists the read-only folders that nodes have changed the content of, and those that they have removed. */
-function findReadOnly({ listing }: Snapshot, { removed, written }: FileChanges) {
-  const gone = new Set(removed);
-  const isGone = (name: string): boolean => name !== '' && (gone.has(name) || isGone(parentName(name)));
-  const parents = new Set([...removed, ...written.map(({ name }) => name)].map(parentName));
-  return [...listing.folders.keys()].flatMap((name) => {
-    const { mode = 0o200 } = listing.get(name) ?? {};
-    return !(mode & 0o200) && (parents.has(name) || isGone(name)) ? { name, mode, stays: !isGone(name) } : [];
-  });
+/** Makes a folder writable, with all the folders in it. */
+function unlockAll(folder: string): void {
+  if (~fs.statSync(folder).mode & 0o700) fs.chmodSync(folder, 0o700);
+  for (const child of fs.readdirSync(folder, { withFileTypes: true }))
+    if (child.isDirectory()) unlockAll(path.join(folder, child.name));
 }
 
 /** Writes inside the roots only: a link where a folder should be is replaced, never followed. */
@@ -143,29 +139,38 @@ export async function restoreFiles(
   roots: Roots,
   blobs: EncryptedBlobStore,
   snapshot: Snapshot,
-  changes: FileChanges,
+  { removed, folders, written, modes, archives }: FileChanges,
 ): Promise<void> {
-  const { removed, folders, written, modes, archives } = changes;
   const isDirect = (name: string) => roots.nameOf(roots.pathOf(name)) === name;
-  const remove = (file: string) => fs.rmSync(file, { recursive: true, force: true });
   const relocate = (target: string) => roots.relocate(target);
+  /** The modes that folders get in the end. Until then they are writable. */
+  const finalModes = new Map<string, number>();
+  function unlock(folder: string, mode: number): void {
+    finalModes.set(folder, mode);
+    fs.chmodSync(folder, mode | 0o700);
+  }
+  /** Removes what has this name, and returns its path. */
+  function clearPlace(name: string): string {
+    const file = roots.pathOf(name);
+    const parent = readEntry(path.dirname(file));
+    if (parent?.kind === 'folder' && !(parent.mode & 0o200)) unlock(path.dirname(file), parent.mode);
+    const stats = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) unlockAll(file);
+    if (stats) fs.rmSync(file, { recursive: true, force: true });
+    return file;
+  }
   const made = new Set(['', tempName]);
   function makeFolder(name: string): void {
     if (made.has(name)) return;
     makeFolder(parentName(name));
     made.add(name);
-    const file = roots.pathOf(name);
-    if (readEntry(file)?.kind === 'folder') return;
-    remove(file);
-    fs.mkdirSync(file);
+    if (readEntry(roots.pathOf(name))?.kind !== 'folder') fs.mkdirSync(clearPlace(name));
   }
 
-  const readOnly = findReadOnly(snapshot, changes);
-  for (const { name, mode } of readOnly) fs.chmodSync(roots.pathOf(name), mode | 0o200);
-  for (const name of removed.filter(isDirect)) remove(roots.pathOf(name));
+  for (const name of removed.filter(isDirect)) clearPlace(name);
   for (const { name, mode } of folders) {
     makeFolder(name);
-    fs.chmodSync(roots.pathOf(name), mode | 0o700);
+    unlock(roots.pathOf(name), mode);
   }
   const wanted = written.filter(({ name, same }) => !same || !snapshot.holds(name, same));
   const names = new Set(wanted.map(({ name }) => name));
@@ -174,9 +179,7 @@ export async function restoreFiles(
     const prepare = (name: string) => {
       if (!own.has(name)) return undefined;
       makeFolder(parentName(name));
-      const file = roots.pathOf(name);
-      if (fs.lstatSync(file, { throwIfNoEntry: false })) remove(file);
-      return file;
+      return clearPlace(name);
     };
     if (own.size > 0) await blobs.stream(part, (content) => unpackFiles(content, { prepare, relocate }));
   }
@@ -185,6 +188,6 @@ export async function restoreFiles(
     if (readEntry(file)?.kind === 'file' && isDirect(name)) fs.chmodSync(file, mode);
   }
   await setTimes(roots, [...wanted, ...folders]);
-  for (const { name, mode, stays } of readOnly) if (stays) fs.chmodSync(roots.pathOf(name), mode);
-  for (const { name, mode } of folders.toReversed()) fs.chmodSync(roots.pathOf(name), mode);
+  for (const [file, mode] of [...finalModes].reverse())
+    if (readEntry(file)?.kind === 'folder') fs.chmodSync(file, mode);
 }

@@ -37,7 +37,7 @@ export class StepRecorder {
     this.archives = new Archives(context.blobs, context.roots);
     this.latest = restored;
     for (const [folder, { checkout }] of snapshot.repositories)
-      context.outside.watchGitConfig(folder, checkout.files.config);
+      context.outside.watchGitConfig(folder, checkout.pathOf('config'));
   }
 
   static async begin(context: StepContext, place: StepPlace): Promise<StepRecorder> {
