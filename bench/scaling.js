@@ -57,6 +57,11 @@ const workloads = [
   { name: 'Library: N side by side', sizes: TENFOLD, measure: library('wide') },
   { name: 'Library: `forEach` of N items', sizes: TENFOLD, measure: library('items') },
   { name: 'Library: loop of N passes', sizes: TENFOLD, measure: library('loop') },
+  {
+    name: 'Durable: N items that each set a key',
+    sizes: [1000, 10_000],
+    measure: library('keys', { isDurable: true }),
+  },
 ];
 
 /** Through a shell that stays, since a process's peak would otherwise begin at the size of this one. */
@@ -95,8 +100,10 @@ function selfTimed(args, folder) {
   return { times: JSON.parse(stdout), peak };
 }
 
-function library(shape) {
-  return (size, folder) => [selfTimed([...program('library'), shape, String(size)], folder)];
+function library(shape, { isDurable = false } = {}) {
+  return (size, folder) => [
+    selfTimed([...program('library'), shape, String(size), ...(isDurable ? [folder] : [])], folder),
+  ];
 }
 
 function rowsOf({ name, sizes, measure }) {

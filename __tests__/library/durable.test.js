@@ -51,6 +51,40 @@ test('outputs and state come back from the folder, and racing calls do everythin
   expect(await codeOf(runs.approve('b', 'review'))).toBe('unknown-run');
 });
 
+test.each([
+  ['a nested value', (cart) => void (cart.lines[0].count = 2)],
+  ['a longer list', (cart) => void cart.lines.push(null)],
+  ['a shorter list', (cart) => void cart.lines.pop()],
+  ['a new key', (cart) => void (cart.notes.gift = true)],
+  ['a removed key', (cart) => void delete cart.notes],
+  ['a key set to undefined', (cart) => void (cart.notes = undefined)],
+  ['a list in place of an object', (cart) => void (cart.notes = [])],
+  [
+    'the order of keys',
+    (cart) => {
+      const { lines } = cart;
+      delete cart.lines;
+      cart.lines = lines;
+    },
+  ],
+])('a change to an object that an earlier function put in the state is stored: %s', async (_, change) => {
+  const cart = { lines: [{ count: 1 }], notes: {} };
+  const runs = open(
+    Workflow.builder()
+      .function('fill', (state) => void state.set('cart', cart).set('step', 1))
+      .function('idle', () => {})
+      .after('fill')
+      .function('change', (state) => {
+        state.set('step', 2);
+        change(cart);
+      })
+      .after('idle'),
+  );
+  await runs.start('a');
+  const { state } = await runs.get('a');
+  expect([JSON.stringify(state.get('cart')), state.get('step')]).toEqual([JSON.stringify(cart), 2]);
+});
+
 test('any text is an id', async () => {
   const stateDir = path.join(newFolder(), 'state');
   const runs = open(
@@ -100,6 +134,12 @@ test.each([
   await runs.start('c').then(() => runs.resume('c'));
   expect(await runs.cancel('c')).toMatchObject({ status: 'cancelled', inDoubt: ['a'] });
   expect(await codeOf(runs.start('b', { at: new Date() }))).toBe('invalid-input');
+});
+
+test('an object in the state that turns into what JSON cannot hold fails its node, and is put back', async () => {
+  const runs = open(Workflow.builder().function('a', (state) => void (state.get('cart').notes = new Map())));
+  const { reason, state } = await runs.start('a', { cart: { notes: {} } });
+  expect([reason, state.get('cart')]).toEqual([expect.stringContaining('Map at .notes'), { notes: {} }]);
 });
 
 test('only resume retries a failure', async () => {

@@ -1,4 +1,4 @@
-// Times the bundled library on SIZE calls of a function: library.js chain|wide|items|loop SIZE [STATE_DIR]
+// Times the bundled library on SIZE calls of a function: library.js chain|wide|items|keys|loop SIZE [STATE_DIR]
 import assert from 'node:assert/strict';
 import { Workflow } from 'graphgate';
 
@@ -16,6 +16,10 @@ const shapes = {
   },
   items(builder) {
     builder.function('each', work).forEach(Array.from({ length: size }, (_, n) => n));
+  },
+  keys(builder) {
+    const remember = (state, { item }) => void state.set(`k${item}`, ++calls);
+    builder.function('each', remember).forEach(Array.from({ length: size }, (_, n) => n));
   },
   loop(builder) {
     builder.function('pass', work);

@@ -1,6 +1,6 @@
 // The values of a durable run, which must come back from its journal as they went in. Outputs are there already.
 // What functions do to the state is found when each of them ends, and is stored with the next event.
-import type { Json } from '../base/json.js';
+import { type Json, isObject } from '../base/json.js';
 import type { RunEvent, StateChange } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Address } from '../graph/address.js';
@@ -35,14 +35,34 @@ function copyAsJson(value: unknown, name: string, path = '', ancestors: unknown[
   );
 }
 
+/** Whether `copyAsJson` would give `stored` again. It copies nothing, since it runs after every function. */
+function isAsStored(live: unknown, stored: Json | undefined): boolean {
+  if (typeof stored !== 'object' || stored === null) return live === stored;
+  if (Array.isArray(stored))
+    return (
+      Array.isArray(live) &&
+      live.length === stored.length &&
+      stored.every((item, index) => isAsStored(live[index], item))
+    );
+  if (!isObject(live) || describeUnstorable(live)) return false;
+  const keys = Object.keys(stored);
+  let matched = 0;
+  for (const key of Object.keys(live)) {
+    if (live[key] === undefined) continue;
+    if (key !== keys[matched++] || !isAsStored(live[key], stored[key])) return false;
+  }
+  return matched === keys.length;
+}
+
 const clone = <T>(value: T): T => (typeof value === 'object' ? structuredClone(value) : value);
 
 /** A state that knows which of its keys the program has set. The engine's keys are in the journal already. */
 class TrackedState extends Map<string, unknown> {
   isEngineWriting = false;
-  private readonly own = new Set<string>();
-  /** The JSON text that the journal has for each of those keys. */
-  private readonly stored = new Map<string, string | undefined>();
+  /** The keys that may differ from the journal: those just written, and those whose objects can change in place. */
+  private readonly watched = new Set<string>();
+  /** What the journal has for each of the program's keys. */
+  private readonly stored = new Map<string, Json | undefined>();
 
   override set(key: string, value: unknown): this {
     this.noteWrite(key);
@@ -62,7 +82,7 @@ class TrackedState extends Map<string, unknown> {
   restore({ key, value }: StateChange): void {
     if (value === undefined) this.delete(key);
     else this.set(key, clone(value));
-    this.stored.set(key, JSON.stringify(value));
+    this.stored.set(key, value);
   }
 
   /**
@@ -71,28 +91,30 @@ class TrackedState extends Map<string, unknown> {
    */
   collectChanges(report: (change: StateChange) => void): void {
     let failure: Error | undefined;
-    for (const key of this.own) {
+    for (const key of this.watched) {
       const before = this.stored.get(key);
+      const live = this.get(key);
       try {
         if (typeof key !== 'string') throw new Error('the state has a key that is not text');
-        const live = this.get(key);
-        const value = live === undefined ? undefined : copyAsJson(live, `the state's "${key}"`);
-        const text = JSON.stringify(value);
-        if (text === before && this.stored.has(key)) continue;
-        this.stored.set(key, text);
-        report({ key, value });
+        if (!this.stored.has(key) || !isAsStored(live, before)) {
+          const value = live === undefined ? undefined : copyAsJson(live, `the state's "${key}"`);
+          this.stored.set(key, value);
+          report({ key, value });
+        }
       } catch (error) {
         failure ??= error as Error;
-        if (before !== undefined) super.set(key, JSON.parse(before));
-        else if (super.delete(key)) this.own.delete(key);
+        if (before === undefined) super.delete(key);
+        else super.set(key, clone(before));
       }
+      if (typeof this.get(key) !== 'object') this.watched.delete(key);
     }
     if (failure) throw failure;
   }
 
   private noteWrite(key: string): void {
-    if (!this.isEngineWriting) this.own.add(key);
-    else if (this.own.delete(key)) this.stored.delete(key);
+    if (!this.isEngineWriting) return void this.watched.add(key);
+    this.watched.delete(key);
+    this.stored.delete(key);
   }
 }
 
