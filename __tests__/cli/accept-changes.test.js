@@ -185,3 +185,15 @@ describe('an edit in front of a gate', () => {
     }
   });
 });
+
+test.each([
+  ['asks again if it guards what follows the call', { deploy: { after: 'stack', run: traced } }, 3],
+  ['stands if nothing follows the call', {}, 0],
+])('a gate beside an edit in a called graph %s', async (_, following, code) => {
+  const inner = (build) => ({ fail_fast: false, nodes: { review: { approval: {} }, build } });
+  const nodes = { stack: { graph: 'inner.yml' }, ...following };
+  const workspace = new Workspace({ nodes }, { 'inner.yml': inner(typo) });
+  await workspace.run(['--approve', 'stack.review']);
+  workspace.write('inner.yml', inner({ run: 'true' }));
+  expect([(await accept(workspace)).code, workspace.trace()]).toEqual([code, []]);
+});

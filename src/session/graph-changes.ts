@@ -207,16 +207,21 @@ function findAffected(graph: Graph, edited: NodeId): Set<NodeId> {
   });
 }
 
-/** Whether an edit to the node affects the gate or a node behind it, in the innermost graph that holds both. */
+/** Whether an edit to the node affects the gate or a node behind it, in any graph that holds both. */
 function concernsGate(root: Graph, node: Address, gate: Address): boolean {
   const [own, gates] = [node.split('.'), gate.split('.')];
   const depth = own.findIndex((id, index) => id !== gates[index]);
   // The gate is the node itself, or is inside it.
   if (depth < 0) return true;
-  const graph = findNode(root, own.slice(0, depth + 1).join('.'))?.graph;
-  if (!graph) return false;
-  const [affected, guard] = [findAffected(graph, own[depth] ?? ''), gates[depth] ?? ''];
-  return [guard, ...nodesBehind(graph, guard)].some((id) => affected.has(id));
+  return gates.slice(0, depth + 1).some((guard, level) => {
+    const graph = findNode(root, own.slice(0, level + 1).join('.'))?.graph;
+    if (!graph) return false;
+    const behind = nodesBehind(graph, guard);
+    // What follows a call that holds both is behind the gate, and comes after the edit.
+    if (level < depth) return behind.size > 0;
+    const affected = findAffected(graph, own[level] ?? '');
+    return [guard, ...behind].some((id) => affected.has(id));
+  });
 }
 
 export function listGateAddresses(graph: Graph): Address[] {
