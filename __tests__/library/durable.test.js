@@ -257,3 +257,57 @@ test.each(['journal.jsonl', 'run.json'])('a damaged %s hides no other run from t
     warn.mockRestore();
   }
 });
+
+test('another list for forEach is a changed graph', async () => {
+  const stateDir = newFolder();
+  const deploying = (targets) =>
+    open(
+      Workflow.builder()
+        .approval('review')
+        .function('deploy', (_, { item }) => item)
+        .after('review')
+        .forEach(targets),
+      { stateDir },
+    );
+  await deploying(['staging']).start('a');
+  expect(await codeOf(deploying(['staging', 'prod']).approve('a', 'review'))).toBe('graph-changed');
+  expect((await deploying(['staging']).approve('a', 'review')).outputs.deploy).toEqual(['staging']);
+});
+
+test('what a function does to a declared field outlasts a suspension and a failure, and no expression sees it', async () => {
+  let calls = 0;
+  const runs = open(
+    Workflow.builder()
+      .field('lines', { type: 'array', default: [] })
+      .field('cents', { type: 'number', default: 0 })
+      .function('price', (state) => void state.set('cents', 7).get('lines').push('tea'))
+      .approval('review', { message: '${{ toJSON(state.lines) }}' })
+      .after('price')
+      .function('bill', (state) => {
+        if (++calls === 1) throw new Error('not now');
+        return [state.get('lines'), state.get('cents')];
+      })
+      .after('review'),
+  );
+  expect((await runs.start('a')).waiting[0].message).toBe('[]');
+  expect((await runs.approve('a', 'review')).status).toBe('failed');
+  expect((await runs.resume('a')).outputs.bill).toEqual([['tea'], 7]);
+});
+
+test('a run of the same process hears of a cancellation as soon as it is stored', async () => {
+  const calls = [];
+  const stateDir = newFolder();
+  const isStored = () =>
+    fs.readdirSync(stateDir, { recursive: true }).some((file) => file.endsWith('cancel.json'));
+  const runs = open(
+    Workflow.builder()
+      .function('pack', async () => {
+        while (!isStored()) await new Promise(setImmediate);
+      })
+      .function('ship', () => void calls.push('ship'))
+      .after('pack'),
+    { stateDir },
+  );
+  const ends = await Promise.all([runs.start('a'), runs.cancel('a')]);
+  expect([ends.map(({ status }) => status), calls]).toEqual([['cancelled', 'cancelled'], []]);
+});

@@ -2,6 +2,7 @@
 // loader read that, so that both have the same defaults and rules. A function leaves a placeholder in the draft,
 // and is kept beside the graph.
 import { type Diagnostic, type Path, errorAt } from '../base/diagnostics.js';
+import type { Json } from '../base/json.js';
 import { buildDag } from '../graph/dag/graph.js';
 import { type DagText, type NodeText, dagSchema } from '../graph/dag/schema.js';
 import { MAX_NODES } from '../graph/limits.js';
@@ -12,6 +13,7 @@ import { readShape } from '../graph/shape/read.js';
 import { identifierPattern } from '../graph/shape/values.js';
 import { refuseDesign } from '../session/core.js';
 import { requireValidGraph, toFilePath, withErrorCode } from './checks.js';
+import { jsonView } from './live-values.js';
 import type {
   ActionOptions,
   AgentOptions,
@@ -100,6 +102,8 @@ class Draft {
   readonly settings: Settings = {};
   readonly loopCode = new Map<string, LoopCode>();
   readonly outputCode = new Map<string, Guard>();
+  /** The lists that `forEach` was given as they are, by node. Only a durable run has them copied as JSON. */
+  readonly lists = new Map<string, { toJSON(): Json }>();
   private readonly diagnostics: Diagnostic[] = [];
   private readonly sections = {
     nodes: new Map<string, NodeDraft>(),
@@ -148,6 +152,7 @@ class Draft {
         dag,
         linker.called.map(({ source }) => source.text),
         [...nodes.values()].flatMap(({ called }) => (called ? [called.source] : [])),
+        [...this.lists],
       ],
       code: { nodes, loops: new Map(this.loopCode), outputs: new Map(this.outputCode) },
     };
@@ -395,6 +400,8 @@ export class WorkflowBuilder<Earlier = WorkflowValue, Last = WorkflowValue> {
     if (typeof items === 'function') return this.set('for_each', []).attach('items', items).retype();
     if (!Array.isArray(items)) return this.set('for_each', items).retype();
     const list = [...(items as unknown[])];
+    let view: Json | undefined;
+    if (this.last) this.draft.lists.set(this.last.id, { toJSON: () => (view ??= jsonView(list)) });
     return this.set('for_each', [])
       .attach('items', () => list)
       .retype();

@@ -254,7 +254,6 @@ export class FolderRuns implements DurableRuns {
     const isRequested = new Promise<void>((resolve) => (onRequested = resolve));
     const ended = end(onRequested);
     await Promise.race([isRequested, ended]);
-    announceCancellation(run.folder);
     // By the next turn the run has stopped every attempt that it is going to stop.
     await nextTurn();
     const returnEarly = () => {
@@ -275,7 +274,10 @@ export class FolderRuns implements DurableRuns {
     const isSameGraph = record.origin.graph_hash === this.durable.graphHash;
     const { hasSkippedFinally } = await cancelRun(run.folder, {
       by: String(by ?? 'the program'),
-      onWait,
+      onWait() {
+        announceCancellation(run.folder);
+        onWait?.();
+      },
       windDown: isSameGraph
         ? async (journal, ending) => void (await run.resume(journal, { ending }))
         : undefined,

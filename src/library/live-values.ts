@@ -77,10 +77,11 @@ export class LiveValues {
       }
       case 'run_start':
       case 'run_end':
-        for (const [name, value] of Object.entries(record.state.snapshot())) this.state.set(name, value);
+        for (const [name, value] of Object.entries(record.state.snapshot())) this.setField('', name, value);
         return;
       case 'state_delta':
-        return void state.set(
+        return this.setField(
+          call,
           event.field,
           ((call && record.calls.get(call)) || record).state.read(event.field),
         );
@@ -92,6 +93,10 @@ export class LiveValues {
         return event.role ? undefined : this.recordEnd(event, record, state);
       default:
     }
+  }
+
+  protected setField(call: Address | undefined, name: string, value: Json | undefined): void {
+    this.stateOf(call).set(name, value);
   }
 
   protected createState(first: Iterable<[string, unknown]>): WorkflowState {

@@ -63,6 +63,14 @@ class TrackedState extends Map<string, unknown> {
   private readonly watched = new Set<string>();
   /** What the journal has for each of the program's keys. */
   private readonly stored = new Map<string, Json | undefined>();
+  /** The fields whose values are still the engine's own objects. */
+  private readonly lent = new Set<string>();
+
+  /** A field is copied when it is first read, so that a change in place is stored, and does not reach the engine. */
+  override get(key: string): unknown {
+    if (this.lent.has(key)) this.restore({ key, value: super.get(key) as Json });
+    return super.get(key);
+  }
 
   override set(key: string, value: unknown): this {
     this.noteWrite(key);
@@ -76,6 +84,11 @@ class TrackedState extends Map<string, unknown> {
 
   override clear(): void {
     for (const key of this.keys()) this.delete(key);
+  }
+
+  lend(key: string, value: Json | undefined): void {
+    this.set(key, value);
+    if (typeof value === 'object') this.lent.add(key);
   }
 
   /** Takes a change from the journal. */
@@ -112,6 +125,7 @@ class TrackedState extends Map<string, unknown> {
   }
 
   private noteWrite(key: string): void {
+    this.lent.delete(key);
     if (!this.isEngineWriting) return void this.watched.add(key);
     this.watched.delete(key);
     this.stored.delete(key);
@@ -120,6 +134,8 @@ class TrackedState extends Map<string, unknown> {
 
 export class StoredValues extends LiveValues {
   private unstored: StateChange[] = [];
+  /** Whether the program has put anything in a state. */
+  private hasChanges = false;
 
   constructor() {
     super(new TrackedState(), true);
@@ -134,6 +150,7 @@ export class StoredValues extends LiveValues {
 
   /** Takes an event from the journal, once the record has. */
   replay(event: RunEvent, record: RunRecord): void {
+    if (event.state_changes) this.hasChanges = true;
     for (const change of event.state_changes ?? []) this.trackedAt(change.call).restore(change);
     this.follow(event, record);
   }
@@ -142,6 +159,7 @@ export class StoredValues extends LiveValues {
   withChanges(events: readonly RunEvent[]): readonly RunEvent[] {
     const [first] = events;
     if (!first || this.unstored.length === 0) return events;
+    this.hasChanges = true;
     return events.with(0, { ...first, state_changes: this.unstored.splice(0) });
   }
 
@@ -168,6 +186,9 @@ export class StoredValues extends LiveValues {
   }
 
   override follow(event: RunEvent, record: RunRecord): void {
+    // The end would reset the fields, but the functions of a resumed run must see what earlier ones did to them.
+    const isChanged = this.hasChanges || this.unstored.length > 0;
+    if (event.type === 'run_end' && event.status !== 'succeeded' && isChanged) return;
     const state = this.trackedAt(event.call);
     state.isEngineWriting = true;
     // A graph file's state is its inputs, which the program's own keys do not cover.
@@ -176,6 +197,10 @@ export class StoredValues extends LiveValues {
         if (!state.has(name)) state.set(name, clone(value));
     super.follow(event, record);
     state.isEngineWriting = false;
+  }
+
+  protected override setField(call: Address | undefined, name: string, value: Json | undefined): void {
+    this.trackedAt(call).lend(name, value);
   }
 
   protected override createState(first: Iterable<[string, unknown]>): WorkflowState {
