@@ -45,3 +45,40 @@ test('a guess is still a guess after a resume, and a sensitive input still a sec
   expect(second.stderr).toMatch(/left out.*outputs\.build\.pin/);
   expect(first.printed + status.printed + second.printed).not.toContain('canary');
 });
+
+test('what a call writes to a sensitive field is hidden, and inside the call too if it is passed on whole', async () => {
+  const give = (name, text) =>
+    `value=${text}-$((6 * 7)); echo "got $value"; echo "${name}=$value" >> "$GITHUB_OUTPUT"`;
+  const called = {
+    'login.yml': {
+      state: { kept: {} },
+      nodes: { deep: { graph: 'deep.yml' }, keep: { run: give('kept', 'canary-b'), writes: 'kept' } },
+      outputs: {
+        a: '${{ nodes.deep.outputs.value }}',
+        b: '${{ state.kept }}',
+        c: 'canary-${{ nodes.deep.outputs.place }}',
+      },
+    },
+    'deep.yml': {
+      nodes: { get: { run: give('Raw', 'canary-a') }, find: { run: give('place', 'plain') } },
+      outputs: { value: '${{ nodes.get.outputs.raw }}', place: '${{ nodes.find.outputs.place }}' },
+    },
+  };
+  const sensitive = { sensitive: true };
+  const nodes = {
+    login: { graph: 'login.yml', writes: ['a', 'b', 'c'] },
+    review: { after: 'login', approval: { show: '${{ state.c }}' } },
+    use: {
+      after: 'review',
+      env: { ALL: '${{ state.a }} ${{ state.b }} ${{ state.c }}' },
+      run: 'echo "with $ALL"',
+    },
+  };
+  const workspace = new Workspace({ state: { a: sensitive, b: sensitive, c: sensitive }, nodes }, called);
+  const first = await workspace.run(['--suspend']);
+  const status = await workspace.cli(['status']);
+  const second = await workspace.cliJson(['resume', '--approve', 'review']);
+  expect(first.printed).toContain('got plain-42');
+  expect(second.printed).toContain('with *** *** ***');
+  expect(first.printed + status.printed + second.printed).not.toContain('canary');
+});

@@ -30,7 +30,7 @@ import { Task, haltFromError, labelOf, mayHaveHadEffect } from './tasks/task.js'
 import { applyRetryDelay, applyTimer } from './timers.js';
 import { isEmpty, noExports, withExports, withSetupExports } from './values/exports.js';
 import { withSettings } from './values/settings.js';
-import { buildWrites } from './values/state.js';
+import { buildWrites, sensitiveWritesOf } from './values/state.js';
 
 export function apply(run: Run, event: RunEvent): void {
   const { at } = event;
@@ -359,6 +359,8 @@ function takeEnd(instance: GraphInstance, event: NodeEnd): void {
   const { node, role, item } = event;
   const nodeState = instance.nodeState(node);
   const task = instance.run.tasks.find(labelOf(event));
+  if (nodeState.node.call)
+    instance.run.onSensitive?.(sensitiveWritesOf(instance, nodeState.node)?.(event.output) ?? []);
   takeUsage(instance, event);
   if (task && event.status === 'succeeded') instance.run.locks.noteSuccess(task.label);
   if (task) instance.run.tasks.remove(task);

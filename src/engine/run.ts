@@ -1,7 +1,7 @@
 // The execution of a run: what there is one of, however many graphs take part. That is the journal, the tasks and
 // their slots, saving, and the working time. What belongs to one graph is in instance.ts.
 import { TimedSet, WorkQueue } from '../base/collections.js';
-import type { JsonObject } from '../base/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 import { listGraphs } from '../graph/address.js';
 import type { Graph, NodeId } from '../graph/model.js';
 import { secretsIn } from '../graph/sites.js';
@@ -129,6 +129,8 @@ export class Run {
   observer?: (event: RunEvent) => void;
   /** Is told of each call, a replayed one too, before anything in it is shown or stored. */
   onCall?: (graph: Graph, inputs: JsonObject) => void;
+  /** Is told in the same way of the values that a call writes to sensitive fields. A body's are its runner's to find. */
+  onSensitive?: (values: Json[]) => void;
   /** Whether the text holds a secret that has been declared so far. */
   holdsSecret?: (text: string) => boolean;
   /** Absent when the run has the whole graph. */

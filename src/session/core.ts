@@ -57,6 +57,7 @@ export function prepareRun(options: CoreOptions, onProcess?: RunnerOptions['onPr
     secret: (name) => environment.secretNamed(name),
   });
   run.onCall = (called, inputs) => learnSensitive(called, inputs, redactor);
+  run.onSensitive = (values) => redactor.add(values);
   run.holdsSecret = (text) => redactor.holdsSecret(text);
   return {
     run,

@@ -230,7 +230,7 @@ export function buildAttempt(instance: GraphInstance, task: Task, values: Attemp
     state: values.state,
     assignment: values.assignment,
     actionInputs: values.actionInputs,
-    sensitiveIn: sensitiveWritesOf(instance.graph, node),
+    sensitiveIn: sensitiveWritesOf(instance, node),
     scriptScope: () => buildScriptScope(instance, task),
   };
 }

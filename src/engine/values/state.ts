@@ -178,15 +178,40 @@ function suppliedFor(field: Field, output: Json | undefined): Json | undefined {
   return isObject(output) ? ownValue(output, field.name) : undefined;
 }
 
-export function sensitiveWritesOf(graph: Graph, node: GraphNode): Attempt['sensitiveIn'] {
-  if (node.writes.length === 0) return undefined;
-  const fields = fieldsWrittenBy(graph, node).filter((field) => field.sensitive);
-  if (fields.length === 0) return undefined;
+/** An expression that is one reference and nothing else, such as `${{ state.token }}`. */
+const wholeRead = /^\$\{\{[\w\s.'[\]-]+\}\}$/;
+
+/**
+ * Lists the node's outputs that end up in a sensitive field. In a called graph, that includes an output which the
+ * graph's `outputs` pass on whole, directly or through a field, to one of the call's.
+ */
+function listSensitiveOutputs(instance: GraphInstance, node: GraphNode): Pick<Field, 'name' | 'type'>[] {
+  const { graph, parent, caller } = instance;
+  const fields = fieldsWrittenBy(graph, node);
+  const ofCall = parent && caller ? listSensitiveOutputs(parent, caller.node) : [];
+  const passedOn = ofCall.flatMap(({ name, type }) => {
+    const [, expression] = [...(graph.outputs ?? [])].find(([output]) => isSameName(output, name)) ?? [];
+    const [read, ...others] = expression && wholeRead.test(expression.text) ? expression.reads : [];
+    if (!read || others.length > 0) return [];
+    const [id = '', property = '', output, ...deeper] = read.keys;
+    if (read.context === 'state') return property ? [] : fields.filter((field) => isSameName(field.name, id));
+    const isOwn = read.context === 'nodes' && isSameName(id, node.id) && isSameName(property, 'outputs');
+    return isOwn && output !== undefined && deeper.length === 0 ? [{ name: output, type }] : [];
+  });
+  return [...fields.filter((field) => field.sensitive), ...passedOn];
+}
+
+const isSameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+export function sensitiveWritesOf(instance: GraphInstance, node: GraphNode): Attempt['sensitiveIn'] {
+  const outputs = listSensitiveOutputs(instance, node);
+  if (outputs.length === 0) return undefined;
   return (output) =>
-    fields.map((field) => {
-      const supplied = suppliedFor(field, output) ?? null;
-      return asType(supplied, field.type) ?? supplied;
-    });
+    Object.entries(isObject(output) ? output : {}).flatMap(([key, supplied]) =>
+      outputs
+        .filter(({ name }) => isSameName(name, key))
+        .map(({ type }) => asType(supplied, type) ?? supplied),
+    );
 }
 
 /** Why this output cannot be written, if it cannot. The value is not shown, since it may be sensitive. */
