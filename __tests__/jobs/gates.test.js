@@ -134,6 +134,22 @@ describe('a job behind a gate', () => {
     expect(flow.trace()).toEqual(['deploy']);
   });
 
+  test('goes on after the expiry of a gate that a later one of the same job has followed', async () => {
+    const nodes = {
+      review: { job: 'gates', approval: {}, timeout: '1d' },
+      live: { job: 'gates', after: 'review', approval: {} },
+      deploy: { job: 'deploy', after: 'live', ...effect() },
+    };
+    const flow = await start({ jobs: { gates: {}, deploy: {} }, nodes });
+    flow.hub.say('alice', '/approve review');
+    await flow.play({ only: ['gates'] });
+    flow.hub.say('alice', '/approve live');
+    const late = daysLater(flow, 2);
+    await flow.rerun('gates', { only: ['gates', 'deploy'], overrides: { gates: late, deploy: late } });
+    flow.expectStatuses({ gates: 'succeeded', deploy: 'succeeded' });
+    expect(flow.trace()).toEqual(['deploy']);
+  });
+
   test('is not restarted on the old approval, and is not resumed on a stale one', async () => {
     const flow = await approved(release({ deploy: { job: 'deploy', after: 'login', ...effect('false') } }));
     await flow.play();

@@ -1,4 +1,5 @@
 import {
+  describeExpiry,
   describeMismatch,
   describeOverwrite,
   describeRepeat,
@@ -6,6 +7,7 @@ import {
   pinHanded,
   selectLatest,
 } from '../../src/jobs/receipts.js';
+import { graphOf } from '../support/simulation.js';
 
 const file = (name, sha256) => [name, 'file', 0o644, sha256];
 const handed = (job, rest) => ({ job, ancestors: [], filesDigest: 'f', files: [], values: {}, ...rest });
@@ -38,6 +40,25 @@ test('only the expiry of the gates that no later one has pinned counts', () => {
     receiptFor([handed('staging')], 'live'),
   ];
   expect(selectLatest(receipts).map(({ job }) => job)).toEqual(['legal', 'live']);
+});
+
+test.each([
+  ['first', 'stack[a].plan', false],
+  ['stack[a].plan', 'stack[a].apply', false],
+  ['stack[a].apply', 'last', false],
+  ['beside', 'last', true],
+  ['stack[a].plan', 'stack[b].apply', true],
+  ['last', 'first', true],
+])('whether the expiry of %s counts once %s is approved in the same job: %s', (earlier, later, counts) => {
+  const gate = (after) => ({ approval: {}, after });
+  const stack = { after: 'first', graph: './stack.json', for_each: ['a', 'b'] };
+  const graph = graphOf(
+    { nodes: { first: gate(), beside: gate(), stack, last: gate('stack') } },
+    { 'stack.json': { nodes: { plan: gate(), apply: gate('plan') } } },
+  );
+  const approvals = [earlier, later].map((node, at) => ({ request: { ...approval(at).request, node } }));
+  expect(describeExpiry(graph, approvals, 10)).toEqual(counts ? expect.stringContaining(earlier) : undefined);
+  expect(describeExpiry(graph, approvals, 11)).toMatch(/expired/);
 });
 
 test('an effect is repeated only on a later request, and never while it is in doubt', () => {

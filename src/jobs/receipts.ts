@@ -8,6 +8,9 @@ import { formatTime } from '../base/clock.js';
 import { type Json, isObject } from '../base/json.js';
 import { quotedList } from '../base/text.js';
 import type { GivenApproval } from '../engine/ports.js';
+import { type Address, parseAddress } from '../graph/address.js';
+import type { Graph } from '../graph/model.js';
+import { findAncestors } from '../graph/topology.js';
 import type { Listed } from './handover/files.js';
 
 /** What one job, or one leg of a job, has handed on. */
@@ -114,8 +117,31 @@ export function describeOverwrite(receipt: Receipt, handed: readonly Handed[]): 
   return undefined;
 }
 
-export function describeExpiry(approvals: readonly GivenApproval[], now: number): string | undefined {
-  const expired = approvals.find(({ request }) => request.expires_at <= now)?.request;
+/** Whether the node at `later` comes after that at `earlier`. The items of one call run side by side. */
+function comesAfter(root: Graph, later: Address, earlier: Address): boolean {
+  const steps = parseAddress(earlier) ?? [];
+  let graph: Graph | undefined = root;
+  for (const [depth, { node, item }] of (parseAddress(later) ?? []).entries()) {
+    const other = steps[depth];
+    if (!graph || !other) return false;
+    if (other.node !== node) return findAncestors(graph, node).has(other.node);
+    if (other.item !== item) return false;
+    graph = graph.nodes.get(node)?.call?.graph;
+  }
+  return false;
+}
+
+/** `approvals` are those of one job. As between jobs, one does not expire once a gate after it has been approved. */
+export function describeExpiry(
+  graph: Graph,
+  approvals: readonly GivenApproval[],
+  now: number,
+): string | undefined {
+  const requests = approvals.map(({ request }) => request);
+  const expired = requests.find(
+    ({ node, at, expires_at }) =>
+      expires_at <= now && !requests.some((other) => other.at > at && comesAfter(graph, other.node, node)),
+  );
   return expired && `the approval of "${expired.node}" expired at ${formatTime(expired.expires_at)}`;
 }
 
