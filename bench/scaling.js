@@ -59,7 +59,7 @@ const workloads = [
   { name: 'Library: loop of N passes', sizes: TENFOLD, measure: library('loop') },
   {
     name: 'Durable: N items that each set a key',
-    sizes: [1000, 10_000],
+    sizes: TENFOLD,
     measure: library('keys', { isDurable: true }),
   },
 ];

@@ -43,7 +43,7 @@ test('a member brings its whole loop, and a dry run shows the same', async () =>
   expect(skipped.map(({ node }) => node).sort()).toEqual(['announce', 'ask', 'deploy', 'other', 'review']);
   const { code, json } = await workspace.run(only);
   expect(code).toBe(0);
-  expect(json.nodes.ask.reason).toBe('its condition was false: it is needed for --only write, build');
+  expect(json.nodes.ask.reason).toBe('--only leaves it out');
   expect(workspace.trace().sort()).toEqual(['build', 'judge', 'judge', 'tidy-skipped', 'write', 'write']);
 });
 

@@ -43,6 +43,8 @@ test('the program finishes a cancellation that the command line began', async ()
   const { runs, calls, cli } = await openShop();
   for (const id of ['a', 'b']) expect(cli('cancel', '--run', id).stderr).toContain('Have the program resume');
   expect(await runs.get('a')).toMatchObject({ status: 'interrupted', waiting: [] });
+  expect(JSON.parse(cli('status', '--run', 'a', '--json').stdout).waiting).toEqual([]);
+  expect(cli('status', '--run', 'a').stdout).toMatch(/\n\nIt will not carry on, .* cancelled by .*\n$/);
   expect((await runs.resume('a')).status).toBe('cancelled');
   await expect(runs.approve('b', 'review')).rejects.toMatchObject({ code: 'too-late' });
   expect(calls).toEqual(['tidy a', 'tidy b']);

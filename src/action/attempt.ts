@@ -44,8 +44,8 @@ function timeToClose(signalledAt: number | undefined): number {
   return Math.max(0, Math.min(closingTime.cancelled, signalledAt + closingTime.afterSignal - Date.now()));
 }
 
-function predictRerun({ status, isOver }: RunRecord, store: GitStore | undefined): Rerun {
-  if (!store || status === 'succeeded' || isOver) return 'starts over';
+function predictRerun({ isFinished }: RunRecord, store: GitStore | undefined): Rerun {
+  if (!store || isFinished) return 'starts over';
   const reason = store.whyNotResumable;
   return reason ? { obstacle: reason } : 'resumes';
 }

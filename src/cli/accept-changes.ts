@@ -30,8 +30,8 @@ interface Present {
 const short = (commit: string | null) => commit?.slice(0, 7) ?? 'none';
 
 /** Refuses a run whose graph or commit has changed, and names the flag. The session refuses one that has ended. */
-export function refuseChanges({ runId, origin, status, isOver }: RunRecord, { hash, commit }: Present): void {
-  if (status === 'succeeded' || isOver || (hash === origin.graph_hash && commit === origin.commit)) return;
+export function refuseChanges({ runId, origin, isFinished }: RunRecord, { hash, commit }: Present): void {
+  if (isFinished || (hash === origin.graph_hash && commit === origin.commit)) return;
   const cause =
     hash === origin.graph_hash
       ? `it began at commit ${short(origin.commit)}, and this is ${short(commit)}`
@@ -54,10 +54,10 @@ function compareWithRecorded({ folder, events, record }: StoredRun, { graph, has
  * carry on with it. Another commit may have changed anything that a node uses, so then every gate asks again.
  */
 export function acceptChanges(run: StoredRun, present: Present): GraphChange | undefined {
-  const { origin, status, isOver } = run.record;
+  const { origin, isFinished } = run.record;
   const { hash, commit } = present;
   const hasMoved = commit !== origin.commit;
-  if (status === 'succeeded' || isOver || (hash === origin.graph_hash && !hasMoved)) return undefined;
+  if (isFinished || (hash === origin.graph_hash && !hasMoved)) return undefined;
   const changes = compareWithRecorded(run, present);
   const { nodes } = changes;
   const gates = hasMoved ? listGateAddresses(present.graph) : changes.gates;

@@ -127,7 +127,7 @@ export function describeNextSteps(
   place: RunLocation & { gates: Gates },
   open = record.waiting(),
 ): string[] {
-  if (record.status === 'succeeded' || record.isOver) return [];
+  if (record.isFinished) return [];
   const decisions = open.flatMap((gate) => gateSteps(gate, place));
   if (!record.origin.file)
     return [...decisions, 'A program started this run, and only that program can carry it on.'];

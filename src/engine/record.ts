@@ -81,6 +81,11 @@ export class RunRecord {
     this.prefix = caller ? `${caller.address}.` : '';
   }
 
+  /** The run has succeeded or is over, so nothing is left to resume. */
+  get isFinished(): boolean {
+    return this.status === 'succeeded' || this.isOver;
+  }
+
   static of(events: Iterable<RunEvent>): RunRecord {
     const record = new RunRecord();
     for (const event of events) record.apply(event);

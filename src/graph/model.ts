@@ -327,6 +327,8 @@ export interface Expression {
   text: string;
   at: Path;
   reads: readonly Read[];
+  /** For a guard that the user did not write: why it skips its node. */
+  skipReason?: string;
   /** Throws an Error whose message says why there is no value. */
   evaluate(scope: Scope): Json;
   /** Returns the syntax tree. Absent unless the text is exactly one expression. */

@@ -6,6 +6,14 @@ import { parseAddress } from './address.js';
 import { type Expression, type Graph, type GraphNode, type NodeId, getNode, nodesWhere } from './model.js';
 import { Nesting, findReachable, topologicalOrder } from './topology.js';
 
+const notSelected: Expression = {
+  text: 'selected by --only',
+  skipReason: '--only leaves it out',
+  at: [],
+  reads: [],
+  evaluate: () => false,
+};
+
 /** The handlers, notices and `finally` nodes, which the run starts by itself. */
 const isStartedByRun = ({ trigger }: GraphNode) => trigger.kind !== 'dependencies';
 
@@ -50,8 +58,6 @@ export function findSelected(graph: Graph, names: readonly string[]): Set<NodeId
 export function selectNodes(graph: Graph, names: readonly string[] | undefined): Graph {
   if (!names) return graph;
   const selected = findSelected(graph, names);
-  const text = `it is needed for --only ${names.join(', ')}`;
-  const notSelected: Expression = { text, at: [], reads: [], evaluate: () => false };
   const skip = (node: GraphNode): GraphNode => ({
     ...node,
     when: notSelected,

@@ -28,7 +28,6 @@ import type {
   Rejection,
 } from './types.js';
 
-const isFinished = ({ status, isOver }: RunRecord): boolean => status === 'succeeded' || isOver;
 const nameRun = ({ id }: StoredRun): string => `the run ${JSON.stringify(id)}`;
 
 /** Reports what the store refuses, or cannot do, as a WorkflowError. */
@@ -102,7 +101,7 @@ function explainLateness(
   )
     return undefined;
   if (outcome && outcome !== 'approved') return `it is already ${outcome}`;
-  if (isFinished(record)) return `the run has ended as ${record.status}`;
+  if (record.isFinished) return `the run has ended as ${record.status}`;
   if (decision.status === 'rejected' || !record.nodes.has(gate)) return undefined;
   const { status, request } = record.node(gate);
   return !request || (status === 'waiting' && request.round === round)
@@ -165,7 +164,7 @@ export class FolderRuns implements DurableRuns {
         // The caller cannot have meant to retry a failure that came while it waited.
         const hasJustEnded =
           events.length > seen.events.length && record.status && record.status !== 'suspended';
-        if (isFinished(record) || (hasJustEnded && postings.length === 0)) return run.describe(reading);
+        if (record.isFinished || (hasJustEnded && postings.length === 0)) return run.describe(reading);
         this.refuseChangedGraph(run, reading);
         return run.describe(await run.resume(reading, { postings }));
       };
@@ -231,7 +230,7 @@ export class FolderRuns implements DurableRuns {
     try {
       const result = await run.own(async () => {
         const reading = readCancellation(run.folder) === undefined ? undefined : await run.read();
-        return reading && !isFinished(reading.record) ? undefined : work();
+        return reading && !reading.record.isFinished ? undefined : work();
       });
       if (result) return result;
     } catch (error) {
@@ -296,7 +295,7 @@ export class FolderRuns implements DurableRuns {
   }
 
   private refuseChangedGraph(run: StoredRun, { record }: Reading): void {
-    if (isFinished(record) || record.origin.graph_hash === this.durable.graphHash) return;
+    if (record.isFinished || record.origin.graph_hash === this.durable.graphHash) return;
     const advice = 'Finish it with the graph that it began with, or cancel it';
     throw new WorkflowError('graph-changed', `the graph has changed since ${nameRun(run)} began. ${advice}`);
   }

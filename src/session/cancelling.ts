@@ -66,8 +66,6 @@ export interface Cancellation {
   hasSkippedFinally: boolean;
 }
 
-const isFinished = ({ status, isOver }: RunRecord): boolean => status === 'succeeded' || isOver;
-
 /** Whether the run got to its end, and so past its `finally` nodes, and has not been reopened since. */
 function isWoundDown(events: readonly RunEvent[]): boolean {
   const turns = events.filter(({ type, call }) => type === 'run_end' || (type === 'run_reopen' && !call));
@@ -103,7 +101,7 @@ function listClosingEvents(record: RunRecord, reason: string): RunEvent[] {
 export async function cancelRun(folder: RunFolder, options: CancelOptions): Promise<Cancellation> {
   let journal = await folder.readJournal();
   let record = RunRecord.of(journal.events);
-  if (isFinished(record)) return { record, wasOver: true, hasSkippedFinally: false };
+  if (record.isFinished) return { record, wasOver: true, hasSkippedFinally: false };
   const reason = readCancellation(folder) ?? `the run was cancelled by ${options.by}`;
   writingTo(folder.path, () => writeJson(requestFile(folder), reason));
 
@@ -116,7 +114,7 @@ export async function cancelRun(folder: RunFolder, options: CancelOptions): Prom
       journal = await folder.readJournal();
     }
     record = RunRecord.of(journal.events);
-    if (isFinished(record)) {
+    if (record.isFinished) {
       const wasOver = record.status !== 'cancelled';
       if (wasOver) fs.rmSync(requestFile(folder), { force: true });
       return { record, wasOver, hasSkippedFinally: false };

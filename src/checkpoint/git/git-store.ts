@@ -168,7 +168,7 @@ export class GitStore implements Store {
     const { record, patterns, isForRequest } = checkpoint;
     // The run goes on during the save, so all that is needed of it is read before the first wait.
     const events = [...this.journal];
-    const finished = record.status === 'succeeded' || record.isOver;
+    const finished = record.isFinished;
     const suspended = record.status === 'suspended';
     const isLast = hasNoWorkLeft(this.options.graph, record);
     if (!this.claimed) await this.claim();

@@ -56,7 +56,7 @@ function findRound({ events }: StoredRun, gate: NodeId): number {
 
 function refuseIfFinished(run: StoredRun): void {
   const { status } = run.record;
-  if (!isFinished(run.record)) return;
+  if (!run.record.isFinished) return;
   const ending = status === 'succeeded' ? 'has already succeeded' : `is over: it ended as ${status}`;
   throw new UserError(`it is too late: ${describeRun(run)} ${ending}`);
 }
@@ -283,10 +283,6 @@ async function readRun(folder: RunFolder): Promise<StoredRun> {
   return { folder, facts: folder.facts(), events, record: RunRecord.of(events) };
 }
 
-function isFinished({ status, isOver }: RunRecord): boolean {
-  return status === 'succeeded' || isOver;
-}
-
 function graphPath({ facts, record }: StoredRun): string {
   return path.resolve(facts.folder, record.origin.file);
 }
@@ -332,7 +328,7 @@ function fitsRun(verb: Verb, name: string, facts: RunFacts): boolean {
 /** Whether the run is live, or has stopped at a request that has not expired and can be resumed. */
 function isWaiting(run: StoredRun): boolean {
   const { record, folder } = run;
-  if (isFinished(record)) return false;
+  if (record.isFinished) return false;
   if (folder.lock.holder()) return true;
   const isOpen = (gate: string) => (record.node(gate).request?.expires_at ?? 0) > Date.now();
   return record.waiting().some(isOpen) && loadGraphOfRun(run) !== undefined;
@@ -373,7 +369,7 @@ async function chooseRun(verb: Verb, gate: string, { stateDir, run: id }: Decide
   const others = await findOtherWaitingRuns(chosen, verb, gate);
   if (others.every((other) => isSameWork(chosen, other))) return chosen;
 
-  const isCandidate = !isFinished(chosen.record) && fitsRun(verb, gate, chosen.facts);
+  const isCandidate = !chosen.record.isFinished && fitsRun(verb, gate, chosen.facts);
   const what = meansAll(verb, gate, chosen.facts) ? ['gates', 'a gate'] : [`a gate "${gate}"`, `"${gate}"`];
   const cause = isCandidate
     ? `runs of different graphs or inputs have ${what[0]}`

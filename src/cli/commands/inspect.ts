@@ -24,6 +24,7 @@ import {
   listTroubledKeys,
 } from '../../report/tally.js';
 import { Redactor } from '../../secrets/redactor.js';
+import { readCancellation } from '../../session/cancelling.js';
 import { learnSecrets } from '../../session/resuming.js';
 import { type Gates, describeLateRejection, readUnusedPostings } from '../../session/decisions.js';
 import {
@@ -105,11 +106,12 @@ export async function status(options: StatusOptions): Promise<void> {
   const askedAgain = findOpenRevisits(facts.revisits, record);
   const postings = readUnusedPostings(folder, events, askedAgain).filter((one) => 'gate' in one);
   const unused = postings.filter((one) => history.canAnswer(one));
+  const cancellation = record.isFinished ? undefined : readCancellation(folder);
   if (options.json)
     return printRunDocument({
       ...runDocument(record, redactor),
       status: record.status ?? (holder ? 'running' : 'crashed'),
-      waiting: describeRequests(record, new Map(facts.gates), unused, redactor),
+      waiting: cancellation ? [] : describeRequests(record, new Map(facts.gates), unused, redactor),
     });
 
   const revoked = new Set(postings.filter((one) => history.revokes(one)).map(({ gate }) => gate));
@@ -117,6 +119,9 @@ export async function status(options: StatusOptions): Promise<void> {
     !unused.some((one) => one.gate === gate) && (record.node(gate).request?.expires_at ?? 0) > Date.now();
   const open = record.waiting().filter(isOpen);
   const place = { stateDir: options.stateDir, run: folder.id, gates: new Map(facts.gates) };
+  const nextSteps = holder
+    ? open.flatMap((gate) => gateSteps(gate, place))
+    : describeNextSteps(record, place, open);
   const lines = [
     headline(record, holder, redactor),
     ...nodeLines(record, holder !== undefined, redactor),
@@ -124,7 +129,7 @@ export async function status(options: StatusOptions): Promise<void> {
       ([id, { passes, exited }]) => `  loop ${id}: ${exited ? 'exited after' : 'at'} pass ${passes}`,
     ),
     ...listPauses(record).map(([task, what]) => redactedText(`${task} waits ${what}`, redactor)),
-    ...waitingRequests(record, redactor),
+    ...(cancellation ? [] : waitingRequests(record, redactor)),
     '',
     ...unused.map(({ gate, decision }) => `Recorded and not used yet: "${gate}" is ${decision.status}.`),
     ...[...revoked].map((gate) =>
@@ -132,7 +137,7 @@ export async function status(options: StatusOptions): Promise<void> {
         ? describeLateRejection(gate)
         : `The approval of "${gate}" was taken back, so no further side effect behind it will start.`,
     ),
-    ...(holder ? open.flatMap((gate) => gateSteps(gate, place)) : describeNextSteps(record, place, open)),
+    ...(cancellation ? [`It will not carry on, and has only to be ended: ${cancellation}.`] : nextSteps),
   ];
   printText(lines.join('\n').trimEnd());
 }

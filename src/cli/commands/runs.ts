@@ -71,11 +71,10 @@ function explainKeeping(record: RunRecord, { failed, run }: CleanOptions): strin
   if (record.unsure().length > 0) return 'an effect is in doubt';
   if (!record.status) return 'crashed; resume or cancel first';
   if (record.status === 'suspended') return 'suspended; resume or cancel first';
-  if (record.locks.size > 0 && !record.isOver && record.status !== 'succeeded')
-    return 'holding a lock; cancel first';
+  if (record.locks.size > 0 && !record.isFinished) return 'holding a lock; cancel first';
   if (!record.origin.file && run === undefined)
     return 'started by a program, which could then start the same id again; name one with --run';
-  if (record.status !== 'succeeded' && !record.isOver && !failed) return 'can be resumed; add --failed';
+  if (!record.isFinished && !failed) return 'can be resumed; add --failed';
   return undefined;
 }
 

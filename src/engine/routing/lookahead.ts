@@ -93,7 +93,7 @@ export function hasWorkAhead(
   gate: NodeId,
   counts: Counts = () => true,
 ): boolean {
-  if (record.status === 'succeeded' || record.isOver || !record.nodes.has(gate)) return false;
+  if (record.isFinished || !record.nodes.has(gate)) return false;
   let owner = record.ownerOf(gate);
   let id = toLocalId(owner.prefix, gate);
   while (owner.caller) {

@@ -145,7 +145,7 @@ function admitIfSelected(transition: Transition, nodeState: NodeState): void {
   const itemGuard = when && forEach && readsItem(when, context) ? when : undefined;
   if (when && !itemGuard) {
     const { holds, trace } = ask(when, buildEnvironment(instance, context).scope, `"${id}"`);
-    const reason = `its condition was false: ${when.text.trim()}`;
+    const reason = when.skipReason ?? `its condition was false: ${when.text.trim()}`;
     if (!holds)
       return transition.emit({
         type: 'node_skip',
