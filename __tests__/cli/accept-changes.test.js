@@ -44,7 +44,7 @@ test('an approval given before the gate has asked does not count', async () => {
   expect([(await accept(workspace)).code, workspace.trace()]).toEqual([3, ['build']]);
 });
 
-test('an edit in a called file renews the gates above it, and no other', async () => {
+test('an edit in a called file renews the gates with work behind them, and no other', async () => {
   const nodes = {
     aside: { approval: {} },
     outer: { approval: {} },
@@ -138,9 +138,9 @@ describe('what may change once deploy has started', () => {
     expect(() => compare({ nodes: { ...gated().nodes, more: typo } })).toThrow(/has gained "more"/);
   });
 
-  test('a description changes nothing, and a node in front of the gate concerns it', () => {
+  test('a description is no edit', () => {
     const edited = gated({ description: 'New.', build: typo, deploy: { description: 'Ships.' } });
-    expect(compare(edited)).toEqual({ nodes: ['build'], gates: ['review'] });
+    expect(compare(edited)).toEqual(['build']);
   });
 });
 
@@ -170,6 +170,15 @@ describe('an edit in front of a gate', () => {
     expect([(await accept(workspace)).code, workspace.trace()]).toEqual([3, []]);
     await workspace.cli(['resume', '--approve', 'review']);
     expect(workspace.trace()).toEqual(['build', 'deploy']);
+  });
+
+  test('renews a gate that no edge links to it, since the nodes share their files', async () => {
+    const apart = (build) => gated({ build, review: { after: [] }, deploy: { run: 'test -e built' } });
+    const workspace = new Workspace(apart({ run: 'sleep 0.3; false' }));
+    await workspace.run(['--approve', 'review']);
+    workspace.write('graph.yml', apart({ run: 'touch built' }));
+    const { code, statuses } = await accept(workspace);
+    expect([code, statuses.review]).toEqual([3, 'waiting']);
   });
 
   test('keeps an early rejection, and takes an approval on the same command line', async () => {

@@ -6,9 +6,9 @@ import { loadKeptGraph } from '../checkpoint/local/graph-record.js';
 import type { RunFolder } from '../checkpoint/local/run-folder.js';
 import type { RunEvent } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
-import { withoutItems } from '../graph/address.js';
+import { type Address, findAllNodes, withoutItems } from '../graph/address.js';
 import type { Graph } from '../graph/model.js';
-import { type GraphChanges, compareForResume, listGateAddresses } from '../session/graph-changes.js';
+import { compareForResume } from '../session/graph-changes.js';
 import { localUser } from '../session/decisions.js';
 
 export type GraphChange = Extract<RunEvent, { type: 'graph_change' }>;
@@ -39,8 +39,8 @@ export function refuseChanges({ runId, origin, isFinished }: RunRecord, { hash, 
   throw new UserError(`run ${runId} cannot be resumed: ${cause}. To carry on even so, add --accept-changes`);
 }
 
-function compareWithRecorded({ folder, events, record }: StoredRun, { graph, hash }: Present): GraphChanges {
-  if (hash === record.origin.graph_hash) return { nodes: [], gates: [] };
+function compareWithRecorded({ folder, events, record }: StoredRun, { graph, hash }: Present): Address[] {
+  if (hash === record.origin.graph_hash) return [];
   const before = loadKeptGraph(folder, record.origin.graph_hash);
   if (before) return compareForResume(before, graph, events);
   throw new UserError(
@@ -51,16 +51,17 @@ function compareWithRecorded({ folder, events, record }: StoredRun, { graph, has
 
 /**
  * Returns the event that accepts what has changed, or undefined if nothing has. Throws a UserError if the run cannot
- * carry on with it. Another commit may have changed anything that a node uses, so then every gate asks again.
+ * carry on with it. Nodes share their files, so an edit to any of them, like another commit, may change what is shipped.
+ * Every gate then asks again.
  */
 export function acceptChanges(run: StoredRun, present: Present): GraphChange | undefined {
   const { origin, isFinished } = run.record;
   const { hash, commit } = present;
   const hasMoved = commit !== origin.commit;
   if (isFinished || (hash === origin.graph_hash && !hasMoved)) return undefined;
-  const changes = compareWithRecorded(run, present);
-  const { nodes } = changes;
-  const gates = hasMoved ? listGateAddresses(present.graph) : changes.gates;
+  const nodes = compareWithRecorded(run, present);
+  const outdated = hasMoved || nodes.length > 0 ? findAllNodes(present.graph, ({ gate }) => gate) : [];
+  const gates = outdated.map(({ address }) => address);
   const causes = [
     ...(nodes.length > 0 ? [`${quotedList(nodes)} ${nodes.length === 1 ? 'has' : 'have'} changed`] : []),
     ...(hasMoved ? [`HEAD has moved from ${short(origin.commit)} to ${short(commit)}`] : []),

@@ -1,21 +1,12 @@
-// Decides whether a stored run can carry on with an edited graph, and which of its gates must then ask again.
+// Decides whether a stored run can carry on with an edited graph.
 //
 // A resume replays the whole journal against the edited graph. So an edit may change what a node will do, but nothing
 // that the replay reads. Each list below names what may change, so a key that is new to the model is refused.
 import { UserError } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
 import type { RunEvent } from '../engine/events.js';
-import { type Address, findNode, listAllNodes, withoutItems } from '../graph/address.js';
-import { nodesBehind } from '../graph/control-flow.js';
-import { type Graph, type GraphNode, type NodeId, getNode } from '../graph/model.js';
-import { findReachable } from '../graph/topology.js';
-
-export interface GraphChanges {
-  /** The nodes that were edited. These addresses, and those of the gates, name no items. */
-  nodes: Address[];
-  /** The gates whose approval would cover an edited node, or work that comes after one. */
-  gates: Address[];
-}
+import { type Address, withoutItems } from '../graph/address.js';
+import { type Graph, type GraphNode } from '../graph/model.js';
 
 /** What only the next attempt reads. */
 const workKeys = new Set([
@@ -194,45 +185,11 @@ function hasOtherEffects(old: GraphNode | undefined, now: GraphNode | undefined)
   return spell([old?.sideEffects, old?.idempotent]) !== spell([now?.sideEffects, now?.idempotent]);
 }
 
-/** The node, and those that may get what it produces: by an edge, as a handler, or in a later pass of a loop. */
-function findAffected(graph: Graph, edited: NodeId): Set<NodeId> {
-  const loops = graph.loops.map(({ members }) => members.map(({ name }) => name));
-  return findReachable([edited], (id) => {
-    const { outgoing, routes } = getNode(graph, id);
-    return [
-      ...outgoing.map(({ to }) => to),
-      ...Object.values(routes).flatMap((route) => route?.name ?? []),
-      ...loops.filter((members) => members.includes(id)).flat(),
-    ];
-  });
-}
-
-/** Whether an edit to the node affects the gate or a node behind it, in any graph that holds both. */
-function concernsGate(root: Graph, node: Address, gate: Address): boolean {
-  const [own, gates] = [node.split('.'), gate.split('.')];
-  const depth = own.findIndex((id, index) => id !== gates[index]);
-  // The gate is the node itself, or is inside it.
-  if (depth < 0) return true;
-  return gates.slice(0, depth + 1).some((guard, level) => {
-    const graph = findNode(root, own.slice(0, level + 1).join('.'))?.graph;
-    if (!graph) return false;
-    const behind = nodesBehind(graph, guard);
-    // What follows a call that holds both is behind the gate, and comes after the edit.
-    if (level < depth) return behind.size > 0;
-    const affected = findAffected(graph, own[level] ?? '');
-    return [guard, ...behind].some((id) => affected.has(id));
-  });
-}
-
-export function listGateAddresses(graph: Graph): Address[] {
-  return [...listAllNodes(graph)].filter(({ node }) => node.gate).map(({ address }) => address);
-}
-
-/** Throws a UserError that names each change with which the run cannot carry on. */
-export function compareForResume(before: Graph, after: Graph, events: readonly RunEvent[]): GraphChanges {
+/** Returns the edited nodes, without items. Throws a UserError that names each change with which the run cannot go on. */
+export function compareForResume(before: Graph, after: Graph, events: readonly RunEvent[]): Address[] {
   const comparison = new Comparison(new Progress(events));
   comparison.compareGraphs(before, after);
-  const { edited: nodes, refusals } = comparison;
+  const { edited, refusals } = comparison;
   if (refusals.length > 0)
     throw new UserError(
       [
@@ -241,8 +198,5 @@ export function compareForResume(before: Graph, after: Graph, events: readonly R
         'Undo them, or start a new run',
       ].join('\n'),
     );
-  const gates = listGateAddresses(after).filter((gate) =>
-    nodes.some((node) => concernsGate(after, node, gate)),
-  );
-  return { nodes, gates };
+  return edited;
 }
