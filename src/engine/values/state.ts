@@ -204,6 +204,7 @@ function listSensitiveOutputs(instance: GraphInstance, node: GraphNode): Pick<Fi
 const isSameName = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 
 export function sensitiveWritesOf(instance: GraphInstance, node: GraphNode): Attempt['sensitiveIn'] {
+  if (node.writes.length === 0 && !instance.caller) return undefined;
   const outputs = listSensitiveOutputs(instance, node);
   if (outputs.length === 0) return undefined;
   return (output) =>
