@@ -58,7 +58,10 @@ test.each([`<think>\n${draft}`, '<think>low</think>\n', 'low\n</think>'])('%j ha
   expect(() => answerIn(text)).toThrow('only thinking');
 });
 
-test('a fenced block is not taken when a tag leaves it in doubt', () => {
-  const answer = answerIn(`${draft}\nor rather </think> high`);
-  expect(parseOutput(answer, { type: 'object' }, { quote: String })).not.toHaveProperty('value');
-});
+test.each(['</think> high', '{"risk":"high"}', '["high"]'])(
+  'a fenced block is not taken beside %s',
+  (rest) => {
+    const answer = answerIn(`${draft}\nor rather ${rest}`);
+    expect(parseOutput(answer, { type: 'object' }, { quote: String })).not.toHaveProperty('value');
+  },
+);

@@ -22,6 +22,8 @@ export type Reply = Pick<
 
 const BYTES_PER_TOKEN = 4;
 const FENCED = /^[ \t]*```(?:json)?[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/gims;
+/** The start of a JSON object, or of a list of strings or objects. */
+const JSON_START = /[{[]\s*["{]/;
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
 
 function estimate(value: unknown): number {
@@ -109,11 +111,15 @@ export function readAnswer({ content, text, reasoningText }: Reply): string {
   throw new Error(hasThought ? 'the reply held only thinking, and no answer' : 'the reply was empty');
 }
 
-/** Finds the JSON in an answer: the whole text, or its only fenced block. A block beside a tag could be a draft. */
+/**
+ * Finds the JSON in an answer: the whole text, or its only fenced block. A block beside a tag or beside other JSON
+ * could be a draft.
+ */
 function jsonIn(text: string): string | undefined {
   if (isJson(text)) return text;
   const [only, second] = text.matchAll(FENCED);
-  if (!only?.[1] || second || hasThinkingTag(text.replace(FENCED, ''))) return undefined;
+  const around = text.replace(FENCED, '');
+  if (!only?.[1] || second || hasThinkingTag(around) || JSON_START.test(around)) return undefined;
   return isJson(only[1]) ? only[1] : undefined;
 }
 
