@@ -50,6 +50,8 @@ async function useTools({ toolCalls }: Reply, conversation: Conversation): Promi
   const content: ToolResultPart[] = [];
   for (const call of toolCalls) {
     conversation.signal.throwIfAborted();
+    // An earlier tool may have reported tokens of its own.
+    conversation.meter.checkSomeLeft();
     conversation.transcript.record(`call of ${call.toolName}`, JSON.stringify(call.input));
     const result = await answerToolCall(call, conversation);
     const { output } = result;
@@ -73,9 +75,9 @@ export async function converse(conversation: Conversation): Promise<Json> {
   };
   transcript.record('system', writeSystemMessage(conversation));
   tell(assignment.instruction);
-  meter.checkSomeLeft();
   for (let turn = 1; ; turn++) {
     signal.throwIfAborted();
+    meter.checkSomeLeft();
     const reply = await ask(model, messages, conversation);
     const usage = measureUsage(reply);
     meter.add(usage);
@@ -91,7 +93,6 @@ export async function converse(conversation: Conversation): Promise<Json> {
       // Stop before running tools whose results the model would never see.
       if (turn >= body.maxTurns)
         throw new Error(`ran out of turns: max_turns is ${turn}, and it had not answered`);
-      meter.checkSomeLeft();
       messages.push(await useTools(reply, conversation));
       continue;
     }
@@ -103,7 +104,6 @@ export async function converse(conversation: Conversation): Promise<Json> {
     }
     if (turn >= body.maxTurns) throw new Error(`${output.failure} (max_turns is ${turn})`);
     transcript.say(output.failure);
-    meter.checkSomeLeft();
     tell(output.correction);
   }
 }
