@@ -16,7 +16,7 @@ tool('env', {}, () => {
   console.error(`using ${LISTED}`);
   return reply(JSON.stringify({ OPENAI_API_KEY, LISTED, UNLISTED, PLAIN }));
 });
-tool('refuse', {}, () => ({ ...reply('no such row'), isError: true }));
+tool('refuse', {}, () => ({ ...reply('no such\u2028row'), isError: true }));
 tool('crash', {}, () => process.exit(3));
 tool('hang', {}, () => new Promise(() => fs.writeFileSync('hanging', '')));
 

@@ -1,7 +1,6 @@
 // Starts an agent's MCP servers, offers their tools beside the node's own, and ends the servers.
 // The SDK's client speaks the protocol. Its stdio transport is not used, since that would start the server outside
 // our process groups, with variables from this process and with its stderr unredacted.
-import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import {
   type CallToolResult,
@@ -33,6 +32,17 @@ interface ServerContext {
   fail(reason: string): void;
 }
 
+/** Only `\n` ends a message. Node 24's readline also splits at U+2028 and U+2029, which JSON leaves unescaped. */
+function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let unfinished = '';
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    const [first, ...others] = chunk.split('\n');
+    const lines = [unfinished + first, ...others];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) onLine(line);
+  });
+}
+
 /** A server's process, and the lines of JSON that go to and from it. */
 class ServerProcess implements MCPTransport {
   onmessage?: (message: JSONRPCMessage) => void;
@@ -57,7 +67,7 @@ class ServerProcess implements MCPTransport {
       const connect = (input: Writable, output: Readable) => {
         // A write fails once the server has exited, and the exit is what gets reported.
         this.input = input.on('error', () => undefined);
-        createInterface({ input: output }).on('line', (line) => this.receive(line));
+        readLines(output, (line) => this.receive(line));
         resolve();
       };
       this.running = this.context.launch(this.settings.body, connect, (lines) => this.log(lines));
