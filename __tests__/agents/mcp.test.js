@@ -43,7 +43,7 @@ describe('an MCP server', () => {
       '3',
       expect.stringMatching(/^The tool failed: .*expected number/s),
       '{"LISTED":"***","PLAIN":"plain"}',
-      'The tool failed: no such row\n',
+      'The tool failed: no such\u2028row\n',
       expect.stringContaining('there is no such tool'),
     ]);
     expect(stderr).toContain('mcp db: using ***');
@@ -115,7 +115,35 @@ test("a tool that is a function gets checked arguments and the run's state", asy
   ]);
 });
 
+test('an agent with side effects is in doubt if it fails after a tool has run, and not before', async () => {
+  const lost = { status: 500, message: 'lost' };
+  const server = await modelServer({
+    after: [{ calls: [['pay', {}]] }, lost, { calls: [['pay', {}]] }, { text: 'done' }],
+    before: [{ calls: [['unknown', {}]] }, lost, { text: 'done' }],
+  });
+  const tools = { pay: { run: 'echo paid >> ledger' } };
+  const node = (model) => ({ side_effects: ['charge'], agent: server.agent(model, { tools }) });
+  const workspace = new Workspace({ fail_fast: false, nodes: { a: node('after'), b: node('before') } });
+  await workspace.run();
+  const { nodes } = JSON.parse((await workspace.cli(['resume', '--json'])).stdout);
+  expect([nodes.a.status, nodes.b.status]).toEqual(['in_doubt', 'succeeded']);
+  expect(workspace.read('ledger')).toBe('paid\n');
+});
+
 describe('reported tokens', () => {
+  test("of an agent's tool stop its next tool and its next call", async () => {
+    const spend = ['spend', {}];
+    const server = await modelServer({ two: calling(spend, spend), one: calling(spend) });
+    const tools = { spend: { run: `echo '{"input_tokens":500}' >> "$GRAPHGATE_USAGE"` } };
+    const node = (model) => ({ agent: server.agent(model, { tools, max_tokens: 100 }) });
+    const { json } = await new Workspace({
+      fail_fast: false,
+      nodes: { a: node('two'), b: node('one') },
+    }).run();
+    const reason = 'ran out of tokens: it spent 515, and max_tokens is 100';
+    expect([json.nodes.a.reason, json.nodes.b.reason]).toEqual([reason, reason]);
+  });
+
   test('of commands and scripts spend a loop, on failure too, and end retries', async () => {
     const { json } = await new Workspace({
       loops: { work: { nodes: ['a', 'b'], exit_when: "nodes.b.status == 'succeeded'", max_tokens: 40 } },

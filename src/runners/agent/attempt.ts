@@ -33,6 +33,7 @@ export class AgentAttempt {
   /** Why an MCP server ended the conversation. */
   private serverFailure?: string;
   private meter?: TokenMeter;
+  private hasUsedTool = false;
 
   constructor(
     private readonly attempt: Attempt,
@@ -52,7 +53,7 @@ export class AgentAttempt {
     const result = await this.converse(transcript).catch((error: unknown): AttemptResult =>
       this.stoppedBy
         ? { cutOff: true, failure: `was stopped with ${this.stoppedBy}` }
-        : { failure: this.serverFailure ?? messageOf(error) },
+        : this.failWith(this.serverFailure ?? messageOf(error)),
     );
     await this.servers?.close();
     lines.end();
@@ -64,6 +65,12 @@ export class AgentAttempt {
     this.stoppedBy ??= signal;
     this.abortController.abort();
     for (const running of this.processes) running.stop(signal);
+  }
+
+  /** Once a tool has run, the node may have had its effect, like a process that exits with 0 and leaves bad output. */
+  private failWith(failure: string): AttemptResult {
+    const { sideEffects, idempotent } = this.attempt.node;
+    return this.hasUsedTool && sideEffects.length > 0 && !idempotent ? { failure, exitCode: 0 } : { failure };
   }
 
   private readonly launch: ToolLauncher = (...call) => {
@@ -112,6 +119,7 @@ export class AgentAttempt {
         redactor,
         launch,
         signal,
+        onToolStart: () => (this.hasUsedTool = true),
       }),
     };
   }

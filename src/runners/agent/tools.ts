@@ -23,6 +23,8 @@ export interface ToolContext {
   redactor: Redactor;
   signal: AbortSignal;
   transcript: Transcript;
+  /** Called before a tool runs, but not for a call that is refused. */
+  onToolStart(): void;
 }
 
 interface ToolResult {
@@ -119,6 +121,7 @@ async function callTool({ toolName, input, invalid }: ToolCall, context: ToolCon
   if (problem) return { failure: `its arguments break its schema: ${problem}` };
   if (mayBeRounded(input as Json))
     return { failure: `a number in its arguments ${TOO_LONG}; give it as a string` };
+  context.onToolStart();
   // The function gets a copy, since the conversation keeps the arguments.
   return tool.body.kind === 'function'
     ? callFunction(tool.body, structuredClone(input as Json), context)
