@@ -311,3 +311,35 @@ test('a run of the same process hears of a cancellation as soon as it is stored'
   const ends = await Promise.all([runs.start('a'), runs.cancel('a')]);
   expect([ends.map(({ status }) => status), calls]).toEqual([['cancelled', 'cancelled'], []]);
 });
+
+test.each([
+  ['a field, reached by iteration', (state) => Object.fromEntries(state).lines.push('tea'), 'lines', ['tea']],
+  ['a field, reached by forEach', (state) => state.forEach((value) => value.push('tea')), 'lines', ['tea']],
+  ['an output', (_, { outputs }) => outputs.first.push('tea'), 'workflow:first', []],
+  ['an item', (_, { item }) => (item.isPaid = true), 'orders', [{ id: 1 }]],
+  ['a key, to undefined', (state) => state.set('orders', undefined), 'orders', undefined],
+])(
+  'later functions see the same with and without a restart after a change to %s',
+  async (_, change, key, value) => {
+    const look = (state) => JSON.stringify([...state].filter(([name]) => name === key));
+    const runs = open(
+      Workflow.builder()
+        .field('lines', { type: 'array', default: [] })
+        .field('orders', { type: 'array', default: [{ id: 1 }] })
+        .function('first', () => [])
+        .function('change', (state, context) => void change(state, context))
+        .after('first')
+        .forEach((state) => state.get('orders'))
+        .function('before', look)
+        .after('change')
+        .approval('review', { message: '${{ join(state.lines) }}/${{ state.orders[0].id }}' })
+        .after('before')
+        .function('after', look)
+        .after('review'),
+    );
+    expect((await runs.start('a')).waiting[0].message).toBe('/1');
+    const { outputs } = await runs.approve('a', 'review');
+    const expected = JSON.stringify(value ? [[key, value]] : []);
+    expect([outputs.before, outputs.after]).toEqual([expected, expected]);
+  },
+);

@@ -60,18 +60,16 @@ class LazyContextHandler implements ProxyHandler<Partial<NodeContext>> {
   }
 }
 
-/** `list` holds the program's original items, if the list came from the program. */
 function createNodeContext(
   attempt: Attempt,
   call: FunctionCall,
   state: WorkflowState,
-  list: readonly unknown[] | undefined,
+  item: unknown,
 ): NodeContext {
-  const { item } = attempt;
   const context = {
     attempt: attempt.number,
-    item: item && (list ? list[item.index] : item.value),
-    index: item?.index,
+    item,
+    index: attempt.item?.index,
     iteration: attempt.iteration,
     failure: attempt.failure,
     request: attempt.request,
@@ -117,7 +115,8 @@ export class FunctionRunner implements Runner {
   private startAgent(attempt: Attempt, body: AgentBody): RunningAttempt {
     const address = taskNamed(attempt.label).node;
     const caller = address.slice(0, -attempt.node.id.length - 1);
-    const bound = bindTools(attempt, body, this.values.stateOf(caller), this.values.lists.get(address));
+    const item = this.values.itemOf(address, attempt.item);
+    const bound = bindTools(attempt, body, this.values.stateOf(caller), item);
     const progress = { isOver: false };
     const start = () => this.processes.start(bound);
     const running = this.enclose ? this.enclose(progress, start) : start();
@@ -136,7 +135,7 @@ export class FunctionRunner implements Runner {
     const succeed = (output: unknown) => call.isOver || call.end(this.success(attempt, caller, output));
     const fail = (thrown: unknown) => call.isOver || call.end(this.failure(attempt, caller, thrown));
     try {
-      const context = createNodeContext(attempt, call, state, this.values.lists.get(address));
+      const context = createNodeContext(attempt, call, state, this.values.itemOf(address, attempt.item));
       const output = this.enclose ? this.enclose(call, () => work(state, context)) : work(state, context);
       Promise.resolve(output).then(succeed, fail);
     } catch (thrown) {

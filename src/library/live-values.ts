@@ -1,6 +1,7 @@
 // The engine handles only JSON, so a program's own values are kept beside it.
 import type { Json } from '../base/json.js';
 import type { NodeEnd, RunEvent } from '../engine/events.js';
+import type { Attempt } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
@@ -67,6 +68,12 @@ export class LiveValues {
     return this.returned.has(task) ? this.returned.get(task) : recorded;
   }
 
+  /** Returns an attempt's item as the program gave it, if the list came from the program. */
+  itemOf(node: Address, item: Attempt['item']): unknown {
+    const list = this.lists.get(node);
+    return item && (list ? list[item.index] : item.value);
+  }
+
   follow(event: RunEvent, record: RunRecord): void {
     const { call } = event;
     const state = this.stateOf(call);
@@ -77,11 +84,10 @@ export class LiveValues {
       }
       case 'run_start':
       case 'run_end':
-        for (const [name, value] of Object.entries(record.state.snapshot())) this.setField('', name, value);
+        for (const [name, value] of Object.entries(record.state.snapshot())) this.state.set(name, value);
         return;
       case 'state_delta':
-        return this.setField(
-          call,
+        return void state.set(
           event.field,
           ((call && record.calls.get(call)) || record).state.read(event.field),
         );
@@ -93,10 +99,6 @@ export class LiveValues {
         return event.role ? undefined : this.recordEnd(event, record, state);
       default:
     }
-  }
-
-  protected setField(call: Address | undefined, name: string, value: Json | undefined): void {
-    this.stateOf(call).set(name, value);
   }
 
   protected createState(first: Iterable<[string, unknown]>): WorkflowState {
@@ -131,6 +133,8 @@ export const toAddress = (call: Address, id: string): Address => (call ? `${call
 
 const OUTPUT_PREFIX = 'workflow:';
 
+export const isOutputKey = (key: unknown): boolean => String(key).startsWith(OUTPUT_PREFIX);
+
 function toStateKey({ node, call }: { node: Address; call?: Address }): string {
   return OUTPUT_PREFIX + (call ? node.slice(call.length + 1) : node);
 }
@@ -147,9 +151,7 @@ export function viewOutputs(state: WorkflowState): NodeContext['outputs'] {
       has: (_target, id) => has(id),
       set: () => false,
       ownKeys: () =>
-        [...state.keys()].flatMap((key) =>
-          String(key).startsWith(OUTPUT_PREFIX) ? key.slice(OUTPUT_PREFIX.length) : [],
-        ),
+        [...state.keys()].flatMap((key) => (isOutputKey(key) ? key.slice(OUTPUT_PREFIX.length) : [])),
       getOwnPropertyDescriptor: (_target, id) =>
         has(id) ? { value: get(id), enumerable: true, configurable: true } : undefined,
     },

@@ -2,9 +2,10 @@
 // What functions do to the state is found when each of them ends, and is stored with the next event.
 import { type Json, isObject } from '../base/json.js';
 import type { RunEvent, StateChange } from '../engine/events.js';
+import type { Attempt } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Address } from '../graph/address.js';
-import { LiveValues } from './live-values.js';
+import { LiveValues, isOutputKey } from './live-values.js';
 import type { WorkflowState } from './types.js';
 
 /** Describes a value that JSON would refuse or change. Returns undefined if it is none, whatever its members are. */
@@ -56,29 +57,37 @@ function isAsStored(live: unknown, stored: Json | undefined): boolean {
 
 const clone = <T>(value: T): T => (typeof value === 'object' ? structuredClone(value) : value);
 
-/** A state that knows which of its keys the program has set. The engine's keys are in the journal already. */
+/**
+ * A state that knows what the journal has for each key. The program never gets the journal's own objects: a value is
+ * copied when it is first read, by whatever means.
+ */
 class TrackedState extends Map<string, unknown> {
   isEngineWriting = false;
-  /** The keys that may differ from the journal: those just written, and those whose objects can change in place. */
-  private readonly watched = new Set<string>();
-  /** What the journal has for each of the program's keys. */
   private readonly stored = new Map<string, Json | undefined>();
-  /** The fields whose values are still the engine's own objects. */
-  private readonly lent = new Set<string>();
+  /** The keys whose values the program may have changed, and how it came by them. */
+  private readonly held = new Map<string, 'read' | 'written'>();
 
-  /** A field is copied when it is first read, so that a change in place is stored, and does not reach the engine. */
   override get(key: string): unknown {
-    if (this.lent.has(key)) this.restore({ key, value: super.get(key) as Json });
+    const value = super.get(key);
+    if (typeof value !== 'object' || this.held.has(key)) return value;
+    this.held.set(key, 'read');
+    super.set(key, clone(value));
     return super.get(key);
   }
 
   override set(key: string, value: unknown): this {
-    this.noteWrite(key);
+    if (this.isEngineWriting) {
+      this.held.delete(key);
+      this.stored.set(key, value as Json | undefined);
+    } else this.held.set(key, 'written');
     return super.set(key, value);
   }
 
   override delete(key: string): boolean {
-    this.noteWrite(key);
+    if (this.isEngineWriting) {
+      this.held.delete(key);
+      this.stored.delete(key);
+    } else this.held.set(key, 'written');
     return super.delete(key);
   }
 
@@ -86,16 +95,32 @@ class TrackedState extends Map<string, unknown> {
     for (const key of this.keys()) this.delete(key);
   }
 
-  lend(key: string, value: Json | undefined): void {
-    this.set(key, value);
-    if (typeof value === 'object') this.lent.add(key);
+  override *entries(): MapIterator<[string, unknown]> {
+    for (const key of this.keys()) yield [key, this.get(key)];
   }
 
-  /** Takes a change from the journal. */
+  override *values(): MapIterator<unknown> {
+    for (const key of this.keys()) yield this.get(key);
+  }
+
+  override [Symbol.iterator](): MapIterator<[string, unknown]> {
+    return this.entries();
+  }
+
+  override forEach(visit: (value: unknown, key: string, state: this) => void, receiver?: unknown): void {
+    for (const [key, value] of this) visit.call(receiver, value, key, this);
+  }
+
+  /** Takes a value from the journal. */
   restore({ key, value }: StateChange): void {
-    if (value === undefined) this.delete(key);
-    else this.set(key, clone(value));
-    this.stored.set(key, value);
+    this.held.delete(key);
+    if (value === undefined) {
+      this.stored.delete(key);
+      super.delete(key);
+    } else {
+      this.stored.set(key, value);
+      super.set(key, value);
+    }
   }
 
   /**
@@ -104,31 +129,26 @@ class TrackedState extends Map<string, unknown> {
    */
   collectChanges(report: (change: StateChange) => void): void {
     let failure: Error | undefined;
-    for (const key of this.watched) {
-      const before = this.stored.get(key);
-      const live = this.get(key);
+    for (const [key, how] of this.held) {
+      const live = super.get(key);
+      let value = this.stored.get(key);
+      // The program may go on changing an object of its own. A copy of an output is dropped, with any change to it.
+      let staysHeld = typeof live === 'object' && !isOutputKey(key);
       try {
         if (typeof key !== 'string') throw new Error('the state has a key that is not text');
-        if (!this.stored.has(key) || !isAsStored(live, before)) {
-          const value = live === undefined ? undefined : copyAsJson(live, `the state's "${key}"`);
-          this.stored.set(key, value);
+        const isChanged = live === undefined ? this.stored.has(key) : !isAsStored(live, value);
+        if ((how === 'written' || staysHeld) && isChanged) {
+          value = live === undefined ? undefined : copyAsJson(live, `the state's "${key}"`);
           report({ key, value });
         }
       } catch (error) {
         failure ??= error as Error;
-        if (before === undefined) super.delete(key);
-        else super.set(key, clone(before));
+        staysHeld = false;
       }
-      if (typeof this.get(key) !== 'object') this.watched.delete(key);
+      if (staysHeld) this.stored.set(key, value);
+      else this.restore({ key, value });
     }
     if (failure) throw failure;
-  }
-
-  private noteWrite(key: string): void {
-    this.lent.delete(key);
-    if (!this.isEngineWriting) return void this.watched.add(key);
-    this.watched.delete(key);
-    this.stored.delete(key);
   }
 }
 
@@ -185,6 +205,11 @@ export class StoredValues extends LiveValues {
     return clone(recorded);
   }
 
+  /** A resumed run has only the journal's items, so every run gets copies of those. */
+  override itemOf(_node: Address, item: Attempt['item']): unknown {
+    return clone(item?.value);
+  }
+
   override follow(event: RunEvent, record: RunRecord): void {
     // The end would reset the fields, but the functions of a resumed run must see what earlier ones did to them.
     const isChanged = this.hasChanges || this.unstored.length > 0;
@@ -193,14 +218,9 @@ export class StoredValues extends LiveValues {
     state.isEngineWriting = true;
     // A graph file's state is its inputs, which the program's own keys do not cover.
     if (event.type === 'run_start')
-      for (const [name, value] of Object.entries(event.inputs))
-        if (!state.has(name)) state.set(name, clone(value));
+      for (const [name, value] of Object.entries(event.inputs)) if (!state.has(name)) state.set(name, value);
     super.follow(event, record);
     state.isEngineWriting = false;
-  }
-
-  protected override setField(call: Address | undefined, name: string, value: Json | undefined): void {
-    this.trackedAt(call).lend(name, value);
   }
 
   protected override createState(first: Iterable<[string, unknown]>): WorkflowState {

@@ -38,14 +38,8 @@ export function installTools(node: GraphNode | undefined, functions: ToolFunctio
   if (node?.body?.kind === 'agent') node.body = withCalls(node.body, (name) => functions.get(name));
 }
 
-/** @internal Gives the attempt's function tools the state of its run, and its item as the program gave it. */
-export function bindTools(
-  attempt: Attempt,
-  agent: AgentBody,
-  state: WorkflowState,
-  list: readonly unknown[] | undefined,
-): Attempt {
-  const item = attempt.item && (list ? list[attempt.item.index] : attempt.item.value);
+/** @internal Gives the attempt's function tools the state of its run, and its item. */
+export function bindTools(attempt: Attempt, agent: AgentBody, state: WorkflowState, item: unknown): Attempt {
   const bind = (call: ToolFunction) => (args: unknown, signal: AbortSignal) =>
     call(args, { state, item, signal, attempt: attempt.number } satisfies ToolContext);
   const body = withCalls(agent, (_, tool) =>
