@@ -4,7 +4,7 @@ import { elapsed } from '../base/clock.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt, Usage } from '../engine/ports.js';
 import { taskNamed } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
-import { type AgentBody } from '../graph/model.js';
+import type { AgentBody } from '../graph/model.js';
 import { checkReport, sumUsage } from '../runners/usage.js';
 import type { Redactor } from '../secrets/redactor.js';
 import { describeThrown } from './error.js';
