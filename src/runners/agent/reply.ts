@@ -24,6 +24,7 @@ const BYTES_PER_TOKEN = 4;
 const FENCED = /^[ \t]*```(?:json)?[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/gims;
 /** The start of a JSON object, or of a list of strings or objects. */
 const JSON_START = /[{[]\s*["{]/;
+const UNFINISHED = ['incomplete', 'failed', 'cancelled', 'in_progress', 'queued'];
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
 
 function estimate(value: unknown): number {
@@ -67,6 +68,10 @@ export function checkComplete(reply: Reply, transcript: Transcript): void {
   const isWhole =
     finishReason === 'stop' || finishReason === 'tool-calls' || /^(eos|eos_token|stop|)$/i.test(cause);
   if (!isWhole || cause === 'pause_turn') throw new Error(`the reply was cut short (${cause})`);
+  // The SDK reads only the details that the Responses API gives for a status, and a server may give none.
+  const status = (reply.response.body as JsonObject | undefined)?.status;
+  if (typeof status === 'string' && UNFINISHED.includes(status))
+    throw new Error(`the reply was cut short (${status})`);
 }
 
 /**
