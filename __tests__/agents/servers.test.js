@@ -40,6 +40,14 @@ const cases = {
     { api: 'responses', tools, output, options: { reasoning: { effort: 'low' } } },
   ],
   refusing: [response(message({ type: 'refusal', refusal: 'No.' })), { api: 'responses' }],
+  unfinished: [
+    raw({ id: 'r', created_at: 1, status: 'incomplete', output: [says('hal')] }),
+    { api: 'responses' },
+  ],
+  twins: [
+    [{ calls: [1, 2].map((n) => ['echo', { n }, { id: '' }]) }, high],
+    { tools: { echo: { run: 'echo "$GRAPHGATE_ARGS"' } } },
+  ],
   set: [
     [{ calls }, { text: '<think>musing</think>one\n::error::two own-key-value' }],
     {
@@ -112,6 +120,14 @@ test('the Responses API stores nothing, and gets its encrypted reasoning back', 
     { type: 'function_call_output' },
   ]);
   expect(json.nodes.refusing.reason).toBe('the model refused: No.');
+});
+
+test('a response that is not completed is no answer, even if it gives no reason', () => {
+  expect(json.nodes.unfinished.reason).toBe('the reply was cut short (incomplete)');
+});
+
+test('calls that share an id each run with their own arguments', () => {
+  expect(server.to('twins')[1].results).toEqual(['{"n":1}\n', '{"n":2}\n']);
 });
 
 test("the Responses API is the default on OpenAI's own host only", () => {

@@ -3,7 +3,13 @@ import { getProxyUrl } from '@actions/http-client/lib/proxy';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { APICallError, type LanguageModel, defaultSettingsMiddleware, wrapLanguageModel } from 'ai';
+import {
+  APICallError,
+  type LanguageModel,
+  defaultSettingsMiddleware,
+  generateId,
+  wrapLanguageModel,
+} from 'ai';
 import { Agent, type Dispatcher, ProxyAgent, type RequestInit, fetch as undiciFetch } from 'undici';
 import { messageOf } from '../../base/errors.js';
 import { type JsonObject, isObject } from '../../base/json.js';
@@ -55,6 +61,15 @@ function withOptions(request: JsonObject, options: JsonObject, tokensLeft = Infi
   return merged;
 }
 
+/** A server may give all of a reply's calls one id, or an empty one. The SDK would take each for the first. */
+function separateCallIds(calls: { toolCallId: string }[]): void {
+  const seen = new Set<string>();
+  for (const call of calls) {
+    if (seen.has(call.toolCallId)) call.toolCallId = generateId();
+    seen.add(call.toolCallId);
+  }
+}
+
 /** Creates the SDK's model without calling it. Throws if the settings are not valid. */
 export function createModel(
   body: AgentBody,
@@ -97,10 +112,14 @@ export function createModel(
   };
   return wrapLanguageModel({
     model: models[api](),
-    // The SDK prints warnings on the console, where they would break --json and escape redaction.
     middleware: {
       specificationVersion: 'v3',
-      wrapGenerate: async ({ doGenerate }) => ({ ...(await doGenerate()), warnings: [] }),
+      wrapGenerate: async ({ doGenerate }) => {
+        const result = await doGenerate();
+        separateCallIds(result.content.filter((part) => part.type === 'tool-call'));
+        // The SDK prints warnings on the console, where they would break --json and escape redaction.
+        return { ...result, warnings: [] };
+      },
     },
   });
 }
