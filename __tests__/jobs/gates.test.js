@@ -150,6 +150,24 @@ describe('a job behind a gate', () => {
     expect(flow.trace()).toEqual(['deploy']);
   });
 
+  test('refuses after the expiry of its gate, although a later one that guards other work is approved', async () => {
+    const nodes = {
+      review: { job: 'gates', approval: {}, timeout: '1d' },
+      live: { job: 'gates', after: 'review', approval: {} },
+      deploy: { job: 'deploy', after: 'review', ...effect() },
+    };
+    const flow = await start({ jobs: { gates: {}, deploy: {} }, nodes });
+    flow.hub.say('alice', '/approve review');
+    await flow.play({ only: ['gates'] });
+    flow.hub.say('alice', '/approve live');
+    const late = daysLater(flow, 2);
+    await flow.rerun('gates', { only: ['gates', 'deploy'], overrides: { gates: late, deploy: late } });
+    flow.expectStatuses({ gates: 'succeeded', deploy: 'refused' });
+    await flow.rerun('gates', { only: ['gates'], overrides: { gates: late } });
+    flow.expectStatuses({ gates: 'suspended' });
+    expect(flow.trace()).toEqual([]);
+  });
+
   test('is not restarted on the old approval, and is not resumed on a stale one', async () => {
     const flow = await approved(release({ deploy: { job: 'deploy', after: 'login', ...effect('false') } }));
     await flow.play();

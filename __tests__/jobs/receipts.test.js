@@ -57,8 +57,10 @@ test.each([
     { 'stack.json': { nodes: { plan: gate(), apply: gate('plan') } } },
   );
   const approvals = [earlier, later].map((node, at) => ({ request: { ...approval(at).request, node } }));
-  expect(describeExpiry(graph, approvals, 10)).toEqual(counts ? expect.stringContaining(earlier) : undefined);
-  expect(describeExpiry(graph, approvals, 11)).toMatch(/expired/);
+  expect(describeExpiry(graph, approvals, 10, [])).toEqual(
+    counts ? expect.stringContaining(earlier) : undefined,
+  );
+  expect(describeExpiry(graph, approvals, 11, [])).toMatch(/expired/);
 });
 
 test('an effect is repeated only on a later request, and never while it is in doubt', () => {

@@ -131,17 +131,23 @@ function comesAfter(root: Graph, later: Address, earlier: Address): boolean {
   return false;
 }
 
-/** `approvals` are those of one job. As between jobs, one does not expire once a gate after it has been approved. */
+/**
+ * `approvals` are those of one job. As between jobs, one does not expire once a gate after it has been approved, if all
+ * the `waiting` nodes that are behind it are behind that gate too.
+ */
 export function describeExpiry(
   graph: Graph,
   approvals: readonly GivenApproval[],
   now: number,
+  waiting: readonly Address[],
 ): string | undefined {
   const requests = approvals.map(({ request }) => request);
-  const expired = requests.find(
-    ({ node, at, expires_at }) =>
-      expires_at <= now && !requests.some((other) => other.at > at && comesAfter(graph, other.node, node)),
-  );
+  const expired = requests.find(({ node, at, expires_at }) => {
+    if (expires_at > now) return false;
+    const guarded = waiting.filter((one) => comesAfter(graph, one, node));
+    const later = requests.filter((other) => other.at > at && comesAfter(graph, other.node, node));
+    return !later.some((gate) => guarded.every((one) => comesAfter(graph, one, gate.node)));
+  });
   return expired && `the approval of "${expired.node}" expired at ${formatTime(expired.expires_at)}`;
 }
 

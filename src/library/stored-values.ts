@@ -55,7 +55,14 @@ function isAsStored(live: unknown, stored: Json | undefined): boolean {
   return matched === keys.length;
 }
 
-const clone = <T>(value: T): T => (typeof value === 'object' ? structuredClone(value) : value);
+/** Copies what the journal holds. A function may read a long list for each item, and `structuredClone` is far slower. */
+function clone<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(clone) as T;
+  const copy = { ...value };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = clone(copy[key]);
+  return copy;
+}
 
 /**
  * A state that knows what the journal has for each key. The program never gets the journal's own objects: a value is

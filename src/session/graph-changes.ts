@@ -6,7 +6,7 @@ import { UserError } from '../base/errors.js';
 import { quotedList } from '../base/text.js';
 import type { RunEvent } from '../engine/events.js';
 import { type Address, withoutItems } from '../graph/address.js';
-import { type Graph, type GraphNode } from '../graph/model.js';
+import type { Graph, GraphNode } from '../graph/model.js';
 
 /** What only the next attempt reads. */
 const workKeys = new Set([

@@ -187,7 +187,7 @@ export class JobGuard {
     const status = saved && RunRecord.of(saved.events).status;
     if (this.isLast || status === 'suspended' || status === 'succeeded') return;
     for (const { job, approvals } of selectLatest(this.receipts)) {
-      const expiry = describeExpiry(this.graph, approvals, Date.now());
+      const expiry = describeExpiry(this.graph, approvals, Date.now(), this.job.nodes);
       const advice = this.plan.jobs.get(job)?.hasEffects
         ? 'Start a new run.'
         : `Re-run the job "${job}" to ask again.`;
@@ -233,7 +233,8 @@ export class JobGuard {
   private async findLapse(record: RunRecord): Promise<string | undefined> {
     const approvals = record.status === 'succeeded' ? listApprovals(record) : [];
     if (approvals.length === 0 || !this.hooks.amongJobs?.guardsJobs) return undefined;
-    const expiry = describeExpiry(this.graph, approvals, Date.now());
+    const waiting = [...this.graph.nodes.keys()].filter((id) => !this.job.nodes.includes(id));
+    const expiry = describeExpiry(this.graph, approvals, Date.now(), waiting);
     if (expiry) return expiry;
     const lapse = await this.createChecks([await this.issue(approvals, record)]).verify();
     return lapse?.ending ? lapse.reason : undefined;

@@ -18,7 +18,7 @@ import { Redactor } from '../../secrets/redactor.js';
 import { createVolatileFilter } from '../../session/volatile.js';
 import { ScriptedApprover } from './approver.js';
 import { covers, endsInItem } from './names.js';
-import { type Moment, type Scenario } from './schema.js';
+import type { Moment, Scenario } from './schema.js';
 import { Stubs, createStubRunner } from './stubs.js';
 import { StuckError, VirtualClock } from './virtual-clock.js';
 

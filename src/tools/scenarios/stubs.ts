@@ -1,6 +1,6 @@
 // What takes the place of the nodes' bodies in a run that is only played.
 import type { Clock } from '../../base/clock.js';
-import { type Path } from '../../base/diagnostics.js';
+import type { Path } from '../../base/diagnostics.js';
 import { type DeclaredType, type Json, isObject } from '../../base/json.js';
 import type { Attempt, AttemptResult, Runner } from '../../engine/ports.js';
 import { labelOf, taskNamed } from '../../engine/tasks/task.js';
