@@ -98,7 +98,7 @@ describe('an MCP server', () => {
 
 test("a tool that is a function gets checked arguments and the run's state", async () => {
   const server = await modelServer({
-    m: calling(['price', { n: 2 }], ['price', { n: 'x' }], ['broken', {}]),
+    m: calling(['price', { n: 2 }], ['price', { n: 'x' }], ['broken', {}], ['odd', {}]),
   });
   const tools = {
     price: {
@@ -106,12 +106,14 @@ test("a tool that is a function gets checked arguments and the run's state", asy
       run: async ({ n }, { state }) => ({ cents: n * state.get('each') }),
     },
     broken: { run: () => Promise.reject(new Error('out of stock')) },
+    odd: { run: () => Promise.reject({ code: 402 }) },
   };
   await Workflow.builder().agent('a', server.agent('m', { tools })).build().run({ each: 7 });
   expect(server.requests[1].results).toEqual([
     '{"cents":14}',
     expect.stringContaining('break its schema'),
     'The tool failed: out of stock\n',
+    'The tool failed: threw { code: 402 }\n',
   ]);
 });
 

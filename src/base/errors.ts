@@ -1,3 +1,4 @@
+import { inspect, types } from 'node:util';
 import type { Finding } from './diagnostics.js';
 
 /** Bad input. The entry points show the message and the findings, never a stack trace, and run nothing. */
@@ -24,4 +25,13 @@ export function tryOrUndefined<T>(work: () => T): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Describes any value that a function can throw. */
+export function describeThrown(thrown: unknown): string {
+  if (types.isNativeError(thrown)) return String(thrown.message || thrown.name);
+  if (thrown instanceof DOMException) return thrown.message;
+  return typeof thrown === 'string' && thrown
+    ? thrown
+    : `threw ${inspect(thrown, { breakLength: Infinity })}`;
 }

@@ -1,5 +1,6 @@
 // Turns the functions that a program gives as guards, lists and values into expressions for one run.
 import { types } from 'node:util';
+import { describeThrown } from '../base/errors.js';
 import type { Json } from '../base/json.js';
 import type { Address } from '../graph/address.js';
 import {
@@ -11,7 +12,6 @@ import {
   getNode,
 } from '../graph/model.js';
 import type { LoopCode, NodeCode, Program, ValueFunctions } from './builder.js';
-import { describeThrown } from './error.js';
 import { type LiveValues, jsonView, toAddress } from './live-values.js';
 
 /** The address of the call in whose graph an expression is evaluated. It is empty for the run's own graph. */

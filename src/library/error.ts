@@ -1,5 +1,5 @@
-// The library's error, and the words for what a program's own code throws.
-import { inspect, types } from 'node:util';
+// The library's error, and the warning for a listener that throws.
+import { describeThrown } from '../base/errors.js';
 import type { GraphProblem, WorkflowErrorCode, WorkflowRun } from './types.js';
 
 export class WorkflowError extends Error {
@@ -25,15 +25,6 @@ export class WorkflowError extends Error {
     // An error that is logged must not print the run, whose values are not redacted.
     Object.defineProperty(this, 'run', { enumerable: false });
   }
-}
-
-/** Describes any value that a function can throw. */
-export function describeThrown(thrown: unknown): string {
-  if (types.isNativeError(thrown)) return String(thrown.message || thrown.name);
-  if (thrown instanceof DOMException) return thrown.message;
-  return typeof thrown === 'string' && thrown
-    ? thrown
-    : `threw ${inspect(thrown, { breakLength: Infinity })}`;
 }
 
 /** Calls a listener. If it throws or rejects, the run gets a warning and goes on. */

@@ -1,13 +1,13 @@
 // Calls the functions that are nodes' bodies.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { elapsed } from '../base/clock.js';
+import { describeThrown } from '../base/errors.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt, Usage } from '../engine/ports.js';
 import { taskNamed } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
 import type { AgentBody } from '../graph/model.js';
 import { checkReport, sumUsage } from '../runners/usage.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { describeThrown } from './error.js';
 import { type LiveValues, viewOutputs } from './live-values.js';
 import { bindTools } from './tools.js';
 import type { NodeContext, NodeFunction, WorkflowState } from './types.js';

@@ -1,6 +1,6 @@
 // An agent's tools: declares them to the model, checks each call's arguments, runs it, and reports the result.
 import { type ToolResultPart, type ToolSet, jsonSchema } from 'ai';
-import { messageOf } from '../../base/errors.js';
+import { describeThrown } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
 import { TOO_LONG } from '../../base/numbers.js';
 import { compileSchema } from '../../graph/json-schema.js';
@@ -99,7 +99,7 @@ async function callFunction(
     return { printed: fit(typeof value === 'string' ? value : (JSON.stringify(value) ?? '')) };
   } catch (error) {
     signal.throwIfAborted();
-    return { failure: fit(messageOf(error)) || 'it threw an error with no message' };
+    return { failure: fit(describeThrown(error)) };
   } finally {
     signal.removeEventListener('abort', leave);
   }
