@@ -17,7 +17,5 @@ export declare class WorkflowError extends Error {
         cause?: unknown;
     });
 }
-/** Describes any value that a function can throw. */
-export declare function describeThrown(thrown: unknown): string;
 /** Calls a listener. If it throws or rejects, the run gets a warning and goes on. */
 export declare function notify<News>(listener: (news: News) => unknown, news: News, warn: (message: string) => void): void;
