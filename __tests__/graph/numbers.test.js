@@ -128,6 +128,7 @@ test('a tool does not run with an id that was rounded on its way', async () => {
     redactor: new Redactor(),
     transcript: { say: asIs, quote: asIs, excerpt: asIs },
     launch: (_body, args) => (launched.push(args), { result: Promise.resolve({}) }),
+    onToolStart() {},
   };
   const call = (id) => answerToolCall({ toolCallId: '1', toolName: 'close', input: { ids: [id] } }, context);
   expect((await call(Number(ID))).output.value).toMatch('give it as a string');
