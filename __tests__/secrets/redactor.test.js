@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { LONGEST_FORMAT } from '../../src/secrets/detection.js';
 import { Redactor } from '../../src/secrets/redactor.js';
@@ -21,6 +22,11 @@ test('finds a secret in its encodings', () => {
   for (const user of ['a:', 'ab:', 'abc:']) {
     expect(redactor.text(btoa(`${user}${secret}\n`))).toMatch(/^.{2,6}\*{3}.{0,5}$/);
   }
+});
+
+test('finds a secret as console.log shows it in an object', () => {
+  const password = 'Zq8"kk\\Lm29';
+  expect(knowing(password).text(inspect({ password }))).toBe("{ password: '***' }");
 });
 
 test('takes each line of a secret, but not its lone brackets', () => {

@@ -27,11 +27,11 @@ export function tryOrUndefined<T>(work: () => T): T | undefined {
   }
 }
 
-/** Describes any value that a function can throw. */
+/** Describes any value that a function can throw. Only an error's message is used, since it may carry a request. */
 export function describeThrown(thrown: unknown): string {
-  if (types.isNativeError(thrown)) return String(thrown.message || thrown.name);
-  if (thrown instanceof DOMException) return thrown.message;
-  return typeof thrown === 'string' && thrown
-    ? thrown
-    : `threw ${inspect(thrown, { breakLength: Infinity })}`;
+  if (typeof thrown === 'string' && thrown) return thrown;
+  if (typeof thrown !== 'object' || thrown === null) return `threw ${inspect(thrown)}`;
+  const { message, name } = thrown as Partial<Error>;
+  if (typeof message === 'string' || types.isNativeError(thrown)) return String(message || name || 'Error');
+  return `threw ${tryOrUndefined(() => JSON.stringify(thrown)) ?? inspect(thrown, { depth: -1 })}`;
 }

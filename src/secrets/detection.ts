@@ -1,5 +1,6 @@
 // How secrets are recognised: the encodings in which a known secret may appear, the formats that give a credential
 // away in any text, and the variable names that suggest a secret which nobody declared.
+import { inspect } from 'node:util';
 
 /** Shorter encoded text would match by chance. */
 const SHORTEST_ENCODED = 6;
@@ -26,6 +27,8 @@ function encodeSecret(secret: string): string[] {
   const inUrl = encodeURIComponent(bytes.toString());
   return [
     JSON.stringify(secret).slice(1, -1),
+    // As console.log shows it inside an object.
+    inspect(secret, { maxStringLength: null, breakLength: Infinity }).slice(1, -1),
     inUrl,
     inUrl.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`),
     new URLSearchParams({ s: secret }).toString().slice('s='.length),
