@@ -70,6 +70,17 @@ describe('an MCP server', () => {
     expect(server.requests).toHaveLength(1);
   });
 
+  test('may print text that no line feed ends', async () => {
+    const server = await modelServer({ m: { text: 'done' } });
+    const node = (command) => ({ agent: server.agent('m', { mcp: { db: { run: command } } }) });
+    const { json, stderr } = await new Workspace({
+      fail_fast: false,
+      nodes: { a: node(`printf '50%%\\r'; ${run}`), b: node('printf "no %s" database; exit 1') },
+    }).run();
+    expect(json.nodes.a.status).toBe('succeeded');
+    expect(stderr).toContain('mcp db: no database');
+  });
+
   test('is ended by a stop in the middle of a call, and by a timeout before it answers', async () => {
     const server = await modelServer({ m: calling(['hang', {}]) });
     const agent = (command) => server.agent('m', { mcp: { db: { run: command } } });
@@ -113,8 +124,29 @@ test("a tool that is a function gets checked arguments and the run's state", asy
     '{"cents":14}',
     expect.stringContaining('break its schema'),
     'The tool failed: out of stock\n',
-    'The tool failed: threw { code: 402 }\n',
+    'The tool failed: threw {"code":402}\n',
   ]);
+});
+
+test('the model gets only the message of an error, whatever made it', async () => {
+  const server = await modelServer({ m: calling(['get', {}]) });
+  const error = Object.assign(Object.create(Error.prototype), { message: 'HTTP 404', headers: { key: 'k' } });
+  const tools = { get: { run: () => Promise.reject(error) } };
+  await Workflow.builder().agent('a', server.agent('m', { tools })).build().run();
+  expect(server.requests[1].results).toEqual(['The tool failed: HTTP 404\n']);
+});
+
+test('a tool that has done its work is not said to have failed', async () => {
+  const server = await modelServer({ m: calling(['big', {}], ['loop', {}], ['shell', {}]) });
+  const loop = {};
+  loop.self = loop;
+  const tools = {
+    big: { run: () => ({ id: 1n }) },
+    loop: { run: () => loop },
+    shell: { run: 'echo paid | tee -a "$GITHUB_OUTPUT" "$GITHUB_ENV"' },
+  };
+  await Workflow.builder().agent('a', server.agent('m', { tools })).build().run();
+  expect(server.requests[1].results).toEqual(['{"id":"1"}', expect.stringContaining('succeeded'), 'paid\n']);
 });
 
 test('an agent with side effects is in doubt if it fails after a tool has run, and not before', async () => {
@@ -144,6 +176,17 @@ describe('reported tokens', () => {
     }).run();
     const reason = 'ran out of tokens: it spent 515, and max_tokens is 100';
     expect([json.nodes.a.reason, json.nodes.b.reason]).toEqual([reason, reason]);
+  });
+
+  test("that are not valid fail the tool's agent", async () => {
+    const server = await modelServer({ m: calling(['spend', {}]) });
+    const tools = { spend: { run: `echo '{"prompt_tokens":500}' >> "$GRAPHGATE_USAGE"` } };
+    const { json } = await new Workspace({ nodes: { a: { agent: server.agent('m', { tools }) } } }).run();
+    expect(json.nodes.a).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('GRAPHGATE_USAGE'),
+    });
+    expect(server.requests).toHaveLength(1);
   });
 
   test('of commands and scripts spend a loop, on failure too, and end retries', async () => {

@@ -44,6 +44,12 @@ const cases = {
     raw({ id: 'r', created_at: 1, status: 'incomplete', output: [says('hal')] }),
     { api: 'responses' },
   ],
+  halfSaid: [response({ ...says('hal'), status: 'incomplete' }), { api: 'responses' }],
+  failed: [
+    raw({ id: 'r', created_at: 1, status: 'failed', output: [], error: { code: 'x', message: 'no GPU' } }),
+    { api: 'responses' },
+  ],
+  dropped: [raw({ choices: [{ message: { content: 'hal' }, error: { code: 502 } }] }), {}],
   twins: [
     [{ calls: [1, 2].map((n) => ['echo', { n }, { id: '' }]) }, high],
     { tools: { echo: { run: 'echo "$GRAPHGATE_ARGS"' } } },
@@ -124,6 +130,9 @@ test('the Responses API stores nothing, and gets its encrypted reasoning back', 
 
 test('a response that is not completed is no answer, even if it gives no reason', () => {
   expect(json.nodes.unfinished.reason).toBe('the reply was cut short (incomplete)');
+  expect(json.nodes.halfSaid.reason).toBe('the reply was cut short (incomplete)');
+  expect(json.nodes.dropped.reason).toBe('the reply was cut short: {"code":502}');
+  expect(json.nodes.failed.reason).toMatch(/no GPU$/);
 });
 
 test('calls that share an id each run with their own arguments', () => {

@@ -65,3 +65,22 @@ test.each(['</think> high', '{"risk":"high"}', '["high"]'])(
     expect(parseOutput(answer, { type: 'object' }, { quote: String })).not.toHaveProperty('value');
   },
 );
+
+const fenced = (json) => `\`\`\`json\n${json}\n\`\`\``;
+
+test.each([
+  ['["a"]', '[]'],
+  ['[1, 2]', '[1]'],
+  ['true', 'false'],
+  ['"low"', 'high'],
+])('the draft %s is not taken before %s', (first, last) => {
+  const answer = `${fenced(first)}\nOn reflection: ${last}`;
+  expect(parseOutput(answer, {}, { quote: String })).not.toHaveProperty('value');
+});
+
+test.each([
+  [`${draft}\nIt passes \${{ github.head_ref }} and os.environ["HOME"] on [a line](x).`, { risk: 'low' }],
+  [`It is safe:\n${fenced('true')}\n`, true],
+])('the block in %j is the answer', (answer, value) => {
+  expect(parseOutput(answer, {}, { quote: String })).toEqual({ value });
+});

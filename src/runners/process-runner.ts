@@ -40,6 +40,9 @@ export interface RunnerOptions {
 
 type CommandBuilder = (files: AttemptFiles, searchPath: string) => ProcessCommand;
 
+/** Is told what is wrong with the file that gives this part of a result. */
+type OnProblem = (key: keyof AttemptResult, problem: string) => void;
+
 /** One process of an attempt. */
 export interface ProcessLaunch {
   cwd: string;
@@ -128,7 +131,12 @@ export class ProcessRunner implements Runner {
     this.scratch.remove();
   };
 
-  private startProcess(attempt: Attempt, buildCommand: CommandBuilder, log?: NodeLog): RunningAttempt {
+  private startProcess(
+    attempt: Attempt,
+    buildCommand: CommandBuilder,
+    log?: NodeLog,
+    onProblem?: OnProblem,
+  ): RunningAttempt {
     const child = this.createProcess();
     const result = this.runLogged(
       attempt,
@@ -140,7 +148,7 @@ export class ProcessRunner implements Runner {
           variables,
           buildCommand,
           spare: attempt.body.kind === 'script' ? this.openSpares().take(attempt, cwd, variables) : undefined,
-          collect: (files, exited) => this.collect(files, exited),
+          collect: (files, exited) => this.collect(files, exited, onProblem),
         });
       },
       log,
@@ -168,6 +176,8 @@ export class ProcessRunner implements Runner {
         { ...attempt, body: tool, env, sensitiveIn: undefined },
         (files, searchPath) => ({ ...shellCommand(tool, files, searchPath), connect }),
         this.options.printer.capture(print),
+        // Of a tool's files only its report of tokens is used.
+        (key, problem) => key === 'usage' && agent.fail(problem),
       );
     };
     const agent = new AgentAttempt(attempt, body, { ...this.options, launch });
@@ -255,19 +265,23 @@ export class ProcessRunner implements Runner {
       .set('GRAPHGATE_IDEMPOTENCY_KEY', attempt.idempotencyKey());
   }
 
-  /** Adds the body's files to its result. An invalid file fails the attempt, unless it has failed already. */
-  private collect(files: AttemptFiles, result: AttemptResult): AttemptResult {
+  /** Adds the body's files to its result. By default an invalid file fails an attempt that has not failed yet. */
+  private collect(
+    files: AttemptFiles,
+    result: AttemptResult,
+    onProblem: OnProblem = (_key, problem) => (result.failure ??= problem),
+  ): AttemptResult {
     const read = <Key extends keyof AttemptResult>(key: Key, reader: () => AttemptResult[Key]) => {
       try {
         result[key] = reader();
       } catch (error) {
-        result.failure ??= messageOf(error);
+        onProblem(key, messageOf(error));
       }
     };
     read('output', () => files.output());
     read('usage', () => {
       const { usage, problem } = files.usage();
-      if (problem) result.failure ??= problem;
+      if (problem) onProblem('usage', problem);
       return usage;
     });
     read('env', () => files.exportedEnv());

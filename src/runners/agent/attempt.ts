@@ -30,8 +30,8 @@ export class AgentAttempt {
   private stoppedBy?: StopSignal;
   private readonly processes = new Set<RunningAttempt>();
   private servers?: McpServers;
-  /** Why an MCP server ended the conversation. */
-  private serverFailure?: string;
+  /** Why a tool or an MCP server ended the conversation. */
+  private toolFailure?: string;
   private meter?: TokenMeter;
   private hasUsedTool = false;
 
@@ -53,7 +53,7 @@ export class AgentAttempt {
     const result = await this.converse(transcript).catch((error: unknown): AttemptResult =>
       this.stoppedBy
         ? { cutOff: true, failure: `was stopped with ${this.stoppedBy}` }
-        : this.failWith(this.serverFailure ?? messageOf(error)),
+        : this.failWith(this.toolFailure ?? messageOf(error)),
     );
     await this.servers?.close();
     lines.end();
@@ -66,6 +66,12 @@ export class AgentAttempt {
     this.abortController.abort();
     for (const running of this.processes) running.stop(signal);
   }
+
+  /** Ends the conversation, and fails the attempt with this reason. */
+  readonly fail = (reason: string): void => {
+    this.toolFailure ??= reason;
+    this.abortController.abort();
+  };
 
   /** Once a tool has run, the node may have had its effect, like a process that exits with 0 and leaves bad output. */
   private failWith(failure: string): AttemptResult {
@@ -82,12 +88,8 @@ export class AgentAttempt {
 
   /** Starts the MCP servers, if there are any, and returns the body with their tools among its own. */
   private async startServers(transcript: Transcript): Promise<AgentBody> {
-    const { body, launch, abortController } = this;
+    const { body, launch, fail, abortController } = this;
     if (!body.mcp) return body;
-    const fail = (reason: string) => {
-      this.serverFailure ??= reason;
-      abortController.abort();
-    };
     const { McpServers } = await import('./mcp.js');
     this.servers = new McpServers(body, { launch, transcript, signal: abortController.signal, fail });
     return { ...body, tools: await this.servers.start() };
@@ -190,7 +192,8 @@ export class Transcript {
   ) {}
 
   say(line: string): void {
-    this.lines.write(`${line}\n`);
+    // A server's last words can come after the attempt has ended.
+    if (this.lines.writable) this.lines.write(`${line}\n`);
   }
 
   showAnswer(answer: string): void {

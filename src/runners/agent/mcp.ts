@@ -32,15 +32,16 @@ interface ServerContext {
   fail(reason: string): void;
 }
 
-/** Only `\n` ends a message. Node 24's readline also splits at U+2028 and U+2029, which JSON leaves unescaped. */
+/** Node 24's readline would also split at U+2028 and U+2029, which JSON leaves unescaped. */
 function readLines(stream: Readable, onLine: (line: string) => void): void {
   let unfinished = '';
   stream.setEncoding('utf8').on('data', (chunk: string) => {
-    const [first, ...others] = chunk.split('\n');
+    const [first, ...others] = chunk.split(/[\r\n]/);
     const lines = [unfinished + first, ...others];
     unfinished = lines.pop() ?? '';
     for (const line of lines) onLine(line);
   });
+  stream.on('end', () => onLine(unfinished));
 }
 
 /** A server's process, and the lines of JSON that go to and from it. */

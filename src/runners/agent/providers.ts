@@ -11,7 +11,7 @@ import {
   wrapLanguageModel,
 } from 'ai';
 import { Agent, type Dispatcher, ProxyAgent, type RequestInit, fetch as undiciFetch } from 'undici';
-import { messageOf } from '../../base/errors.js';
+import { messageOf, tryOrUndefined } from '../../base/errors.js';
 import { type JsonObject, isObject } from '../../base/json.js';
 import type { Assignment } from '../../engine/ports.js';
 import { addressProblem } from '../../graph/kinds/agent.js';
@@ -175,6 +175,8 @@ export function explainCallFailure(
     return `the model's server ${describeStatus(statusCode, keyVariable, hasKey)} (HTTP ${statusCode}): ${detail}`;
   }
   if (responseBody !== undefined) {
+    const said = tryOrUndefined(() => (JSON.parse(responseBody) as { error: JsonObject }).error.message);
+    if (typeof said === 'string') return `the model's server failed: ${transcript.quote(said)}`;
     return `the model's server sent something that is not a reply: ${transcript.quote(responseBody)}`;
   }
   return `the connection to the model's server failed: ${transcript.excerpt(describeRootCause(error))}`;

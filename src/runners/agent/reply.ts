@@ -22,8 +22,8 @@ export type Reply = Pick<
 
 const BYTES_PER_TOKEN = 4;
 const FENCED = /^[ \t]*```(?:json)?[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/gims;
-/** The start of a JSON object, or of a list of strings or objects. */
-const JSON_START = /[{[]\s*["{]/;
+/** The start of a JSON object or list. Brackets right after a name are an index. */
+const JSON_START = /\{\s*["}]|(?<![\w\])])\[(?:\]|\s*(?:[-\d"[{]|(?:true|false|null)\b))/;
 const UNFINISHED = ['incomplete', 'failed', 'cancelled', 'in_progress', 'queued'];
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
 
@@ -46,9 +46,18 @@ export function measureUsage({ usage, request, response }: Reply): Usage & { est
   };
 }
 
+/** What the SDK does not pass on of a reply. `choices` is from chat completions, the rest from the Responses API. */
+interface ReplyBody {
+  choices?: { message?: JsonObject; error?: Json }[];
+  status?: string;
+  output?: { type: string; status?: string }[];
+}
+
+const bodyOf = ({ response }: Reply) => (response.body ?? {}) as ReplyBody;
+
 /** Returns the message as a chat completions server sent it. The other APIs have none. */
-function chatMessageIn({ response }: Reply): JsonObject | undefined {
-  return (response.body as { choices?: { message?: JsonObject }[] } | undefined)?.choices?.[0]?.message;
+function chatMessageIn(reply: Reply): JsonObject | undefined {
+  return bodyOf(reply).choices?.[0]?.message;
 }
 
 export function checkComplete(reply: Reply, transcript: Transcript): void {
@@ -69,9 +78,12 @@ export function checkComplete(reply: Reply, transcript: Transcript): void {
     finishReason === 'stop' || finishReason === 'tool-calls' || /^(eos|eos_token|stop|)$/i.test(cause);
   if (!isWhole || cause === 'pause_turn') throw new Error(`the reply was cut short (${cause})`);
   // The SDK reads only the details that the Responses API gives for a status, and a server may give none.
-  const status = (reply.response.body as JsonObject | undefined)?.status;
-  if (typeof status === 'string' && UNFINISHED.includes(status))
-    throw new Error(`the reply was cut short (${status})`);
+  const body = bodyOf(reply);
+  const items = Array.isArray(body.output) ? body.output.filter(({ type }) => type === 'message') : [];
+  const unfinished = [body, ...items].find(({ status = '' }) => UNFINISHED.includes(status));
+  if (unfinished) throw new Error(`the reply was cut short (${unfinished.status})`);
+  const error = body.choices?.[0]?.error;
+  if (error) throw new Error(`the reply was cut short: ${transcript.quote(JSON.stringify(error))}`);
 }
 
 /**
@@ -118,14 +130,15 @@ export function readAnswer({ content, text, reasoningText }: Reply): string {
 
 /**
  * Finds the JSON in an answer: the whole text, or its only fenced block. A block beside a tag or beside other JSON
- * could be a draft.
+ * could be a draft. So could a plain value with any text after it, since one word can overrule it.
  */
 function jsonIn(text: string): string | undefined {
   if (isJson(text)) return text;
   const [only, second] = text.matchAll(FENCED);
   const around = text.replace(FENCED, '');
   if (!only?.[1] || second || hasThinkingTag(around) || JSON_START.test(around)) return undefined;
-  return isJson(only[1]) ? only[1] : undefined;
+  const isPlainValue = !/^\s*[[{]/.test(only[1]);
+  return isJson(only[1]) && (!isPlainValue || text.endsWith(only[0])) ? only[1] : undefined;
 }
 
 /** `correction` is for the model. `failure` is for people, and is safe to show. */

@@ -1,6 +1,6 @@
 // An agent's tools: declares them to the model, checks each call's arguments, runs it, and reports the result.
 import { type ToolResultPart, type ToolSet, jsonSchema } from 'ai';
-import { describeThrown } from '../../base/errors.js';
+import { describeThrown, tryOrUndefined } from '../../base/errors.js';
 import type { Json } from '../../base/json.js';
 import { TOO_LONG } from '../../base/numbers.js';
 import { compileSchema } from '../../graph/json-schema.js';
@@ -78,6 +78,16 @@ function joinEnds(start: string, end: string, length: number): string {
   );
 }
 
+/** Never throws. The tool has done its work, and a model that heard of a failure would call it again. */
+function describeResult(value: unknown): string {
+  if (typeof value === 'string') return value;
+  const withDigits = (_key: string, one: unknown) => (typeof one === 'bigint' ? String(one) : one);
+  return (
+    tryOrUndefined(() => JSON.stringify(value, withDigits) ?? '') ??
+    'The tool succeeded, but its result cannot be written as JSON.'
+  );
+}
+
 /** Calls a program's function, or a server's tool. Neither can be killed, so a stop leaves the call behind. */
 async function callFunction(
   body: FunctionBody,
@@ -96,7 +106,7 @@ async function callFunction(
   try {
     const value = await Promise.race([call(args, signal), stopped]);
     signal.throwIfAborted();
-    return { printed: fit(typeof value === 'string' ? value : (JSON.stringify(value) ?? '')) };
+    return { printed: fit(describeResult(value)) };
   } catch (error) {
     signal.throwIfAborted();
     return { failure: fit(describeThrown(error)) };
