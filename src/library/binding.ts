@@ -13,6 +13,7 @@ import {
 } from '../graph/model.js';
 import type { LoopCode, NodeCode, Program, ValueFunctions } from './builder.js';
 import { type LiveValues, jsonView, toAddress } from './live-values.js';
+import type { WorkflowState } from './types.js';
 
 /** The address of the call in whose graph an expression is evaluated. It is empty for the run's own graph. */
 const callIn = (scope: Scope) => scope('call') as Address;
@@ -36,8 +37,11 @@ function wrapFunction(code: { name: string }, evaluate: (scope: Scope) => Json):
   return { text: code.name ? `the function ${code.name}` : 'a function', at: [], reads: [], evaluate };
 }
 
-function callGuard(values: LiveValues, ask: () => unknown): unknown {
-  return callSynchronously(ask, (cause) => (values.guardCause ??= cause));
+function callGuard(values: LiveValues, scope: Scope, ask: (state: WorkflowState) => unknown): unknown {
+  return callSynchronously(
+    () => values.consult(callIn(scope), ask),
+    (cause) => (values.guardCause ??= cause),
+  );
 }
 
 /** Keeps text as it is, so that the engine refuses 'false' from a function as it does from an expression. */
@@ -46,8 +50,8 @@ const toGuardValue = (answer: unknown): Json => (typeof answer === 'string' ? an
 /** Returns the item for which an expression of the node is evaluated, as the program gave it if it did. */
 function findItem(id: string, scope: Scope, values: LiveValues): unknown {
   const index = scope('index');
-  const list = values.lists.get(toAddress(callIn(scope), id));
-  return (list && typeof index === 'number' ? list[index] : scope('item')) ?? undefined;
+  if (typeof index !== 'number') return undefined;
+  return values.itemOf(toAddress(callIn(scope), id), { index, value: scope('item') });
 }
 
 /** Replaces the expressions for which the program gave functions. `id` is the node whose items they see. */
@@ -59,10 +63,11 @@ function bindValues(
 ): Map<string, Expression> {
   const bound = new Map(expressions);
   for (const [name, give] of functions) {
-    const ask = (scope: Scope) => give(values.stateOf(callIn(scope)), { item: findItem(id, scope, values) });
+    const ask = (scope: Scope) =>
+      callGuard(values, scope, (state) => give(state, { item: findItem(id, scope, values) ?? undefined }));
     bound.set(
       name,
-      wrapFunction(give, (scope) => jsonView(callGuard(values, () => ask(scope)))),
+      wrapFunction(give, (scope) => jsonView(ask(scope))),
     );
   }
   return bound;
@@ -78,14 +83,13 @@ function bindNode(node: GraphNode, code: NodeCode, values: LiveValues, graphs: B
     const list = wrapFunction(items, (scope) => {
       const address = toAddress(callIn(scope), id);
       const answer = callSynchronously(
-        () => items(values.stateOf(callIn(scope))),
+        () => values.consult(callIn(scope), items),
         (cause) => values.thrown.set(address, cause),
       );
       if (!Array.isArray(answer)) throw new Error('it did not return an array');
-      const copy = [...(answer as unknown[])];
-      values.lists.set(address, copy);
-      remainingItems = copy.values();
-      return copy.map((item) => values.view(item));
+      const recorded = values.keepList(address, [...(answer as unknown[])]);
+      remainingItems = values.lists.get(address)?.values();
+      return recorded;
     });
     bound.forEach = { ...forEach, items: list };
   }
@@ -108,19 +112,15 @@ function bindNode(node: GraphNode, code: NodeCode, values: LiveValues, graphs: B
     const itemIn = (scope: Scope) => (remainingItems ? remainingItems.next().value : scope('item'));
     const guard = wrapFunction(when, (scope) =>
       toGuardValue(
-        callGuard(values, () =>
-          when(values.stateOf(callIn(scope)), { item: isPerItem ? itemIn(scope) : undefined }),
-        ),
+        callGuard(values, scope, (state) => when(state, { item: isPerItem ? itemIn(scope) : undefined })),
       ),
     );
     bound.when = { ...guard, reads: isPerItem ? [{ context: 'item', keys: [] }] : [] };
   }
   if (compensateWhen && node.compensation) {
     const guard = wrapFunction(compensateWhen, (scope) => {
-      const index = scope('index');
-      const list = values.lists.get(toAddress(callIn(scope), id));
-      const item = typeof index !== 'number' ? undefined : list ? list[index] : scope('item');
-      return toGuardValue(callGuard(values, () => compensateWhen(values.stateOf(callIn(scope)), { item })));
+      const item = findItem(id, scope, values);
+      return toGuardValue(callGuard(values, scope, (state) => compensateWhen(state, { item })));
     });
     bound.compensation = { ...node.compensation, when: guard };
   }
@@ -135,8 +135,7 @@ function bindNode(node: GraphNode, code: NodeCode, values: LiveValues, graphs: B
 
 function bindLoop(loop: Loop, { exitWhen, progress }: LoopCode, values: LiveValues): Loop {
   const bind = (code: LoopCode['exitWhen'], convert: (answer: unknown) => Json) =>
-    code &&
-    wrapFunction(code, (scope) => convert(callGuard(values, () => code(values.stateOf(callIn(scope))))));
+    code && wrapFunction(code, (scope) => convert(callGuard(values, scope, code)));
   return {
     ...loop,
     exitWhen: bind(exitWhen, toGuardValue) ?? loop.exitWhen,

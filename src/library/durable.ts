@@ -123,17 +123,10 @@ export class FolderRuns implements DurableRuns {
   start(id: string, state?: InitialState): Promise<DurableRun> {
     return withStoreErrors(async () => {
       const run = this.open(id);
-      const { program } = this.durable;
-      const start = withErrorCode('invalid-input', () => prepareState(program, state));
-      const values = new StoredValues();
-      try {
-        if (program.code) values.give(start.state);
-      } catch (error) {
-        throw new WorkflowError('invalid-input', messageOf(error));
-      }
+      const begin = this.prepareBeginning(run, state);
       const work = async () => {
         const reading = await run.read();
-        return run.describe(await (reading ? this.carryOn(run, reading) : run.begin(start, values)));
+        return run.describe(await (reading ? this.carryOn(run, reading) : begin()));
       };
       return waitForRun(
         run.folder,
@@ -207,6 +200,19 @@ export class FolderRuns implements DurableRuns {
       }
       return runs.sort((a, b) => a.startedAt.getTime() - b.startedAt.getTime());
     });
+  }
+
+  /** Copies the state at once, since the caller may change it. A fault in it counts only if the run has to begin. */
+  private prepareBeginning(run: StoredRun, state: InitialState | undefined): () => Promise<Reading> {
+    const { program } = this.durable;
+    try {
+      const start = prepareState(program, state);
+      const values = new StoredValues();
+      if (program.code) values.give(start.state);
+      return () => run.begin(start, values);
+    } catch (error) {
+      return () => Promise.reject(new WorkflowError('invalid-input', messageOf(error)));
+    }
   }
 
   private open(id: string): StoredRun {

@@ -64,6 +64,12 @@ function createPrinter(log: RunOptions['log'], redactor: Redactor): LogPrinter {
   return new LogPrinter({ output, mode: 'live', inActions: false, colour: false, redactor });
 }
 
+function listSensitiveFields(graph: Graph): string[] {
+  return listGraphs(graph).flatMap(({ fields }) =>
+    [...fields.values()].filter(({ sensitive }) => sensitive).map(({ name }) => name),
+  );
+}
+
 export const isAnyOutputRead = (graph: Graph): boolean => listGraphs(graph).some(readsOutputs);
 
 export type Start = Pick<Graph, 'fields'> & { inputs: JsonObject };
@@ -127,9 +133,9 @@ export class Execution {
       const driver = new Driver(run, {
         ...ports,
         ...own,
-        runner: new FunctionRunner(values, redactor, processes, enclose),
+        runner: new FunctionRunner(values, redactor, listSensitiveFields(graph), processes, enclose),
         onEvents(live) {
-          const events = storable(live);
+          const events = storable(values.withChanges(live));
           keep?.(events);
           if (!onEvent) return;
           for (const event of events)

@@ -1,14 +1,14 @@
 // Calls the functions that are nodes' bodies.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { elapsed } from '../base/clock.js';
-import { describeThrown } from '../base/errors.js';
+import { describeThrown, tryOrUndefined } from '../base/errors.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt, Usage } from '../engine/ports.js';
 import { taskNamed } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
 import type { AgentBody } from '../graph/model.js';
 import { checkReport, sumUsage } from '../runners/usage.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { type LiveValues, viewOutputs } from './live-values.js';
+import { type LiveValues, type StateLoan, jsonView, viewOutputs } from './live-values.js';
 import { bindTools } from './tools.js';
 import type { NodeContext, NodeFunction, WorkflowState } from './types.js';
 
@@ -19,6 +19,7 @@ class FunctionCall implements RunningAttempt {
   /** This is created on demand, because it is costly and most functions never read the signal. */
   private stopper?: AbortController;
   private usage?: Usage;
+  onStop?: () => void;
 
   get isOver(): boolean {
     return this.resolve === undefined;
@@ -41,6 +42,7 @@ class FunctionCall implements RunningAttempt {
     if (this.isOver) return;
     this.end({ cutOff: true, failure: 'was stopped' });
     (this.stopper ??= new AbortController()).abort();
+    this.onStop?.();
   }
 }
 
@@ -98,6 +100,7 @@ export class FunctionRunner implements Runner {
   constructor(
     private readonly values: LiveValues,
     private readonly redactor: Redactor,
+    private readonly sensitiveFields: readonly string[],
     private readonly processes: Runner,
     private readonly enclose?: Enclosure,
   ) {}
@@ -116,24 +119,47 @@ export class FunctionRunner implements Runner {
     const address = taskNamed(attempt.label).node;
     const caller = address.slice(0, -attempt.node.id.length - 1);
     const item = this.values.itemOf(address, attempt.item);
-    const bound = bindTools(attempt, body, this.values.stateOf(caller), item);
+    const loan = this.values.lend(caller);
+    const bound = bindTools(attempt, body, loan.state, item);
     const progress = { isOver: false };
     const start = () => this.processes.start(bound);
     const running = this.enclose ? this.enclose(progress, start) : start();
-    void running.result.then(() => {
+    const result = running.result.then((ended) => {
       progress.isOver = true;
-      this.values.keepState(caller);
+      this.learnSecrets(caller);
+      try {
+        loan.end();
+        return ended;
+      } catch (refusal) {
+        return ended.failure === undefined
+          ? { ...ended, output: undefined, ...this.refuse(attempt, refusal) }
+          : ended;
+      }
     });
-    return running;
+    return { result, stop: (...how) => running.stop(...how) };
   }
 
   private invoke(call: FunctionCall, work: NodeFunction, attempt: Attempt): void {
     const { label, node } = attempt;
     const address = label === node.id ? label : taskNamed(label).node;
     const caller = address.slice(0, -node.id.length - 1);
-    const state = this.values.stateOf(caller);
-    const succeed = (output: unknown) => call.isOver || call.end(this.success(attempt, caller, output));
-    const fail = (thrown: unknown) => call.isOver || call.end(this.failure(attempt, caller, thrown));
+    const loan = this.values.lend(caller);
+    const { state } = loan;
+    // An attempt that has been stopped or has failed has its result, so a value that is refused is only put back.
+    call.onStop = () => {
+      this.learnSecrets(caller);
+      tryOrUndefined(() => loan.store());
+    };
+    const succeed = (output: unknown) => {
+      this.learnSecrets(caller);
+      if (call.isOver) tryOrUndefined(() => loan.end());
+      else call.end(this.success(attempt, loan, output));
+    };
+    const fail = (thrown: unknown) => {
+      this.learnSecrets(caller);
+      tryOrUndefined(() => loan.end());
+      if (!call.isOver) call.end(this.failure(attempt, thrown));
+    };
     try {
       const context = createNodeContext(attempt, call, state, this.values.itemOf(address, attempt.item));
       const output = this.enclose ? this.enclose(call, () => work(state, context)) : work(state, context);
@@ -143,22 +169,31 @@ export class FunctionRunner implements Runner {
     }
   }
 
-  private success({ label, sensitiveIn }: Attempt, caller: Address, value: unknown): AttemptResult {
+  /** The program can set a sensitive field in its state, without `writes`. */
+  private learnSecrets(caller: Address): void {
+    const state = this.values.stateOf(caller);
+    for (const name of this.sensitiveFields) this.redactor.add(jsonView(state.get(name)));
+  }
+
+  private success(attempt: Attempt, loan: StateLoan, value: unknown): AttemptResult {
     let output;
     try {
-      output = this.values.keepOutput(label, value, caller);
+      loan.end();
+      output = this.values.keepOutput(attempt.label, value);
     } catch (refusal) {
-      this.values.thrown.set(label, refusal);
-      // The function has done its work, as a process that exits with 0 has, so its effect must not be repeated.
-      return { failure: this.redactor.text(describeThrown(refusal)), exitCode: 0 };
+      return this.refuse(attempt, refusal);
     }
-    if (sensitiveIn) this.redactor.add(sensitiveIn(output));
+    if (attempt.sensitiveIn) this.redactor.add(attempt.sensitiveIn(output));
     return { output };
   }
 
-  private failure({ label }: Attempt, caller: Address, thrown: unknown): AttemptResult {
+  /** The attempt has done its work, as a process that exits with 0 has, so its effect must not be repeated. */
+  private refuse(attempt: Attempt, refusal: unknown): AttemptResult {
+    return { ...this.failure(attempt, refusal), exitCode: 0 };
+  }
+
+  private failure({ label }: Attempt, thrown: unknown): AttemptResult {
     this.values.thrown.set(label, thrown);
-    this.values.keepState(caller);
     return { failure: this.redactor.text(describeThrown(thrown)) };
   }
 

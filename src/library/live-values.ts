@@ -1,7 +1,6 @@
 // The engine handles only JSON, so a program's own values are kept beside it.
 import type { Json } from '../base/json.js';
 import type { NodeEnd, RunEvent } from '../engine/events.js';
-import type { Attempt } from '../engine/ports.js';
 import type { RunRecord } from '../engine/record.js';
 import { labelOf } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
@@ -25,6 +24,23 @@ export function jsonView(value: unknown): Json {
     return null;
   }
 }
+
+/** An item of a `forEach` node, as the engine has it. */
+export interface ItemAt {
+  index: number;
+  value: unknown;
+}
+
+/** The state, as a node's function or an agent's tools have it during one attempt. */
+export interface StateLoan {
+  readonly state: WorkflowState;
+  /** Takes the changes so far. Throws if it refuses one. */
+  store(): void;
+  /** The same, once the code has returned. */
+  end(): void;
+}
+
+const doNothing = () => {};
 
 /** Holds the program's own values for one run, and keeps them in step with the engine's events. */
 export class LiveValues {
@@ -50,18 +66,32 @@ export class LiveValues {
     return (call && this.calledStates.get(call)) || this.state;
   }
 
-  view(value: unknown): Json {
-    return this.isObserving ? jsonView(value) : null;
+  /** Gives the state of the graph at `call` to an attempt. */
+  lend(call: Address): StateLoan {
+    return { state: this.stateOf(call), store: doNothing, end: doNothing };
   }
 
-  /** Takes what a function of the graph at `call` has returned, and gives the engine's copy. Throws if it refuses. */
-  keepOutput(task: string, value: unknown, _call: Address): Json | undefined {
+  /** Calls code that answers at once, such as a guard, with the state of the graph at `call`. */
+  consult<T>(call: Address, ask: (state: WorkflowState) => T): T {
+    return ask(this.stateOf(call));
+  }
+
+  /** Takes the items that the program has given, and gives the engine's copies. Throws if it refuses one. */
+  keepList(node: Address, items: readonly unknown[]): Json[] {
+    this.lists.set(node, items);
+    return items.map((item) => this.view(item));
+  }
+
+  /** Takes what a function has returned, and gives the engine's copy. Throws if it refuses. */
+  keepOutput(task: string, value: unknown): Json | undefined {
     this.returned.set(task, value);
     return this.view(value);
   }
 
-  /** Is told that a failed function, or an agent's tools, may have changed the state of the graph at `call`. */
-  keepState(_call: Address): void {}
+  /** Adds to the events what the program did to its state before each, if that is to be stored. */
+  withChanges(events: readonly RunEvent[]): readonly RunEvent[] {
+    return events;
+  }
 
   /** Returns the value that the task's function returned, or else the output that the engine recorded. */
   outputOf(task: string, recorded: unknown): unknown {
@@ -69,7 +99,7 @@ export class LiveValues {
   }
 
   /** Returns an attempt's item as the program gave it, if the list came from the program. */
-  itemOf(node: Address, item: Attempt['item']): unknown {
+  itemOf(node: Address, item: ItemAt | undefined): unknown {
     const list = this.lists.get(node);
     return item && (list ? list[item.index] : item.value);
   }
@@ -103,6 +133,10 @@ export class LiveValues {
 
   protected createState(first: Iterable<[string, unknown]>): WorkflowState {
     return new Map(first);
+  }
+
+  private view(value: unknown): Json {
+    return this.isObserving ? jsonView(value) : null;
   }
 
   private recordEnd(event: NodeEnd & { call?: Address }, record: RunRecord, state: WorkflowState): void {

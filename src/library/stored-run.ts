@@ -267,7 +267,7 @@ export class StoredRun {
   private async drive({ prepared, store, reading, actions }: Drivable, opening: Opening): Promise<Reading> {
     const { folder } = this;
     const { run } = prepared;
-    const { record, values, redactor, events } = reading;
+    const { record, redactor, events } = reading;
     const ending = opening.type === 'resume' ? opening.ending : undefined;
     const controller = new InboxController(
       {
@@ -279,7 +279,7 @@ export class StoredRun {
       ending,
     );
     const keep = (batch: readonly RunEvent[]): void => {
-      store.append(withMasks(values.withChanges(batch), redactor));
+      store.append(withMasks(batch, redactor));
       for (const event of batch) events.push(event);
     };
     const cancellation = new AbortController();

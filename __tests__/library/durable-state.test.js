@@ -1,0 +1,142 @@
+// What the program's code sees of a durable run's state and outputs. Each call of `approve` reads them from the journal.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Workflow } from '../../src/library/index.js';
+import { modelServer } from '../support/model-server.js';
+
+const open = (builder) =>
+  builder.build().durable({ stateDir: fs.mkdtempSync(path.join(process.env.TEST_SCRATCH, 'durable-')) });
+
+function latch() {
+  let release;
+  return Object.assign(new Promise((resolve) => (release = resolve)), { release });
+}
+
+test('functions that run side by side each keep a copy of an output', async () => {
+  const send = async (state, { outputs, item }) => {
+    outputs.draft.to = item;
+    await sleep(item === 'ann' ? 1 : 20);
+    return state.get('workflow:draft').to;
+  };
+  const builder = Workflow.builder()
+    .concurrency(3)
+    .function('draft', () => ({ text: 'hi' }))
+    .function('send', send)
+    .after('draft')
+    .forEach(['ann', 'bob', 'cy']);
+  const { outputs } = await open(builder).start('a');
+  expect(outputs).toEqual({ draft: { text: 'hi' }, send: ['ann', 'bob', 'cy'] });
+});
+
+test("a guard's change to an output reaches no function", async () => {
+  const builder = Workflow.builder()
+    .function('versions', () => [1, 2])
+    .function('ship', (state, { outputs }) => outputs.versions[0])
+    .after('versions')
+    .when((state) => state.get('workflow:versions').reverse()[0] === 2);
+  expect((await open(builder).start('a')).outputs.ship).toBe(1);
+});
+
+test('the state is a Map in every ordinary use', async () => {
+  const use = (state) => {
+    const visited = [];
+    state.set('b', [2]).forEach((value, key) => visited.push([key, value]));
+    const seen = [state instanceof Map, state.size, state.has('a'), [...state.values()], visited];
+    state.clear();
+    return seen;
+  };
+  const runs = open(Workflow.builder().function('use', use));
+  const { outputs } = await runs.start('a', { a: 1 });
+  expect(outputs.use).toEqual([true, 2, true, [1, [2]], Object.entries({ a: 1, b: [2] })]);
+  expect([...(await runs.get('a')).state.keys()]).toEqual(['workflow:use']);
+});
+
+test('what a function did before its timeout is stored', async () => {
+  const mail = (state) => (state.get('sent').push('ann'), new Promise(() => {}));
+  const runs = open(Workflow.builder().function('mail', mail).timeout(100));
+  expect((await runs.start('a', { sent: [] })).status).toBe('failed');
+  expect((await runs.get('a')).state.get('sent')).toEqual(['ann']);
+});
+
+test("a change that a call's input makes is stored", async () => {
+  const paid = [];
+  const pay = Workflow.builder()
+    .input('who')
+    .approval('review')
+    .function('pay', (state) => void paid.push(state.get('who')))
+    .after('review')
+    .build();
+  const inputs = { who: (state) => state.get('queue').shift() };
+  const runs = open(Workflow.builder().call('one', pay, inputs).call('two', pay, inputs).after('one'));
+  await runs.start('a', { queue: ['ann', 'bob'] });
+  await runs.approve('a', 'one.review');
+  await runs.approve('a', 'two.review');
+  expect(paid).toEqual(['ann', 'bob']);
+});
+
+test("a guard's change in a called graph is stored for that call", async () => {
+  const inner = Workflow.builder()
+    .approval('review')
+    .when((state) => state.set('seen', true))
+    .function('look', (state) => state.has('seen'))
+    .after('review')
+    .build();
+  const runs = open(Workflow.builder().call('one', inner));
+  await runs.start('a');
+  const { outputs, state } = await runs.approve('a', 'one.review');
+  expect([outputs['one.look'], state.has('seen')]).toEqual([true, false]);
+});
+
+test("a compensation's guard gets the item that was recorded", async () => {
+  const seen = [];
+  const builder = Workflow.builder()
+    .function('charge', (state) => void (state.get('orders')[0].paid = true))
+    .forEach((state) => state.get('orders'))
+    .compensate((state, { item }) => void seen.push(item), { when: (state, { item }) => seen.push(item) })
+    .function('ship', () => Promise.reject(new Error('no stock')))
+    .after('charge');
+  await open(builder).start('a', { orders: [{ id: 1 }] });
+  expect(seen).toEqual([{ id: 1 }, { id: 1 }]);
+});
+
+test('a value that JSON cannot hold fails the function that put it there, and not one that ends sooner', async () => {
+  const [written, done] = [latch(), latch()];
+  const builder = Workflow.builder()
+    .concurrency(3)
+    .function('audit', (state) => (state.get('log').push(new Date()), written.release(), done))
+    .function('charge', () => written)
+    .function('next', () => done.release())
+    .after('charge')
+    .when((state) => state.get('log'));
+  const { nodes } = await open(builder).start('a', { log: [] });
+  expect([nodes.charge.status, nodes.next.status]).toEqual(['succeeded', 'succeeded']);
+  expect(nodes.audit.reason).toContain('an instance of Date');
+});
+
+test('such a value fails the agent whose tool put it there', async () => {
+  const server = await modelServer({ m: [{ calls: [['note', {}]] }, { text: 'done' }] });
+  const tools = { note: { run: (args, { state }) => void state.set('at', new Date()) } };
+  const { nodes } = await open(Workflow.builder().agent('a', server.agent('m', { tools }))).start('a');
+  expect(nodes.a).toMatchObject({ status: 'failed', reason: expect.stringContaining('an instance of Date') });
+});
+
+test('a sensitive field that a function sets is redacted, in memory too', async () => {
+  const builder = Workflow.builder()
+    .field('token', { sensitive: true })
+    .function('login', (state) => void state.set('token', 'hunter2-hunter2'))
+    .function('use', (state) => Promise.reject(new Error(`401 for ${state.get('token')}`)))
+    .after('login');
+  const runs = open(builder);
+  await runs.start('a');
+  expect((await runs.get('a')).reason).toContain('401 for ***');
+  await expect(builder.build().run()).rejects.toThrow('401 for ***');
+});
+
+test('starting an id again needs no inputs', async () => {
+  const runs = open(Workflow.builder().input('cents', { type: 'number' }).join('a'));
+  await expect(runs.start('a')).rejects.toMatchObject({ code: 'invalid-input' });
+  expect(await runs.list()).toEqual([]);
+  await runs.start('a', { cents: 700 });
+  expect((await runs.start('a')).state.get('cents')).toBe(700);
+});
