@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { minify, transform } from '@swc/core';
-import { build } from 'esbuild';
+import { build, transformSync } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
 import { describeLicenses } from './licenses.js';
 import { root } from './transpile.js';
@@ -139,13 +139,18 @@ async function minified(code) {
   ).code;
 }
 
+/** Node prints the line that made an uncaught error, which in a user's program may be one of ours. */
+const withShortLines = (code) =>
+  transformSync(code, { minifyWhitespace: true, lineLimit: 200, target: 'node20' }).code;
+
 async function writeProgram(program, type) {
   const results = await bundle(program, type);
   const folder = path.join(dist, program);
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder, { recursive: true });
   for (const { path: file, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
-    const code = await minified(type === 'commonjs' ? await toCommonJs(text) : text);
+    const code =
+      type === 'commonjs' ? await minified(await toCommonJs(text)) : withShortLines(await minified(text));
     fs.writeFileSync(file, code);
     if (code.startsWith('#!')) fs.chmodSync(file, 0o755);
   }
