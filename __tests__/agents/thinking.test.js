@@ -79,7 +79,10 @@ test.each([
 });
 
 test.each([
-  [`${draft}\nIt passes \${{ github.head_ref }} and os.environ["HOME"] on [a line](x).`, { risk: 'low' }],
+  [
+    `${draft}\nIt passes \${{ github.head_ref }} and os.environ["HOME"] on [2 lines](x) [1].`,
+    { risk: 'low' },
+  ],
   [`It is safe:\n${fenced('true')}\n`, true],
 ])('the block in %j is the answer', (answer, value) => {
   expect(parseOutput(answer, {}, { quote: String })).toEqual({ value });

@@ -39,3 +39,14 @@ test('a function has no exit code to retry on', () => {
     .retry({ max_attempts: 2, exit_codes: [1] });
   expect(() => builder.build()).toThrow(/no exit code/);
 });
+
+test.each([
+  [{ error: new Error('db down') }, 'threw {"error":"db down"}'],
+  [{ message: '', code: 7n }, 'threw {"message":"","code":"7"}'],
+  [new Response('', { status: 503 }), 'threw an instance of Response with the status 503'],
+])('a thrown %p keeps its reason', async (thrown, reason) => {
+  const workflow = Workflow.builder()
+    .function('a', () => Promise.reject(thrown))
+    .build();
+  await expect(workflow.run()).rejects.toThrow(reason);
+});

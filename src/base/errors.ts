@@ -27,11 +27,24 @@ export function tryOrUndefined<T>(work: () => T): T | undefined {
   }
 }
 
-/** Describes any value that a function can throw. Only an error's message is used, since it may carry a request. */
+/** Gives an error's message, whatever made the error. The rest is left out, since it may hold a request's headers. */
+function messageIfError(value: unknown): string | undefined {
+  if (types.isNativeError(value)) return String(value.message || value.name);
+  const message = (value as Partial<Error> | null | undefined)?.message;
+  return typeof message === 'string' && message ? message : undefined;
+}
+
+/** Describes any value that a function can throw. */
 export function describeThrown(thrown: unknown): string {
   if (typeof thrown === 'string' && thrown) return thrown;
   if (typeof thrown !== 'object' || thrown === null) return `threw ${inspect(thrown)}`;
-  const { message, name } = thrown as Partial<Error>;
-  if (typeof message === 'string' || types.isNativeError(thrown)) return String(message || name || 'Error');
-  return `threw ${tryOrUndefined(() => JSON.stringify(thrown)) ?? inspect(thrown, { depth: -1 })}`;
+  const message = messageIfError(thrown);
+  if (message) return message;
+  const shorten = (_key: string, part: unknown) =>
+    typeof part === 'bigint' ? String(part) : (messageIfError(part) ?? part);
+  const json = tryOrUndefined(() => JSON.stringify(thrown, shorten));
+  if (json && json !== '{}') return `threw ${json}`;
+  const { constructor, status } = thrown as { constructor?: { name: string }; status?: unknown };
+  const detail = typeof status === 'number' ? ` with the status ${status}` : '';
+  return `threw an instance of ${constructor?.name || 'Object'}${detail}`;
 }

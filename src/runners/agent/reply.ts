@@ -22,8 +22,10 @@ export type Reply = Pick<
 
 const BYTES_PER_TOKEN = 4;
 const FENCED = /^[ \t]*```(?:json)?[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/gims;
-/** The start of a JSON object or list. Brackets right after a name are an index. */
-const JSON_START = /\{\s*["}]|(?<![\w\])])\[(?:\]|\s*(?:[-\d"[{]|(?:true|false|null)\b))/;
+/** The start of a JSON object, or of a list of strings or objects. Brackets right after a name are an index. */
+const JSON_START = /\{\s*["}]|(?<![\w\])])\[\s*["{]/;
+/** The start of any other list. Prose has these too, as in "[1]", so one counts only beside a block that is a list. */
+const LIST_START = /(?<![\w\])])\[(?:\]|\s*(?:[-\d[]|(?:true|false|null)\b))/;
 const UNFINISHED = ['incomplete', 'failed', 'cancelled', 'in_progress', 'queued'];
 const REASONING_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_details'];
 
@@ -137,6 +139,7 @@ function jsonIn(text: string): string | undefined {
   const [only, second] = text.matchAll(FENCED);
   const around = text.replace(FENCED, '');
   if (!only?.[1] || second || hasThinkingTag(around) || JSON_START.test(around)) return undefined;
+  if (only[1].trimStart().startsWith('[') && LIST_START.test(around)) return undefined;
   const isPlainValue = !/^\s*[[{]/.test(only[1]);
   return isJson(only[1]) && (!isPlainValue || text.endsWith(only[0])) ? only[1] : undefined;
 }
