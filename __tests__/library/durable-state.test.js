@@ -59,33 +59,76 @@ test('what a function did before its timeout is stored', async () => {
   expect((await runs.get('a')).state.get('sent')).toEqual(['ann']);
 });
 
-test("a change that a call's input makes is stored", async () => {
-  const paid = [];
-  const pay = Workflow.builder()
-    .input('who')
-    .approval('review')
-    .function('pay', (state) => void paid.push(state.get('who')))
-    .after('review')
-    .build();
-  const inputs = { who: (state) => state.get('queue').shift() };
-  const runs = open(Workflow.builder().call('one', pay, inputs).call('two', pay, inputs).after('one'));
-  await runs.start('a', { queue: ['ann', 'bob'] });
-  await runs.approve('a', 'one.review');
-  await runs.approve('a', 'two.review');
-  expect(paid).toEqual(['ann', 'bob']);
+test.each([
+  ['a guard', (builder) => builder.when((state) => state.delete('queue'))],
+  ['a list', (builder) => builder.forEach((state) => state.get('queue').splice(0))],
+  [
+    'an input',
+    (builder) =>
+      builder.call('b', Workflow.builder().input('who').join('c').build(), {
+        who: (state) => state.get('queue').shift(),
+      }),
+  ],
+])('%s may not change the state', async (_, add) => {
+  const runs = open(add(Workflow.builder().function('a', () => 1)));
+  const { status, reason, state } = await runs.start('a', { queue: ['ann'] });
+  expect([status, state.get('queue')]).toEqual(['failed', ['ann']]);
+  expect(reason).toContain('it changed the state\'s "queue"');
 });
 
-test("a guard's change in a called graph is stored for that call", async () => {
-  const inner = Workflow.builder()
-    .approval('review')
-    .when((state) => state.set('seen', true))
-    .function('look', (state) => state.has('seen'))
-    .after('review')
-    .build();
-  const runs = open(Workflow.builder().call('one', inner));
-  await runs.start('a');
-  const { outputs, state } = await runs.approve('a', 'one.review');
-  expect([outputs['one.look'], state.has('seen')]).toEqual([true, false]);
+test('a guard sees what a function that is still running has set', async () => {
+  const done = latch();
+  const builder = Workflow.builder()
+    .concurrency(2)
+    .function('hold', (state) => (state.set('held', true), done))
+    .wait('pause', 100)
+    .function('free', () => done.release())
+    .after('pause')
+    .when((state) => state.get('held') ?? done.release());
+  expect((await open(builder).start('a')).nodes.free.status).toBe('succeeded');
+});
+
+test('a resume retries a failed function whose own change has made its guard false', async () => {
+  let calls = 0;
+  const send = (state) => {
+    state.set('status', 'sending');
+    if (++calls === 1) throw new Error('down');
+  };
+  const builder = Workflow.builder()
+    .function('send', send)
+    .when((state) => state.get('status') === 'new')
+    .function('log', () => 1)
+    .loop('again', {
+      nodes: ['send', 'log'],
+      exit_when: (state) => !state.has('workflow:send'),
+      max_iterations: 3,
+    });
+  const once = open(
+    Workflow.builder()
+      .function('send', send)
+      .when((state) => state.get('status') === 'new'),
+  );
+  await once.start('a', { status: 'new' });
+  expect((await once.resume('a')).nodes.send.status).toBe('succeeded');
+  expect(calls).toBe(2);
+  // Each pass of a loop asks anew.
+  const { status, nodes } = await open(builder).start('a', { status: 'new' });
+  expect([status, nodes.send.status, calls]).toEqual(['succeeded', 'skipped', 3]);
+});
+
+test('a function whose change is put back fails, even if a reader ends first', async () => {
+  const [written, read] = [latch(), latch()];
+  const builder = Workflow.builder()
+    .concurrency(2)
+    .failFast(false)
+    .function('stamp', async (state) => {
+      state.get('order').at = new Date();
+      written.release();
+      await read.then(() => sleep(1));
+    })
+    .function('pay', (state) => written.then(() => (read.release(), state.get('order').id)));
+  const { nodes } = await open(builder).start('a', { order: { id: 1 } });
+  expect(nodes.stamp.reason).toContain('an instance of Date');
 });
 
 test("a compensation's guard gets the item that was recorded", async () => {
@@ -131,6 +174,17 @@ test('a sensitive field that a function sets is redacted, in memory too', async 
   await runs.start('a');
   expect((await runs.get('a')).reason).toContain('401 for ***');
   await expect(builder.build().run()).rejects.toThrow('401 for ***');
+});
+
+test('a sensitive field that a tool sets does not reach the model', async () => {
+  const server = await modelServer({ m: [{ calls: [['login', {}]] }, { text: 'done' }] });
+  const tools = { login: { run: (args, { state }) => state.set('token', 'hunter2-hunter2').get('token') } };
+  await Workflow.builder()
+    .field('token', { sensitive: true })
+    .agent('a', server.agent('m', { tools }))
+    .build()
+    .run();
+  expect(server.requests[1].results).toEqual(['***']);
 });
 
 test('starting an id again needs no inputs', async () => {

@@ -153,6 +153,7 @@ function beginVisit(instance: GraphInstance, event: NodeReady): void {
   nodeState.inherited = nodeState.exports = instance.router.inheritedExports(nodeState);
   instance.decidable.delete(nodeState);
   nodeState.phase = 'active';
+  nodeState.wasAdmitted = true;
   nodeState.called = false;
   nodeState.failure = undefined;
   if (!event.items) return void instance.run.tasks.add(new Task({ node: event.node }, nodeState));

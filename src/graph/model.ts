@@ -329,6 +329,8 @@ export interface Expression {
   reads: readonly Read[];
   /** For a guard that the user did not write: why it skips its node. */
   skipReason?: string;
+  /** As a guard, it can see what its node's failed attempt has left, so a resume does not ask it again. */
+  seesUnfinishedWork?: true;
   /** Throws an Error whose message says why there is no value. */
   evaluate(scope: Scope): Json;
   /** Returns the syntax tree. Absent unless the text is exactly one expression. */

@@ -115,7 +115,11 @@ function bindNode(node: GraphNode, code: NodeCode, values: LiveValues, graphs: B
         callGuard(values, scope, (state) => when(state, { item: isPerItem ? itemIn(scope) : undefined })),
       ),
     );
-    bound.when = { ...guard, reads: isPerItem ? [{ context: 'item', keys: [] }] : [] };
+    bound.when = {
+      ...guard,
+      seesUnfinishedWork: true,
+      reads: isPerItem ? [{ context: 'item', keys: [] }] : [],
+    };
   }
   if (compensateWhen && node.compensation) {
     const guard = wrapFunction(compensateWhen, (scope) => {

@@ -1,6 +1,7 @@
 // The runs of a workflow that outlive their process. A decision goes into the run's inbox first, so that it counts
 // whoever owns the run. Its caller then waits to become the owner, and carries the run on if that is still needed.
 import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Posted, type PostedDecision, RequestHistory } from '../approval/decision-queue.js';
@@ -211,7 +212,9 @@ export class FolderRuns implements DurableRuns {
       if (program.code) values.give(start.state);
       return () => run.begin(start, values);
     } catch (error) {
-      return () => Promise.reject(new WorkflowError('invalid-input', messageOf(error)));
+      const refusal = new WorkflowError('invalid-input', messageOf(error));
+      if (!fs.existsSync(run.folder.path)) throw refusal;
+      return () => Promise.reject(refusal);
     }
   }
 

@@ -1,7 +1,7 @@
 // Calls the functions that are nodes' bodies.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { elapsed } from '../base/clock.js';
-import { describeThrown, tryOrUndefined } from '../base/errors.js';
+import { describeThrown } from '../base/errors.js';
 import type { Attempt, AttemptResult, Runner, RunningAttempt, Usage } from '../engine/ports.js';
 import { taskNamed } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
@@ -120,21 +120,18 @@ export class FunctionRunner implements Runner {
     const caller = address.slice(0, -attempt.node.id.length - 1);
     const item = this.values.itemOf(address, attempt.item);
     const loan = this.values.lend(caller);
-    const bound = bindTools(attempt, body, loan.state, item);
+    const bound = bindTools(attempt, body, loan.state, item, () => {
+      this.learnSecrets(caller);
+      loan.store();
+    });
     const progress = { isOver: false };
     const start = () => this.processes.start(bound);
     const running = this.enclose ? this.enclose(progress, start) : start();
     const result = running.result.then((ended) => {
       progress.isOver = true;
-      this.learnSecrets(caller);
-      try {
-        loan.end();
-        return ended;
-      } catch (refusal) {
-        return ended.failure === undefined
-          ? { ...ended, output: undefined, ...this.refuse(attempt, refusal) }
-          : ended;
-      }
+      const refusal = this.endLoan(loan, caller);
+      if (!refusal || ended.failure !== undefined) return ended;
+      return { ...ended, output: undefined, ...this.refuse(attempt, refusal) };
     });
     return { result, stop: (...how) => running.stop(...how) };
   }
@@ -145,19 +142,14 @@ export class FunctionRunner implements Runner {
     const caller = address.slice(0, -node.id.length - 1);
     const loan = this.values.lend(caller);
     const { state } = loan;
-    // An attempt that has been stopped or has failed has its result, so a value that is refused is only put back.
-    call.onStop = () => {
-      this.learnSecrets(caller);
-      tryOrUndefined(() => loan.store());
-    };
+    // A function that has been stopped may go on, so its changes are taken again when it ends.
+    call.onStop = () => this.endLoan(loan, caller);
     const succeed = (output: unknown) => {
-      this.learnSecrets(caller);
-      if (call.isOver) tryOrUndefined(() => loan.end());
-      else call.end(this.success(attempt, loan, output));
+      const refusal = this.endLoan(loan, caller);
+      if (!call.isOver) call.end(refusal ? this.refuse(attempt, refusal) : this.success(attempt, output));
     };
     const fail = (thrown: unknown) => {
-      this.learnSecrets(caller);
-      tryOrUndefined(() => loan.end());
+      this.endLoan(loan, caller);
       if (!call.isOver) call.end(this.failure(attempt, thrown));
     };
     try {
@@ -169,16 +161,20 @@ export class FunctionRunner implements Runner {
     }
   }
 
+  private endLoan(loan: StateLoan, caller: Address): Error | undefined {
+    this.learnSecrets(caller);
+    return loan.end();
+  }
+
   /** The program can set a sensitive field in its state, without `writes`. */
   private learnSecrets(caller: Address): void {
     const state = this.values.stateOf(caller);
     for (const name of this.sensitiveFields) this.redactor.add(jsonView(state.get(name)));
   }
 
-  private success(attempt: Attempt, loan: StateLoan, value: unknown): AttemptResult {
+  private success(attempt: Attempt, value: unknown): AttemptResult {
     let output;
     try {
-      loan.end();
       output = this.values.keepOutput(attempt.label, value);
     } catch (refusal) {
       return this.refuse(attempt, refusal);

@@ -34,13 +34,13 @@ export interface ItemAt {
 /** The state, as a node's function or an agent's tools have it during one attempt. */
 export interface StateLoan {
   readonly state: WorkflowState;
-  /** Takes the changes so far. Throws if it refuses one. */
+  /** Takes the changes so far. */
   store(): void;
-  /** The same, once the code has returned. */
-  end(): void;
+  /** The same, once the attempt is over. Returns an error if one of its changes has been refused. */
+  end(): Error | undefined;
 }
 
-const doNothing = () => {};
+const doNothing = () => undefined;
 
 /** Holds the program's own values for one run, and keeps them in step with the engine's events. */
 export class LiveValues {

@@ -1,18 +1,20 @@
 // The values of a durable run, which must come back from its journal as they went in. Outputs are there already.
-// What the program's code does to the state is found when each call of it ends, and is stored with the next event.
+// What functions do to the state is found when each of them ends, and is stored with the next event.
 import type { Json } from '../base/json.js';
 import type { RunEvent, StateChange } from '../engine/events.js';
 import type { RunRecord } from '../engine/record.js';
 import type { Address } from '../graph/address.js';
 import { type ItemAt, LiveValues, type StateLoan } from './live-values.js';
-import { StateView, TrackedState, clone, copyAsJson } from './tracked-state.js';
+import { StateReader, StateView, TrackedState, clone, copyAsJson } from './tracked-state.js';
 import type { WorkflowState } from './types.js';
 
 export class StoredValues extends LiveValues {
   private unstored: StateChange[] = [];
   private readonly changesBefore = new WeakMap<RunEvent, StateChange[]>();
-  /** The views of the calls that are still running, with the address of the graph whose state each shows. */
+  /** The views of the attempts that are still running, with the address of the graph whose state each shows. */
   private readonly lent = new Map<StateView, Address>();
+  /** It serves until the next event, since no function can run in between. */
+  private reader?: StateReader;
   /** Whether the program has put anything in a state. */
   private hasChanges = false;
 
@@ -23,7 +25,9 @@ export class StoredValues extends LiveValues {
   /** Starts a new run's state. Throws if JSON cannot hold it. */
   give(state: WorkflowState): void {
     for (const [key, value] of state) this.state.set(key, value);
-    this.collectChanges('', () => false);
+    this.collectChanges('', (_key, error) => {
+      throw error;
+    });
     for (const change of this.unstored) this.trackedAt('').restore(change);
   }
 
@@ -45,18 +49,23 @@ export class StoredValues extends LiveValues {
   override lend(call: Address): StateLoan {
     const view = new StateView(this.trackedAt(call));
     this.lent.set(view, call);
-    const store = () => this.collectChanges(call, (key) => !view.touched.has(key) && this.isInUse(call, key));
-    return { state: view.state, store, end: () => (this.lent.delete(view), store()) };
+    const store = () => this.collectChanges(call, (key, error) => this.refuse(view, call, key, error));
+    const end = () => {
+      this.lent.delete(view);
+      store();
+      return view.refusal;
+    };
+    return { state: view.state, store, end };
   }
 
-  /** Such code can be called for each of many items, so only what it has touched is compared. */
   override consult<T>(call: Address, ask: (state: WorkflowState) => T): T {
-    const view = new StateView(this.trackedAt(call));
-    try {
-      return ask(view.state);
-    } finally {
-      this.collectChanges(call, (key) => this.isInUse(call, key), view.touched);
+    const state = this.trackedAt(call);
+    if (this.reader?.shared !== state) {
+      // Functions that are still running may have changed the state.
+      if (this.lent.size > 0) this.collectChanges(call, () => false);
+      this.reader = new StateReader(state);
     }
+    return this.reader.consult(ask);
   }
 
   override keepList(node: Address, items: readonly unknown[]): Json[] {
@@ -80,6 +89,7 @@ export class StoredValues extends LiveValues {
   }
 
   override follow(event: RunEvent, record: RunRecord): void {
+    this.reader = undefined;
     // The write of a field that does not persist is left out of the journal, so it must carry nothing.
     if (this.unstored.length > 0 && event.type !== 'state_delta') {
       this.changesBefore.set(event, this.unstored.splice(0));
@@ -106,16 +116,21 @@ export class StoredValues extends LiveValues {
     return this.stateOf(call) as TrackedState;
   }
 
-  private isInUse(call: Address, key: string): boolean {
-    return [...this.lent].some(([view, address]) => address === call && view.touched.has(key));
+  /**
+   * Fails every attempt that has touched the key, since any of them may have put the value there. If `view` has not
+   * and others have, it leaves the value to them, and returns false.
+   */
+  private refuse(view: StateView, call: Address, key: string, error: Error): boolean {
+    const holders = [...this.lent].flatMap(([one, address]) =>
+      address === call && one.touched.has(key) ? one : [],
+    );
+    if (holders.length > 0 && !view.touched.has(key)) return false;
+    for (const one of [view, ...holders]) one.refusal ??= error;
+    return true;
   }
 
-  private collectChanges(
-    call: Address,
-    belongsToAnother: (key: string) => boolean,
-    keys?: Iterable<string>,
-  ): void {
+  private collectChanges(call: Address, refuse: (key: string, error: Error) => boolean): void {
     const report = (change: StateChange) => this.unstored.push(call ? { ...change, call } : change);
-    this.trackedAt(call).collectChanges(report, belongsToAnother, keys);
+    this.trackedAt(call).collectChanges(report, refuse);
   }
 }

@@ -38,10 +38,21 @@ export function installTools(node: GraphNode | undefined, functions: ToolFunctio
   if (node?.body?.kind === 'agent') node.body = withCalls(node.body, (name) => functions.get(name));
 }
 
-/** @internal Gives the attempt's function tools the state of its run, and its item. */
-export function bindTools(attempt: Attempt, agent: AgentBody, state: WorkflowState, item: unknown): Attempt {
-  const bind = (call: ToolFunction) => (args: unknown, signal: AbortSignal) =>
-    call(args, { state, item, signal, attempt: attempt.number } satisfies ToolContext);
+/** @internal Gives the attempt's function tools the state of its run, and its item. `onEnd` follows each call. */
+export function bindTools(
+  attempt: Attempt,
+  agent: AgentBody,
+  state: WorkflowState,
+  item: unknown,
+  onEnd: () => void,
+): Attempt {
+  const bind = (call: ToolFunction) => async (args: unknown, signal: AbortSignal) => {
+    try {
+      return await call(args, { state, item, signal, attempt: attempt.number } satisfies ToolContext);
+    } finally {
+      onEnd();
+    }
+  };
   const body = withCalls(agent, (_, tool) =>
     tool.body.kind === 'function' ? bind(tool.body.call as ToolFunction) : undefined,
   );

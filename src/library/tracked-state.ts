@@ -115,9 +115,13 @@ export class TrackedState extends Map<string, unknown> {
     for (const [key, value] of this) visit.call(receiver, value, key, this);
   }
 
-  /** Gives the journal's own value, unless the program holds one. It must be copied before it is handed on. */
-  peek(key: string): unknown {
-    return this.held.has(key) ? undefined : super.get(key);
+  isHeld(key: string): boolean {
+    return this.held.has(key);
+  }
+
+  /** Gives the journal's own value, which must be copied before it is handed on. */
+  recorded(key: string): Json | undefined {
+    return this.stored.get(key);
   }
 
   /** Takes a value from the journal. */
@@ -134,17 +138,13 @@ export class TrackedState extends Map<string, unknown> {
 
   /**
    * Reports what differs from the journal. It compares values, since a function may change an object in place.
-   * A value that cannot be stored is left for later if it `belongsToAnother`. Otherwise it is put back as it was, and
-   * the first such error is thrown at the end.
+   * A value that cannot be stored is put back as it was if `refuse` returns true, and is otherwise left for later.
    */
   collectChanges(
     report: (change: StateChange) => void,
-    belongsToAnother: (key: string) => boolean,
-    keys: Iterable<string> = this.held,
+    refuse: (key: string, error: Error) => boolean,
   ): void {
-    let failure: Error | undefined;
-    for (const key of keys) {
-      if (!this.held.has(key)) continue;
+    for (const key of this.held) {
       const live = super.get(key);
       let value = this.stored.get(key);
       // The program may go on changing an object of its own.
@@ -156,39 +156,50 @@ export class TrackedState extends Map<string, unknown> {
           report({ key, value });
         }
       } catch (error) {
-        if (belongsToAnother(key)) continue;
-        failure ??= error as Error;
+        if (!refuse(key, error as Error)) continue;
         staysHeld = false;
       }
       if (staysHeld) this.stored.set(key, value);
       else this.restore({ key, value });
     }
-    if (failure) throw failure;
   }
 }
 
-/** The shared state as one call of the program's code sees it. The call has its own copy of each output. */
+function copyOnce(copies: Map<Json | undefined, unknown>, value: Json | undefined): unknown {
+  if (!copies.has(value)) copies.set(value, clone(value));
+  return copies.get(value);
+}
+
+type Accessors = Pick<WorkflowState, 'get' | 'set' | 'delete'>;
+
+/** Returns the state with these in place of its own. TrackedState writes its other methods in terms of them. */
+function withAccessors(shared: TrackedState, own: Accessors): WorkflowState {
+  return new Proxy<WorkflowState>(shared, {
+    get(target, name) {
+      if (Object.hasOwn(own, name)) return own[name as keyof Accessors];
+      // Map's own methods refuse a proxy.
+      return name === 'has' || name === 'keys'
+        ? target[name].bind(target)
+        : (Reflect.get(target, name) as unknown);
+    },
+  });
+}
+
+/** The shared state as one attempt sees it. The attempt has its own copy of each output. */
 export class StateView {
-  /** The keys that the call has read or written, and so may have changed. */
+  /** The keys that the attempt has read or written, and so may have changed. */
   readonly touched = new Set<string>();
+  /** Why a key that it has touched was put back. */
+  refusal?: Error;
   /** The copies, by the recorded value, since a node in a loop can have a new output meanwhile. */
-  private readonly copies = new Map<unknown, unknown>();
+  private readonly copies = new Map<Json | undefined, unknown>();
   readonly state: WorkflowState;
 
   constructor(private readonly shared: TrackedState) {
-    const own: Pick<WorkflowState, 'get' | 'set' | 'delete'> = {
+    this.state = withAccessors(shared, {
       get: (key) => this.read(key),
       set: (key, value) => (this.touch(key).set(key, value), this.state),
       delete: (key) => this.touch(key).delete(key),
-    };
-    this.state = new Proxy<WorkflowState>(shared, {
-      get(target, name) {
-        if (Object.hasOwn(own, name)) return own[name as keyof typeof own];
-        // Map's own methods refuse a proxy. TrackedState writes all the others in terms of those above.
-        return name === 'has' || name === 'keys'
-          ? target[name].bind(target)
-          : (Reflect.get(target, name) as unknown);
-      },
     });
   }
 
@@ -198,9 +209,38 @@ export class StateView {
   }
 
   private read(key: string): unknown {
-    const output = isOutputKey(key) ? this.shared.peek(key) : undefined;
-    if (output === undefined) return this.touch(key).get(key);
-    if (!this.copies.has(output)) this.copies.set(output, clone(output));
-    return this.copies.get(output);
+    if (!isOutputKey(key) || this.shared.isHeld(key)) return this.touch(key).get(key);
+    return copyOnce(this.copies, this.shared.recorded(key));
+  }
+}
+
+/**
+ * Calls code that answers at once, such as a guard, with the state as the journal has it. Such code may only read:
+ * it can be asked again after a failure, and would then repeat its change.
+ */
+export class StateReader {
+  /** The copies, by the recorded value. A guard that is asked for each of many items uses them again. */
+  private readonly copies = new Map<Json | undefined, unknown>();
+
+  constructor(readonly shared: TrackedState) {}
+
+  consult<T>(ask: (state: WorkflowState) => T): T {
+    const read = new Set<string>();
+    const refuse = (key: string): never => {
+      throw new Error(
+        `it changed the state's "${key}", which in a durable run only a node's function may do`,
+      );
+    };
+    const get = (key: string) => {
+      // A change to the copy of an output is lost, as it is in a function.
+      if (!isOutputKey(key)) read.add(key);
+      return copyOnce(this.copies, this.shared.recorded(key));
+    };
+    const answer = ask(withAccessors(this.shared, { get, set: refuse, delete: refuse }));
+    for (const key of read) {
+      const value = this.shared.recorded(key);
+      if (!isAsStored(this.copies.get(value), value)) refuse(key);
+    }
+    return answer;
   }
 }

@@ -221,7 +221,10 @@ export function openPass(instance: GraphInstance, loop: LoopRun, pass: number): 
   loop.budget.passes = pass;
   if (loop.loop.timeout !== undefined) instance.timedLoops.add(loop);
   unsettle(loop.members.values());
-  for (const nodeState of loop.members.values()) nodeState.fanOut = undefined;
+  for (const nodeState of loop.members.values()) {
+    nodeState.fanOut = undefined;
+    nodeState.wasAdmitted = false;
+  }
   recount(instance, loop.members.values(), [loop, ...inner]);
 }
 
