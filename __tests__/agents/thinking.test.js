@@ -58,7 +58,7 @@ test.each([`<think>\n${draft}`, '<think>low</think>\n', 'low\n</think>'])('%j ha
   expect(() => answerIn(text)).toThrow('only thinking');
 });
 
-test.each(['</think> high', '{"risk":"high"}', '["high"]'])(
+test.each(['</think> high', '{"risk":"high"}', '["high"]', '{risk: high}', "{'risk': 'high'}", "['high']"])(
   'a fenced block is not taken beside %s',
   (rest) => {
     const answer = answerIn(`${draft}\nor rather ${rest}`);
