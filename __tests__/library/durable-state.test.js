@@ -176,6 +176,81 @@ test('a sensitive field that a function sets is redacted, in memory too', async 
   await expect(builder.build().run()).rejects.toThrow('401 for ***');
 });
 
+test.each([
+  ['deletes', (state) => state.delete('token')],
+  ['replaces', (state) => state.set('token', 'another-token')],
+])('a sensitive value is redacted although its function %s it', async (_, tidy) => {
+  const use = (state) => {
+    tidy(state.set('token', 'hunter2-hunter2'));
+    throw new Error('401 for hunter2-hunter2');
+  };
+  const called = Workflow.builder().field('token', { sensitive: true }).function('use', use);
+  for (const builder of [called, Workflow.builder().call('in', called.build())]) {
+    expect((await open(builder).start('a')).reason).toContain('401 for ***');
+    await expect(builder.build().run()).rejects.toThrow('401 for ***');
+  }
+});
+
+test('a sensitive value that a guard sets in memory is redacted', async () => {
+  const builder = Workflow.builder()
+    .field('token', { sensitive: true })
+    .join('use')
+    .when((state) => {
+      state.set('token', 'hunter2-hunter2');
+      throw new Error('401 for hunter2-hunter2');
+    });
+  await expect(builder.build().run()).rejects.toThrow('401 for ***');
+});
+
+test.each([
+  ['in one go', (builder) => builder.join('pause')],
+  ['after a restart', (builder) => builder.approval('pause')],
+])('keys that were given one object have a copy each, %s', async (_, addPause) => {
+  const order = { paid: false };
+  const first = Workflow.builder().function('take', (state) => {
+    state.set('order', order).set('orders', [order]);
+  });
+  const runs = open(
+    addPause(first)
+      .after('take')
+      .function('pay', (state) => void (state.get('order').paid = true))
+      .after('pause'),
+  );
+  if ((await runs.start('a')).waiting.length > 0) await runs.approve('a', 'pause');
+  const { state } = await runs.get('a');
+  expect([state.get('order'), state.get('orders')]).toEqual([{ paid: true }, [{ paid: false }]]);
+});
+
+test('a function keeps its object while others that share the key end', async () => {
+  const done = latch();
+  const builder = Workflow.builder()
+    .concurrency(3)
+    .function('slow', async (state) => {
+      const sent = state.get('sent');
+      await done;
+      sent.push('slow');
+    })
+    .function('quick', (state) => void state.get('sent').push('quick'))
+    .function('next', () => done.release())
+    .after('quick');
+  const runs = open(builder);
+  await runs.start('a', { sent: [] });
+  expect((await runs.get('a')).state.get('sent')).toEqual(['quick', 'slow']);
+});
+
+test('a function that goes on after its timeout keeps its object', async () => {
+  const [retried, pushed] = [latch(), latch()];
+  const mail = async (state, { attempt }) => {
+    if (attempt > 1) return (retried.release(), pushed);
+    const sent = state.get('sent');
+    await retried;
+    pushed.release(sent.push('ann'));
+  };
+  const runs = open(Workflow.builder().function('mail', mail).timeout(200).retry({ max_attempts: 2 }));
+  await runs.start('a', { sent: [] });
+  expect((await runs.get('a')).state.get('sent')).toEqual(['ann']);
+});
+
 test('a sensitive field that a tool sets does not reach the model', async () => {
   const server = await modelServer({ m: [{ calls: [['login', {}]] }, { text: 'done' }] });
   const tools = { login: { run: (args, { state }) => state.set('token', 'hunter2-hunter2').get('token') } };

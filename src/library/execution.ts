@@ -24,6 +24,7 @@ import type { Program } from './builder.js';
 import { WorkflowError, notify } from './error.js';
 import { type Enclosure, FunctionRunner } from './functions.js';
 import { type LiveValues, jsonView } from './live-values.js';
+import { SensitiveFields } from './sensitive-fields.js';
 import type {
   InitialState,
   NodeResult,
@@ -62,12 +63,6 @@ function createPrinter(log: RunOptions['log'], redactor: Redactor): LogPrinter {
     },
   });
   return new LogPrinter({ output, mode: 'live', inActions: false, colour: false, redactor });
-}
-
-function listSensitiveFields(graph: Graph): string[] {
-  return listGraphs(graph).flatMap(({ fields }) =>
-    [...fields.values()].filter(({ sensitive }) => sensitive).map(({ name }) => name),
-  );
 }
 
 export const isAnyOutputRead = (graph: Graph): boolean => listGraphs(graph).some(readsOutputs);
@@ -129,11 +124,13 @@ export class Execution {
         values.follow(event, run.record);
         follow?.(event);
       };
+      const sensitive = new SensitiveFields(graph, redactor);
+      if (program.code) values.watchStates(sensitive.watch);
       const storable = createVolatileFilter(graph);
       const driver = new Driver(run, {
         ...ports,
         ...own,
-        runner: new FunctionRunner(values, redactor, listSensitiveFields(graph), processes, enclose),
+        runner: new FunctionRunner(values, redactor, sensitive, processes, enclose),
         onEvents(live) {
           const events = storable(values.withChanges(live));
           keep?.(events);

@@ -8,7 +8,8 @@ import type { Address } from '../graph/address.js';
 import type { AgentBody } from '../graph/model.js';
 import { checkReport, sumUsage } from '../runners/usage.js';
 import type { Redactor } from '../secrets/redactor.js';
-import { type LiveValues, type StateLoan, jsonView, viewOutputs } from './live-values.js';
+import { type LiveValues, type StateLoan, viewOutputs } from './live-values.js';
+import type { SensitiveFields } from './sensitive-fields.js';
 import { bindTools } from './tools.js';
 import type { NodeContext, NodeFunction, WorkflowState } from './types.js';
 
@@ -100,7 +101,7 @@ export class FunctionRunner implements Runner {
   constructor(
     private readonly values: LiveValues,
     private readonly redactor: Redactor,
-    private readonly sensitiveFields: readonly string[],
+    private readonly sensitiveFields: SensitiveFields,
     private readonly processes: Runner,
     private readonly enclose?: Enclosure,
   ) {}
@@ -121,7 +122,7 @@ export class FunctionRunner implements Runner {
     const item = this.values.itemOf(address, attempt.item);
     const loan = this.values.lend(caller);
     const bound = bindTools(attempt, body, loan.state, item, () => {
-      this.learnSecrets(caller);
+      this.sensitiveFields.learn(this.values.stateOf(caller));
       loan.store();
     });
     const progress = { isOver: false };
@@ -129,6 +130,8 @@ export class FunctionRunner implements Runner {
     const running = this.enclose ? this.enclose(progress, start) : start();
     const result = running.result.then((ended) => {
       progress.isOver = true;
+      // A tool of an agent that has failed may still be running.
+      if (ended.failure === undefined) loan.release();
       const refusal = this.endLoan(loan, caller);
       if (!refusal || ended.failure !== undefined) return ended;
       return { ...ended, output: undefined, ...this.refuse(attempt, refusal) };
@@ -145,10 +148,12 @@ export class FunctionRunner implements Runner {
     // A function that has been stopped may go on, so its changes are taken again when it ends.
     call.onStop = () => this.endLoan(loan, caller);
     const succeed = (output: unknown) => {
+      loan.release();
       const refusal = this.endLoan(loan, caller);
       if (!call.isOver) call.end(refusal ? this.refuse(attempt, refusal) : this.success(attempt, output));
     };
     const fail = (thrown: unknown) => {
+      loan.release();
       this.endLoan(loan, caller);
       if (!call.isOver) call.end(this.failure(attempt, thrown));
     };
@@ -162,14 +167,8 @@ export class FunctionRunner implements Runner {
   }
 
   private endLoan(loan: StateLoan, caller: Address): Error | undefined {
-    this.learnSecrets(caller);
+    this.sensitiveFields.learn(this.values.stateOf(caller));
     return loan.end();
-  }
-
-  /** The program can set a sensitive field in its state, without `writes`. */
-  private learnSecrets(caller: Address): void {
-    const state = this.values.stateOf(caller);
-    for (const name of this.sensitiveFields) this.redactor.add(jsonView(state.get(name)));
   }
 
   private success(attempt: Attempt, value: unknown): AttemptResult {

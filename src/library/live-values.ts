@@ -38,6 +38,8 @@ export interface StateLoan {
   store(): void;
   /** The same, once the attempt is over. Returns an error if one of its changes has been refused. */
   end(): Error | undefined;
+  /** Says that the attempt's code has finished, and so changes none of the objects that it was given. */
+  release(): void;
 }
 
 const doNothing = () => undefined;
@@ -54,6 +56,7 @@ export class LiveValues {
   guardCause?: unknown;
   /** Each call has a state of its own, by its address. */
   private readonly calledStates = new Map<Address, WorkflowState>();
+  private watch?: (state: WorkflowState) => void;
 
   /** Values are copied as JSON only if `isObserving` is set, since copying takes time and calls getters. */
   constructor(
@@ -66,9 +69,15 @@ export class LiveValues {
     return (call && this.calledStates.get(call)) || this.state;
   }
 
+  /** Calls `watch` with every state, and with each that is made later. */
+  watchStates(watch: (state: WorkflowState) => void): void {
+    this.watch = watch;
+    for (const state of [this.state, ...this.calledStates.values()]) watch(state);
+  }
+
   /** Gives the state of the graph at `call` to an attempt. */
   lend(call: Address): StateLoan {
-    return { state: this.stateOf(call), store: doNothing, end: doNothing };
+    return { state: this.stateOf(call), store: doNothing, end: doNothing, release: doNothing };
   }
 
   /** Calls code that answers at once, such as a guard, with the state of the graph at `call`. */
@@ -110,7 +119,9 @@ export class LiveValues {
     switch (event.type) {
       case 'call_start': {
         const first = structuredClone({ ...event.state, ...event.inputs });
-        return void this.calledStates.set(event.address, this.createState(Object.entries(first)));
+        const called = this.createState(Object.entries(first));
+        this.calledStates.set(event.address, called);
+        return this.watch?.(called);
       }
       case 'run_start':
       case 'run_end':

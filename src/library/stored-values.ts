@@ -55,7 +55,7 @@ export class StoredValues extends LiveValues {
       store();
       return view.refusal;
     };
-    return { state: view.state, store, end };
+    return { state: view.state, store, end, release: () => view.release() };
   }
 
   override consult<T>(call: Address, ask: (state: WorkflowState) => T): T {

@@ -70,6 +70,8 @@ export class TrackedState extends Map<string, unknown> {
   private readonly stored = new Map<string, Json | undefined>();
   /** The keys whose values the program may have changed. */
   private readonly held = new Set<string>();
+  /** For each key, how many attempts have touched it and still run code that could change its object. */
+  private readonly users = new Map<string, number>();
 
   override get(key: string): unknown {
     const value = super.get(key);
@@ -119,6 +121,12 @@ export class TrackedState extends Map<string, unknown> {
     return this.held.has(key);
   }
 
+  countUser(key: string, change: 1 | -1): void {
+    const count = (this.users.get(key) ?? 0) + change;
+    if (count > 0) this.users.set(key, count);
+    else this.users.delete(key);
+  }
+
   /** Gives the journal's own value, which must be copied before it is handed on. */
   recorded(key: string): Json | undefined {
     return this.stored.get(key);
@@ -147,8 +155,8 @@ export class TrackedState extends Map<string, unknown> {
     for (const key of this.held) {
       const live = super.get(key);
       let value = this.stored.get(key);
-      // The program may go on changing an object of its own.
-      let staysHeld = typeof live === 'object' && !isOutputKey(key);
+      // An object that no attempt uses gives way to the stored copy, so later ones see what they would after a restart.
+      let staysHeld = typeof live === 'object' && !isOutputKey(key) && this.users.has(key);
       try {
         if (typeof key !== 'string') throw new Error('the state has a key that is not text');
         if (live === undefined ? this.stored.has(key) : !isAsStored(live, value)) {
@@ -194,6 +202,7 @@ export class StateView {
   /** The copies, by the recorded value, since a node in a loop can have a new output meanwhile. */
   private readonly copies = new Map<Json | undefined, unknown>();
   readonly state: WorkflowState;
+  private isReleased = false;
 
   constructor(private readonly shared: TrackedState) {
     this.state = withAccessors(shared, {
@@ -203,7 +212,13 @@ export class StateView {
     });
   }
 
+  release(): void {
+    this.isReleased = true;
+    for (const key of this.touched) this.shared.countUser(key, -1);
+  }
+
   private touch(key: string): TrackedState {
+    if (!this.isReleased && !this.touched.has(key)) this.shared.countUser(key, 1);
     this.touched.add(key);
     return this.shared;
   }
