@@ -76,13 +76,12 @@ test.each([
       .after('fill')
       .function('change', (state) => {
         state.set('step', 2);
-        change(state.get('cart'));
+        change(cart);
       })
       .after('idle'),
   );
   await runs.start('a');
   const { state } = await runs.get('a');
-  change(cart);
   expect([JSON.stringify(state.get('cart')), state.get('step')]).toEqual([JSON.stringify(cart), 2]);
 });
 
