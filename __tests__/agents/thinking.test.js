@@ -80,7 +80,7 @@ test.each([
 
 test.each([
   [
-    `${draft}\nIt passes \${{ github.head_ref }} and os.environ["HOME"] on [2 lines](x) [1].`,
+    `${draft}\nIt passes \${{ github.head_ref }} and \${TAG:-latest} and os.environ["HOME"] on [2 lines](x) [1].`,
     { risk: 'low' },
   ],
   [`It is safe:\n${fenced('true')}\n`, true],

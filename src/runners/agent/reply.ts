@@ -24,9 +24,9 @@ const BYTES_PER_TOKEN = 4;
 const FENCED = /^[ \t]*```(?:json)?[ \t]*\r?\n(.*?)^[ \t]*```[ \t]*\r?$/gims;
 /**
  * The start of an object, or of a list of strings or objects, as JSON, JavaScript or Python writes it. Brackets right
- * after a name are an index.
+ * after a name are an index, and a brace after `$` starts a variable.
  */
-const JSON_START = /\{\s*(?:["'}]|[\p{L}\d_$-]+\s*:)|(?<![\w\])])\[\s*["'{]/u;
+const JSON_START = /(?<!\$)\{\s*(?:["'}]|[\p{L}\d_$-]+\s*:)|(?<![\w\])])\[\s*["'{]/u;
 /** The start of any other list. Prose has these too, as in "[1]", so one counts only beside a block that is a list. */
 const LIST_START = /(?<![\w\])])\[(?:\]|\s*(?:[-\d[]|(?:true|false|null)\b))/;
 const UNFINISHED = ['incomplete', 'failed', 'cancelled', 'in_progress', 'queued'];
