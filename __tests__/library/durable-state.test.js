@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
 import { Workflow } from '../../src/library/index.js';
 import { modelServer } from '../support/model-server.js';
 
@@ -189,6 +190,139 @@ test.each([
     expect((await open(builder).start('a')).reason).toContain('401 for ***');
     await expect(builder.build().run()).rejects.toThrow('401 for ***');
   }
+});
+
+test.each([
+  ['deleted', (state) => state.delete('auth')],
+  ['replaced', (state) => state.set('auth', {})],
+  ['cleared', (state) => state.clear()],
+])('a change inside a sensitive value is redacted although the value is then %s', async (_, tidy) => {
+  const use = (state) => {
+    state.set('auth', {}).get('auth').token = 'hunter2-hunter2';
+    tidy(state);
+    throw new Error('401 for hunter2-hunter2');
+  };
+  const builder = Workflow.builder().field('auth', { sensitive: true }).function('use', use);
+  expect((await open(builder).start('a')).reason).toContain('401 for ***');
+  await expect(builder.build().run()).rejects.toThrow('401 for ***');
+});
+
+test.each([
+  ['a Map', (token) => new Map([['key', { token }]])],
+  ['a Map that holds itself', (token, map = new Map()) => map.set('self', map).set('key', token)],
+  ['Headers', (token) => ({ headers: new Headers({ authorization: token }) })],
+  ['a Buffer', (token) => [Buffer.from(token)]],
+])('a secret in %s in a sensitive field is redacted', async (_, wrap) => {
+  const use = (state) => {
+    state.set('auth', wrap('hunter2-hunter2'));
+    throw new Error('401 for hunter2-hunter2');
+  };
+  const workflow = Workflow.builder().field('auth', { sensitive: true }).function('use', use).build();
+  await expect(workflow.run()).rejects.toThrow('401 for ***');
+});
+
+test("a called graph's sensitive field leaves the caller's key of that name alone", async () => {
+  const workflow = Workflow.builder()
+    .call('in', Workflow.builder().field('name', { sensitive: true }).join('a').build())
+    .function('fail', (state) =>
+      Promise.reject(new Error(`${state.set('name', 'order').get('name')} failed`)),
+    )
+    .after('in')
+    .build();
+  await expect(workflow.run()).rejects.toThrow('order failed');
+});
+
+test('a guard may not clear a state that has a sensitive field', async () => {
+  const builder = Workflow.builder()
+    .field('token', { sensitive: true })
+    .join('a')
+    .when((state) => state.clear());
+  expect((await open(builder).start('a', { a: 1 })).reason).toContain("it changed the state's");
+});
+
+test("an input's change to an output reaches no other input", async () => {
+  const called = Workflow.builder()
+    .input('newest')
+    .input('oldest')
+    .function('see', (state) => void seen.push(state.get('newest'), state.get('oldest')));
+  const seen = [];
+  const builder = Workflow.builder()
+    .function('tags', () => ['v1', 'v2'])
+    .call('in', called.build(), {
+      newest: (state) => state.get('workflow:tags').reverse()[0],
+      oldest: (state) => state.get('workflow:tags')[0],
+    })
+    .after('tags');
+  await open(builder).start('a');
+  expect(seen).toEqual(['v2', 'v1']);
+});
+
+test('a resume asks the guard of a function that never started', async () => {
+  let isFirst = true;
+  const builder = Workflow.builder()
+    .concurrency(1)
+    .function('lint', () => (isFirst ? Promise.reject(new Error('flaky')) : 1))
+    .function('deploy', () => 1)
+    .when(() => isFirst);
+  const runs = open(builder);
+  expect((await runs.start('a')).nodes.deploy.attempts).toBe(0);
+  isFirst = false;
+  expect((await runs.resume('a')).nodes.deploy.status).toBe('skipped');
+});
+
+test('a retry sees what the failed attempt went on to do', async () => {
+  const mails = [];
+  const mail = (state, { attempt }) => {
+    const sent = state.get('sent');
+    const send = async (to) => {
+      if (to === 'bob' && attempt === 1) throw new Error('busy');
+      await sleep(1);
+      mails.push(to);
+      sent.push(to);
+    };
+    return Promise.all(['ann', 'bob'].filter((to) => !sent.includes(to)).map(send));
+  };
+  const builder = Workflow.builder().function('mail', mail).retry({ max_attempts: 2, delay: 200 });
+  await open(builder).start('a', { sent: [] });
+  expect(mails).toEqual(['ann', 'bob']);
+});
+
+test('two places in one value that were given one object have a copy each', async () => {
+  const builder = Workflow.builder()
+    .function('copy', (state) => void (state.get('order').shipping = state.get('order').billing))
+    .function('move', (state) => void (state.get('order').shipping.city = 'Oslo'))
+    .after('copy');
+  const rome = { city: 'Rome' };
+  const { state } = await open(builder).start('a', { order: { billing: rome, shipping: rome } });
+  expect(state.get('order')).toEqual({ billing: rome, shipping: { city: 'Oslo' } });
+});
+
+test('functions that share and change objects leave the same state with and without restarts', async () => {
+  const place = fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('x', 'y'));
+  const step = fc.tuple(fc.constantFrom('count', 'link', 'set'), place, place);
+  const programs = fc.array(fc.array(step, { maxLength: 4 }), { minLength: 2, maxLength: 4 });
+  const take = (state, [kind, [key, member], [fromKey, fromMember]]) => {
+    if (kind === 'count') state.get(key)[member].count++;
+    else if (kind === 'link') state.get(key)[member] = state.get(fromKey)[fromMember];
+    else state.set(key, state.get(fromKey));
+  };
+  const finalState = async (program, pause) => {
+    const builder = Workflow.builder().join('pause-0');
+    for (const [index, steps] of program.entries()) {
+      builder.function(`work-${index}`, (state) => steps.forEach((one) => take(state, one)));
+      builder.after(`pause-${index}`);
+      builder[pause](`pause-${index + 1}`).after(`work-${index}`);
+    }
+    const runs = open(builder);
+    const pair = { x: { count: 0 }, y: { count: 0 } };
+    let run = await runs.start('a', { a: pair, b: pair, c: pair });
+    while (run.waiting.length > 0) run = await runs.approve('a', run.waiting[0].id);
+    expect(run.status).toBe('succeeded');
+    return ['a', 'b', 'c'].map((key) => run.state.get(key));
+  };
+  const isSame = async (program) =>
+    expect(await finalState(program, 'join')).toEqual(await finalState(program, 'approval'));
+  await fc.assert(fc.asyncProperty(programs, isSame), { seed: 1, numRuns: 60 });
 });
 
 test('a sensitive value that a guard sets in memory is redacted', async () => {

@@ -120,12 +120,14 @@ export class Execution {
       opening: Opening,
       { follow, keep, enclose, signal, describeCancellation, ...own }: DriveOptions,
     ): Promise<void> => {
+      const sensitive = new SensitiveFields(graph, redactor);
+      values.watchStates(sensitive.watch);
       run.observer = (event) => {
+        sensitive.isEngineWriting = true;
         values.follow(event, run.record);
+        sensitive.isEngineWriting = false;
         follow?.(event);
       };
-      const sensitive = new SensitiveFields(graph, redactor);
-      if (program.code) values.watchStates(sensitive.watch);
       const storable = createVolatileFilter(graph);
       const driver = new Driver(run, {
         ...ports,

@@ -130,8 +130,6 @@ export class FunctionRunner implements Runner {
     const running = this.enclose ? this.enclose(progress, start) : start();
     const result = running.result.then((ended) => {
       progress.isOver = true;
-      // A tool of an agent that has failed may still be running.
-      if (ended.failure === undefined) loan.release();
       const refusal = this.endLoan(loan, caller);
       if (!refusal || ended.failure !== undefined) return ended;
       return { ...ended, output: undefined, ...this.refuse(attempt, refusal) };
@@ -148,12 +146,10 @@ export class FunctionRunner implements Runner {
     // A function that has been stopped may go on, so its changes are taken again when it ends.
     call.onStop = () => this.endLoan(loan, caller);
     const succeed = (output: unknown) => {
-      loan.release();
       const refusal = this.endLoan(loan, caller);
       if (!call.isOver) call.end(refusal ? this.refuse(attempt, refusal) : this.success(attempt, output));
     };
     const fail = (thrown: unknown) => {
-      loan.release();
       this.endLoan(loan, caller);
       if (!call.isOver) call.end(this.failure(attempt, thrown));
     };

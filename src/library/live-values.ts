@@ -6,16 +6,20 @@ import { labelOf } from '../engine/tasks/task.js';
 import type { Address } from '../graph/address.js';
 import type { NodeContext, WorkflowState } from './types.js';
 
-/** Copies a value as JSON, for expressions and events. A cycle or a value with no JSON form becomes null. */
-export function jsonView(value: unknown): Json {
+/**
+ * Copies a value as JSON, for expressions and events. A cycle or a value with no JSON form becomes null.
+ * `convert` may give an object another form.
+ */
+export function jsonView(value: unknown, convert?: (part: unknown) => unknown): Json {
   const ancestors: unknown[] = [];
-  function replace(this: unknown, _key: string, part: unknown): unknown {
+  function replace(this: Record<string, unknown>, key: string, part: unknown): unknown {
     if (typeof part === 'bigint') return String(part);
     if (typeof part !== 'object' || part === null) return part;
     ancestors.length = ancestors.lastIndexOf(this) + 1;
     if (ancestors.includes(part)) return null;
-    ancestors.push(part);
-    return part;
+    const converted = convert?.(this[key]) ?? part;
+    ancestors.push(part, converted);
+    return converted;
   }
   try {
     return JSON.parse(JSON.stringify(value, replace) ?? 'null') as Json;
@@ -38,9 +42,9 @@ export interface StateLoan {
   store(): void;
   /** The same, once the attempt is over. Returns an error if one of its changes has been refused. */
   end(): Error | undefined;
-  /** Says that the attempt's code has finished, and so changes none of the objects that it was given. */
-  release(): void;
 }
+
+type StateWatcher = (state: WorkflowState, call: Address) => void;
 
 const doNothing = () => undefined;
 
@@ -56,7 +60,7 @@ export class LiveValues {
   guardCause?: unknown;
   /** Each call has a state of its own, by its address. */
   private readonly calledStates = new Map<Address, WorkflowState>();
-  private watch?: (state: WorkflowState) => void;
+  private watch?: StateWatcher;
 
   /** Values are copied as JSON only if `isObserving` is set, since copying takes time and calls getters. */
   constructor(
@@ -70,14 +74,15 @@ export class LiveValues {
   }
 
   /** Calls `watch` with every state, and with each that is made later. */
-  watchStates(watch: (state: WorkflowState) => void): void {
+  watchStates(watch: StateWatcher): void {
     this.watch = watch;
-    for (const state of [this.state, ...this.calledStates.values()]) watch(state);
+    watch(this.state, '');
+    this.calledStates.forEach((state, call) => watch(state, call));
   }
 
   /** Gives the state of the graph at `call` to an attempt. */
   lend(call: Address): StateLoan {
-    return { state: this.stateOf(call), store: doNothing, end: doNothing, release: doNothing };
+    return { state: this.stateOf(call), store: doNothing, end: doNothing };
   }
 
   /** Calls code that answers at once, such as a guard, with the state of the graph at `call`. */
@@ -121,7 +126,7 @@ export class LiveValues {
         const first = structuredClone({ ...event.state, ...event.inputs });
         const called = this.createState(Object.entries(first));
         this.calledStates.set(event.address, called);
-        return this.watch?.(called);
+        return this.watch?.(called, event.address);
       }
       case 'run_start':
       case 'run_end':

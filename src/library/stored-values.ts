@@ -51,11 +51,11 @@ export class StoredValues extends LiveValues {
     this.lent.set(view, call);
     const store = () => this.collectChanges(call, (key, error) => this.refuse(view, call, key, error));
     const end = () => {
-      this.lent.delete(view);
+      if (this.lent.delete(view)) view.release();
       store();
       return view.refusal;
     };
-    return { state: view.state, store, end, release: () => view.release() };
+    return { state: view.state, store, end };
   }
 
   override consult<T>(call: Address, ask: (state: WorkflowState) => T): T {

@@ -52,6 +52,21 @@ function isAsStored(live: unknown, stored: Json | undefined): boolean {
   return matched === keys.length;
 }
 
+/** Whether an object within `value` is there twice, or is also within one of the others. */
+function sharesAnObject(value: unknown, others: unknown[]): boolean {
+  const isOwn = new Map<object, boolean>();
+  const reachesOwn = (part: unknown, own: boolean): boolean => {
+    if (typeof part !== 'object' || part === null) return false;
+    const known = isOwn.get(part);
+    if (known !== undefined) return known;
+    isOwn.set(part, own);
+    if (Array.isArray(part)) return part.some((item) => reachesOwn(item, own));
+    for (const key in part) if (reachesOwn((part as Record<string, unknown>)[key], own)) return true;
+    return false;
+  };
+  return reachesOwn(value, true) || others.some((other) => reachesOwn(other, false));
+}
+
 /** Copies what the journal holds. A function may read a long list for each item, and `structuredClone` is far slower. */
 export function clone<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
@@ -70,7 +85,7 @@ export class TrackedState extends Map<string, unknown> {
   private readonly stored = new Map<string, Json | undefined>();
   /** The keys whose values the program may have changed. */
   private readonly held = new Set<string>();
-  /** For each key, how many attempts have touched it and still run code that could change its object. */
+  /** For each key, how many running attempts have touched it. */
   private readonly users = new Map<string, number>();
 
   override get(key: string): unknown {
@@ -121,6 +136,18 @@ export class TrackedState extends Map<string, unknown> {
     return this.held.has(key);
   }
 
+  /**
+   * The journal has a copy of an object for each place that holds it. This makes the same true of a key's value, so that
+   * a change reaches the same places with and without a restart. It leaves alone a value that an attempt is using.
+   */
+  separate(key: string): void {
+    if (!this.held.has(key) || this.users.has(key)) return;
+    const live = super.get(key);
+    if (typeof live !== 'object') return;
+    const others = [...this.held].filter((other) => other !== key).map((other) => super.get(other));
+    if (sharesAnObject(live, others)) super.set(key, copyAsJson(live, `the state's "${key}"`));
+  }
+
   countUser(key: string, change: 1 | -1): void {
     const count = (this.users.get(key) ?? 0) + change;
     if (count > 0) this.users.set(key, count);
@@ -155,8 +182,8 @@ export class TrackedState extends Map<string, unknown> {
     for (const key of this.held) {
       const live = super.get(key);
       let value = this.stored.get(key);
-      // An object that no attempt uses gives way to the stored copy, so later ones see what they would after a restart.
-      let staysHeld = typeof live === 'object' && !isOutputKey(key) && this.users.has(key);
+      // The program may go on changing an object of its own, as when `Promise.all` has rejected.
+      let staysHeld = typeof live === 'object' && !isOutputKey(key);
       try {
         if (typeof key !== 'string') throw new Error('the state has a key that is not text');
         if (live === undefined ? this.stored.has(key) : !isAsStored(live, value)) {
@@ -224,8 +251,9 @@ export class StateView {
   }
 
   private read(key: string): unknown {
-    if (!isOutputKey(key) || this.shared.isHeld(key)) return this.touch(key).get(key);
-    return copyOnce(this.copies, this.shared.recorded(key));
+    if (isOutputKey(key) && !this.shared.isHeld(key)) return copyOnce(this.copies, this.shared.recorded(key));
+    if (!this.touched.has(key)) this.shared.separate(key);
+    return this.touch(key).get(key);
   }
 }
 
@@ -247,14 +275,16 @@ export class StateReader {
       );
     };
     const get = (key: string) => {
-      // A change to the copy of an output is lost, as it is in a function.
-      if (!isOutputKey(key)) read.add(key);
+      read.add(key);
       return copyOnce(this.copies, this.shared.recorded(key));
     };
     const answer = ask(withAccessors(this.shared, { get, set: refuse, delete: refuse }));
     for (const key of read) {
       const value = this.shared.recorded(key);
-      if (!isAsStored(this.copies.get(value), value)) refuse(key);
+      if (isAsStored(this.copies.get(value), value)) continue;
+      this.copies.delete(value);
+      // A change to the copy of an output is lost, as it is in a function.
+      if (!isOutputKey(key)) refuse(key);
     }
     return answer;
   }
