@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { Workflow } from '../../src/library/index.js';
 import { modelServer } from '../support/model-server.js';
 
@@ -221,17 +220,6 @@ test.each([
   await expect(workflow.run()).rejects.toThrow('401 for ***');
 });
 
-test("a called graph's sensitive field leaves the caller's key of that name alone", async () => {
-  const workflow = Workflow.builder()
-    .call('in', Workflow.builder().field('name', { sensitive: true }).join('a').build())
-    .function('fail', (state) =>
-      Promise.reject(new Error(`${state.set('name', 'order').get('name')} failed`)),
-    )
-    .after('in')
-    .build();
-  await expect(workflow.run()).rejects.toThrow('order failed');
-});
-
 test('a guard may not clear a state that has a sensitive field', async () => {
   const builder = Workflow.builder()
     .field('token', { sensitive: true })
@@ -257,72 +245,61 @@ test("an input's change to an output reaches no other input", async () => {
   expect(seen).toEqual(['v2', 'v1']);
 });
 
-test('a resume asks the guard of a function that never started', async () => {
-  let isFirst = true;
-  const builder = Workflow.builder()
-    .concurrency(1)
-    .function('lint', () => (isFirst ? Promise.reject(new Error('flaky')) : 1))
-    .function('deploy', () => 1)
-    .when(() => isFirst);
-  const runs = open(builder);
-  expect((await runs.start('a')).nodes.deploy.attempts).toBe(0);
-  isFirst = false;
-  expect((await runs.resume('a')).nodes.deploy.status).toBe('skipped');
-});
-
 test('a retry sees what the failed attempt went on to do', async () => {
   const mails = [];
   const mail = (state, { attempt }) => {
     const sent = state.get('sent');
     const send = async (to) => {
-      if (to === 'bob' && attempt === 1) throw new Error('busy');
+      if (to.name === 'bob' && attempt === 1) throw new Error('busy');
       await sleep(1);
-      mails.push(to);
+      mails.push(to.name);
       sent.push(to);
     };
-    return Promise.all(['ann', 'bob'].filter((to) => !sent.includes(to)).map(send));
+    return Promise.all(
+      state
+        .get('users')
+        .filter((to) => !sent.includes(to))
+        .map(send),
+    );
   };
   const builder = Workflow.builder().function('mail', mail).retry({ max_attempts: 2, delay: 200 });
-  await open(builder).start('a', { sent: [] });
+  await open(builder).start('a', { sent: [], users: [{ name: 'ann' }, { name: 'bob' }] });
   expect(mails).toEqual(['ann', 'bob']);
 });
 
-test('two places in one value that were given one object have a copy each', async () => {
-  const builder = Workflow.builder()
-    .function('copy', (state) => void (state.get('order').shipping = state.get('order').billing))
-    .function('move', (state) => void (state.get('order').shipping.city = 'Oslo'))
-    .after('copy');
-  const rome = { city: 'Rome' };
-  const { state } = await open(builder).start('a', { order: { billing: rome, shipping: rome } });
-  expect(state.get('order')).toEqual({ billing: rome, shipping: { city: 'Oslo' } });
+test('sensitive text that is built in pieces is redacted only as a whole', async () => {
+  const use = (state) => {
+    for (const piece of ['e', 'yJ-hunter2']) state.set('token', (state.get('token') ?? '') + piece);
+    throw new Error('the server refused eyJ-hunter2');
+  };
+  const workflow = Workflow.builder().field('token', { sensitive: true }).function('use', use).build();
+  await expect(workflow.run()).rejects.toThrow('the server refused ***');
 });
 
-test('functions that share and change objects leave the same state with and without restarts', async () => {
-  const place = fc.tuple(fc.constantFrom('a', 'b', 'c'), fc.constantFrom('x', 'y'));
-  const step = fc.tuple(fc.constantFrom('count', 'link', 'set'), place, place);
-  const programs = fc.array(fc.array(step, { maxLength: 4 }), { minLength: 2, maxLength: 4 });
-  const take = (state, [kind, [key, member], [fromKey, fromMember]]) => {
-    if (kind === 'count') state.get(key)[member].count++;
-    else if (kind === 'link') state.get(key)[member] = state.get(fromKey)[fromMember];
-    else state.set(key, state.get(fromKey));
+test("a called graph's key with the name of its caller's sensitive field is redacted", async () => {
+  const use = (state) => Promise.reject(new Error(`401 for ${state.set('token', 'hunter2').get('token')}`));
+  const workflow = Workflow.builder()
+    .field('token', { sensitive: true })
+    .call('in', Workflow.builder().function('use', use).build())
+    .build();
+  await expect(workflow.run()).rejects.toThrow('401 for ***');
+});
+
+test("a resume runs a queued function although a sibling's unfinished work has made its guard false", async () => {
+  let calls = 0;
+  const reprice = async (state) => {
+    state.set('lines', []);
+    if (++calls === 1) throw new Error('down');
+    state.set('lines', [2]);
   };
-  const finalState = async (program, pause) => {
-    const builder = Workflow.builder().join('pause-0');
-    for (const [index, steps] of program.entries()) {
-      builder.function(`work-${index}`, (state) => steps.forEach((one) => take(state, one)));
-      builder.after(`pause-${index}`);
-      builder[pause](`pause-${index + 1}`).after(`work-${index}`);
-    }
-    const runs = open(builder);
-    const pair = { x: { count: 0 }, y: { count: 0 } };
-    let run = await runs.start('a', { a: pair, b: pair, c: pair });
-    while (run.waiting.length > 0) run = await runs.approve('a', run.waiting[0].id);
-    expect(run.status).toBe('succeeded');
-    return ['a', 'b', 'c'].map((key) => run.state.get(key));
-  };
-  const isSame = async (program) =>
-    expect(await finalState(program, 'join')).toEqual(await finalState(program, 'approval'));
-  await fc.assert(fc.asyncProperty(programs, isSame), { seed: 1, numRuns: 60 });
+  const builder = Workflow.builder()
+    .concurrency(1)
+    .function('reprice', reprice)
+    .function('ship', () => 1)
+    .when((state) => state.get('lines').length > 0);
+  const runs = open(builder);
+  expect((await runs.start('a', { lines: [1] })).nodes.ship.attempts).toBe(0);
+  expect((await runs.resume('a')).nodes.ship.status).toBe('succeeded');
 });
 
 test('a sensitive value that a guard sets in memory is redacted', async () => {
@@ -334,25 +311,6 @@ test('a sensitive value that a guard sets in memory is redacted', async () => {
       throw new Error('401 for hunter2-hunter2');
     });
   await expect(builder.build().run()).rejects.toThrow('401 for ***');
-});
-
-test.each([
-  ['in one go', (builder) => builder.join('pause')],
-  ['after a restart', (builder) => builder.approval('pause')],
-])('keys that were given one object have a copy each, %s', async (_, addPause) => {
-  const order = { paid: false };
-  const first = Workflow.builder().function('take', (state) => {
-    state.set('order', order).set('orders', [order]);
-  });
-  const runs = open(
-    addPause(first)
-      .after('take')
-      .function('pay', (state) => void (state.get('order').paid = true))
-      .after('pause'),
-  );
-  if ((await runs.start('a')).waiting.length > 0) await runs.approve('a', 'pause');
-  const { state } = await runs.get('a');
-  expect([state.get('order'), state.get('orders')]).toEqual([{ paid: true }, [{ paid: false }]]);
 });
 
 test('a function keeps its object while others that share the key end', async () => {

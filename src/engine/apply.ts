@@ -62,7 +62,6 @@ function beginChild({ run }: GraphInstance, { address, inputs }: CallStart): voi
   const child = new GraphInstance(run, call.graph, record, task);
   run.instances.set(address, child);
   (task.nodeState.children ??= new Map()).set(address, child);
-  task.nodeState.hasStarted = true;
   run.tasks.move(task, 'calling');
   beginGraph(child);
   run.noteChange(child);
@@ -154,6 +153,7 @@ function beginVisit(instance: GraphInstance, event: NodeReady): void {
   nodeState.inherited = nodeState.exports = instance.router.inheritedExports(nodeState);
   instance.decidable.delete(nodeState);
   nodeState.phase = 'active';
+  nodeState.wasAdmitted = true;
   nodeState.called = false;
   nodeState.failure = undefined;
   if (!event.items) return void instance.run.tasks.add(new Task({ node: event.node }, nodeState));
@@ -169,7 +169,6 @@ function beginAttempt(instance: GraphInstance, event: NodeStart & { at: number }
   // What is undone or set up again may belong to an earlier visit of a call.
   const nodeState = (undoes ?? setups.attempt(event.repeats))?.nodeState ?? instance.nodeState(node);
   const task = tasks.find(label) ?? tasks.add(new Task({ node, role, item, key }, nodeState, undoes));
-  if (!role) nodeState.hasStarted = true;
   if (role === 'compensation') noteUndoing(instance, label);
   if (!role && task.hasEffect) for (const { parent } of instance.lineage) parent?.router.noteInnerEffect();
   if (role === 'renewal') {

@@ -33,8 +33,8 @@ export class NodeState {
   isTolerated = false;
   /** That failure left nothing that would happen twice if the node ran again. */
   isRepeatable = false;
-  /** An attempt at its work has started, in this pass of its loops. A resume does not take that back. */
-  hasStarted = false;
+  /** It has been let in, in this pass of its loops. A resume does not take that back. */
+  wasAdmitted = false;
   /** A route has led to it, which is all that a node without dependencies of its own waits for. */
   called = false;
   /** It belongs to another job, so nothing in this run starts it or takes its result back. */

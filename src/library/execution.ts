@@ -123,6 +123,8 @@ export class Execution {
       const sensitive = new SensitiveFields(graph, redactor);
       values.watchStates(sensitive.watch);
       run.observer = (event) => {
+        // A guard's error can come before any function has ended.
+        if (event.type === 'error') sensitive.learn(values.stateOf(event.call));
         sensitive.isEngineWriting = true;
         values.follow(event, run.record);
         sensitive.isEngineWriting = false;

@@ -44,7 +44,7 @@ export interface StateLoan {
   end(): Error | undefined;
 }
 
-type StateWatcher = (state: WorkflowState, call: Address) => void;
+type StateWatcher = (state: WorkflowState) => void;
 
 const doNothing = () => undefined;
 
@@ -76,8 +76,7 @@ export class LiveValues {
   /** Calls `watch` with every state, and with each that is made later. */
   watchStates(watch: StateWatcher): void {
     this.watch = watch;
-    watch(this.state, '');
-    this.calledStates.forEach((state, call) => watch(state, call));
+    for (const state of [this.state, ...this.calledStates.values()]) watch(state);
   }
 
   /** Gives the state of the graph at `call` to an attempt. */
@@ -126,7 +125,7 @@ export class LiveValues {
         const first = structuredClone({ ...event.state, ...event.inputs });
         const called = this.createState(Object.entries(first));
         this.calledStates.set(event.address, called);
-        return this.watch?.(called, event.address);
+        return this.watch?.(called);
       }
       case 'run_start':
       case 'run_end':

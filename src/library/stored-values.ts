@@ -51,7 +51,7 @@ export class StoredValues extends LiveValues {
     this.lent.set(view, call);
     const store = () => this.collectChanges(call, (key, error) => this.refuse(view, call, key, error));
     const end = () => {
-      if (this.lent.delete(view)) view.release();
+      this.lent.delete(view);
       store();
       return view.refusal;
     };

@@ -52,21 +52,6 @@ function isAsStored(live: unknown, stored: Json | undefined): boolean {
   return matched === keys.length;
 }
 
-/** Whether an object within `value` is there twice, or is also within one of the others. */
-function sharesAnObject(value: unknown, others: unknown[]): boolean {
-  const isOwn = new Map<object, boolean>();
-  const reachesOwn = (part: unknown, own: boolean): boolean => {
-    if (typeof part !== 'object' || part === null) return false;
-    const known = isOwn.get(part);
-    if (known !== undefined) return known;
-    isOwn.set(part, own);
-    if (Array.isArray(part)) return part.some((item) => reachesOwn(item, own));
-    for (const key in part) if (reachesOwn((part as Record<string, unknown>)[key], own)) return true;
-    return false;
-  };
-  return reachesOwn(value, true) || others.some((other) => reachesOwn(other, false));
-}
-
 /** Copies what the journal holds. A function may read a long list for each item, and `structuredClone` is far slower. */
 export function clone<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
@@ -85,8 +70,6 @@ export class TrackedState extends Map<string, unknown> {
   private readonly stored = new Map<string, Json | undefined>();
   /** The keys whose values the program may have changed. */
   private readonly held = new Set<string>();
-  /** For each key, how many running attempts have touched it. */
-  private readonly users = new Map<string, number>();
 
   override get(key: string): unknown {
     const value = super.get(key);
@@ -136,24 +119,6 @@ export class TrackedState extends Map<string, unknown> {
     return this.held.has(key);
   }
 
-  /**
-   * The journal has a copy of an object for each place that holds it. This makes the same true of a key's value, so that
-   * a change reaches the same places with and without a restart. It leaves alone a value that an attempt is using.
-   */
-  separate(key: string): void {
-    if (!this.held.has(key) || this.users.has(key)) return;
-    const live = super.get(key);
-    if (typeof live !== 'object') return;
-    const others = [...this.held].filter((other) => other !== key).map((other) => super.get(other));
-    if (sharesAnObject(live, others)) super.set(key, copyAsJson(live, `the state's "${key}"`));
-  }
-
-  countUser(key: string, change: 1 | -1): void {
-    const count = (this.users.get(key) ?? 0) + change;
-    if (count > 0) this.users.set(key, count);
-    else this.users.delete(key);
-  }
-
   /** Gives the journal's own value, which must be copied before it is handed on. */
   recorded(key: string): Json | undefined {
     return this.stored.get(key);
@@ -182,7 +147,7 @@ export class TrackedState extends Map<string, unknown> {
     for (const key of this.held) {
       const live = super.get(key);
       let value = this.stored.get(key);
-      // The program may go on changing an object of its own, as when `Promise.all` has rejected.
+      // The object stays: the program may compare it by identity, or change it after its attempt has ended.
       let staysHeld = typeof live === 'object' && !isOutputKey(key);
       try {
         if (typeof key !== 'string') throw new Error('the state has a key that is not text');
@@ -229,7 +194,6 @@ export class StateView {
   /** The copies, by the recorded value, since a node in a loop can have a new output meanwhile. */
   private readonly copies = new Map<Json | undefined, unknown>();
   readonly state: WorkflowState;
-  private isReleased = false;
 
   constructor(private readonly shared: TrackedState) {
     this.state = withAccessors(shared, {
@@ -239,21 +203,14 @@ export class StateView {
     });
   }
 
-  release(): void {
-    this.isReleased = true;
-    for (const key of this.touched) this.shared.countUser(key, -1);
-  }
-
   private touch(key: string): TrackedState {
-    if (!this.isReleased && !this.touched.has(key)) this.shared.countUser(key, 1);
     this.touched.add(key);
     return this.shared;
   }
 
   private read(key: string): unknown {
-    if (isOutputKey(key) && !this.shared.isHeld(key)) return copyOnce(this.copies, this.shared.recorded(key));
-    if (!this.touched.has(key)) this.shared.separate(key);
-    return this.touch(key).get(key);
+    if (!isOutputKey(key) || this.shared.isHeld(key)) return this.touch(key).get(key);
+    return copyOnce(this.copies, this.shared.recorded(key));
   }
 }
 

@@ -143,7 +143,7 @@ function admitIfSelected(transition: Transition, nodeState: NodeState): void {
   if (!when && !forEach) return transition.emit({ type: 'node_ready', node: id });
   const context = { nodeState, exports: instance.router.inheritedExports(nodeState) };
   const itemGuard = when && forEach && readsItem(when, context) ? when : undefined;
-  const hasAnswered = when?.seesUnfinishedWork && nodeState.hasStarted && nodeState.stage === 'work';
+  const hasAnswered = when?.seesUnfinishedWork && nodeState.wasAdmitted && nodeState.stage === 'work';
   if (when && !itemGuard && !hasAnswered) {
     const { holds, trace } = ask(when, buildEnvironment(instance, context).scope, `"${id}"`);
     const reason = when.skipReason ?? `its condition was false: ${when.text.trim()}`;

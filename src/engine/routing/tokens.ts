@@ -223,7 +223,7 @@ export function openPass(instance: GraphInstance, loop: LoopRun, pass: number): 
   unsettle(loop.members.values());
   for (const nodeState of loop.members.values()) {
     nodeState.fanOut = undefined;
-    nodeState.hasStarted = false;
+    nodeState.wasAdmitted = false;
   }
   recount(instance, loop.members.values(), [loop, ...inner]);
 }
