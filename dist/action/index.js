@@ -1,1 +1,1 @@
-"use strict";Object.defineProperty(exports,"__esModule",{value:true});require("./chunk-4FHXYNKX.js");require("./chunk-75QCMCYK.js");
+"use strict";Object.defineProperty(exports,"__esModule",{value:true});require("./chunk-PDI6QVWO.js");require("./chunk-75QCMCYK.js");

@@ -1,2 +1,0 @@
-"use strict";Object.defineProperty(exports,"__esModule",{value:true});Object.defineProperty(exports,"unlock",{enumerable:true,get:function(){return unlock}});const e=require("./chunk-BH4O7YAI.js");require("./chunk-7DQDWJI5.js");async function unlock(t,{stateDir:r}){const n=await (0,e.openLocalLocks)(r).breakLock(t,(0,e.localUser)());if(!n)throw new e.UserError(`no run in ${r} holds a lock "${t}"`);(0,e.printText)(`Broke the lock "${t}", which was held by ${n}.
-That run starts no further effect under it, but one that has begun is not stopped.`)}
